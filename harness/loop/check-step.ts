@@ -1,0 +1,78 @@
+import { CLEAN_ROOM_ID, failed, holds, notRun, settle, type Outcome } from '../spec/check.js';
+import type { Validation } from '../spec/results.js';
+import type { Redactor } from '../system/redactor.js';
+import { clip, firstLines, plain } from '../system/text.js';
+import { runTiers } from '../tiers/index.js';
+import { confirmInCleanRoom } from './clean-room.js';
+import { repairPrompt } from './prompts.js';
+import type { AttemptResult, Run } from './run.js';
+
+const MAX_EVIDENCE_BYTES = 20_000;
+
+/** Checks the workspace, and records the outcomes with the prompt that would repair them. */
+export async function check(run: Run): Promise<void> {
+  const { job, journal } = run;
+  let validation: Validation = { outcomes: [], commandResults: [] };
+  const runChecks = async (): Promise<Outcome[]> => (validation = await validate(run)).outcomes;
+  const result: AttemptResult = job.validate
+    ? { outcomes: await runChecks() }
+    : await run.surroundings.runAttempt({
+        checks: job.checks,
+        runChecks,
+        promptFor: (failures, outcomes) => repairPrompt(job, journal.state, failures, outcomes),
+      });
+  const outcomes = settle(job.checks, result.outcomes);
+  journal.record({ type: 'checked', validation: { ...validation, outcomes }, repairPrompt: result.repairPrompt });
+
+  const failing = outcomes.filter(failed).map(({ id }) => id);
+  const tally = `${outcomes.filter(holds).length} of ${outcomes.length} checks pass`;
+  journal.note(failing.length > 0 ? `${tally}; failing: ${firstLines(failing, 5).replaceAll('\n', ', ')}` : tally);
+}
+
+async function validate(run: Run): Promise<Validation> {
+  const { job, journal } = run;
+  const logs = run.path('logs', job.validate ? 'checks' : `attempt-${journal.attempt}`);
+  const { tree, committable } = await run.survey();
+  const wantsCleanRoom = job.checks.some(({ id }) => id === CLEAN_ROOM_ID);
+  // Commands may change the workspace, so what the clean room gets is fixed before they run.
+  const commit = job.validate
+    ? wantsCleanRoom && (await run.history.begin(committable, 'Workspace'))
+    : journal.state.attempts.at(-1)?.turn?.commit;
+
+  const validation = await runTiers({
+    ...run.hostFor(run.workspace),
+    spec: run.spec,
+    tree,
+    logs,
+    cache: run.path('cache'),
+    chromium: () => run.chromium(),
+    onStep: (step) => journal.phase('checking', step),
+  });
+  const { outcomes } = validation;
+  if (commit) {
+    outcomes.push(
+      outcomes.every(holds)
+        ? await confirmInCleanRoom(run, commit, tree, logs)
+        : notRun(CLEAN_ROOM_ID, 'an earlier check did not pass'),
+    );
+  }
+  return presentable(validation, run.redactor);
+}
+
+/** Evidence comes from the app and the agent: it may hold secrets or control characters, and be of any size. */
+function presentable(validation: Validation, redactor: Redactor): Validation {
+  const clean = (text: string): string => clip(redactor.redact(plain(text)), MAX_EVIDENCE_BYTES);
+  const { outcomes, playwrightGate: gate } = validation;
+  return {
+    ...validation,
+    outcomes: outcomes.map((outcome) => ({
+      ...outcome,
+      message: outcome.message && clean(outcome.message),
+      details: outcome.details && clean(outcome.details),
+    })),
+    playwrightGate: gate && {
+      ...gate,
+      routes: gate.routes.map((route) => ({ ...route, consoleErrors: route.consoleErrors.map(clean) })),
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import {
+  CLEAN_ROOM_ID,
+  evidenceOf,
+  failed,
+  holds,
+  notRun,
+  outcomeOf,
+  type Defect,
+  type Outcome,
+} from '../spec/check.js';
+import { infrastructure } from '../system/abort.js';
+import { withScratch } from '../system/scratch.js';
+import { firstLines, indent } from '../system/text.js';
+import { runTiers } from '../tiers/index.js';
+import type { Tree } from '../tiers/tree.js';
+import { runPreflight } from '../workspace/seed.js';
+import type { Run } from './run.js';
+
+/** Runs every tier again on the commit alone, away from ignored files and the packages of parent folders. */
+export async function confirmInCleanRoom(run: Run, commit: string, workspace: Tree, logs: string): Promise<Outcome> {
+  const startedAt = performance.now();
+  run.journal.phase('clean room');
+  const files = await run.history.filesOf(commit);
+  const outcomes = await withScratch('clean-room', (scratch) =>
+    checkExport(run, commit, files, scratch, path.join(logs, 'clean-room')),
+  );
+
+  const failures = outcomes.filter(failed);
+  const unproven = outcomes.find((outcome) => !holds(outcome));
+  if (unproven && failures.length === 0)
+    return notRun(CLEAN_ROOM_ID, `${unproven.id} gave no result in the clean room`);
+  return outcomeOf(
+    CLEAN_ROOM_ID,
+    unproven && defectOf(failures, leftOut(workspace, files)),
+    performance.now() - startedAt,
+  );
+}
+
+async function checkExport(
+  run: Run,
+  commit: string,
+  files: string[],
+  scratch: string,
+  logs: string,
+): Promise<Outcome[]> {
+  requireNoPackagesAbove(scratch);
+  const folder = path.join(scratch, 'workspace');
+  await mkdir(folder);
+  await writeFile(path.join(scratch, 'package.json'), '{ "private": true }\n');
+  await run.history.export(commit, folder);
+  await run.history.lendTo(folder);
+
+  const host = run.hostFor(folder);
+  const defect = await runPreflight(run.spec.seed?.preflight ?? [], folder, {
+    ...host,
+    log: path.join(logs, 'preflight.log'),
+  });
+  if (defect) return [outcomeOf('preflight', defect, 0)];
+  const { outcomes } = await runTiers({
+    ...host,
+    spec: run.spec,
+    tree: run.treeOf(
+      folder,
+      files.filter((file) => existsSync(path.join(folder, file))),
+    ),
+    logs,
+    cache: undefined,
+    chromium: () => run.chromium(),
+    onStep: (step) => run.journal.phase('clean room', step),
+  });
+  return outcomes;
+}
+
+function requireNoPackagesAbove(folder: string): void {
+  const parent = path.dirname(folder);
+  if (parent === folder) return;
+  const packages = path.join(parent, 'node_modules');
+  if (!existsSync(packages)) return requireNoPackagesAbove(parent);
+  throw infrastructure(
+    `The clean room would not be clean: Node would find packages in ${packages}.`,
+    'Set TMPDIR to a folder with no node_modules above it.',
+  );
+}
+
+/** The topmost files and folders of the workspace of which the commit has nothing. */
+function leftOut(workspace: Tree, committed: string[]): string[] {
+  const kept = new Set(['.', ...committed]);
+  for (const file of kept) kept.add(path.dirname(file));
+  return workspace.entries.filter((entry) => !kept.has(entry) && kept.has(path.dirname(entry)) && entry !== '.git');
+}
+
+function defectOf(failures: Outcome[], ignored: string[]): Defect {
+  const details = [
+    'The usual causes are a source file that git ignores, and a package that is used but not declared.',
+    ...(ignored.length > 0 ? [`In the workspace but not in the commit:\n${indent(firstLines(ignored, 20), 2)}`] : []),
+    ...failures.map((failure) => `${failure.id}\n${indent(evidenceOf(failure), 2)}`),
+  ];
+  return {
+    message: 'The checks pass in the workspace, but not on a fresh checkout of its commit.',
+    details: details.join('\n\n'),
+  };
+}

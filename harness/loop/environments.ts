@@ -1,0 +1,33 @@
+import { DEFAULT_OPERATOR_KEY_VARIABLE } from '../spec/schemas/chain.js';
+import type { Spec } from '../spec/spec.js';
+import {
+  inheritedEnvironment,
+  secretValues,
+  without,
+  withoutProjectPackages,
+  type Environment,
+} from '../system/environment.js';
+import { Redactor } from '../system/redactor.js';
+
+function operatorKeyNames(spec: Spec): string[] {
+  return [DEFAULT_OPERATOR_KEY_VARIABLE, spec.chainValidation?.operator.privateKeyEnv ?? DEFAULT_OPERATOR_KEY_VARIABLE];
+}
+
+export function agentEnvironment(env: Environment, spec: Spec): Environment {
+  return without(inheritedEnvironment(env), (name) => operatorKeyNames(spec).includes(name));
+}
+
+/** For preflight, commands, tests and the app. */
+export function checksEnvironment(env: Environment, spec: Spec): Environment {
+  return withoutProjectPackages(agentEnvironment(env, spec));
+}
+
+export function redactorFor(env: Environment, spec: Spec): Redactor {
+  const redactor = new Redactor();
+  redactor.add([
+    ...secretValues(env),
+    ...operatorKeyNames(spec).flatMap((name) => env[name] ?? []),
+    ...[spec.generator, spec.validator].flatMap((agent) => (agent && 'env' in agent ? secretValues(agent.env) : [])),
+  ]);
+  return redactor;
+}

@@ -1,0 +1,83 @@
+import { createAgent } from '../agents/index.js';
+import type { Agent } from '../agents/agent.js';
+import type { Ending } from '../report/events.js';
+import type { Verdict } from '../report/verdict.js';
+import { Abort } from '../system/abort.js';
+import { requireFreePort } from '../tiers/routes/dev-server.js';
+import { check } from './check-step.js';
+import { agentEnvironment } from './environments.js';
+import type { Job } from './job.js';
+import { nextStep } from './next-step.js';
+import { generatorPrompt } from './prompts.js';
+import { Run, type Surroundings } from './run.js';
+import { seed } from './seed-step.js';
+import { takeTurn } from './turn-step.js';
+
+/** Takes a run from wherever its event log stands to its end. */
+export async function runLoop(job: Job, directory: string, surroundings: Surroundings): Promise<Verdict> {
+  const run = new Run(job, directory, surroundings);
+  if (run.journal.isEmpty) begin(run);
+  const ending = await drive(run).catch((error: unknown) => endingOf(surroundings.signal.reason ?? error));
+  const report = run.journal.finish(ending);
+  return { ending: report.ending, outcomes: report.checks, report };
+}
+
+async function drive(run: Run): Promise<Ending> {
+  const agent = (): Agent => createAgent(run.spec.generator, { root: run.spec.root, idleMs: run.job.agentIdleMs });
+  await probe(run, agent);
+  for (;;) {
+    run.surroundings.signal.throwIfAborted();
+    const step = nextStep(run.journal.state);
+    if ('attempt' in step) run.journal.attempt = step.attempt;
+    switch (step.kind) {
+      case 'seed':
+        await seed(run);
+        break;
+      case 'generate':
+        await takeTurn(run, agent(), 'generator', generatorPrompt(run.job));
+        break;
+      case 'check':
+        await check(run);
+        break;
+      case 'repair':
+        await takeTurn(run, agent(), 'repair', step.prompt);
+        break;
+      case 'finish':
+        return step.ending;
+    }
+  }
+}
+
+function begin({ job, spec, journal, directory, workspace }: Run): void {
+  journal.record({
+    type: 'run-started',
+    mode: job.validate ? 'validate' : 'run',
+    specPath: spec.file,
+    runDirectory: directory,
+    workspace,
+    maxAttempts: job.maxAttempts,
+    checkIds: job.checks.map(({ id }) => id),
+  });
+  if (spec.contract) journal.warn('The contract is not graded: only Tiers 0-2 decide this verdict.');
+  else if (spec.chainValidation?.enabled) journal.warn('The chain is not checked: only Tiers 0-2 decide this verdict.');
+}
+
+/** Finds what is wrong with the machine before an agent is paid. */
+async function probe(run: Run, agent: () => Agent): Promise<void> {
+  const { spec, job } = run;
+  run.journal.phase('starting');
+  if (!job.validate) await agent().probe(agentEnvironment(run.surroundings.env, spec));
+  if (!spec.smoke) return;
+  await requireFreePort(spec.smoke.server);
+  if (spec.smoke.routes.length + spec.tests.playwright.length > 0) await run.chromium();
+}
+
+export function endingOf(error: unknown): Ending {
+  if (error instanceof Abort) return { kind: error.code, message: error.message };
+  // The stack goes to the loop's own log, not to the user's terminal.
+  console.error(error);
+  return {
+    kind: 'infrastructure',
+    message: `The harness met an error of its own: ${String(error)}\nThe run's logs/harness.log has the details.`,
+  };
+}

@@ -1,0 +1,91 @@
+import type { RunState } from '../report/state.js';
+import { failed, holds, type Outcome } from '../spec/check.js';
+import type { Spec } from '../spec/spec.js';
+import { fillTemplate, type TemplateValues } from '../spec/templates.js';
+import { VENDORED_CONTRACT, VENDORED_PRD } from '../spec/workspace-layout.js';
+import { clip, count, firstLines, oneLine } from '../system/text.js';
+import { describeFailures } from './failure-list.js';
+import type { Job } from './job.js';
+
+/** Well under the 128 KiB that Linux allows one argument of a command. */
+export const MAX_PROMPT_BYTES = 64_000;
+const MAX_BRIEF_BYTES = 36_000;
+const MAX_CHECKS_BYTES = 16_000;
+const MAX_SECTION_BYTES = 4000;
+
+const SCOPES = {
+  static:
+    'Scope: static. Only checks on files failed. Change what they name, and leave the behaviour of the app alone.',
+  runtime:
+    'Scope: runtime. The app fails when it is built or run. Reproduce each failure, find its cause, and mend that.',
+};
+
+export function generatorPrompt(job: Job): string {
+  return fillTemplate<'generate'>(job.spec.prompts.generate, sharedValues(job, 1));
+}
+
+export function repairPrompt(job: Job, state: RunState, failures: Outcome[], outcomes: Outcome[]): string {
+  const staticIds = new Set(job.checks.filter(({ tier }) => tier === 'static').map(({ id }) => id));
+  const values = {
+    ...sharedValues(job, (state.attempts.at(-1)?.number ?? 0) + 1),
+    scope: failures.every(({ id }) => staticIds.has(id)) ? SCOPES.static : SCOPES.runtime,
+    progress: describeProgress(state, outcomes),
+  };
+  const fill = (list: string): string => fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list });
+  return fill(describeFailures(failures, Math.max(MAX_SECTION_BYTES, MAX_PROMPT_BYTES - Buffer.byteLength(fill('')))));
+}
+
+function sharedValues({ spec, checks, maxAttempts }: Job, attempt: number): TemplateValues<'generate'> {
+  const brief = spec.prd[0]?.text.trim() ?? '';
+  return {
+    name: oneLine(spec.name, 200),
+    brief:
+      Buffer.byteLength(brief) <= MAX_BRIEF_BYTES
+        ? brief
+        : `The brief is too long to repeat here. Read all of ${VENDORED_PRD}.`,
+    rules: clip(describeRules(spec), MAX_SECTION_BYTES),
+    checks: clip(checks.map(({ description }) => `- ${oneLine(description, 400)}`).join('\n'), MAX_CHECKS_BYTES),
+    attempt: String(attempt),
+    maxAttempts: String(maxAttempts),
+  };
+}
+
+function describeRules({ constraints, templateMetadata, contract }: Spec): string {
+  const rule = (text: string, ...values: (string | undefined)[]): string[] =>
+    values.some(Boolean) ? [`- ${text}: ${values.join(', ')}`] : [];
+  return [
+    ...rule('The brief is in', VENDORED_PRD),
+    ...rule('The acceptance contract is in', contract && VENDORED_CONTRACT),
+    ...rule('Package manager', constraints.packageManager),
+    ...rule('Workspaces that must exist', ...constraints.workspaces),
+    ...rule('Workspaces that must not exist', ...constraints.forbiddenWorkspaces),
+    ...rule('Never run', ...constraints.forbiddenCommands),
+    ...rule('Template name', templateMetadata.name),
+    ...rule('Frontend', templateMetadata.frontend),
+    ...rule('Solidity framework', templateMetadata.solidityFramework),
+  ].join('\n');
+}
+
+function describeProgress({ attempts }: RunState, outcomes: Outcome[]): string {
+  const turn = attempts.at(-1)?.turn;
+  const earlier = new Map(attempts.at(-2)?.checked?.validation.outcomes.map((outcome) => [outcome.id, outcome]));
+  const moved = (from: (outcome: Outcome) => boolean, to: (outcome: Outcome) => boolean): string[] =>
+    outcomes
+      .filter((outcome) => to(outcome) && earlier.has(outcome.id) && from(earlier.get(outcome.id)!))
+      .map(({ id }) => id);
+  const list = (label: string, ids: string[]): string[] =>
+    earlier.size > 0 ? [`- ${label}: ${clip(firstLines(ids, 20), 1200).replaceAll('\n', ', ') || 'nothing'}`] : [];
+  const waiting = outcomes.filter(({ status }) => status === 'not-run').length;
+  return [
+    `- ${outcomes.filter(holds).length} of ${count(outcomes.length, 'check')} pass.`,
+    ...(waiting > 0
+      ? [`- ${count(waiting, 'check')} could not run yet, and will once the failures below are mended.`]
+      : []),
+    ...list('The last attempt fixed', moved(failed, holds)),
+    ...list('The last attempt broke', moved(holds, failed)),
+    ...(turn && turn.ending !== 'finished'
+      ? [`- In the last attempt the agent ${turn.summary}, so its work may be unfinished.`]
+      : []),
+    ...(turn?.changed === false ? ['- The last attempt changed no file that would be committed.'] : []),
+  ].join('\n');
+}

@@ -1,0 +1,29 @@
+import type { Problem } from '../spec/problems.js';
+import type { SpecFile } from '../spec/schemas/spec.js';
+import { sourceOfKey, type Spec } from '../spec/spec.js';
+
+/** What a run cannot do with a spec that is otherwise sound. A key that would not be enforced is refused by name. */
+export function refusedForRun(spec: Spec): Problem[] {
+  const problems: Problem[] = [];
+  const refuse = (key: keyof SpecFile, message: string, remedy: string): void =>
+    void problems.push({ ...sourceOfKey(spec, key), message, remedy });
+  const notYet = (key: keyof SpecFile, feature: string, remedy: string): void =>
+    refuse(key, `"${key}" asks for ${feature}, which this version cannot do.`, remedy);
+
+  if (!spec.lines.prd) refuse('prd', '"prd" is missing.', 'Name the Markdown file that says what to build.');
+  if (!spec.lines.seed) refuse('seed', '"seed" is missing.', 'Give it a "repo" or a "path"; an empty folder will do.');
+  if (spec.generator.enabled === false)
+    refuse('generator', '"generator" is disabled.', 'Enable it, or use `harness validate`.');
+  if (spec.prd.length > 1) notYet('prd', 'several increments', 'Give one PRD.');
+  if (spec.validator && spec.validator.enabled !== false)
+    notYet('validator', 'Tier 3', 'Set "validator.enabled" to false.');
+  if (spec.chainValidation?.enabled) notYet('chainValidation', 'Tier 3.5', 'Set "chainValidation.enabled" to false.');
+  if (spec.skills.length > 0) notYet('skills', 'skills', 'Remove the list.');
+  if (spec.extend.baseline.commands.length > 0)
+    notYet('extend', 'a baseline', 'Move its commands to "seed.preflight".');
+  if (spec.smoke?.defaults.requiresWallet) {
+    const message = '"requiresWallet" asks for a test wallet, which this version cannot give.';
+    problems.push({ ...spec.smoke.source, message, remedy: 'Set it to false.' });
+  }
+  return problems;
+}

@@ -1,0 +1,32 @@
+import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { RUNS_FOLDER } from '../spec/workspace-layout.js';
+import { infrastructure, messageOf } from '../system/abort.js';
+import { slug } from '../system/text.js';
+import type { Job } from './job.js';
+
+export function createRunDirectory({ spec, validate }: Job): string {
+  const runs = path.join(spec.root, RUNS_FOLDER);
+  try {
+    mkdirSync(runs, { recursive: true });
+    const folder = claimFolder(realpathSync(runs), `${slug(spec.name)}${validate ? '-validate' : ''}`);
+    for (const part of ['prompts', 'logs', 'cache', 'reports']) mkdirSync(path.join(folder, part));
+    writeFileSync(path.join(folder, '.gitignore'), '*\n');
+    // npm and Node look upwards for a package.json. In a workspace that has none they must find this, not the user's.
+    writeFileSync(path.join(folder, 'package.json'), '{ "private": true }\n');
+    return folder;
+  } catch (error) {
+    throw infrastructure(
+      `A run directory cannot be made in ${runs}: ${messageOf(error)}`,
+      'Check free disk space and permissions.',
+    );
+  }
+}
+
+function claimFolder(runs: string, name: string): string {
+  for (let time = Date.now(); ; time++) {
+    const folder = path.join(runs, `${new Date(time).toISOString().replace(/[:.]/g, '-')}-${name}`);
+    // Nothing comes back if another run has the name.
+    if (mkdirSync(folder, { recursive: true })) return folder;
+  }
+}

@@ -1,0 +1,99 @@
+import path from 'node:path';
+import type { Progress } from '../report/verdict.js';
+import type { Check, Outcome } from '../spec/check.js';
+import { pathMatcher } from '../spec/path-pattern.js';
+import type { ListedSpec } from '../spec/spec.js';
+import { confineGit, type Environment } from '../system/environment.js';
+import type { Redactor } from '../system/redactor.js';
+import { findChromium, requireValidSelectors } from '../tiers/routes/chromium.js';
+import { findLeaks } from '../tiers/static/secrets.js';
+import type { Host } from '../tiers/tier.js';
+import { Tree } from '../tiers/tree.js';
+import { History } from '../workspace/history.js';
+import { shippedFiles } from '../workspace/shipped-files.js';
+import { checksEnvironment, redactorFor } from './environments.js';
+import type { Job } from './job.js';
+import { Journal } from './journal.js';
+
+export interface AttemptRequest {
+  checks: Check[];
+  runChecks(): Promise<Outcome[]>;
+  /** The prompt for these failures, given all the outcomes. */
+  promptFor(failures: Outcome[], outcomes: Outcome[]): string;
+}
+
+export interface AttemptResult {
+  outcomes: Outcome[];
+  /** Absent if nothing failed that a repair could mend. */
+  repairPrompt?: string;
+}
+
+/** What the loop's process hands the loop. */
+export interface Surroundings {
+  env: Environment;
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+  runAttempt(request: AttemptRequest): Promise<AttemptResult>;
+}
+
+/** What the steps of one run share. */
+export class Run {
+  readonly spec: ListedSpec;
+  readonly workspace: string;
+  readonly redactor: Redactor;
+  readonly journal: Journal;
+  readonly history: History;
+  #chromium: Promise<string> | undefined;
+
+  constructor(
+    readonly job: Job,
+    readonly directory: string,
+    readonly surroundings: Surroundings,
+  ) {
+    this.spec = job.spec;
+    this.workspace = job.validate?.workspace ?? this.path('workspace');
+    this.redactor = redactorFor(surroundings.env, job.spec);
+    this.journal = new Journal(job, directory, this.redactor, surroundings.onProgress);
+    this.history = new History(this.path('history.git'), this.workspace);
+  }
+
+  path(...parts: string[]): string {
+    return path.join(this.directory, ...parts);
+  }
+
+  /** For children that work in `folder`. In the user's own folder, git may find the user's repository. */
+  hostFor(folder: string): Host {
+    const env = checksEnvironment(this.surroundings.env, this.spec);
+    const isUsers = folder === this.job.validate?.workspace;
+    return { env: isUsers ? env : confineGit(env, folder), redactor: this.redactor, signal: this.surroundings.signal };
+  }
+
+  chromium(): Promise<string> {
+    const { smoke } = this.spec;
+    const { env } = this.hostFor(this.workspace);
+    return (this.#chromium ??= findChromium(env, smoke && ((browser) => requireValidSelectors(smoke, browser))));
+  }
+
+  treeOf(folder: string, shipped: string[]): Tree {
+    const isExcluded = pathMatcher(this.spec.seed?.excludeFromArtifact ?? []);
+    return new Tree(
+      folder,
+      shipped.filter((file) => !isExcluded(file)),
+      path.dirname(this.directory),
+    );
+  }
+
+  /** Looks at the workspace. From here on, secrets found in it are masked, and their files are not to be committed. */
+  async survey(): Promise<{ tree: Tree; committable: string[] }> {
+    const shipped = await (this.job.validate ? shippedFiles(this.workspace) : this.history.shippedFiles());
+    const tree = this.treeOf(this.workspace, shipped);
+    const leaks = findLeaks(this.spec, tree);
+    this.redactor.add(leaks.values);
+    return { tree, committable: tree.shipped.filter((file) => !leaks.files.has(file)) };
+  }
+
+  /** The id of a git tree of the workspace as it now is. */
+  async snapshot(): Promise<string> {
+    return this.history.writeTree((await this.survey()).committable);
+  }
+}

@@ -1,0 +1,39 @@
+import { evidenceOf } from '../spec/check.js';
+import { sourceOfKey } from '../spec/spec.js';
+import { infrastructure } from '../system/abort.js';
+import { requireProgram } from '../tiers/programs.js';
+import { runPreflight, seedWorkspace } from '../workspace/seed.js';
+import type { Run } from './run.js';
+
+export async function seed(run: Run): Promise<void> {
+  const { spec, workspace, history, journal } = run;
+  if (!spec.seed) throw new Error('A run was started with no seed.');
+  const host = { ...run.hostFor(workspace), log: run.path('logs', 'seed.log') };
+
+  journal.phase('seeding');
+  const { files, submodules, ...origin } = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), workspace, host);
+  if (submodules.length > 0)
+    journal.warn(`The seed's submodules are empty in the workspace: ${submodules.join(', ')}.`);
+  const seedCommit = await history.begin(run.treeOf(workspace, files).shipped, 'Seed');
+  await history.lendTo(workspace);
+
+  if (spec.seed.preflight.length > 0) {
+    journal.phase('seeding', 'preflight');
+    const defect = await runPreflight(spec.seed.preflight, workspace, host);
+    if (defect)
+      throw infrastructure(
+        defect.message,
+        'The seed must work before an agent is paid to build on it.',
+        evidenceOf({ ...defect, message: '' }),
+      );
+    const tree = await run.snapshot();
+    if (tree !== (await history.treeOf(seedCommit))) {
+      await history.commit(tree, 'Preflight');
+      await history.lendTo(workspace);
+    }
+  }
+  // Only the first: it may install the programs of the later ones.
+  const first = spec.commands[0] ?? spec.smoke?.server;
+  if (first) requireProgram(first.command, host.env);
+  journal.record({ type: 'seeded', ...origin });
+}

@@ -1,0 +1,23 @@
+import { Abort } from '../system/abort.js';
+import type { Environment } from '../system/environment.js';
+import type { JobOptions } from './job.js';
+
+const DEFAULT_IDLE_MS = 10 * 60_000;
+const NOT_YET = ['HARNESS_CONTINUE', 'HARNESS_AGENT'];
+
+export function wholeNumber(name: string, value: string | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  if (/^0*[1-9]\d{0,8}$/.test(value.trim())) return Number(value);
+  throw new Abort('bad-spec', `${name} must be a whole number from 1 up, not "${value}".`);
+}
+
+/** The settings that variables give. An empty variable counts as unset. */
+export function optionsFromEnvironment(env: Environment): JobOptions {
+  const refused = NOT_YET.find((name) => env[name]);
+  if (refused) throw new Abort('bad-spec', `${refused} is not supported by this version. Unset it.`);
+  const number = (name: string): number | undefined => wholeNumber(name, env[name] || undefined);
+  return {
+    maxAttempts: number('HARNESS_MAX_ATTEMPTS'),
+    agentIdleMs: number('HARNESS_AGENT_IDLE_TIMEOUT_MS') ?? DEFAULT_IDLE_MS,
+  };
+}

@@ -1,0 +1,80 @@
+import path from 'node:path';
+import { failed, holds } from '../spec/check.js';
+import { firstLines, oneLine } from '../system/text.js';
+import { FORMAT_VERSION, type RunEvent } from './events.js';
+import type { Report } from './report.js';
+import { attemptsSpent, type RunState } from './state.js';
+
+export const REPORT_FILE = 'reports/report.json';
+
+/** An event's line in `harness.log.jsonl`, under the names that hedera-harness's users already parse. */
+export function logEntryOf(event: RunEvent, state: RunState): object | undefined {
+  const fields = fieldsOf(event, state);
+  const { runDirectory } = state.started;
+  return (
+    fields && { formatVersion: FORMAT_VERSION, timestamp: event.at, specName: event.spec, runDirectory, ...fields }
+  );
+}
+
+function fieldsOf(event: RunEvent, state: RunState): object | undefined {
+  const { attempt } = event;
+  switch (event.type) {
+    case 'run-started':
+      return { type: 'run_started' };
+    case 'seeded':
+      return { type: 'workspace_seeded', seedCommitSha: event.commit, workspacePath: state.started.workspace };
+    case 'turn-started':
+      return { type: attempt === 1 ? 'generator_started' : 'repair_started', attempt, promptPath: event.promptFile };
+    case 'turn-finished': {
+      const { exitCode, durationMs, commit: commitSha } = event;
+      return {
+        type: 'generator_finished',
+        attempt,
+        exitCode,
+        durationMs,
+        timedOut: event.ending === 'stopped',
+        commitSha,
+      };
+    }
+    case 'checked': {
+      const { outcomes } = event.validation;
+      return {
+        type: 'validation_finished',
+        attempt,
+        passed: outcomes.every(holds),
+        findingCount: outcomes.filter(failed).length,
+      };
+    }
+    case 'run-finished': {
+      const { kind } = event.ending;
+      const reportPath = path.join(state.started.runDirectory, REPORT_FILE);
+      return {
+        type: 'run_finished',
+        passed: kind === 'passed',
+        ending: kind,
+        attempts: attemptsSpent(state),
+        reportPath,
+      };
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** A finished run's section in `harness-notes.md`. */
+export function notesOf(report: Report): string {
+  const findings = report.validation.findings.map(({ id }) => `- Failing: ${literal(id)}`);
+  const lines = [
+    `## ${report.finishedAt} ${literal(report.specName)}: ${report.ending.kind}`,
+    '',
+    `- Attempts: ${report.attempts} of ${report.maxAttempts}`,
+    `- Run: ${literal(report.runDirectory)}`,
+    ...(report.ending.message ? [`- Why: ${literal(report.ending.message)}`] : []),
+    ...(findings.length > 0 ? [firstLines(findings, 20)] : []),
+  ];
+  return `${lines.join('\n')}\n\n`;
+}
+
+function literal(text: string): string {
+  return oneLine(text, 300).replace(/[\\`*_[\]<>&]/g, '\\$&');
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { validationSchema } from '../spec/results.js';
+
+export const FORMAT_VERSION = 1;
+
+export const endingSchema = z.object({
+  kind: z.enum(['passed', 'failed', 'bad-spec', 'infrastructure', 'blocked', 'cancelled']),
+  /** Why the run ended without a verdict from its checks. */
+  message: z.string().optional(),
+});
+
+const bodySchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('run-started'),
+    mode: z.enum(['run', 'validate']),
+    specPath: z.string(),
+    runDirectory: z.string(),
+    workspace: z.string(),
+    maxAttempts: z.number(),
+    checkIds: z.array(z.string()),
+  }),
+  z.object({ type: z.literal('seeded'), repo: z.string(), ref: z.string().nullable(), commit: z.string().nullable() }),
+  z.object({ type: z.literal('turn-started'), promptFile: z.string() }),
+  z.object({
+    type: z.literal('turn-finished'),
+    commit: z.string(),
+    changed: z.boolean(),
+    ending: z.enum(['finished', 'crashed', 'stopped']),
+    summary: z.string(),
+    exitCode: z.number().nullable(),
+    durationMs: z.number(),
+    /** The agent's reason for giving up. */
+    blocked: z.string().optional(),
+  }),
+  z.object({ type: z.literal('checked'), validation: validationSchema, repairPrompt: z.string().optional() }),
+  z.object({ type: z.literal('warning'), message: z.string() }),
+  z.object({ type: z.literal('run-finished'), ending: endingSchema }),
+]);
+
+const keySchema = z.object({
+  formatVersion: z.literal(FORMAT_VERSION),
+  at: z.string(),
+  spec: z.string(),
+  trial: z.number(),
+  increment: z.number(),
+  cycle: z.number(),
+  /** 0 before the first turn, and throughout `validate`. */
+  attempt: z.number(),
+});
+
+export const eventSchema = z.intersection(keySchema, bodySchema);
+
+export type Ending = z.output<typeof endingSchema>;
+export type EventBody = z.output<typeof bodySchema>;
+export type RunEvent = z.output<typeof eventSchema>;
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
+
+export const EXIT_CODES: Record<Ending['kind'], number> = {
+  passed: 0,
+  failed: 1,
+  'bad-spec': 2,
+  infrastructure: 3,
+  blocked: 4,
+  cancelled: 130,
+};

@@ -1,0 +1,46 @@
+import { settle, type Outcome } from '../spec/check.js';
+import type { EventOf, RunEvent } from './events.js';
+
+export interface Attempt {
+  number: number;
+  turn?: EventOf<'turn-finished'>;
+  checked?: EventOf<'checked'>;
+}
+
+/** All that the event log says about a run. */
+export interface RunState {
+  started: EventOf<'run-started'>;
+  seeded?: EventOf<'seeded'>;
+  /** Those whose turn finished or whose checks ran, in order. */
+  attempts: Attempt[];
+  warnings: string[];
+  finished?: EventOf<'run-finished'>;
+}
+
+export function stateOf([started, ...events]: RunEvent[]): RunState {
+  if (started?.type !== 'run-started') throw new Error('An event log must begin with "run-started".');
+  const state: RunState = { started, attempts: [], warnings: [] };
+  const attempt = (number: number): Attempt => {
+    if (state.attempts.at(-1)?.number !== number) state.attempts.push({ number });
+    return state.attempts.at(-1)!;
+  };
+  for (const event of events) {
+    if (event.type === 'seeded') state.seeded = event;
+    if (event.type === 'turn-finished') attempt(event.attempt).turn = event;
+    if (event.type === 'checked') attempt(event.attempt).checked = event;
+    if (event.type === 'warning') state.warnings.push(event.message);
+    if (event.type === 'run-finished') state.finished = event;
+  }
+  return state;
+}
+
+/** An attempt whose checks were cut short by an abort is not spent. */
+export function attemptsSpent({ attempts }: RunState): number {
+  return attempts.filter(({ turn, checked }) => turn && (checked ?? turn.blocked)).length;
+}
+
+/** The verdict on the workspace as it now is: an earlier attempt's passes say nothing about it. */
+export function latestOutcomes({ started, attempts }: RunState): Outcome[] {
+  const checks = started.checkIds.map((id) => ({ id }));
+  return settle(checks, attempts.at(-1)?.checked?.validation.outcomes ?? [], 'the run ended before this check');
+}

@@ -1,0 +1,45 @@
+import path from 'node:path';
+import { evidenceOf, failed, holds, type Outcome } from '../spec/check.js';
+import { count, duration, firstLines, indent, plain } from '../system/text.js';
+import { REPORT_FILE } from './cross-run-logs.js';
+import type { Ending } from './events.js';
+import type { Verdict } from './verdict.js';
+
+const HEADLINES: Record<Ending['kind'], string> = {
+  passed: 'PASSED',
+  failed: 'FAILED',
+  'bad-spec': 'BAD SPEC',
+  infrastructure: 'ABORTED',
+  blocked: 'BLOCKED',
+  cancelled: 'CANCELLED',
+};
+
+/** What the command line prints at the end: the evidence, then the verdict, which is what stays on the screen. */
+export function summaryOf({ ending, outcomes, report }: Verdict): string {
+  if (!report) return plain(ending.message ?? '');
+  const entry =
+    (label: string) =>
+    (outcome: Outcome): string =>
+      `${label} ${outcome.id}\n${indent(evidenceOf(outcome))}`;
+  const failures = outcomes.filter(failed);
+  const notRun = outcomes.filter(({ status }) => status === 'not-run');
+  const unexplained = ending.kind === 'failed' && failures.length === 0 ? notRun : [];
+  const tally = [
+    `${outcomes.filter(holds).length} passed`,
+    `${failures.length} failed`,
+    ...(notRun.length > 0 ? [`${notRun.length} not run`] : []),
+  ];
+  const attempts = report.attempts > 0 ? `, ${count(report.attempts, 'attempt')} of ${report.maxAttempts}` : '';
+  const blocks = [
+    ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
+    ...failures.map(entry('FAIL')),
+    firstLines(unexplained.map(entry('SKIP')), 20),
+    ending.message,
+    [
+      `${HEADLINES[ending.kind]} ${report.specName}: ${tally.join(', ')}${attempts}, ${duration(report.durationMs)}`,
+      `  workspace  ${report.workspacePath}`,
+      `  report     ${path.join(report.runDirectory, REPORT_FILE)}`,
+    ].join('\n'),
+  ];
+  return plain(blocks.filter(Boolean).join('\n\n'));
+}

@@ -1,0 +1,85 @@
+import { isInside } from '../system/scratch.js';
+import { describeSource, type Problem, type Source } from './problems.js';
+import { forbiddenBy } from './shell-line.js';
+import { sourceOfKey, type Spec } from './spec.js';
+
+/** Mistakes that no single key shows: they would make a run impossible to pass, or a check go unenforced. */
+export function findContradictions(spec: Spec): Problem[] {
+  return [
+    forbiddenOwnCommands,
+    requiredAndForbidden,
+    repeatedAssertions,
+    emptyBriefs,
+    checksInSeed,
+    unusedForbiddenText,
+  ].flatMap((find) => find(spec));
+}
+
+function forbiddenOwnCommands(spec: Spec): Problem[] {
+  const own: { command: string; source: Source }[] = [
+    ...spec.commands,
+    ...(spec.smoke ? [spec.smoke.server] : []),
+    ...(spec.seed?.preflight ?? []).map(({ command }) => ({ command, source: sourceOfKey(spec, 'seed') })),
+    ...(spec.chainValidation?.deploy.commands ?? []).map(({ command }) => ({
+      command,
+      source: sourceOfKey(spec, 'chainValidation'),
+    })),
+  ];
+  return own.flatMap(({ command, source }) => {
+    const glob = forbiddenBy(command, spec.constraints.forbiddenCommands);
+    const message = `The command "${command}" matches "${glob}" in "forbiddenCommands".`;
+    return glob ? [{ ...source, message, remedy: 'Change the command, or stop forbidding it.' }] : [];
+  });
+}
+
+function requiredAndForbidden(spec: Spec): Problem[] {
+  const { fileAssertions, secretScan } = spec.static;
+  const forbidden = new Set([
+    ...fileAssertions.forbidden,
+    ...secretScan.failOnFiles,
+    ...spec.constraints.forbiddenWorkspaces,
+  ]);
+  const isForbidden = (file: string): boolean =>
+    forbidden.has(file) || (file.includes('/') && isForbidden(file.slice(0, file.lastIndexOf('/'))));
+  return [...fileAssertions.required, ...spec.constraints.workspaces].filter(isForbidden).map((file) => ({
+    ...sourceOfKey(spec, spec.lines.requiredFiles ? 'requiredFiles' : 'validators'),
+    message: `"${file}" is both required and forbidden, so no attempt could pass.`,
+    remedy: 'Remove one of the two rules, here or in the static validator.',
+  }));
+}
+
+function repeatedAssertions(spec: Spec): Problem[] {
+  const first = new Map<string, Source>();
+  return (spec.contract?.assertions ?? []).flatMap(({ id, source }) => {
+    const earlier = first.get(id);
+    first.set(id, earlier ?? source);
+    return earlier
+      ? [{ ...source, message: `The id "${id}" is already used at ${describeSource(earlier)}.`, remedy: 'Rename one.' }]
+      : [];
+  });
+}
+
+function emptyBriefs(spec: Spec): Problem[] {
+  return spec.prd
+    .filter(({ text }) => text.trim() === '')
+    .map(({ file }) => ({ file, line: 1, message: 'The PRD has no text.', remedy: 'Describe what to build.' }));
+}
+
+function checksInSeed(spec: Spec): Problem[] {
+  const from = spec.seed?.from;
+  const tests = [...spec.tests.vitest, ...spec.tests.playwright];
+  return tests
+    .filter((file) => from?.kind === 'folder' && isInside(from.path, file))
+    .map((file) => ({
+      ...sourceOfKey(spec, 'tests'),
+      message: `The test file ${file} is inside the seed, so the agent would get a copy.`,
+      remedy: 'Move it out of the seed, or run it with a command instead.',
+    }));
+}
+
+function unusedForbiddenText({ smoke }: Spec): Problem[] {
+  if (!smoke || smoke.routes.length > 0 || smoke.forbidden.visibleText.length === 0) return [];
+  return [
+    { ...smoke.source, message: 'There is forbidden text but no route to look for it on.', remedy: 'Add a route.' },
+  ];
+}

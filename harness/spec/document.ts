@@ -1,0 +1,158 @@
+import * as jsonc from 'jsonc-parser';
+import * as yaml from 'yaml';
+import type { Problem } from './problems.js';
+import { readText } from './read-text.js';
+
+export const MAX_ALIASES = 100;
+
+/** Where a mapping or list of a document was written, and where its mistakes are collected. */
+export interface Origin {
+  file: string;
+  line: number;
+  lines: Map<PropertyKey, number>;
+  problems: Problem[];
+}
+
+const origins = new WeakMap<object, Origin>();
+
+export function originOf(value: unknown): Origin | undefined {
+  return typeof value === 'object' && value !== null ? origins.get(value) : undefined;
+}
+
+interface Reader {
+  text: string;
+  remember(value: unknown, offset: number, children: [key: PropertyKey, offset: number][]): void;
+  complain(offset: number, message: string, remedy: string): void;
+}
+
+/** Reads a YAML or JSON file into plain data whose lines are known, or reports why it cannot. */
+export function readDocument(file: string, format: 'yaml' | 'json', problems: Problem[]): object | undefined {
+  const text = readText(file, problems);
+  if (text === undefined) return undefined;
+  const counter = new yaml.LineCounter();
+  for (const match of text.matchAll(/(?<=^|\n)/g)) counter.addNewLine(match.index);
+  const lineAt = (offset: number): number => counter.linePos(offset).line;
+  const reader: Reader = {
+    text,
+    complain: (offset, message, remedy) => void problems.push({ file, line: lineAt(offset), message, remedy }),
+    remember(value, offset, children) {
+      if (typeof value !== 'object' || value === null) return;
+      const lines = new Map(children.map(([key, at]) => [key, lineAt(at)]));
+      origins.set(value, { file, line: lineAt(offset), lines, problems });
+    },
+  };
+
+  const known = problems.length;
+  try {
+    const data = format === 'yaml' ? readYaml(reader) : readJson(reader);
+    if (originOf(data) && !Array.isArray(data)) return data as object;
+    if (problems.length === known)
+      reader.complain(0, 'The file holds no keys.', 'Its top level must be keys with values.');
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    reader.complain(0, 'The file is nested too deeply to read.', 'Flatten it.');
+  }
+  return undefined;
+}
+
+function readYaml(reader: Reader): unknown {
+  // The parser's own check for repeated keys takes quadratic time.
+  const document = yaml.parseDocument(reader.text, {
+    merge: true,
+    prettyErrors: false,
+    uniqueKeys: false,
+    logLevel: 'error',
+  });
+  const errors = [...document.errors, ...document.warnings];
+  for (const error of errors) {
+    reader.complain(
+      error.pos[0],
+      `Invalid YAML: ${error.message}.`,
+      'Indent with spaces, and quote a value that holds ": " or starts with a symbol.',
+    );
+  }
+  if (errors.length > 0) return undefined;
+
+  const aliases: number[] = [];
+  yaml.visit(document, {
+    Alias: (_, node) => void aliases.push(offsetOf(node)),
+    Scalar(_, node) {
+      // `ref: 1.10` and `ref: 0123456` mean what they say, not 1.1 and 123456.
+      if (typeof node.value === 'number' || typeof node.value === 'boolean') node.value = node.source;
+    },
+  });
+  try {
+    if (aliases.length > MAX_ALIASES) throw new ReferenceError(`${aliases.length} aliases`);
+    const data: unknown = document.toJS({ maxAliasCount: MAX_ALIASES + 1 });
+    rememberYaml(document.contents, data, reader);
+    return data;
+  } catch (error) {
+    if (error instanceof RangeError || !(error instanceof Error)) throw error;
+    reader.complain(
+      aliases[0] ?? 0,
+      `The YAML aliases cannot be expanded: ${error.message}.`,
+      `The limit is ${MAX_ALIASES} aliases, nested uses included. Quote a value that starts with "*", such as a glob.`,
+    );
+    return undefined;
+  }
+}
+
+function offsetOf(node: unknown): number {
+  return (yaml.isNode(node) ? node.range?.[0] : undefined) ?? 0;
+}
+
+function rememberYaml(node: unknown, value: unknown, reader: Reader): void {
+  if (!yaml.isCollection(node) || typeof value !== 'object' || value === null) return;
+  const children = node.items.map((item, index) =>
+    yaml.isPair(item)
+      ? { key: String(item.key), offset: offsetOf(item.key), node: item.value }
+      : { key: index, offset: offsetOf(item), node: item },
+  );
+  rememberChildren(value, offsetOf(node), children, reader);
+  for (const child of children) rememberYaml(child.node, Reflect.get(value, child.key), reader);
+}
+
+function rememberChildren(
+  value: object,
+  offset: number,
+  children: { key: string | number; offset: number }[],
+  reader: Reader,
+): void {
+  const seen = new Set<string | number>();
+  for (const child of children) {
+    if (seen.has(child.key)) reader.complain(child.offset, `The key "${child.key}" appears twice.`, 'Merge the two.');
+    seen.add(child.key);
+  }
+  reader.remember(
+    value,
+    offset,
+    children.map((child) => [child.key, child.offset]),
+  );
+}
+
+function readJson(reader: Reader): unknown {
+  const errors: jsonc.ParseError[] = [];
+  const tree = jsonc.parseTree(reader.text, errors, { allowTrailingComma: true });
+  const [error] = errors;
+  if (!error) return tree && jsonValue(tree, reader);
+  const cause = jsonc
+    .printParseErrorCode(error.error)
+    .replace(/\B[A-Z]/g, ' $&')
+    .toLowerCase();
+  reader.complain(error.offset, `Invalid JSON: ${cause}.`, 'Check the commas, double quotes and backslashes here.');
+  return undefined;
+}
+
+function jsonValue(node: jsonc.Node, reader: Reader): unknown {
+  if (node.type !== 'object' && node.type !== 'array') return node.value;
+  const children = (node.children ?? []).map((child, index) => {
+    const [name, content] = child.type === 'property' ? (child.children ?? []) : [];
+    return { key: name ? String(name.value) : index, offset: child.offset, value: jsonValue(content ?? child, reader) };
+  });
+  const value =
+    node.type === 'array'
+      ? children.map((child) => child.value)
+      : Object.fromEntries(children.map((child) => [child.key, child.value]));
+  rememberChildren(value, node.offset, children, reader);
+  return value;
+}

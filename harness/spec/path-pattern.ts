@@ -1,0 +1,13 @@
+import picomatch from 'picomatch';
+
+/** Brackets and parentheses are always literal: `app/(shop)/[id]/page.tsx` is a file's name. */
+export function isGlob(pattern: string): boolean {
+  return /[*?]|\{[^}]*,[^}]*\}/.test(pattern);
+}
+
+/** Matches the path itself, what lies beneath it, and, if it is a glob, what the glob matches. */
+export function pathMatcher(patterns: string[]): (file: string) => boolean {
+  const globs = patterns.filter(isGlob).map((glob) => glob.replace(/[[\]()!+@|]/g, '\\$&'));
+  const matchesGlob = picomatch(globs, { dot: true });
+  return (file) => patterns.some((pattern) => file === pattern || file.startsWith(`${pattern}/`)) || matchesGlob(file);
+}

@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { choice, entry, flag, list, section, text, verbatim } from '../fields.js';
+
+export const contractSchema = section({
+  name: verbatim.optional(),
+  template: verbatim.optional(),
+  prd: verbatim.optional(),
+  version: verbatim.optional(),
+  description: verbatim.optional(),
+  routes: list(text),
+  evaluationRules: z.record(z.string(), z.unknown()).default({}),
+  assertions: list(
+    entry({
+      id: text,
+      journey: verbatim.optional(),
+      route: text.default('*'),
+      severity: choice(['critical', 'major', 'minor']).default('critical'),
+      walletRequired: flag.default(false),
+      verifiableWithoutCredentials: flag.default(true),
+      executableWithTestSigner: flag.default(false),
+      statement: text,
+      howToVerify: verbatim.optional(),
+    }),
+  ),
+});
+
+export type Contract = z.output<typeof contractSchema>;

@@ -1,0 +1,48 @@
+import type { z } from 'zod';
+import { flag, list, mistake, section, text, workspacePath } from '../fields.js';
+import { projectPath, resolveExisting } from '../project-paths.js';
+import { setupCommandSchema, type SetupCommand } from './commands.js';
+
+export interface Seed {
+  from: { kind: 'git'; repo: string; ref: string } | { kind: 'folder'; path: string };
+  preflight: SetupCommand[];
+  excludeFromArtifact: string[];
+}
+
+/** `https://…`, `ssh://…`, or scp's `user@host:path`. */
+const GIT_URL = /^([a-z][a-z+]*:\/\/|[\w.@-]{2,}:)/i;
+
+export function gitLocation(root: string): z.ZodType<string> {
+  return text.transform((value, context) =>
+    GIT_URL.test(value) ? value.trim() : resolveExisting(root, value, 'folder', context),
+  );
+}
+
+export const gitRef = text.transform((value, context) =>
+  /^[-+]|[\s:*]/.test(value)
+    ? mistake(context, 'is no branch, tag or commit', 'Give one name, such as "main".')
+    : value,
+);
+
+export function seedSchema(root: string): z.ZodType<Seed> {
+  return section({
+    repo: gitLocation(root).optional(),
+    ref: gitRef.optional(),
+    path: projectPath(root, 'folder').optional(),
+    preflight: section({ commands: list(setupCommandSchema) }).prefault({}),
+    // The source is never changed and the workspace is always a separate folder, whatever the two flags allow.
+    isolation: section({
+      neverModifySeedRepo: flag.optional(),
+      separateFolder: flag.optional(),
+      excludeFromArtifact: list(workspacePath),
+    }).prefault({}),
+  }).transform(({ repo, ref, path, preflight, isolation }, context): Seed => {
+    const rest = { preflight: preflight.commands, excludeFromArtifact: isolation.excludeFromArtifact };
+    if (path === undefined) {
+      if (repo !== undefined) return { from: { kind: 'git', repo, ref: ref ?? 'HEAD' }, ...rest };
+      return mistake(context, 'names nothing to start from', 'Give it a "repo" (git) or a "path" (a plain folder).');
+    }
+    if (repo === undefined && ref === undefined) return { from: { kind: 'folder', path }, ...rest };
+    return mistake(context, 'cannot go with "repo" or "ref"', 'Start from either git or a plain folder.', 'path');
+  });
+}

@@ -1,0 +1,12 @@
+import type { z } from 'zod';
+import { entry, list, section, text, verbatim } from '../fields.js';
+
+const location = { repo: text.optional(), ref: text.optional() };
+
+export const skillsIndexSchema = section({
+  description: verbatim.optional(),
+  defaults: section(location).prefault({}),
+  skills: list(entry({ name: text, path: text, tags: list(text), description: verbatim.optional(), ...location })),
+});
+
+export type SkillsIndex = z.output<typeof skillsIndexSchema>;

@@ -1,0 +1,94 @@
+import path from 'node:path';
+import type { z } from 'zod';
+import { list, milliseconds, mistake, positiveInteger, section, text, verbatim, workspacePath } from '../fields.js';
+import { LOCKFILES, managerName } from '../package-managers.js';
+import { projectPath } from '../project-paths.js';
+import { agentSchema, type AgentConfig } from './agent.js';
+import { chainSchema, type ChainValidation } from './chain.js';
+import { setupCommandSchema, type SetupCommand } from './commands.js';
+import { seedSchema, type Seed } from './seed.js';
+import { secretScanSchema, type SecretScan } from './static.js';
+
+const packageManager = text.transform((value, context) =>
+  Object.hasOwn(LOCKFILES, managerName(value))
+    ? value
+    : mistake(
+        context,
+        'names a package manager that cannot be checked',
+        `Use one of: ${Object.keys(LOCKFILES).join(', ')}.`,
+      ),
+);
+
+const constraintsSchema = section({
+  packageManager: packageManager.optional(),
+  workspaces: list(workspacePath),
+  forbiddenWorkspaces: list(workspacePath),
+  forbiddenCommands: list(text),
+}).prefault({});
+
+export type Constraints = z.output<typeof constraintsSchema>;
+
+/** The spec file's own keys. Paths into the user's project are absolute. */
+export interface SpecFile {
+  name?: string;
+  description?: string;
+  prd: string[];
+  contract?: string;
+  seed?: Seed;
+  generator: AgentConfig;
+  validator?: AgentConfig;
+  skills: string[];
+  constraints: Constraints;
+  templateMetadata: { name?: string; frontend?: string; solidityFramework?: string };
+  validators: { static?: string; commands?: string; playwright?: string };
+  tests: { vitest: string[]; playwright: string[]; timeoutMs: number };
+  prompts: { generate?: string; repair?: string };
+  requiredFiles: string[];
+  forbiddenFiles: string[];
+  secretScan: SecretScan;
+  chainValidation?: ChainValidation;
+  extend: { baseline: { commands: SetupCommand[] } };
+  maxAttempts: number;
+  logging: { jsonl: string; notes: string };
+}
+
+export function specSchema(root: string): z.ZodType<SpecFile> {
+  const file = projectPath(root, 'file');
+  const output = text.transform((value) => path.resolve(root, value));
+  return section({
+    schemaVersion: positiveInteger.optional(),
+    name: text.optional(),
+    description: verbatim.optional(),
+    prd: list(file),
+    contract: file.optional(),
+    seed: seedSchema(root).optional(),
+    generator: agentSchema(root).prefault({}),
+    validator: agentSchema(root).optional(),
+    skills: list(text),
+    constraints: constraintsSchema,
+    templateMetadata: section({
+      name: text.optional(),
+      frontend: text.optional(),
+      solidityFramework: text.optional(),
+    }).prefault({}),
+    validators: section({ static: file.optional(), commands: file.optional(), playwright: file.optional() }).prefault(
+      {},
+    ),
+    tests: section({
+      vitest: list(file),
+      playwright: list(file),
+      timeoutMs: milliseconds.default(10 * 60_000),
+    }).prefault({}),
+    prompts: section({ generate: file.optional(), repair: file.optional() }).prefault({}),
+    requiredFiles: list(workspacePath),
+    forbiddenFiles: list(workspacePath),
+    secretScan: secretScanSchema,
+    chainValidation: chainSchema.optional(),
+    extend: section({ baseline: section({ commands: list(setupCommandSchema) }).prefault({}) }).prefault({}),
+    maxAttempts: positiveInteger.default(3),
+    logging: section({
+      jsonl: output.prefault('runs/harness.log.jsonl'),
+      notes: output.prefault('runs/harness-notes.md'),
+    }).prefault({}),
+  });
+}

@@ -1,0 +1,47 @@
+import type { Source } from './problems.js';
+import type { Command } from './schemas/commands.js';
+import type { Contract } from './schemas/contract.js';
+import type { Smoke } from './schemas/smoke.js';
+import type { SpecFile } from './schemas/spec.js';
+import type { StaticRules } from './schemas/static.js';
+import type { TemplateName } from './templates.js';
+
+export interface TextFile {
+  file: string;
+  text: string;
+}
+
+type Resolved = 'prd' | 'contract' | 'validators' | 'prompts' | 'requiredFiles' | 'forbiddenFiles' | 'secretScan';
+
+/** A spec with all the files that it names, read once. It is plain data, so it can cross to the loop's process. */
+export interface Spec extends Omit<SpecFile, Resolved> {
+  name: string;
+  file: string;
+  /** The parent of the spec's folder. */
+  root: string;
+  /** Every file that was read. */
+  inputs: string[];
+  /** The line of each top-level key that the spec file has. */
+  lines: Partial<Record<keyof SpecFile, number>>;
+  prd: TextFile[];
+  contract?: TextFile & Contract;
+  prompts: Record<TemplateName, string>;
+  /** The spec's own file rules together with the static validator's. */
+  static: StaticRules;
+  commands: Command[];
+  requiresNoSecrets: boolean;
+  smoke?: Smoke;
+}
+
+export interface UserTest extends Source {
+  title: string;
+}
+
+/** A spec together with the tests that its test files turned out to hold. */
+export interface ListedSpec extends Spec {
+  userTests: Record<'vitest' | 'playwright', UserTest[]>;
+}
+
+export function sourceOfKey(spec: Spec, key: keyof SpecFile): Source {
+  return { file: spec.file, line: spec.lines[key] ?? 1 };
+}

@@ -1,0 +1,12 @@
+/** The harness's own files in a workspace. They are never checked, committed or delivered. */
+export const CONTEXT_FOLDER = '.harness-context';
+export const SKILLS_FOLDER = '.harness-skills';
+export const BLOCKED_FILE = 'HARNESS_BLOCKED.md';
+export const HARNESS_PATHS = [CONTEXT_FOLDER, SKILLS_FOLDER, BLOCKED_FILE];
+
+export const VENDORED_PRD = `${CONTEXT_FOLDER}/prd.md`;
+export const VENDORED_CONTRACT = `${CONTEXT_FOLDER}/acceptance-contract.json`;
+export const VENDORED_FAILURES = `${CONTEXT_FOLDER}/failures.md`;
+
+/** Beside the specs' folder. */
+export const RUNS_FOLDER = 'runs';

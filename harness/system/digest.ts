@@ -1,0 +1,78 @@
+import { plain } from './text.js';
+
+const MAX_LINE_LENGTH = 500;
+const WHOLE_OUTPUT_LENGTH = 6000;
+const TAIL_LINES = 15;
+const CONTEXT_LINES = 4;
+const DIAGNOSTIC =
+  /\berror( TS\d+|\[\w+\])?:|Error\b.{0,30}:|:\d+:\d+.{0,9}\berror\b|^\s*(\d+:\d+\s+error|FAIL|panic:|✘)/;
+const SUSPICIOUS = /\b(errors?|err!|fail(ed|ure)?|fatal|cannot|exception|not found|missing)\b/i;
+
+interface Line {
+  number: number;
+  text: string;
+}
+
+/** The first distinct lines offered, up to a total length. */
+class Shelf {
+  readonly lines: Line[] = [];
+  readonly #seen = new Set<string>();
+
+  constructor(private room: number) {}
+
+  offer(line: Line): boolean {
+    if (this.room <= 0 || this.#seen.has(line.text)) return false;
+    // A slice would keep the whole chunk that it came from in memory.
+    const text = structuredClone(line.text);
+    this.room -= text.length + 1;
+    this.#seen.add(text);
+    this.lines.push({ number: line.number, text });
+    return true;
+  }
+}
+
+/**
+ * Picks, in constant memory, the lines of an output that a person would read: errors wherever they are, and the end.
+ * It chooses evidence only; no verdict depends on it.
+ */
+export class Digest {
+  readonly #whole: Line[] = [];
+  readonly #diagnostics = new Shelf(7000);
+  readonly #context = new Shelf(2500);
+  readonly #suspicious = new Shelf(1500);
+  readonly #tail: Line[] = [];
+  #lines = 0;
+  #length = 0;
+  #contextLeft = 0;
+
+  add(rawLine: string): void {
+    const text = plain(rawLine.slice(0, MAX_LINE_LENGTH)).trimEnd();
+    if (!text) return;
+    const line = { number: ++this.#lines, text };
+    this.#length += text.length + 1;
+    if (this.#length <= WHOLE_OUTPUT_LENGTH) this.#whole.push(line);
+
+    if (DIAGNOSTIC.test(text) && this.#diagnostics.offer(line)) {
+      // Linters and bundlers name the file on the line before the error.
+      const previous = this.#tail.at(-1);
+      if (previous && !DIAGNOSTIC.test(previous.text)) this.#context.offer(previous);
+      this.#contextLeft = CONTEXT_LINES;
+    } else if (this.#contextLeft-- > 0) this.#context.offer(line);
+    else if (SUSPICIOUS.test(text)) this.#suspicious.offer(line);
+
+    if (this.#tail.push(line) > TAIL_LINES) this.#tail.shift();
+  }
+
+  toString(): string {
+    const picked =
+      this.#length <= WHOLE_OUTPUT_LENGTH
+        ? this.#whole
+        : [...this.#diagnostics.lines, ...this.#context.lines, ...this.#suspicious.lines, ...this.#tail];
+    const lines = [...new Map(picked.map((line) => [line.number, line])).values()].toSorted(
+      (a, b) => a.number - b.number,
+    );
+    return lines
+      .map((line, index) => (line.number > (lines[index - 1]?.number ?? 0) + 1 ? `[…]\n${line.text}` : line.text))
+      .join('\n');
+  }
+}

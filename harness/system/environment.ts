@@ -1,0 +1,40 @@
+import path from 'node:path';
+
+export type Environment = Record<string, string | undefined>;
+
+const SET_BY_VITEST = /^(VITEST.*|NODE_ENV|TEST|BASE_URL|MODE|DEV|PROD|SSR|FORCE_TTY|FORCE_COLOR)$/;
+const SET_BY_NPM_RUN =
+  /^(npm_(package_.*|lifecycle_.*|command|execpath|node_execpath|config_(local_prefix|user_agent|call|package))|INIT_CWD)$/;
+const POINTS_AT_A_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
+const STEERS_THIS_RUN = /^HARNESS_(MAX_ATTEMPTS|CONTINUE|WORKSPACE|AGENT)$/;
+const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|MNEMONIC)$/i;
+const REGISTRY_LOGIN = /^(NPM_TOKEN|NODE_AUTH_TOKEN|YARN_NPM_AUTH_TOKEN)$/;
+
+export function without(env: Environment, drop: (name: string) => boolean): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !drop(name)));
+}
+
+/** The user's environment, less what the tools that started the harness added to it. */
+export function inheritedEnvironment(env: Environment): Environment {
+  const added = [SET_BY_VITEST, SET_BY_NPM_RUN, POINTS_AT_A_REPOSITORY, STEERS_THIS_RUN];
+  return { ...without(env, (name) => added.some((pattern) => pattern.test(name))), NO_COLOR: '1' };
+}
+
+/** Stops git from looking above the workspace, where it would find the user's repository. */
+export function confineGit(env: Environment, workspace: string): Environment {
+  return { ...env, GIT_CEILING_DIRECTORIES: path.dirname(workspace) };
+}
+
+/** Hides the packages of the project that holds the specs: an app must declare the tools that it needs. */
+export function withoutProjectPackages(env: Environment): Environment {
+  const folders = (env.PATH ?? '').split(path.delimiter).filter((folder) => !/node_modules\/\.bin\/?$/.test(folder));
+  return { ...without(env, (name) => name === 'NODE_PATH'), PATH: folders.join(path.delimiter) };
+}
+
+export function withoutSecrets(env: Environment): Environment {
+  return without(env, (name) => SECRET_NAME.test(name) && !REGISTRY_LOGIN.test(name));
+}
+
+export function secretValues(env: Environment): string[] {
+  return Object.entries(env).flatMap(([name, value]) => (value && SECRET_NAME.test(name) ? [value] : []));
+}

@@ -1,0 +1,173 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, closeSync, mkdirSync, openSync } from 'node:fs';
+import path from 'node:path';
+import { setImmediate as yieldTurn, setTimeout as sleep } from 'node:timers/promises';
+import { Digest } from './digest.js';
+import type { Environment } from './environment.js';
+import { OutputFile } from './output-file.js';
+import { ProcessTree } from './process-tree.js';
+import type { Redactor } from './redactor.js';
+import { duration } from './text.js';
+
+const POLL_MS = 25;
+
+export interface ProcessOptions {
+  argv: [string, ...string[]];
+  cwd: string;
+  env: Environment;
+  /** Both streams are appended to this file, redacted. */
+  log: string;
+  redactor: Redactor;
+  signal: AbortSignal;
+  timeoutMs?: number;
+  idleMs?: number;
+  onStdoutLine?: (line: string) => void;
+}
+
+export type ProcessEnd =
+  | { reason: 'exit'; exitCode: number | null; signal: NodeJS.Signals | null }
+  | { reason: 'timeout' | 'idle'; limitMs: number }
+  | { reason: 'stopped' }
+  | { reason: 'not-started'; code: string };
+
+export interface ProcessResult {
+  end: ProcessEnd;
+  durationMs: number;
+  /** The lines worth reading; the log has them all. */
+  output: string;
+}
+
+export interface RunningProcess {
+  /** Settles once the whole tree has ended and its output is in the log. */
+  done: Promise<ProcessResult>;
+  stop(): Promise<ProcessResult>;
+  pids(): number[];
+}
+
+export function shell(commandLine: string): ProcessOptions['argv'] {
+  return ['/bin/sh', '-c', commandLine];
+}
+
+/** Runs a process to its end. Throws only when the run is cancelled. */
+export async function runProcess(options: ProcessOptions): Promise<ProcessResult> {
+  const result = await startProcess(options).done;
+  options.signal.throwIfAborted();
+  return result;
+}
+
+export function startProcess(options: ProcessOptions): RunningProcess {
+  options.signal.throwIfAborted();
+  const startedAt = performance.now();
+  const output = captureOutput(options);
+  const tree = new ProcessTree();
+  let end: ProcessEnd | undefined;
+  void launch(options, tree, output.descriptors).then((ended) => (end ??= ended));
+
+  async function supervise(): Promise<ProcessResult> {
+    let heardAt = startedAt;
+    try {
+      for (;;) {
+        const heard = output.read();
+        await (heard ? yieldTurn() : sleep(POLL_MS));
+        const now = performance.now();
+        if (heard) heardAt = now;
+        end ??= limitReached(options, now - startedAt, now - heardAt);
+        if (end) break;
+      }
+    } finally {
+      await tree.end();
+    }
+    const durationMs = performance.now() - startedAt;
+    return { end, durationMs, output: await output.finish() };
+  }
+
+  const done = supervise();
+  return {
+    done,
+    pids: (): number[] => tree.pids(),
+    stop: (): Promise<ProcessResult> => {
+      end ??= { reason: 'stopped' };
+      return done;
+    },
+  };
+}
+
+async function launch(options: ProcessOptions, tree: ProcessTree, descriptors: number[]): Promise<ProcessEnd> {
+  const [file, ...args] = options.argv;
+  try {
+    const env = tree.tagged({ ...options.env, PWD: options.cwd });
+    const child = spawn(file, args, { cwd: options.cwd, env, stdio: ['ignore', ...descriptors], detached: true });
+    tree.leader = child.pid;
+    await once(child, 'exit');
+    return { reason: 'exit', exitCode: child.exitCode, signal: child.signalCode };
+  } catch (error) {
+    return { reason: 'not-started', code: (error as NodeJS.ErrnoException).code ?? String(error) };
+  }
+}
+
+function limitReached(
+  { signal, timeoutMs, idleMs }: ProcessOptions,
+  ranMs: number,
+  silentMs: number,
+): ProcessEnd | undefined {
+  if (signal.aborted) return { reason: 'stopped' };
+  if (timeoutMs !== undefined && ranMs > timeoutMs) return { reason: 'timeout', limitMs: timeoutMs };
+  if (idleMs !== undefined && silentMs > idleMs) return { reason: 'idle', limitMs: idleMs };
+  return undefined;
+}
+
+interface CapturedOutput {
+  descriptors: number[];
+  read(): boolean;
+  finish(): Promise<string>;
+}
+
+function captureOutput({ log, redactor, onStdoutLine }: ProcessOptions): CapturedOutput {
+  mkdirSync(path.dirname(log), { recursive: true });
+  const logFile = openSync(log, 'a');
+  const digest = new Digest();
+  const follow = (onLine?: (line: string) => void): OutputFile =>
+    new OutputFile(redactor, (text) => {
+      appendFileSync(logFile, text);
+      for (const line of text.split('\n').filter(Boolean)) {
+        digest.add(line);
+        onLine?.(line);
+      }
+    });
+  const stdout = follow(onStdoutLine);
+  // One file keeps the two streams in their true order; they part only when stdout is parsed.
+  const stderr = onStdoutLine ? follow() : stdout;
+  const files = [...new Set([stdout, stderr])];
+  const read = (): boolean => files.map((file) => file.read()).includes(true);
+  return {
+    descriptors: [stdout.descriptor, stderr.descriptor],
+    read,
+    async finish(): Promise<string> {
+      while (read()) await yieldTurn();
+      for (const file of files) file.close();
+      closeSync(logFile);
+      return digest.toString();
+    },
+  };
+}
+
+export function exitCodeOf({ end }: ProcessResult): number | null {
+  return end.reason === 'exit' ? end.exitCode : null;
+}
+
+/** Completes a sentence whose subject is the process. */
+export function describeEnd({ end }: ProcessResult): string {
+  switch (end.reason) {
+    case 'exit':
+      return end.signal ? `was ended by ${end.signal}` : `exited with code ${end.exitCode}`;
+    case 'timeout':
+      return `was stopped at its time limit of ${duration(end.limitMs)}`;
+    case 'idle':
+      return `was stopped after printing nothing for ${duration(end.limitMs)}`;
+    case 'stopped':
+      return 'was stopped';
+    case 'not-started':
+      return `could not be started (${end.code})`;
+  }
+}

@@ -1,0 +1,26 @@
+const MASK = '[redacted]';
+/** Masking shorter values, such as "true" or "1", would garble ordinary output. */
+const MIN_SECRET_LENGTH = 8;
+
+/** Masks every secret that the run knows of. */
+export class Redactor {
+  #secrets: string[] = [];
+
+  /** How much of an unfinished text to hold back, so that a secret split in two is still seen whole. */
+  get longest(): number {
+    return this.#secrets[0]?.length ?? 0;
+  }
+
+  add(secrets: Iterable<string>): void {
+    const forms = [...secrets]
+      .flatMap((secret) => secret.split('\n'))
+      .map((line) => line.trim())
+      .flatMap((line) => [line, line.replace(/^0x/, ''), JSON.stringify(line).slice(1, -1)])
+      .filter((form) => form.length >= MIN_SECRET_LENGTH);
+    this.#secrets = [...new Set([...this.#secrets, ...forms])].toSorted((a, b) => b.length - a.length);
+  }
+
+  redact(text: string): string {
+    return this.#secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+  }
+}

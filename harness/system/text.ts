@@ -1,0 +1,61 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** Drops colours and control characters, which would corrupt a terminal, an XML file or a command's argument. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r\n?/g, '\n')
+    .replace(/(?![\n\t])\p{Cc}/gu, '');
+}
+
+export function oneLine(text: string, maxLength: number): string {
+  const line = plain(text).replace(/\s+/g, ' ').trim();
+  return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
+}
+
+const GAP = '\n[…]\n';
+
+/** Keeps the start and the end, within a size in UTF-8 bytes. */
+export function clip(text: string, maxBytes: number): string {
+  const bytes = Buffer.from(text);
+  if (bytes.length <= maxBytes) return text;
+  // Each cut may split a character, whose replacement is up to two bytes longer.
+  const room = maxBytes - Buffer.byteLength(GAP) - 8;
+  if (room <= 0) return '';
+  const tail = Math.floor(room / 4);
+  return `${bytes.subarray(0, room - tail).toString()}${GAP}${bytes.subarray(bytes.length - tail).toString()}`;
+}
+
+export function indent(text: string, spaces = 4): string {
+  return text.replace(/^(?=.)/gm, ' '.repeat(spaces));
+}
+
+/** A name that is safe as one segment of a path. */
+export function slug(text: string): string {
+  return (
+    text
+      .replace(/[^\w.-]+/g, '-')
+      .replace(/^[.-]+|-+$/g, '')
+      .slice(0, 60) || 'unnamed'
+  );
+}
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  const seconds = Math.round(ms / 1000);
+  return seconds < 120 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** The first few lines of a list, and how many were left out. */
+export function firstLines(lines: string[], most: number): string {
+  const rest = lines.length - most;
+  return [...lines.slice(0, most), ...(rest > 0 ? [`… and ${rest} more`] : [])].join('\n');
+}
+
+/** Replaces each `{name}` in one pass, so that a value which itself holds a placeholder stays as it is. */
+export function fillPlaceholders(text: string, values: Record<string, string>): string {
+  return text.replace(/\{(\w+)\}/g, (whole, name: string) => (Object.hasOwn(values, name) ? values[name]! : whole));
+}

@@ -1,0 +1,94 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { failed, type Check, type Defect } from '../../spec/check.js';
+import type { ListedSpec, Spec } from '../../spec/spec.js';
+import { describeEnd, runProcess } from '../../system/process.js';
+import { withScratch } from '../../system/scratch.js';
+import type { Host, Tier, TierResult } from '../tier.js';
+import { UserTests, withEmptyFiles, type Listing, type UserTestResult } from '../user-tests.js';
+import { INSTALL_ID } from './index.js';
+import { vitestReportSchema, type VitestJob, type VitestReport } from './vitest-job.js';
+
+const RUNNER = fileURLToPath(new URL('../../vitest/user-tests-process.js', import.meta.url));
+
+const testsOf = (spec: ListedSpec): UserTests => new UserTests('test', spec, spec.userTests.vitest);
+
+export const vitestFilesTier: Tier = {
+  plan: (spec): Check[] => testsOf(spec).plan('commands'),
+
+  heldBackBy: (earlier) =>
+    earlier.some((outcome) => failed(outcome) && outcome.id === INSTALL_ID) ? `${INSTALL_ID} failed` : undefined,
+
+  async run(context): Promise<TierResult> {
+    context.onStep('Vitest files');
+    const report = await runVitest(context.spec, context, {
+      workspace: context.tree.folder,
+      log: path.join(context.logs, 'vitest.log'),
+    });
+    const errorsOf = (file: string): string[] =>
+      report.errors.filter((error) => (error.file ?? file) === file).map(({ text }) => text);
+    const results = report.tests.map(({ errors, ...test }): UserTestResult => {
+      const all = errors.length > 0 ? errors : errorsOf(test.file);
+      return all.length > 0 ? { ...test, state: 'failed', defect: defectOf(all) } : test;
+    });
+    const whyMissing = ({ file }: { file: string }): Defect => ({
+      message: 'The test did not run.',
+      details: errorsOf(file).join('\n\n'),
+    });
+    return { outcomes: testsOf(context.spec).outcomes(results, whyMissing) };
+  },
+};
+
+function defectOf(errors: string[]): Defect {
+  const [message = '', ...details] = errors.join('\n\n').split('\n');
+  return { message, details: details.join('\n') };
+}
+
+export async function listVitestFiles(spec: Spec, host: Host): Promise<Listing> {
+  const files = spec.tests.vitest;
+  if (files.length === 0) return { tests: [], problems: [] };
+  const report = await runVitest(spec, host, {});
+  const remedy =
+    'It must load before the app exists: import the app from "@workspace/…", and use it only in tests and hooks.';
+  return withEmptyFiles(files, {
+    tests: report.tests
+      .filter(({ state }) => state !== 'skipped')
+      .map(({ file, line, title }) => ({ file, line, title })),
+    problems: report.errors.map(({ file, text }) => ({
+      file: file ?? spec.file,
+      line: 1,
+      message: `The tests cannot be listed: ${text}`,
+      remedy,
+    })),
+  });
+}
+
+/** The files import the agent's code, so they run in a child that can be ended, with no module kept from before. */
+function runVitest(
+  spec: Spec,
+  { env, redactor, signal }: Host,
+  { workspace, log }: { workspace?: string; log?: string },
+): Promise<VitestReport> {
+  return withScratch('vitest', async (scratch) => {
+    const job: VitestJob = {
+      root: spec.root,
+      files: spec.tests.vitest,
+      workspace,
+      report: path.join(scratch, 'report.json'),
+    };
+    const jobFile = path.join(scratch, 'job.json');
+    writeFileSync(jobFile, JSON.stringify(job));
+    const result = await runProcess({
+      argv: [process.execPath, RUNNER, jobFile],
+      cwd: workspace ?? scratch,
+      env: { ...env, HARNESS_APP_DIR: workspace ?? scratch },
+      log: log ?? path.join(scratch, 'vitest.log'),
+      timeoutMs: spec.tests.timeoutMs,
+      redactor,
+      signal,
+    });
+    if (existsSync(job.report)) return vitestReportSchema.parse(JSON.parse(readFileSync(job.report, 'utf8')));
+    return { tests: [], errors: [{ text: `Vitest ${describeEnd(result)}.\n${result.output}` }] };
+  });
+}

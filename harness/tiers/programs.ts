@@ -1,0 +1,19 @@
+import { spawnSync } from 'node:child_process';
+import { commandsOf } from '../spec/shell-line.js';
+import { infrastructure } from '../system/abort.js';
+import type { Environment } from '../system/environment.js';
+
+export const COMMAND_NOT_FOUND = 127;
+
+/** Aborts if the line starts with a program that this machine lacks: no change to the app could mend that. */
+export function requireProgram(commandLine: string, env: Environment): void {
+  const program = commandsOf(commandLine)[0]?.split(' ')[0] ?? '';
+  if (!/^\w[\w.+-]*$/.test(program) || commandLine.includes('PATH=')) return;
+  if (spawnSync('/bin/sh', ['-c', 'command -v "$1"', 'sh', program], { env }).status === 0) return;
+  throw infrastructure(
+    `\`${commandLine}\` cannot run: "${program}" is not on PATH.`,
+    /^(yarn|pnpm)$/.test(program)
+      ? 'Install it, for example with `corepack enable`.'
+      : "Install it. If it is one of the app's own packages, call it through `npx` or a package script.",
+  );
+}

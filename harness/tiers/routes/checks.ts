@@ -1,0 +1,28 @@
+import { checkId, type Check } from '../../spec/check.js';
+import type { Route, Smoke } from '../../spec/schemas/smoke.js';
+
+export const SERVER_ID = 'playwright:server';
+
+export type RouteCheck = Check &
+  ({ kind: 'status' | 'render' | 'console' } | { kind: 'text' | 'selector' | 'forbidden'; subject: string });
+
+export function routeChecks(route: Route, smoke: Smoke): RouteCheck[] {
+  const check = (claim: string, ...idParts: string[]): Check => ({
+    id: checkId('playwright', 'route', route.name, ...idParts),
+    tier: 'routes',
+    description: `${route.path} ${claim}.`,
+    source: route.source,
+  });
+  const each = (kind: 'text' | 'selector' | 'forbidden', claim: string, subjects: string[]): RouteCheck[] =>
+    subjects.map((subject) => ({ ...check(`${claim} ${JSON.stringify(subject)}`, kind, subject), kind, subject }));
+  const { minBodyTextLength, failOnConsoleError } = smoke.defaults;
+  const errors = `no uncaught exception${failOnConsoleError ? ' and no console error, failed requests included' : ''}`;
+  return [
+    { ...check('answers with a status below 400', 'status'), kind: 'status' },
+    { ...check(`shows at least ${minBodyTextLength} characters of text`, 'render'), kind: 'render' },
+    { ...check(`loads with ${errors}`, 'console'), kind: 'console' },
+    ...each('text', 'shows', route.assertions.visibleText),
+    ...each('selector', 'has a visible element for', route.assertions.selectors),
+    ...each('forbidden', 'does not show', smoke.forbidden.visibleText),
+  ];
+}

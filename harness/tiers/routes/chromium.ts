@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import type { Browser } from '@playwright/test';
+import which from 'which';
+import type { Problem } from '../../spec/problems.js';
+import { badSpec } from '../../spec/problems.js';
+import type { Smoke } from '../../spec/schemas/smoke.js';
+import { infrastructure, messageOf } from '../../system/abort.js';
+import type { Environment } from '../../system/environment.js';
+import { clip, oneLine, plain } from '../../system/text.js';
+
+const NAMES_ON_PATH = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome'];
+const INSTALL = 'Run `npx playwright install --with-deps chromium`, or set HARNESS_CHROMIUM to a Chromium or Chrome.';
+
+/** The path of a Chromium that was just seen to start. `use` gets it while it is open. */
+export async function findChromium(env: Environment, use?: (browser: Browser) => Promise<void>): Promise<string> {
+  const { chromium } = await import('@playwright/test');
+  const setting = env.HARNESS_CHROMIUM;
+  const candidates = (setting ? [setting] : NAMES_ON_PATH)
+    .flatMap((name) => which.sync(name, { path: env.PATH, nothrow: true }) ?? [])
+    .concat(setting ? [] : [chromium.executablePath()].filter(existsSync));
+  if (candidates.length === 0) {
+    throw infrastructure(
+      setting ? `No Chromium was found at "${setting}" (HARNESS_CHROMIUM).` : 'No Chromium was found.',
+      INSTALL,
+    );
+  }
+  const failures: string[] = [];
+  for (const executablePath of candidates) {
+    const browser = await chromium
+      .launch({ executablePath, env, timeout: 60_000, handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false })
+      .catch((error: unknown) => void failures.push(`${executablePath}: ${clip(plain(messageOf(error)), 1000)}`));
+    if (!browser) continue;
+    try {
+      await use?.(browser);
+      return executablePath;
+    } finally {
+      await browser.close();
+    }
+  }
+  throw infrastructure('Chromium does not start.', INSTALL, failures.join('\n'));
+}
+
+/** Only a browser can tell whether a selector is valid, and no repair could mend one that is not. */
+export async function requireValidSelectors(smoke: Smoke, browser: Browser): Promise<void> {
+  const selectors = smoke.routes.flatMap(({ assertions, source }) =>
+    assertions.selectors.map((selector) => ({ selector, source })),
+  );
+  if (selectors.length === 0) return;
+  const page = await browser.newPage();
+  const problems: Problem[] = [];
+  for (const { selector, source } of selectors) {
+    await page
+      .locator(selector)
+      .count()
+      .catch((error: unknown) => {
+        const cause = oneLine(messageOf(error).split('\n')[0] ?? '', 200);
+        problems.push({
+          ...source,
+          message: `The selector "${selector}" is not valid (${cause}).`,
+          remedy: 'Write it as CSS.',
+        });
+      });
+  }
+  if (problems.length > 0) throw badSpec(problems);
+}

@@ -1,0 +1,71 @@
+import { failed, holds, outcomeOf, settle, type Check, type Outcome } from '../../spec/check.js';
+import type { Smoke } from '../../spec/schemas/smoke.js';
+import type { ListedSpec } from '../../spec/spec.js';
+import type { Tier, TierContext, TierResult } from '../tier.js';
+import { routeChecks, SERVER_ID } from './checks.js';
+import { startDevServer } from './dev-server.js';
+import { playwrightFiles, runInBrowser, type BrowserResults } from './browser-results.js';
+
+export const routesTier: Tier = {
+  plan,
+
+  heldBackBy(earlier): string | undefined {
+    const command = earlier.find((outcome) => failed(outcome) && outcome.id.startsWith('command:'));
+    return command && `${command.id} failed`;
+  },
+
+  async run(context): Promise<TierResult> {
+    const { smoke } = context.spec;
+    if (!smoke) return { outcomes: [] };
+    const startedAt = performance.now();
+    const { outcomes, routes, serverUrl } = await checkServedApp(smoke, context);
+    const playwrightGate = {
+      passed: outcomes.every(holds),
+      configPath: smoke.source.file,
+      serverUrl,
+      serverCommand: smoke.server.command,
+      routes,
+      durationMs: Math.round(performance.now() - startedAt),
+    };
+    return { outcomes, playwrightGate };
+  },
+};
+
+function plan(spec: ListedSpec): Check[] {
+  const { smoke } = spec;
+  if (!smoke) return [];
+  const description = `\`${smoke.server.command}\` serves ${smoke.server.url}. The port is also in the variable PORT.`;
+  return [
+    { id: SERVER_ID, tier: 'routes', description, source: smoke.server.source },
+    ...smoke.routes
+      .flatMap((route) => routeChecks(route, smoke))
+      .map(({ id, tier, description, source }) => ({ id, tier, description, source })),
+    ...playwrightFiles(spec).plan('routes'),
+  ];
+}
+
+async function checkServedApp(smoke: Smoke, context: TierContext): Promise<BrowserResults & { serverUrl: string }> {
+  context.onStep('server');
+  const startedAt = performance.now();
+  const server = await startDevServer(smoke, context);
+  const bootMs = performance.now() - startedAt;
+  const all = (outcomes: Outcome[]): Outcome[] =>
+    settle(
+      plan(context.spec),
+      [outcomeOf(SERVER_ID, server.defect(), bootMs), ...outcomes],
+      server.defect() && `${SERVER_ID} failed`,
+    );
+  try {
+    if (server.defect()) return { outcomes: all([]), routes: [], serverUrl: server.url };
+    context.onStep('browser');
+    const results = await runInBrowser(smoke, server, context);
+    await server.confirmAlive();
+    return {
+      ...results,
+      outcomes: all(results.outcomes.map((outcome) => server.explain(outcome))),
+      serverUrl: server.url,
+    };
+  } finally {
+    await server.stop();
+  }
+}

@@ -1,0 +1,73 @@
+import type { ConsoleMessage, Page, Request, Response } from '@playwright/test';
+import { clip } from '../../system/text.js';
+
+const MAX_ERRORS = 20;
+/** The same request made more often than this is polling, which never ends and is not waited for. */
+const POLLING_AFTER = 3;
+
+/** What a page does while it loads: its errors, its requests in flight and its documents. */
+export class PageWatch {
+  readonly exceptions = new Set<string>();
+  readonly consoleErrors = new Set<string>();
+  readonly inFlight = new Set<Request>();
+  lastActivityAt = performance.now();
+  /** The response for the document now shown. */
+  document: Response | undefined;
+  /** The dev server rebuilt its dependencies under the page, so the errors of this visit are not the app's. */
+  disturbed = false;
+  readonly #seen = new Map<string, number>();
+  readonly #documents = new Set<string>();
+
+  constructor(private readonly page: Page) {
+    page.on('pageerror', (error) =>
+      keep(this.exceptions, `Uncaught ${error.stack?.includes(error.message) ? error.stack : error.message}`),
+    );
+    page.on('console', (message) => this.#onConsole(message));
+    page.on('request', (request) => this.#onRequest(request));
+    page.on('response', (response) => this.#onResponse(response));
+    page.on('requestfinished', (request) => this.#onRequestEnd(request));
+    page.on('requestfailed', (request) => this.#onRequestEnd(request));
+  }
+
+  #onConsole(message: ConsoleMessage): void {
+    if (message.type() !== 'error' && message.type() !== 'assert') return;
+    const { url, lineNumber } = message.location();
+    // The browser asks for this by itself.
+    if (url.endsWith('/favicon.ico')) return;
+    keep(
+      this.consoleErrors,
+      `console.error: ${message.text()}${url ? `\n    at ${url}${lineNumber ? `:${lineNumber + 1}` : ''}` : ''}`,
+    );
+  }
+
+  #onRequest(request: Request): void {
+    const key = `${request.method()} ${request.url()} ${request.postData()}`;
+    const times = (this.#seen.get(key) ?? 0) + 1;
+    this.#seen.set(key, times);
+    if (times > POLLING_AFTER || ['eventsource', 'media'].includes(request.resourceType())) return;
+    this.inFlight.add(request);
+    this.lastActivityAt = performance.now();
+  }
+
+  #onResponse(response: Response): void {
+    const request = response.request();
+    if (response.headers()['content-type']?.startsWith('text/event-stream')) this.#onRequestEnd(request);
+    // Vite's answer for a dependency that it has since optimised again.
+    if (response.status() === 504 && request.resourceType() === 'script') this.disturbed = true;
+    const isRedirect = response.status() >= 300 && response.status() < 400 && response.status() !== 304;
+    if (isRedirect || !request.isNavigationRequest() || request.frame() !== this.page.mainFrame()) return;
+    this.disturbed ||= this.#documents.has(response.url());
+    this.#documents.add(response.url());
+    this.document = response;
+    // The previous document's requests may never be reported as ended.
+    for (const earlier of this.inFlight) if (earlier !== request) this.inFlight.delete(earlier);
+  }
+
+  #onRequestEnd(request: Request): void {
+    if (this.inFlight.delete(request)) this.lastActivityAt = performance.now();
+  }
+}
+
+function keep(errors: Set<string>, error: string): void {
+  if (errors.size < MAX_ERRORS) errors.add(clip(error, 2000));
+}

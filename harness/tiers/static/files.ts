@@ -1,0 +1,37 @@
+import { checkId, type Defect } from '../../spec/check.js';
+import { isGlob, pathMatcher } from '../../spec/path-pattern.js';
+import type { Spec } from '../../spec/spec.js';
+import { firstLines } from '../../system/text.js';
+import type { Tree } from '../tree.js';
+import type { StaticCheck } from './static-check.js';
+
+export function fileChecks({ static: { fileAssertions } }: Spec): StaticCheck[] {
+  return [
+    ...fileAssertions.required.map((pattern) => mustExist(checkId('required-file', pattern), pattern)),
+    ...fileAssertions.forbidden.map((pattern) => mustNotExist(checkId('forbidden-file', pattern), pattern)),
+  ];
+}
+
+export function mustExist(id: string, pattern: string): StaticCheck {
+  return { id, description: `${pattern} exists.`, inspect: (tree) => absence(tree, pattern) };
+}
+
+export function mustNotExist(id: string, pattern: string): StaticCheck {
+  return { id, description: `${pattern} does not exist.`, inspect: (tree) => presence(tree, pattern) };
+}
+
+function absence(tree: Tree, pattern: string): Defect | undefined {
+  if (tree.find(pattern).some((file) => tree.holds(file))) return undefined;
+  return isGlob(pattern) ? { message: `Nothing matches ${pattern}.` } : tree.missing(pattern);
+}
+
+function presence(tree: Tree, pattern: string): Defect | undefined {
+  const found = tree.find(pattern);
+  if (found.length === 0) return undefined;
+  const ships = tree.shipped.some(pathMatcher([pattern]));
+  const details = [
+    ...(isGlob(pattern) ? [firstLines(found, 20)] : []),
+    ...(ships ? [] : ['Git would not commit it, but the rule is that it is not on disk at all.']),
+  ];
+  return { message: `${pattern} exists, and the spec forbids it.`, details: details.join('\n') || undefined };
+}

@@ -1,0 +1,10 @@
+import type { Check, Defect } from '../../spec/check.js';
+import type { Tree } from '../tree.js';
+
+export interface StaticCheck extends Omit<Check, 'tier'> {
+  inspect(tree: Tree): Defect | undefined;
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length;
+}

@@ -1,0 +1,89 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import path from 'node:path';
+import type { Defect } from '../spec/check.js';
+import { isGlob, pathMatcher } from '../spec/path-pattern.js';
+import { HARNESS_PATHS } from '../spec/workspace-layout.js';
+import { isInside } from '../system/scratch.js';
+
+const MAX_READ_BYTES = 64 * 1024 * 1024;
+const NEVER_ENTERED = new Set(['node_modules', '.git']);
+
+/** A workspace as the checks see it. The walk and each read happen once. */
+export class Tree {
+  #entries: string[] | undefined;
+  readonly #texts = new Map<string, string | Defect>();
+
+  /**
+   * @param folder The workspace's real path.
+   * @param shipped The files that a commit of it holds.
+   * @param runsFolder Left out of the walk, for a workspace that contains it.
+   */
+  constructor(
+    readonly folder: string,
+    readonly shipped: string[],
+    private readonly runsFolder: string,
+  ) {}
+
+  /** Every file and folder on disk, ignored ones too, but not what is inside `node_modules`. */
+  get entries(): string[] {
+    return (this.#entries ??= this.walk());
+  }
+
+  walk(relative = ''): string[] {
+    const folder = path.join(this.folder, relative);
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      const file = path.posix.join(relative, entry.name);
+      if (HARNESS_PATHS.includes(file) || path.join(folder, entry.name) === this.runsFolder) return [];
+      return entry.isDirectory() && !NEVER_ENTERED.has(entry.name) ? [file, ...this.walk(file)] : [file];
+    });
+  }
+
+  /** What is on disk under that very name, or else what it matches as a glob. */
+  find(pattern: string): string[] {
+    if (this.#isPresent(pattern)) return [pattern];
+    return isGlob(pattern) ? this.entries.filter(pathMatcher([pattern])) : [];
+  }
+
+  /** Whether the path is really in the workspace: a broken link, or one that leads out, is not. */
+  holds(file: string): boolean {
+    const target = path.join(this.folder, file);
+    return existsSync(target) && isInside(this.folder, realpathSync(target));
+  }
+
+  missing(file: string): Defect {
+    if (this.#isPresent(file)) return { message: `${file} is a link to nothing inside the workspace.` };
+    const otherCase = this.entries.find((entry) => entry.toLowerCase() === file.toLowerCase());
+    return {
+      message: `${file} does not exist.`,
+      details: otherCase && `There is ${otherCase}, in another letter case.`,
+    };
+  }
+
+  /** A file's text with LF line ends, or why there is none. */
+  text(file: string): string | Defect {
+    const text = this.#texts.get(file) ?? this.#read(file);
+    this.#texts.set(file, text);
+    return text;
+  }
+
+  #read(file: string): string | Defect {
+    if (!this.holds(file)) return this.missing(file);
+    const target = path.join(this.folder, file);
+    const stats = statSync(target);
+    if (!stats.isFile()) return { message: `${file} is not a file.` };
+    if (stats.size > MAX_READ_BYTES) return { message: `${file} is larger than 64 MiB, the most that is read.` };
+    try {
+      return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(target)).replaceAll('\r\n', '\n');
+    } catch (error) {
+      return { message: `${file} cannot be read as UTF-8 text (${(error as NodeJS.ErrnoException).code}).` };
+    }
+  }
+
+  #isPresent(file: string): boolean {
+    try {
+      return Boolean(lstatSync(path.join(this.folder, file)));
+    } catch {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,73 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
+import path from 'node:path';
+import type { Job } from '../loop/job.js';
+import { createRunDirectory } from '../loop/run-directory.js';
+import { endedEarly, type Progress, type Verdict } from '../report/verdict.js';
+import { Abort } from '../system/abort.js';
+import { inheritedEnvironment, type Environment } from '../system/environment.js';
+import { ProcessTree } from '../system/process-tree.js';
+
+export interface LoopRequest {
+  job: Job;
+  directory: string;
+}
+
+export type LoopMessage = { progress: Progress } | { verdict: Verdict };
+
+export interface LaunchOptions {
+  env: Environment;
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+}
+
+/**
+ * Runs a job in a process of its own, and resolves when that has unwound. The process is detached, so that Ctrl-C
+ * reaches only us; it cancels itself if we vanish, and we end its children if it does.
+ */
+export async function launchLoop(job: Job | Abort, options: LaunchOptions): Promise<Verdict> {
+  try {
+    if (job instanceof Abort) throw job;
+    if (options.signal.aborted) return endedEarly('cancelled', 'The run was cancelled.');
+    return await supervise({ job, directory: createRunDirectory(job) }, options);
+  } catch (error) {
+    if (error instanceof Abort) return endedEarly(error.code, error.message);
+    throw error;
+  }
+}
+
+async function supervise(request: LoopRequest, { env, signal, onProgress }: LaunchOptions): Promise<Verdict> {
+  const logPath = path.join(request.directory, 'logs', 'harness.log');
+  const log = openSync(logPath, 'a');
+  const tree = new ProcessTree();
+  const child = fork(new URL('./loop-process.js', import.meta.url), {
+    env: tree.tagged(inheritedEnvironment(env)),
+    execArgv: [],
+    stdio: ['ignore', log, log, 'ipc'],
+    detached: true,
+  });
+  closeSync(log);
+  tree.leader = child.pid;
+
+  let verdict: Verdict | undefined;
+  child.on('message', (message: LoopMessage) => {
+    if ('verdict' in message) verdict = message.verdict;
+    else onProgress(message.progress);
+  });
+  const cancel = (): void => void child.kill('SIGTERM');
+  signal.addEventListener('abort', cancel);
+  try {
+    child.send(request, () => {});
+    await once(child, 'close');
+  } finally {
+    signal.removeEventListener('abort', cancel);
+    await tree.end();
+  }
+  if (verdict) return verdict;
+  if (signal.aborted) return endedEarly('cancelled', 'The run was cancelled.');
+  return endedEarly(
+    'infrastructure',
+    `The run's process died (${child.signalCode ?? `exit code ${child.exitCode}`}).\nSee ${logPath}.`,
+  );
+}

@@ -1,0 +1,31 @@
+// The entry of the process that runs one spec, for Vitest and the command line alike.
+import { once } from 'node:events';
+import path from 'node:path';
+import { runLoop } from '../loop/loop.js';
+import { Abort } from '../system/abort.js';
+import { AttemptRunner } from './attempt-runner.js';
+import type { LoopMessage, LoopRequest } from './launch.js';
+
+const cancellation = new AbortController();
+for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) {
+  process.on(event, () => cancellation.abort(new Abort('cancelled', 'The run was cancelled.')));
+}
+// A stray error still ends the run in order, with its children stopped and its report written.
+process.on('uncaughtException', (error) => cancellation.abort(error));
+
+function send(message: LoopMessage): Promise<unknown> {
+  // The parent may be gone, and the run must still finish unwinding.
+  return new Promise((resolve) => process.send?.(message, undefined, undefined, resolve));
+}
+
+const [{ job, directory }] = (await once(process, 'message')) as [LoopRequest];
+const attempts = new AttemptRunner(job, path.join(directory, 'cache'));
+const verdict = await runLoop(job, directory, {
+  env: { ...process.env },
+  signal: cancellation.signal,
+  onProgress: (progress) => void send({ progress }),
+  runAttempt: (request) => attempts.run(request),
+});
+await send({ verdict });
+await attempts.close();
+process.exit(0);

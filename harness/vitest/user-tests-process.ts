@@ -1,0 +1,91 @@
+// The entry of the child that lists or runs the Vitest files that a spec names.
+import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { TestError } from 'vitest';
+import type { Plugin } from 'vitest/config';
+import { createVitest, type TestCase, type TestModule } from 'vitest/node';
+import { vitestJobSchema, type VitestReport } from '../tiers/commands/vitest-job.js';
+import { isolatedViteConfig } from './isolated-config.js';
+
+const WORKSPACE_IMPORT = /^@workspace(?=\/|$)/;
+const ABSENT_MODULE = '\0absent-workspace';
+
+/** While tests are listed there is no workspace yet, so each of its modules exports anything that is asked of it. */
+const absentWorkspace: Plugin = {
+  name: 'vitest-harness:absent-workspace',
+  enforce: 'pre',
+  resolveId: (id) => (WORKSPACE_IMPORT.test(id) ? ABSENT_MODULE : undefined),
+  load: (id) =>
+    id === ABSENT_MODULE
+      ? `const get = (_, key) => (key === 'then' ? undefined : key === Symbol.toPrimitive ? () => '' : anything);
+         const anything = new Proxy(function () {}, { get, apply: () => anything, construct: () => anything });
+         Object.setPrototypeOf(__vite_ssr_exports__, anything);`
+      : undefined,
+};
+
+function describeError(error: TestError): string {
+  const frames = (error.stacks ?? []).filter(({ file }) => !file.includes('/node_modules/')).slice(0, 8);
+  return [
+    `${error.name ?? 'Error'}: ${error.message}`,
+    error.diff,
+    ...frames.map(({ method, file, line, column }) => `    at ${method ? `${method} ` : ''}${file}:${line}:${column}`),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function describeTest(test: TestCase, isListing: boolean): VitestReport['tests'][number] {
+  const { state, errors = [] } = test.result();
+  const unfinished = isListing ? 'passed' : 'failed';
+  return {
+    file: test.module.moduleId,
+    line: test.location?.line ?? 1,
+    title: test.fullName,
+    state: state === 'pending' ? unfinished : state,
+    durationMs: test.diagnostic()?.duration ?? 0,
+    errors: state === 'failed' ? errors.map(describeError) : [],
+  };
+}
+
+function errorsOutsideTests(module: TestModule): VitestReport['errors'] {
+  const errors = [module, ...module.children.allSuites()].flatMap((suite) => suite.errors());
+  return errors.map((error) => ({ file: module.moduleId, text: describeError(error) }));
+}
+
+const job = vitestJobSchema.parse(JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8')));
+const { workspace } = job;
+const vitest = await createVitest(
+  'test',
+  {
+    config: false,
+    root: job.root,
+    include: [],
+    watch: false,
+    cache: false,
+    globals: true,
+    allowOnly: false,
+    includeTaskLocation: true,
+    reporters: ['default'],
+  },
+  {
+    ...isolatedViteConfig(path.join(path.dirname(job.report), 'vite')),
+    ...(workspace
+      ? { resolve: { alias: [{ find: WORKSPACE_IMPORT, replacement: workspace.replaceAll('$', '$$$$') }] } }
+      : { plugins: [absentWorkspace] }),
+  },
+);
+await vitest.standalone();
+const specifications = job.files.map((file) => vitest.getRootProject().createSpecification(file));
+const { testModules, unhandledErrors } = await (workspace
+  ? vitest.runTestSpecifications(specifications)
+  : vitest.collectTests(specifications));
+const report: VitestReport = {
+  tests: testModules.flatMap((module) => [...module.children.allTests()].map((test) => describeTest(test, !workspace))),
+  errors: [
+    ...testModules.flatMap(errorsOutsideTests),
+    ...unhandledErrors.map((error) => ({ text: `Unhandled ${describeError(error as TestError)}` })),
+  ],
+};
+writeFileSync(job.report, JSON.stringify(report));
+await vitest.close();
+process.exit(0);

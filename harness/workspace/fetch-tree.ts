@@ -1,0 +1,69 @@
+import path from 'node:path';
+import { infrastructure } from '../system/abort.js';
+import { describeEnd, exitCodeOf, runProcess, type ProcessOptions, type ProcessResult } from '../system/process.js';
+import { withScratch } from '../system/scratch.js';
+import { createRepository, gitIn, splitPaths } from './git.js';
+import { checkOut } from './history.js';
+
+const FETCH_TIMEOUT_MS = 10 * 60_000;
+
+export type ProcessHost = Pick<ProcessOptions, 'env' | 'log' | 'redactor' | 'signal'>;
+
+export interface FetchedTree {
+  commit: string;
+  files: string[];
+  submodules: string[];
+}
+
+/** A repository's address without the user name or token in it. */
+export function withoutCredentials(repo: string): string {
+  return repo.replace(/^(https?:\/\/)[^/]*@/i, '$1');
+}
+
+/** Writes the files of one commit into a folder, with no git data. Nothing comes back if the ref does not exist. */
+export function fetchTree(
+  repo: string,
+  ref: string,
+  folder: string,
+  host: ProcessHost,
+): Promise<FetchedTree | undefined> {
+  host.redactor.add(/^https?:\/\/([^/]*)@/i.exec(repo)?.[1]?.split(':').slice(-1) ?? []);
+  return withScratch('fetch', async (scratch) => {
+    const gitDir = path.join(scratch, 'source.git');
+    await createRepository(gitDir);
+    const git = gitIn(folder, gitDir);
+    // Unlike the plumbing, a fetch needs the user's git settings: credentials, proxies and certificates.
+    const fetch = (options: string[], refspec: string): Promise<ProcessResult> =>
+      runProcess({
+        ...host,
+        argv: ['git', '--git-dir', gitDir, 'fetch', '--quiet', '--no-tags', ...options, '--', repo, refspec],
+        cwd: scratch,
+        env: { ...host.env, GIT_TERMINAL_PROMPT: '0' },
+        timeoutMs: FETCH_TIMEOUT_MS,
+      });
+
+    let candidates = ['FETCH_HEAD'];
+    let result = await fetch(['--depth=1'], ref);
+    if (exitCodeOf(result) !== 0 && result.end.reason === 'exit') {
+      // A short commit id, or a branch that a local clone has only from its origin, needs everything.
+      candidates = [ref, `origin/${ref}`];
+      result = await fetch(['--update-shallow'], '+refs/*:refs/*');
+    }
+    if (exitCodeOf(result) !== 0) {
+      const cause = `${withoutCredentials(repo)} could not be fetched: git ${describeEnd(result)}.`;
+      throw infrastructure(cause, 'Check the address, the network and your access to it.', result.output);
+    }
+    for (const candidate of candidates) {
+      const commit = (await git(['rev-parse', '--verify', `${candidate}^{commit}`]).catch(() => '')).trim();
+      if (!commit) continue;
+      await checkOut(gitDir, commit, folder);
+      const entries = splitPaths(await git(['ls-files', '-z', '--stage']));
+      const paths = (isSubmodule: boolean): string[] =>
+        entries
+          .filter((entry) => entry.startsWith('160000') === isSubmodule)
+          .map((entry) => entry.slice(entry.indexOf('\t') + 1));
+      return { commit, files: paths(false), submodules: paths(true) };
+    }
+    return undefined;
+  });
+}

@@ -1,0 +1,93 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { remove } from '../system/scratch.js';
+import { createRepository, gitIn, joinPaths, splitPaths, type Git } from './git.js';
+import { listWithOwnIndex, NEVER_SHIPPED } from './shipped-files.js';
+
+const BRANCH = 'refs/heads/main';
+const SEED_TAG = 'refs/tags/seed';
+
+/** The run's commits. They live outside the workspace, so nothing that the agent does with git can reach them. */
+export class History {
+  readonly #git: Git;
+
+  constructor(
+    private readonly gitDir: string,
+    private readonly workspace: string,
+  ) {
+    this.#git = gitIn(workspace, gitDir);
+  }
+
+  /** Starts the history afresh, with a commit that has no parent. */
+  async begin(files: string[], message: string): Promise<string> {
+    await remove(this.gitDir);
+    await createRepository(this.gitDir);
+    const commit = await this.#commitTree(await this.writeTree(files), message, []);
+    await this.#git(['update-ref', SEED_TAG, commit]);
+    return commit;
+  }
+
+  /** What would ship now: all that is not ignored, and the seed's own files even if they are. */
+  async shippedFiles(): Promise<string[]> {
+    await this.#git(['read-tree', '--reset', SEED_TAG]);
+    return listWithOwnIndex(this.#git, this.workspace);
+  }
+
+  async writeTree(files: string[]): Promise<string> {
+    const kept = new Set(files);
+    const dropped = splitPaths(await this.#git(['ls-files', '-z'])).filter((file) => !kept.has(file));
+    await this.#git(['update-index', '--force-remove', '-z', '--stdin'], joinPaths(dropped));
+    await this.#git(['update-index', '--add', '--replace', '-z', '--stdin'], joinPaths(files));
+    return (await this.#git(['write-tree'])).trim();
+  }
+
+  async commit(tree: string, message: string): Promise<string> {
+    return this.#commitTree(tree, message, ['-p', BRANCH]);
+  }
+
+  async treeOf(commit: string): Promise<string> {
+    return (await this.#git(['rev-parse', `${commit}^{tree}`])).trim();
+  }
+
+  async filesOf(commit: string): Promise<string[]> {
+    return splitPaths(await this.#git(['ls-tree', '-r', '-z', '--name-only', commit]));
+  }
+
+  /** Gives a folder a throwaway `.git` with a copy of the history, in place of whatever it had. */
+  async lendTo(folder: string): Promise<void> {
+    const gitDir = path.join(folder, '.git');
+    const git = gitIn(folder);
+    await remove(gitDir);
+    await git(['init', '--quiet', '--template=', '--initial-branch=main', '.']);
+    await mkdir(path.join(gitDir, 'info'));
+    await writeFile(path.join(gitDir, 'info', 'exclude'), `${NEVER_SHIPPED.join('\n')}\n`);
+    await git([
+      'fetch',
+      '--quiet',
+      '--keep',
+      '--no-tags',
+      '--no-write-fetch-head',
+      '--update-head-ok',
+      this.gitDir,
+      `${BRANCH}:${BRANCH}`,
+    ]);
+    await git(['read-tree', BRANCH]);
+  }
+
+  /** Writes a commit's files, and nothing else, into an empty folder. */
+  async export(commit: string, folder: string): Promise<void> {
+    await checkOut(this.gitDir, commit, folder);
+  }
+
+  async #commitTree(tree: string, message: string, parents: string[]): Promise<string> {
+    const commit = (await this.#git(['commit-tree', tree, ...parents], message)).trim();
+    await this.#git(['update-ref', BRANCH, commit]);
+    return commit;
+  }
+}
+
+export async function checkOut(gitDir: string, commit: string, folder: string): Promise<void> {
+  const git = gitIn(folder, gitDir);
+  await git(['read-tree', commit]);
+  await git(['checkout-index', '--all', '--force']);
+}
