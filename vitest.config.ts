@@ -6,6 +6,7 @@ export default defineConfig({
   test: {
     name: 'tests',
     include: ['tests/**/*.test.ts'],
+    globalSetup: ['tests/support/global-setup.ts'],
     // Most tests wait on child processes, so more workers than the default pay off.
     maxWorkers: 3,
     testTimeout: 120_000,
