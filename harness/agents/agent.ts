@@ -1,18 +1,54 @@
+import type { Usage } from '../spec/usage.js';
 import type { Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
 
+/** What every agent's stream is parsed into. */
+export type AgentEvent =
+  | { type: 'step' }
+  /** `command` is the shell line of a shell tool; `paths` are the files and folders that the call names. */
+  | { type: 'tool-call'; name: string; command?: string; paths: string[] }
+  | { type: 'text'; text: string }
+  /** The total of this turn so far, which replaces the one before. */
+  | { type: 'usage'; usage: Usage }
+  | { type: 'warning'; message: string };
+
+/** A conversation that a later turn can resume. */
+export interface AgentSession {
+  id: string;
+  /** The conversation's totals, for a CLI that reports those and not the turn's own. */
+  totals?: Usage;
+}
+
+export interface Sandbox {
+  /** Files and folders that the agent cannot see. */
+  hidden: string[];
+  /** Those that it can still read, even if they lie in a hidden folder. */
+  visible: string[];
+}
+
 export interface Turn {
   attempt: number;
+  /** It stands alone, so a conversation that cannot be resumed can start afresh with it. */
   prompt: string;
   promptFile: string;
+  /** The agent's working folder. A judge gets an empty one. */
   workspace: string;
   /** Where the agent's output goes. */
   log: string;
+  /** A folder outside the workspace, kept from turn to turn, for the agent's generated settings. */
+  stateFolder: string;
+  /** The user's environment, less the harness's own variables and the operator's key. */
   env: Environment;
+  model?: string;
+  resume?: AgentSession;
+  /** The agent's own HOME, under `isolate`. It lasts as long as the run. */
+  home?: string;
+  sandbox?: Sandbox;
+  /** Makes this a judge's turn: it gets this MCP server (Streamable HTTP) and, where its CLI allows, no other tool. */
+  mcp?: { name: string; url: string };
   redactor: Redactor;
   signal: AbortSignal;
-  /** One line on what the agent is doing now. */
-  onActivity(text: string): void;
+  onEvent(event: AgentEvent): void;
 }
 
 export interface TurnResult {
@@ -22,11 +58,26 @@ export interface TurnResult {
   summary: string;
   exitCode: number | null;
   durationMs: number;
+  /** The lines of its output that would explain a crash. */
   output: string;
+  session?: AgentSession;
+}
+
+/** What a turn would do, with no secret's value in it. */
+export interface AgentPlan {
+  argv: string[];
+  cwd: string;
+  /** The names of the variables that it would get. */
+  variables: string[];
+  /** The files that would be written for it. */
+  files: string[];
 }
 
 export interface Agent {
   /** Throws an abort if the agent cannot work on this machine. Costs nothing. */
   probe(env: Environment): Promise<void>;
+  /** A dry run: starts nothing and writes nothing. */
+  plan(turn: Turn): Promise<AgentPlan>;
+  /** Throws an infrastructure abort, with its remedy, if the agent is not installed, logged in or within quota. */
   work(turn: Turn): Promise<TurnResult>;
 }

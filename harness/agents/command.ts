@@ -4,9 +4,11 @@ import which from 'which';
 import { z } from 'zod';
 import type { CommandAgentConfig } from '../spec/schemas/agent.js';
 import { infrastructure, type Abort } from '../system/abort.js';
-import { describeEnd, exitCodeOf, startProcess } from '../system/process.js';
+import type { Environment } from '../system/environment.js';
+import { describeEnd, exitCodeOf } from '../system/process.js';
 import { fillPlaceholders } from '../system/text.js';
 import type { Agent, Turn, TurnResult } from './agent.js';
+import { isolated, startAgentProcess } from './containment.js';
 import type { AgentSettings } from './index.js';
 
 const CURSOR = 'agent';
@@ -25,8 +27,18 @@ export function commandAgent(config: CommandAgentConfig, { root, idleMs }: Agent
   const command = name.includes('/') && existsSync(inProject) ? inProject : name;
   const template = config.args ?? (name === CURSOR ? CURSOR_ARGS : []);
   const takesPrompt = template.some((arg) => /\{prompt(File)?\}/.test(arg));
+  const argvOf = ({ workspace, prompt, promptFile }: Turn): [string, ...string[]] => [
+    command,
+    ...[...template, ...(takesPrompt ? [] : ['{prompt}'])].map((arg) =>
+      fillPlaceholders(arg, { workspace, prompt, promptFile, root }),
+    ),
+  ];
+  const envOf = (turn: Turn): Environment => ({ ...isolated(turn.env, turn), ...config.env });
 
   return {
+    plan: (turn) =>
+      Promise.resolve({ argv: argvOf(turn), cwd: turn.workspace, variables: Object.keys(envOf(turn)), files: [] }),
+
     async probe(env): Promise<void> {
       // A relative path that is not in the project may be in the seed.
       if (command.includes('/') && !path.isAbsolute(command)) return;
@@ -34,14 +46,10 @@ export function commandAgent(config: CommandAgentConfig, { root, idleMs }: Agent
     },
 
     async work(turn: Turn): Promise<TurnResult> {
-      const values = { workspace: turn.workspace, prompt: turn.prompt, promptFile: turn.promptFile, root };
-      const args = [...template, ...(takesPrompt ? [] : ['{prompt}'])].map((arg) => fillPlaceholders(arg, values));
       let lingering: NodeJS.Timeout | undefined;
-      const child = startProcess({
-        ...turn,
-        argv: [command, ...args],
-        cwd: turn.workspace,
-        env: { ...turn.env, ...config.env },
+      const child = startAgentProcess(turn, {
+        argv: argvOf(turn),
+        env: envOf(turn),
         timeoutMs: config.timeoutMs,
         idleMs,
         onStdoutLine(line) {
@@ -49,7 +57,7 @@ export function commandAgent(config: CommandAgentConfig, { root, idleMs }: Agent
           clearTimeout(lingering);
           if (event?.type === 'result') lingering = setTimeout(() => void child.stop(), GRACE_MS);
           const activity = event ? Object.keys(event.tool_call ?? {})[0] : line;
-          if (activity) turn.onActivity(activity);
+          if (activity) turn.onEvent({ type: 'text', text: activity });
         },
       });
       const result = await child.done.finally(() => clearTimeout(lingering));

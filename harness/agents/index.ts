@@ -1,4 +1,5 @@
 import type { AgentConfig } from '../spec/schemas/agent.js';
+import { Abort } from '../system/abort.js';
 import type { Agent } from './agent.js';
 import { commandAgent } from './command.js';
 import { replayAgent } from './replay.js';
@@ -10,5 +11,12 @@ export interface AgentSettings {
 }
 
 export function createAgent(config: AgentConfig, settings: AgentSettings): Agent {
-  return config.provider === 'replay' ? replayAgent(config) : commandAgent(config, settings);
+  switch (config.provider) {
+    case 'replay':
+      return replayAgent(config);
+    case 'command':
+      return commandAgent(config, settings);
+    default:
+      throw new Abort('bad-spec', `The provider "${config.provider}" is not supported by this version.`);
+  }
 }

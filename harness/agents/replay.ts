@@ -4,6 +4,7 @@ import { failureHeading } from '../spec/check.js';
 import { badSpec, type Problem } from '../spec/problems.js';
 import type { ReplayAgentConfig } from '../spec/schemas/agent.js';
 import { loadTurns, TURN_FILES_FOLDER, type RecordedTurn } from '../spec/turns.js';
+import { NOTHING_USED } from '../spec/usage.js';
 import { infrastructure } from '../system/abort.js';
 import { isInside } from '../system/scratch.js';
 import type { Agent, Turn, TurnResult } from './agent.js';
@@ -15,6 +16,7 @@ export function replayAgent({ turns: recording }: ReplayAgentConfig): Agent {
   if (problems.length > 0) throw badSpec(problems);
   return {
     probe: () => Promise.resolve(),
+    plan: ({ workspace }) => Promise.resolve({ argv: [], cwd: workspace, variables: [], files: [] }),
 
     async work(turn): Promise<TurnResult> {
       const startedAt = performance.now();
@@ -27,6 +29,7 @@ export function replayAgent({ turns: recording }: ReplayAgentConfig): Agent {
       }
       requireAnsweredFailures(recorded, turn);
       apply(recorded, turn);
+      turn.onEvent({ type: 'usage', usage: NOTHING_USED });
       return {
         ending: 'finished',
         summary: 'finished',
@@ -52,7 +55,7 @@ function apply(recorded: RecordedTurn, turn: Turn): void {
   mkdirSync(path.dirname(turn.log), { recursive: true });
   const say = (text: string): void => {
     appendFileSync(turn.log, `${turn.redactor.redact(text)}\n`);
-    turn.onActivity(text);
+    turn.onEvent({ type: 'text', text });
   };
   if (recorded.description) say(recorded.description);
   for (const file of recorded.delete) {

@@ -29,7 +29,11 @@ export async function takeTurn(run: Run, agent: Agent, role: 'generator' | 'repa
 
   journal.record({ type: 'turn-started', promptFile });
   const log = run.path('logs', `${role}-attempt-${attempt}.log`);
-  const { output, ...result } = await agent.work({
+  const {
+    output,
+    session: _,
+    ...result
+  } = await agent.work({
     attempt,
     prompt,
     promptFile,
@@ -38,7 +42,8 @@ export async function takeTurn(run: Run, agent: Agent, role: 'generator' | 'repa
     env: confineGit(agentEnvironment(run.surroundings.env, spec), workspace),
     redactor,
     signal: run.surroundings.signal,
-    onActivity: (activity) => journal.activity(activity),
+    stateFolder: run.path('cache', 'agent'),
+    onEvent: (event) => event.type === 'text' && journal.activity(event.text),
   });
 
   mkdirSync(workspace, { recursive: true });

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, closeSync, mkdirSync, openSync } from 'node:fs';
 import path from 'node:path';
+import { PassThrough, type Writable } from 'node:stream';
 import { setImmediate as yieldTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Digest } from './digest.js';
 import type { Environment } from './environment.js';
@@ -22,6 +23,8 @@ export interface ProcessOptions {
   signal: AbortSignal;
   timeoutMs?: number;
   idleMs?: number;
+  /** A file to read, or a pipe to write to. With neither, the input is closed. */
+  stdin?: { file: string } | 'pipe';
   onStdoutLine?: (line: string) => void;
 }
 
@@ -43,6 +46,8 @@ export interface RunningProcess {
   done: Promise<ProcessResult>;
   stop(): Promise<ProcessResult>;
   pids(): number[];
+  /** Reaches the child if `stdin` is a pipe. */
+  input: Writable;
 }
 
 export function shell(commandLine: string): ProcessOptions['argv'] {
@@ -62,7 +67,8 @@ export function startProcess(options: ProcessOptions): RunningProcess {
   const output = captureOutput(options);
   const tree = new ProcessTree();
   let end: ProcessEnd | undefined;
-  void launch(options, tree, output.descriptors).then((ended) => (end ??= ended));
+  const input = new PassThrough();
+  void launch(options, tree, input, output.descriptors).then((ended) => (end ??= ended));
 
   async function supervise(): Promise<ProcessResult> {
     let heardAt = startedAt;
@@ -85,6 +91,7 @@ export function startProcess(options: ProcessOptions): RunningProcess {
   const done = supervise();
   return {
     done,
+    input,
     pids: (): number[] => tree.pids(),
     stop: (): Promise<ProcessResult> => {
       end ??= { reason: 'stopped' };
@@ -93,11 +100,19 @@ export function startProcess(options: ProcessOptions): RunningProcess {
   };
 }
 
-async function launch(options: ProcessOptions, tree: ProcessTree, descriptors: number[]): Promise<ProcessEnd> {
+async function launch(
+  options: ProcessOptions,
+  tree: ProcessTree,
+  input: PassThrough,
+  descriptors: number[],
+): Promise<ProcessEnd> {
   const [file, ...args] = options.argv;
   try {
     const env = tree.tagged({ ...options.env, PWD: options.cwd });
-    const child = spawn(file, args, { cwd: options.cwd, env, stdio: ['ignore', ...descriptors], detached: true });
+    const stdin = typeof options.stdin === 'object' ? openSync(options.stdin.file, 'r') : (options.stdin ?? 'ignore');
+    const child = spawn(file, args, { cwd: options.cwd, env, stdio: [stdin, ...descriptors], detached: true });
+    if (typeof stdin === 'number') closeSync(stdin);
+    if (child.stdin) input.pipe(child.stdin).on('error', () => input.resume());
     tree.leader = child.pid;
     await once(child, 'exit');
     return { reason: 'exit', exitCode: child.exitCode, signal: child.signalCode };

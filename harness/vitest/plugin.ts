@@ -78,6 +78,7 @@ function specsProject(specs: Specs): TestProjectInlineConfiguration {
       name: PROJECT_NAME,
       include: [`${escapeGlob(specs.folder)}/*.[yY]{[aA],}[mM][lL]`],
       exclude: [],
+      attachmentsDir: path.join(specs.runs, '.attachments'),
       globalSetup: [fileURLToPath(new URL('./global-setup.js', import.meta.url))],
     },
   };

@@ -2,51 +2,90 @@ import { z } from 'zod';
 import { choice, flag, milliseconds, mistake, section, text, verbatim } from '../fields.js';
 import { projectPath } from '../project-paths.js';
 
-interface SharedSettings {
-  enabled: boolean | undefined;
-  timeoutMs: number;
-}
+export const PRESETS = ['cursor', 'claude', 'codex', 'gemini', 'opencode'] as const;
+export type Preset = (typeof PRESETS)[number];
 
-export interface CommandAgentConfig extends SharedSettings {
-  provider: 'command';
-  command: string | undefined;
-  args: string[] | undefined;
+interface SharedSettings {
+  enabled?: boolean;
+  timeoutMs: number;
+  model?: string;
+  /** A cheaper model for repairs. */
+  repairModel?: string;
+  isolate: boolean;
+  sandbox: boolean;
+  /** The program, where it is not the provider's usual one. */
+  command?: string;
+  args?: string[];
   env: Record<string, string>;
 }
 
-export interface ReplayAgentConfig extends SharedSettings {
-  provider: 'replay';
-  turns: string;
-}
+/** How an ACP agent's requests for permission are answered. */
+export type Permissions = 'allow' | 'read-only' | 'deny';
 
-export type AgentConfig = CommandAgentConfig | ReplayAgentConfig;
+export type CommandAgentConfig = SharedSettings & { provider: 'command' };
+export type PresetAgentConfig = SharedSettings & { provider: Preset };
+export type ReplayAgentConfig = SharedSettings & { provider: 'replay'; turns: string };
+export type AcpAgentConfig = SharedSettings & { provider: 'acp'; command: string; permissions: Permissions };
+export type HcpAgentConfig = SharedSettings & { provider: 'hcp'; config: string; permissions: Permissions };
+export type AgentConfig = CommandAgentConfig | PresetAgentConfig | ReplayAgentConfig | AcpAgentConfig | HcpAgentConfig;
 
-const KEYS_OF_PROVIDER = { command: ['command', 'args', 'env'], replay: ['turns'] } as const;
+const PROCESS_KEYS = ['command', 'args', 'env', 'isolate', 'sandbox', 'model', 'repairModel'] as const;
+const ALL_KEYS = [...PROCESS_KEYS, 'turns', 'permissions', 'config'] as const;
+type Key = (typeof ALL_KEYS)[number];
+
+const OWN_KEYS: Partial<Record<AgentConfig['provider'], readonly Key[]>> = {
+  replay: ['turns'],
+  acp: [...PROCESS_KEYS, 'permissions'],
+  hcp: [...PROCESS_KEYS, 'permissions', 'config'],
+};
 
 export function agentSchema(root: string): z.ZodType<AgentConfig> {
-  return section({
+  const keys = section({
     enabled: flag.optional(),
-    provider: choice(['command', 'replay']).optional(),
+    provider: choice(['command', 'replay', ...PRESETS, 'acp', 'hcp']).optional(),
     timeoutMs: milliseconds.default(30 * 60_000),
+    model: text.optional(),
+    repairModel: text.optional(),
+    isolate: flag.optional(),
+    sandbox: flag.optional(),
     command: text.optional(),
     // An empty text is a real argument, so this is no `list`.
     args: z.array(verbatim.nullable()).optional(),
     env: z.record(z.string(), verbatim.nullable()).optional(),
     turns: projectPath(root, 'folder').optional(),
-  }).transform((agent, context): AgentConfig => {
+    permissions: choice(['allow', 'read-only', 'deny']).optional(),
+    config: projectPath(root, 'file').optional(),
+  });
+  return keys.transform((agent, context): AgentConfig => {
     const provider = agent.provider ?? (agent.turns ? 'replay' : 'command');
-    const ownKeys: readonly string[] = KEYS_OF_PROVIDER[provider];
-    for (const key of Object.values(KEYS_OF_PROVIDER).flat()) {
-      if (agent[key] !== undefined && !ownKeys.includes(key)) {
-        mistake(context, `has no meaning for the provider "${provider}"`, 'Remove it, or change the provider.', key);
-      }
+    const own: readonly Key[] = OWN_KEYS[provider] ?? PROCESS_KEYS;
+    for (const key of ALL_KEYS.filter((name) => agent[name] !== undefined && !own.includes(name))) {
+      mistake(context, `has no meaning for the provider "${provider}"`, 'Remove it, or change the provider.', key);
     }
-    const shared = { enabled: agent.enabled, timeoutMs: agent.timeoutMs };
-    if (provider === 'replay') {
-      const turns = agent.turns ?? mistake(context, 'is missing', 'Name the folder of recorded turns.', 'turns');
-      return { ...shared, provider, turns };
+    const { turns, config, permissions = 'allow', ...rest } = agent;
+    const shared: SharedSettings = {
+      ...rest,
+      // The sandbox leaves the user's HOME read-only, so the agent needs one of its own.
+      isolate: Boolean(agent.isolate || agent.sandbox),
+      sandbox: agent.sandbox ?? false,
+      args: agent.args?.filter((arg) => arg !== null),
+      env: Object.fromEntries(Object.entries(agent.env ?? {}).map(([name, value]) => [name, value ?? ''])),
+    };
+    const missing = (key: Key, remedy: string): never => mistake(context, 'is missing', remedy, key);
+    switch (provider) {
+      case 'replay':
+        return { ...shared, provider, turns: turns ?? missing('turns', 'Name the folder of recorded turns.') };
+      case 'acp':
+        return {
+          ...shared,
+          provider,
+          permissions,
+          command: agent.command ?? missing('command', 'Name the program that speaks ACP.'),
+        };
+      case 'hcp':
+        return { ...shared, provider, permissions, config: config ?? missing('config', 'Name the HCP file.') };
+      default:
+        return { ...shared, provider };
     }
-    const env = Object.fromEntries(Object.entries(agent.env ?? {}).map(([name, value]) => [name, value ?? '']));
-    return { ...shared, provider, command: agent.command, args: agent.args?.filter((arg) => arg !== null), env };
   });
 }
