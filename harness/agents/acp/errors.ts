@@ -1,0 +1,33 @@
+import { RequestError } from '@agentclientprotocol/sdk';
+import { z } from 'zod';
+import { infrastructure, messageOf, type Abort } from '../../system/abort.js';
+import { oneLine } from '../../system/text.js';
+
+const AUTH_REQUIRED = RequestError.authRequired().code;
+
+// The protocol has a code only for a missing login. Gemini CLI uses the HTTP status as one, and others quote it.
+const LOGIN = /^40[13]\b|\b(status|code|error|http)\W{0,4}40[13]\b|unauthori[sz]ed|unauthenticated|api[ -]?key/i;
+const QUOTA = /^4(02|29)\b|\b(status|code|error|http)\W{0,4}4(02|29)\b|quota|(rate|usage)[ _]limit|credit balance/i;
+
+const detailsSchema = z.object({ details: z.string() });
+
+export function describeError(error: unknown): string {
+  if (error instanceof z.ZodError) return oneLine(`a response breaks the protocol: ${z.prettifyError(error)}`, 500);
+  const details = error instanceof RequestError ? detailsSchema.safeParse(error.data).data?.details : undefined;
+  return oneLine([messageOf(error), details].filter(Boolean).join(': '), 500);
+}
+
+/** An abort, if the error is one that the next attempt would meet as well. */
+export function loginOrQuotaAbort(error: unknown): Abort | undefined {
+  const code = error instanceof RequestError ? error.code : undefined;
+  const reason = describeError(error);
+  const says = (pattern: RegExp): boolean => pattern.test(reason) || pattern.test(String(code));
+  if (says(QUOTA)) {
+    return infrastructure(`The agent is out of quota: ${reason}`, 'Wait or raise the limit, then continue the run.');
+  }
+  if (code !== AUTH_REQUIRED && !says(LOGIN)) return undefined;
+  return infrastructure(
+    `The agent is not logged in: ${reason}`,
+    'Set a valid API key, or log in with the agent itself. With "isolate" or an HCP file, only a key works.',
+  );
+}
