@@ -1,5 +1,6 @@
 import type { AgentConfig } from '../spec/schemas/agent.js';
 import { Abort } from '../system/abort.js';
+import { acpAgent } from './acp/index.js';
 import type { Agent } from './agent.js';
 import { commandAgent } from './command.js';
 import { replayAgent } from './replay.js';
@@ -16,6 +17,8 @@ export function createAgent(config: AgentConfig, settings: AgentSettings): Agent
       return replayAgent(config);
     case 'command':
       return commandAgent(config, settings);
+    case 'acp':
+      return acpAgent(config, settings);
     default:
       throw new Abort('bad-spec', `The provider "${config.provider}" is not supported by this version.`);
   }
