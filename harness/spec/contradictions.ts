@@ -12,6 +12,7 @@ export function findContradictions(spec: Spec): Problem[] {
     emptyBriefs,
     checksInSeed,
     unusedForbiddenText,
+    browserTestsWithoutServer,
   ].flatMap((find) => find(spec));
 }
 
@@ -82,4 +83,10 @@ function unusedForbiddenText({ smoke }: Spec): Problem[] {
   return [
     { ...smoke.source, message: 'There is forbidden text but no route to look for it on.', remedy: 'Add a route.' },
   ];
+}
+
+function browserTestsWithoutServer(spec: Spec): Problem[] {
+  if (spec.smoke || spec.tests.playwright.length === 0) return [];
+  const remedy = 'Name a smoke file with a "server" in "validators.playwright". It needs no routes.';
+  return [{ ...sourceOfKey(spec, 'tests'), message: '"tests.playwright" needs a server to run against.', remedy }];
 }

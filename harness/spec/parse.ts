@@ -61,11 +61,12 @@ function keyName(path: PropertyKey[]): string {
 }
 
 function explain(issue: z.core.$ZodIssue, data: object): Pick<Problem, 'message' | 'remedy'> {
-  const name = `"${keyName(issue.path)}"`;
+  const isLoneText = typeof valueAt(data, issue.path.slice(0, -1)) === 'string';
+  const name = `"${keyName(isLoneText ? issue.path.slice(0, -1) : issue.path)}"`;
   if (issue.code === 'custom' && issue.params) {
     return { message: `${name} ${issue.message}.`, remedy: String(issue.params.remedy) };
   }
-  if (valueAt(data, issue.path) === undefined && typeof issue.path.at(-1) === 'string') {
+  if (!isLoneText && valueAt(data, issue.path) === undefined && typeof issue.path.at(-1) === 'string') {
     return { message: `${name} is missing.`, remedy: 'Add it.' };
   }
   switch (issue.code) {

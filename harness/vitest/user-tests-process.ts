@@ -58,7 +58,10 @@ const vitest = await createVitest(
   'test',
   {
     config: false,
-    root: job.root,
+    // Vitest looks for a package in its root as a last resort, so the user's project must not be that root.
+    root: process.cwd(),
+    // A snapshot that is written as it is checked could not fail.
+    update: 'none',
     include: [],
     watch: false,
     cache: false,

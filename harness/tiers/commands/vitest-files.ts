@@ -51,11 +51,16 @@ export async function listVitestFiles(spec: Spec, host: Host): Promise<Listing> 
   const report = await runVitest(spec, host, {});
   const remedy =
     'It must load before the app exists: import the app from "@workspace/…", and use it only in tests and hooks.';
+  // A test that has failed before it ran is one marked `.only`.
+  const errors = [
+    ...report.errors,
+    ...report.tests.flatMap(({ file, errors }) => errors.map((text) => ({ file, text }))),
+  ];
   return withEmptyFiles(files, {
     tests: report.tests
       .filter(({ state }) => state !== 'skipped')
       .map(({ file, line, title }) => ({ file, line, title })),
-    problems: report.errors.map(({ file, text }) => ({
+    problems: errors.map(({ file, text }) => ({
       file: file ?? spec.file,
       line: 1,
       message: `The tests cannot be listed: ${text}`,
@@ -72,7 +77,6 @@ function runVitest(
 ): Promise<VitestReport> {
   return withScratch('vitest', async (scratch) => {
     const job: VitestJob = {
-      root: spec.root,
       files: spec.tests.vitest,
       workspace,
       report: path.join(scratch, 'report.json'),

@@ -2,7 +2,6 @@ import { z } from 'zod';
 
 /** What the child that runs the user's Vitest files is told, and what it answers. */
 export const vitestJobSchema = z.object({
-  root: z.string(),
   files: z.array(z.string()),
   /** Absent while the tests are only listed. */
   workspace: z.string().optional(),

@@ -77,7 +77,13 @@ export function runPlaywright(
       ...host,
       argv: [process.execPath, cli, 'test', '--config', CONFIG, ...(run ? [] : ['--list'])],
       cwd: spec.root,
-      env: { ...withoutReportOverrides(host.env), [JOB_VARIABLE]: jobFile, HARNESS_APP_DIR: run?.workspace ?? scratch },
+      env: {
+        ...withoutReportOverrides(host.env),
+        [JOB_VARIABLE]: jobFile,
+        // Compiled copies of the user's tests must not lie where an agent could come upon them.
+        PWTEST_CACHE_DIR: path.join(scratch, 'cache'),
+        HARNESS_APP_DIR: run?.workspace ?? scratch,
+      },
       log: path.join(logs, 'playwright.log'),
       timeoutMs: job.timeoutMs + 60_000,
     });
