@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { text } from 'node:stream/consumers';
 import { XMLParser } from 'fast-xml-parser';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
@@ -42,6 +41,7 @@ export class Project {
       'vitest.config.js': "import { harness } from 'vitest-harness';\nexport default { plugins: [harness()] };",
       'prd.md': 'Build a greeter.',
       'seed/seed.txt': 'from the seed',
+      'turns/1/turn.yaml': { formatVersion: 1 },
       ...files,
     });
   }
@@ -104,9 +104,15 @@ export class Project {
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     onTestFinished(() => void child.kill());
-    const done = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]).then(
-      ([stdout, stderr, [code]]) => ({ code: code as number | null, stdout, stderr, output: stdout + stderr }),
-    );
+    let [stdout, stderr] = ['', ''];
+    child.stdout.setEncoding('utf8').on('data', (chunk) => (stdout += chunk));
+    child.stderr.setEncoding('utf8').on('data', (chunk) => (stderr += chunk));
+    const done = once(child, 'close').then(([code]) => ({
+      code: code as number | null,
+      stdout,
+      stderr,
+      output: stdout + stderr,
+    }));
     return { child, done };
   }
 
