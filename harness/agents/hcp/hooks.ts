@@ -1,0 +1,29 @@
+import { HOOK_EVENTS, type Hook } from './pi-extension.js';
+import type { Hcp } from './schema.js';
+import type { Complain } from './toml.js';
+
+export function readHooks({ hooks }: Hcp, complain: Complain): Hook[] {
+  const simple = (name: string): string => name.replace(/[-_]/g, '').toLowerCase();
+  return Object.entries(hooks).flatMap(([written, named]) => {
+    const event = HOOK_EVENTS.find((known) => simple(known) === simple(written));
+    if (!event) {
+      complain(['hooks', written], 'is an event that cannot be hooked', `Use one of: ${HOOK_EVENTS.join(', ')}.`);
+      return [];
+    }
+    return Object.entries(named).map(([name, hook]): Hook => {
+      const key = ['hooks', written, name, 'matcher'];
+      const matcher = hook.matcher && hook.matcher !== '*' ? `^(?:${hook.matcher})$` : '';
+      if (matcher && !event.endsWith('ToolUse')) complain(key, `has no tool to match in ${event}`, 'Remove it.');
+      if (!isPattern(matcher)) complain(key, 'is not a regular expression', 'Write one, such as "bash|write".');
+      return { event, name, matcher, command: hook.command, timeoutMs: hook.timeout * 1000, async: hook.run_async };
+    });
+  });
+}
+
+function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,28 @@
+import type { Permissions } from '../../spec/schemas/agent.js';
+import type { Environment } from '../../system/environment.js';
+import type { AcpLaunch } from '../acp/launch.js';
+import type { Blueprint } from './blueprint.js';
+import type { Tree } from './files.js';
+import type { McpServer } from './mcp.js';
+import type { Hook } from './pi-extension.js';
+import type { Complain } from './toml.js';
+
+/** What an HCP file asks for in one turn, with its variables resolved. */
+export interface Wishes {
+  blueprint: Blueprint;
+  known: Environment;
+  model: string | undefined;
+  mcpServers: McpServer[];
+  hooks: Hook[];
+  permissions: Permissions;
+  resumes: boolean;
+  agentFolder: string;
+  sessionsFolder: string;
+  complain: Complain;
+}
+
+/** How one kind of agent is given those wishes. */
+export interface Settings extends Pick<AcpLaunch, 'model' | 'mcpServers' | 'env'> {
+  /** For the agent folder. */
+  files: Tree;
+}
