@@ -3,6 +3,7 @@ import { Abort } from '../system/abort.js';
 import { acpAgent } from './acp/index.js';
 import type { Agent } from './agent.js';
 import { commandAgent } from './command.js';
+import { hcpAgent } from './hcp/index.js';
 import { replayAgent } from './replay.js';
 
 export interface AgentSettings {
@@ -19,6 +20,8 @@ export function createAgent(config: AgentConfig, settings: AgentSettings): Agent
       return commandAgent(config, settings);
     case 'acp':
       return acpAgent(config, settings);
+    case 'hcp':
+      return hcpAgent(config, settings);
     default:
       throw new Abort('bad-spec', `The provider "${config.provider}" is not supported by this version.`);
   }
