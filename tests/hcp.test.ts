@@ -148,6 +148,8 @@ describe('refused:', () => {
 
   test.each([
     ['run.cwd = unquoted', 'Invalid TOML'],
+    ['__proto__.x = 1', 'reserved name'],
+    ['hooks.Stop.command = "x"', '"hooks.Stop.command" has the wrong type'],
     ['run.cwd = "nowhere"', 'not a folder'],
     ['sandbox.placement = "remote"', '"sandbox" is not a key'],
     ['env.files = ["absent.env"]', 'does not exist'],

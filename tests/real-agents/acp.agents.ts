@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
 import { AgentBench } from '../fixtures/acp-turn.js';
 import { inOrder, startModelServer, TOKENS } from '../support/model-server/index.js';
 import { Project, spec } from '../support/project.js';
@@ -57,4 +60,32 @@ test('gemini --acp cannot write when it may only read', async () => {
 
   expect(bench.eventsOf('warning')[0].message).toContain('refused permission');
   expect(bench.exists('workspace/a.txt')).toBe(false);
+});
+
+test("gemini --acp, as a judge, may use the MCP server's tools but no shell", async () => {
+  const results = {
+    initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 'b', version: '1' } },
+    'tools/list': { tools: [{ name: 'look', inputSchema: { type: 'object', properties: {} } }] },
+    'tools/call': { content: [{ type: 'text', text: 'a blue page' }] },
+  };
+  const browser = createServer(async (request, response) => {
+    if (request.method !== 'POST') return void response.writeHead(405).end();
+    const { id, method } = await json(request);
+    if (id === undefined) return void response.writeHead(202).end();
+    response.setHeader('content-type', 'application/json');
+    response.end(JSON.stringify({ jsonrpc: '2.0', id, result: results[method] ?? {} }));
+  });
+  await once(browser.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => browser.close().closeAllConnections());
+  const server = await startModelServer((conversation) => inOrder(conversation, { mcp: 'look' }, { shell: 'touch a' }));
+  const bench = new AgentBench();
+  const mcp = { name: 'browser', url: `http://127.0.0.1:${browser.address().port}/mcp` };
+
+  await bench.agent(gemini(server.url)).work(bench.turn({ mcp }));
+
+  expect(server.requests.at(-1).toolResults).toEqual([
+    expect.stringContaining('a blue page'),
+    expect.stringContaining('canceled'),
+  ]);
+  expect(bench.exists('workspace/a')).toBe(false);
 });

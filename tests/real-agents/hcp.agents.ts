@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import which from 'which';
 import { AgentBench } from '../fixtures/acp-turn.js';
 import { inOrder, startModelServer, type Script } from '../support/model-server/index.js';
 import { spec } from '../support/project.js';
@@ -130,4 +131,18 @@ test.each([
   await work();
 
   expect(server.requests.map((request) => request.earlierTurns)).toEqual(earlierTurns);
+});
+
+test.runIf(which.sync('bwrap', { nothrow: true }))("the sandbox hides env files and a verifier's entries", async () => {
+  const { server, project, work } = await piProject(
+    (conversation) => inOrder(conversation, { shell: 'cat ../keys.env ../answers.txt ../prd.md; touch a.txt' }),
+    'workspace.entries = [{ name = "answers", source = "local:answers.txt", visibility = "verifier" }]',
+    { 'answers.txt': 'forty-two' },
+  );
+
+  await work({}, { sandbox: { hidden: [], visible: [] }, home: project.path('agent-home') });
+
+  expect(server.requests[1].toolResults[0]).toContain('Build a greeter.');
+  expect(server.requests[1].toolResults[0]).not.toMatch(/SCRIPTED_KEY|forty-two/);
+  expect(project.exists('workspace/a.txt')).toBe(true);
 });

@@ -21,6 +21,14 @@ export function readToml(file: string, problems: Problem[]): TomlDocument | unde
     const lines = keyLines(program);
     const lineOf = (key: KeyPath): number =>
       lines.get(JSON.stringify(key)) ?? (key.length > 0 ? lineOf(key.slice(0, -1)) : 1);
+    // The parser would follow such a key into the prototype that all objects share.
+    const reserved = [...lines.keys()]
+      .map((id) => JSON.parse(id) as KeyPath)
+      .find((key) => key.some((part) => part in Object.prototype));
+    if (reserved) {
+      const message = `"${keyName(reserved)}" is a reserved name.`;
+      return void problems.push({ file, line: lineOf(reserved), message, remedy: 'Rename it.' });
+    }
     return { data: getStaticTOMLValue(program), lineOf };
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
