@@ -1,92 +1,117 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
-import which from 'which';
 import { z } from 'zod';
 import type { CommandAgentConfig } from '../spec/schemas/agent.js';
-import { infrastructure, type Abort } from '../system/abort.js';
+import { Abort, infrastructure } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
-import { describeEnd, exitCodeOf } from '../system/process.js';
 import { fillPlaceholders } from '../system/text.js';
 import type { Agent, Turn, TurnResult } from './agent.js';
-import { isolated, startAgentProcess } from './containment.js';
+import { isolated } from './containment.js';
 import type { AgentSettings } from './index.js';
+import { claudeParser } from './presets/claude-stream.js';
+import { cursorArgs, cursorMcpFile, cursorParser } from './presets/cursor.js';
+import { follow, turnResultOf } from './presets/follow.js';
+import { lastFailure, requireService } from './presets/outcome.js';
+import { findProgram, inProject } from './presets/program.js';
+import { withSettings } from './presets/settings-files.js';
+import type { Parser } from './presets/stream.js';
 
 const CURSOR = 'agent';
-const CURSOR_ARGS = ['-p', '--output-format', 'stream-json', '--force', '--trust', '--workspace', '{workspace}'];
-/** How long an agent may linger, silent, after its final event. */
-const GRACE_MS = 5000;
 
-const streamEventSchema = z.object({
-  type: z.string(),
-  tool_call: z.record(z.string(), z.unknown()).optional(),
-});
-
+/** Any program as the agent, with the user's own arguments and environment. */
 export function commandAgent(config: CommandAgentConfig, { root, idleMs }: AgentSettings): Agent {
   const name = config.command ?? CURSOR;
-  const inProject = path.resolve(root, name);
-  const command = name.includes('/') && existsSync(inProject) ? inProject : name;
-  const template = config.args ?? (name === CURSOR ? CURSOR_ARGS : []);
-  const takesPrompt = template.some((arg) => /\{prompt(File)?\}/.test(arg));
-  const argvOf = ({ workspace, prompt, promptFile }: Turn): [string, ...string[]] => [
-    command,
-    ...[...template, ...(takesPrompt ? [] : ['{prompt}'])].map((arg) =>
-      fillPlaceholders(arg, { workspace, prompt, promptFile, root }),
-    ),
-  ];
-  const envOf = (turn: Turn): Environment => ({ ...isolated(turn.env, turn), ...config.env });
+  const command = inProject(name, root);
+  /** With no template, Cursor gets its usual arguments. */
+  const template = config.args ?? (name === CURSOR ? undefined : []);
+  if (template) requireModelFits(template, config);
+
+  function argvOf(turn: Turn): [string, ...string[]] {
+    const { workspace, prompt, promptFile, model = config.model, mcp } = turn;
+    if (!template) return [command, ...cursorArgs(turn), prompt];
+    const values = { workspace, prompt, promptFile, root, ...(model && { model }), ...(mcp && { mcpUrl: mcp.url }) };
+    const takesPrompt = template.some((arg) => /\{prompt(File)?\}/.test(arg));
+    return [command, ...template.map((arg) => fillPlaceholders(arg, values)), ...(takesPrompt ? [] : [prompt])];
+  }
+
+  const envOf = (turn: Turn): Environment => ({
+    ...isolated(turn.env, turn),
+    ...config.env,
+    ...(turn.mcp && { HARNESS_MCP_URL: turn.mcp.url }),
+  });
 
   return {
     plan: (turn) =>
-      Promise.resolve({ argv: argvOf(turn), cwd: turn.workspace, variables: Object.keys(envOf(turn)), files: [] }),
+      Promise.resolve({
+        argv: argvOf(turn).map((arg) => turn.redactor.redact(arg)),
+        cwd: turn.workspace,
+        variables: Object.keys(envOf(turn)),
+        files: Object.keys(cursorMcpFile(turn)),
+      }),
 
     async probe(env): Promise<void> {
       // A relative path that is not in the project may be in the seed.
       if (command.includes('/') && !path.isAbsolute(command)) return;
-      if (!(await which(command, { path: config.env.PATH ?? env.PATH, nothrow: true }))) throw notInstalled(name);
+      if (!(await findProgram([command], { ...env, ...config.env }))) throw cannotStart(name);
     },
 
-    async work(turn: Turn): Promise<TurnResult> {
-      let lingering: NodeJS.Timeout | undefined;
-      const child = startAgentProcess(turn, {
-        argv: argvOf(turn),
-        env: envOf(turn),
-        timeoutMs: config.timeoutMs,
-        idleMs,
-        onStdoutLine(line) {
-          const event = parseEvent(line);
-          clearTimeout(lingering);
-          if (event?.type === 'result') lingering = setTimeout(() => void child.stop(), GRACE_MS);
-          const activity = event ? Object.keys(event.tool_call ?? {})[0] : line;
-          if (activity) turn.onEvent({ type: 'text', text: activity });
-        },
-      });
-      const result = await child.done.finally(() => clearTimeout(lingering));
-      turn.signal.throwIfAborted();
-      if (result.end.reason === 'not-started') throw notInstalled(name, result.end.code);
-      const finished = exitCodeOf(result) === 0 || result.end.reason === 'stopped';
-      return {
-        ending: finished ? 'finished' : result.end.reason === 'exit' ? 'crashed' : 'stopped',
-        summary: describeEnd(result),
-        exitCode: exitCodeOf(result),
-        durationMs: result.durationMs,
-        output: result.output,
-      };
+    async work(turn): Promise<TurnResult> {
+      const followed = await withSettings(cursorMcpFile(turn), () =>
+        follow(
+          turn,
+          { argv: argvOf(turn), env: envOf(turn), timeoutMs: config.timeoutMs, idleMs },
+          { parser: streamJsonParser(), onOtherLine: (text) => turn.onEvent({ type: 'text', text }) },
+        ),
+      );
+      if (followed.result.end.reason === 'not-started') throw cannotStart(name, followed.result.end.code);
+      const result = turnResultOf(followed);
+      const failure =
+        result.ending === 'finished' && !followed.transcript.lockedOut ? undefined : lastFailure(followed);
+      const remedies = { login: 'Log it in, or set the variable that holds its key.' };
+      if (failure) requireService({ title: `The agent "${name}"`, remedies }, turn, failure);
+      return result;
     },
   };
 }
 
-function parseEvent(line: string): z.output<typeof streamEventSchema> | undefined {
-  try {
-    return line.startsWith('{') ? streamEventSchema.parse(JSON.parse(line)) : undefined;
-  } catch {
-    return undefined;
+function requireModelFits(template: string[], { model, repairModel }: CommandAgentConfig): void {
+  const takesModel = template.some((arg) => arg.includes('{model}'));
+  if (takesModel && !model) {
+    throw new Abort(
+      'bad-spec',
+      'The agent\'s "args" hold {model}, but it has no "model".\nSet one, or remove {model}.',
+    );
   }
+  if (takesModel || !(model || repairModel)) return;
+  const cause = `The agent's "${model ? 'model' : 'repairModel'}" would go nowhere: its "args" have no {model}.`;
+  throw new Abort('bad-spec', `${cause}\nAdd it, as in ["--model", "{model}"], or use a preset as the "provider".`);
 }
 
-function notInstalled(name: string, code = 'ENOENT'): Abort {
+const onlyClaudePrints = z.union([
+  z.object({ claude_code_version: z.string() }),
+  z.object({ subtype: z.literal('api_retry') }),
+  z.object({ message: z.object({ id: z.string() }) }),
+  z.object({ usage: z.object({ input_tokens: z.number() }) }),
+]);
+
+/** Cursor's stream-json and Claude Code's share their event names, but not what is in them. */
+function streamJsonParser(): Parser {
+  const [asClaude, asCursor] = [claudeParser(), cursorParser()];
+  let isClaude = false;
+  return (event) => {
+    if (event === undefined) return undefined;
+    isClaude ||= onlyClaudePrints.safeParse(event).success;
+    return isClaude ? (asClaude(event) ?? asCursor(event)) : asCursor(event);
+  };
+}
+
+function cannotStart(name: string, code = 'ENOENT'): Abort {
+  const cause = `The agent's command "${name}" cannot be started (${code}).`;
+  if (code === 'E2BIG') {
+    return infrastructure(cause, 'The prompt is too long for an argument. Use {promptFile} in "args", or a preset.');
+  }
   const remedy =
     name === CURSOR
       ? 'Install the Cursor CLI, or name another agent in "generator".'
       : 'Install it, or correct "generator.command": it is one program, and its arguments go in "args".';
-  return infrastructure(`The agent's command "${name}" cannot be started (${code}).`, remedy);
+  return infrastructure(cause, remedy);
 }

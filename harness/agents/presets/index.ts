@@ -1,0 +1,90 @@
+import type { PresetAgentConfig } from '../../spec/schemas/agent.js';
+import { Abort, infrastructure } from '../../system/abort.js';
+import type { Environment } from '../../system/environment.js';
+import type { Agent, Turn, TurnResult } from '../agent.js';
+import { minimalEnvironment } from '../containment.js';
+import type { AgentSettings } from '../index.js';
+import { claude } from './claude.js';
+import { codex } from './codex.js';
+import { cursor } from './cursor.js';
+import { follow } from './follow.js';
+import { gemini } from './gemini.js';
+import { opencode } from './opencode.js';
+import { outcomeOf } from './outcome.js';
+import type { Invocation, Preset } from './preset.js';
+import { findProgram, inProject } from './program.js';
+import { withSettings } from './settings-files.js';
+
+const PRESETS: Record<PresetAgentConfig['provider'], Preset> = { cursor, claude, codex, gemini, opencode };
+
+/** An agent CLI that the harness knows how to start, read and resume. */
+export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSettings): Agent {
+  const preset = PRESETS[config.provider];
+  const names: Preset['programs'] = config.command ? [inProject(config.command, root)] : preset.programs;
+  const find = (env: Environment): Promise<string | undefined> => findProgram(names, { ...env, ...config.env });
+
+  function notInstalled(code = 'ENOENT'): Abort {
+    const remedy = config.command ? 'Correct "command": it is one program.' : preset.remedies.install;
+    return infrastructure(`${preset.title} is not installed: "${names[0]}" cannot be started (${code}).`, remedy);
+  }
+
+  function invocationOf(turn: Turn): Required<Invocation> {
+    const env = { ...minimalEnvironment(turn, preset.login(turn, { ...turn.env, ...config.env })), ...config.env };
+    const own = preset.invocation(turn, { args: config.args ?? [], env });
+    return { args: own.args, env: { ...env, ...own.env }, files: own.files ?? {} };
+  }
+
+  async function converse(program: string, turn: Turn, timeoutMs: number): Promise<TurnResult> {
+    const { args, env, files } = invocationOf(turn);
+    const followed = await withSettings(files, () =>
+      follow(
+        turn,
+        { argv: [program, ...args], env, stdin: { file: turn.promptFile }, timeoutMs, idleMs },
+        { parser: preset.parser(turn.resume), graceMs: preset.graceMs },
+      ),
+    );
+    if (followed.result.end.reason === 'not-started') throw notInstalled(followed.result.end.code);
+    const result = outcomeOf(preset, turn, followed);
+    if (!turn.resume) return result;
+
+    const failed = result.ending === 'crashed' && !followed.transcript.answered;
+    if (failed || result.session?.id !== turn.resume.id) {
+      turn.onEvent({ type: 'warning', message: `${preset.title} could not resume its conversation, and began anew.` });
+    }
+    if (!failed) return result;
+    const afresh = await converse(program, { ...turn, resume: undefined }, timeoutMs - result.durationMs);
+    return { ...afresh, durationMs: result.durationMs + afresh.durationMs };
+  }
+
+  return {
+    async probe(env): Promise<void> {
+      if (!(await find(env))) throw notInstalled();
+    },
+
+    async plan(turn) {
+      const { args, env, files } = invocationOf(turn);
+      return {
+        argv: [(await find(turn.env)) ?? names[0], ...args].map((arg) => turn.redactor.redact(arg)),
+        cwd: turn.workspace,
+        variables: Object.keys(env),
+        files: Object.keys(files),
+      };
+    },
+
+    async work(turn): Promise<TurnResult> {
+      requirePromptFits(preset, turn);
+      const program = await find(turn.env);
+      if (!program) throw notInstalled();
+      return converse(program, turn, config.timeoutMs);
+    },
+  };
+}
+
+function requirePromptFits({ title, promptLimit }: Preset, { prompt, promptFile }: Turn): void {
+  if (!promptLimit) return;
+  const { most, unit } = promptLimit;
+  const size = unit === 'bytes' ? Buffer.byteLength(prompt) : [...prompt].length;
+  if (size <= most) return;
+  const cause = `The prompt in ${promptFile} has ${size} ${unit}, and ${title} takes at most ${most}.`;
+  throw new Abort('bad-spec', `${cause}\nShorten the PRD, or move part of it into files of the seed.`);
+}

@@ -1,0 +1,67 @@
+import { infrastructure } from '../../system/abort.js';
+import { exitCodeOf } from '../../system/process.js';
+import { clip } from '../../system/text.js';
+import type { Turn, TurnResult } from '../agent.js';
+import { turnResultOf, type Followed } from './follow.js';
+import type { Preset } from './preset.js';
+import { refusalOf } from './refusal.js';
+import type { Failure } from './stream.js';
+
+const MAX_EVIDENCE_BYTES = 4000;
+
+/** How a preset's turn ended. Throws if the cause lies with the provider and not with the agent. */
+export function outcomeOf(preset: Preset, turn: Turn, followed: Followed): TurnResult {
+  const { end, answered, sessionId, totals } = followed.transcript;
+  const resumed = sessionId === turn.resume?.id ? turn.resume : undefined;
+  const session = sessionId === undefined ? undefined : { id: sessionId, totals: totals ?? resumed?.totals };
+  const result = { ...turnResultOf(followed), session };
+  if (result.ending === 'finished' && end) return result;
+
+  const failure = lastFailure(followed);
+  const status = failure?.status ?? preset.statusByExitCode?.[exitCodeOf(followed.result) ?? 0];
+  const lines = followed.result.output.split('\n');
+  const stderr = stderrOf(lines);
+  // Once the model has answered, a refusal on stderr may be long past, unless the agent was stopped while it waited.
+  const whileWaiting = result.ending === 'stopped' ? stderrOf(lines.slice(lines.findLastIndex(isEvent) + 1)) : '';
+  requireService(preset, turn, { message: failure?.message ?? (answered ? whileWaiting : stderr), status }, stderr);
+
+  const output = clip([failure?.message, stderr].filter(Boolean).join('\n'), MAX_EVIDENCE_BYTES);
+  if (result.ending === 'stopped' && !answered) {
+    const remedy = `Check its network, its login and its quota, or raise "timeoutMs". Its full output is in ${turn.log}.`;
+    throw infrastructure(`${preset.title} had no answer from its model, and ${result.summary}.`, remedy, output);
+  }
+  if (result.ending !== 'finished') return { ...result, output };
+  return { ...result, output, ending: 'crashed', summary: 'exited without its final event' };
+}
+
+export function lastFailure({ transcript: { end, retries } }: Followed): Failure | undefined {
+  return end ? end.failure : retries.at(-1);
+}
+
+/** Throws if the failure is a provider's refusal. */
+export function requireService(
+  { title, remedies }: { title: string; remedies: { login: string } },
+  { home }: Turn,
+  failure: Failure,
+  stderr = '',
+): void {
+  const refusal = refusalOf(failure);
+  const evidence = clip(failure.message || stderr, MAX_EVIDENCE_BYTES);
+  if (refusal === 'quota') {
+    const remedy = 'Wait for the limit to reset, or raise it with the provider; then go on with --continue.';
+    throw infrastructure(`${title} is out of quota, or is being rate-limited.`, remedy, evidence);
+  }
+  if (refusal === 'login') {
+    const note = home ? ' Under "isolate" or "sandbox" a saved login is out of its reach, so use the variable.' : '';
+    throw infrastructure(`${title} is not logged in, or its key was refused.`, remedies.login + note, evidence);
+  }
+}
+
+/** The stream's lines are left out: they quote the app's output, whose own 401 says nothing of the agent's login. */
+function stderrOf(lines: string[]): string {
+  return lines.filter((line) => !isEvent(line) && !/^(\[…\]|\s+at )/.test(line)).join('\n');
+}
+
+function isEvent(line: string): boolean {
+  return line.startsWith('{"');
+}

@@ -1,0 +1,47 @@
+import type { Environment } from '../../system/environment.js';
+import type { AgentSession, Turn } from '../agent.js';
+import type { Parser } from './stream.js';
+
+/** How a CLI is started for one turn. The prompt is always its stdin. */
+export interface Invocation {
+  args: string[];
+  env?: Environment;
+  /** JSON settings that it reads only from its workspace, by absolute path. They last for the turn. */
+  files?: Record<string, object>;
+}
+
+/** What the spec adds to an invocation. */
+export interface Additions {
+  args: string[];
+  /** The CLI's whole environment, with the spec's `env` in it. */
+  env: Environment;
+}
+
+/** All that differs between one agent CLI and another. */
+export interface Preset {
+  title: string;
+  /** The names that its program goes by, in order of preference. */
+  programs: [string, ...string[]];
+  remedies: { install: string; login: string };
+  /** Matches the names of the user's variables that it needs to log in. */
+  login(turn: Turn, env: Environment): RegExp;
+  promptLimit?: { most: number; unit: 'characters' | 'bytes' };
+  /** How long it may stay silent after its final event, where the usual time is too short. */
+  graceMs?: number;
+  /** The HTTP status that an exit code stands for. */
+  statusByExitCode?: Record<number, number>;
+  invocation(turn: Turn, additions: Additions): Invocation;
+  parser(resumed?: AgentSession): Parser;
+}
+
+export function option(name: string, value: string | undefined): string[] {
+  return value === undefined ? [] : [name, value];
+}
+
+/** Matches a whole name against any of these patterns. */
+export function anyOf(...patterns: (string | false | undefined)[]): RegExp {
+  return new RegExp(`^(${patterns.filter(Boolean).join('|')})$`);
+}
+
+export const AWS_LOGIN = String.raw`AWS_\w+`;
+export const GOOGLE_CLOUD_LOGIN = String.raw`GOOGLE_APPLICATION_CREDENTIALS|GOOGLE_CLOUD_\w+|GCLOUD_PROJECT|CLOUDSDK_CONFIG`;

@@ -1,0 +1,73 @@
+import { UNKNOWN_USAGE, type Usage } from '../../spec/usage.js';
+import { oneLine } from '../../system/text.js';
+import type { Turn } from '../agent.js';
+import { refusalOf } from './refusal.js';
+import type { Fact, Failure } from './stream.js';
+
+/** The first 401 may only be an expired token, which the CLI then renews. */
+const LOGIN_TRIES = 2;
+
+/** Takes in what a stream says, passes the events on, and keeps what decides how the turn ended. */
+export class Transcript {
+  sessionId?: string;
+  totals?: Usage;
+  /** Whether the model has said or done anything. */
+  answered = false;
+  /** The final event, unless the agent went on after it. */
+  end?: { failure?: Failure };
+  /** The failed calls since the model last answered. */
+  retries: Failure[] = [];
+  readonly #warned = new Set<string>();
+  #pieces = '';
+
+  constructor(private readonly turn: Pick<Turn, 'onEvent' | 'redactor'>) {}
+
+  get lockedOut(): boolean {
+    return this.retries.filter((failure) => refusalOf(failure) === 'login').length >= LOGIN_TRIES;
+  }
+
+  add(fact: Fact): void {
+    if (fact.type !== 'text-piece') this.flush();
+    switch (fact.type) {
+      case 'session':
+        this.sessionId = fact.id;
+        return;
+      case 'totals':
+        this.totals = fact.totals;
+        return;
+      case 'end':
+        this.end = { failure: fact.failure };
+        return;
+      case 'retry':
+        if (this.retries.push(fact.failure) === 1) this.#warn(`A call to the model failed: ${fact.failure.message}`);
+        return;
+      case 'warning':
+        return this.#warn(fact.message);
+      case 'usage':
+        return this.turn.onEvent({ type: 'usage', usage: this.answered ? withoutFalseZeros(fact.usage) : fact.usage });
+      default:
+        this.answered = true;
+        this.end = undefined;
+        this.retries = [];
+        if (fact.type === 'text-piece') this.#pieces += fact.text;
+        else this.turn.onEvent(fact);
+    }
+  }
+
+  /** A secret can lie across two pieces, so their text is redacted again. */
+  flush(): void {
+    if (this.#pieces) this.turn.onEvent({ type: 'text', text: this.turn.redactor.redact(this.#pieces) });
+    this.#pieces = '';
+  }
+
+  #warn(text: string): void {
+    const message = oneLine(text, 500);
+    if (!this.#warned.has(message)) this.turn.onEvent({ type: 'warning', message });
+    this.#warned.add(message);
+  }
+}
+
+/** A CLI prints 0 for the tokens that its provider did not count, and for the cost of a model that it cannot price. */
+function withoutFalseZeros(usage: Usage): Usage {
+  return { ...(usage.inputTokens === 0 ? UNKNOWN_USAGE : usage), steps: usage.steps, costUsd: usage.costUsd || null };
+}
