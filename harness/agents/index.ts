@@ -1,9 +1,9 @@
 import type { AgentConfig } from '../spec/schemas/agent.js';
-import { Abort } from '../system/abort.js';
 import { acpAgent } from './acp/index.js';
 import type { Agent } from './agent.js';
 import { commandAgent } from './command.js';
 import { hcpAgent } from './hcp/index.js';
+import { presetAgent } from './presets/index.js';
 import { replayAgent } from './replay.js';
 
 export interface AgentSettings {
@@ -23,6 +23,6 @@ export function createAgent(config: AgentConfig, settings: AgentSettings): Agent
     case 'hcp':
       return hcpAgent(config, settings);
     default:
-      throw new Abort('bad-spec', `The provider "${config.provider}" is not supported by this version.`);
+      return presetAgent(config, settings);
   }
 }
