@@ -1,5 +1,7 @@
 import fs from 'node:fs';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { onTestFinished } from 'vitest';
 import { REPO } from './project.js';
 
 export const REAL_AGENTS = ['claude', 'codex', 'gemini', 'opencode'] as const;
@@ -13,6 +15,17 @@ export function agentPath(agent: string, program = agent) {
   const file = path.join(AGENTS_FOLDER, agent, 'node_modules/.bin', program);
   if (!fs.existsSync(file)) throw new Error(`${file} is missing. Run: node scripts/install-agents.js ${agent}`);
   return file;
+}
+
+/** Gemini takes these settings only from a file, and a system file only if root owns it. */
+function geminiHome() {
+  const home = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), 'vh-gemini-')));
+  onTestFinished(() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+  fs.cpSync(
+    path.join(import.meta.dirname, 'model-server/gemini-settings.json'),
+    path.join(home, '.gemini/settings.json'),
+  );
+  return home;
 }
 
 const SETTINGS = {
@@ -42,7 +55,7 @@ const SETTINGS = {
       GOOGLE_GEMINI_BASE_URL: url,
       GEMINI_API_KEY: DUMMY_KEY,
       GEMINI_CLI_TRUST_WORKSPACE: 'true',
-      GEMINI_CLI_SYSTEM_DEFAULTS_PATH: path.join(import.meta.dirname, 'model-server/gemini-settings.json'),
+      GEMINI_CLI_HOME: geminiHome(),
     },
   }),
   opencode: (url: string) => ({
