@@ -1,6 +1,7 @@
 import { claudeParser } from './claude-stream.js';
 import { anyOf, AWS_LOGIN, GOOGLE_CLOUD_LOGIN, option, type Preset } from './preset.js';
 
+const HEADLESS = ['-p', '--output-format', 'stream-json', '--verbose'];
 /** Permission is given tool by tool, since the flag that skips it altogether is refused for root. */
 const BUILDER_ARGS = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,WebFetch,WebSearch'];
 
@@ -20,7 +21,7 @@ export const claude: Preset = {
     ),
   invocation: ({ model, resume, mcp }, { args }) => ({
     args: [
-      ...['-p', '--output-format', 'stream-json', '--verbose'],
+      ...HEADLESS,
       ...(mcp ? judgeArgs(mcp.name, mcp.url) : BUILDER_ARGS),
       ...option('--model', model),
       ...option('--resume', resume?.id),

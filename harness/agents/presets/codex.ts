@@ -4,6 +4,7 @@ import type { Turn } from '../agent.js';
 import { codexParser } from './codex-stream.js';
 import { anyOf, option, type Preset } from './preset.js';
 
+const HEADLESS = ['exec', '--json', '--skip-git-repo-check'];
 const PACKAGE_CACHES = ['.npm', '.yarn', '.cache', '.local/share/pnpm', 'Library/Caches', 'Library/pnpm'];
 const FEATURES_WITH_TOOLS = ['shell_tool', 'view_image', 'multi_agent', 'goals', 'apps', 'plugins', 'image_generation'];
 
@@ -20,7 +21,7 @@ export const codex: Preset = {
     const settings = ['approval_policy="never"', ...(turn.mcp ? judgeSettings(turn.mcp) : builderSettings(turn))];
     return {
       args: [
-        ...['exec', '--json', '--skip-git-repo-check'],
+        ...HEADLESS,
         ...settings.flatMap((setting) => ['-c', setting]),
         ...option('--model', turn.model),
         // `resume` takes only some of the flags of `exec`, so they all come before it.

@@ -6,6 +6,8 @@ import { anyOf, option, type Preset } from './preset.js';
 import { amount, ifValid, jsonOf, parserOf, sessionId, type Fact, type Parser } from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';
 
+const HEADLESS = ['-p', '--output-format', 'stream-json', '--force', '--trust'];
+
 export const cursor: Preset = {
   title: 'Cursor CLI',
   // Other programs are called `agent` too.
@@ -29,7 +31,8 @@ export const cursor: Preset = {
 
 export function cursorArgs({ workspace, model, mcp }: Turn): string[] {
   return [
-    ...['-p', '--output-format', 'stream-json', '--force', '--trust', '--workspace', workspace],
+    ...HEADLESS,
+    ...option('--workspace', workspace),
     ...(mcp ? ['--approve-mcps'] : []),
     ...option('--model', model),
   ];

@@ -5,6 +5,8 @@ import { anyOf, GOOGLE_CLOUD_LOGIN, option, type Preset } from './preset.js';
 import { amount, ifValid, parserOf, sessionId, type Fact, type Parser } from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';
 
+const HEADLESS = ['--output-format', 'stream-json', '--approval-mode', 'yolo'];
+
 export const gemini: Preset = {
   title: 'Gemini CLI',
   programs: ['gemini'],
@@ -24,7 +26,7 @@ export const gemini: Preset = {
   statusByExitCode: { 41: 401, [401 % 256]: 401, [403 % 256]: 403, [429 % 256]: 429 },
   invocation: ({ model, resume, mcp, workspace }, { args }) => ({
     args: [
-      ...['--output-format', 'stream-json', '--approval-mode', 'yolo'],
+      ...HEADLESS,
       ...option('--allowed-mcp-server-names', mcp?.name),
       ...option('--model', model),
       ...option('--resume', resume?.id),

@@ -2,6 +2,8 @@ import { opencodeParser } from './opencode-stream.js';
 import { anyOf, AWS_LOGIN, GOOGLE_CLOUD_LOGIN, option, type Preset } from './preset.js';
 import { overlay } from './settings-files.js';
 
+/** A title saves a call to the model. Only the log says why a call is being retried. */
+const HEADLESS = ['run', '--format', 'json', '--auto', '--title', 'harness', '--print-logs', '--log-level', 'ERROR'];
 const USUAL_PROVIDERS = ['anthropic', 'openai', 'google', 'openrouter'];
 /** The providers whose variables are not just `<NAME>_API_KEY`. */
 const LOGINS: Record<string, string> = {
@@ -29,13 +31,7 @@ export const opencode: Preset = {
   // It has no final event, and after what looks like its last step it may compact the conversation and go on.
   graceMs: 60_000,
   invocation: ({ model, resume, mcp }, { args, env }) => ({
-    args: [
-      // A title saves a call to the model. Only the log says why a call is being retried.
-      ...['run', '--format', 'json', '--auto', '--title', 'harness', '--print-logs', '--log-level', 'ERROR'],
-      ...option('--model', model),
-      ...option('--session', resume?.id),
-      ...args,
-    ],
+    args: [...HEADLESS, ...option('--model', model), ...option('--session', resume?.id), ...args],
     env: mcp && { OPENCODE_CONFIG_CONTENT: overlay(env.OPENCODE_CONFIG_CONTENT, judgeConfig(mcp)) },
   }),
   parser: opencodeParser,
