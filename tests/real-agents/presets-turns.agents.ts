@@ -125,6 +125,13 @@ describe.each(REAL_AGENTS)('%s', (name) => {
     expect(requests[1].toolResults[0]).toContain('The brief.');
   });
 
+  test.runIf(name === 'gemini')('will not edit a build file, and a warning says so', async () => {
+    const { bench } = await setUp((talk) => inOrder(talk, { write: 'package.json', content: '{}' }));
+    await bench.work();
+    expect(bench.exists('seed/package.json')).toBe(false);
+    expect(bench.warnings).toEqual(["Gemini CLI's own policy denied: write_file package.json"]);
+  });
+
   test('crashes on a 400, and keeps the count of what came before', async () => {
     const { bench } = await setUp((talk) => inOrder(talk, { shell: 'echo status 401' }, { status: 400 }));
     const result = await bench.work();

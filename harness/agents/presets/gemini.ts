@@ -1,9 +1,6 @@
 import path from 'node:path';
-import { z } from 'zod';
-import { UNKNOWN_USAGE } from '../../spec/usage.js';
+import { geminiParser } from './gemini-stream.js';
 import { anyOf, GOOGLE_CLOUD_LOGIN, option, type Preset } from './preset.js';
-import { amount, ifValid, parserOf, sessionId, type Fact, type Parser } from './stream.js';
-import { toolCall, toolInput } from './tool-call.js';
 
 const HEADLESS = ['--output-format', 'stream-json', '--approval-mode', 'yolo'];
 
@@ -50,59 +47,3 @@ export const gemini: Preset = {
   }),
   parser: geminiParser,
 };
-
-const stats = z.object({ total_tokens: amount, input_tokens: amount, cached: ifValid(amount) });
-
-const events = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('init'), session_id: sessionId }),
-  z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
-  z.object({ type: z.literal('tool_use'), tool_name: z.string(), parameters: toolInput }),
-  z.object({ type: z.literal('tool_result'), error: ifValid(z.object({ type: z.string() })) }),
-  z.object({ type: z.literal('error'), message: z.string() }),
-  z.object({
-    type: z.literal('result'),
-    status: z.string(),
-    error: ifValid(z.object({ message: z.string() })),
-    stats: ifValid(stats),
-  }),
-]);
-
-const DENIED: Fact = { type: 'warning', message: 'Gemini CLI denied a tool call by a policy of its own.' };
-
-function geminiParser(): Parser {
-  let steps = 0;
-  let awaitsModel = true;
-
-  /** The model's first output after the prompt, or after a tool's result, is a new call. */
-  function answer(said: Fact): Fact[] {
-    if (!awaitsModel) return [said];
-    awaitsModel = false;
-    return [{ type: 'step' }, { type: 'usage', usage: { ...UNKNOWN_USAGE, steps: ++steps } }, said];
-  }
-
-  function readStats({ total_tokens: total, input_tokens: inputTokens, cached }: z.output<typeof stats>): Fact {
-    // Its own `output_tokens` leaves out the thinking.
-    const tokens = { inputTokens, cachedTokens: cached ?? null, outputTokens: Math.max(0, total - inputTokens) };
-    return { type: 'usage', usage: { ...tokens, steps, costUsd: null } };
-  }
-
-  return parserOf(events, (event): Fact[] => {
-    switch (event.type) {
-      case 'init':
-        return [{ type: 'session', id: event.session_id }];
-      case 'message':
-        return answer({ type: 'text-piece', text: event.content });
-      case 'tool_use':
-        return answer(toolCall(event.tool_name, event.parameters));
-      case 'tool_result':
-        awaitsModel = true;
-        return event.error?.type === 'policy_violation' ? [DENIED] : [];
-      case 'error':
-        return [{ type: 'warning', message: event.message }];
-      case 'result': {
-        const failure = event.status === 'success' ? undefined : (event.error ?? { message: event.status });
-        return [...(event.stats ? [readStats(event.stats)] : []), { type: 'end', failure }];
-      }
-    }
-  });
-}
