@@ -72,6 +72,8 @@ test('all mistakes of all files are reported at once, each with file, line and r
 test.each([
   ['no check', HEAD, 'x.yaml:1: The spec has no check at all.'],
   ['an empty file', '', 'x.yaml:1: The file holds no keys.'],
+  ['a pasted code fence', `\`\`\`yaml\n${HEAD}\`\`\``, 'Remove the Markdown code fence'],
+  ['a no-break space', `name:\u00A0x\n${HEAD}`, 'Replace the no-break spaces'],
   ['bad YAML', 'name: x\nprd: a: b\n', 'x.yaml:2: Invalid YAML'],
   [
     'a repeated key',

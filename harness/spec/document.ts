@@ -55,6 +55,13 @@ export function readDocument(file: string, format: 'yaml' | 'json', problems: Pr
   return undefined;
 }
 
+/** Causes of a syntax error that come with pasted text, and that the parser's message does not name. */
+function hardToSee(text: string): string | undefined {
+  if (text.trimStart().startsWith('```')) return 'Remove the Markdown code fence (```) around the content.';
+  if (/^\u00A0|[: ]\u00A0/m.test(text)) return 'Replace the no-break spaces (U+00A0) with plain ones.';
+  return undefined;
+}
+
 function readYaml(reader: Reader): unknown {
   // The parser's own check for repeated keys takes quadratic time.
   const document = yaml.parseDocument(reader.text, {
@@ -65,12 +72,9 @@ function readYaml(reader: Reader): unknown {
   });
   const errors = [...document.errors, ...document.warnings];
   for (const error of errors) {
-    reader.complain(
-      error.pos[0],
-      `Invalid YAML: ${error.message}.`,
-      'Indent with spaces, and quote a value that holds ": " or starts with a symbol.',
-    );
-  }
+const remedy = 'Indent with spaces, and quote a value that holds ": " or starts with a symbol.';
+reader.complain(error.pos[0], `Invalid YAML: ${error.message}.`, hardToSee(reader.text) ?? remedy);
+}
   if (errors.length > 0) return undefined;
 
   const aliases: number[] = [];
@@ -132,14 +136,14 @@ function rememberChildren(
 
 function readJson(reader: Reader): unknown {
   const errors: jsonc.ParseError[] = [];
-  const tree = jsonc.parseTree(reader.text, errors, { allowTrailingComma: true });
+  const tree = jsonc.parseTree(reader.text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;
   if (!error) return tree && jsonValue(tree, reader);
   const cause = jsonc
     .printParseErrorCode(error.error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase();
-  reader.complain(error.offset, `Invalid JSON: ${cause}.`, 'Check the commas, double quotes and backslashes here.');
+  reader.complain(error.offset, `Invalid JSON: ${cause}.`, hardToSee(reader.text) ?? 'Check the commas, double quotes and backslashes here.');
   return undefined;
 }
 

@@ -107,7 +107,7 @@ export const positiveInteger = numeric(z.number().int().min(1));
 export const milliseconds = numeric(z.number().int().min(1).max(MAX_TIMEOUT_MS));
 
 export function choice<const Value extends string>(values: readonly Value[]): z.ZodType<Value> {
-  return z.preprocess((raw) => (typeof raw === 'string' ? raw.toLowerCase() : raw), z.enum(values));
+  return z.preprocess((raw) => (typeof raw === 'string' ? raw.trim().toLowerCase() : raw), z.enum(values));
 }
 
 export const workspacePath = text.transform((value, context) => {
