@@ -2,13 +2,15 @@
 import { createRequire } from 'node:module';
 import { EXIT_CODES } from '../report/events.js';
 import { Abort, messageOf } from '../system/abort.js';
-import { parseCommand, USAGE } from './arguments.js';
+import { parseCommand } from './arguments.js';
+import { USAGE } from './usage.js';
 
 async function main(argv: string[]): Promise<number> {
   const command = parseCommand(argv, process.env);
   if (command.name === 'help') console.log(USAGE);
   else if (command.name === 'version')
     console.log((createRequire(import.meta.url)('#package') as { version: string }).version);
+  else if (command.name === 'agent') return (await import('./agent-command.js')).agentCommand(command.request);
   else return (await import('./run-spec.js')).runSpec(command.specPath, command.options);
   return 0;
 }

@@ -2,17 +2,13 @@ import path from 'node:path';
 import { prepareJob, type JobOptions } from '../loop/job.js';
 import { EXIT_CODES } from '../report/events.js';
 import { summaryOf } from '../report/summary.js';
-import { Abort } from '../system/abort.js';
 import { launchLoop } from '../vitest/launch.js';
+import { cancelOnSignals } from './signals.js';
 import { terminalProgress } from './terminal.js';
 
 export async function runSpec(specPath: string, options: JobOptions): Promise<number> {
-  const cancellation = new AbortController();
-  for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(event, () => cancellation.abort(new Abort('cancelled', 'The run was cancelled.')));
-  }
   const { env } = process;
-  const { signal } = cancellation;
+  const signal = cancelOnSignals();
   const { job } = await prepareJob(specPath, options, env, signal);
   const progress = terminalProgress(path.parse(specPath).name, process.stderr);
   const verdict = await launchLoop(job, { env, signal, onProgress: progress.show }).finally(progress.close);

@@ -1,3 +1,4 @@
+import { splitProtected, type Changes } from '../spec/changes.js';
 import { CLEAN_ROOM_ID, failed, holds, notRun, settle, type Outcome } from '../spec/check.js';
 import type { Validation } from '../spec/results.js';
 import type { Redactor } from '../system/redactor.js';
@@ -39,10 +40,12 @@ async function validate(run: Run): Promise<Validation> {
     ? wantsCleanRoom && (await run.history.begin(committable, 'Workspace'))
     : journal.state.attempts.at(-1)?.turn?.commit;
 
+  const changes = commit ? await changesUpTo(run, commit) : undefined;
   const validation = await runTiers({
     ...run.hostFor(run.workspace),
     spec: run.spec,
     tree,
+    changes,
     logs,
     cache: run.path('cache'),
     chromium: () => run.chromium(),
@@ -52,11 +55,21 @@ async function validate(run: Run): Promise<Validation> {
   if (commit) {
     outcomes.push(
       outcomes.every(holds)
-        ? await confirmInCleanRoom(run, commit, tree, logs)
+        ? await confirmInCleanRoom(run, { commit, changes, logs }, tree)
         : notRun(CLEAN_ROOM_ID, 'an earlier check did not pass'),
     );
   }
   return presentable(validation, run.redactor);
+}
+
+async function changesUpTo({ spec, history, journal }: Run, commit: string): Promise<Changes | undefined> {
+  const baseCommit = journal.state.seeded?.baseCommit;
+  if (!baseCommit) return undefined;
+  const before: Changes['before'] = {};
+  for (const { file, key } of spec.protectedPaths.map(splitProtected)) {
+    if (key !== undefined) before[file] = await history.textAt(baseCommit, file);
+  }
+  return { baseCommit, files: await history.changes(baseCommit, commit), before };
 }
 
 /** Evidence comes from the app and the agent: it may hold secrets or control characters, and be of any size. */
@@ -69,6 +82,7 @@ function presentable(validation: Validation, redactor: Redactor): Validation {
       ...outcome,
       message: outcome.message && clean(outcome.message),
       details: outcome.details && clean(outcome.details),
+      detailsForAgent: outcome.detailsForAgent && clean(outcome.detailsForAgent),
     })),
     playwrightGate: gate && {
       ...gate,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { Changes } from '../spec/changes.js';
 import {
   CLEAN_ROOM_ID,
   evidenceOf,
@@ -17,34 +18,41 @@ import { firstLines, indent } from '../system/text.js';
 import { runTiers } from '../tiers/index.js';
 import type { Tree } from '../tiers/tree.js';
 import { runPreflight } from '../workspace/seed.js';
+import { forAgent } from './conceal.js';
 import type { Run } from './run.js';
 
+interface Subject {
+  commit: string;
+  changes: Changes | undefined;
+  logs: string;
+}
+
 /** Runs every tier again on the commit alone, away from ignored files and the packages of parent folders. */
-export async function confirmInCleanRoom(run: Run, commit: string, workspace: Tree, logs: string): Promise<Outcome> {
+export async function confirmInCleanRoom(run: Run, subject: Subject, workspace: Tree): Promise<Outcome> {
   const startedAt = performance.now();
   run.journal.phase('clean room');
-  const files = await run.history.filesOf(commit);
+  const files = await run.history.filesOf(subject.commit);
   const outcomes = await withScratch('clean-room', (scratch) =>
-    checkExport(run, commit, files, scratch, path.join(logs, 'clean-room')),
+    checkExport(run, { ...subject, logs: path.join(subject.logs, 'clean-room') }, files, scratch),
   );
 
   const failures = outcomes.filter(failed);
   const unproven = outcomes.find((outcome) => !holds(outcome));
   if (unproven && failures.length === 0)
     return notRun(CLEAN_ROOM_ID, `${unproven.id} gave no result in the clean room`);
-  return outcomeOf(
-    CLEAN_ROOM_ID,
-    unproven && defectOf(failures, leftOut(workspace, files)),
-    performance.now() - startedAt,
-  );
+  const explain = (list: Outcome[]): Defect => defectOf(list, leftOut(workspace, files));
+  const defect = unproven && {
+    ...explain(failures),
+    detailsForAgent: explain(forAgent(failures, run.job.checks)).details,
+  };
+  return outcomeOf(CLEAN_ROOM_ID, defect, performance.now() - startedAt);
 }
 
 async function checkExport(
   run: Run,
-  commit: string,
+  { commit, changes, logs }: Subject,
   files: string[],
   scratch: string,
-  logs: string,
 ): Promise<Outcome[]> {
   requireNoPackagesAbove(scratch);
   const folder = path.join(scratch, 'workspace');
@@ -67,6 +75,7 @@ async function checkExport(
       files.filter((file) => existsSync(path.join(folder, file))),
     ),
     logs,
+    changes,
     cache: undefined,
     chromium: () => run.chromium(),
     onStep: (step) => run.journal.phase('clean room', step),

@@ -9,20 +9,22 @@ import {
 } from '../system/environment.js';
 import { Redactor } from '../system/redactor.js';
 
-function operatorKeyNames(spec: Spec): string[] {
+type Keyholder = Pick<Spec, 'generator' | 'validator' | 'chainValidation'>;
+
+function operatorKeyNames(spec: Keyholder): string[] {
   return [DEFAULT_OPERATOR_KEY_VARIABLE, spec.chainValidation?.operator.privateKeyEnv ?? DEFAULT_OPERATOR_KEY_VARIABLE];
 }
 
-export function agentEnvironment(env: Environment, spec: Spec): Environment {
+export function agentEnvironment(env: Environment, spec: Keyholder): Environment {
   return without(inheritedEnvironment(env), (name) => operatorKeyNames(spec).includes(name));
 }
 
 /** For preflight, commands, tests and the app. */
-export function checksEnvironment(env: Environment, spec: Spec): Environment {
+export function checksEnvironment(env: Environment, spec: Keyholder): Environment {
   return withoutProjectPackages(agentEnvironment(env, spec));
 }
 
-export function redactorFor(env: Environment, spec: Spec): Redactor {
+export function redactorFor(env: Environment, spec: Keyholder): Redactor {
   const redactor = new Redactor();
   redactor.add([
     ...secretValues(env),

@@ -1,21 +1,28 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { CLEAN_ROOM_ID, type Check } from '../spec/check.js';
 import { loadSpec } from '../spec/load.js';
 import { badSpec, describeSource, type Problem } from '../spec/problems.js';
-import { sourceOfKey, type ListedSpec, type Spec } from '../spec/spec.js';
+import { resolveSkills, type Skill, type SkillsRepo } from '../spec/skills.js';
+import { sourceOfKey, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
 import { loadTurns } from '../spec/turns.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { listVitestFiles } from '../tiers/commands/vitest-files.js';
 import { planTiers } from '../tiers/index.js';
 import { listPlaywrightFiles } from '../tiers/routes/playwright-runner.js';
+import { sealTestFiles } from '../tiers/test-file-seal.js';
 import type { Host } from '../tiers/tier.js';
+import { overrideAgent, type AgentOverride } from './agent-override.js';
 import { checksEnvironment, redactorFor } from './environments.js';
 import { refusedForRun } from './refusals.js';
 
 export interface JobOptions {
   maxAttempts?: number;
   agentIdleMs: number;
+  agent?: AgentOverride;
+  skillsRepo?: SkillsRepo;
+  /** The folder in which to save the agent's turns. */
+  record?: string;
   /** Check this folder as it is, with no agent. */
   validate?: { workspace: string; cleanRoom: boolean };
 }
@@ -24,7 +31,10 @@ export interface JobOptions {
 export interface Job extends JobOptions {
   spec: ListedSpec;
   checks: Check[];
+  skills: Skill[];
   maxAttempts: number;
+  /** What the verdict leaves out, of which the user is warned. */
+  caveats: string[];
 }
 
 export interface Preparation {
@@ -46,8 +56,12 @@ export async function prepareJob(
   const loaded = loadSpec(specPath);
   if (!loaded.spec) return { checks: [], inputs: [], paid: false, job: badSpec(loaded.problems) };
   const problems = [...loaded.problems];
-  const host = { env: checksEnvironment(env, loaded.spec), redactor: redactorFor(env, loaded.spec), signal };
-  const spec = await listUserTests(loaded.spec, host, problems);
+  const chosen = options.validate
+    ? { ...loaded.spec, protectedPaths: [] }
+    : { ...loaded.spec, generator: overrideAgent(loaded.spec.generator, options.agent) };
+  const host = { env: checksEnvironment(env, chosen), redactor: redactorFor(env, chosen), signal };
+  const spec = await listUserTests(chosen, host, problems);
+  const skills = options.validate ? [] : resolveSkills(spec, options.skillsRepo ?? {}, problems);
   const checks = distinctChecks(planTiers(spec), spec, problems);
   if (checks.length === 0 && !(problems.length > 0 && (spec.lines.validators ?? spec.lines.tests))) {
     const remedy = 'Add "requiredFiles", "validators" or "tests": with no check, any result would pass.';
@@ -63,8 +77,25 @@ export async function prepareJob(
   const paid = !options.validate && spec.generator.provider !== 'replay' && loaded.problems.length === 0;
   const known = { checks, inputs: spec.inputs, paid };
   if (problems.length > 0) return { ...known, job: badSpec(problems) };
-  const job = { ...options, spec, checks, maxAttempts: options.maxAttempts ?? spec.maxAttempts };
-  return { ...known, job: withRealWorkspace(job) };
+  const caveats = caveatsOf(loaded.spec, options);
+  const job = { ...options, spec, checks, skills, caveats, maxAttempts: options.maxAttempts ?? spec.maxAttempts };
+  return { ...known, job: occupiedRecording(job) ?? withRealWorkspace(job) };
+}
+
+function caveatsOf(spec: Spec, { validate }: JobOptions): string[] {
+  return [
+    spec.contract && 'The contract is not graded: only Tiers 0-2 decide this verdict.',
+    spec.chainValidation?.enabled && 'The chain is not checked.',
+    validate &&
+      spec.protectedPaths.length > 0 &&
+      '"protectedPaths" is not checked: there is no earlier state to compare with.',
+  ].filter((caveat) => typeof caveat === 'string');
+}
+
+function occupiedRecording({ record }: Job): Abort | undefined {
+  if (!record || !existsSync(record) || (statSync(record).isDirectory() && readdirSync(record).length === 0))
+    return undefined;
+  return new Abort('bad-spec', `${record} is not an empty folder.\nA recording overwrites nothing: name a new folder.`);
 }
 
 function withRealWorkspace(job: Job): Job | Abort {
@@ -79,7 +110,11 @@ function withRealWorkspace(job: Job): Job | Abort {
 async function listUserTests(spec: Spec, host: Host, problems: Problem[]): Promise<ListedSpec> {
   const [vitest, playwright] = await Promise.all([listVitestFiles(spec, host), listPlaywrightFiles(spec, host)]);
   problems.push(...vitest.problems, ...playwright.problems);
-  return { ...spec, userTests: { vitest: vitest.tests, playwright: playwright.tests } };
+  return {
+    ...spec,
+    userTests: { vitest: vitest.tests, playwright: playwright.tests },
+    seal: sealTestFiles(testFiles(spec)),
+  };
 }
 
 function distinctChecks(stated: Check[], spec: Spec, problems: Problem[]): Check[] {
@@ -87,8 +122,9 @@ function distinctChecks(stated: Check[], spec: Spec, problems: Problem[]): Check
   const fallback = sourceOfKey(spec, 'validators');
   for (const check of stated) {
     const first = checks.get(check.id) ?? check;
-    checks.set(check.id, first);
-    if (first.description === check.description) continue;
+    // A check that is hidden anywhere is hidden.
+    checks.set(check.id, check.hidden ? check : first);
+    if (first.description === check.description && first.ordinal === check.ordinal) continue;
     problems.push({
       ...(check.source ?? fallback),
       message: `The id "${check.id}" already belongs to a different check, at ${describeSource(first.source ?? fallback)}.`,

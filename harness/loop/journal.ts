@@ -11,6 +11,7 @@ import type { Redactor } from '../system/redactor.js';
 import { oneLine } from '../system/text.js';
 import { EventLog } from './event-log.js';
 import type { Job } from './job.js';
+import type { HarnessEvent } from './run.js';
 
 const ACTIVITY_INTERVAL_MS = 250;
 
@@ -27,7 +28,7 @@ export class Journal {
     private readonly job: Job,
     private readonly directory: string,
     private readonly redactor: Redactor,
-    private readonly onProgress: (progress: Progress) => void,
+    private readonly onEvent: (event: HarnessEvent) => void,
   ) {
     this.#log = new EventLog(path.join(directory, 'events.jsonl'), job.spec.name);
   }
@@ -41,7 +42,9 @@ export class Journal {
   }
 
   record(body: EventBody): void {
-    const entry = logEntryOf(this.#log.append(this.attempt, body), this.state);
+    const event = this.#log.append(this.attempt, body);
+    this.onEvent(event);
+    const entry = logEntryOf(event, this.state);
     if (entry) this.#appendAcrossRuns(this.job.spec.logging.jsonl, `${JSON.stringify(entry)}\n`);
   }
 
@@ -64,6 +67,7 @@ export class Journal {
   }
 
   warn(message: string): void {
+    if (this.#phase === 'finished') return;
     this.record({ type: 'warning', message: this.redactor.redact(message) });
     this.note(`warning: ${message}`);
   }
@@ -90,7 +94,7 @@ export class Journal {
   #publish(kind: Progress['kind'], raw: string): void {
     const text = oneLine(this.redactor.redact(raw), kind === 'note' ? 500 : 200);
     if (kind !== 'note') this.#writeStatus(text);
-    this.onProgress({ kind, text, attempt: this.attempt, maxAttempts: this.job.maxAttempts });
+    this.onEvent({ type: 'progress', kind, text, attempt: this.attempt, maxAttempts: this.job.maxAttempts });
   }
 
   #writeStatus(activity: string, final: object = {}): void {
@@ -122,7 +126,7 @@ export class Journal {
       appendFileSync(file, text);
     } catch (error) {
       const warning = `${file} could not be written: ${messageOf(error)}`;
-      if (!this.state.warnings.includes(warning)) this.warn(warning);
+      if (!this.state.warnings.some(({ message }) => message === warning)) this.warn(warning);
     }
   }
 }

@@ -1,10 +1,10 @@
-import { createAgent } from '../agents/index.js';
-import type { Agent } from '../agents/agent.js';
 import type { Ending } from '../report/events.js';
 import type { Verdict } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';
 import { requireFreePort } from '../tiers/routes/dev-server.js';
+import { gatherSkills } from '../workspace/skills.js';
 import { check } from './check-step.js';
+import { requireSandbox } from './confinement.js';
 import { agentEnvironment } from './environments.js';
 import type { Job } from './job.js';
 import { nextStep } from './next-step.js';
@@ -17,30 +17,31 @@ import { takeTurn } from './turn-step.js';
 export async function runLoop(job: Job, directory: string, surroundings: Surroundings): Promise<Verdict> {
   const run = new Run(job, directory, surroundings);
   if (run.journal.isEmpty) begin(run);
+  surroundings.onWarning((message) => run.journal.warn(message));
   const ending = await drive(run).catch((error: unknown) => endingOf(surroundings.signal.reason ?? error));
+  await run.close();
   const report = run.journal.finish(ending);
   return { ending: report.ending, outcomes: report.checks, report };
 }
 
 async function drive(run: Run): Promise<Ending> {
-  const agent = (): Agent => createAgent(run.spec.generator, { root: run.spec.root, idleMs: run.job.agentIdleMs });
-  await probe(run, agent);
+  await probe(run);
   for (;;) {
     run.surroundings.signal.throwIfAborted();
-    const step = nextStep(run.journal.state);
+    const step = nextStep(run.journal.state, run.spec.budget);
     if ('attempt' in step) run.journal.attempt = step.attempt;
     switch (step.kind) {
       case 'seed':
         await seed(run);
         break;
       case 'generate':
-        await takeTurn(run, agent(), 'generator', generatorPrompt(run.job));
+        await takeTurn(run, 'generator', generatorPrompt(run.job));
         break;
       case 'check':
         await check(run);
         break;
       case 'repair':
-        await takeTurn(run, agent(), 'repair', step.prompt);
+        await takeTurn(run, 'repair', step.prompt);
         break;
       case 'finish':
         return step.ending;
@@ -58,15 +59,22 @@ function begin({ job, spec, journal, directory, workspace }: Run): void {
     maxAttempts: job.maxAttempts,
     checkIds: job.checks.map(({ id }) => id),
   });
-  if (spec.contract) journal.warn('The contract is not graded: only Tiers 0-2 decide this verdict.');
-  else if (spec.chainValidation?.enabled) journal.warn('The chain is not checked: only Tiers 0-2 decide this verdict.');
+  for (const caveat of job.caveats) journal.warn(caveat);
 }
 
 /** Finds what is wrong with the machine before an agent is paid. */
-async function probe(run: Run, agent: () => Agent): Promise<void> {
+async function probe(run: Run): Promise<void> {
   const { spec, job } = run;
   run.journal.phase('starting');
-  if (!job.validate) await agent().probe(agentEnvironment(run.surroundings.env, spec));
+  if (!job.validate) {
+    const env = agentEnvironment(run.surroundings.env, spec);
+    await run.agentFor(spec.generator).probe(env);
+    if (spec.generator.sandbox) requireSandbox(env);
+    await gatherSkills(job.skills, spec.root, run.path('cache', 'skills'), {
+      ...run.hostFor(run.workspace),
+      log: run.path('logs', 'skills.log'),
+    });
+  }
   if (!spec.smoke) return;
   await requireFreePort(spec.smoke.server);
   if (spec.smoke.routes.length + spec.tests.playwright.length > 0) await run.chromium();

@@ -2,8 +2,9 @@ import type { RunState } from '../report/state.js';
 import { failed, holds, type Outcome } from '../spec/check.js';
 import type { Spec } from '../spec/spec.js';
 import { fillTemplate, type TemplateValues } from '../spec/templates.js';
-import { VENDORED_CONTRACT, VENDORED_PRD } from '../spec/workspace-layout.js';
-import { clip, count, firstLines, oneLine } from '../system/text.js';
+import { SKILLS_FOLDER, VENDORED_CONTRACT, VENDORED_PRD } from '../spec/workspace-layout.js';
+import { clip, count, firstLines, indent, oneLine } from '../system/text.js';
+import { forAgent } from './conceal.js';
 import { describeFailures } from './failure-list.js';
 import type { Job } from './job.js';
 
@@ -29,13 +30,18 @@ export function repairPrompt(job: Job, state: RunState, failures: Outcome[], out
   const values = {
     ...sharedValues(job, (state.attempts.at(-1)?.number ?? 0) + 1),
     scope: failures.every(({ id }) => staticIds.has(id)) ? SCOPES.static : SCOPES.runtime,
-    progress: describeProgress(state, outcomes),
+    progress: describeProgress(job, state, outcomes),
   };
   const fill = (list: string): string => fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list });
-  return fill(describeFailures(failures, Math.max(MAX_SECTION_BYTES, MAX_PROMPT_BYTES - Buffer.byteLength(fill('')))));
+  return fill(
+    describeFailures(
+      forAgent(failures, job.checks),
+      Math.max(MAX_SECTION_BYTES, MAX_PROMPT_BYTES - Buffer.byteLength(fill(''))),
+    ),
+  );
 }
 
-function sharedValues({ spec, checks, maxAttempts }: Job, attempt: number): TemplateValues<'generate'> {
+function sharedValues({ spec, checks, skills, maxAttempts }: Job, attempt: number): TemplateValues<'generate'> {
   const brief = spec.prd[0]?.text.trim() ?? '';
   return {
     name: oneLine(spec.name, 200),
@@ -43,19 +49,35 @@ function sharedValues({ spec, checks, maxAttempts }: Job, attempt: number): Temp
       Buffer.byteLength(brief) <= MAX_BRIEF_BYTES
         ? brief
         : `The brief is too long to repeat here. Read all of ${VENDORED_PRD}.`,
-    rules: clip(describeRules(spec), MAX_SECTION_BYTES),
-    checks: clip(checks.map(({ description }) => `- ${oneLine(description, 400)}`).join('\n'), MAX_CHECKS_BYTES),
+    rules: clip(describeRules(spec, skills), MAX_SECTION_BYTES),
+    checks: clip(
+      checks
+        .filter(({ hidden }) => !hidden)
+        .map(({ description }) => `- ${oneLine(description, 400)}`)
+        .join('\n'),
+      MAX_CHECKS_BYTES,
+    ),
     attempt: String(attempt),
     maxAttempts: String(maxAttempts),
   };
 }
 
-function describeRules({ constraints, templateMetadata, contract }: Spec): string {
+function describeRules(
+  { constraints, templateMetadata, contract, protectedPaths }: Spec,
+  skills: Job['skills'],
+): string {
   const rule = (text: string, ...values: (string | undefined)[]): string[] =>
     values.some(Boolean) ? [`- ${text}: ${values.join(', ')}`] : [];
   return [
     ...rule('The brief is in', VENDORED_PRD),
     ...rule('The acceptance contract is in', contract && VENDORED_CONTRACT),
+    ...skills.flatMap(({ name, description }) =>
+      rule(
+        `Read this skill first${description ? ` (${oneLine(description, 120)})` : ''}`,
+        `${SKILLS_FOLDER}/${name}/SKILL.md`,
+      ),
+    ),
+    ...rule('Do not change', ...protectedPaths),
     ...rule('Package manager', constraints.packageManager),
     ...rule('Workspaces that must exist', ...constraints.workspaces),
     ...rule('Workspaces that must not exist', ...constraints.forbiddenWorkspaces),
@@ -66,7 +88,9 @@ function describeRules({ constraints, templateMetadata, contract }: Spec): strin
   ].join('\n');
 }
 
-function describeProgress({ attempts }: RunState, outcomes: Outcome[]): string {
+function describeProgress({ checks }: Job, { attempts }: RunState, all: Outcome[]): string {
+  const hidden = new Set(checks.filter((check) => check.hidden).map(({ id }) => id));
+  const outcomes = all.filter(({ id }) => !hidden.has(id));
   const turn = attempts.at(-1)?.turn;
   const earlier = new Map(attempts.at(-2)?.checked?.validation.outcomes.map((outcome) => [outcome.id, outcome]));
   const moved = (from: (outcome: Outcome) => boolean, to: (outcome: Outcome) => boolean): string[] =>
@@ -77,7 +101,7 @@ function describeProgress({ attempts }: RunState, outcomes: Outcome[]): string {
     earlier.size > 0 ? [`- ${label}: ${clip(firstLines(ids, 20), 1200).replaceAll('\n', ', ') || 'nothing'}`] : [];
   const waiting = outcomes.filter(({ status }) => status === 'not-run').length;
   return [
-    `- ${outcomes.filter(holds).length} of ${count(outcomes.length, 'check')} pass.`,
+    `- ${outcomes.filter(holds).length} of ${count(outcomes.length, 'listed check')} pass.`,
     ...(waiting > 0
       ? [`- ${count(waiting, 'check')} could not run yet, and will once the failures below are mended.`]
       : []),
@@ -87,5 +111,6 @@ function describeProgress({ attempts }: RunState, outcomes: Outcome[]): string {
       ? [`- In the last attempt the agent ${turn.summary}, so its work may be unfinished.`]
       : []),
     ...(turn?.changed === false ? ['- The last attempt changed no file that would be committed.'] : []),
+    ...(turn?.lastWords ? [`- Its last message was:\n\n${indent(turn.lastWords, 6)}`] : []),
   ].join('\n');
 }

@@ -2,6 +2,8 @@ import type { Problem } from '../spec/problems.js';
 import type { SpecFile } from '../spec/schemas/spec.js';
 import { sourceOfKey, type Spec } from '../spec/spec.js';
 
+const REPORT_NO_COST = ['cursor', 'codex', 'gemini'];
+
 /** What a run cannot do with a spec that is otherwise sound. A key that would not be enforced is refused by name. */
 export function refusedForRun(spec: Spec): Problem[] {
   const problems: Problem[] = [];
@@ -14,11 +16,17 @@ export function refusedForRun(spec: Spec): Problem[] {
   if (!spec.lines.seed) refuse('seed', '"seed" is missing.', 'Give it a "repo" or a "path"; an empty folder will do.');
   if (spec.generator.enabled === false)
     refuse('generator', '"generator" is disabled.', 'Enable it, or use `harness validate`.');
+  if (spec.budget.costUsd !== undefined && REPORT_NO_COST.includes(spec.generator.provider)) {
+    refuse(
+      'budget',
+      `"budget.costUsd" cannot be kept: ${spec.generator.provider} reports no cost.`,
+      'Use "budget.tokens" instead.',
+    );
+  }
   if (spec.prd.length > 1) notYet('prd', 'several increments', 'Give one PRD.');
   if (spec.validator && spec.validator.enabled !== false)
     notYet('validator', 'Tier 3', 'Set "validator.enabled" to false.');
   if (spec.chainValidation?.enabled) notYet('chainValidation', 'Tier 3.5', 'Set "chainValidation.enabled" to false.');
-  if (spec.skills.length > 0) notYet('skills', 'skills', 'Remove the list.');
   if (spec.extend.baseline.commands.length > 0)
     notYet('extend', 'a baseline', 'Move its commands to "seed.preflight".');
   if (spec.smoke?.defaults.requiresWallet) {

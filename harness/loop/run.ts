@@ -1,10 +1,17 @@
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
+import type { Agent, AgentEvent } from '../agents/agent.js';
+import { createAgent } from '../agents/index.js';
+import type { RunEvent } from '../report/events.js';
 import type { Progress } from '../report/verdict.js';
 import type { Check, Outcome } from '../spec/check.js';
 import { pathMatcher } from '../spec/path-pattern.js';
+import type { AgentConfig } from '../spec/schemas/agent.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { confineGit, type Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
+import { remove } from '../system/scratch.js';
 import { findChromium, requireValidSelectors } from '../tiers/routes/chromium.js';
 import { findLeaks } from '../tiers/static/secrets.js';
 import type { Host } from '../tiers/tier.js';
@@ -28,11 +35,17 @@ export interface AttemptResult {
   repairPrompt?: string;
 }
 
+/** What a run tells those who follow it: each event of its log, live progress, and what its agent does. */
+export type HarnessEvent =
+  RunEvent | ({ type: 'progress' } & Progress) | { type: 'agent'; attempt: number; event: AgentEvent };
+
 /** What the loop's process hands the loop. */
 export interface Surroundings {
   env: Environment;
   signal: AbortSignal;
-  onProgress(progress: Progress): void;
+  onEvent(event: HarnessEvent): void;
+  /** Subscribes to warnings from outside the run. */
+  onWarning(listener: (message: string) => void): void;
   runAttempt(request: AttemptRequest): Promise<AttemptResult>;
 }
 
@@ -43,6 +56,8 @@ export class Run {
   readonly redactor: Redactor;
   readonly journal: Journal;
   readonly history: History;
+  readonly #agents = new Map<AgentConfig, Agent>();
+  readonly #homes = new Map<AgentConfig, string>();
   #chromium: Promise<string> | undefined;
 
   constructor(
@@ -53,7 +68,7 @@ export class Run {
     this.spec = job.spec;
     this.workspace = job.validate?.workspace ?? this.path('workspace');
     this.redactor = redactorFor(surroundings.env, job.spec);
-    this.journal = new Journal(job, directory, this.redactor, surroundings.onProgress);
+    this.journal = new Journal(job, directory, this.redactor, surroundings.onEvent);
     this.history = new History(this.path('history.git'), this.workspace);
   }
 
@@ -66,6 +81,25 @@ export class Run {
     const env = checksEnvironment(this.surroundings.env, this.spec);
     const isUsers = folder === this.job.validate?.workspace;
     return { env: isUsers ? env : confineGit(env, folder), redactor: this.redactor, signal: this.surroundings.signal };
+  }
+
+  agentFor(config: AgentConfig): Agent {
+    const agent =
+      this.#agents.get(config) ?? createAgent(config, { root: this.spec.root, idleMs: this.job.agentIdleMs });
+    this.#agents.set(config, agent);
+    return agent;
+  }
+
+  /** An isolated agent's HOME. It lasts from turn to turn, since the conversation to resume is kept there. */
+  homeFor(config: AgentConfig): string | undefined {
+    if (config.isolate && !this.#homes.has(config)) {
+      this.#homes.set(config, realpathSync(mkdtempSync(path.join(tmpdir(), 'harness-home-'))));
+    }
+    return this.#homes.get(config);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#homes.values()].map(remove));
   }
 
   chromium(): Promise<string> {

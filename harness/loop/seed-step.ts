@@ -1,4 +1,6 @@
+import { splitProtected } from '../spec/changes.js';
 import { evidenceOf } from '../spec/check.js';
+import { pathMatcher } from '../spec/path-pattern.js';
 import { sourceOfKey } from '../spec/spec.js';
 import { infrastructure } from '../system/abort.js';
 import { requireProgram } from '../tiers/programs.js';
@@ -14,7 +16,7 @@ export async function seed(run: Run): Promise<void> {
   const { files, submodules, ...origin } = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), workspace, host);
   if (submodules.length > 0)
     journal.warn(`The seed's submodules are empty in the workspace: ${submodules.join(', ')}.`);
-  const seedCommit = await history.begin(run.treeOf(workspace, files).shipped, 'Seed');
+  let baseCommit = await history.begin(run.treeOf(workspace, files).shipped, 'Seed');
   await history.lendTo(workspace);
 
   if (spec.seed.preflight.length > 0) {
@@ -27,13 +29,19 @@ export async function seed(run: Run): Promise<void> {
         evidenceOf({ ...defect, message: '' }),
       );
     const tree = await run.snapshot();
-    if (tree !== (await history.treeOf(seedCommit))) {
-      await history.commit(tree, 'Preflight');
+    if (tree !== (await history.treeOf(baseCommit))) {
+      baseCommit = await history.commit(tree, 'Preflight');
       await history.lendTo(workspace);
     }
   }
   // Only the first: it may install the programs of the later ones.
   const first = spec.commands[0] ?? spec.smoke?.server;
   if (first) requireProgram(first.command, host.env);
-  journal.record({ type: 'seeded', ...origin });
+  const present = await history.filesOf(baseCommit);
+  for (const entry of spec.protectedPaths.filter(
+    (pattern) => !present.some(pathMatcher([splitProtected(pattern).file])),
+  )) {
+    journal.warn(`"${entry}" in "protectedPaths" matches nothing in the seed, so it only forbids creating that.`);
+  }
+  journal.record({ type: 'seeded', ...origin, baseCommit });
 }

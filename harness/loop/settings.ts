@@ -3,7 +3,7 @@ import type { Environment } from '../system/environment.js';
 import type { JobOptions } from './job.js';
 
 const DEFAULT_IDLE_MS = 10 * 60_000;
-const NOT_YET = ['HARNESS_CONTINUE', 'HARNESS_AGENT'];
+const NOT_YET = ['HARNESS_CONTINUE'];
 
 export function wholeNumber(name: string, value: string | undefined): number | undefined {
   if (value === undefined) return undefined;
@@ -11,12 +11,25 @@ export function wholeNumber(name: string, value: string | undefined): number | u
   throw new Abort('bad-spec', `${name} must be a whole number from 1 up, not "${value}".`);
 }
 
+export function isOn(variable: string | undefined): boolean {
+  return !/^(|0|false|no|off)$/i.test(variable?.trim() ?? '');
+}
+
 /** The settings that variables give. An empty variable counts as unset. */
 export function optionsFromEnvironment(env: Environment): JobOptions {
   const refused = NOT_YET.find((name) => env[name]);
   if (refused) throw new Abort('bad-spec', `${refused} is not supported by this version. Unset it.`);
   const number = (name: string): number | undefined => wholeNumber(name, env[name] || undefined);
+  const timeoutSeconds = number('HARNESS_AGENT_TIMEOUT_S');
   return {
+    agent: {
+      agent: env.HARNESS_AGENT || undefined,
+      model: env.HARNESS_MODEL || undefined,
+      repairModel: env.HARNESS_FIX_MODEL || undefined,
+      noModelSwitch: isOn(env.HARNESS_NO_MODEL_SWITCH),
+      timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
+    },
+    skillsRepo: { repo: env.HARNESS_SKILLS_REPO || undefined, ref: env.HARNESS_SKILLS_REF || undefined },
     maxAttempts: number('HARNESS_MAX_ATTEMPTS'),
     agentIdleMs: number('HARNESS_AGENT_IDLE_TIMEOUT_MS') ?? DEFAULT_IDLE_MS,
   };

@@ -1,49 +1,62 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
-import type { Agent } from '../agents/agent.js';
 import { latestOutcomes } from '../report/state.js';
-import { failed } from '../spec/check.js';
+import { CLEAN_ROOM_ID, failed, type Outcome } from '../spec/check.js';
 import { BLOCKED_FILE } from '../spec/workspace-layout.js';
 import { infrastructure } from '../system/abort.js';
-import { confineGit } from '../system/environment.js';
 import { remove } from '../system/scratch.js';
 import { clip, plain } from '../system/text.js';
+import { recordTurn } from '../workspace/recording.js';
 import { vendorContext } from '../workspace/vendor.js';
-import { agentEnvironment } from './environments.js';
+import { askAgent } from './ask-agent.js';
+import { Audit } from './audit.js';
+import { forAgent } from './conceal.js';
 import { describeFailures } from './failure-list.js';
+import { modelFor } from './next-step.js';
 import type { Run } from './run.js';
 
 /** Gives the agent one turn, and commits what it left. */
-export async function takeTurn(run: Run, agent: Agent, role: 'generator' | 'repair', text: string): Promise<void> {
-  const { spec, workspace, history, journal, redactor } = run;
-  const { attempt } = journal;
+export async function takeTurn(run: Run, role: 'generator' | 'repair', text: string): Promise<void> {
+  const { spec, workspace, history, journal } = run;
+  const { attempt, state } = journal;
   journal.phase(role === 'generator' ? 'generating' : 'repairing');
 
   const before = await run.snapshot();
-  const prompt = redactor.redact(text);
+  const failures = forAgent(latestOutcomes(state), run.job.checks).filter(failed);
+  const evidence = failures.flatMap(({ attachments = [] }) => attachments.map((attachment) => attachment.path));
+  const prompt = run.redactor.redact(text);
   const promptFile = run.path('prompts', `${role}-attempt-${attempt}.txt`);
   writeFileSync(promptFile, prompt);
-  const failures = latestOutcomes(journal.state).filter(failed);
-  await vendorContext(spec, workspace, failures.length > 0 ? describeFailures(failures, Infinity) : undefined);
   await remove(path.join(workspace, BLOCKED_FILE));
+  await vendorContext(spec, workspace, {
+    skills: run.path('cache', 'skills'),
+    failures: failures.length > 0 ? describeFailures(failures, Infinity) : undefined,
+  });
 
-  journal.record({ type: 'turn-started', promptFile });
   const log = run.path('logs', `${role}-attempt-${attempt}.log`);
-  const {
-    output,
-    session: _,
-    ...result
-  } = await agent.work({
-    attempt,
-    prompt,
-    promptFile,
+  const home = run.homeFor(spec.generator);
+  const allowed = [promptFile, ...evidence, ...(home ? [home] : [])];
+  const audit = new Audit({
     workspace,
-    log,
-    env: confineGit(agentEnvironment(run.surroundings.env, spec), workspace),
-    redactor,
-    signal: run.surroundings.signal,
-    stateFolder: run.path('cache', 'agent'),
-    onEvent: (event) => event.type === 'text' && journal.activity(event.text),
+    home: home ?? homedir(),
+    allowed,
+    forbiddenCommands: spec.constraints.forbiddenCommands,
+  });
+  journal.record({ type: 'turn-started', promptFile });
+  const { output, ...result } = await askAgent(run, {
+    role: 'generator',
+    config: spec.generator,
+    turn: {
+      prompt,
+      promptFile,
+      workspace,
+      log,
+      model: modelFor(spec.generator, state),
+      resume: state.attempts.at(-1)?.turn?.session,
+    },
+    visible: evidence,
+    audit,
   });
 
   mkdirSync(workspace, { recursive: true });
@@ -54,17 +67,11 @@ export async function takeTurn(run: Run, agent: Agent, role: 'generator' | 'repa
     const remedy = `Check that it is logged in and has quota. Its full output is in ${log}.`;
     throw infrastructure(`The agent ${result.summary} and changed nothing.`, remedy, output);
   }
-  if (result.ending !== 'finished') journal.warn(`In attempt ${attempt} the agent ${result.summary}.`);
+  if (result.ending !== 'finished') journal.warn(`The agent ${result.summary}.`);
   const commit = await history.commit(tree, `Attempt ${attempt}`);
-  journal.record({
-    type: 'turn-finished',
-    commit,
-    changed,
-    blocked,
-    ...result,
-    durationMs: Math.round(result.durationMs),
-  });
+  journal.record({ type: 'turn-finished', commit, changed, blocked, ...result });
   await history.lendTo(workspace);
+  if (run.job.record) await record(run, run.job.record, { before, tree, failures, isBlocked: blocked !== undefined });
 }
 
 /** Giving up counts only with a reason. */
@@ -72,4 +79,25 @@ function readBlockedReason({ workspace, redactor }: Run): string | undefined {
   const file = path.join(workspace, BLOCKED_FILE);
   if (!existsSync(file) || !lstatSync(file).isFile()) return undefined;
   return clip(redactor.redact(plain(readFileSync(file, 'utf8')).trim()), 4000) || undefined;
+}
+
+async function record(
+  run: Run,
+  recording: string,
+  turn: { before: string; tree: string; failures: Outcome[]; isBlocked: boolean },
+): Promise<void> {
+  const { provider, model } = run.spec.generator;
+  const changes = await run.history.changes(turn.before, turn.tree);
+  if (turn.isBlocked) changes.push({ file: BLOCKED_FILE, kind: 'added' });
+  // A recording has no secret or ignored file, so a replay need not fail the checks that such a file failed.
+  const answers = turn.failures
+    .map(({ id }) => id)
+    .filter((id) => id !== CLEAN_ROOM_ID && !/^(secret-|forbidden-file:)/.test(id));
+  const description = `Recorded from ${provider}${model ? ` (${model})` : ''}.`;
+  recordTurn(
+    path.join(recording, String(run.journal.attempt)),
+    run.workspace,
+    { description, answers, changes },
+    run.redactor,
+  );
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { validationSchema } from '../spec/results.js';
+import { usageSchema } from '../spec/usage.js';
 
 export const FORMAT_VERSION = 1;
 
@@ -8,6 +9,14 @@ export const endingSchema = z.object({
   /** Why the run ended without a verdict from its checks. */
   message: z.string().optional(),
 });
+
+const auditFindingSchema = z.object({
+  id: z.string(),
+  message: z.string(),
+  evidence: z.string(),
+  path: z.string().optional(),
+});
+const roleSchema = z.enum(['generator', 'judge']);
 
 const bodySchema = z.discriminatedUnion('type', [
   z.object({
@@ -19,10 +28,29 @@ const bodySchema = z.discriminatedUnion('type', [
     maxAttempts: z.number(),
     checkIds: z.array(z.string()),
   }),
-  z.object({ type: z.literal('seeded'), repo: z.string(), ref: z.string().nullable(), commit: z.string().nullable() }),
+  z.object({
+    type: z.literal('seeded'),
+    repo: z.string(),
+    ref: z.string().nullable(),
+    commit: z.string().nullable(),
+    /** The commit of the workspace as the agent first gets it. */
+    baseCommit: z.string(),
+  }),
   z.object({ type: z.literal('turn-started'), promptFile: z.string() }),
   z.object({
+    type: z.literal('agent-used'),
+    role: roleSchema,
+    provider: z.string(),
+    model: z.string().optional(),
+    usage: usageSchema,
+    log: z.string(),
+    /** Null where the agent's output had no events to audit. */
+    findings: z.array(auditFindingSchema).nullable(),
+  }),
+  z.object({
     type: z.literal('turn-finished'),
+    session: z.object({ id: z.string(), totals: usageSchema.optional() }).optional(),
+    lastWords: z.string(),
     commit: z.string(),
     changed: z.boolean(),
     ending: z.enum(['finished', 'crashed', 'stopped']),
@@ -50,6 +78,8 @@ const keySchema = z.object({
 
 export const eventSchema = z.intersection(keySchema, bodySchema);
 
+export type AuditFinding = z.output<typeof auditFindingSchema>;
+export type Role = z.output<typeof roleSchema>;
 export type Ending = z.output<typeof endingSchema>;
 export type EventBody = z.output<typeof bodySchema>;
 export type RunEvent = z.output<typeof eventSchema>;

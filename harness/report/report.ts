@@ -1,13 +1,28 @@
+import path from 'node:path';
 import { evidenceOf, failed, holds, type Outcome } from '../spec/check.js';
 import type { CommandResult, PlaywrightGate } from '../spec/results.js';
-import { EXIT_CODES, FORMAT_VERSION, type Ending, type EventOf } from './events.js';
-import { attemptsSpent, latestOutcomes, type RunState } from './state.js';
+import { totalUsage, type Usage } from '../spec/usage.js';
+import { EXIT_CODES, FORMAT_VERSION, type AuditFinding, type Ending, type EventOf } from './events.js';
+import { attemptsSpent, latestOutcomes, stateOf, usageOfTurns, type RunState } from './state.js';
 
 export interface Finding {
   id: string;
   category: 'files' | 'static' | 'secret' | 'commands' | 'playwright' | 'agent';
   message: string;
   details: string;
+}
+
+/** An attempt that was aborted has what it used, and null for what it never reached. */
+export interface AttemptReport {
+  attempt: number;
+  provider: string | null;
+  model: string | null;
+  /** How the agent's turn ended. */
+  agent: string | null;
+  commit: string | null;
+  failing: string[] | null;
+  usage: Usage;
+  warnings: string[];
 }
 
 /** `reports/report.json`. */
@@ -28,7 +43,7 @@ export interface Report {
   ending: Ending;
   exitCode: number;
   /** `passed` is null where the agent's tool calls were not audited. */
-  blindIntegrity: { passed: boolean | null; findings: unknown[]; scannedLogs: string[] };
+  blindIntegrity: { passed: boolean | null; findings: AuditFinding[]; scannedLogs: string[] };
   startedAt: string;
   finishedAt: string;
   durationMs: number;
@@ -41,7 +56,8 @@ export interface Report {
   semanticValidation: null;
   /** Every check, with the last attempt's outcome. */
   checks: Outcome[];
-  history: { attempt: number; commit: string; agent: string; failing: string[] | null }[];
+  history: AttemptReport[];
+  usage: Usage;
   warnings: string[];
 }
 
@@ -76,24 +92,75 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     passed: finished.ending.kind === 'passed',
     ending: finished.ending,
     exitCode: EXIT_CODES[finished.ending.kind],
-    blindIntegrity: { passed: null, findings: [], scannedLogs: [] },
+    blindIntegrity: auditOf(state),
     startedAt: started.at,
     finishedAt: finished.at,
     durationMs: Date.parse(finished.at) - Date.parse(started.at),
     validation: {
-      passed: checks.every(holds),
+      passed: checks.length > 0 && checks.every(holds),
       findings: checks.filter(failed).map(findingOf),
       commandResults: validation?.commandResults ?? [],
       playwrightGate: validation?.playwrightGate ?? null,
     },
     semanticValidation: null,
     checks,
-    history: state.attempts.flatMap(({ number, turn, checked }) => {
-      const failing = checked?.validation.outcomes.filter(failed).map(({ id }) => id) ?? null;
-      return turn ? [{ attempt: number, commit: turn.commit, agent: turn.summary, failing }] : [];
-    }),
-    warnings: state.warnings,
+    history: historyOf(state),
+    usage: totalUsage(usageOfTurns(state)),
+    warnings: [...new Set(state.warnings.map(({ message }) => message))],
   };
+}
+
+/** The report of a run that ended before it had a directory. Its paths are empty. */
+export function unstartedReport(specPath: string, ending: Ending): Report {
+  const key = {
+    formatVersion: FORMAT_VERSION,
+    at: new Date().toISOString(),
+    spec: path.parse(specPath).name,
+    trial: 1,
+    increment: 1,
+    cycle: 1,
+    attempt: 0,
+  } as const;
+  const state = stateOf([
+    {
+      ...key,
+      type: 'run-started',
+      mode: 'run',
+      specPath,
+      runDirectory: '',
+      workspace: '',
+      maxAttempts: 0,
+      checkIds: [],
+    },
+  ]);
+  return reportOf(state, { ...key, type: 'run-finished', ending });
+}
+
+function historyOf({ attempts, agentCalls, warnings }: RunState): AttemptReport[] {
+  return [...new Set(agentCalls.map(({ attempt }) => attempt))].map((attempt) => {
+    const { turn, checked } = attempts.find(({ number }) => number === attempt) ?? {};
+    const calls = agentCalls.filter((call) => call.attempt === attempt);
+    const generator = calls.findLast(({ role }) => role === 'generator');
+    return {
+      attempt,
+      provider: generator?.provider ?? null,
+      model: generator?.model ?? null,
+      agent: turn?.summary ?? null,
+      commit: turn?.commit ?? null,
+      failing: checked?.validation.outcomes.filter(failed).map(({ id }) => id) ?? null,
+      usage: totalUsage(calls.map(({ usage }) => usage)),
+      warnings: warnings.filter((warning) => warning.attempt === attempt).map(({ message }) => message),
+    };
+  });
+}
+
+function auditOf({ agentCalls }: RunState): Report['blindIntegrity'] {
+  const turns = agentCalls.filter(({ role }) => role === 'generator');
+  const audited = turns.filter(({ findings }) => findings !== null);
+  const findings = audited.flatMap((turn) => turn.findings ?? []);
+  const reachedOut = findings.some((finding) => finding.path !== undefined);
+  const isComplete = turns.length > 0 && audited.length === turns.length;
+  return { passed: reachedOut ? false : isComplete || null, findings, scannedLogs: audited.map(({ log }) => log) };
 }
 
 function findingOf({ id, message = '', ...evidence }: Outcome): Finding {

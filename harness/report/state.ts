@@ -1,4 +1,5 @@
 import { settle, type Outcome } from '../spec/check.js';
+import type { Usage } from '../spec/usage.js';
 import type { EventOf, RunEvent } from './events.js';
 
 export interface Attempt {
@@ -13,13 +14,23 @@ export interface RunState {
   seeded?: EventOf<'seeded'>;
   /** Those whose turn finished or whose checks ran, in order. */
   attempts: Attempt[];
-  warnings: string[];
+  /** Every call of an agent, aborted ones too. */
+  agentCalls: EventOf<'agent-used'>[];
+  warnings: EventOf<'warning'>[];
+  /** The time of the latest event. */
+  updatedAt: string;
   finished?: EventOf<'run-finished'>;
 }
 
 export function stateOf([started, ...events]: RunEvent[]): RunState {
   if (started?.type !== 'run-started') throw new Error('An event log must begin with "run-started".');
-  const state: RunState = { started, attempts: [], warnings: [] };
+  const state: RunState = {
+    started,
+    attempts: [],
+    agentCalls: [],
+    warnings: [],
+    updatedAt: (events.at(-1) ?? started).at,
+  };
   const attempt = (number: number): Attempt => {
     if (state.attempts.at(-1)?.number !== number) state.attempts.push({ number });
     return state.attempts.at(-1)!;
@@ -28,7 +39,8 @@ export function stateOf([started, ...events]: RunEvent[]): RunState {
     if (event.type === 'seeded') state.seeded = event;
     if (event.type === 'turn-finished') attempt(event.attempt).turn = event;
     if (event.type === 'checked') attempt(event.attempt).checked = event;
-    if (event.type === 'warning') state.warnings.push(event.message);
+    if (event.type === 'warning') state.warnings.push(event);
+    if (event.type === 'agent-used') state.agentCalls.push(event);
     if (event.type === 'run-finished') state.finished = event;
   }
   return state;
@@ -43,4 +55,8 @@ export function attemptsSpent({ attempts }: RunState): number {
 export function latestOutcomes({ started, attempts }: RunState): Outcome[] {
   const checks = started.checkIds.map((id) => ({ id }));
   return settle(checks, attempts.at(-1)?.checked?.validation.outcomes ?? [], 'the run ended before this check');
+}
+
+export function usageOfTurns({ agentCalls }: RunState): Usage[] {
+  return agentCalls.map(({ usage }) => usage);
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { evidenceOf, failed, holds, type Outcome } from '../spec/check.js';
+import { describeUsage } from '../spec/usage.js';
 import { count, duration, firstLines, indent, plain } from '../system/text.js';
 import { REPORT_FILE } from './cross-run-logs.js';
 import type { Ending } from './events.js';
@@ -34,9 +35,16 @@ export function summaryOf({ ending, outcomes, report }: Verdict): string {
     ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
     ...failures.map(entry('FAIL')),
     firstLines(unexplained.map(entry('SKIP')), 20),
+    firstLines(
+      report.warnings.map((warning) => `WARN ${warning}`),
+      10,
+    ),
     ending.message,
     [
       `${HEADLINES[ending.kind]} ${report.specName}: ${tally.join(', ')}${attempts}, ${duration(report.durationMs)}`,
+      ...(report.history.some(({ provider }) => provider !== 'replay')
+        ? [`  usage      ${describeUsage(report.usage)}`]
+        : []),
       `  workspace  ${report.workspacePath}`,
       `  report     ${path.join(report.runDirectory, REPORT_FILE)}`,
     ].join('\n'),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Hideable } from './hidden.js';
 import type { Source } from './problems.js';
 
 export type TierName = 'static' | 'commands' | 'routes' | 'clean-room';
@@ -6,11 +7,13 @@ export type TierName = 'static' | 'commands' | 'routes' | 'clean-room';
 export const CLEAN_ROOM_ID = 'harness:clean-room';
 
 /** One assertion, known before anything runs. */
-export interface Check {
+export interface Check extends Hideable {
   id: string;
   tier: TierName;
   /** What must hold, as the agent is told. Two checks with the same id and description are the same check. */
   description: string;
+  /** Keeps two of the user's tests with one title from counting as one check stated twice. */
+  ordinal?: number;
   source?: Source;
 }
 
@@ -20,6 +23,8 @@ export const outcomeSchema = z.object({
   durationMs: z.number(),
   message: z.string().optional(),
   details: z.string().optional(),
+  /** Stands for `details` in a prompt, where those would give a hidden check away. */
+  detailsForAgent: z.string().optional(),
   attachments: z.array(z.object({ name: z.string(), path: z.string() })).optional(),
 });
 
@@ -30,6 +35,7 @@ export type Attachment = NonNullable<Outcome['attachments']>[number];
 export interface Defect {
   message: string;
   details?: string;
+  detailsForAgent?: string;
   attachments?: Attachment[];
 }
 

@@ -1,7 +1,7 @@
 import { isInside } from '../system/scratch.js';
 import { describeSource, type Problem, type Source } from './problems.js';
 import { forbiddenBy } from './shell-line.js';
-import { sourceOfKey, type Spec } from './spec.js';
+import { sourceOfKey, testFiles, type Spec } from './spec.js';
 
 /** Mistakes that no single key shows: they would make a run impossible to pass, or a check go unenforced. */
 export function findContradictions(spec: Spec): Problem[] {
@@ -36,17 +36,19 @@ function forbiddenOwnCommands(spec: Spec): Problem[] {
 function requiredAndForbidden(spec: Spec): Problem[] {
   const { fileAssertions, secretScan } = spec.static;
   const forbidden = new Set([
-    ...fileAssertions.forbidden,
+    ...fileAssertions.forbidden.map(({ path }) => path),
     ...secretScan.failOnFiles,
     ...spec.constraints.forbiddenWorkspaces,
   ]);
   const isForbidden = (file: string): boolean =>
     forbidden.has(file) || (file.includes('/') && isForbidden(file.slice(0, file.lastIndexOf('/'))));
-  return [...fileAssertions.required, ...spec.constraints.workspaces].filter(isForbidden).map((file) => ({
-    ...sourceOfKey(spec, spec.lines.requiredFiles ? 'requiredFiles' : 'validators'),
-    message: `"${file}" is both required and forbidden, so no attempt could pass.`,
-    remedy: 'Remove one of the two rules, here or in the static validator.',
-  }));
+  return [...fileAssertions.required.map(({ path }) => path), ...spec.constraints.workspaces]
+    .filter(isForbidden)
+    .map((file) => ({
+      ...sourceOfKey(spec, spec.lines.requiredFiles ? 'requiredFiles' : 'validators'),
+      message: `"${file}" is both required and forbidden, so no attempt could pass.`,
+      remedy: 'Remove one of the two rules, here or in the static validator.',
+    }));
 }
 
 function repeatedAssertions(spec: Spec): Problem[] {
@@ -68,8 +70,7 @@ function emptyBriefs(spec: Spec): Problem[] {
 
 function checksInSeed(spec: Spec): Problem[] {
   const from = spec.seed?.from;
-  const tests = [...spec.tests.vitest, ...spec.tests.playwright];
-  return tests
+  return testFiles(spec)
     .filter((file) => from?.kind === 'folder' && isInside(from.path, file))
     .map((file) => ({
       ...sourceOfKey(spec, 'tests'),

@@ -72,9 +72,9 @@ function readYaml(reader: Reader): unknown {
   });
   const errors = [...document.errors, ...document.warnings];
   for (const error of errors) {
-const remedy = 'Indent with spaces, and quote a value that holds ": " or starts with a symbol.';
-reader.complain(error.pos[0], `Invalid YAML: ${error.message}.`, hardToSee(reader.text) ?? remedy);
-}
+    const remedy = 'Indent with spaces, and quote a value that holds ": " or starts with a symbol.';
+    reader.complain(error.pos[0], `Invalid YAML: ${error.message}.`, hardToSee(reader.text) ?? remedy);
+  }
   if (errors.length > 0) return undefined;
 
   const aliases: number[] = [];
@@ -143,7 +143,11 @@ function readJson(reader: Reader): unknown {
     .printParseErrorCode(error.error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase();
-  reader.complain(error.offset, `Invalid JSON: ${cause}.`, hardToSee(reader.text) ?? 'Check the commas, double quotes and backslashes here.');
+  reader.complain(
+    error.offset,
+    `Invalid JSON: ${cause}.`,
+    hardToSee(reader.text) ?? 'Check the commas, double quotes and backslashes here.',
+  );
   return undefined;
 }
 

@@ -129,3 +129,8 @@ export const regularExpression = text.transform((value, context) => {
     );
   }
 });
+
+/** A section that may be written as just the value of its main key. */
+export function shorthand<Value>(key: string, schema: z.ZodType<Value>): z.ZodType<Value> {
+  return z.preprocess((raw) => (typeof raw === 'string' ? { [key]: raw } : raw), schema);
+}

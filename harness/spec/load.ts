@@ -10,7 +10,7 @@ import { contractSchema } from './schemas/contract.js';
 import { smokeSchema } from './schemas/smoke.js';
 import { specSchema, type SpecFile } from './schemas/spec.js';
 import { staticSchema, type StaticRules } from './schemas/static.js';
-import type { Spec, TextFile } from './spec.js';
+import { testFiles, type Spec, type TextFile } from './spec.js';
 import { readTemplate } from './templates.js';
 
 export interface LoadedSpec {
@@ -67,9 +67,9 @@ function readNamedFiles(keys: SpecFile, problems: Problem[]): Omit<Spec, 'file' 
   );
   return {
     ...settings,
-    inputs: [...prd, ...named, ...keys.tests.vitest, ...keys.tests.playwright],
+    inputs: [...prd, ...named, ...testFiles(keys)],
     prd: prd.map(textFile),
-    contract: contract && assertions ? { ...textFile(contract), ...assertions } : undefined,
+    contract: contract && assertions ? { file: contract, ...assertions } : undefined,
     prompts: {
       generate: readTemplate('generate', prompts.generate, problems),
       repair: readTemplate('repair', prompts.repair, problems),
@@ -100,8 +100,11 @@ function mergeStatic(
   };
 }
 
-/** The Vitest and Playwright files that a spec names, found without reading its other files. */
-export function testFilesNamedBy(specFile: string): string[] {
-  const tests = loadFile(specFile, 'yaml', specSchema(path.dirname(path.dirname(specFile))), [])?.tests;
-  return tests ? [...tests.vitest, ...tests.playwright] : [];
+/** A spec's own test files and recorded turns, found without reading its other files. */
+export function notTheUsersTests(specFile: string): { files: string[]; folders: string[] } {
+  const keys = loadFile(specFile, 'yaml', specSchema(path.dirname(path.dirname(specFile))), []);
+  return {
+    files: keys ? testFiles(keys) : [],
+    folders: keys?.generator.provider === 'replay' ? [keys.generator.turns] : [],
+  };
 }

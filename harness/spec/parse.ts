@@ -61,8 +61,9 @@ function keyName(path: PropertyKey[]): string {
 }
 
 function explain(issue: z.core.$ZodIssue, data: object): Pick<Problem, 'message' | 'remedy'> {
-  const isLoneText = typeof valueAt(data, issue.path.slice(0, -1)) === 'string';
-  const name = `"${keyName(isLoneText ? issue.path.slice(0, -1) : issue.path)}"`;
+  const written = existingPart(data, issue.path);
+  const isLoneText = typeof valueAt(data, written) === 'string';
+  const name = `"${keyName(isLoneText ? written : issue.path)}"`;
   if (issue.code === 'custom' && issue.params) {
     return { message: `${name} ${issue.message}.`, remedy: String(issue.params.remedy) };
   }

@@ -24,7 +24,7 @@ export interface Spec extends Omit<SpecFile, Resolved> {
   /** The line of each top-level key that the spec file has. */
   lines: Partial<Record<keyof SpecFile, number>>;
   prd: TextFile[];
-  contract?: TextFile & Contract;
+  contract?: Contract & { file: string };
   prompts: Record<TemplateName, string>;
   /** The spec's own file rules together with the static validator's. */
   static: StaticRules;
@@ -40,8 +40,14 @@ export interface UserTest extends Source {
 /** A spec together with the tests that its test files turned out to hold. */
 export interface ListedSpec extends Spec {
   userTests: Record<'vitest' | 'playwright', UserTest[]>;
+  /** The digest of each test file, and of each file that they import. */
+  seal: Record<string, string>;
 }
 
 export function sourceOfKey(spec: Spec, key: keyof SpecFile): Source {
   return { file: spec.file, line: spec.lines[key] ?? 1 };
+}
+
+export function testFiles({ tests }: Pick<Spec, 'tests'>, runner?: 'vitest' | 'playwright'): string[] {
+  return (runner ? tests[runner] : [...tests.vitest, ...tests.playwright]).map(({ file }) => file);
 }

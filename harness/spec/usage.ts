@@ -25,3 +25,22 @@ export const UNKNOWN_USAGE: Usage = {
   costUsd: null,
 };
 export const NOTHING_USED: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, steps: 0, costUsd: 0 };
+
+/** A sum with an unknown part is unknown. */
+export function totalUsage(parts: Usage[]): Usage {
+  const sum = (key: keyof Usage): number | null =>
+    parts.some((part) => part[key] === null) ? null : parts.reduce((total, part) => total + (part[key] ?? 0), 0);
+  return {
+    inputTokens: sum('inputTokens'),
+    cachedTokens: sum('cachedTokens'),
+    outputTokens: sum('outputTokens'),
+    steps: sum('steps'),
+    costUsd: sum('costUsd'),
+  };
+}
+
+export function describeUsage({ inputTokens, cachedTokens, outputTokens, steps, costUsd }: Usage): string {
+  const amountOf = (value: number | null): string => value?.toLocaleString('en-US') ?? 'unknown';
+  const cost = costUsd === null ? 'unknown' : `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.1 ? 4 : 2)}`;
+  return `input ${amountOf(inputTokens)} (cached ${amountOf(cachedTokens)}), output ${amountOf(outputTokens)}, steps ${amountOf(steps)}, cost ${cost}`;
+}

@@ -10,3 +10,4 @@ export const VENDORED_FAILURES = `${CONTEXT_FOLDER}/failures.md`;
 
 /** Beside the specs' folder. */
 export const RUNS_FOLDER = 'runs';
+export const SKILL_CACHE_FOLDER = '.skill-cache';

@@ -20,6 +20,13 @@ export class Redactor {
     this.#secrets = [...new Set([...this.#secrets, ...forms])].toSorted((a, b) => b.length - a.length);
   }
 
+  /** Redacts every text within plain data. */
+  redactValues<Value>(value: Value): Value {
+    return JSON.parse(
+      JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? this.redact(part) : part)),
+    ) as Value;
+  }
+
   redact(text: string): string {
     return this.#secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
   }

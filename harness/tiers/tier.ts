@@ -1,3 +1,4 @@
+import type { Changes } from '../spec/changes.js';
 import type { Check, Outcome } from '../spec/check.js';
 import type { CommandResult, PlaywrightGate } from '../spec/results.js';
 import type { ListedSpec } from '../spec/spec.js';
@@ -15,6 +16,8 @@ export interface Host {
 export interface TierContext extends Host {
   spec: ListedSpec;
   tree: Tree;
+  /** Absent under `validate`, which has no earlier state. */
+  changes: Changes | undefined;
   /** The folder for this round's output. */
   logs: string;
   /** What attempts share. The clean room has none. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { checkId, notRun, outcomeOf, type Check, type Defect, type Outcome, type TierName } from '../spec/check.js';
+import { hiding } from '../spec/hidden.js';
 import { badSpec, type Problem } from '../spec/problems.js';
 import type { Spec, UserTest } from '../spec/spec.js';
 
@@ -29,12 +30,14 @@ export class UserTests {
   }
 
   plan(tier: TierName): Check[] {
-    // The ordinal keeps two tests with one title from counting as one check stated twice.
+    const files = [...this.spec.tests.vitest, ...this.spec.tests.playwright];
     return this.listed.map((test, index) => ({
       id: this.id(test),
       tier,
-      description: `Test ${index + 1} of the spec's own passes: ${test.title}`,
+      description: `This test passes: ${test.title}`,
+      ordinal: index,
       source: { file: test.file, line: test.line },
+      ...hiding(files.find(({ file }) => file === test.file) ?? {}),
     }));
   }
 

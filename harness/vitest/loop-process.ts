@@ -18,12 +18,13 @@ function send(message: LoopMessage): Promise<unknown> {
   return new Promise((resolve) => process.send?.(message, undefined, undefined, resolve));
 }
 
-const [{ job, directory }] = (await once(process, 'message')) as [LoopRequest];
+const [{ job, directory, sendsAgentEvents }] = (await once(process, 'message')) as [LoopRequest];
 const attempts = new AttemptRunner(job, path.join(directory, 'cache'));
 const verdict = await runLoop(job, directory, {
   env: { ...process.env },
   signal: cancellation.signal,
-  onProgress: (progress) => void send({ progress }),
+  onEvent: (event) => void ((sendsAgentEvents || event.type !== 'agent') && send({ event })),
+  onWarning: (listener) => process.on('message', ({ warning }: { warning: string }) => listener(warning)),
   runAttempt: (request) => attempts.run(request),
 });
 await send({ verdict });

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config';
 import type { TestProject, Vitest, VitestPluginContext } from 'vitest/node';
-import { testFilesNamedBy } from '../spec/load.js';
-import { RUNS_FOLDER } from '../spec/workspace-layout.js';
+import { notTheUsersTests } from '../spec/load.js';
+import { RUNS_FOLDER, SKILL_CACHE_FOLDER } from '../spec/workspace-layout.js';
 import { isInside } from '../system/scratch.js';
 import { compileSuite } from './compile.js';
 import { SUITES_PLUGIN } from './global-setup.js';
@@ -126,8 +126,10 @@ function adjustVitest(specs: Specs, context: VitestPluginContext): void {
   );
 
   const others = vitest.projects.filter(({ name }) => name !== PROJECT_NAME);
-  const checkFiles = specFiles(specs).flatMap(testFilesNamedBy);
-  for (const project of others) exclude(project, specs.runs, checkFiles);
+  const named = specFiles(specs).map(notTheUsersTests);
+  const [files, folders] = [named.flatMap((paths) => paths.files), named.flatMap((paths) => paths.folders)];
+  for (const project of others)
+    exclude(project, [specs.runs, path.join(specs.runs, '..', SKILL_CACHE_FOLDER), ...folders], files);
   const own = vitest.projects.find(({ name }) => name === PROJECT_NAME);
   if (!own) return;
   own.config.maxWorkers = specs.options.parallel ?? 1;
@@ -144,7 +146,7 @@ function specFiles({ folder }: Specs): string[] {
 }
 
 /** An agent's own tests, and the files that need a workspace to run against, are not among the user's tests. */
-function exclude({ config }: TestProject, runs: string, files: string[]): void {
+function exclude({ config }: TestProject, folders: string[], files: string[]): void {
   const relative = (file: string): string => escapeGlob(path.relative(config.dir || config.root, file));
-  config.exclude = [...config.exclude, `${relative(runs)}/**`, ...files.map(relative)];
+  config.exclude = [...config.exclude, ...folders.map((folder) => `${relative(folder)}/**`), ...files.map(relative)];
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Vitest } from 'vitest/node';
 import { prepareJob, type Preparation } from '../loop/job.js';
-import { optionsFromEnvironment } from '../loop/settings.js';
+import { isOn, optionsFromEnvironment } from '../loop/settings.js';
 import { plainProgress } from '../report/progress-lines.js';
 import { endedEarly } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';
@@ -85,8 +85,7 @@ export class Session {
       return { skipped: `Skipped: a rerun would pay the agent again. To do that, use ${how}.` };
     if (this.paid === 'run' || this.#isNamedByFilter(specPath, vitest)) return void this.#paidFor.add(specPath);
     const reason = `this spec starts an agent that may cost money, so it runs only when named: ${how}.`;
-    const inCi = Boolean(this.env.CI) && !/^(false|0)$/i.test(this.env.CI ?? '');
-    if (this.paid === 'skip' || !inCi) return { skipped: `Skipped: ${reason}` };
+    if (this.paid === 'skip' || !isOn(this.env.CI)) return { skipped: `Skipped: ${reason}` };
     return endedEarly(
       'infrastructure',
       `Not started: ${reason}\nIn CI a skip could pass unseen, so choose: harness({ paid: 'run' }) or harness({ paid: 'skip' }).`,

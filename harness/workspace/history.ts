@@ -1,5 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { Change } from '../spec/changes.js';
 import { remove } from '../system/scratch.js';
 import { createRepository, gitIn, joinPaths, splitPaths, type Git } from './git.js';
 import { listWithOwnIndex, NEVER_SHIPPED } from './shipped-files.js';
@@ -51,6 +52,19 @@ export class History {
 
   async filesOf(commit: string): Promise<string[]> {
     return splitPaths(await this.#git(['ls-tree', '-r', '-z', '--name-only', commit]));
+  }
+
+  async changes(from: string, to: string): Promise<Change[]> {
+    const output = await this.#git(['diff-tree', '-r', '-z', '--no-renames', '--name-status', from, to]);
+    return [...output.matchAll(/(\w)\0([^\0]+)\0/g)].map(([, status, file = '']) => ({
+      file,
+      kind: status === 'A' ? 'added' : status === 'D' ? 'deleted' : 'changed',
+    }));
+  }
+
+  /** Nothing comes back if the commit has no such file. */
+  textAt(commit: string, file: string): Promise<string | undefined> {
+    return this.#git(['cat-file', 'blob', `${commit}:${file}`]).catch(() => undefined);
   }
 
   /** Gives a folder a throwaway `.git` with a copy of the history, in place of whatever it had. */

@@ -1,20 +1,18 @@
-import { z } from 'zod';
-import { entry, flag, list, milliseconds, section, text, verbatim } from '../fields.js';
+import type { z } from 'zod';
+import { entry, flag, list, milliseconds, section, shorthand, text, verbatim } from '../fields.js';
+import { hiddenKeys } from '../hidden.js';
 
 const timeoutMs = milliseconds.default(10 * 60_000);
 
 /** A command of the spec itself, given as one line or with a name and a time limit. */
-export const setupCommandSchema = z.preprocess(
-  (raw) => (typeof raw === 'string' ? { command: raw } : raw),
-  section({ name: text.optional(), command: text, timeoutMs }),
-);
+export const setupCommandSchema = shorthand('command', section({ name: text.optional(), command: text, timeoutMs }));
 
 export const commandsSchema = section({
   name: verbatim.optional(),
   description: verbatim.optional(),
   requiresNoSecrets: flag.default(false),
   forbiddenCommands: list(text),
-  commands: list(entry({ name: text, command: text, timeoutMs, purpose: verbatim.optional() })),
+  commands: list(entry({ name: text, command: text, timeoutMs, purpose: verbatim.optional(), ...hiddenKeys })),
 });
 
 export type SetupCommand = z.output<typeof setupCommandSchema>;

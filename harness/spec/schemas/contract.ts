@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { choice, entry, flag, list, section, text, verbatim } from '../fields.js';
+import { hiddenKeys } from '../hidden.js';
 
 export const contractSchema = section({
   name: verbatim.optional(),
@@ -20,6 +21,7 @@ export const contractSchema = section({
       executableWithTestSigner: flag.default(false),
       statement: text,
       howToVerify: verbatim.optional(),
+      ...hiddenKeys,
     }),
   ),
 });

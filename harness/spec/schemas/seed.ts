@@ -10,7 +10,7 @@ export interface Seed {
 }
 
 /** `https://…`, `ssh://…`, or scp's `user@host:path`. */
-const GIT_URL = /^([a-z][a-z+]*:\/\/|[\w.@-]{2,}:)/i;
+export const GIT_URL = /^([a-z][a-z+]*:\/\/|[\w.@-]{2,}:)/i;
 
 export function gitLocation(root: string): z.ZodType<string> {
   return text.transform((value, context) =>

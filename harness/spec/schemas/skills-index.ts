@@ -1,7 +1,8 @@
 import type { z } from 'zod';
 import { entry, list, section, text, verbatim } from '../fields.js';
+import { gitRef } from './seed.js';
 
-const location = { repo: text.optional(), ref: text.optional() };
+const location = { repo: text.optional(), ref: gitRef.optional() };
 
 export const skillsIndexSchema = section({
   description: verbatim.optional(),

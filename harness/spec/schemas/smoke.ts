@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { entry, flag, list, milliseconds, mistake, numeric, section, text, verbatim } from '../fields.js';
+import { hiddenKeys } from '../hidden.js';
 
 const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '[::1]'];
 
@@ -41,6 +42,7 @@ export const smokeSchema = entry({
     entry({
       name: text,
       path: routePath,
+      ...hiddenKeys,
       assertions: section({ visibleText: list(text), selectors: list(text) }).prefault({}),
     }),
   ),

@@ -1,13 +1,25 @@
 import path from 'node:path';
 import type { z } from 'zod';
-import { list, milliseconds, mistake, positiveInteger, section, text, verbatim, workspacePath } from '../fields.js';
+import {
+  list,
+  milliseconds,
+  mistake,
+  positiveInteger,
+  section,
+  shorthand,
+  text,
+  verbatim,
+  workspacePath,
+} from '../fields.js';
+import { hiddenKeys, type Hideable } from '../hidden.js';
 import { LOCKFILES, managerName } from '../package-managers.js';
 import { projectPath } from '../project-paths.js';
 import { agentSchema, type AgentConfig } from './agent.js';
+import { budgetSchema, type Budget } from './budget.js';
 import { chainSchema, type ChainValidation } from './chain.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
 import { seedSchema, type Seed } from './seed.js';
-import { secretScanSchema, type SecretScan } from './static.js';
+import { fileRuleSchema, secretScanSchema, type FileRule, type SecretScan } from './static.js';
 
 const packageManager = text.transform((value, context) =>
   Object.hasOwn(LOCKFILES, managerName(value))
@@ -28,6 +40,8 @@ const constraintsSchema = section({
 
 export type Constraints = z.output<typeof constraintsSchema>;
 
+export type TestFile = Hideable & { file: string };
+
 /** The spec file's own keys. Paths into the user's project are absolute. */
 export interface SpecFile {
   name?: string;
@@ -41,10 +55,12 @@ export interface SpecFile {
   constraints: Constraints;
   templateMetadata: { name?: string; frontend?: string; solidityFramework?: string };
   validators: { static?: string; commands?: string; playwright?: string };
-  tests: { vitest: string[]; playwright: string[]; timeoutMs: number };
+  tests: { vitest: TestFile[]; playwright: TestFile[]; timeoutMs: number };
   prompts: { generate?: string; repair?: string };
-  requiredFiles: string[];
-  forbiddenFiles: string[];
+  requiredFiles: FileRule[];
+  forbiddenFiles: FileRule[];
+  protectedPaths: string[];
+  budget: Budget;
   secretScan: SecretScan;
   chainValidation?: ChainValidation;
   extend: { baseline: { commands: SetupCommand[] } };
@@ -54,6 +70,7 @@ export interface SpecFile {
 
 export function specSchema(root: string): z.ZodType<SpecFile> {
   const file = projectPath(root, 'file');
+  const testFile = shorthand('file', section({ file, ...hiddenKeys }));
   const output = text.transform((value) => path.resolve(root, value));
   return section({
     schemaVersion: positiveInteger.optional(),
@@ -75,13 +92,15 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
       {},
     ),
     tests: section({
-      vitest: list(file),
-      playwright: list(file),
+      vitest: list(testFile),
+      playwright: list(testFile),
       timeoutMs: milliseconds.default(10 * 60_000),
     }).prefault({}),
     prompts: section({ generate: file.optional(), repair: file.optional() }).prefault({}),
-    requiredFiles: list(workspacePath),
-    forbiddenFiles: list(workspacePath),
+    requiredFiles: list(fileRuleSchema),
+    forbiddenFiles: list(fileRuleSchema),
+    protectedPaths: list(workspacePath),
+    budget: budgetSchema,
     secretScan: secretScanSchema,
     chainValidation: chainSchema.optional(),
     extend: section({ baseline: section({ commands: list(setupCommandSchema) }).prefault({}) }).prefault({}),

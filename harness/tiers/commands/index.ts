@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { checkId, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../spec/check.js';
+import { hiding } from '../../spec/hidden.js';
 import type { CommandResult } from '../../spec/results.js';
 import type { Command } from '../../spec/schemas/commands.js';
 import { withoutSecrets } from '../../system/environment.js';
@@ -19,11 +20,12 @@ interface Ran {
 
 export const commandsTier: Tier = {
   plan: (spec): Check[] =>
-    spec.commands.map(({ name, command, purpose, source }) => ({
+    spec.commands.map(({ name, command, purpose, source, ...rest }) => ({
       id: checkId('command', name),
       tier: 'commands',
       description: `\`${command}\` exits with code 0.${purpose ? ` (${purpose})` : ''}`,
       source,
+      ...hiding(rest),
     })),
 
   async run(context): Promise<TierResult> {

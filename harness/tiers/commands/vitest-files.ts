@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { failed, type Check, type Defect } from '../../spec/check.js';
-import type { ListedSpec, Spec } from '../../spec/spec.js';
+import { testFiles, type ListedSpec, type Spec } from '../../spec/spec.js';
 import { describeEnd, runProcess } from '../../system/process.js';
 import { withScratch } from '../../system/scratch.js';
 import type { Host, Tier, TierResult } from '../tier.js';
@@ -46,7 +46,7 @@ function defectOf(errors: string[]): Defect {
 }
 
 export async function listVitestFiles(spec: Spec, host: Host): Promise<Listing> {
-  const files = spec.tests.vitest;
+  const files = testFiles(spec, 'vitest');
   if (files.length === 0) return { tests: [], problems: [] };
   const report = await runVitest(spec, host, {});
   const remedy =
@@ -77,7 +77,7 @@ function runVitest(
 ): Promise<VitestReport> {
   return withScratch('vitest', async (scratch) => {
     const job: VitestJob = {
-      files: spec.tests.vitest,
+      files: testFiles(spec, 'vitest'),
       workspace,
       report: path.join(scratch, 'report.json'),
     };

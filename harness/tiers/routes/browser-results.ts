@@ -95,7 +95,7 @@ function userResult(test: PlaywrightTest, runnerErrors: string): UserTestResult 
   };
 }
 
-function defectOf(test: PlaywrightTest): Required<Defect> {
+function defectOf(test: PlaywrightTest): Required<Omit<Defect, 'detailsForAgent'>> {
   const errors = test.results.flatMap((result) => result.errors).map(({ message }) => plain(message));
   const [message, ...details] = errors.join('\n\n').split('\n');
   return {

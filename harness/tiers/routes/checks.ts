@@ -1,4 +1,5 @@
 import { checkId, type Check } from '../../spec/check.js';
+import { hiding } from '../../spec/hidden.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 
 export const SERVER_ID = 'playwright:server';
@@ -12,6 +13,7 @@ export function routeChecks(route: Route, smoke: Smoke): RouteCheck[] {
     tier: 'routes',
     description: `${route.path} ${claim}.`,
     source: route.source,
+    ...hiding(route),
   });
   const each = (kind: 'text' | 'selector' | 'forbidden', claim: string, subjects: string[]): RouteCheck[] =>
     subjects.map((subject) => ({ ...check(`${claim} ${JSON.stringify(subject)}`, kind, subject), kind, subject }));

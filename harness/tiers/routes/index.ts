@@ -37,9 +37,7 @@ function plan(spec: ListedSpec): Check[] {
   const description = `\`${smoke.server.command}\` serves ${smoke.server.url}. The port is also in the variable PORT.`;
   return [
     { id: SERVER_ID, tier: 'routes', description, source: smoke.server.source },
-    ...smoke.routes
-      .flatMap((route) => routeChecks(route, smoke))
-      .map(({ id, tier, description, source }) => ({ id, tier, description, source })),
+    ...smoke.routes.flatMap((route) => routeChecks(route, smoke)),
     ...playwrightFiles(spec).plan('routes'),
   ];
 }

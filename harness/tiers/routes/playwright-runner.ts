@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
-import type { Spec } from '../../spec/spec.js';
+import { testFiles, type Spec } from '../../spec/spec.js';
 import { without } from '../../system/environment.js';
 import { describeEnd, runProcess } from '../../system/process.js';
 import { withScratch } from '../../system/scratch.js';
@@ -64,7 +64,7 @@ export function runPlaywright(
     const routesMs = run ? run.app.smoke.routes.length * routeTimeoutMs(run.app.smoke) : 0;
     const job: PlaywrightJob = {
       root: spec.root,
-      userFiles: spec.tests.playwright,
+      userFiles: testFiles(spec, 'playwright'),
       outputDir: path.join(logs, 'playwright'),
       report: path.join(scratch, 'report.json'),
       app: run?.app,
@@ -110,7 +110,7 @@ function testsOf(suite: z.output<typeof suiteSchema>, file: string, titles: stri
 }
 
 export async function listPlaywrightFiles(spec: Spec, host: Host): Promise<Listing> {
-  const files = spec.tests.playwright;
+  const files = testFiles(spec, 'playwright');
   if (files.length === 0) return { tests: [], problems: [] };
   const { tests, errors } = await runPlaywright(spec, host);
   return withEmptyFiles(files, {

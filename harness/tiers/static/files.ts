@@ -1,4 +1,5 @@
 import { checkId, type Defect } from '../../spec/check.js';
+import { hiding } from '../../spec/hidden.js';
 import { isGlob, pathMatcher } from '../../spec/path-pattern.js';
 import type { Spec } from '../../spec/spec.js';
 import { firstLines } from '../../system/text.js';
@@ -7,8 +8,14 @@ import type { StaticCheck } from './static-check.js';
 
 export function fileChecks({ static: { fileAssertions } }: Spec): StaticCheck[] {
   return [
-    ...fileAssertions.required.map((pattern) => mustExist(checkId('required-file', pattern), pattern)),
-    ...fileAssertions.forbidden.map((pattern) => mustNotExist(checkId('forbidden-file', pattern), pattern)),
+    ...fileAssertions.required.map((rule) => ({
+      ...mustExist(checkId('required-file', rule.path), rule.path),
+      ...hiding(rule),
+    })),
+    ...fileAssertions.forbidden.map((rule) => ({
+      ...mustNotExist(checkId('forbidden-file', rule.path), rule.path),
+      ...hiding(rule),
+    })),
   ];
 }
 

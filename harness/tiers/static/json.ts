@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as jsonc from 'jsonc-parser';
 import { checkId, type Defect } from '../../spec/check.js';
+import { hiding } from '../../spec/hidden.js';
 import type { StaticRules } from '../../spec/schemas/static.js';
 import type { Spec } from '../../spec/spec.js';
 import { oneLine } from '../../system/text.js';
@@ -19,6 +20,7 @@ export function jsonChecks(spec: Spec): StaticCheck[] {
     id: checkId('json', assertion.file, assertion.path),
     description: `In ${assertion.file}, ${assertion.path} is ${JSON.stringify(assertion.equals)}.`,
     source: assertion.source,
+    ...hiding(assertion),
     inspect(tree): Defect | undefined {
       const document = parsed.get(assertion.file) ?? parse(tree, assertion.file);
       parsed.set(assertion.file, document);
@@ -44,7 +46,7 @@ export function parse(tree: Tree, file: string): Parsed {
 }
 
 function compare(document: unknown, { file, path, equals }: JsonAssertion): Defect | undefined {
-  const found = valuesAt(document, segmentsOf(path));
+  const found = valuesAtPath(document, path);
   if (found.length > 0 && found.every((value) => sameValue(value, equals))) return undefined;
   const show = (value: unknown): string => oneLine(JSON.stringify(value), 2000);
   const actual = found.length > 0 ? found.map(show).join(' and, by another reading of the dots, ') : '(no such key)';
@@ -52,6 +54,10 @@ function compare(document: unknown, { file, path, equals }: JsonAssertion): Defe
     message: `In ${file}, ${path} is not as expected.`,
     details: `expected: ${show(equals)}\nactual:   ${actual}`,
   };
+}
+
+export function valuesAtPath(document: unknown, path: string): unknown[] {
+  return valuesAt(document, segmentsOf(path));
 }
 
 interface Segment {

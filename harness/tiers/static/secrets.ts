@@ -1,5 +1,6 @@
 import { parseEnv } from 'node:util';
 import { checkId, type Defect } from '../../spec/check.js';
+import { hiding } from '../../spec/hidden.js';
 import { pathMatcher } from '../../spec/path-pattern.js';
 import type { Spec } from '../../spec/spec.js';
 import { secretValues } from '../../system/environment.js';
@@ -17,6 +18,7 @@ export function secretChecks(spec: Spec): StaticCheck[] {
       id: checkId('secret-pattern', rule.name),
       description: `No file matches /${rule.pattern}/${rule.allowIn.map((file) => `, except ${file}`).join('')}.`,
       source: rule.source,
+      ...hiding(rule),
       inspect(tree): Defect | undefined {
         const places = scanOnce(tree, patterns).flatMap((hit) =>
           hit.rule === rule ? [`${hit.file}:${hit.line}`] : [],
@@ -39,7 +41,9 @@ export interface Leaks {
 export function findLeaks(spec: Spec, tree: Tree): Leaks {
   const { failOnFiles, patterns } = spec.static.secretScan;
   const hits = scanOnce(tree, patterns);
-  const envFiles = spec.static.fileAssertions.forbidden.filter((file) => /(^|\/)\.env[^/]*$/.test(file));
+  const envFiles = spec.static.fileAssertions.forbidden
+    .map(({ path }) => path)
+    .filter((file) => /(^|\/)\.env[^/]*$/.test(file));
   const secretFiles = [...failOnFiles, ...envFiles];
   const texts = secretFiles.flatMap((pattern) => tree.find(pattern)).map((file) => tree.text(file));
   return {

@@ -1,8 +1,9 @@
+import type { Changes } from '../../spec/changes.js';
 import type { Check, Defect } from '../../spec/check.js';
 import type { Tree } from '../tree.js';
 
 export interface StaticCheck extends Omit<Check, 'tier'> {
-  inspect(tree: Tree): Defect | undefined;
+  inspect(tree: Tree, changes: Changes | undefined): Defect | undefined;
 }
 
 export function lineAt(text: string, offset: number): number {

@@ -1,15 +1,17 @@
 import { checkId, type Defect } from '../../spec/check.js';
+import { hiding } from '../../spec/hidden.js';
 import type { Spec } from '../../spec/spec.js';
 import { lineAt, type StaticCheck } from './static-check.js';
 
 type Search = (text: string, needle: string, file: string) => Defect | undefined;
 
 export function textChecks(spec: Spec): StaticCheck[] {
-  return spec.static.textAssertions.flatMap(({ file, contains, notContains, source }) => {
+  return spec.static.textAssertions.flatMap(({ file, contains, notContains, source, ...rest }) => {
     const check = (kind: string, verb: string, needle: string, search: Search): StaticCheck => ({
       id: checkId(kind, file, needle),
       description: `${file} ${verb} ${JSON.stringify(needle)}.`,
       source,
+      ...hiding(rest),
       inspect(tree): Defect | undefined {
         const text = tree.text(file);
         return typeof text === 'string' ? search(text, needle.replaceAll('\r\n', '\n'), file) : text;

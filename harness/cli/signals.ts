@@ -1,0 +1,10 @@
+import { Abort } from '../system/abort.js';
+
+/** Turns Ctrl-C and its kin into a cancellation, so that children are ended before we exit. */
+export function cancelOnSignals(): AbortSignal {
+  const cancellation = new AbortController();
+  for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(event, () => cancellation.abort(new Abort('cancelled', 'Cancelled.')));
+  }
+  return cancellation.signal;
+}

@@ -1,0 +1,17 @@
+export const USAGE = `Usage:
+  harness run SPEC [--max-attempts N] [--agent AGENT] [--record DIR]
+      Seed a workspace, let the agent build, check the result, and repair until it passes.
+      --record saves the agent's turns for "provider: replay".
+  harness validate SPEC --workspace DIR [--clean-room]
+      Run Tiers 0-2 on a folder as it is, with no agent. --clean-room also checks a fresh export of it.
+  harness agent validate CONFIG [--json]
+  harness agent prepare CONFIG [--workspace DIR] [--json]
+  harness agent run CONFIG --prompt TEXT [--workspace DIR] [--json]
+      Check an agent's configuration, show what it would start, or give it one prompt.
+  harness --help | --version
+
+AGENT is cursor, claude, codex, gemini or opencode (each may add :MODEL), replay:DIR, or an HCP .toml file.
+CONFIG is an AGENT, a spec, or a YAML file with the keys of "generator".
+
+Exit status:
+  0 passed   1 checks failed   2 bad spec or usage   3 infrastructure abort   4 needs a person`;

@@ -1,0 +1,76 @@
+import type { Turn, TurnResult } from '../agents/agent.js';
+import type { Role } from '../report/events.js';
+import type { AgentConfig } from '../spec/schemas/agent.js';
+import { describeUsage } from '../spec/usage.js';
+import { confineGit } from '../system/environment.js';
+import type { Audit } from './audit.js';
+import { sandboxFor } from './confinement.js';
+import { agentEnvironment } from './environments.js';
+import type { Run } from './run.js';
+import { TurnWatch } from './turn-watch.js';
+
+export interface Question {
+  role: Role;
+  config: AgentConfig;
+  turn: Pick<Turn, 'prompt' | 'promptFile' | 'workspace' | 'log' | 'model' | 'resume' | 'mcp'>;
+  /** Files outside its workspace that a sandboxed agent may read. */
+  visible: string[];
+  audit?: Audit;
+}
+
+/** Has an agent work, contained as its configuration asks. What it used is recorded however the turn ends. */
+export async function askAgent(
+  run: Run,
+  { role, config, turn, visible, audit }: Question,
+): Promise<TurnResult & { lastWords: string }> {
+  const { spec, journal, surroundings } = run;
+  const watch = new TurnWatch(run, audit);
+  const startedAt = performance.now();
+  const durationMs = (): number => Math.round(performance.now() - startedAt);
+  try {
+    const result = await run.agentFor(config).work({
+      ...turn,
+      attempt: journal.attempt,
+      stateFolder: run.path('cache', role),
+      env: confineGit(agentEnvironment(surroundings.env, spec), turn.workspace),
+      home: run.homeFor(config),
+      sandbox: config.sandbox ? sandboxFor(spec, [turn.promptFile, ...visible]) : undefined,
+      redactor: run.redactor,
+      signal: AbortSignal.any([surroundings.signal, watch.overBudget]),
+      onEvent: (event) => watch.observe(event),
+    });
+    return {
+      ...result,
+      summary: run.redactor.redact(result.summary),
+      durationMs: durationMs(),
+      lastWords: watch.lastWords,
+    };
+  } catch (error) {
+    if (surroundings.signal.aborted || !watch.overBudget.aborted) throw error;
+    const summary = `was stopped at ${String(watch.overBudget.reason)}`;
+    return {
+      ending: 'stopped',
+      summary,
+      exitCode: null,
+      durationMs: durationMs(),
+      output: '',
+      lastWords: watch.lastWords,
+    };
+  } finally {
+    watch.close();
+    const { usage } = watch;
+    const findings = audit?.findings ?? null;
+    journal.record({
+      type: 'agent-used',
+      role,
+      provider: config.provider,
+      model: turn.model,
+      usage,
+      log: turn.log,
+      findings,
+    });
+    for (const warning of [...watch.warnings, ...(findings ?? []).slice(0, 5).map(({ message }) => message)])
+      journal.warn(warning);
+    if (usage.inputTokens) journal.note(`${role}: ${describeUsage(usage)}`);
+  }
+}

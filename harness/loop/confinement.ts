@@ -1,0 +1,35 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import type { Sandbox } from '../agents/agent.js';
+import { sandboxed } from '../agents/containment.js';
+import type { ListedSpec } from '../spec/spec.js';
+import { RUNS_FOLDER } from '../spec/workspace-layout.js';
+import { infrastructure } from '../system/abort.js';
+import type { Environment } from '../system/environment.js';
+import { isInside } from '../system/scratch.js';
+
+/** Hides every place that holds the checks or an answer: other runs, and the history of the project and the seed, too. */
+export function sandboxFor(spec: ListedSpec, visible: string[]): Sandbox {
+  const from = spec.seed?.from;
+  const seed = from?.kind === 'git' && path.isAbsolute(from.repo) ? [from.repo] : [];
+  const inRoot = readdirSync(spec.root).filter((name) => /^(\.git$|\.env)/.test(name) || name === RUNS_FOLDER);
+  const folders = [tmpdir(), ...seed, path.dirname(spec.file), ...inRoot.map((name) => path.join(spec.root, name))];
+  return {
+    // A folder that holds the project also holds the agent's own script, if it has one.
+    hidden: [...folders.filter((folder) => !isInside(folder, spec.root)), ...spec.inputs, ...Object.keys(spec.seal)],
+    visible,
+  };
+}
+
+export function requireSandbox(env: Environment): void {
+  const [file, ...args] = sandboxed(['true'], { hidden: [], visible: [] }, []);
+  const { status, stderr } = spawnSync(file, args, { env, encoding: 'utf8' });
+  if (status === 0) return;
+  throw infrastructure(
+    '"sandbox" needs bubblewrap, and it does not run here.',
+    'Install the package bubblewrap (Linux only) and allow user namespaces, or remove "sandbox".',
+    stderr ?? '',
+  );
+}

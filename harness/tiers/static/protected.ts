@@ -1,0 +1,47 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as jsonc from 'jsonc-parser';
+import { splitProtected, type Changes } from '../../spec/changes.js';
+import { checkId, type Defect } from '../../spec/check.js';
+import { pathMatcher } from '../../spec/path-pattern.js';
+import type { Spec } from '../../spec/spec.js';
+import { firstLines, oneLine } from '../../system/text.js';
+import type { Tree } from '../tree.js';
+import { parse, valuesAtPath } from './json.js';
+import type { StaticCheck } from './static-check.js';
+
+export function protectedChecks(spec: Spec): StaticCheck[] {
+  return spec.protectedPaths.map((entry) => ({
+    id: checkId('protected', entry),
+    description: `${entry} is left exactly as it is.`,
+    inspect(tree, changes): Defect | undefined {
+      if (!changes) return { message: 'There is no earlier state to compare with.' };
+      const { file, key } = splitProtected(entry);
+      return key === undefined ? changedFiles(file, changes) : changedKey(file, key, tree, changes);
+    },
+  }));
+}
+
+function changedFiles(pattern: string, { files, baseCommit }: Changes): Defect | undefined {
+  const isProtected = pathMatcher([pattern]);
+  const touched = files.filter(({ file }) => isProtected(file)).map(({ file, kind }) => `${kind}: ${file}`);
+  if (touched.length === 0) return undefined;
+  return {
+    message: `${pattern} is protected, and was changed.`,
+    details: `${firstLines(touched, 20)}\nRemove what was added, and restore the rest with \`git checkout ${baseCommit.slice(0, 12)} -- FILE\`.`,
+  };
+}
+
+function changedKey(file: string, key: string, tree: Tree, { files, before }: Changes): Defect | undefined {
+  if (!files.some((change) => change.file === file)) return undefined;
+  const now = parse(tree, file);
+  if ('defect' in now) return now.defect;
+  const [expected, actual] = [jsonc.parse((before[file] ?? '').replace(/^\uFEFF/, '')), now.value].map((value) =>
+    valuesAtPath(value, key),
+  );
+  if (isDeepStrictEqual(expected, actual)) return undefined;
+  const show = (values: unknown[] = []): string => oneLine(JSON.stringify(values[0]) ?? '(no such key)', 2000);
+  return {
+    message: `In ${file}, ${key} is protected, and was changed.`,
+    details: `expected: ${show(expected)}\nactual:   ${show(actual)}`,
+  };
+}

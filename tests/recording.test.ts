@@ -1,0 +1,34 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { Project, shellAgent, spec } from './support/project.js';
+
+test('a recorded run replays to the same commits, with no agent', async () => {
+  const agent = `if [ -e run.sh ]; then rm seed.txt; mkdir seed.txt; printf '\\377\\000' > seed.txt/b; ln -s run.sh link;
+    else echo go > run.sh; chmod +x run.sh; fi`;
+  const project = new Project({ 'specs/x.yaml': spec({ requiredFiles: ['link'], generator: shellAgent(agent) }) });
+  const trees = () => project.git(`${project.runDirectory}/history.git`, 'log', '--format=%T');
+
+  expect((await project.harness(['run', 'specs/x.yaml', '--record', 'tape'])).code).toBe(0);
+  const recorded = await trees();
+  expect((await project.run({ HARNESS_AGENT: 'replay:tape' })).code).toBe(0);
+
+  expect(await trees()).toBe(recorded);
+  expect(project.report.history.map(({ provider }) => provider)).toEqual(['replay', 'replay']);
+  expect(parse(project.read('tape/2/turn.yaml'))).toMatchObject({
+    answers: ['required-file:link'],
+    delete: ['seed.txt'],
+  });
+  expect(await project.harness(['run', 'specs/x.yaml', '--record', 'tape'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('overwrites nothing'),
+  });
+});
+
+test('a recording holds no known secret', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ requiredFiles: ['a'], generator: shellAgent('echo "key: $MY_API_KEY" > a') }),
+  });
+  await project.harness(['run', 'specs/x.yaml', '--record', 'tape'], { MY_API_KEY: 'a-key-of-the-user' });
+  expect(fs.readFileSync(project.path('tape/1/files/a'), 'utf8')).toBe('key: [redacted]\n');
+});
