@@ -9,7 +9,6 @@ test('skills are fetched once, work offline afterwards, and are vendored but nev
       skills: ['hedera-token-service', 'quality-gates', './my/style/SKILL.md'],
     }),
     'skills-index.json': {
-      defaults: { repo: 'remote', ref: 'v1' },
       skills: [{ name: 'quality-gates', path: './gates/SKILL.md' }],
     },
     'remote/plugins/native-services-js/skills/hedera-token-service/SKILL.md': 'tokens',
@@ -28,9 +27,10 @@ test('skills are fetched once, work offline afterwards, and are vendored but nev
   ])
     await project.git('remote', ...args);
 
-  expect((await project.run()).code).toBe(0);
+  const env = { HARNESS_SKILLS_REPO: 'remote', HARNESS_SKILLS_REF: 'v1' };
+  expect((await project.run(env)).code).toBe(0);
   fs.rmSync(project.path('remote'), { recursive: true });
-  expect((await project.run()).code).toBe(0);
+  expect((await project.run(env)).code).toBe(0);
 
   const vendored = fs.readdirSync(project.path(project.runDirectory, 'workspace/.harness-skills'), {
     recursive: true,

@@ -25,6 +25,7 @@ export class Project {
     TMPDIR: path.join(this.scratch, 'tmp'),
     HARNESS_CHROMIUM: process.env.HARNESS_CHROMIUM,
     NO_COLOR: '1',
+    GIT_ALLOW_PROTOCOL: 'file',
   };
 
   constructor(files: Files = {}) {
