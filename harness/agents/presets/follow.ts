@@ -33,7 +33,8 @@ export async function follow(turn: Turn, agentProcess: AgentProcess, reading: Re
       for (const fact of facts ?? []) transcript.add(fact);
       const isStream = facts !== undefined || (event !== undefined && transcript.sessionId !== undefined);
       if (!isStream) onOtherLine?.(line);
-      if (transcript.lockedOut) void child.stop();
+      // A quick program's first lines can arrive before `child` is assigned.
+      if (transcript.lockedOut) queueMicrotask(() => void child.stop());
       // A heartbeat must not keep a finished agent alive, but a wrapper script's own output does.
       if (!facts?.length && (isStream || !onOtherLine)) return;
       clearTimeout(lingering);
