@@ -198,6 +198,14 @@ test('an entry is not copied through a link that leaves the workspace', async ()
   expect(bench.exists('seed/a')).toBe(false);
 });
 
+test('an entry never replaces a folder', async () => {
+  const toml = 'version = 1\nworkspace.entries = [{ name = "docs", source = "local:prd.md" }]';
+  const { bench, agent } = setUp(toml, { 'workspace/docs/mine.md': 'mine' });
+
+  await expect(agent.work(bench.turn())).rejects.toThrow('is a folder');
+  expect(bench.read('workspace/docs/mine.md')).toBe('mine');
+});
+
 test('a missing adapter comes with the line that installs it', async () => {
   expect(await setUp('version = 1', {}, { command: '/nowhere/pi-acp' }).mistakes()).toContain('npm install -g');
 });

@@ -48,7 +48,7 @@ test('gemini --acp: a 401 aborts with no attempt spent', async () => {
 
   expect(code, output).toBe(3);
   expect(output).toContain('The agent is not logged in');
-  expect(project.report.history).toEqual([]);
+  expect(project.report).toMatchObject({ attempts: 0, history: [{ commit: null }] });
   expect(Date.now() - startedAt).toBeLessThan(45_000);
 });
 

@@ -61,7 +61,7 @@ test.each([
 
   expect(code, output).toBe(3);
   expect(output).toContain(message);
-  expect(project.report.history).toEqual([]);
+  expect(project.report).toMatchObject({ attempts: 0, history: [{ commit: null }] });
   expect(Date.now() - startedAt).toBeLessThan(60_000);
 });
 

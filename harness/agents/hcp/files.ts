@@ -46,8 +46,11 @@ export function writeTree(root: string, tree: Tree): void {
     const target = path.join(root, file);
     requireInside(root, path.dirname(target));
     mkdirSync(path.dirname(target), { recursive: true });
+    if (lstatSync(target, { throwIfNoEntry: false })?.isDirectory()) {
+      throw infrastructure(`${target} is a folder, so no file can be put there.`, 'Name the file in "target".');
+    }
     // Writing to a link would change what it points at.
-    rmSync(target, { recursive: true, force: true });
+    rmSync(target, { force: true });
     writeFileSync(target, bytes, { mode: executable ? 0o755 : 0o644 });
   }
 }
