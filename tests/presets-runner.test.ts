@@ -109,6 +109,13 @@ describe('events', () => {
     expect(bench.usage).toEqual({ inputTokens: null, cachedTokens: null, outputTokens: null, steps: 1, costUsd: null });
   });
 
+  test('a key within inline settings, or under an unusual name, stays out of the log', async () => {
+    const env = { OPENCODE_CONFIG_CONTENT: '{"apiKey": "dummy-inline"}', AWS_BEARER_TOKEN_BEDROCK: 'dummy-bearer' };
+    const bench = fake('opencode', 'echo "$OPENCODE_CONFIG_CONTENT $AWS_BEARER_TOKEN_BEDROCK"', { env });
+    await bench.work();
+    expect(bench.read(bench.log)).toBe('{"apiKey": "[redacted]"} [redacted]\n');
+  });
+
   test('a secret in two pieces of a text is redacted', async () => {
     const pieces = ['It is hunter2-', 'hunter2.'].map((content) => ({ type: 'message', role: 'assistant', content }));
     const bench = fake('gemini', print(...pieces));

@@ -9,6 +9,7 @@ import { codex } from './codex.js';
 import { cursor } from './cursor.js';
 import { follow } from './follow.js';
 import { gemini } from './gemini.js';
+import { loginSecrets } from './login-secrets.js';
 import { opencode } from './opencode.js';
 import { outcomeOf } from './outcome.js';
 import type { Invocation, Preset } from './preset.js';
@@ -36,6 +37,7 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
 
   async function converse(program: string, turn: Turn, timeoutMs: number): Promise<TurnResult> {
     const { args, env, files } = invocationOf(turn);
+    turn.redactor.add(loginSecrets(env));
     const followed = await withSettings(files, () =>
       follow(
         turn,
