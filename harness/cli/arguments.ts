@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import type { JobOptions } from '../loop/job.js';
-import { optionsFromEnvironment, wholeNumber } from '../loop/settings.js';
+import { judgingOf, optionsFromEnvironment, wholeNumber } from '../loop/settings.js';
 import { Abort, messageOf } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import type { AgentRequest } from './agent-command.js';
@@ -14,6 +14,8 @@ const FLAGS = {
   record: { type: 'string' },
   workspace: { type: 'string' },
   'clean-room': { type: 'boolean' },
+  frozen: { type: 'boolean' },
+  rejudge: { type: 'boolean' },
   continue: { type: 'string' },
   prompt: { type: 'string' },
   json: { type: 'boolean' },
@@ -24,8 +26,9 @@ const FLAGS = {
 type Parsed = ReturnType<typeof parseArgs<{ options: typeof FLAGS; allowPositionals: true }>>;
 
 const FLAGS_OF_COMMAND: Record<string, (keyof typeof FLAGS)[]> = {
-  run: ['max-attempts', 'agent', 'record'],
-  validate: ['workspace', 'clean-room'],
+  run: ['max-attempts', 'agent', 'record', 'frozen', 'rejudge'],
+  validate: ['workspace', 'clean-room', 'frozen'],
+  'validate-semantic': ['workspace', 'frozen', 'rejudge'],
   'agent validate': ['json'],
   'agent prepare': ['json', 'workspace'],
   'agent run': ['json', 'workspace', 'prompt'],
@@ -77,9 +80,14 @@ function jobOptions(name: string, values: Parsed['values'], env: Environment): J
   options.maxAttempts = wholeNumber('--max-attempts', values['max-attempts']) ?? options.maxAttempts;
   options.agent = { ...options.agent, agent: values.agent ?? options.agent?.agent };
   options.record = values.record && path.resolve(values.record);
-  if (name === 'validate') {
+  options.judging = judgingOf(values.frozen, values.rejudge) ?? options.judging;
+  if (name.startsWith('validate')) {
     if (!values.workspace) throw usageError(`"${name}" needs --workspace DIR.`);
-    options.validate = { workspace: path.resolve(values.workspace), cleanRoom: values['clean-room'] ?? false };
+    options.validate = {
+      workspace: path.resolve(values.workspace),
+      cleanRoom: values['clean-room'] ?? false,
+      onlySemantic: name === 'validate-semantic',
+    };
   }
   return options;
 }

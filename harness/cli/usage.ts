@@ -1,9 +1,11 @@
 export const USAGE = `Usage:
-  harness run SPEC [--max-attempts N] [--agent AGENT] [--record DIR]
+  harness run SPEC [--max-attempts N] [--agent AGENT] [--record DIR] [--frozen | --rejudge]
       Seed a workspace, let the agent build, check the result, and repair until it passes.
       --record saves the agent's turns for "provider: replay".
-  harness validate SPEC --workspace DIR [--clean-room]
+  harness validate SPEC --workspace DIR [--clean-room] [--frozen]
       Run Tiers 0-2 on a folder as it is, with no agent. --clean-room also checks a fresh export of it.
+  harness validate-semantic SPEC --workspace DIR [--frozen | --rejudge]
+      Run Tier 3 alone. --frozen only replays recordings, here and in validate; --rejudge ignores them.
   harness agent validate CONFIG [--json]
   harness agent prepare CONFIG [--workspace DIR] [--json]
   harness agent run CONFIG --prompt TEXT [--workspace DIR] [--json]

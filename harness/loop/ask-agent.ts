@@ -2,7 +2,7 @@ import type { Turn, TurnResult } from '../agents/agent.js';
 import type { Role } from '../report/events.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 import { describeUsage } from '../spec/usage.js';
-import { confineGit } from '../system/environment.js';
+import { confineGit, type Environment } from '../system/environment.js';
 import type { Audit } from './audit.js';
 import { sandboxFor } from './confinement.js';
 import { agentEnvironment } from './environments.js';
@@ -16,12 +16,13 @@ export interface Question {
   /** Files outside its workspace that a sandboxed agent may read. */
   visible: string[];
   audit?: Audit;
+  env?: Environment;
 }
 
 /** Has an agent work, contained as its configuration asks. What it used is recorded however the turn ends. */
 export async function askAgent(
   run: Run,
-  { role, config, turn, visible, audit }: Question,
+  { role, config, turn, visible, audit, env }: Question,
 ): Promise<TurnResult & { lastWords: string }> {
   const { spec, journal, surroundings } = run;
   const watch = new TurnWatch(run, audit);
@@ -32,7 +33,7 @@ export async function askAgent(
       ...turn,
       attempt: journal.attempt,
       stateFolder: run.path('cache', role),
-      env: confineGit(agentEnvironment(surroundings.env, spec), turn.workspace),
+      env: confineGit({ ...agentEnvironment(surroundings.env, spec), ...env }, turn.workspace),
       home: run.homeFor(config),
       sandbox: config.sandbox ? sandboxFor(spec, [turn.promptFile, ...visible]) : undefined,
       redactor: run.redactor,

@@ -5,6 +5,7 @@ import type { Redactor } from '../system/redactor.js';
 import { clip, firstLines, plain } from '../system/text.js';
 import { runTiers } from '../tiers/index.js';
 import { confirmInCleanRoom } from './clean-room.js';
+import { judgeDesk } from './judge-desk.js';
 import { repairPrompt } from './prompts.js';
 import type { AttemptResult, Run } from './run.js';
 
@@ -49,6 +50,7 @@ async function validate(run: Run): Promise<Validation> {
     logs,
     cache: run.path('cache'),
     chromium: () => run.chromium(),
+    judge: judgeDesk(run),
     onStep: (step) => journal.phase('checking', step),
   });
   const { outcomes } = validation;
@@ -78,8 +80,10 @@ function presentable(validation: Validation, redactor: Redactor): Validation {
   const { outcomes, playwrightGate: gate } = validation;
   return {
     ...validation,
+    semantic: validation.semantic && redactor.redactValues(validation.semantic),
     outcomes: outcomes.map((outcome) => ({
       ...outcome,
+      warning: outcome.warning && clean(outcome.warning),
       message: outcome.message && clean(outcome.message),
       details: outcome.details && clean(outcome.details),
       detailsForAgent: outcome.detailsForAgent && clean(outcome.detailsForAgent),

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Sandbox } from '../agents/agent.js';
 import { sandboxed } from '../agents/containment.js';
+import { recordingsFolder } from '../spec/recordings.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { RUNS_FOLDER } from '../spec/workspace-layout.js';
 import { infrastructure } from '../system/abort.js';
@@ -15,7 +16,13 @@ export function sandboxFor(spec: ListedSpec, visible: string[]): Sandbox {
   const from = spec.seed?.from;
   const seed = from?.kind === 'git' && path.isAbsolute(from.repo) ? [from.repo] : [];
   const inRoot = readdirSync(spec.root).filter((name) => /^(\.git$|\.env)/.test(name) || name === RUNS_FOLDER);
-  const folders = [tmpdir(), ...seed, path.dirname(spec.file), ...inRoot.map((name) => path.join(spec.root, name))];
+  const folders = [
+    tmpdir(),
+    ...seed,
+    path.dirname(spec.file),
+    recordingsFolder(spec),
+    ...inRoot.map((name) => path.join(spec.root, name)),
+  ];
   return {
     // A folder that holds the project also holds the agent's own script, if it has one.
     hidden: [...folders.filter((folder) => !isInside(folder, spec.root)), ...spec.inputs, ...Object.keys(spec.seal)],

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { CLEAN_ROOM_ID, type Check } from '../spec/check.js';
 import { loadSpec } from '../spec/load.js';
 import { badSpec, describeSource, type Problem } from '../spec/problems.js';
+import { hasJudge, loadRecordings } from '../spec/recordings.js';
 import { resolveSkills, type Skill, type SkillsRepo } from '../spec/skills.js';
 import { sourceOfKey, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
 import { loadTurns } from '../spec/turns.js';
@@ -11,10 +12,11 @@ import { listVitestFiles } from '../tiers/commands/vitest-files.js';
 import { planTiers } from '../tiers/index.js';
 import { listPlaywrightFiles } from '../tiers/routes/playwright-runner.js';
 import { sealTestFiles } from '../tiers/test-file-seal.js';
-import type { Host } from '../tiers/tier.js';
-import { overrideAgent, type AgentOverride } from './agent-override.js';
+import type { Host, Judging } from '../tiers/tier.js';
+import type { AgentOverride } from './agent-override.js';
 import { checksEnvironment, redactorFor } from './environments.js';
 import { refusedForRun } from './refusals.js';
+import { caveatsOf, narrowed } from './scope.js';
 
 export interface JobOptions {
   maxAttempts?: number;
@@ -24,7 +26,8 @@ export interface JobOptions {
   /** The folder in which to save the agent's turns. */
   record?: string;
   /** Check this folder as it is, with no agent. */
-  validate?: { workspace: string; cleanRoom: boolean };
+  validate?: { workspace: string; cleanRoom: boolean; onlySemantic?: boolean };
+  judging?: Judging;
 }
 
 /** All that a run needs, read and checked before anything starts. */
@@ -32,6 +35,8 @@ export interface Job extends JobOptions {
   spec: ListedSpec;
   checks: Check[];
   skills: Skill[];
+  /** Each assertion's id and recording. */
+  recordings: [string, string][];
   maxAttempts: number;
   /** What the verdict leaves out, of which the user is warned. */
   caveats: string[];
@@ -56,12 +61,11 @@ export async function prepareJob(
   const loaded = loadSpec(specPath);
   if (!loaded.spec) return { checks: [], inputs: [], paid: false, job: badSpec(loaded.problems) };
   const problems = [...loaded.problems];
-  const chosen = options.validate
-    ? { ...loaded.spec, protectedPaths: [] }
-    : { ...loaded.spec, generator: overrideAgent(loaded.spec.generator, options.agent) };
+  const chosen = narrowed(loaded.spec, options, problems);
   const host = { env: checksEnvironment(env, chosen), redactor: redactorFor(env, chosen), signal };
   const spec = await listUserTests(chosen, host, problems);
   const skills = options.validate ? [] : resolveSkills(spec, options.skillsRepo ?? {}, problems);
+  const recordings = hasJudge(spec) ? [...loadRecordings(spec, problems)] : [];
   const checks = distinctChecks(planTiers(spec), spec, problems);
   if (checks.length === 0 && !(problems.length > 0 && (spec.lines.validators ?? spec.lines.tests))) {
     const remedy = 'Add "requiredFiles", "validators" or "tests": with no check, any result would pass.';
@@ -74,22 +78,22 @@ export async function prepareJob(
     checks.push({ id: CLEAN_ROOM_ID, tier: 'clean-room', description });
   }
 
-  const paid = !options.validate && spec.generator.provider !== 'replay' && loaded.problems.length === 0;
+  const hasPaidAgent =
+    (!options.validate && spec.generator.provider !== 'replay') || (hasJudge(spec) && options.judging !== 'frozen');
+  const paid = hasPaidAgent && loaded.problems.length === 0;
   const known = { checks, inputs: spec.inputs, paid };
   if (problems.length > 0) return { ...known, job: badSpec(problems) };
-  const caveats = caveatsOf(loaded.spec, options);
-  const job = { ...options, spec, checks, skills, caveats, maxAttempts: options.maxAttempts ?? spec.maxAttempts };
+  const caveats = caveatsOf(loaded.spec, spec, options);
+  const job = {
+    ...options,
+    spec,
+    checks,
+    skills,
+    recordings,
+    caveats,
+    maxAttempts: options.maxAttempts ?? spec.maxAttempts,
+  };
   return { ...known, job: occupiedRecording(job) ?? withRealWorkspace(job) };
-}
-
-function caveatsOf(spec: Spec, { validate }: JobOptions): string[] {
-  return [
-    spec.contract && 'The contract is not graded: only Tiers 0-2 decide this verdict.',
-    spec.chainValidation?.enabled && 'The chain is not checked.',
-    validate &&
-      spec.protectedPaths.length > 0 &&
-      '"protectedPaths" is not checked: there is no earlier state to compare with.',
-  ].filter((caveat) => typeof caveat === 'string');
 }
 
 function occupiedRecording({ record }: Job): Abort | undefined {

@@ -1,5 +1,7 @@
 import type { Ending } from '../report/events.js';
 import type { Verdict } from '../report/verdict.js';
+import { hasJudge, isCurrent } from '../spec/recordings.js';
+import type { AgentConfig } from '../spec/schemas/agent.js';
 import { Abort } from '../system/abort.js';
 import { requireFreePort } from '../tiers/routes/dev-server.js';
 import { gatherSkills } from '../workspace/skills.js';
@@ -67,20 +69,30 @@ async function probe(run: Run): Promise<void> {
   const { spec, job } = run;
   run.journal.phase('starting');
   if (!job.validate) {
-    const env = agentEnvironment(run.surroundings.env, spec);
-    await run.agentFor(spec.generator).probe(env);
-    if (spec.generator.sandbox) requireSandbox(env);
+    await probeAgent(run, spec.generator);
     await gatherSkills(job.skills, spec.root, run.path('cache', 'skills'), {
       ...run.hostFor(run.workspace),
       log: run.path('logs', 'skills.log'),
     });
   }
+  // Where recordings cover the contract, as in CI, the judge need not even be installed.
+  const isRecorded = spec.contract?.assertions.every((assertion) =>
+    isCurrent(run.recordings.get(assertion.id), assertion),
+  );
+  if (spec.validator && hasJudge(spec) && job.judging !== 'frozen' && (job.judging === 'rejudge' || !isRecorded))
+    await probeAgent(run, spec.validator);
   if (!spec.smoke) return;
   await requireFreePort(spec.smoke.server);
-  if (spec.smoke.routes.length + spec.tests.playwright.length > 0) await run.chromium();
+  if (spec.smoke.routes.length + spec.tests.playwright.length > 0 || hasJudge(spec)) await run.chromium();
 }
 
-export function endingOf(error: unknown): Ending {
+async function probeAgent(run: Run, config: AgentConfig): Promise<void> {
+  const env = agentEnvironment(run.surroundings.env, run.spec);
+  await run.agentFor(config).probe(env);
+  if (config.sandbox) requireSandbox(env);
+}
+
+function endingOf(error: unknown): Ending {
   if (error instanceof Abort) return { kind: error.code, message: error.message };
   // The stack goes to the loop's own log, not to the user's terminal.
   console.error(error);

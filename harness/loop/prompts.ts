@@ -1,5 +1,5 @@
 import type { RunState } from '../report/state.js';
-import { failed, holds, type Outcome } from '../spec/check.js';
+import { failed, holds, type Outcome, type TierName } from '../spec/check.js';
 import type { Spec } from '../spec/spec.js';
 import { fillTemplate, type TemplateValues } from '../spec/templates.js';
 import { SKILLS_FOLDER, VENDORED_CONTRACT, VENDORED_PRD } from '../spec/workspace-layout.js';
@@ -15,6 +15,8 @@ const MAX_CHECKS_BYTES = 16_000;
 const MAX_SECTION_BYTES = 4000;
 
 const SCOPES = {
+  semantic:
+    'Scope: semantic. The app builds and loads, but does not behave as its contract says. Change that behaviour, and little else.',
   static:
     'Scope: static. Only checks on files failed. Change what they name, and leave the behaviour of the app alone.',
   runtime:
@@ -26,10 +28,13 @@ export function generatorPrompt(job: Job): string {
 }
 
 export function repairPrompt(job: Job, state: RunState, failures: Outcome[], outcomes: Outcome[]): string {
-  const staticIds = new Set(job.checks.filter(({ tier }) => tier === 'static').map(({ id }) => id));
+  const isOnly = (tier: TierName): boolean => {
+    const ids = new Set(job.checks.filter((check) => check.tier === tier).map(({ id }) => id));
+    return failures.every(({ id }) => ids.has(id));
+  };
   const values = {
     ...sharedValues(job, (state.attempts.at(-1)?.number ?? 0) + 1),
-    scope: failures.every(({ id }) => staticIds.has(id)) ? SCOPES.static : SCOPES.runtime,
+    scope: SCOPES[isOnly('static') ? 'static' : isOnly('semantic') ? 'semantic' : 'runtime'],
     progress: describeProgress(job, state, outcomes),
   };
   const fill = (list: string): string => fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list });

@@ -24,8 +24,6 @@ export function refusedForRun(spec: Spec): Problem[] {
     );
   }
   if (spec.prd.length > 1) notYet('prd', 'several increments', 'Give one PRD.');
-  if (spec.validator && spec.validator.enabled !== false)
-    notYet('validator', 'Tier 3', 'Set "validator.enabled" to false.');
   if (spec.chainValidation?.enabled) notYet('chainValidation', 'Tier 3.5', 'Set "chainValidation.enabled" to false.');
   if (spec.extend.baseline.commands.length > 0)
     notYet('extend', 'a baseline', 'Move its commands to "seed.preflight".');

@@ -56,6 +56,7 @@ export class Run {
   readonly redactor: Redactor;
   readonly journal: Journal;
   readonly history: History;
+  readonly recordings: Map<string, string>;
   readonly #agents = new Map<AgentConfig, Agent>();
   readonly #homes = new Map<AgentConfig, string>();
   #chromium: Promise<string> | undefined;
@@ -66,6 +67,7 @@ export class Run {
     readonly surroundings: Surroundings,
   ) {
     this.spec = job.spec;
+    this.recordings = new Map(job.recordings);
     this.workspace = job.validate?.workspace ?? this.path('workspace');
     this.redactor = redactorFor(surroundings.env, job.spec);
     this.journal = new Journal(job, directory, this.redactor, surroundings.onEvent);
@@ -117,10 +119,13 @@ export class Run {
     );
   }
 
+  shippedFiles(): Promise<string[]> {
+    return this.job.validate ? shippedFiles(this.workspace) : this.history.shippedFiles();
+  }
+
   /** Looks at the workspace. From here on, secrets found in it are masked, and their files are not to be committed. */
   async survey(): Promise<{ tree: Tree; committable: string[] }> {
-    const shipped = await (this.job.validate ? shippedFiles(this.workspace) : this.history.shippedFiles());
-    const tree = this.treeOf(this.workspace, shipped);
+    const tree = this.treeOf(this.workspace, await this.shippedFiles());
     const leaks = findLeaks(this.spec, tree);
     this.redactor.add(leaks.values);
     return { tree, committable: tree.shipped.filter((file) => !leaks.files.has(file)) };

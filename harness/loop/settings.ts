@@ -15,6 +15,12 @@ export function isOn(variable: string | undefined): boolean {
   return !/^(|0|false|no|off)$/i.test(variable?.trim() ?? '');
 }
 
+export function judgingOf(frozen = false, rejudge = false): JobOptions['judging'] {
+  if (frozen && rejudge)
+    throw new Abort('bad-spec', '"frozen" never calls the judge and "rejudge" always does. Choose one.');
+  return frozen ? 'frozen' : rejudge ? 'rejudge' : undefined;
+}
+
 /** The settings that variables give. An empty variable counts as unset. */
 export function optionsFromEnvironment(env: Environment): JobOptions {
   const refused = NOT_YET.find((name) => env[name]);
@@ -29,6 +35,7 @@ export function optionsFromEnvironment(env: Environment): JobOptions {
       noModelSwitch: isOn(env.HARNESS_NO_MODEL_SWITCH),
       timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
     },
+    judging: judgingOf(isOn(env.HARNESS_FROZEN), isOn(env.HARNESS_REJUDGE)),
     skillsRepo: { repo: env.HARNESS_SKILLS_REPO || undefined, ref: env.HARNESS_SKILLS_REF || undefined },
     maxAttempts: number('HARNESS_MAX_ATTEMPTS'),
     agentIdleMs: number('HARNESS_AGENT_IDLE_TIMEOUT_MS') ?? DEFAULT_IDLE_MS,

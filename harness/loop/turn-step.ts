@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'n
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { latestOutcomes } from '../report/state.js';
-import { CLEAN_ROOM_ID, failed, type Outcome } from '../spec/check.js';
+import { CLEAN_ROOM_ID, earnsRepair, type Outcome } from '../spec/check.js';
 import { BLOCKED_FILE } from '../spec/workspace-layout.js';
 import { infrastructure } from '../system/abort.js';
 import { remove } from '../system/scratch.js';
@@ -23,7 +23,7 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   journal.phase(role === 'generator' ? 'generating' : 'repairing');
 
   const before = await run.snapshot();
-  const failures = forAgent(latestOutcomes(state), run.job.checks).filter(failed);
+  const failures = forAgent(latestOutcomes(state), run.job.checks).filter(earnsRepair);
   const evidence = failures.flatMap(({ attachments = [] }) => attachments.map((attachment) => attachment.path));
   const prompt = run.redactor.redact(text);
   const promptFile = run.path('prompts', `${role}-attempt-${attempt}.txt`);

@@ -1,15 +1,16 @@
 import path from 'node:path';
 import { evidenceOf, failed, holds, type Outcome } from '../spec/check.js';
-import type { CommandResult, PlaywrightGate } from '../spec/results.js';
+import type { CommandResult, PlaywrightGate, SemanticResult } from '../spec/results.js';
 import { totalUsage, type Usage } from '../spec/usage.js';
 import { EXIT_CODES, FORMAT_VERSION, type AuditFinding, type Ending, type EventOf } from './events.js';
 import { attemptsSpent, latestOutcomes, stateOf, usageOfTurns, type RunState } from './state.js';
 
 export interface Finding {
   id: string;
-  category: 'files' | 'static' | 'secret' | 'commands' | 'playwright' | 'agent';
+  category: 'files' | 'static' | 'secret' | 'commands' | 'playwright' | 'semantic';
   message: string;
   details: string;
+  contractAssertion?: string;
 }
 
 /** An attempt that was aborted has what it used, and null for what it never reached. */
@@ -53,7 +54,7 @@ export interface Report {
     commandResults: CommandResult[];
     playwrightGate: PlaywrightGate | null;
   };
-  semanticValidation: null;
+  semanticValidation: (SemanticResult & { passed: boolean; findings: Finding[] }) | null;
   /** Every check, with the last attempt's outcome. */
   checks: Outcome[];
   history: AttemptReport[];
@@ -70,11 +71,13 @@ const CATEGORIES: Record<string, Finding['category']> = {
   test: 'commands',
   harness: 'commands',
   playwright: 'playwright',
+  semantic: 'semantic',
 };
 
 export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Report {
   const { started, seeded } = state;
   const checks = latestOutcomes(state);
+  const semantic = checks.filter(({ id }) => id.startsWith('semantic:'));
   const validation = state.attempts.at(-1)?.checked?.validation;
   return {
     formatVersion: FORMAT_VERSION,
@@ -102,7 +105,9 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
       commandResults: validation?.commandResults ?? [],
       playwrightGate: validation?.playwrightGate ?? null,
     },
-    semanticValidation: null,
+    semanticValidation: validation?.semantic
+      ? { passed: semantic.every(holds), findings: semantic.filter(failed).map(findingOf), ...validation.semantic }
+      : null,
     checks,
     history: historyOf(state),
     usage: totalUsage(usageOfTurns(state)),
@@ -169,5 +174,6 @@ function findingOf({ id, message = '', ...evidence }: Outcome): Finding {
     category: CATEGORIES[id.split(':')[0]!] ?? 'static',
     message,
     details: evidenceOf({ ...evidence, message: '' }),
+    contractAssertion: /^semantic:(.+)/.exec(id)?.[1],
   };
 }

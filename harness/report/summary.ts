@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { evidenceOf, failed, holds, type Outcome } from '../spec/check.js';
+import type { SemanticResult } from '../spec/results.js';
 import { describeUsage } from '../spec/usage.js';
 import { count, duration, firstLines, indent, plain } from '../system/text.js';
 import { REPORT_FILE } from './cross-run-logs.js';
@@ -33,6 +34,10 @@ export function summaryOf({ ending, outcomes, report }: Verdict): string {
   const attempts = report.attempts > 0 ? `, ${count(report.attempts, 'attempt')} of ${report.maxAttempts}` : '';
   const blocks = [
     ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
+    firstLines(
+      outcomes.flatMap(({ id, warning }) => (warning ? [`WARN ${id}: ${warning}`] : [])),
+      20,
+    ),
     ...failures.map(entry('FAIL')),
     firstLines(unexplained.map(entry('SKIP')), 20),
     firstLines(
@@ -45,9 +50,15 @@ export function summaryOf({ ending, outcomes, report }: Verdict): string {
       ...(report.history.some(({ provider }) => provider !== 'replay')
         ? [`  usage      ${describeUsage(report.usage)}`]
         : []),
+      ...(report.semanticValidation ? [`  contract   ${describeGrading(report.semanticValidation)}`] : []),
       `  workspace  ${report.workspacePath}`,
       `  report     ${path.join(report.runDirectory, REPORT_FILE)}`,
     ].join('\n'),
   ];
   return plain(blocks.filter(Boolean).join('\n\n'));
+}
+
+function describeGrading({ assertions, judgeCalls }: SemanticResult): string {
+  const replayed = assertions.filter(({ by }) => by === 'replay').length;
+  return `${assertions.length - replayed} judged, ${replayed} replayed, ${count(judgeCalls, 'judge call')}`;
 }

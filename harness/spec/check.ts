@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Hideable } from './hidden.js';
 import type { Source } from './problems.js';
 
-export type TierName = 'static' | 'commands' | 'routes' | 'clean-room';
+export type TierName = 'static' | 'commands' | 'routes' | 'semantic' | 'clean-room';
 
 export const CLEAN_ROOM_ID = 'harness:clean-room';
 
@@ -25,6 +25,10 @@ export const outcomeSchema = z.object({
   details: z.string().optional(),
   /** Stands for `details` in a prompt, where those would give a hidden check away. */
   detailsForAgent: z.string().optional(),
+  /** What is weak about a pass. */
+  warning: z.string().optional(),
+  /** A failure that no change to the app could mend. */
+  beyondRepair: z.boolean().optional(),
   attachments: z.array(z.object({ name: z.string(), path: z.string() })).optional(),
 });
 
@@ -58,6 +62,10 @@ export function holds({ status }: Outcome): boolean {
 
 export function failed({ status }: Outcome): boolean {
   return status === 'fail';
+}
+
+export function earnsRepair(outcome: Outcome): boolean {
+  return failed(outcome) && !outcome.beyondRepair;
 }
 
 /** Exactly one outcome a check, in the plan's order. No outcome is never a pass, and of two the worse one counts. */

@@ -1,5 +1,6 @@
 import { isInside } from '../system/scratch.js';
 import { describeSource, type Problem, type Source } from './problems.js';
+import { hasJudge } from './recordings.js';
 import { forbiddenBy } from './shell-line.js';
 import { sourceOfKey, testFiles, type Spec } from './spec.js';
 
@@ -13,6 +14,7 @@ export function findContradictions(spec: Spec): Problem[] {
     checksInSeed,
     unusedForbiddenText,
     browserTestsWithoutServer,
+    incompleteJudge,
   ].flatMap((find) => find(spec));
 }
 
@@ -90,4 +92,24 @@ function browserTestsWithoutServer(spec: Spec): Problem[] {
   if (spec.smoke || spec.tests.playwright.length === 0) return [];
   const remedy = 'Name a smoke file with a "server" in "validators.playwright". It needs no routes.';
   return [{ ...sourceOfKey(spec, 'tests'), message: '"tests.playwright" needs a server to run against.', remedy }];
+}
+
+/** A judge that is enabled must be able to run: Tier 3 is never skipped in silence. */
+function incompleteJudge(spec: Spec): Problem[] {
+  if (!hasJudge(spec)) return [];
+  const lacks = [
+    !spec.lines.contract && ['has no "contract" to grade', 'Name one, or set "validator.enabled" to false.'],
+    spec.contract?.assertions.length === 0 && ['has a contract with no assertion', 'Add one.'],
+    !spec.smoke && [
+      'needs a server to run against',
+      'Name a smoke file with a "server" in "validators.playwright". It needs no routes.',
+    ],
+    spec.validator?.provider === 'replay' && [
+      'cannot be a replay, which calls no tool',
+      'Use --frozen to replay its recordings.',
+    ],
+  ];
+  return lacks.flatMap((lack) =>
+    lack ? [{ ...sourceOfKey(spec, 'validator'), message: `"validator" ${lack[0]}.`, remedy: lack[1]! }] : [],
+  );
 }

@@ -5,6 +5,7 @@ import { findContradictions } from './contradictions.js';
 import { parseDocument, sourceOf } from './parse.js';
 import type { Problem } from './problems.js';
 import { readText } from './read-text.js';
+import { recordingsFolder } from './recordings.js';
 import { commandsSchema } from './schemas/commands.js';
 import { contractSchema } from './schemas/contract.js';
 import { smokeSchema } from './schemas/smoke.js';
@@ -73,6 +74,7 @@ function readNamedFiles(keys: SpecFile, problems: Problem[]): Omit<Spec, 'file' 
     prompts: {
       generate: readTemplate('generate', prompts.generate, problems),
       repair: readTemplate('repair', prompts.repair, problems),
+      judge: readTemplate('judge', prompts.judge, problems),
     },
     constraints: { ...keys.constraints, forbiddenCommands },
     static: mergeStatic({ requiredFiles, forbiddenFiles, secretScan }, load(validators.static, 'json', staticSchema)),
@@ -100,11 +102,12 @@ function mergeStatic(
   };
 }
 
-/** A spec's own test files and recorded turns, found without reading its other files. */
+/** A spec's own test files and recordings, found without reading its other files. */
 export function notTheUsersTests(specFile: string): { files: string[]; folders: string[] } {
-  const keys = loadFile(specFile, 'yaml', specSchema(path.dirname(path.dirname(specFile))), []);
-  return {
-    files: keys ? testFiles(keys) : [],
-    folders: keys?.generator.provider === 'replay' ? [keys.generator.turns] : [],
-  };
+  const root = path.dirname(path.dirname(specFile));
+  const keys = loadFile(specFile, 'yaml', specSchema(root), []);
+  if (!keys) return { files: [], folders: [] };
+  const turns = keys.generator.provider === 'replay' ? [keys.generator.turns] : [];
+  const recordings = recordingsFolder({ ...keys, root, name: keys.name ?? path.parse(specFile).name });
+  return { files: testFiles(keys), folders: [...turns, recordings] };
 }

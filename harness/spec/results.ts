@@ -36,14 +36,52 @@ const playwrightGateSchema = z.object({
   durationMs: z.number(),
 });
 
+const verificationSchema = z.object({ code: z.string(), held: z.boolean(), observed: z.string().optional() });
+
+const assertionResultSchema = z.object({
+  id: z.string(),
+  by: z.enum(['judge', 'replay']),
+  passed: z.boolean(),
+  /** What the verdict rests on. */
+  basis: z.enum(['verified', 'screenshot', 'unverified']),
+  evidence: z.string(),
+  verifications: z.array(verificationSchema),
+  /** Those that failed before the judge started the assertion over. */
+  abandoned: z.array(verificationSchema).optional(),
+  screenshot: z.string().optional(),
+  startedAt: z.string(),
+  endedAt: z.string(),
+  /** Why its recording failed, if that is why the judge was called. */
+  replayFailure: z.string().optional(),
+  recording: z
+    .object({
+      state: z.enum(['kept', 'replaced', 'not-kept']),
+      file: z.string(),
+      reason: z.string().optional(),
+      diff: z.string().optional(),
+    })
+    .optional(),
+});
+
+const semanticResultSchema = z.object({
+  serverUrl: z.string(),
+  durationMs: z.number(),
+  judgeCalls: z.number(),
+  assertions: z.array(assertionResultSchema),
+});
+
 /** All that one round of checks found. */
 export const validationSchema = z.object({
   outcomes: z.array(outcomeSchema),
   commandResults: z.array(commandResultSchema),
   playwrightGate: playwrightGateSchema.optional(),
+  semantic: semanticResultSchema.optional(),
 });
 
 export type CommandResult = z.output<typeof commandResultSchema>;
 export type RouteResult = z.output<typeof routeResultSchema>;
 export type PlaywrightGate = z.output<typeof playwrightGateSchema>;
 export type Validation = z.output<typeof validationSchema>;
+export type Verification = z.output<typeof verificationSchema>;
+export type AssertionResult = z.output<typeof assertionResultSchema>;
+export type SemanticResult = z.output<typeof semanticResultSchema>;

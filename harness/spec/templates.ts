@@ -6,8 +6,9 @@ const SHARED = ['name', 'brief', 'rules', 'checks', 'attempt', 'maxAttempts'] as
 const PLACEHOLDERS = {
   generate: SHARED,
   repair: [...SHARED, 'failures', 'scope', 'progress'],
+  judge: ['name', 'url', 'assertions', 'rules', 'fallback'],
 } as const;
-const REQUIRED = { generate: 'brief', repair: 'failures' } as const;
+const REQUIRED = { generate: 'brief', repair: 'failures', judge: 'assertions' } as const;
 const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
 
 export type TemplateName = keyof typeof PLACEHOLDERS;

@@ -3,12 +3,13 @@ import type { Validation } from '../spec/results.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { commandsTier } from './commands/index.js';
 import { vitestFilesTier } from './commands/vitest-files.js';
+import { judgeTier } from './judge/index.js';
 import { routesTier } from './routes/index.js';
 import { staticTier } from './static/index.js';
 import { requireUnbrokenSeal } from './test-file-seal.js';
-import type { Tier, TierContext } from './tier.js';
+import type { Shared, Tier, TierContext } from './tier.js';
 
-const TIERS: Tier[] = [staticTier, commandsTier, vitestFilesTier, routesTier];
+const TIERS: Tier[] = [staticTier, commandsTier, vitestFilesTier, routesTier, judgeTier];
 
 /** Every check as it was stated, repeats included. */
 export function planTiers(spec: ListedSpec): Check[] {
@@ -16,17 +17,25 @@ export function planTiers(spec: ListedSpec): Check[] {
 }
 
 export async function runTiers(context: TierContext): Promise<Validation> {
+  const shared: Shared = {};
+  const planned = new Map<string, Check>();
   let validation: Validation = { outcomes: [], commandResults: [] };
   requireUnbrokenSeal(context.spec.seal);
-  for (const tier of TIERS) {
-    const checks = [...new Map(tier.plan(context.spec).map((check) => [check.id, check])).values()];
-    if (checks.length === 0) continue;
-    const heldBack = tier.heldBackBy?.(validation.outcomes);
-    const result = heldBack ? { outcomes: [] } : await tier.run(context);
-    context.signal.throwIfAborted();
-    requireUnbrokenSeal(context.spec.seal);
-    const outcomes = [...validation.outcomes, ...settle(checks, result.outcomes, heldBack)];
-    validation = { ...validation, ...result, outcomes };
+  try {
+    for (const tier of TIERS.filter((candidate) => candidate !== judgeTier || context.judge)) {
+      const checks = tier.plan(context.spec);
+      if (checks.length === 0) continue;
+      for (const check of checks) planned.set(check.id, check);
+      const heldBack = tier.heldBackBy?.(validation.outcomes);
+      const result = heldBack ? { outcomes: [] } : await tier.run(context, shared);
+      context.signal.throwIfAborted();
+      requireUnbrokenSeal(context.spec.seal);
+      // A later tier may overturn an earlier pass, as when the server dies under the judge.
+      const outcomes = settle([...planned.values()], [...validation.outcomes, ...result.outcomes], heldBack);
+      validation = { ...validation, ...result, outcomes };
+    }
+    return validation;
+  } finally {
+    await shared.server?.stop();
   }
-  return validation;
 }

@@ -1,9 +1,10 @@
 import type { Changes } from '../spec/changes.js';
 import type { Check, Outcome } from '../spec/check.js';
-import type { CommandResult, PlaywrightGate } from '../spec/results.js';
+import type { Validation } from '../spec/results.js';
 import type { ListedSpec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
+import type { DevServer } from './routes/dev-server.js';
 import type { Tree } from './tree.js';
 
 /** What it takes to start a child process for a run. */
@@ -24,6 +25,8 @@ export interface TierContext extends Host {
   cache: string | undefined;
   /** The path of the run's browser. */
   chromium(): Promise<string>;
+  /** Absent where Tier 3 does not run. */
+  judge?: JudgeDesk;
   onStep(step: string): void;
 }
 
@@ -31,11 +34,33 @@ export interface Tier {
   plan(spec: ListedSpec): Check[];
   /** Why the tier cannot run after these outcomes of the earlier tiers, if so. */
   heldBackBy?(earlier: Outcome[]): string | undefined;
-  run(context: TierContext): Promise<TierResult>;
+  run(context: TierContext, shared: Shared): Promise<TierResult>;
 }
 
-export interface TierResult {
-  outcomes: Outcome[];
-  commandResults?: CommandResult[];
-  playwrightGate?: PlaywrightGate;
+export type TierResult = Pick<Validation, 'outcomes'> & Partial<Validation>;
+
+/** What one tier leaves running for the next. */
+export interface Shared {
+  server?: DevServer;
+}
+
+/** `replay` calls the judge only where a recording will not do, `rejudge` always, and `frozen` never. */
+export type Judging = 'replay' | 'rejudge' | 'frozen';
+
+export interface JudgeAnswer {
+  finished: boolean;
+  summary: string;
+  /** The lines worth reading, and the end of all that it printed. */
+  output: string;
+  printed: string;
+}
+
+export interface JudgeDesk {
+  mode: Judging;
+  /** The text of each assertion's recording, as read at the start or made since. */
+  recordings: Map<string, string>;
+  /** Nothing comes back if the budget is spent. */
+  ask(prompt: string, mcp: { name: string; url: string }, appUrl: string): Promise<JudgeAnswer | undefined>;
+  /** A digest of each file that would ship. */
+  fingerprint(): Promise<Map<string, string>>;
 }

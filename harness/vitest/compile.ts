@@ -8,6 +8,7 @@ const TITLES: Record<TierName, string> = {
   static: 'Tier 0: files',
   commands: 'Tier 1: commands',
   routes: 'Tier 2: browser',
+  semantic: 'Tier 3: contract',
   'clean-room': 'Clean room',
 };
 

@@ -1,6 +1,6 @@
 import type { Reporter, TestModule } from 'vitest/node';
 import type { AttemptRequest, AttemptResult } from '../loop/run.js';
-import { failed, settle } from '../spec/check.js';
+import { earnsRepair, settle } from '../spec/check.js';
 
 /** Reads an attempt's suite as any reporter would, and turns its failing tests into the next prompt. */
 export class RepairReporter implements Reporter {
@@ -15,7 +15,7 @@ export class RepairReporter implements Reporter {
       tests.flatMap((test) => test.meta().outcome ?? []),
     );
     const failingIds = new Set(tests.filter((test) => test.result().state === 'failed').map((test) => test.name));
-    const failures = outcomes.filter((outcome) => failingIds.has(outcome.id) && failed(outcome));
+    const failures = outcomes.filter((outcome) => failingIds.has(outcome.id) && earnsRepair(outcome));
     this.result = {
       outcomes,
       repairPrompt: failures.length > 0 ? this.request.promptFor(failures, outcomes) : undefined,

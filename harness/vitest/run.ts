@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { prepareJob, type JobOptions } from '../loop/job.js';
 import type { HarnessEvent } from '../loop/run.js';
-import { optionsFromEnvironment, wholeNumber } from '../loop/settings.js';
+import { judgingOf, optionsFromEnvironment, wholeNumber } from '../loop/settings.js';
 import type { Ending } from '../report/events.js';
 import { unstartedReport, type Report } from '../report/report.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
@@ -17,6 +17,8 @@ export interface RunOptions {
   agent?: string;
   /** As `--record`. */
   record?: string;
+  frozen?: boolean;
+  rejudge?: boolean;
   /** Default: this process's. */
   env?: Environment;
   signal?: AbortSignal;
@@ -55,6 +57,7 @@ async function verdictOf(options: RunOptions, warnings: Set<string>): Promise<Ve
     ...fromEnv,
     maxAttempts: wholeNumber('maxAttempts', options.maxAttempts?.toString()) ?? fromEnv.maxAttempts,
     agent: { ...fromEnv.agent, agent: options.agent ?? fromEnv.agent?.agent },
+    judging: judgingOf(options.frozen, options.rejudge) ?? fromEnv.judging,
     record: options.record && path.resolve(options.record),
   };
   const { job } = await prepareJob(options.spec, settings, env, signal).catch((error: unknown) => {

@@ -34,6 +34,7 @@ export function connectSuite(socketPath: string, specPath: string): Suite {
       if ('skipped' in answer) return skip(answer.skipped);
       const outcome = outcomes.get(task.name) ?? notRun(task.name, 'the run ended before this check');
       task.meta.outcome = outcome;
+      if (outcome.warning) await annotate(outcome.warning, 'warning');
       if (outcome.status === 'pass') return;
       if (outcome.status === 'advisory') return void (await annotate(evidenceOf(outcome), 'warning'));
       if (outcome.status === 'not-run') {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { choice, entry, flag, list, section, text, verbatim } from '../fields.js';
 import { hiddenKeys } from '../hidden.js';
+import { SEVERITIES } from './semantic.js';
 
 export const contractSchema = section({
   name: verbatim.optional(),
@@ -15,7 +16,7 @@ export const contractSchema = section({
       id: text,
       journey: verbatim.optional(),
       route: text.default('*'),
-      severity: choice(['critical', 'major', 'minor']).default('critical'),
+      severity: choice(SEVERITIES).default('critical'),
       walletRequired: flag.default(false),
       verifiableWithoutCredentials: flag.default(true),
       executableWithTestSigner: flag.default(false),
@@ -27,3 +28,4 @@ export const contractSchema = section({
 });
 
 export type Contract = z.output<typeof contractSchema>;
+export type Assertion = Contract['assertions'][number];

@@ -19,6 +19,7 @@ import { budgetSchema, type Budget } from './budget.js';
 import { chainSchema, type ChainValidation } from './chain.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
 import { seedSchema, type Seed } from './seed.js';
+import { semanticSchema, type Semantic } from './semantic.js';
 import { fileRuleSchema, secretScanSchema, type FileRule, type SecretScan } from './static.js';
 
 const packageManager = text.transform((value, context) =>
@@ -51,12 +52,13 @@ export interface SpecFile {
   seed?: Seed;
   generator: AgentConfig;
   validator?: AgentConfig;
+  semantic: Semantic;
   skills: string[];
   constraints: Constraints;
   templateMetadata: { name?: string; frontend?: string; solidityFramework?: string };
   validators: { static?: string; commands?: string; playwright?: string };
   tests: { vitest: TestFile[]; playwright: TestFile[]; timeoutMs: number };
-  prompts: { generate?: string; repair?: string };
+  prompts: { generate?: string; repair?: string; judge?: string };
   requiredFiles: FileRule[];
   forbiddenFiles: FileRule[];
   protectedPaths: string[];
@@ -81,6 +83,7 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
     seed: seedSchema(root).optional(),
     generator: agentSchema(root).prefault({}),
     validator: agentSchema(root).optional(),
+    semantic: semanticSchema(root),
     skills: list(text),
     constraints: constraintsSchema,
     templateMetadata: section({
@@ -96,7 +99,7 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
       playwright: list(testFile),
       timeoutMs: milliseconds.default(10 * 60_000),
     }).prefault({}),
-    prompts: section({ generate: file.optional(), repair: file.optional() }).prefault({}),
+    prompts: section({ generate: file.optional(), repair: file.optional(), judge: file.optional() }).prefault({}),
     requiredFiles: list(fileRuleSchema),
     forbiddenFiles: list(fileRuleSchema),
     protectedPaths: list(workspacePath),

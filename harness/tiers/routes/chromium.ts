@@ -26,9 +26,9 @@ export async function findChromium(env: Environment, use?: (browser: Browser) =>
   }
   const failures: string[] = [];
   for (const executablePath of candidates) {
-    const browser = await chromium
-      .launch({ executablePath, env, timeout: 60_000, handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false })
-      .catch((error: unknown) => void failures.push(`${executablePath}: ${clip(plain(messageOf(error)), 1000)}`));
+    const browser = await launchChromium(executablePath, env).catch(
+      (error: unknown) => void failures.push(`${executablePath}: ${clip(plain(messageOf(error)), 1000)}`),
+    );
     if (!browser) continue;
     try {
       await use?.(browser);
@@ -38,6 +38,19 @@ export async function findChromium(env: Environment, use?: (browser: Browser) =>
     }
   }
   throw infrastructure('Chromium does not start.', INSTALL, failures.join('\n'));
+}
+
+/** Signals are ours to handle: the run must unwind before its browser goes. */
+export async function launchChromium(executablePath: string, env: Environment): Promise<Browser> {
+  const { chromium } = await import('@playwright/test');
+  return chromium.launch({
+    executablePath,
+    env,
+    timeout: 60_000,
+    handleSIGINT: false,
+    handleSIGTERM: false,
+    handleSIGHUP: false,
+  });
 }
 
 /** Only a browser can tell whether a selector is valid, and no repair could mend one that is not. */

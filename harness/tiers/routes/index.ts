@@ -1,7 +1,7 @@
 import { failed, holds, outcomeOf, settle, type Check, type Outcome } from '../../spec/check.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import type { ListedSpec } from '../../spec/spec.js';
-import type { Tier, TierContext, TierResult } from '../tier.js';
+import type { Shared, Tier, TierContext, TierResult } from '../tier.js';
 import { routeChecks, SERVER_ID } from './checks.js';
 import { startDevServer } from './dev-server.js';
 import { playwrightFiles, runInBrowser, type BrowserResults } from './browser-results.js';
@@ -14,11 +14,11 @@ export const routesTier: Tier = {
     return command && `${command.id} failed`;
   },
 
-  async run(context): Promise<TierResult> {
+  async run(context, shared): Promise<TierResult> {
     const { smoke } = context.spec;
     if (!smoke) return { outcomes: [] };
     const startedAt = performance.now();
-    const { outcomes, routes, serverUrl } = await checkServedApp(smoke, context);
+    const { outcomes, routes, serverUrl } = await checkServedApp(smoke, context, shared);
     const playwrightGate = {
       passed: outcomes.every(holds),
       configPath: smoke.source.file,
@@ -42,10 +42,14 @@ function plan(spec: ListedSpec): Check[] {
   ];
 }
 
-async function checkServedApp(smoke: Smoke, context: TierContext): Promise<BrowserResults & { serverUrl: string }> {
+async function checkServedApp(
+  smoke: Smoke,
+  context: TierContext,
+  shared: Shared,
+): Promise<BrowserResults & { serverUrl: string }> {
   context.onStep('server');
   const startedAt = performance.now();
-  const server = await startDevServer(smoke, context);
+  const server = (shared.server = await startDevServer(smoke, context));
   const bootMs = performance.now() - startedAt;
   const all = (outcomes: Outcome[]): Outcome[] =>
     settle(
@@ -53,17 +57,13 @@ async function checkServedApp(smoke: Smoke, context: TierContext): Promise<Brows
       [outcomeOf(SERVER_ID, server.defect(), bootMs), ...outcomes],
       server.defect() && `${SERVER_ID} failed`,
     );
-  try {
-    if (server.defect()) return { outcomes: all([]), routes: [], serverUrl: server.url };
-    context.onStep('browser');
-    const results = await runInBrowser(smoke, server, context);
-    await server.confirmAlive();
-    return {
-      ...results,
-      outcomes: all(results.outcomes.map((outcome) => server.explain(outcome))),
-      serverUrl: server.url,
-    };
-  } finally {
-    await server.stop();
-  }
+  if (server.defect()) return { outcomes: all([]), routes: [], serverUrl: server.url };
+  context.onStep('browser');
+  const results = await runInBrowser(smoke, server, context);
+  await server.confirmAlive();
+  return {
+    ...results,
+    outcomes: all(results.outcomes.map((outcome) => server.explain(outcome))),
+    serverUrl: server.url,
+  };
 }

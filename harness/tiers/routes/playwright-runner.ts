@@ -24,6 +24,7 @@ const testSchema = z.object({
   status: z.enum(['expected', 'unexpected', 'flaky', 'skipped']),
   results: z.array(
     z.object({
+      startTime: z.string(),
       duration: z.number(),
       errors: z.array(errorSchema),
       attachments: z.array(z.object({ name: z.string(), path: z.string().optional(), body: z.string().optional() })),
@@ -57,14 +58,14 @@ export interface PlaywrightReport {
 export function runPlaywright(
   spec: Spec,
   host: Host,
-  run?: { app: NonNullable<PlaywrightJob['app']>; logs: string; workspace: string },
+  run?: { app: NonNullable<PlaywrightJob['app']>; logs: string; workspace: string; files?: string[] },
 ): Promise<PlaywrightReport> {
   return withScratch('playwright', async (scratch) => {
     const logs = run?.logs ?? scratch;
     const routesMs = run ? run.app.smoke.routes.length * routeTimeoutMs(run.app.smoke) : 0;
     const job: PlaywrightJob = {
       root: spec.root,
-      userFiles: testFiles(spec, 'playwright'),
+      userFiles: run?.files ?? testFiles(spec, 'playwright'),
       outputDir: path.join(logs, 'playwright'),
       report: path.join(scratch, 'report.json'),
       app: run?.app,

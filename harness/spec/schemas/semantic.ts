@@ -1,0 +1,25 @@
+import path from 'node:path';
+import type { z } from 'zod';
+import { choice, flag, list, section, text } from '../fields.js';
+import { setupCommandSchema, type SetupCommand } from './commands.js';
+
+export const SEVERITIES = ['critical', 'major', 'minor'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+/** Tier 3's own settings. */
+export interface Semantic {
+  failOn: Severity[];
+  reset?: SetupCommand;
+  recordings?: string;
+  requireEvidence: boolean;
+}
+
+export function semanticSchema(root: string): z.ZodType<Semantic> {
+  return section({
+    // With no severity that blocks, the tier could not fail.
+    failOn: list(choice(SEVERITIES)).transform((severities) => (severities.length > 0 ? severities : [...SEVERITIES])),
+    reset: setupCommandSchema.optional(),
+    recordings: text.transform((folder) => path.resolve(root, folder)).optional(),
+    requireEvidence: flag.default(false),
+  }).prefault({});
+}

@@ -1,0 +1,34 @@
+import { checkId, type Outcome } from '../../spec/check.js';
+import type { AssertionResult } from '../../spec/results.js';
+import type { Assertion } from '../../spec/schemas/contract.js';
+import type { Semantic } from '../../spec/schemas/semantic.js';
+
+export function semanticId({ id }: Pick<Assertion, 'id'>): string {
+  return checkId('semantic', id);
+}
+
+export function outcomeOfResult(result: AssertionResult, assertion: Assertion, { failOn }: Semantic): Outcome {
+  const base = { id: semanticId(assertion), durationMs: Date.parse(result.endedAt) - Date.parse(result.startedAt) };
+  if (result.passed) return { ...base, status: 'pass', warning: warningOf(result) };
+  const details = [
+    `Severity: ${assertion.severity}. Route: ${assertion.route}`,
+    assertion.howToVerify && `How to verify: ${assertion.howToVerify}`,
+    `${result.by === 'judge' ? 'The judge saw' : 'A replay of an earlier pass saw'}: ${result.evidence}`,
+    ...result.verifications.flatMap(({ observed }) => (observed ? [`A verification failed: ${observed}`] : [])),
+  ];
+  return {
+    ...base,
+    status: failOn.includes(assertion.severity) ? 'fail' : 'advisory',
+    message: `This does not hold: ${assertion.statement}`,
+    details: details.filter(Boolean).join('\n'),
+    attachments: result.screenshot ? [{ name: 'screenshot', path: result.screenshot }] : [],
+  };
+}
+
+function warningOf({ basis, recording, replayFailure }: AssertionResult): string | undefined {
+  if (basis === 'unverified') return 'Unverified: the judge only printed this verdict.';
+  if (basis === 'screenshot') return 'This pass rests on a screenshot alone, so it is never replayed.';
+  if (replayFailure !== undefined)
+    return `Its recording failed, and the judge passed it again. Review ${recording?.file}.`;
+  return recording?.state === 'not-kept' ? `It will be judged again next time: ${recording.reason}.` : undefined;
+}

@@ -1,0 +1,66 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { createPatch } from 'diff';
+import writeFileAtomic from 'write-file-atomic';
+import { recordingFile, recordingHeader } from '../../spec/recordings.js';
+import type { AssertionResult } from '../../spec/results.js';
+import type { Assertion } from '../../spec/schemas/contract.js';
+import { messageOf } from '../../system/abort.js';
+import { indent, oneLine } from '../../system/text.js';
+import type { Finding } from './hearing.js';
+import type { Stage } from './stage.js';
+import { HELPERS, replayCode, type Step } from './steps.js';
+import { objectionTo } from './vet.js';
+
+const CONFIG = `// Runs these recordings without the harness, against an app that is already up:
+//   BASE_URL=http://localhost:5173 npx playwright test --config THIS_FOLDER
+export default {
+  workers: 1,
+  use: { baseURL: process.env.BASE_URL, launchOptions: { executablePath: process.env.HARNESS_CHROMIUM } },
+};
+`;
+
+export function recordingText(assertion: Assertion, steps: Step[]): string {
+  const code = steps.map(replayCode).join('\n');
+  const setup = {
+    unique: 'const unique = "u" + Math.random().toString(16).slice(2, 12);',
+    before: 'const before = {};',
+    settled: 'const settled = watchRequests(page);',
+  };
+  const usedIn = (text: string, parts: Record<string, string>): string[] =>
+    Object.entries(parts).flatMap(([name, source]) => (new RegExp(`\\b${name}\\b`).test(text) ? [source] : []));
+  const body = [usedIn(code, setup).join('\n'), code].filter(Boolean).join('\n\n');
+  const title = JSON.stringify(`${assertion.id}: ${oneLine(assertion.statement, 160)}`);
+  const head = `${recordingHeader(assertion)}\n// Made from a judge's steps. You may edit it; keep the line above.\nimport { expect, test } from "@playwright/test";`;
+  return `${[head, `test(${title}, async ({ page }) => {\n${indent(body, 2)}\n});`, ...usedIn(body, HELPERS)].join('\n\n')}\n`;
+}
+
+/** Saves a judge's pass as a test, if it proves able both to pass and to fail. `recordings` is the run's own copy. */
+export async function keepRecording(
+  finding: Finding,
+  assertion: Assertion,
+  stage: Stage,
+  recordings: Map<string, string>,
+): Promise<AssertionResult['recording']> {
+  const { spec, redactor } = stage.context;
+  const file = recordingFile(spec, assertion);
+  const refuse = (reason: string): AssertionResult['recording'] => ({ state: 'not-kept', file, reason });
+  if (finding.basis !== 'verified' || !finding.steps) return refuse('no verification stands behind it');
+  const text = recordingText(assertion, finding.steps);
+  if (redactor.redact(text) !== text) return refuse('it would hold a secret');
+  const objection = await objectionTo(finding.steps, stage);
+  if (objection) return refuse(objection);
+
+  const previous = recordings.get(assertion.id);
+  recordings.set(assertion.id, text);
+  try {
+    const config = path.join(path.dirname(file), 'playwright.config.mjs');
+    mkdirSync(path.dirname(file), { recursive: true });
+    if (!existsSync(config)) writeFileSync(config, CONFIG);
+    writeFileAtomic.sync(file, text);
+  } catch (error) {
+    return refuse(`it could not be saved (${messageOf(error)})`);
+  }
+  if (previous === undefined || previous === text) return { state: 'kept', file };
+  return { state: 'replaced', file, diff: createPatch(path.basename(file), previous, text) };
+}

@@ -1,0 +1,21 @@
+import { execSync } from 'node:child_process';
+import { expect, test } from '@playwright/test';
+import { STEP_TIMEOUT_MS } from './steps.js';
+
+export interface ReplaySettings {
+  origin: string;
+  workspace: string;
+  navigationTimeoutMs: number;
+  reset?: { command: string; timeoutMs: number };
+}
+
+/** Called at the end of each recording's copy: gives it the fresh start that the judge had. */
+export function prepareReplay({ origin, workspace, navigationTimeoutMs, reset }: ReplaySettings): void {
+  test.describe.configure({ timeout: 4 * navigationTimeoutMs + 60_000 + (reset?.timeoutMs ?? 0) });
+  test.use({ baseURL: origin, actionTimeout: STEP_TIMEOUT_MS, navigationTimeout: navigationTimeoutMs });
+  if (reset)
+    test.beforeEach(() => void execSync(reset.command, { cwd: workspace, timeout: reset.timeoutMs, stdio: 'ignore' }));
+  test.afterEach(({ page }) => {
+    if (page.url() !== 'about:blank') expect(new URL(page.url()).origin, 'the page stays on the app').toBe(origin);
+  });
+}

@@ -1,0 +1,56 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Page } from '@playwright/test';
+import { messageOf } from '../../system/abort.js';
+import { oneLine } from '../../system/text.js';
+import { newUniqueValue, type Stage } from './stage.js';
+import { replayCode, STEP_TIMEOUT_MS, stepRunner, type Step } from './steps.js';
+
+/** Nothing arrives late on a blank page, and little on one that has settled with no action. */
+const BLANK_TIMEOUT_MS = 250;
+const IDLE_TIMEOUT_MS = 1500;
+
+/** Why these steps should not be trusted to stand in for the judge, if there is a reason. */
+export async function objectionTo(steps: Step[], stage: Stage): Promise<string | undefined> {
+  const passive = steps.filter(({ kind }) => kind !== 'action' && kind !== 'request');
+  const checks = steps.filter(({ kind }) => kind !== 'action' && kind !== 'reading');
+  if (await passesOnBlankPage(checks, stage)) return 'it also passes on a blank page';
+  for (const time of ['first', 'second']) {
+    const error = await firstError(steps, await stage.freshPage(), STEP_TIMEOUT_MS);
+    if (error !== undefined) return `it failed on its ${time} replay (${error}); it may need "semantic.reset"`;
+  }
+  // Requests verify their own effect, so with only those there is nothing to leave out.
+  const hasEffectToShow =
+    steps.some(({ kind }) => kind === 'action') ||
+    (passive.length < steps.length && passive.some(({ kind }) => kind === 'verification'));
+  if (hasEffectToShow && (await firstError(passive, await stage.freshPage(), IDLE_TIMEOUT_MS)) === undefined) {
+    return 'it also passes with its actions left out';
+  }
+  return undefined;
+}
+
+async function passesOnBlankPage(steps: Step[], stage: Stage): Promise<boolean> {
+  const server = http.createServer((_, response) =>
+    response.setHeader('content-type', 'text/html').end('<!doctype html>'),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  try {
+    const page = await stage.pageFor(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+    return (await firstError(steps, page, BLANK_TIMEOUT_MS)) === undefined;
+  } finally {
+    server.close().closeAllConnections();
+  }
+}
+
+async function firstError(steps: Step[], page: Page, timeoutMs: number): Promise<string | undefined> {
+  try {
+    const run = await stepRunner(page, newUniqueValue(), timeoutMs);
+    for (const step of steps) await run(replayCode(step));
+    return undefined;
+  } catch (error) {
+    return oneLine(messageOf(error), 300);
+  } finally {
+    await page.context().close();
+  }
+}
