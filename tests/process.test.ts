@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Digest } from '../harness/system/digest.js';
+import { secretValues } from '../harness/system/environment.js';
 import { runProcess, shell, type ProcessOptions } from '../harness/system/process.js';
 import { Redactor } from '../harness/system/redactor.js';
 import { clip, fillPlaceholders } from '../harness/system/text.js';
@@ -81,4 +82,16 @@ test('a value stays text when it fills a placeholder', () => {
   expect(fillPlaceholders('{prompt} {workspace} {other}', { prompt: "$& {workspace} $'", workspace: '/w' })).toBe(
     "$& {workspace} $' /w {other}",
   );
+});
+
+test('secrets within other variables are masked, and a plain development password is not', () => {
+  const redactor = new Redactor();
+  redactor.add(
+    secretValues({
+      DB: 'postgres://me:s3cr3t-pass@db/x',
+      CONFIG: '{"apiKey":"sk-123456789"}',
+      DB_PASSWORD: 'postgres',
+    }),
+  );
+  expect(redactor.redact('postgres s3cr3t-pass sk-123456789')).toBe('postgres [redacted] [redacted]');
 });

@@ -10,6 +10,8 @@ export interface AgentSettings {
   /** The parent of the spec's folder. */
   root: string;
   idleMs: number;
+  /** The names of the operator's key, which no `.env` file may bring back. */
+  withheld?: string[];
 }
 
 export function createAgent(config: AgentConfig, settings: AgentSettings): Agent {

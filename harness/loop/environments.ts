@@ -11,7 +11,7 @@ import { Redactor } from '../system/redactor.js';
 
 type Keyholder = Pick<Spec, 'generator' | 'validator' | 'chainValidation'>;
 
-function operatorKeyNames(spec: Keyholder): string[] {
+export function operatorKeyNames(spec: Keyholder): string[] {
   return [DEFAULT_OPERATOR_KEY_VARIABLE, spec.chainValidation?.operator.privateKeyEnv ?? DEFAULT_OPERATOR_KEY_VARIABLE];
 }
 

@@ -13,7 +13,7 @@ import type { Environment } from '../system/environment.js';
 import { withScratch } from '../system/scratch.js';
 import { overrideAgent } from './agent-override.js';
 import { requireSandbox } from './confinement.js';
-import { agentEnvironment, redactorFor } from './environments.js';
+import { agentEnvironment, operatorKeyNames, redactorFor } from './environments.js';
 import type { JobOptions } from './job.js';
 
 type Owner = Pick<Spec, 'root' | 'generator' | 'chainValidation'> & { inputs: string[] };
@@ -67,7 +67,11 @@ export class LoneAgent {
   }
 
   #agent(): ReturnType<typeof createAgent> {
-    return createAgent(this.config, { root: this.#owner.root, idleMs: this.options.agentIdleMs });
+    return createAgent(this.config, {
+      root: this.#owner.root,
+      idleMs: this.options.agentIdleMs,
+      withheld: operatorKeyNames(this.#owner),
+    });
   }
 
   #turn(prompt: string, workspace: string, scratch: string, signal: AbortSignal, onEvent: Turn['onEvent']): Turn {

@@ -14,6 +14,8 @@ export function createRunDirectory({ spec, validate }: Job): string {
     writeFileSync(path.join(folder, '.gitignore'), '*\n');
     // npm and Node look upwards for a package.json. In a workspace that has none they must find this, not the user's.
     writeFileSync(path.join(folder, 'package.json'), '{ "private": true }\n');
+    // Likewise for tools that load the nearest .env, as Gemini does.
+    writeFileSync(path.join(folder, '.env'), '');
     return folder;
   } catch (error) {
     throw infrastructure(

@@ -18,7 +18,7 @@ import type { Host } from '../tiers/tier.js';
 import { Tree } from '../tiers/tree.js';
 import { History } from '../workspace/history.js';
 import { shippedFiles } from '../workspace/shipped-files.js';
-import { checksEnvironment, redactorFor } from './environments.js';
+import { checksEnvironment, operatorKeyNames, redactorFor } from './environments.js';
 import type { Job } from './job.js';
 import { Journal } from './journal.js';
 
@@ -87,7 +87,12 @@ export class Run {
 
   agentFor(config: AgentConfig): Agent {
     const agent =
-      this.#agents.get(config) ?? createAgent(config, { root: this.spec.root, idleMs: this.job.agentIdleMs });
+      this.#agents.get(config) ??
+      createAgent(config, {
+        root: this.spec.root,
+        idleMs: this.job.agentIdleMs,
+        withheld: operatorKeyNames(this.spec),
+      });
     this.#agents.set(config, agent);
     return agent;
   }

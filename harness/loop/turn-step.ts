@@ -36,7 +36,7 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
 
   const log = run.path('logs', `${role}-attempt-${attempt}.log`);
   const home = run.homeFor(spec.generator);
-  const allowed = [promptFile, ...evidence, ...(home ? [home] : [])];
+  const allowed = [promptFile, run.path('cache', 'generator'), ...evidence, ...(home ? [home] : [])];
   const audit = new Audit({
     workspace,
     home: home ?? homedir(),

@@ -7,7 +7,10 @@ const SET_BY_NPM_RUN =
   /^(npm_(package_.*|lifecycle_.*|command|execpath|node_execpath|config_(local_prefix|user_agent|call|package))|INIT_CWD)$/;
 const POINTS_AT_A_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 const STEERS_THIS_RUN = /^HARNESS_(MAX_ATTEMPTS|CONTINUE|WORKSPACE|AGENT|FROZEN|REJUDGE)$/;
-const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|MNEMONIC)$/i;
+const SECRET_NAME =
+  /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|MNEMONIC)$|^(AWS_BEARER_TOKEN_\w+|ANTHROPIC_CUSTOM_HEADERS)$/i;
+const SECRET_IN_JSON = /"[\w-]*(?:key|token|secret|password|authorization)"\s*:\s*"(?:Bearer )?([^"]+)"/gi;
+const PASSWORD_IN_URL = /\b[a-z][a-z+]*:\/\/[^\s/:@]*:([^\s/@]+)@/gi;
 const REGISTRY_LOGIN = /^(NPM_TOKEN|NODE_AUTH_TOKEN|YARN_NPM_AUTH_TOKEN)$/;
 
 export function without(env: Environment, drop: (name: string) => boolean): Environment {
@@ -35,6 +38,11 @@ export function withoutSecrets(env: Environment): Environment {
   return without(env, (name) => SECRET_NAME.test(name) && !REGISTRY_LOGIN.test(name));
 }
 
+/** The values of secret variables, and the keys and passwords within the inline settings and addresses of the others. */
 export function secretValues(env: Environment): string[] {
-  return Object.entries(env).flatMap(([name, value]) => (value && SECRET_NAME.test(name) ? [value] : []));
+  return Object.entries(env).flatMap(([name, value = '']) =>
+    SECRET_NAME.test(name)
+      ? [value]
+      : [...value.matchAll(SECRET_IN_JSON), ...value.matchAll(PASSWORD_IN_URL)].map(([, secret]) => secret!),
+  );
 }

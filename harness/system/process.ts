@@ -72,10 +72,11 @@ export function startProcess(options: ProcessOptions): RunningProcess {
 
   async function supervise(): Promise<ProcessResult> {
     let heardAt = startedAt;
+    let heard = false;
     try {
       for (;;) {
-        const heard = output.read();
         await (heard ? yieldTurn() : sleep(POLL_MS));
+        heard = output.read();
         const now = performance.now();
         if (heard) heardAt = now;
         end ??= limitReached(options, now - startedAt, now - heardAt);

@@ -1,6 +1,8 @@
 const MASK = '[redacted]';
 /** Masking shorter values, such as "true" or "1", would garble ordinary output. */
 const MIN_SECRET_LENGTH = 8;
+/** So would masking a development password such as "postgres", in the brief too. */
+const PLAIN_WORD = /^[a-z]{1,11}$/;
 
 /** Masks every secret that the run knows of. */
 export class Redactor {
@@ -16,7 +18,7 @@ export class Redactor {
       .flatMap((secret) => secret.split('\n'))
       .map((line) => line.trim())
       .flatMap((line) => [line, line.replace(/^0x/, ''), JSON.stringify(line).slice(1, -1)])
-      .filter((form) => form.length >= MIN_SECRET_LENGTH);
+      .filter((form) => form.length >= MIN_SECRET_LENGTH && !PLAIN_WORD.test(form));
     this.#secrets = [...new Set([...this.#secrets, ...forms])].toSorted((a, b) => b.length - a.length);
   }
 

@@ -1,6 +1,6 @@
 import type { PresetAgentConfig } from '../../spec/schemas/agent.js';
 import { Abort, infrastructure } from '../../system/abort.js';
-import type { Environment } from '../../system/environment.js';
+import { secretValues, type Environment } from '../../system/environment.js';
 import type { Agent, Turn, TurnResult } from '../agent.js';
 import { minimalEnvironment } from '../containment.js';
 import type { AgentSettings } from '../index.js';
@@ -9,7 +9,6 @@ import { codex } from './codex.js';
 import { cursor } from './cursor.js';
 import { follow } from './follow.js';
 import { gemini } from './gemini.js';
-import { loginSecrets } from './login-secrets.js';
 import { opencode } from './opencode.js';
 import { outcomeOf } from './outcome.js';
 import type { Invocation, Preset } from './preset.js';
@@ -37,7 +36,7 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
 
   async function converse(program: string, turn: Turn, timeoutMs: number): Promise<TurnResult> {
     const { args, env, files } = invocationOf(turn);
-    turn.redactor.add(loginSecrets(env));
+    turn.redactor.add(secretValues(env));
     const followed = await withSettings(files, () =>
       follow(
         turn,
