@@ -1,7 +1,8 @@
 name: transfer
-description: A money transfer app, built by three scripted turns. It needs no model and no key.
+description: A money transfer app, built by three scripted turns and graded by a scripted judge. It needs no model and no key.
 
 prd: examples/transfer/prd.md
+contract: contracts/transfer.json
 
 seed:
   path: examples/transfer/seed
@@ -9,6 +10,14 @@ seed:
 generator:
   provider: replay
   turns: examples/transfer/turns
+
+validator:
+  provider: command
+  command: node
+  args: ['{root}/examples/transfer/judge.js', '{promptFile}']
+
+semantic:
+  reset: node -e "fetch('{url}/api/reset', {method:'POST'}).then((response) => process.exit(response.ok ? 0:1))"
 
 constraints:
   packageManager: npm

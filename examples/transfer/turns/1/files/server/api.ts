@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { accounts, Refusal, transfers, type Order } from './bank.ts';
+import { accounts, Refusal, reset, transfers, type Order } from './bank.ts';
 import { transfer } from './transfer.ts';
 
 export function handleApi(request: IncomingMessage, response: ServerResponse): void {
@@ -17,6 +17,9 @@ async function route(request: IncomingMessage): Promise<[number, unknown]> {
       return [200, accounts];
     case 'GET /transfers':
       return [200, transfers];
+    case 'POST /reset':
+      reset();
+      return [200, accounts];
     case 'POST /transfers': {
       const key = request.headers['idempotency-key'];
       if (typeof key !== 'string' || !key) throw new Refusal(400, 'An Idempotency-Key header is required');

@@ -23,12 +23,18 @@ export class Refusal extends Error {
   }
 }
 
-export const accounts: Account[] = [
+const OPENING: Account[] = [
   { id: 'checking', name: 'Checking', balanceCents: 100_000 },
   { id: 'savings', name: 'Savings', balanceCents: 25_000 },
 ];
 
+export const accounts: Account[] = structuredClone(OPENING);
 export const transfers: Transfer[] = [];
+
+export function reset(): void {
+  Object.assign(accounts, structuredClone(OPENING));
+  transfers.length = 0;
+}
 
 export function move({ from, to, amountCents }: Order): Transfer {
   const source = accounts.find(({ id }) => id === from);

@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { COUNTER, judgedProject } from '../support/judged-app.js';
+import { startModelServer } from '../support/model-server/index.js';
+import { inOrder } from '../support/model-server/script.js';
+import { REAL_AGENTS, realAgent } from '../support/real-agents.js';
+
+test.each(REAL_AGENTS)('%s judges the live app through MCP, and decides from what it sees', async (agent) => {
+  const model = await startModelServer((conversation) => {
+    const held = conversation.toolResults.some((result) => result.includes('HELD'));
+    return inOrder(
+      conversation,
+      { mcp: 'start_assertion', input: { id: 'C1' } },
+      { mcp: 'browser_navigate', input: { url: '/' } },
+      { mcp: 'remember_number', input: { name: 'count', target: '#count' } },
+      { mcp: 'browser_click', input: { target: '#add' } },
+      { mcp: 'verify_number_change', input: { name: 'count', target: '#count', by: 1 } },
+      {
+        mcp: 'give_verdict',
+        input: { id: 'C1', passed: held, evidence: held ? 'It rose by one.' : 'It did not rise by one.' },
+      },
+    );
+  });
+  const turns = {
+    'turns/1/files/server.cjs': COUNTER.replace('count += 1', 'count += 2'),
+    'turns/2/files/server.cjs': COUNTER,
+  };
+  const project = judgedProject(['Add raises the count by one.'], '', turns, {
+    validator: realAgent(agent, model.url),
+  });
+
+  const { code, output } = await project.run();
+
+  expect(code, output).toBe(0);
+  expect(project.report.history.map(({ failing }) => failing)).toEqual([['semantic:C1'], []]);
+  expect(project.report.semanticValidation.assertions).toMatchObject([
+    { basis: 'verified', recording: { state: 'kept' } },
+  ]);
+  expect(project.report.usage.inputTokens).toBeGreaterThan(0);
+  expect(await project.git(`${project.runDirectory}/workspace`, 'status', '--short')).toBe('');
+});
