@@ -133,3 +133,16 @@ test.each([
 
   expect(audit.findings?.map(({ id }) => id)).toEqual(expected);
 });
+
+test('a seed that holds the spec brings neither it, nor its checks, nor its recordings', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ seed: { path: '.' }, validators: { static: 's.json' }, generator: shellAgent('true') }),
+    's.json': {
+      fileAssertions: { required: ['prd.md'], forbidden: ['specs/x.yaml', 's.json', 'recordings/x/C1.spec.mjs'] },
+    },
+    'recordings/x/C1.spec.mjs': '',
+  });
+
+  expect((await project.run()).code).toBe(0);
+  expect(project.report.warnings).toEqual([expect.stringContaining('left out of the workspace')]);
+});

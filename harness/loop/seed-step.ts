@@ -1,8 +1,12 @@
+import path from 'node:path';
 import { splitProtected } from '../spec/changes.js';
 import { evidenceOf } from '../spec/check.js';
 import { pathMatcher } from '../spec/path-pattern.js';
+import { recordingsFolder } from '../spec/recordings.js';
 import { sourceOfKey } from '../spec/spec.js';
 import { infrastructure } from '../system/abort.js';
+import { isInside, remove } from '../system/scratch.js';
+import { firstLines } from '../system/text.js';
 import { requireProgram } from '../tiers/programs.js';
 import { runPreflight, seedWorkspace } from '../workspace/seed.js';
 import type { Run } from './run.js';
@@ -16,7 +20,7 @@ export async function seed(run: Run): Promise<void> {
   const { files, submodules, ...origin } = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), workspace, host);
   if (submodules.length > 0)
     journal.warn(`The seed's submodules are empty in the workspace: ${submodules.join(', ')}.`);
-  let baseCommit = await history.begin(run.treeOf(workspace, files).shipped, 'Seed');
+  let baseCommit = await history.begin(run.treeOf(workspace, await withoutChecks(run, files)).shipped, 'Seed');
   await history.lendTo(workspace);
 
   if (spec.seed.preflight.length > 0) {
@@ -44,4 +48,24 @@ export async function seed(run: Run): Promise<void> {
     journal.warn(`"${entry}" in "protectedPaths" matches nothing in the seed, so it only forbids creating that.`);
   }
   journal.record({ type: 'seeded', ...origin, baseCommit });
+}
+
+/** A seed that is the user's own project also holds the spec, its checks and its recordings. The agent gets none of them. */
+async function withoutChecks({ spec, workspace, journal }: Run, files: string[]): Promise<string[]> {
+  const from = spec.seed?.from;
+  const source = from?.kind === 'folder' ? from.path : from?.repo;
+  if (!source || !path.isAbsolute(source)) return files;
+  const briefs = spec.prd.map(({ file }) => file);
+  const turns = spec.generator.provider === 'replay' ? [spec.generator.turns] : [];
+  const checks = [...spec.inputs, recordingsFolder(spec), ...turns].filter(
+    (file) => isInside(source, file) && !briefs.includes(file),
+  );
+  const isCheck = pathMatcher(checks.map((file) => path.relative(source, file)));
+  const withheld = files.filter(isCheck);
+  for (const file of withheld) await remove(path.join(workspace, file));
+  if (withheld.length > 0)
+    journal.warn(
+      `The spec's own files are left out of the workspace: ${firstLines(withheld, 5).replaceAll('\n', ', ')}.`,
+    );
+  return files.filter((file) => !isCheck(file));
 }

@@ -1,8 +1,7 @@
-import { isInside } from '../system/scratch.js';
 import { describeSource, type Problem, type Source } from './problems.js';
 import { hasJudge } from './recordings.js';
 import { forbiddenBy } from './shell-line.js';
-import { sourceOfKey, testFiles, type Spec } from './spec.js';
+import { sourceOfKey, type Spec } from './spec.js';
 
 /** Mistakes that no single key shows: they would make a run impossible to pass, or a check go unenforced. */
 export function findContradictions(spec: Spec): Problem[] {
@@ -11,7 +10,6 @@ export function findContradictions(spec: Spec): Problem[] {
     requiredAndForbidden,
     repeatedAssertions,
     emptyBriefs,
-    checksInSeed,
     unusedForbiddenText,
     browserTestsWithoutServer,
     incompleteJudge,
@@ -68,17 +66,6 @@ function emptyBriefs(spec: Spec): Problem[] {
   return spec.prd
     .filter(({ text }) => text.trim() === '')
     .map(({ file }) => ({ file, line: 1, message: 'The PRD has no text.', remedy: 'Describe what to build.' }));
-}
-
-function checksInSeed(spec: Spec): Problem[] {
-  const from = spec.seed?.from;
-  return testFiles(spec)
-    .filter((file) => from?.kind === 'folder' && isInside(from.path, file))
-    .map((file) => ({
-      ...sourceOfKey(spec, 'tests'),
-      message: `The test file ${file} is inside the seed, so the agent would get a copy.`,
-      remedy: 'Move it out of the seed, or run it with a command instead.',
-    }));
 }
 
 function unusedForbiddenText({ smoke }: Spec): Problem[] {

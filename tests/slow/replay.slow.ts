@@ -74,6 +74,7 @@ test(
 const FORM = `async C1({ use, ref, unique }) {
   await use('browser_navigate', { url: '/' });
   await use('browser_click', { target: ref('button "Lock"') });
+  if (await use('verify_state', { target: 'h1', state: 'visible' }).catch(() => false)) throw new Error('The dialog was ignored.');
   await use('browser_handle_dialog', { accept: true });
   await use('verify_state', { target: ref('button "Lock"'), state: 'disabled' });
   await use('browser_fill_form', { fields: [{ target: ref('combobox'), type: 'combobox', value: 'Large' }, { target: ref('checkbox'), type: 'checkbox', value: 'true' }] });

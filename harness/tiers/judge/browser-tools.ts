@@ -123,6 +123,7 @@ export function browserTools(current: () => Examination): Tool[] {
       { accept: z.boolean(), promptText: z.string().optional() },
       async (args) => {
         const examination = current();
+        examination.hasOpenDialog = false;
         const result = await perform(examination, 'browser_handle_dialog', args, []);
         const answer = args.accept
           ? `accept(${args.promptText === undefined ? '' : examination.code.value(args.promptText)})`

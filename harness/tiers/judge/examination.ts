@@ -18,6 +18,8 @@ export class Examination {
   readonly startedAt = new Date().toISOString();
   /** Whether the judge has taken a screenshot of the app. */
   sawScreenshot = false;
+  /** An open dialog blocks the page, and whatever is asked of it would hang or fail. */
+  hasOpenDialog = false;
 
   private constructor(
     readonly stage: Stage,
@@ -26,7 +28,9 @@ export class Examination {
     readonly code: Code,
     readonly run: StepRunner,
     readonly browser: BrowserTools,
-  ) {}
+  ) {
+    page.on('dialog', () => (this.hasOpenDialog = true));
+  }
 
   static async start(stage: Stage, assertion: Assertion): Promise<Examination> {
     const page = await stage.freshPage();

@@ -30,9 +30,11 @@ export class Hearing {
   #examination: Examination | undefined;
 
   constructor(
-    private readonly stage: Stage,
-    private readonly assertions: Assertion[],
-    private readonly requireSameTree: () => Promise<void>,
+    readonly stage: Stage,
+    readonly assertions: Assertion[],
+    /** The ids whose recording has just failed. A look at a screenshot must not overrule that. */
+    private readonly contested: Set<string>,
+    readonly requireSameTree: () => Promise<void>,
   ) {
     const current = (): Examination => this.#current();
     const id = z.string().describe("The assertion's id");
@@ -81,6 +83,9 @@ export class Hearing {
     if (this.abort) throw new ToolError('The hearing is void. Stop.');
     const found = this.tools.find(({ definition }) => definition.name === name);
     if (!found) throw new ToolError(`There is no tool "${name}".`);
+    if (this.#examination?.hasOpenDialog && !['browser_handle_dialog', 'start_assertion'].includes(name)) {
+      throw new ToolError('A dialog is open. Answer it with browser_handle_dialog first.');
+    }
     // Before every call, so that a judge cannot edit the app, use it, and put the file back.
     await this.requireSameTree();
     return found.call(args);
@@ -116,7 +121,7 @@ export class Hearing {
         'A verification failed, so this is no pass. If the verification itself was wrong, call start_assertion again.',
       );
     }
-    if (passed && verifications.length === 0 && !sawScreenshot) {
+    if (passed && verifications.length === 0 && (!sawScreenshot || this.contested.has(id))) {
       throw new ToolError(
         'A pass needs a verify_ tool that held, or, only for what none of them can check, a screenshot.',
       );

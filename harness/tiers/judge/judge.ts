@@ -15,7 +15,10 @@ export interface Judged {
   calls: number;
 }
 
-/** Asks the judge until each assertion has a verdict that can stand. One is left out only if the budget or the server ended. */
+/**
+ * Asks the judge until each assertion has a verdict that can stand. One is left out only if the budget or the server
+ * ended. `known` has the failure of each assertion's recording.
+ */
 export async function judge(
   stage: Stage,
   desk: JudgeDesk,
@@ -32,7 +35,7 @@ export async function judge(
     waiting.length > 0 && !stage.server.ended.aborted;
     waiting = waiting.filter(({ id }) => !findings.has(id))
   ) {
-    const heard = await hear(stage, desk, waiting, notes, requireSameTree);
+    const heard = await hear(new Hearing(stage, waiting, new Set(known.keys()), requireSameTree), desk, notes);
     if (!heard) break;
     calls++;
     const silentTwice = waiting.filter(({ id }) => !heard.findings.has(id) && silent.has(id)).map(({ id }) => id);
@@ -102,20 +105,15 @@ interface Heard {
   output: string;
 }
 
-async function hear(
-  stage: Stage,
-  desk: JudgeDesk,
-  assertions: Assertion[],
-  notes: Map<string, string>,
-  requireSameTree: () => Promise<void>,
-): Promise<Heard | undefined> {
+async function hear(hearing: Hearing, desk: JudgeDesk, notes: Map<string, string>): Promise<Heard | undefined> {
+  const { stage, assertions, requireSameTree } = hearing;
   const { spec } = stage.context;
   const startedAt = new Date().toISOString();
-  const hearing = new Hearing(stage, assertions, requireSameTree);
   const server = await serveTools(hearing.tools, (name, args) => hearing.call(name, args));
   const prompt = judgePrompt(spec, stage.server.url, assertions, notes);
   const answer = await desk.ask(prompt, { name: MCP_NAME, url: server.url }, stage.server.url).finally(async () => {
-    await server.close();
+    // Closing the page ends a call that is stuck on it; that call may also have opened another.
+    await Promise.all([server.close(), hearing.close()]);
     await hearing.close();
   });
   if (hearing.abort) throw hearing.abort;

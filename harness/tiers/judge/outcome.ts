@@ -26,9 +26,9 @@ export function outcomeOfResult(result: AssertionResult, assertion: Assertion, {
 }
 
 function warningOf({ basis, recording, replayFailure }: AssertionResult): string | undefined {
-  if (basis === 'unverified') return 'Unverified: the judge only printed this verdict.';
-  if (basis === 'screenshot') return 'This pass rests on a screenshot alone, so it is never replayed.';
   if (replayFailure !== undefined)
     return `Its recording failed, and the judge passed it again. Review ${recording?.file}.`;
+  if (basis === 'unverified') return 'Unverified: the judge only printed this verdict.';
+  if (basis === 'screenshot') return 'This pass rests on a screenshot alone, so it is never replayed.';
   return recording?.state === 'not-kept' ? `It will be judged again next time: ${recording.reason}.` : undefined;
 }

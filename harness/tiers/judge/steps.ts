@@ -8,6 +8,7 @@ export interface Step {
 }
 
 export const STEP_TIMEOUT_MS = 5000;
+const HUNG_MS = 120_000;
 
 /** The functions that steps call, as text: a recording carries those that it needs, and imports nothing of ours. */
 export const HELPERS = {
@@ -64,7 +65,14 @@ export async function stepRunner(page: Page, unique: string, timeoutMs = STEP_TI
     settled: await new AsyncFunction('page', `${helpers}\nreturn watchRequests(page);`)(page),
   };
   page.setDefaultTimeout(timeoutMs);
-  return (code) => new AsyncFunction(...Object.keys(scope), `${helpers}\n${code}`)(...Object.values(scope));
+  return (code) =>
+    new Promise((resolve, reject) => {
+      // Some of Playwright's calls have no timeout, and a page in an endless loop never answers them.
+      const timer = setTimeout(() => reject(new Error('The page does not respond.')), HUNG_MS).unref();
+      new AsyncFunction(...Object.keys(scope), `${helpers}\n${code}`)(...Object.values(scope))
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
 }
 
 /** A step as it is replayed. The judge was slow enough for each action's effects to land, and a replay must be too. */
