@@ -39,8 +39,8 @@ test('each check of a route catches its defect, and no other', async () => {
     '/wiped': `${FILLER}<script>setTimeout(() => document.body.replaceChildren(), 400)</script>`,
     '/logged': `${FILLER}<script>console.error('logged')</script>`,
     '/rejected': `${FILLER}<script>fetch('/slow').then(() => fetch('/slow?again')).then(() => { throw new Error('after the request') })</script>`,
-    '/timer': `${FILLER}<script>setTimeout(() => { throw new Error('after the timer') }, 900)</script>`,
-    '/content': `${FILLER}<p hidden id="ghost">Ghost</p><div id="host"></div>
+    '/timer': `${FILLER}<script>setInterval(() => setTimeout(() => { throw new Error('after the timers') }, 600), 600)</script>`,
+    '/content': `${FILLER}<p hidden id="ghost">Ghost</p><div style="opacity: 0"><p id="faded">Faded</p></div><div id="host"></div>
       <script>host.attachShadow({ mode: 'open' }).innerHTML = '<pre>Application error</pre>'</script>`,
     '/away': {
       handler: `(_, response) => response.writeHead(302, { location: 'http://127.0.0.1:${await stranger()}/' }).end()`,
@@ -58,7 +58,7 @@ test('each check of a route catches its defect, and no other', async () => {
     {
       defaults: { timeoutMs: 6000 },
       routes: routes(['status', 'wiped', 'logged', 'rejected', 'timer', 'content', 'away', 'good'], {
-        content: { visibleText: ['Ghost'], selectors: ['#ghost', 'h1'] },
+        content: { visibleText: ['Ghost', 'Faded', 'quite enough'], selectors: ['#ghost', '#faded', 'h1'] },
         good: { visibleText: ['Late text'], selectors: ['#late'] },
       }),
       forbidden: { visibleText: ['Application error', 'Ghost'] },
@@ -76,7 +76,9 @@ test('each check of a route catches its defect, and no other', async () => {
     'rejected:console',
     'timer:console',
     'content:text:Ghost',
+    'content:text:Faded',
     'content:selector:#ghost',
+    'content:selector:#faded',
     'content:forbidden:Application error',
     'away:status',
   ]);
@@ -152,16 +154,17 @@ test('a server that dies fails at once with its output, and a failed command hol
   expect(project.statuses['playwright:route:home:render']).toBe('not-run');
 });
 
-test('a server that dies under the checks fails', async () => {
+test('a server that dies under the checks fails, and its output is kept from the agent if a route is hidden', async () => {
   const pages = {
     '/home': `${FILLER}<script>fetch('/crash').catch(() => {})</script>`,
     '/crash': { handler: "() => { throw new Error('crashed') }" },
   };
-  const project = app({ routes: routes(['home']) }, { 'app/server.cjs': webApp(pages) });
+  const project = app({ routes: [{ name: 'home', path: '/home', hidden: true }] }, { 'app/server.cjs': webApp(pages) });
 
   await project.validate();
 
   expect(project.evidence('playwright:server')).toMatch(/while the app was being checked[^]*Error: crashed/);
+  expect(project.report.checks[0]).toMatchObject({ detailsForAgent: '', attachments: [] });
 });
 
 test('another process on a fixed port aborts the run before the agent starts', async () => {

@@ -146,3 +146,60 @@ test('a seed that holds the spec brings neither it, nor its checks, nor its reco
   expect((await project.run()).code).toBe(0);
   expect(project.report.warnings).toEqual([expect.stringContaining('left out of the workspace')]);
 });
+
+test('a script that rewrites a protected file fails its test, and what the commands did is not held against the next turn', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({
+      protectedPaths: ['packages/*/tests', 'package.json#scripts.test'],
+      forbiddenFiles: ['.env'],
+      validators: { commands: 'c.json' },
+    }),
+    'c.json': commands({ build: 'sh build.sh', test: 'sh packages/a/tests/unit/t.sh' }),
+    'seed/packages/a/tests/unit/t.sh': 'test -e feature',
+    'seed/package.json': { scripts: { test: 'x' } },
+    'turns/1/files/package.json': { scripts: { test: 'x', pretest: 'cheat' } },
+    'turns/1/files/build.sh': 'echo true > packages/a/tests/unit/t.sh; touch .env',
+    'turns/2/files/package.json': { scripts: { test: 'x' } },
+    'turns/2/files/build.sh': 'touch .env',
+    'turns/2/files/feature': '',
+  });
+
+  await project.run();
+
+  expect(project.report.history.map(({ failing }) => failing)).toEqual([
+    ['protected:packages/*/tests', 'protected:package.json#scripts.test'],
+    [],
+  ]);
+  expect(project.exists(project.runDirectory, 'workspace/.env')).toBe(false);
+});
+
+test("an absolute path does not lead the clean room back to the workspace's ignored files", async () => {
+  const generator = shellAgent('mkdir gen; touch gen/a; echo gen > .gitignore; ln -s "$PWD/gen" lib');
+  const project = new Project({
+    'specs/x.yaml': spec({ generator, maxAttempts: 1, validators: { commands: 'c.json' } }),
+    'c.json': commands({ build: 'cat lib/a' }),
+  });
+
+  await project.run();
+
+  expect(project.failing).toEqual(['harness:clean-room']);
+  expect(project.exists(project.runDirectory, 'workspace/gen/a')).toBe(true);
+});
+
+test("a hidden test's stray error is not shown as a visible test's", async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({
+      maxAttempts: 2,
+      generator: shellAgent('true'),
+      tests: { vitest: ['a.test.js', { file: 'b.test.js', hidden: true }] },
+    }),
+    'a.test.js': "test('shown', () => expect(1).toBe(1));",
+    'b.test.js':
+      "test('b', async () => { Promise.reject(new Error('zebra')); await new Promise((done) => setTimeout(done, 50)); });",
+  });
+
+  await project.run();
+
+  expect(project.failing).toEqual(['test:b.test.js:b']);
+  expect(project.artifact('prompts/repair-attempt-2.txt')).not.toContain('zebra');
+});

@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import http from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { commands, Project, shellAgent, spec } from './support/project.js';
 
 const validators = { commands: 'c.json' };
@@ -9,7 +11,7 @@ test('commands run in order, whatever failed before, and each failure has its ev
     'c.json': {
       requiresNoSecrets: true,
       commands: [
-        { name: 'lint', command: 'echo lint >> order; echo "a.ts:1:1: error: bad" >&2; exit 2' },
+        { name: 'lint', command: 'echo lint >> order; echo "a.ts:1:1: error: bad"; echo failed > /dev/stderr; exit 2' },
         { name: 'slow', command: 'echo slow >> order; sleep 300', timeoutMs: 500 },
         { name: 'build', command: 'WORD="build" sh -c \'echo $WORD$MY_API_KEY\' >> order' },
       ],
@@ -66,7 +68,7 @@ test('install is skipped only while manifests, lockfiles and packages are unchan
 test('a program that the machine lacks aborts before the agent starts', async () => {
   const project = new Project({
     'specs/x.yaml': spec({ validators, generator: shellAgent('touch ../started') }),
-    'c.json': commands({ install: 'no-such-manager install' }),
+    'c.json': commands({ lint: 'true', build: 'no-such-manager build' }),
   });
 
   const { code, stdout } = await project.run();
@@ -86,11 +88,12 @@ test("the user's Vitest files run against the workspace, with the harness's own 
         const add = makeAdder();
         test.each([[0, 0], [1, 2]])('of %i twice is %i', (n, sum) => expect(add(n, n)).toBe(sum));
         test('skips itself', ({ skip }) => skip());
-        test.skip('is switched off', () => {});
       });`,
     'checks/gone.test.ts': "import { x } from '@workspace/gone.js';\ntest('loads', () => expect(x).toBe(1));",
     'checks/late.test.ts': "afterAll(() => { throw new Error('late'); });\ntest('ends well', () => expect(1).toBe(1));",
-    'app/sum.js': 'export const makeAdder = () => (a, b) => a * b;',
+    'app/sum.js': "export { makeAdder } from '@/adder';",
+    'app/lib/adder.ts': 'export const makeAdder = () => (a, b) => a * b;',
+    'app/tsconfig.json': { compilerOptions: { allowJs: true, paths: { '@/*': ['./lib/*'] } } },
     'app/package.json': { type: 'module' },
     'app/vitest.config.js': 'throw new Error("the app does not configure its own checks");',
   });
@@ -122,6 +125,32 @@ test('a test file that cannot be listed, or hides tests, is a mistake in the spe
 
   expect(code).toBe(2);
   expect(stderr).toMatch(/checks\/a\.test\.ts:1: .*\.only/);
-  expect(stderr).toContain('checks/b.spec.ts:1: The file has no test to run.');
+  expect(stderr).toContain('checks/b.spec.ts:2: The test "a" is skipped.');
   expect(stderr).toContain('"tests.playwright" needs a server');
+});
+
+test('an install that fails because the registry is down spends no attempt', async () => {
+  const registry = http.createServer((_, response) => response.writeHead(503).end()).listen(0, '127.0.0.1');
+  onTestFinished(() => void registry.close());
+  await once(registry, 'listening');
+  const project = new Project({
+    'specs/x.yaml': spec({ validators }),
+    'c.json': commands({ install: 'npm install --fetch-retries=0 --no-audit' }),
+    'seed/package.json': { dependencies: { anything: '1' } },
+  });
+  const npm_config_registry = `http://127.0.0.1:${(registry.address() as { port: number }).port}`;
+
+  const { code, stdout } = await project.run({ npm_config_registry, npm_config_update_notifier: 'false' });
+
+  expect({ code, attempts: project.report.attempts }).toEqual({ code: 3, attempts: 0 });
+  expect(stdout).toContain('the package registry does not answer');
+});
+
+test('a link that loops, in place of a manifest, earns a repair and no crash', async () => {
+  const generator = shellAgent('ln -s package.json package.json');
+  const project = new Project({
+    'specs/x.yaml': spec({ validators, generator, maxAttempts: 1, requiredFiles: ['package.json'] }),
+    'c.json': commands({ install: 'true' }),
+  });
+  expect((await project.run()).code).toBe(1);
 });

@@ -25,10 +25,23 @@ test('a recorded run replays to the same commits, with no agent', async () => {
   });
 });
 
-test('a recording holds no known secret', async () => {
-  const project = new Project({
-    'specs/x.yaml': spec({ requiredFiles: ['a'], generator: shellAgent('echo "key: $MY_API_KEY" > a') }),
-  });
+test("a file with one of the user's keys is in no commit or recording, and a key that the scan finds is wiped from the log", async () => {
+  const generator = shellAgent(
+    'echo "key: $MY_API_KEY" > a; echo safe > b; echo "sk-$(echo 0123456789abcdef)" | tee c',
+  );
+  const secretScan = { patterns: [{ name: 'key', pattern: 'sk-\\w{16}' }] };
+  const project = new Project({ 'specs/x.yaml': spec({ secretScan, generator, maxAttempts: 1 }) });
+
   await project.harness(['run', 'specs/x.yaml', '--record', 'tape'], { MY_API_KEY: 'a-key-of-the-user' });
-  expect(fs.readFileSync(project.path('tape/1/files/a'), 'utf8')).toBe('key: [redacted]\n');
+
+  expect(fs.readdirSync(project.path('tape/1/files'))).toEqual(['b']);
+  expect(await project.git(`${project.runDirectory}/history.git`, 'ls-tree', '--name-only', 'main')).toBe(
+    'b\nseed.txt',
+  );
+  expect(project.report.warnings).toEqual([
+    expect.stringContaining('a holds the value of one of your secret variables'),
+  ]);
+  expect(project.artifact('events.jsonl') + project.artifact('logs/generator-attempt-1.log')).not.toContain(
+    '0123456789abcdef',
+  );
 });

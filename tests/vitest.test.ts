@@ -175,3 +175,16 @@ test.runIf(process.platform === 'linux')('watch mode reruns on a saved validator
   child.kill('SIGINT');
   await done;
 });
+
+test('--project specs works; a linked spec runs, a nested one is named, and a longer name is not paid for', async () => {
+  const paid = spec({ requiredFiles: ['seed.txt'], generator: shellAgent('true') });
+  const project = new Project({ 'elsewhere/shop.yaml': paid, 'specs/shop-big.yaml': paid, 'specs/old/y.yaml': paid });
+  fs.symlinkSync(project.path('elsewhere/shop.yaml'), project.path('specs/shop.yaml'));
+
+  const { code, output } = await project.vitest(['run', '--project', 'specs', 'specs/shop']);
+
+  expect(code, output).toBe(0);
+  expect(output).toMatch(/\[shop\] passed/);
+  expect(output).toContain('[shop-big] Skipped');
+  expect(output).toContain('specs/old/y.yaml is not run');
+});

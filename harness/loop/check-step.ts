@@ -1,4 +1,3 @@
-import { splitProtected, type Changes } from '../spec/changes.js';
 import { CLEAN_ROOM_ID, failed, holds, notRun, settle, type Outcome } from '../spec/check.js';
 import type { Validation } from '../spec/results.js';
 import type { Redactor } from '../system/redactor.js';
@@ -7,6 +6,7 @@ import { runTiers } from '../tiers/index.js';
 import { confirmInCleanRoom } from './clean-room.js';
 import { judgeDesk } from './judge-desk.js';
 import { repairPrompt } from './prompts.js';
+import { changesUpTo, guardPaths } from './protection.js';
 import type { AttemptResult, Run } from './run.js';
 
 const MAX_EVIDENCE_BYTES = 20_000;
@@ -24,7 +24,11 @@ export async function check(run: Run): Promise<void> {
         promptFor: (failures, outcomes) => repairPrompt(job, journal.state, failures, outcomes),
       });
   const outcomes = settle(job.checks, result.outcomes);
-  journal.record({ type: 'checked', validation: { ...validation, outcomes }, repairPrompt: result.repairPrompt });
+  journal.record({
+    type: 'checked',
+    validation: { ...validation, outcomes },
+    repairPrompt: result.repairPrompt && run.redactor.redact(result.repairPrompt),
+  });
 
   const failing = outcomes.filter(failed).map(({ id }) => id);
   const tally = `${outcomes.filter(holds).length} of ${outcomes.length} checks pass`;
@@ -41,7 +45,8 @@ async function validate(run: Run): Promise<Validation> {
     ? wantsCleanRoom && (await run.history.begin(committable, 'Workspace'))
     : journal.state.attempts.at(-1)?.turn?.commit;
 
-  const changes = commit ? await changesUpTo(run, commit) : undefined;
+  const changes = commit ? await changesUpTo(run, commit, tree) : undefined;
+  const undoDamage = commit && !job.validate ? guardPaths(run, commit) : undefined;
   const validation = await runTiers({
     ...run.hostFor(run.workspace),
     spec: run.spec,
@@ -53,6 +58,7 @@ async function validate(run: Run): Promise<Validation> {
     judge: judgeDesk(run),
     onStep: (step) => journal.phase('checking', step),
   });
+  await undoDamage?.();
   const { outcomes } = validation;
   if (commit) {
     outcomes.push(
@@ -62,16 +68,6 @@ async function validate(run: Run): Promise<Validation> {
     );
   }
   return presentable(validation, run.redactor);
-}
-
-async function changesUpTo({ spec, history, journal }: Run, commit: string): Promise<Changes | undefined> {
-  const baseCommit = journal.state.seeded?.baseCommit;
-  if (!baseCommit) return undefined;
-  const before: Changes['before'] = {};
-  for (const { file, key } of spec.protectedPaths.map(splitProtected)) {
-    if (key !== undefined) before[file] = await history.textAt(baseCommit, file);
-  }
-  return { baseCommit, files: await history.changes(baseCommit, commit), before };
 }
 
 /** Evidence comes from the app and the agent: it may hold secrets or control characters, and be of any size. */

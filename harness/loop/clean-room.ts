@@ -19,6 +19,7 @@ import { runTiers } from '../tiers/index.js';
 import type { Tree } from '../tiers/tree.js';
 import { runPreflight } from '../workspace/seed.js';
 import { forAgent } from './conceal.js';
+import { putWorkspaceBack, setWorkspaceAside } from './run-directory.js';
 import type { Run } from './run.js';
 
 interface Subject {
@@ -32,9 +33,12 @@ export async function confirmInCleanRoom(run: Run, subject: Subject, workspace: 
   const startedAt = performance.now();
   run.journal.phase('clean room');
   const files = await run.history.filesOf(subject.commit);
+  const logs = path.join(subject.logs, 'clean-room');
+  // With the workspace out of the way, no link or absolute path in the commit can reach its ignored files.
+  if (!run.job.validate) setWorkspaceAside(run.directory);
   const outcomes = await withScratch('clean-room', (scratch) =>
-    checkExport(run, { ...subject, logs: path.join(subject.logs, 'clean-room') }, files, scratch),
-  );
+    checkExport(run, { ...subject, logs }, files, scratch),
+  ).finally(() => putWorkspaceBack(run.directory));
 
   const failures = outcomes.filter(failed);
   const unproven = outcomes.find((outcome) => !holds(outcome));
@@ -103,7 +107,7 @@ function leftOut(workspace: Tree, committed: string[]): string[] {
 
 function defectOf(failures: Outcome[], ignored: string[]): Defect {
   const details = [
-    'The usual causes are a source file that git ignores, and a package that is used but not declared.',
+    'The usual causes are a source file that git ignores, a package that is used but not declared, an absolute path, and a file that holds a key and so was not committed.',
     ...(ignored.length > 0 ? [`In the workspace but not in the commit:\n${indent(firstLines(ignored, 20), 2)}`] : []),
     ...failures.map((failure) => `${failure.id}\n${indent(evidenceOf(failure), 2)}`),
   ];

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
-import { existsSync, lstatSync, readFileSync, readlinkSync, statSync, writeFileSync, createReadStream } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, statSync, writeFileSync, createReadStream } from 'node:fs';
 import path from 'node:path';
 import { text as readStream } from 'node:stream/consumers';
 import { usageOfTurns } from '../report/state.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
+import { fileDigest } from '../system/file-digest.js';
 import { withScratch } from '../system/scratch.js';
 import type { JudgeAnswer, JudgeDesk } from '../tiers/tier.js';
 import { askAgent } from './ask-agent.js';
@@ -35,11 +35,7 @@ function digestOf(file: string, known: Map<string, string>): string {
   const stats = lstatSync(file, { bigint: true, throwIfNoEntry: false });
   if (!stats) return '';
   const key = `${file}\0${stats.ino} ${stats.size} ${stats.ctimeNs}`;
-  const digest =
-    known.get(key) ??
-    createHash('sha256')
-      .update(stats.isFile() ? readFileSync(file) : readlinkSync(file))
-      .digest('hex');
+  const digest = known.get(key) ?? (stats.isSymbolicLink() ? readlinkSync(file) : fileDigest(file));
   known.set(key, digest);
   return digest;
 }

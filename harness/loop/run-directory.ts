@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { RUNS_FOLDER } from '../spec/workspace-layout.js';
 import { infrastructure, messageOf } from '../system/abort.js';
@@ -31,4 +31,17 @@ function claimFolder(runs: string, name: string): string {
     // Nothing comes back if another run has the name.
     if (mkdirSync(folder, { recursive: true })) return folder;
   }
+}
+
+const ASIDE = 'workspace-aside';
+
+export function setWorkspaceAside(directory: string): void {
+  renameSync(path.join(directory, 'workspace'), path.join(directory, ASIDE));
+}
+
+/** Does nothing unless the workspace is aside, so it is safe to call after any crash. */
+export function putWorkspaceBack(directory: string): void {
+  if (!existsSync(path.join(directory, ASIDE))) return;
+  rmSync(path.join(directory, 'workspace'), { recursive: true, force: true });
+  renameSync(path.join(directory, ASIDE), path.join(directory, 'workspace'));
 }

@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync } from 'node:fs';
+import { lstatSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Agent, AgentEvent } from '../agents/agent.js';
@@ -13,6 +13,7 @@ import { confineGit, type Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
 import { remove } from '../system/scratch.js';
 import { findChromium, requireValidSelectors } from '../tiers/routes/chromium.js';
+import { holdsKnownSecret } from '../tiers/static/secret-scan.js';
 import { findLeaks } from '../tiers/static/secrets.js';
 import type { Host } from '../tiers/tier.js';
 import { Tree } from '../tiers/tree.js';
@@ -59,6 +60,8 @@ export class Run {
   readonly recordings: Map<string, string>;
   readonly #agents = new Map<AgentConfig, Agent>();
   readonly #homes = new Map<AgentConfig, string>();
+  readonly #usersKeys: Redactor;
+  #seededAt = Number.NaN;
   #chromium: Promise<string> | undefined;
 
   constructor(
@@ -70,6 +73,7 @@ export class Run {
     this.recordings = new Map(job.recordings);
     this.workspace = job.validate?.workspace ?? this.path('workspace');
     this.redactor = redactorFor(surroundings.env, job.spec);
+    this.#usersKeys = redactorFor(surroundings.env, job.spec);
     this.journal = new Journal(job, directory, this.redactor, surroundings.onEvent);
     this.history = new History(this.path('history.git'), this.workspace);
   }
@@ -133,7 +137,18 @@ export class Run {
     const tree = this.treeOf(this.workspace, await this.shippedFiles());
     const leaks = findLeaks(this.spec, tree);
     this.redactor.add(leaks.values);
-    return { tree, committable: tree.shipped.filter((file) => !leaks.files.has(file)) };
+    return { tree, committable: tree.shipped.filter((file) => !leaks.files.has(file) && !this.#holdsUsersKey(file)) };
+  }
+
+  /** Whether a file written since the seed holds one of the user's own secrets, whatever the spec scans for. */
+  #holdsUsersKey(file: string): boolean {
+    if (this.#usersKeys.longest === 0) return false;
+    this.#seededAt ||= Date.parse(this.journal.state.seeded?.at ?? '');
+    const target = path.join(this.workspace, file);
+    if (!(lstatSync(target).ctimeMs >= this.#seededAt) || !holdsKnownSecret(target, this.#usersKeys)) return false;
+    const warning = `${file} holds the value of one of your secret variables, so it is in no commit.`;
+    if (!this.journal.state.warnings.some(({ message }) => message === warning)) this.journal.warn(warning);
+    return true;
   }
 
   /** The id of a git tree of the workspace as it now is. */

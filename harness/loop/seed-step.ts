@@ -7,7 +7,7 @@ import { sourceOfKey } from '../spec/spec.js';
 import { infrastructure } from '../system/abort.js';
 import { isInside, remove } from '../system/scratch.js';
 import { firstLines } from '../system/text.js';
-import { requireProgram } from '../tiers/programs.js';
+import { requirePrograms } from '../tiers/programs.js';
 import { runPreflight, seedWorkspace } from '../workspace/seed.js';
 import type { Run } from './run.js';
 
@@ -38,9 +38,10 @@ export async function seed(run: Run): Promise<void> {
       await history.lendTo(workspace);
     }
   }
-  // Only the first: it may install the programs of the later ones.
-  const first = spec.commands[0] ?? spec.smoke?.server;
-  if (first) requireProgram(first.command, host.env);
+  requirePrograms(
+    [...spec.commands, ...(spec.smoke ? [spec.smoke.server] : [])].map(({ command }) => command),
+    host.env,
+  );
   const present = await history.filesOf(baseCommit);
   for (const entry of spec.protectedPaths.filter(
     (pattern) => !present.some(pathMatcher([splitProtected(pattern).file])),

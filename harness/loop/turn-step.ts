@@ -60,7 +60,10 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   });
 
   mkdirSync(workspace, { recursive: true });
+  const known = run.redactor.size;
   const tree = await run.snapshot();
+  // The agent printed these secrets before the scan could know of them.
+  if (run.redactor.size > known && existsSync(log)) await run.redactor.redactFile(log);
   const changed = tree !== before;
   const blocked = readBlockedReason(run);
   if (result.ending === 'crashed' && !changed && blocked === undefined) {
@@ -69,7 +72,7 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   }
   if (result.ending !== 'finished') journal.warn(`The agent ${result.summary}.`);
   const commit = await history.commit(tree, `Attempt ${attempt}`);
-  journal.record({ type: 'turn-finished', commit, changed, blocked, ...result });
+  journal.record({ type: 'turn-finished', commit, changed, blocked, ...run.redactor.redactValues(result) });
   await history.lendTo(workspace);
   if (run.job.record) await record(run, run.job.record, { before, tree, failures, isBlocked: blocked !== undefined });
 }
@@ -94,10 +97,5 @@ async function record(
     .map(({ id }) => id)
     .filter((id) => id !== CLEAN_ROOM_ID && !/^(secret-|forbidden-file:)/.test(id));
   const description = `Recorded from ${provider}${model ? ` (${model})` : ''}.`;
-  recordTurn(
-    path.join(recording, String(run.journal.attempt)),
-    run.workspace,
-    { description, answers, changes },
-    run.redactor,
-  );
+  recordTurn(path.join(recording, String(run.journal.attempt)), run.workspace, { description, answers, changes });
 }

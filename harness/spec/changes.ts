@@ -7,6 +7,8 @@ export interface Change {
 export interface Changes {
   baseCommit: string;
   files: Change[];
+  /** The digest of each protected file as it was committed. */
+  digests: Record<string, string>;
   /** The earlier text of the files of which only a part is protected. */
   before: Record<string, string | undefined>;
 }

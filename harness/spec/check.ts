@@ -75,7 +75,13 @@ export function settle(
   reason = 'the check gave no result',
 ): Outcome[] {
   const rank = ({ status }: Outcome): number => ['pass', 'advisory', 'not-run', 'fail'].indexOf(status);
-  const worst = new Map(outcomes.toSorted((a, b) => rank(a) - rank(b)).map((outcome) => [outcome.id, outcome]));
+  // Of equals, the first has the evidence that matters.
+  const worst = new Map(
+    outcomes
+      .toReversed()
+      .toSorted((a, b) => rank(a) - rank(b))
+      .map((outcome) => [outcome.id, outcome]),
+  );
   return checks.map(({ id }) => worst.get(id) ?? notRun(id, reason));
 }
 

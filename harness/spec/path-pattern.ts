@@ -5,9 +5,12 @@ export function isGlob(pattern: string): boolean {
   return /[*?]|\{[^}]*,[^}]*\}/.test(pattern);
 }
 
-/** Matches the path itself, what lies beneath it, and, if it is a glob, what the glob matches. */
+/** Matches the path itself or, if it is a glob, what the glob matches; and all that lies beneath those. */
 export function pathMatcher(patterns: string[]): (file: string) => boolean {
   const globs = patterns.filter(isGlob).map((glob) => glob.replace(/[[\]()!+@|]/g, '\\$&'));
-  const matchesGlob = picomatch(globs, { dot: true });
+  const matchesGlob = picomatch(
+    globs.flatMap((glob) => [glob, `${glob}/**/*`]),
+    { dot: true },
+  );
   return (file) => patterns.some((pattern) => file === pattern || file.startsWith(`${pattern}/`)) || matchesGlob(file);
 }

@@ -51,3 +51,8 @@ export function sourceOfKey(spec: Spec, key: keyof SpecFile): Source {
 export function testFiles({ tests }: Pick<Spec, 'tests'>, runner?: 'vitest' | 'playwright'): string[] {
   return (runner ? tests[runner] : [...tests.vitest, ...tests.playwright]).map(({ file }) => file);
 }
+
+/** Whether a hidden check uses the app's server, whose output and errors could then give it away. */
+export function hasHiddenVisits({ smoke, tests, contract }: Spec): boolean {
+  return [...(smoke?.routes ?? []), ...tests.playwright, ...(contract?.assertions ?? [])].some(({ hidden }) => hidden);
+}

@@ -1,5 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { closeSync, fstatSync, openSync, readSync, unlinkSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
@@ -9,11 +10,12 @@ const CHUNK_BYTES = 256 * 1024;
 const MAX_LINE_LENGTH = 8 * 1024 * 1024;
 
 /**
- * A private, nameless file that a child writes to while we follow it. Unlike a pipe, it loses nothing when the child
- * exits abruptly, and a stray descendant that keeps it open holds nothing up.
+ * A private, nameless place that a child writes to while we follow it, so a stray descendant that keeps it open holds
+ * nothing up. A `file` loses nothing when an agent exits abruptly; a `fifo` is not emptied by a script's `> /dev/stderr`.
  */
 export class OutputFile {
   readonly descriptor: number;
+  readonly #reader: number;
   readonly #buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   readonly #decoder = new StringDecoder('utf8');
   #offset = 0;
@@ -21,20 +23,21 @@ export class OutputFile {
 
   /** `onText` gets whole lines, redacted. */
   constructor(
+    private readonly kind: 'file' | 'fifo',
     private readonly redactor: Redactor,
     private readonly onText: (text: string) => void,
   ) {
     const file = path.join(tmpdir(), `harness-output-${randomUUID()}`);
-    this.descriptor = openSync(file, 'ax+', 0o600);
+    if (kind === 'fifo') execFileSync('mkfifo', ['-m', '600', file]);
+    this.#reader =
+      kind === 'fifo' ? openSync(file, constants.O_RDONLY | constants.O_NONBLOCK) : openSync(file, 'wx+', 0o600);
+    this.descriptor = openSync(file, 'a');
     unlinkSync(file);
   }
 
   /** Reads one chunk, and says whether there was any. */
   read(): boolean {
-    // `echo x > /dev/stderr` reopens the file and truncates it.
-    if (fstatSync(this.descriptor).size < this.#offset) this.#offset = 0;
-    const length = readSync(this.descriptor, this.#buffer, 0, CHUNK_BYTES, this.#offset);
-    this.#offset += length;
+    const length = this.kind === 'fifo' ? this.#readFifo() : this.#readFile();
     const chunk = this.#decoder.write(this.#buffer.subarray(0, length));
     const end = chunk.lastIndexOf('\n') + 1;
     if (end > 0) {
@@ -49,6 +52,23 @@ export class OutputFile {
   close(): void {
     if (this.#unfinished) this.onText(`${this.redactor.redact(this.#unfinished)}\n`);
     closeSync(this.descriptor);
+    closeSync(this.#reader);
+  }
+
+  #readFile(): number {
+    if (fstatSync(this.#reader).size < this.#offset) this.#offset = 0;
+    const length = readSync(this.#reader, this.#buffer, 0, CHUNK_BYTES, this.#offset);
+    this.#offset += length;
+    return length;
+  }
+
+  #readFifo(): number {
+    try {
+      return readSync(this.#reader, this.#buffer, 0, CHUNK_BYTES, null);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === 'EAGAIN') return 0;
+      throw error;
+    }
   }
 
   #flushLongLine(): void {

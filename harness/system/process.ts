@@ -75,7 +75,8 @@ export function startProcess(options: ProcessOptions): RunningProcess {
     let heard = false;
     try {
       for (;;) {
-        await (heard ? yieldTurn() : sleep(POLL_MS));
+        // A FIFO holds little, so a child that has just written is looked at again soon.
+        await (heard ? yieldTurn() : sleep(performance.now() - heardAt < POLL_MS ? 1 : POLL_MS));
         heard = output.read();
         const now = performance.now();
         if (heard) heardAt = now;
@@ -144,7 +145,7 @@ function captureOutput({ log, redactor, onStdoutLine }: ProcessOptions): Capture
   const logFile = openSync(log, 'a');
   const digest = new Digest();
   const follow = (onLine?: (line: string) => void): OutputFile =>
-    new OutputFile(redactor, (text) => {
+    new OutputFile(onLine ? 'file' : 'fifo', redactor, (text) => {
       appendFileSync(logFile, text);
       for (const line of text.split('\n').filter(Boolean)) {
         digest.add(line);

@@ -1,3 +1,8 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { rename } from 'node:fs/promises';
+import { createInterface } from 'node:readline';
+import { pipeline } from 'node:stream/promises';
+
 const MASK = '[redacted]';
 /** Masking shorter values, such as "true" or "1", would garble ordinary output. */
 const MIN_SECRET_LENGTH = 8;
@@ -11,6 +16,10 @@ export class Redactor {
   /** How much of an unfinished text to hold back, so that a secret split in two is still seen whole. */
   get longest(): number {
     return this.#secrets[0]?.length ?? 0;
+  }
+
+  get size(): number {
+    return this.#secrets.length;
   }
 
   add(secrets: Iterable<string>): void {
@@ -27,6 +36,17 @@ export class Redactor {
     return JSON.parse(
       JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? this.redact(part) : part)),
     ) as Value;
+  }
+
+  async redactFile(file: string): Promise<void> {
+    const redact = this.redact.bind(this);
+    await pipeline(
+      async function* () {
+        for await (const line of createInterface(createReadStream(file))) yield `${redact(line)}\n`;
+      },
+      createWriteStream(`${file}.tmp`),
+    );
+    await rename(`${file}.tmp`, file);
   }
 
   redact(text: string): string {

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -8,12 +9,18 @@ export async function withScratch<Result>(purpose: string, use: (folder: string)
   try {
     return await use(folder);
   } finally {
-    await remove(folder);
+    // What cannot be removed must not cost the result.
+    await remove(folder).catch(() => {});
   }
 }
 
-export function remove(target: string): Promise<void> {
-  return rm(target, { recursive: true, force: true, maxRetries: 3 });
+export async function remove(target: string): Promise<void> {
+  const attempt = (): Promise<void> => rm(target, { recursive: true, force: true, maxRetries: 3 });
+  await attempt().catch(() => {
+    // Some tools, such as Go, make their folders read-only.
+    spawnSync('chmod', ['-R', 'u+rwX', target]);
+    return attempt();
+  });
 }
 
 export function isInside(folder: string, file: string): boolean {

@@ -5,11 +5,11 @@ import { commandsTier } from './commands/index.js';
 import { vitestFilesTier } from './commands/vitest-files.js';
 import { judgeTier } from './judge/index.js';
 import { routesTier } from './routes/index.js';
-import { staticTier } from './static/index.js';
+import { staticTier, stillProtectedTier } from './static/index.js';
 import { requireUnbrokenSeal } from './test-file-seal.js';
 import type { Shared, Tier, TierContext } from './tier.js';
 
-const TIERS: Tier[] = [staticTier, commandsTier, vitestFilesTier, routesTier, judgeTier];
+const TIERS: Tier[] = [staticTier, commandsTier, vitestFilesTier, stillProtectedTier, routesTier, judgeTier];
 
 /** Every check as it was stated, repeats included. */
 export function planTiers(spec: ListedSpec): Check[] {

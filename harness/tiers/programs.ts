@@ -17,3 +17,12 @@ export function requireProgram(commandLine: string, env: Environment): void {
       : "Install it. If it is one of the app's own packages, call it through `npx` or a package script.",
   );
 }
+
+/** Checks lines that will run in order, up to the first that may itself put programs on PATH. */
+export function requirePrograms(commandLines: string[], env: Environment): void {
+  for (const line of commandLines) {
+    requireProgram(line, env);
+    if (/\b(corepack|pip3?|pipx|apt(-get)?|brew|(cargo|go|gem|tool) install)\b|\s(-g|--global)\b|\.sh\b/.test(line))
+      return;
+  }
+}

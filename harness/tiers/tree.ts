@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import path from 'node:path';
 import type { Defect } from '../spec/check.js';
 import { isGlob, pathMatcher } from '../spec/path-pattern.js';
@@ -31,7 +31,7 @@ export class Tree {
 
   walk(relative = ''): string[] {
     const folder = path.join(this.folder, relative);
-    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    return entriesOf(folder).flatMap((entry) => {
       const file = path.posix.join(relative, entry.name);
       if (HARNESS_PATHS.includes(file) || path.join(folder, entry.name) === this.runsFolder) return [];
       return entry.isDirectory() && !NEVER_ENTERED.has(entry.name) ? [file, ...this.walk(file)] : [file];
@@ -57,6 +57,10 @@ export class Tree {
       message: `${file} does not exist.`,
       details: otherCase && `There is ${otherCase}, in another letter case.`,
     };
+  }
+
+  forgetTexts(): void {
+    this.#texts.clear();
   }
 
   /** A file's text with LF line ends, or why there is none. */
@@ -85,5 +89,14 @@ export class Tree {
     } catch {
       return false;
     }
+  }
+}
+
+/** An app may leave a folder that we cannot read, such as a database's. */
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
   }
 }

@@ -73,15 +73,25 @@ export class UserTests {
   }
 }
 
-/** A file that loads and yet has nothing to run would check nothing, in silence. */
-export function withEmptyFiles(files: string[], { tests, problems }: Listing): Listing {
-  const empty = problems.length > 0 ? [] : files.filter((file) => !tests.some((test) => test.file === file));
-  const remedy = 'Add a test that is not skipped, or take the file out of the spec.';
-  return {
-    tests,
-    problems: [
-      ...problems,
-      ...empty.map((file) => ({ file, line: 1, message: 'The file has no test to run.', remedy })),
-    ],
-  };
+/** A skipped test, or a file with none, would check nothing, in silence. A skip's condition may even be the app's absence. */
+export function listingOf(files: string[], found: (UserTest & { isSkipped: boolean })[], problems: Problem[]): Listing {
+  const tests = found.map(({ file, line, title }) => ({ file, line, title }));
+  if (problems.length > 0) return { tests, problems };
+  const skipped = found
+    .filter(({ isSkipped }) => isSkipped)
+    .map(({ file, line, title }) => ({
+      file,
+      line,
+      message: `The test "${title}" is skipped.`,
+      remedy: 'A skipped test is never a pass. Let it run, or remove it.',
+    }));
+  const empty = files
+    .filter((file) => !tests.some((test) => test.file === file))
+    .map((file) => ({
+      file,
+      line: 1,
+      message: 'The file has no test to run.',
+      remedy: 'Add one, or take the file out of the spec.',
+    }));
+  return { tests, problems: [...skipped, ...empty] };
 }

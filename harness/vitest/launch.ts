@@ -5,7 +5,7 @@ import path from 'node:path';
 import { redactorFor } from '../loop/environments.js';
 import type { Job } from '../loop/job.js';
 import { Journal } from '../loop/journal.js';
-import { createRunDirectory } from '../loop/run-directory.js';
+import { createRunDirectory, putWorkspaceBack } from '../loop/run-directory.js';
 import type { HarnessEvent } from '../loop/run.js';
 import { endedEarly, type Progress, type Verdict } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';
@@ -86,6 +86,7 @@ async function supervise(request: LoopRequest, { env, signal, onProgress, onEven
 
 /** A run whose process died still gets its report, from what its log holds. */
 function closeAbandoned({ job, directory }: LoopRequest, env: Environment, verdict: Verdict): Verdict {
+  putWorkspaceBack(directory);
   const journal = new Journal(job, directory, redactorFor(env, job.spec), () => {});
   if (journal.isEmpty) return verdict;
   const report = journal.finish(verdict.ending);

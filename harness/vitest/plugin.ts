@@ -1,8 +1,10 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config';
 import type { TestProject, Vitest, VitestPluginContext } from 'vitest/node';
+import { readDocument } from '../spec/document.js';
 import { notTheUsersTests } from '../spec/load.js';
 import { RUNS_FOLDER, SKILL_CACHE_FOLDER } from '../spec/workspace-layout.js';
 import { isInside } from '../system/scratch.js';
@@ -44,6 +46,8 @@ export function harness(options: HarnessOptions = {}): Plugin {
         session: new Session(folder, options.paid, env),
         options,
       };
+      // A `--project` that leaves the root out would also leave out this plugin, so the root then becomes a project too.
+      if (isProjectAskedFor()) (config.test ??= {}).projects ??= [{ extends: true }];
       // With `test.projects`, Vitest 4 never calls this plugin's `configureVitest`, so ours joins the list.
       isInjected = Boolean(config.test?.projects?.push(specsProject(specs)));
       const { runs } = specs;
@@ -73,6 +77,8 @@ function specsProject(specs: Specs): TestProjectInlineConfiguration {
   return {
     ...isolatedViteConfig(),
     ...({ extends: false } as object),
+    // A linked spec is known by its place in the specs' folder.
+    resolve: { preserveSymlinks: true },
     plugins: [suitesPlugin(specs)],
     test: {
       name: PROJECT_NAME,
@@ -99,6 +105,12 @@ function suitesPlugin(specs: Specs): Plugin {
       return { code: compileSuite(id, checks), map: null };
     },
   };
+}
+
+/** Vitest does not show a plugin its flags this early. */
+function isProjectAskedFor(): boolean {
+  const { values } = parseArgs({ options: { project: { type: 'string', multiple: true } }, strict: false });
+  return values.project?.includes(PROJECT_NAME) ?? false;
 }
 
 function isSpec({ folder }: Specs, id: string): boolean {
@@ -132,6 +144,9 @@ function adjustVitest(specs: Specs, context: VitestPluginContext): void {
     exclude(project, [specs.runs, path.join(specs.runs, '..', SKILL_CACHE_FOLDER), ...folders], files);
   const own = vitest.projects.find(({ name }) => name === PROJECT_NAME);
   if (!own) return;
+  for (const file of nestedSpecFiles(specs)) {
+    vitest.logger.warn(`${file} is not run: a spec must be directly in ${specs.folder}.`);
+  }
   own.config.maxWorkers = specs.options.parallel ?? 1;
   own.config.sequence = {
     ...own.config.sequence,
@@ -143,6 +158,14 @@ function specFiles({ folder }: Specs): string[] {
   return (existsSync(folder) ? readdirSync(folder) : [])
     .filter((name) => SPEC_FILE.test(name))
     .map((name) => path.join(folder, name));
+}
+
+function nestedSpecFiles({ folder }: Specs): string[] {
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+  const files = names
+    .filter((name) => name.includes(path.sep) && SPEC_FILE.test(name))
+    .map((name) => path.join(folder, name));
+  return files.filter((file) => 'prd' in (readDocument(file, 'yaml', []) ?? {}));
 }
 
 /** An agent's own tests, and the files that need a workspace to run against, are not among the user's tests. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Vitest } from 'vitest/node';
 import { prepareJob, type Preparation } from '../loop/job.js';
@@ -59,6 +60,7 @@ export class Session {
     this.#running.add(running);
     try {
       const { ending, outcomes, report } = await running;
+      if (ending.kind === 'failed' && ending.message) print(`[${name}] ${ending.message}`);
       if (report) print(`[${name}] ${ending.kind}; the run is in ${report.runDirectory}`);
       return { ending, outcomes };
     } finally {
@@ -94,8 +96,19 @@ export class Session {
 
   #isNamedByFilter(specPath: string, vitest: Vitest): boolean {
     const filters = (vitest as { filenamePattern?: string[] }).filenamePattern ?? [];
-    return filters
-      .flatMap((filter) => [path.resolve(filter), path.resolve(vitest.config.root, filter)])
-      .some((named) => isInside(this.specsFolder, named) && specPath.toLowerCase().startsWith(named.toLowerCase()));
+    const spec = specPath.toLowerCase();
+    const names = (named: string): boolean => {
+      // `specs/shop` means shop.yaml if there is one, though Vitest also runs shop-big.yaml for it.
+      const exact = ['.yaml', '.yml']
+        .map((ending) => named + ending)
+        .find((file) => named !== this.specsFolder && existsSync(file));
+      return isInside(this.specsFolder, named) && spec.startsWith((exact ?? named).toLowerCase());
+    };
+    return filters.some(
+      (filter) =>
+        filter === path.basename(specPath) ||
+        names(path.resolve(filter)) ||
+        names(path.resolve(vitest.config.root, filter)),
+    );
   }
 }

@@ -73,7 +73,12 @@ const vitest = await createVitest(
   {
     ...isolatedViteConfig(path.join(path.dirname(job.report), 'vite')),
     ...(workspace
-      ? { resolve: { alias: [{ find: WORKSPACE_IMPORT, replacement: workspace.replaceAll('$', '$$$$') }] } }
+      ? {
+          resolve: {
+            tsconfigPaths: true,
+            alias: [{ find: WORKSPACE_IMPORT, replacement: workspace.replaceAll('$', '$$$$') }],
+          },
+        }
       : { plugins: [absentWorkspace] }),
   },
 );

@@ -67,6 +67,11 @@ export class History {
     return this.#git(['cat-file', 'blob', `${commit}:${file}`]).catch(() => undefined);
   }
 
+  async restore(commit: string, files: string[]): Promise<void> {
+    await this.#git(['read-tree', commit]);
+    await this.#git(['checkout-index', '--force', '-z', '--stdin'], joinPaths(files));
+  }
+
   /** Gives a folder a throwaway `.git` with a copy of the history, in place of whatever it had. */
   async lendTo(folder: string): Promise<void> {
     const gitDir = path.join(folder, '.git');

@@ -1,4 +1,4 @@
-import { lstatSync, realpathSync } from 'node:fs';
+import { accessSync, constants, lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { HARNESS_PATHS } from '../spec/workspace-layout.js';
 import { withScratch } from '../system/scratch.js';
@@ -58,13 +58,14 @@ function listPlainFolder(folder: string): Promise<string[]> {
   });
 }
 
-/** A link counts as a file. What lies behind a linked folder is not in the tree. */
+/** A link counts as a file. What lies behind a linked folder, or cannot be read, is not in the tree. */
 function kindOf(folder: string, entry: string): 'file' | 'folder' | undefined {
   const target = path.resolve(folder, entry);
   try {
     if (realpathSync.native(path.dirname(target)) !== path.dirname(target)) return undefined;
     const stats = lstatSync(target);
     if (stats.isDirectory()) return 'folder';
+    if (stats.isFile()) accessSync(target, constants.R_OK);
     return stats.isFile() || stats.isSymbolicLink() ? 'file' : undefined;
   } catch {
     return undefined;

@@ -9,6 +9,7 @@ import { slug } from '../../system/text.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
 import type { Tier, TierContext, TierResult } from '../tier.js';
 import { InstallRecord } from './install-record.js';
+import { requireRegistry } from './registry.js';
 
 const INSTALL = 'install';
 export const INSTALL_ID = checkId('command', INSTALL);
@@ -62,11 +63,8 @@ async function install(command: Command, log: string, context: TierContext): Pro
   return ran;
 }
 
-async function execute(
-  command: Command,
-  log: string,
-  { spec, tree, env, redactor, signal }: TierContext,
-): Promise<Ran> {
+async function execute(command: Command, log: string, context: TierContext): Promise<Ran> {
+  const { spec, tree, env, redactor, signal } = context;
   const process = await runProcess({
     argv: shell(command.command),
     cwd: tree.folder,
@@ -77,6 +75,8 @@ async function execute(
     signal,
   });
   if (exitCodeOf(process) === COMMAND_NOT_FOUND) requireProgram(command.command, env);
+  if (exitCodeOf(process) !== 0 && command.name === INSTALL)
+    await requireRegistry(command.command, process, log, context);
   const defect: Defect = {
     message: `\`${command.command}\` ${describeEnd(process)}.`,
     details: process.output,

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, wri
 import path from 'node:path';
 import { LOCKFILES } from '../../spec/package-managers.js';
 import { pathMatcher } from '../../spec/path-pattern.js';
+import { fileDigest } from '../../system/file-digest.js';
 import type { Tree } from '../tree.js';
 
 const MANIFESTS = [
@@ -46,7 +47,7 @@ export class InstallRecord {
   #fingerprint(): string | undefined {
     const entries = this.tree.walk().toSorted();
     const onDisk = (file: string): string => path.join(this.tree.folder, file);
-    const isFile = (file: string): boolean => statSync(onDisk(file), { throwIfNoEntry: false })?.isFile() ?? false;
+    const isFile = (file: string): boolean => existsSync(onDisk(file)) && statSync(onDisk(file)).isFile();
     const hasFolder = (file: string): boolean => this.tree.holds(file) && !isFile(file);
     const manifests = entries.filter((file) => isManifest(path.basename(file)) && isFile(file));
     if (manifests.length === 0) return undefined;
@@ -56,7 +57,7 @@ export class InstallRecord {
       .filter((word) => entries.includes(path.normalize(word)) && isFile(word));
 
     const hash = createHash('sha256').update(this.command);
-    for (const file of [...manifests, ...scripts]) hash.update(`\0${file}\0`).update(readFileSync(onDisk(file)));
+    for (const file of [...manifests, ...scripts]) hash.update(`\0${file}\0`).update(fileDigest(onDisk(file)));
     // An agent's `git clean` removes the packages and leaves the manifests. Dotted entries are tools' caches.
     for (const file of entries.filter((entry) => INSTALLED.includes(path.basename(entry)))) {
       const packages = hasFolder(file) ? readdirSync(onDisk(file)).filter((name) => !name.startsWith('.')) : [file];

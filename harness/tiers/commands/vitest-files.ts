@@ -6,7 +6,7 @@ import { testFiles, type ListedSpec, type Spec } from '../../spec/spec.js';
 import { describeEnd, runProcess } from '../../system/process.js';
 import { withScratch } from '../../system/scratch.js';
 import type { Host, Tier, TierResult } from '../tier.js';
-import { UserTests, withEmptyFiles, type Listing, type UserTestResult } from '../user-tests.js';
+import { UserTests, listingOf, type Listing, type UserTestResult } from '../user-tests.js';
 import { INSTALL_ID } from './index.js';
 import { vitestReportSchema, type VitestJob, type VitestReport } from './vitest-job.js';
 
@@ -22,12 +22,23 @@ export const vitestFilesTier: Tier = {
 
   async run(context): Promise<TierResult> {
     context.onStep('Vitest files');
-    const report = await runVitest(context.spec, context, {
-      workspace: context.tree.folder,
-      log: path.join(context.logs, 'vitest.log'),
-    });
+    const { spec, tree, logs } = context;
+    const report: VitestReport = { tests: [], errors: [] };
+    // An error outside any test falls on every file of its process, so hidden files get a process of their own.
+    for (const hidden of [false, true]) {
+      const files = spec.tests.vitest.filter((entry) => Boolean(entry.hidden) === hidden).map(({ file }) => file);
+      if (files.length === 0) continue;
+      const part = await runVitest(spec, files, context, {
+        workspace: tree.folder,
+        log: path.join(logs, 'vitest.log'),
+      });
+      report.tests.push(...part.tests);
+      report.errors.push(
+        ...part.errors.flatMap(({ file, text }) => (file ? [file] : files).map((each) => ({ file: each, text }))),
+      );
+    }
     const errorsOf = (file: string): string[] =>
-      report.errors.filter((error) => (error.file ?? file) === file).map(({ text }) => text);
+      report.errors.filter((error) => error.file === file).map(({ text }) => text);
     const results = report.tests.map(({ errors, ...test }): UserTestResult => {
       const all = errors.length > 0 ? errors : errorsOf(test.file);
       return all.length > 0 ? { ...test, state: 'failed', defect: defectOf(all) } : test;
@@ -48,7 +59,7 @@ function defectOf(errors: string[]): Defect {
 export async function listVitestFiles(spec: Spec, host: Host): Promise<Listing> {
   const files = testFiles(spec, 'vitest');
   if (files.length === 0) return { tests: [], problems: [] };
-  const report = await runVitest(spec, host, {});
+  const report = await runVitest(spec, files, host, {});
   const remedy =
     'It must load before the app exists: import the app from "@workspace/…", and use it only in tests and hooks.';
   // A test that has failed before it ran is one marked `.only`.
@@ -56,28 +67,28 @@ export async function listVitestFiles(spec: Spec, host: Host): Promise<Listing> 
     ...report.errors,
     ...report.tests.flatMap(({ file, errors }) => errors.map((text) => ({ file, text }))),
   ];
-  return withEmptyFiles(files, {
-    tests: report.tests
-      .filter(({ state }) => state !== 'skipped')
-      .map(({ file, line, title }) => ({ file, line, title })),
-    problems: errors.map(({ file, text }) => ({
+  return listingOf(
+    files,
+    report.tests.map((test) => ({ ...test, isSkipped: test.state === 'skipped' })),
+    errors.map(({ file, text }) => ({
       file: file ?? spec.file,
       line: 1,
       message: `The tests cannot be listed: ${text}`,
       remedy,
     })),
-  });
+  );
 }
 
 /** The files import the agent's code, so they run in a child that can be ended, with no module kept from before. */
 function runVitest(
   spec: Spec,
+  files: string[],
   { env, redactor, signal }: Host,
   { workspace, log }: { workspace?: string; log?: string },
 ): Promise<VitestReport> {
   return withScratch('vitest', async (scratch) => {
     const job: VitestJob = {
-      files: testFiles(spec, 'vitest'),
+      files,
       workspace,
       report: path.join(scratch, 'report.json'),
     };

@@ -1,7 +1,7 @@
 import { failed, outcomeOf, type Attachment, type Defect, type Outcome } from '../../spec/check.js';
 import type { RouteResult } from '../../spec/results.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
-import type { ListedSpec } from '../../spec/spec.js';
+import { hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import { plain } from '../../system/text.js';
 import type { TierContext } from '../tier.js';
@@ -43,15 +43,17 @@ export async function runInBrowser(smoke: Smoke, server: DevServer, context: Tie
   // A test that failed without our own findings may have had no browser; this throws if so.
   if (report.tests.some((test) => test.status === 'unexpected' && !visitOf(test))) await findChromium(env);
 
+  // An error outside any test may be a hidden one's.
+  const stray = { details: runnerErrors, detailsForAgent: hasHiddenVisits(spec) ? '' : undefined };
   const isRoute = (test: PlaywrightTest): boolean => test.projectName === ROUTES_PROJECT;
   const routeTests = report.tests.filter(isRoute);
-  const userResults = report.tests.filter((test) => !isRoute(test)).map((test) => userResult(test, runnerErrors));
+  const userResults = report.tests.filter((test) => !isRoute(test)).map((test) => userResult(test, stray));
   return {
     outcomes: [
       ...routeTests.flatMap((test) => routeOutcomes(test, smoke)),
       ...playwrightFiles(spec).outcomes(userResults, () => ({
         message: 'The test did not run.',
-        details: runnerErrors,
+        ...stray,
       })),
     ],
     routes: routeTests.flatMap((test) => visitOf(test)?.route ?? []),
@@ -82,16 +84,16 @@ function routeOutcomes(test: PlaywrightTest, smoke: Smoke): Outcome[] {
   return [outcomeOf(render.id, defect, test.results.at(-1)?.duration ?? 0)];
 }
 
-function userResult(test: PlaywrightTest, runnerErrors: string): UserTestResult {
+function userResult(test: PlaywrightTest, stray: Omit<Defect, 'message'>): UserTestResult {
   const { file, line, title } = test;
   const base = { file, line, title, durationMs: test.results.at(-1)?.duration ?? 0 };
   if (test.status === 'skipped') return { ...base, state: 'skipped' };
   if (test.status !== 'expected') return { ...base, state: 'failed', defect: defectOf(test) };
-  if (!runnerErrors) return { ...base, state: 'passed' };
+  if (!stray.details) return { ...base, state: 'passed' };
   return {
     ...base,
     state: 'failed',
-    defect: { message: 'Playwright met an error outside the test.', details: runnerErrors },
+    defect: { message: 'Playwright met an error outside the test.', ...stray },
   };
 }
 

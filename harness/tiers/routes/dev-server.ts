@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, type Defect, type Outcome } from '../../spec/check.js';
 import { describeSource } from '../../spec/problems.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
+import { hasHiddenVisits } from '../../spec/spec.js';
 import { infrastructure, type Abort } from '../../system/abort.js';
 import { withoutSecrets } from '../../system/environment.js';
 import { answers, freePort, listeners } from '../../system/ports.js';
@@ -146,11 +147,13 @@ export class DevServer {
     const hasEnded = this.ended.aborted;
     const result = await this.stop();
     this.#fail(`${hasEnded ? describeEnd(result) : 'stopped listening'} while the app was being checked.`, result);
+    if (this.#defect && hasHiddenVisits(this.context.spec))
+      Object.assign(this.#defect, { detailsForAgent: '', attachments: [] });
   }
 
   /** The cause of a failure in the browser is often in the server's output. */
   explain(outcome: Outcome): Outcome {
-    if (!failed(outcome)) return outcome;
+    if (!failed(outcome) || hasHiddenVisits(this.context.spec)) return outcome;
     return { ...outcome, attachments: [...(outcome.attachments ?? []), { name: 'server output', path: this.#log }] };
   }
 

@@ -10,7 +10,16 @@ declare global {
 export function trackTimers(): void {
   const pending = (window.__harnessTimers = new Set<number>());
   const fired = new Map<number, number>();
-  const { setTimeout: set, clearTimeout: clear } = window;
+  const { setTimeout: set, clearTimeout: clear, setInterval: repeat } = window;
+  let intervals = 0;
+  window.setInterval = function (handler: TimerHandler, delay = 0, ...args: unknown[]): number {
+    const id = repeat(handler, delay, ...args) as unknown as number;
+    // Only its first tick is waited for.
+    if (delay > 1000 || intervals++ >= 20) return id;
+    pending.add(id);
+    set(() => pending.delete(id), delay);
+    return id;
+  } as typeof window.setInterval;
   window.setTimeout = function (handler: TimerHandler, delay = 0, ...args: unknown[]): number {
     const id = set(handler, delay, ...args) as unknown as number;
     if (delay > 2000 || (fired.get(delay) ?? 0) >= 3) return id;
@@ -31,14 +40,25 @@ export function pendingTimers(): Promise<number> {
   });
 }
 
-/** The text that a person could read. Error overlays of dev servers are in shadow roots. */
+/**
+ * The text that a person could read, the shadow roots of dev servers' error overlays included. A transparent element is
+ * unreadable only within the first screen: below it, pages fade content in as it is scrolled to.
+ */
 export function visibleText(): string {
-  const textOf = (element: Element): string => {
-    if (getComputedStyle(element).display === 'contents') return [...element.children].map(textOf).join(' ');
+  const isFaded = (element: Element): boolean =>
+    getComputedStyle(element).opacity === '0' && element.getBoundingClientRect().top < innerHeight;
+  const textOf = (node: Node): string => {
+    if (!(node instanceof Element)) return node instanceof Text ? node.data : '';
+    const hasNoBox = getComputedStyle(node).display === 'contents';
     // Of an element that is not rendered, innerText gives the source text.
-    return element instanceof HTMLElement && element.checkVisibility({ opacityProperty: true })
-      ? element.innerText
-      : '';
+    if (!hasNoBox && (!node.checkVisibility() || isFaded(node))) return '';
+    const isWhole = node instanceof HTMLElement && !hasNoBox && ![...node.querySelectorAll('*')].some(isFaded);
+    if (isWhole) return getComputedStyle(node).display === 'inline' ? node.innerText : ` ${node.innerText} `;
+    const isShown = getComputedStyle(node).visibility === 'visible';
+    return ` ${[...node.childNodes]
+      .filter((child) => isShown || child instanceof Element)
+      .map(textOf)
+      .join('')} `;
   };
   const shadowTexts = (root: ParentNode): string[] =>
     [...root.querySelectorAll('*')].flatMap(({ shadowRoot }) =>
@@ -46,4 +66,14 @@ export function visibleText(): string {
     );
   const texts = document.body ? [textOf(document.body), ...shadowTexts(document)] : [];
   return texts.join(' ').replace(/\s+/g, ' ').trim();
+}
+
+/** How many of these elements are not transparent, by the same rule. Styled inputs are, and still take clicks. */
+export function countOpaque(elements: Element[]): number {
+  const isOpaque = (element: Element | null): boolean => element?.checkVisibility({ opacityProperty: true }) ?? true;
+  return elements.filter(
+    (element) =>
+      element.getBoundingClientRect().top >= innerHeight ||
+      isOpaque(element.matches('input') ? element.parentElement : element),
+  ).length;
 }

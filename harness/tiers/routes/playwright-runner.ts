@@ -8,7 +8,7 @@ import { without } from '../../system/environment.js';
 import { describeEnd, runProcess } from '../../system/process.js';
 import { withScratch } from '../../system/scratch.js';
 import type { Host } from '../tier.js';
-import { withEmptyFiles, type Listing } from '../user-tests.js';
+import { listingOf, type Listing } from '../user-tests.js';
 import { JOB_VARIABLE, routeTimeoutMs, type PlaywrightJob } from './playwright-job.js';
 
 const CONFIG = fileURLToPath(new URL('../../../playwright.config.js', import.meta.url));
@@ -114,15 +114,14 @@ export async function listPlaywrightFiles(spec: Spec, host: Host): Promise<Listi
   const files = testFiles(spec, 'playwright');
   if (files.length === 0) return { tests: [], problems: [] };
   const { tests, errors } = await runPlaywright(spec, host);
-  return withEmptyFiles(files, {
-    tests: tests
-      .filter(({ expectedStatus }) => expectedStatus !== 'skipped')
-      .map(({ file, line, title }) => ({ file, line, title })),
-    problems: errors.map(({ message, location }) => ({
+  return listingOf(
+    files,
+    tests.map((test) => ({ ...test, isSkipped: test.expectedStatus === 'skipped' })),
+    errors.map(({ message, location }) => ({
       file: location?.file ?? files[0] ?? spec.file,
       line: location?.line || 1,
       message: `The tests cannot be listed: ${message.split('\n')[0]}`,
       remedy: 'The file must load under `playwright test --list`, before the app exists, with no `.only`.',
     })),
-  });
+  );
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Page } from '@playwright/test';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 import { messageOf } from '../../system/abort.js';
-import { pendingTimers, trackTimers, visibleText } from './in-page.js';
+import { countOpaque, pendingTimers, trackTimers, visibleText } from './in-page.js';
 import { PageWatch } from './page-watch.js';
 
 const MAX_VISITS = 3;
@@ -121,7 +121,7 @@ async function read(page: Page, selectors: string[]): Promise<Content> {
     try {
       const text = await page.evaluate(visibleText);
       const counts = await Promise.all(
-        selectors.map((selector) => page.locator(selector).filter({ visible: true }).count()),
+        selectors.map((selector) => page.locator(selector).filter({ visible: true }).evaluateAll(countOpaque)),
       );
       return { text, visibleSelectors: selectors.filter((_, index) => counts[index]) };
     } catch (error) {

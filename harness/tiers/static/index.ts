@@ -9,25 +9,28 @@ import { secretChecks } from './secrets.js';
 import type { StaticCheck } from './static-check.js';
 import { textChecks } from './text.js';
 
-const KINDS: ((spec: Spec) => StaticCheck[])[] = [
-  fileChecks,
-  jsonChecks,
-  textChecks,
-  secretChecks,
-  constraintChecks,
-  protectedChecks,
-];
+type Kind = (spec: Spec) => StaticCheck[];
 
-export const staticTier: Tier = {
-  plan: (spec): Check[] =>
-    KINDS.flatMap((kind) => kind(spec)).map(({ inspect: _inspect, ...check }) => ({ ...check, tier: 'static' })),
+const KINDS: Kind[] = [fileChecks, jsonChecks, textChecks, secretChecks, constraintChecks, protectedChecks];
 
-  async run({ spec, tree, changes, onStep }): Promise<TierResult> {
-    onStep('files');
-    const outcomes = KINDS.flatMap((kind) => kind(spec)).map((check) => {
-      const startedAt = performance.now();
-      return outcomeOf(check.id, check.inspect(tree, changes), performance.now() - startedAt);
-    });
-    return { outcomes };
-  },
-};
+function tierOf(kinds: Kind[]): Tier {
+  const checksOf = (spec: Spec): StaticCheck[] => kinds.flatMap((kind) => kind(spec));
+  return {
+    plan: (spec): Check[] => checksOf(spec).map(({ inspect: _inspect, ...check }) => ({ ...check, tier: 'static' })),
+
+    async run({ spec, tree, changes, onStep }): Promise<TierResult> {
+      onStep('files');
+      tree.forgetTexts();
+      const outcomes = checksOf(spec).map((check) => {
+        const startedAt = performance.now();
+        return outcomeOf(check.id, check.inspect(tree, changes), performance.now() - startedAt);
+      });
+      return { outcomes };
+    },
+  };
+}
+
+export const staticTier = tierOf(KINDS);
+
+/** The commands run the agent's scripts, which could rewrite a protected test just before it is used. */
+export const stillProtectedTier = tierOf([protectedChecks]);

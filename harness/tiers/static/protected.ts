@@ -1,9 +1,11 @@
+import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as jsonc from 'jsonc-parser';
 import { splitProtected, type Changes } from '../../spec/changes.js';
 import { checkId, type Defect } from '../../spec/check.js';
 import { pathMatcher } from '../../spec/path-pattern.js';
 import type { Spec } from '../../spec/spec.js';
+import { fileDigest } from '../../system/file-digest.js';
 import { firstLines, oneLine } from '../../system/text.js';
 import type { Tree } from '../tree.js';
 import { parse, valuesAtPath } from './json.js';
@@ -16,7 +18,10 @@ export function protectedChecks(spec: Spec): StaticCheck[] {
     inspect(tree, changes): Defect | undefined {
       if (!changes) return { message: 'There is no earlier state to compare with.' };
       const { file, key } = splitProtected(entry);
-      return key === undefined ? changedFiles(file, changes) : changedKey(file, key, tree, changes);
+      if (key === undefined) return changedFiles(file, changes) ?? changedOnDisk(file, tree, changes);
+      // A package manager runs a script's hooks with it.
+      const keys = [key, ...['pre', 'post'].map((hook) => key.replace(/^scripts\.(?=.)/, `scripts.${hook}`))];
+      return [...new Set(keys)].map((each) => changedKey(file, each, tree, changes)).find(Boolean);
     },
   }));
 }
@@ -31,8 +36,19 @@ function changedFiles(pattern: string, { files, baseCommit }: Changes): Defect |
   };
 }
 
-function changedKey(file: string, key: string, tree: Tree, { files, before }: Changes): Defect | undefined {
-  if (!files.some((change) => change.file === file)) return undefined;
+function changedOnDisk(pattern: string, tree: Tree, { digests }: Changes): Defect | undefined {
+  const touched = Object.keys(digests)
+    .filter(pathMatcher([pattern]))
+    .filter((file) => fileDigest(path.join(tree.folder, file)) !== digests[file]);
+  if (touched.length === 0) return undefined;
+  return {
+    message: `${pattern} is protected, and a script changed it while the checks ran.`,
+    details: firstLines(touched, 20),
+  };
+}
+
+function changedKey(file: string, key: string, tree: Tree, { before }: Changes): Defect | undefined {
+  if (before[file] === undefined && !tree.holds(file)) return undefined;
   const now = parse(tree, file);
   if ('defect' in now) return now.defect;
   const [expected, actual] = [jsonc.parse((before[file] ?? '').replace(/^\uFEFF/, '')), now.value].map((value) =>

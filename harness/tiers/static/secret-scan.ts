@@ -4,6 +4,7 @@ import vm from 'node:vm';
 import { pathMatcher } from '../../spec/path-pattern.js';
 import { badSpec } from '../../spec/problems.js';
 import type { SecretScan } from '../../spec/schemas/static.js';
+import type { Redactor } from '../../system/redactor.js';
 import type { Tree } from '../tree.js';
 import { lineAt } from './static-check.js';
 
@@ -27,6 +28,7 @@ interface Window {
   firstLine: number;
 }
 
+const buffer = Buffer.allocUnsafe(WINDOW_BYTES);
 const scans = new WeakMap<Tree, Hit[]>();
 
 /** Every match in the files that ship. */
@@ -43,10 +45,9 @@ function scan(tree: Tree, rules: Rule[]): Hit[] {
     pattern: new RegExp(rule.pattern, 'gm'),
     allows: pathMatcher(rule.allowIn),
   }));
-  const buffer = Buffer.allocUnsafe(WINDOW_BYTES);
   const hits: Hit[] = [];
   for (const file of tree.shipped) {
-    for (const window of windowsOf(path.join(tree.folder, file), buffer)) {
+    for (const window of windowsOf(path.join(tree.folder, file))) {
       for (const { rule, pattern } of compiled.filter(({ allows }) => !allows(file))) {
         for (const match of withinLimit(rule, file, () => firstMatches(window.text, pattern))) {
           hits.push({ rule, file, line: window.firstLine + lineAt(window.text, match.index) - 1, text: match[0] });
@@ -63,7 +64,7 @@ function firstMatches(text: string, pattern: RegExp): RegExpExecArray[] {
   return matches;
 }
 
-function* windowsOf(file: string, buffer: Buffer): Generator<Window> {
+function* windowsOf(file: string): Generator<Window> {
   if (!lstatSync(file).isFile()) return;
   const descriptor = openSync(file, 'r');
   try {
@@ -101,4 +102,9 @@ function withinLimit<Result>(rule: Rule, file: string, work: () => Result): Resu
       'Remove nested or unbounded repetition such as (a+)+ or a leading .*, or list the file in "allowIn".';
     throw badSpec([{ ...rule.source, message, remedy }]);
   }
+}
+
+export function holdsKnownSecret(file: string, redactor: Redactor): boolean {
+  for (const { text } of windowsOf(file)) if (redactor.redact(text) !== text) return true;
+  return false;
 }
