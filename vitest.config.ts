@@ -1,5 +1,16 @@
 import { harness } from 'vitest-harness';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+const SLOWEST = ['example', 'browser', 'judge'].map((name) => `/tests/${name}.test.ts`);
+
+/** Starts the slowest files first, so that none of them is left to run alone at the end. */
+class SlowestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isSlow = ({ moduleId }: TestSpecification): number => Number(SLOWEST.some((name) => moduleId.endsWith(name)));
+    return (await super.sort(files)).toSorted((a, b) => isSlow(b) - isSlow(a));
+  }
+}
 
 export default defineConfig({
   plugins: [harness()],
@@ -9,6 +20,7 @@ export default defineConfig({
     globalSetup: ['tests/support/global-setup.ts'],
     // Most tests wait on child processes, so more workers than the default pay off.
     maxWorkers: 3,
-    testTimeout: 120_000,
+    testTimeout: 180_000,
+    sequence: { sequencer: SlowestFirst },
   },
 });

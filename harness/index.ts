@@ -1,5 +1,5 @@
 export type { AgentEvent } from './agents/agent.js';
-export type { HarnessEvent } from './loop/run.js';
+export type { HarnessEvent } from './loop/surroundings.js';
 export type { AttemptReport, Finding, Report } from './report/report.js';
 export type { Outcome } from './spec/check.js';
 export type { Usage } from './spec/usage.js';

@@ -7,7 +7,9 @@ import { confirmInCleanRoom } from './clean-room.js';
 import { judgeDesk } from './judge-desk.js';
 import { repairPrompt } from './prompts.js';
 import { changesUpTo, guardPaths } from './protection.js';
-import type { AttemptResult, Run } from './run.js';
+import type { Run } from './run.js';
+import type { AttemptResult } from './surroundings.js';
+import { survey } from './survey.js';
 
 const MAX_EVIDENCE_BYTES = 20_000;
 
@@ -38,7 +40,7 @@ export async function check(run: Run): Promise<void> {
 async function validate(run: Run): Promise<Validation> {
   const { job, journal } = run;
   const logs = run.path('logs', job.validate ? 'checks' : `attempt-${journal.attempt}`);
-  const { tree, committable } = await run.survey();
+  const { tree, committable } = await survey(run);
   const wantsCleanRoom = job.checks.some(({ id }) => id === CLEAN_ROOM_ID);
   // Commands may change the workspace, so what the clean room gets is fixed before they run.
   const commit = job.validate

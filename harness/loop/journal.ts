@@ -11,7 +11,7 @@ import type { Redactor } from '../system/redactor.js';
 import { oneLine } from '../system/text.js';
 import { EventLog } from './event-log.js';
 import type { Job } from './job.js';
-import type { HarnessEvent } from './run.js';
+import type { HarnessEvent } from './surroundings.js';
 
 const ACTIVITY_INTERVAL_MS = 250;
 
@@ -72,6 +72,10 @@ export class Journal {
     this.note(`warning: ${message}`);
   }
 
+  warnOnce(message: string): void {
+    if (!this.state.warnings.some((warning) => warning.message === message)) this.warn(message);
+  }
+
   finish({ kind, message }: Ending): Report {
     this.#dropActivity();
     this.record({ type: 'run-finished', ending: { kind, message: message && this.redactor.redact(message) } });
@@ -125,8 +129,7 @@ export class Journal {
       mkdirSync(path.dirname(file), { recursive: true });
       appendFileSync(file, text);
     } catch (error) {
-      const warning = `${file} could not be written: ${messageOf(error)}`;
-      if (!this.state.warnings.some(({ message }) => message === warning)) this.warn(warning);
+      this.warnOnce(`${file} could not be written: ${messageOf(error)}`);
     }
   }
 }

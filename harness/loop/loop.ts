@@ -11,8 +11,9 @@ import { agentEnvironment } from './environments.js';
 import type { Job } from './job.js';
 import { nextStep } from './next-step.js';
 import { generatorPrompt } from './prompts.js';
-import { Run, type Surroundings } from './run.js';
+import { Run } from './run.js';
 import { seed } from './seed-step.js';
+import type { Surroundings } from './surroundings.js';
 import { takeTurn } from './turn-step.js';
 
 /** Takes a run from wherever its event log stands to its end. */

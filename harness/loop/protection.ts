@@ -6,6 +6,7 @@ import { fileDigest } from '../system/file-digest.js';
 import { remove } from '../system/scratch.js';
 import type { Tree } from '../tiers/tree.js';
 import type { Run } from './run.js';
+import { snapshot } from './survey.js';
 
 function wholeFileMatcher({ protectedPaths }: Spec): (file: string) => boolean {
   return pathMatcher(protectedPaths.filter((entry) => splitProtected(entry).key === undefined));
@@ -47,7 +48,7 @@ export function guardPaths(run: Run, commit: string): () => Promise<void> {
     for (const file of forbidden().filter((found) => !present.has(found))) await remove(path.join(workspace, file));
     if (spec.protectedPaths.length === 0) return;
     const isProtected = wholeFileMatcher(spec);
-    const touched = (await history.changes(commit, await run.snapshot())).filter(({ file }) => isProtected(file));
+    const touched = (await history.changes(commit, await snapshot(run))).filter(({ file }) => isProtected(file));
     for (const { file } of touched) await remove(path.join(workspace, file));
     await history.restore(
       commit,

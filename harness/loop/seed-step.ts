@@ -10,6 +10,7 @@ import { firstLines } from '../system/text.js';
 import { requirePrograms } from '../tiers/programs.js';
 import { runPreflight, seedWorkspace } from '../workspace/seed.js';
 import type { Run } from './run.js';
+import { snapshot } from './survey.js';
 
 export async function seed(run: Run): Promise<void> {
   const { spec, workspace, history, journal } = run;
@@ -32,7 +33,7 @@ export async function seed(run: Run): Promise<void> {
         'The seed must work before an agent is paid to build on it.',
         evidenceOf({ ...defect, message: '' }),
       );
-    const tree = await run.snapshot();
+    const tree = await snapshot(run);
     if (tree !== (await history.treeOf(baseCommit))) {
       baseCommit = await history.commit(tree, 'Preflight');
       await history.lendTo(workspace);

@@ -15,6 +15,7 @@ import { forAgent } from './conceal.js';
 import { describeFailures } from './failure-list.js';
 import { modelFor } from './next-step.js';
 import type { Run } from './run.js';
+import { snapshot } from './survey.js';
 
 /** Gives the agent one turn, and commits what it left. */
 export async function takeTurn(run: Run, role: 'generator' | 'repair', text: string): Promise<void> {
@@ -22,7 +23,7 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   const { attempt, state } = journal;
   journal.phase(role === 'generator' ? 'generating' : 'repairing');
 
-  const before = await run.snapshot();
+  const before = await snapshot(run);
   const failures = forAgent(latestOutcomes(state), run.job.checks).filter(earnsRepair);
   const evidence = failures.flatMap(({ attachments = [] }) => attachments.map((attachment) => attachment.path));
   const prompt = run.redactor.redact(text);
@@ -61,7 +62,7 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
 
   mkdirSync(workspace, { recursive: true });
   const known = run.redactor.size;
-  const tree = await run.snapshot();
+  const tree = await snapshot(run);
   // The agent printed these secrets before the scan could know of them.
   if (run.redactor.size > known && existsSync(log)) await run.redactor.redactFile(log);
   const changed = tree !== before;

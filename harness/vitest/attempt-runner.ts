@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Vitest } from 'vitest/node';
 import type { Job } from '../loop/job.js';
-import type { AttemptRequest, AttemptResult } from '../loop/run.js';
+import type { AttemptRequest, AttemptResult } from '../loop/surroundings.js';
 import { holds, type Outcome } from '../spec/check.js';
 import { compileSuite } from './compile.js';
 import { isolatedViteConfig } from './isolated-config.js';

@@ -6,7 +6,7 @@ import { redactorFor } from '../loop/environments.js';
 import type { Job } from '../loop/job.js';
 import { Journal } from '../loop/journal.js';
 import { createRunDirectory, putWorkspaceBack } from '../loop/run-directory.js';
-import type { HarnessEvent } from '../loop/run.js';
+import type { HarnessEvent } from '../loop/surroundings.js';
 import { endedEarly, type Progress, type Verdict } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';
 import { inheritedEnvironment, type Environment } from '../system/environment.js';

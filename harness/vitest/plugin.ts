@@ -1,18 +1,16 @@
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config';
-import type { TestProject, Vitest, VitestPluginContext } from 'vitest/node';
-import { readDocument } from '../spec/document.js';
-import { notTheUsersTests } from '../spec/load.js';
-import { RUNS_FOLDER, SKILL_CACHE_FOLDER } from '../spec/workspace-layout.js';
+import { RUNS_FOLDER } from '../spec/workspace-layout.js';
 import { isInside } from '../system/scratch.js';
+import { adjustVitest } from './adjust.js';
 import { compileSuite } from './compile.js';
 import { SUITES_PLUGIN } from './global-setup.js';
 import { isolatedViteConfig } from './isolated-config.js';
-import { ResultsReporter } from './results-reporter.js';
 import { Session } from './session.js';
+import { escapeGlob, isSpec, PROJECT_NAME, type Specs } from './specs.js';
 
 export interface HarnessOptions {
   /** The folder of the specs, from Vitest's root. Default: `specs`. */
@@ -22,9 +20,6 @@ export interface HarnessOptions {
   /** How many specs run at once. Default: 1. */
   parallel?: number;
 }
-
-const PROJECT_NAME = 'specs';
-const SPEC_FILE = /\.ya?ml$/i;
 
 /** Makes each spec a Vitest suite, in a project of its own beside the user's tests. */
 export function harness(options: HarnessOptions = {}): Plugin {
@@ -66,13 +61,6 @@ export function harness(options: HarnessOptions = {}): Plugin {
   };
 }
 
-interface Specs {
-  folder: string;
-  runs: string;
-  session: Session;
-  options: HarnessOptions;
-}
-
 function specsProject(specs: Specs): TestProjectInlineConfiguration {
   return {
     ...isolatedViteConfig(),
@@ -111,65 +99,4 @@ function suitesPlugin(specs: Specs): Plugin {
 function isProjectAskedFor(): boolean {
   const { values } = parseArgs({ options: { project: { type: 'string', multiple: true } }, strict: false });
   return values.project?.includes(PROJECT_NAME) ?? false;
-}
-
-function isSpec({ folder }: Specs, id: string): boolean {
-  return SPEC_FILE.test(id) && path.dirname(id) === folder;
-}
-
-function escapeGlob(file: string): string {
-  return file.replace(/[()[\]{}*?!+@|\\]/g, '\\$&');
-}
-
-const adjusted = new WeakSet<Vitest['config']>();
-
-function adjustVitest(specs: Specs, context: VitestPluginContext): void {
-  const { vitest } = context;
-  if (adjusted.has(vitest.config)) return;
-  adjusted.add(vitest.config);
-  (vitest.config.reporters as unknown[]).unshift(new ResultsReporter(specs.session, vitest));
-
-  // A suite also depends on its validators, which a cache of transforms does not know.
-  const hooks = context as Partial<
-    Record<'defineCacheKeyGenerator', typeof context.experimental_defineCacheKeyGenerator>
-  >;
-  (hooks.defineCacheKeyGenerator ?? context.experimental_defineCacheKeyGenerator)(({ id }) =>
-    isSpec(specs, id) ? false : undefined,
-  );
-
-  const others = vitest.projects.filter(({ name }) => name !== PROJECT_NAME);
-  const named = specFiles(specs).map(notTheUsersTests);
-  const [files, folders] = [named.flatMap((paths) => paths.files), named.flatMap((paths) => paths.folders)];
-  for (const project of others)
-    exclude(project, [specs.runs, path.join(specs.runs, '..', SKILL_CACHE_FOLDER), ...folders], files);
-  const own = vitest.projects.find(({ name }) => name === PROJECT_NAME);
-  if (!own) return;
-  for (const file of nestedSpecFiles(specs)) {
-    vitest.logger.warn(`${file} is not run: a spec must be directly in ${specs.folder}.`);
-  }
-  own.config.maxWorkers = specs.options.parallel ?? 1;
-  own.config.sequence = {
-    ...own.config.sequence,
-    groupOrder: Math.max(0, ...others.map(({ config }) => config.sequence.groupOrder)) + 1,
-  };
-}
-
-function specFiles({ folder }: Specs): string[] {
-  return (existsSync(folder) ? readdirSync(folder) : [])
-    .filter((name) => SPEC_FILE.test(name))
-    .map((name) => path.join(folder, name));
-}
-
-function nestedSpecFiles({ folder }: Specs): string[] {
-  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
-  const files = names
-    .filter((name) => name.includes(path.sep) && SPEC_FILE.test(name))
-    .map((name) => path.join(folder, name));
-  return files.filter((file) => 'prd' in (readDocument(file, 'yaml', []) ?? {}));
-}
-
-/** An agent's own tests, and the files that need a workspace to run against, are not among the user's tests. */
-function exclude({ config }: TestProject, folders: string[], files: string[]): void {
-  const relative = (file: string): string => escapeGlob(path.relative(config.dir || config.root, file));
-  config.exclude = [...config.exclude, ...folders.map((folder) => `${relative(folder)}/**`), ...files.map(relative)];
 }

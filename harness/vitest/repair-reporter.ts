@@ -1,5 +1,5 @@
 import type { Reporter, TestModule } from 'vitest/node';
-import type { AttemptRequest, AttemptResult } from '../loop/run.js';
+import type { AttemptRequest, AttemptResult } from '../loop/surroundings.js';
 import { earnsRepair, settle } from '../spec/check.js';
 
 /** Reads an attempt's suite as any reporter would, and turns its failing tests into the next prompt. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { prepareJob, type JobOptions } from '../loop/job.js';
-import type { HarnessEvent } from '../loop/run.js';
+import type { HarnessEvent } from '../loop/surroundings.js';
 import { judgingOf, optionsFromEnvironment, wholeNumber } from '../loop/settings.js';
 import type { Ending } from '../report/events.js';
 import { unstartedReport, type Report } from '../report/report.js';
