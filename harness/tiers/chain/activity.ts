@@ -1,0 +1,90 @@
+import type { Mirror } from './mirror.js';
+import {
+  contractResultSchema,
+  topicMessageSchema,
+  transactionSchema,
+  type ContractResult,
+  type MirrorTransaction,
+  type TopicMessage,
+} from './mirror-schemas.js';
+import { nanosOf, timestampOf } from './units.js';
+
+export interface Window {
+  from: bigint;
+  to: bigint;
+}
+
+/** One transaction of the signer, with all that came of it. */
+export interface Act {
+  transaction: MirrorTransaction;
+  /** What a contract did on its behalf, as through the token service's precompile. */
+  children: MirrorTransaction[];
+  contractResult?: ContractResult;
+  /** The whole message, on the transaction of its first chunk. */
+  message?: string;
+}
+
+export function statusOf({ transaction, contractResult }: Act): string {
+  return transaction.result === 'SUCCESS' ? (contractResult?.result ?? 'SUCCESS') : transaction.result;
+}
+
+export function isPaidBy({ transaction_id }: MirrorTransaction, accountId: string): boolean {
+  return transaction_id.startsWith(`${accountId}-`);
+}
+
+/** What the signer did in a window, failures included. The mirror must have caught up with the window's end. */
+export async function readActivity(mirror: Mirror, signer: string, { from, to }: Window): Promise<Act[]> {
+  const range = `timestamp=gte:${timestampOf(from)}&timestamp=lte:${timestampOf(to)}&order=asc&limit=100`;
+  const transactions = (route: string): Promise<MirrorTransaction[]> =>
+    mirror.rows(route, 'transactions', transactionSchema);
+  const acts = new Map<string, Act>();
+
+  for (const transaction of await transactions(`/transactions?account.id=${signer}&${range}`)) {
+    if (isSignedBy(transaction, signer)) acts.set(transaction.consensus_timestamp, { transaction, children: [] });
+  }
+  // What a wallet sends through the JSON-RPC relay is paid by the relay, and listed with no transaction id.
+  for (const contractResult of await mirror.rows(
+    `/contracts/results?from=${signer}&${range}`,
+    'results',
+    contractResultSchema,
+  )) {
+    const { timestamp } = contractResult;
+    const transaction = await mirror.until(
+      `the transaction at ${timestamp}`,
+      async () => (await transactions(`/transactions?timestamp=${timestamp}`))[0],
+    );
+    if (transaction.nonce !== 0) continue;
+    const family = await transactions(`/transactions/${transaction.transaction_id}`);
+    const children = family.filter(({ nonce, result }) => nonce > 0 && result === 'SUCCESS');
+    acts.set(timestamp, { transaction, children, contractResult });
+  }
+
+  const submissions = [...acts.values()].filter(
+    (act) => act.transaction.name === 'CONSENSUSSUBMITMESSAGE' && statusOf(act) === 'SUCCESS',
+  );
+  for (const topic of new Set(submissions.map(({ transaction }) => transaction.entity_id))) {
+    const rows = await mirror.rows(`/topics/${topic}/messages?${range}`, 'messages', topicMessageSchema);
+    const own = rows.filter((row) => acts.has(row.consensus_timestamp));
+    for (const row of own) acts.get(row.consensus_timestamp)!.message = wholeMessage(row, own);
+  }
+  return [...acts].toSorted(([a], [b]) => Number(nanosOf(a) - nanosOf(b))).map(([, act]) => act);
+}
+
+/** The route matches any party, our own top-up too. Where another account pays, the signer's debit shows that it signed. */
+function isSignedBy(transaction: MirrorTransaction, signer: string): boolean {
+  const isDebited = [...transaction.transfers, ...transaction.token_transfers].some(
+    ({ account, amount, is_approval }) => account === signer && amount < 0 && !is_approval,
+  );
+  return (
+    transaction.nonce === 0 && (isPaidBy(transaction, signer) || (isDebited && transaction.name === 'CRYPTOTRANSFER'))
+  );
+}
+
+function wholeMessage(row: TopicMessage, all: TopicMessage[]): string | undefined {
+  const { number = 1, total = 1 } = row.chunk_info ?? {};
+  const series = ({ chunk_info }: TopicMessage): string => JSON.stringify(chunk_info?.initial_transaction_id);
+  const chunks = total === 1 ? [row] : all.filter((other) => series(other) === series(row));
+  if (number !== 1 || chunks.length !== total) return undefined;
+  const ordered = chunks.toSorted((a, b) => (a.chunk_info?.number ?? 1) - (b.chunk_info?.number ?? 1));
+  return Buffer.concat(ordered.map(({ message }) => Buffer.from(message, 'base64'))).toString();
+}

@@ -1,0 +1,105 @@
+import type { Client, PrivateKey, Transaction } from '@hashgraph/sdk';
+import { Abort, messageOf } from '../../system/abort.js';
+import type { Mirror } from './mirror.js';
+import { transactionSchema } from './mirror-schemas.js';
+import type { Network } from './network.js';
+import type { Sdk } from './sdk.js';
+import { mirrorTransactionId, nanosAt, nanosOf } from './units.js';
+
+const NUDGE_INTERVAL_MS = 5000;
+
+export interface Credentials {
+  accountId: string;
+  /** 64 hex digits. */
+  key: string;
+}
+
+export interface Sent {
+  id: string;
+  createdAccountId?: string;
+  sentAt: number;
+  receivedAt: number;
+}
+
+/** The network answered, and said no. */
+export class Refusal extends Abort {
+  constructor(
+    purpose: string,
+    readonly status: string,
+  ) {
+    super('infrastructure', `The network refused to ${purpose}: ${status}.\nCheck the operator's account.`);
+  }
+}
+
+/** The operator's line to a network's consensus nodes. */
+export class Connection {
+  readonly #client: Client;
+  /** How far consensus time is known to be ahead of this machine's clock. */
+  #skew = 0n;
+
+  constructor(
+    readonly sdk: Sdk,
+    readonly network: Network,
+    readonly operator: Credentials,
+  ) {
+    const nodes = network.node ? { [network.node]: network.nodeAccountId ?? '0.0.3' } : 'testnet';
+    // Left to itself, the SDK waits two minutes for a dead node.
+    this.#client = new sdk.Client({ network: nodes, scheduleNetworkUpdate: false })
+      .setOperator(operator.accountId, sdk.PrivateKey.fromStringECDSA(operator.key))
+      .setGrpcDeadline(network.node ? 3000 : 10_000)
+      .setRequestTimeout(45_000);
+  }
+
+  /** Sends a transaction that the operator pays for, and waits for its receipt. */
+  async send(purpose: string, transaction: Transaction, cosigner?: PrivateKey): Promise<Sent> {
+    const sentAt = Date.now();
+    try {
+      transaction.freezeWith(this.#client);
+      if (cosigner) await transaction.sign(cosigner);
+      const response = await transaction.execute(this.#client);
+      const { accountId } = await response.getReceipt(this.#client);
+      const id = mirrorTransactionId(response.transactionId.toString());
+      return { id, createdAccountId: accountId?.toString(), sentAt, receivedAt: Date.now() };
+    } catch (error) {
+      // The SDK's error classes have minified names.
+      const { status } = error as { status?: unknown };
+      if (status instanceof this.sdk.Status) throw new Refusal(purpose, status.toString());
+      const where = this.network.node ?? this.network.name;
+      throw new Abort(
+        'infrastructure',
+        `The network at ${where} cannot be reached to ${purpose}.\nCheck that it is up.\n\n${messageOf(error)}`,
+      );
+    }
+  }
+
+  /** Waits until the mirror shows a transaction of ours. Its time also tells how wrong our clock is. */
+  async awaitOnMirror({ id, sentAt, receivedAt }: Sent, mirror: Mirror): Promise<void> {
+    const [row] = await mirror.rows(`/transactions/${id}`, 'transactions', transactionSchema);
+    if (!row) return;
+    const reached = nanosOf(row.consensus_timestamp);
+    const isPlausible = reached >= nanosAt(sentAt) && reached <= nanosAt(receivedAt + 1);
+    this.#skew = isPlausible ? 0n : reached - nanosAt((sentAt + receivedAt) / 2);
+  }
+
+  consensusTimeAt(epochMs: number): bigint {
+    return nanosAt(epochMs) + this.#skew;
+  }
+
+  /** Only after this does the mirror's silence about a time mean that nothing happened. */
+  async catchUp(mirror: Mirror, epochMs = Date.now()): Promise<void> {
+    let nudgedAt = performance.now();
+    await mirror.until(`the ledger as of ${new Date(epochMs).toISOString()}`, async () => {
+      if ((await mirror.horizon()) > this.consensusTimeAt(epochMs)) return true;
+      // A network that nobody else uses may close no block until its next transaction.
+      if (this.network.name === 'local' && performance.now() - nudgedAt > NUDGE_INTERVAL_MS) {
+        await this.send('close a block', new this.sdk.TransferTransaction()).catch(() => {});
+        nudgedAt = performance.now();
+      }
+      return undefined;
+    });
+  }
+
+  close(): void {
+    this.#client.close();
+  }
+}

@@ -1,0 +1,69 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import type { Environment } from '../../system/environment.js';
+import { unlessGone } from '../../system/process-tree.js';
+import { networkSchema } from './network.js';
+
+const signerRecordSchema = z.object({
+  formatVersion: z.literal(1),
+  key: z.string().regex(/^[\da-f]{64}$/),
+  evmAddress: z.string().regex(/^0x[\da-f]{40}$/),
+  /** Absent until the account is known to exist. */
+  accountId: z.string().optional(),
+  createdAt: z.iso.datetime(),
+  network: networkSchema,
+  operator: z.object({ accountId: z.string(), accountIdEnv: z.string(), privateKeyEnv: z.string() }),
+  sweepBack: z.boolean(),
+  mirrorTimeoutMs: z.number(),
+  /** The project, whose SDK a later sweep uses. */
+  root: z.string(),
+  owner: z.object({ pid: z.number(), birth: z.string().optional() }),
+});
+
+/** All that it takes to get a signer's HBAR back, except the operator's key. */
+export type SignerRecord = z.output<typeof signerRecordSchema>;
+
+/** Not under `runs/`, which lies next to the agent, gets uploaded from CI, and is deleted without a thought. */
+export function signersFolder(env: Environment): string {
+  const state = env.XDG_STATE_HOME || path.join(env.HOME || homedir(), '.local', 'state');
+  return path.resolve(state, 'vitest-harness', 'signers');
+}
+
+export function keyFiles(folder: string): string[] {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names.filter((name) => name.endsWith('.json')).map((name) => path.join(folder, name));
+}
+
+export function writeKeyFile(file: string, record: SignerRecord): void {
+  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(file, `${JSON.stringify(record, null, 2)}\n`, { mode: 0o600 });
+}
+
+/** Nothing comes back if it cannot be read. The parser's error would quote the key. */
+export function readKeyFile(file: string): SignerRecord | undefined {
+  return unlessGone(() => signerRecordSchema.parse(JSON.parse(readFileSync(file, 'utf8'))));
+}
+
+export function thisProcess(): SignerRecord['owner'] {
+  return { pid: process.pid, birth: birthOf(process.pid) };
+}
+
+export function isInUse({ owner }: SignerRecord): boolean {
+  if (owner.birth === undefined) return unlessGone(() => process.kill(owner.pid, 0)) ?? false;
+  return birthOf(owner.pid) === owner.birth;
+}
+
+/** When a live process started, which tells it from a later one with the same id. */
+function birthOf(pid: number): string | undefined {
+  return unlessGone(() => {
+    if (process.platform !== 'linux')
+      return String(execFileSync('ps', ['-o', 'lstart=', '-p', String(pid)], { env: { PATH: '/bin:/usr/bin' } }));
+    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return fields[0] === 'Z' ? undefined : fields[19];
+  });
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+
+// The parts of the mirror node's replies that we read.
+const timestamp = z.string().regex(/^\d+(\.\d{1,9})?$/);
+const optionalText = z.string().nullish();
+const transfer = z.object({ account: optionalText, amount: z.number(), is_approval: z.boolean().nullish() });
+
+export const accountSchema = z.object({
+  account: z.string(),
+  deleted: z.boolean().nullish(),
+  balance: z.object({ balance: z.number() }),
+  key: z.object({ _type: z.string(), key: z.string() }).nullable(),
+});
+
+export const transactionSchema = z.object({
+  transaction_id: z.string(),
+  consensus_timestamp: timestamp,
+  name: z.string(),
+  result: z.string(),
+  nonce: z.number(),
+  entity_id: optionalText,
+  charged_tx_fee: z.number(),
+  transfers: z.array(transfer).default([]),
+  token_transfers: z.array(transfer.extend({ token_id: optionalText })).default([]),
+});
+
+export const contractResultSchema = z.object({
+  timestamp,
+  result: z.string(),
+  contract_id: optionalText,
+  amount: z.number().nullish(),
+  function_parameters: optionalText,
+  call_result: optionalText,
+  error_message: optionalText,
+});
+
+export const topicMessageSchema = z.object({
+  consensus_timestamp: timestamp,
+  message: z.string(),
+  chunk_info: z
+    .object({
+      number: z.number(),
+      total: z.number(),
+      initial_transaction_id: z.object({ account_id: optionalText, transaction_valid_start: optionalText }).nullish(),
+    })
+    .nullish(),
+});
+
+export const blocksSchema = z.object({ blocks: z.array(z.object({ timestamp: z.object({ to: timestamp }) })) });
+export const pageSchema = z.looseObject({ links: z.object({ next: optionalText }).optional() });
+
+export type MirrorAccount = z.output<typeof accountSchema>;
+export type MirrorTransaction = z.output<typeof transactionSchema>;
+export type ContractResult = z.output<typeof contractResultSchema>;
+export type TopicMessage = z.output<typeof topicMessageSchema>;

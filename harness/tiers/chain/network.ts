@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { NETWORKS } from '../../spec/schemas/chain.js';
+import type { Environment } from '../../system/environment.js';
+
+export const networkSchema = z.object({
+  name: z.enum(NETWORKS),
+  mirror: z.string(),
+  /** Absent on testnet, whose nodes the SDK knows. */
+  node: z.string().optional(),
+  nodeAccountId: z.string().optional(),
+  grpcWeb: z.string().optional(),
+  relay: z.string().optional(),
+});
+
+export type Network = z.output<typeof networkSchema>;
+
+export const TESTNET: Network = {
+  name: 'testnet',
+  mirror: 'https://testnet.mirrornode.hedera.com',
+  relay: 'https://testnet.hashio.io/api',
+};
+
+/** How the app and the spec's commands find the network. What the network lacks is unset. */
+export function networkVariables({ name, mirror, node, nodeAccountId, grpcWeb, relay }: Network): Environment {
+  return {
+    HARNESS_HEDERA_NETWORK: name,
+    HARNESS_HEDERA_MIRROR_URL: mirror,
+    HARNESS_HEDERA_NODE: node,
+    HARNESS_HEDERA_NODE_ACCOUNT_ID: nodeAccountId,
+    HARNESS_HEDERA_GRPC_WEB: grpcWeb,
+    HARNESS_HEDERA_RELAY_URL: relay,
+  };
+}
+
+export function explorerLink({ name }: Network, kind: 'transaction' | 'account', id: string): string | undefined {
+  return name === 'testnet' ? `https://hashscan.io/testnet/${kind}/${id}` : undefined;
+}

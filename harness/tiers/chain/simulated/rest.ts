@@ -1,0 +1,122 @@
+import { nanosOf, timestampOf } from '../units.js';
+import { accountRow, messageRow, tokenBalanceRows, tokenRow, transactionRow } from './rows.js';
+import type { Account, Entry, State } from './state.js';
+
+const MAX_ROWS = 100;
+const PAGING = ['timestamp', 'order', 'limit'];
+const NO_MORE = { links: { next: null } };
+
+interface Question {
+  state: State;
+  url: URL;
+  /** The id in the path. */
+  id: string;
+  /** The mirror knows nothing after this. */
+  asOf: bigint;
+}
+
+/** Nothing comes back for what does not exist. */
+type Route = [path: RegExp, parameters: string[], answer: (question: Question) => object | undefined];
+
+const ROUTES: Route[] = [
+  [/^\/accounts\/([^/]+)$/, ['transactions'], (q) => withAccount(q, (account) => accountRow(q.state, account, q.asOf))],
+  [
+    /^\/accounts\/([^/]+)\/tokens$/,
+    [],
+    (q) => withAccount(q, (account) => ({ tokens: tokenBalanceRows(q.state, account, q.asOf), ...NO_MORE })),
+  ],
+  [/^\/transactions$/, [...PAGING, 'account.id', 'transactiontype'], transactions],
+  [/^\/transactions\/([^/]+)$/, [], transaction],
+  [/^\/topics\/([^/]+)$/, [], topic],
+  [/^\/topics\/([^/]+)\/messages$/, PAGING, messages],
+  [/^\/tokens\/([^/]+)$/, [], token],
+  [
+    /^\/blocks$/,
+    ['order', 'limit'],
+    ({ asOf }) => ({ blocks: [{ timestamp: { to: timestampOf(asOf) } }], ...NO_MORE }),
+  ],
+  // With no EVM there are no results, which is an answer and not a lack of one.
+  [/^\/contracts\/results$/, [...PAGING, 'from'], () => ({ results: [], ...NO_MORE })],
+];
+
+export function answerRest(state: State, url: URL, asOf: bigint): { status: number; body: object } {
+  const error = (status: number, message: string): { status: number; body: object } => ({
+    status,
+    body: { _status: { messages: [{ message }] } },
+  });
+  const path = /^\/api\/v1(\/.*?)\/?$/.exec(url.pathname)?.[1] ?? '';
+  const route = ROUTES.find(([pattern]) => pattern.test(path));
+  if (!route) return error(400, `NOT_SUPPORTED: the simulated mirror has no route ${url.pathname}`);
+  const [pattern, parameters, answer] = route;
+  const unknown = [...url.searchParams.keys()].find((name) => !parameters.includes(name));
+  if (unknown) return error(400, `NOT_SUPPORTED: the simulated mirror has no parameter ${unknown} here`);
+  if (url.searchParams.getAll('timestamp').some((bound) => !/^((gte?|lte?|eq):)?\d+(\.\d{1,9})?$/.test(bound)))
+    return error(400, 'Invalid parameter: timestamp');
+  const body = answer({ state, url, asOf, id: pattern.exec(path)?.[1]?.toLowerCase() ?? '' });
+  return body ? { status: 200, body } : error(404, 'Not found');
+}
+
+function withAccount({ state, id, asOf }: Question, describe: (account: Account) => object): object | undefined {
+  const account = state.find(/^[\da-f]{40}$/.test(id) ? `0x${id}` : id);
+  const isLive = account && account.createdAt <= asOf && (account.deletedAt === undefined || account.deletedAt > asOf);
+  return isLive ? describe(account) : undefined;
+}
+
+function transactions(question: Question): object {
+  const { searchParams } = question.url;
+  const [party, type] = [searchParams.get('account.id'), searchParams.get('transactiontype')?.toUpperCase()];
+  const { entries, links } = page(
+    question,
+    'desc',
+    ({ name, movements }) => (!type || name === type) && (!party || movements.some(({ account }) => account === party)),
+  );
+  return { transactions: entries.map(transactionRow), links };
+}
+
+function transaction({ state, id, asOf }: Question): object | undefined {
+  const entry = state.entries.find((candidate) => candidate.id === id && candidate.at <= asOf);
+  return entry && { transactions: [transactionRow(entry)] };
+}
+
+function topic({ state, id, asOf }: Question): object | undefined {
+  const found = state.topics.get(id);
+  return found && found.createdAt <= asOf ? { topic_id: id, memo: found.memo, deleted: false } : undefined;
+}
+
+function messages(question: Question): object {
+  const { entries, links } = page(
+    question,
+    'asc',
+    ({ message, entityId }) => Boolean(message) && entityId === question.id,
+  );
+  return { messages: entries.map(messageRow), links };
+}
+
+function token({ state, id, asOf }: Question): object | undefined {
+  const found = state.tokens.get(id);
+  return found && found.createdAt <= asOf ? tokenRow(state, found, asOf) : undefined;
+}
+
+function page(
+  { state, url, asOf }: Question,
+  usualOrder: string,
+  keep: (entry: Entry) => boolean,
+): { entries: Entry[]; links: object } {
+  const isAscending = (url.searchParams.get('order') ?? usualOrder) === 'asc';
+  const limit = Math.min(Math.max(Number(url.searchParams.get('limit')) || 25, 1), MAX_ROWS);
+  const bounds = url.searchParams.getAll('timestamp');
+  const all = state.entries.filter(
+    (entry) => entry.at <= asOf && bounds.every((bound) => isWithin(entry.at, bound)) && keep(entry),
+  );
+  const entries = (isAscending ? all : all.toReversed()).slice(0, limit);
+  if (all.length <= limit) return { entries, ...NO_MORE };
+  const next = new URL(url);
+  next.searchParams.append('timestamp', `${isAscending ? 'gt' : 'lt'}:${timestampOf(entries.at(-1)!.at)}`);
+  return { entries, links: { next: next.pathname + next.search } };
+}
+
+function isWithin(at: bigint, bound: string): boolean {
+  const [timestamp = '', operator = 'eq'] = bound.split(':').toReversed();
+  const limit = nanosOf(timestamp);
+  return { eq: at === limit, gt: at > limit, gte: at >= limit, lt: at < limit, lte: at <= limit }[operator] ?? false;
+}

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { operation } from './operation.js';
+import { demand, total } from './state.js';
+import { absent, accountName, entityNumber, int64, none, publicKey, tokenId } from './wire.js';
+
+const FUNGIBLE = 0;
+const INFINITE_SUPPLY = 0;
+
+export const tokenCreation = operation(
+  'TOKENCREATION',
+  z.object({
+    name: z.string(),
+    symbol: z.string(),
+    decimals: z.number(),
+    initialSupply: int64,
+    treasury: accountName.nullish(),
+    adminKey: publicKey.nullish(),
+    supplyKey: publicKey.nullish(),
+    tokenType: z.literal(FUNGIBLE),
+    supplyType: z.literal(INFINITE_SUPPLY),
+    freezeDefault: z.literal(false),
+    kycKey: absent,
+    customFees: none,
+  }),
+  ({ name, symbol, decimals, initialSupply, adminKey, supplyKey, ...body }, { state, at, requireSignature }) => {
+    demand(name, 'MISSING_TOKEN_NAME');
+    demand(symbol, 'MISSING_TOKEN_SYMBOL');
+    demand(body.treasury, 'INVALID_TREASURY_ACCOUNT_FOR_TOKEN');
+    const treasury = state.liveAccount(body.treasury);
+    requireSignature(treasury.key);
+    if (adminKey) requireSignature(adminKey);
+    const id = state.newId();
+    state.tokens.set(id, { id, name, symbol, decimals, supplyKey, treasury: treasury.id, createdAt: at });
+    treasury.tokens.add(id);
+    return {
+      entityId: id,
+      movements: [{ account: treasury.id, token: id, amount: initialSupply }],
+      receipt: { tokenID: { tokenNum: entityNumber(id) } },
+    };
+  },
+);
+
+export const tokenAssociate = operation(
+  'TOKENASSOCIATE',
+  z.object({ account: accountName, tokens: z.array(tokenId) }),
+  (body, { state, requireSignature }) => {
+    const account = state.liveAccount(body.account);
+    requireSignature(account.key);
+    for (const token of body.tokens) {
+      demand(state.tokens.has(token), 'INVALID_TOKEN_ID');
+      demand(!account.tokens.has(token), 'TOKEN_ALREADY_ASSOCIATED_TO_ACCOUNT');
+    }
+    for (const token of body.tokens) account.tokens.add(token);
+    return { entityId: account.id };
+  },
+);
+
+export const tokenMint = operation(
+  'TOKENMINT',
+  z.object({ token: tokenId, amount: int64, metadata: none }),
+  (body, { state, requireSignature }) => {
+    const token = state.tokens.get(body.token);
+    demand(token, 'INVALID_TOKEN_ID');
+    demand(token.supplyKey, 'TOKEN_HAS_NO_SUPPLY_KEY');
+    requireSignature(token.supplyKey);
+    const supply = total(state.movements().filter((movement) => movement.token === token.id));
+    return {
+      entityId: token.id,
+      movements: [{ account: token.treasury, token: token.id, amount: body.amount }],
+      receipt: { newTotalSupply: String(supply + body.amount) },
+    };
+  },
+);

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { operation } from './operation.js';
+import { demand } from './state.js';
+import { bytes, entityNumber, none, publicKey, topicId, transactionId } from './wire.js';
+
+const MAX_CHUNK_BYTES = 1024;
+
+export const consensusCreateTopic = operation(
+  'CONSENSUSCREATETOPIC',
+  z.object({ memo: z.string(), adminKey: publicKey.nullish(), submitKey: publicKey.nullish(), customFees: none }),
+  ({ memo, adminKey, submitKey }, { state, at, requireSignature }) => {
+    if (adminKey) requireSignature(adminKey);
+    const id = state.newId();
+    state.topics.set(id, { id, memo, submitKey, createdAt: at });
+    return { entityId: id, receipt: { topicID: { topicNum: entityNumber(id) } } };
+  },
+);
+
+export const consensusSubmitMessage = operation(
+  'CONSENSUSSUBMITMESSAGE',
+  z.object({
+    topicID: topicId.nullish(),
+    message: bytes,
+    chunkInfo: z.object({ initialTransactionID: transactionId, total: z.number(), number: z.number() }).nullish(),
+  }),
+  ({ topicID, message, chunkInfo }, { state, requireSignature }) => {
+    const topic = state.topics.get(topicID ?? '');
+    demand(topic, 'INVALID_TOPIC_ID');
+    if (topic.submitKey) requireSignature(topic.submitKey);
+    demand(message.length > 0, 'INVALID_TOPIC_MESSAGE');
+    demand(message.length <= MAX_CHUNK_BYTES, 'MESSAGE_SIZE_TOO_LARGE');
+    const sequenceNumber = state.entries.filter((entry) => entry.message && entry.entityId === topic.id).length + 1;
+    const chunk = chunkInfo ? { ...chunkInfo, ...chunkInfo.initialTransactionID } : undefined;
+    return {
+      entityId: topic.id,
+      message: { base64: Buffer.from(message).toString('base64'), sequenceNumber, chunk },
+      receipt: { topicSequenceNumber: sequenceNumber },
+    };
+  },
+);
