@@ -5,7 +5,7 @@ import type { Job } from '../loop/job.js';
 import type { AttemptRequest, AttemptResult } from '../loop/surroundings.js';
 import { holds, type Outcome } from '../spec/check.js';
 import { compileSuite } from './compile.js';
-import { isolatedViteConfig } from './isolated-config.js';
+import { isolatedViteConfig, NO_TRANSFORM_CACHE } from './isolated-config.js';
 import { SOCKET_KEY, type Answer } from './protocol.js';
 import { RepairReporter } from './repair-reporter.js';
 import { serveAnswers } from './socket.js';
@@ -65,6 +65,7 @@ export class AttemptRunner {
     const starting = createVitest(
       'test',
       {
+        ...NO_TRANSFORM_CACHE,
         config: false,
         root: this.cache,
         include: [suiteFile],

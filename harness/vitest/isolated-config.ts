@@ -4,3 +4,6 @@ import type { ViteUserConfig } from 'vitest/config';
 export function isolatedViteConfig(cacheDir?: string): ViteUserConfig {
   return { cacheDir, envDir: false, publicDir: false, css: { postcss: {} }, server: { fs: { strict: false } } };
 }
+
+/** Vitest 5 keeps transforms between runs, but a suite depends on its validators and an import on the agent's files. */
+export const NO_TRANSFORM_CACHE: object = { fsModuleCache: false };

@@ -8,7 +8,7 @@ import { isInside } from '../system/scratch.js';
 import { adjustVitest } from './adjust.js';
 import { compileSuite } from './compile.js';
 import { SUITES_PLUGIN } from './global-setup.js';
-import { isolatedViteConfig } from './isolated-config.js';
+import { isolatedViteConfig, NO_TRANSFORM_CACHE } from './isolated-config.js';
 import { Session } from './session.js';
 import { escapeGlob, isSpec, PROJECT_NAME, type Specs } from './specs.js';
 
@@ -69,6 +69,7 @@ function specsProject(specs: Specs): TestProjectInlineConfiguration {
     resolve: { preserveSymlinks: true },
     plugins: [suitesPlugin(specs)],
     test: {
+      ...NO_TRANSFORM_CACHE,
       name: PROJECT_NAME,
       include: [`${escapeGlob(specs.folder)}/*.[yY]{[aA],}[mM][lL]`],
       exclude: [],

@@ -5,7 +5,7 @@ import type { TestError } from 'vitest';
 import type { Plugin } from 'vitest/config';
 import { createVitest, type TestCase, type TestModule } from 'vitest/node';
 import { vitestJobSchema, type VitestReport } from '../tiers/commands/vitest-job.js';
-import { isolatedViteConfig } from './isolated-config.js';
+import { isolatedViteConfig, NO_TRANSFORM_CACHE } from './isolated-config.js';
 
 const WORKSPACE_IMPORT = /^@workspace(?=\/|$)/;
 const ABSENT_MODULE = '\0absent-workspace';
@@ -27,6 +27,7 @@ function describeError(error: TestError): string {
   const frames = (error.stacks ?? []).filter(({ file }) => !file.includes('/node_modules/')).slice(0, 8);
   return [
     `${error.name ?? 'Error'}: ${error.message}`,
+    error.message.includes('@workspace') && "(@workspace is the root of the app's folder.)",
     error.diff,
     ...frames.map(({ method, file, line, column }) => `    at ${method ? `${method} ` : ''}${file}:${line}:${column}`),
   ]
@@ -57,6 +58,7 @@ const { workspace } = job;
 const vitest = await createVitest(
   'test',
   {
+    ...NO_TRANSFORM_CACHE,
     config: false,
     // Vitest looks for a package in its root as a last resort, so the user's project must not be that root.
     root: process.cwd(),
