@@ -252,3 +252,10 @@ test("if the loop's own process is killed, the run aborts and its children end",
   expect(output).toContain("The run's process died (SIGKILL)");
   expect(isAlive(project.artifact('pid'))).toBe(false);
 });
+
+test('a run whose directory vanishes aborts, and does not hang', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ requiredFiles, generator: shellAgent('rm -rf "$(dirname "$PWD")"') }),
+  });
+  expect(await project.run()).toMatchObject({ code: 3, stderr: expect.stringContaining('could not be written') });
+});

@@ -2,7 +2,8 @@
 import { once } from 'node:events';
 import path from 'node:path';
 import { runLoop } from '../loop/loop.js';
-import { Abort } from '../system/abort.js';
+import { endedEarly } from '../report/verdict.js';
+import { Abort, messageOf } from '../system/abort.js';
 import { AttemptRunner } from './attempt-runner.js';
 import type { LoopMessage, LoopRequest } from './launch.js';
 
@@ -26,7 +27,12 @@ const verdict = await runLoop(job, directory, {
   onEvent: (event) => void ((sendsAgentEvents || event.type !== 'agent') && send({ event })),
   onWarning: (listener) => process.on('message', ({ warning }: { warning: string }) => listener(warning)),
   runAttempt: (request) => attempts.run(request),
-});
+}).catch((error: unknown) =>
+  endedEarly(
+    'infrastructure',
+    `The run's own files could not be written: ${messageOf(error)}\nCheck free disk space, and that ${directory} still exists.`,
+  ),
+);
 await send({ verdict });
-await attempts.close();
+await attempts.close().catch(() => {});
 process.exit(0);
