@@ -118,7 +118,6 @@ test('a mistake is not reported twice through what it causes', async () => {
 
 test.each([
   ['prd', { prd: ['prd.md', 'seed/seed.txt'] }],
-  ['chainValidation', { chainValidation: { enabled: true } }],
   ['extend', { extend: { baseline: { commands: ['true'] } } }],
   ['schemaVersion', { schemaVersion: 2 }],
 ])('a run refuses "%s" by name while it cannot enforce it', async (key, keys) => {

@@ -29,6 +29,7 @@ const FLAGS_OF_COMMAND: Record<string, (keyof typeof FLAGS)[]> = {
   run: ['max-attempts', 'agent', 'record', 'frozen', 'rejudge'],
   validate: ['workspace', 'clean-room', 'frozen'],
   'validate-semantic': ['workspace', 'frozen', 'rejudge'],
+  clean: [],
   'agent validate': ['json'],
   'agent prepare': ['json', 'workspace'],
   'agent run': ['json', 'workspace', 'prompt'],
@@ -37,6 +38,7 @@ const FLAGS_OF_COMMAND: Record<string, (keyof typeof FLAGS)[]> = {
 export type Command =
   | { name: 'help' }
   | { name: 'version' }
+  | { name: 'clean' }
   | { name: 'spec'; specPath: string; options: JobOptions }
   | { name: 'agent'; request: AgentRequest };
 
@@ -61,6 +63,10 @@ export function parseCommand(argv: string[], env: Environment): Command {
   const [target, extra] = positionals.slice(words);
   const allowed: string[] | undefined = Object.hasOwn(FLAGS_OF_COMMAND, name) ? FLAGS_OF_COMMAND[name] : undefined;
   if (!allowed) throw usageError(name ? `This version has no command "${name}".` : 'Give a command.');
+  if (name === 'clean') {
+    if (target !== undefined || Object.keys(values).length > 0) throw usageError('"clean" takes no argument.');
+    return { name };
+  }
   if (target === undefined) throw usageError(`"${name}" needs ${words === 1 ? 'the path of a spec' : 'an agent'}.`);
   if (extra !== undefined) throw usageError(`Unexpected argument "${extra}".`);
   const foreign = Object.keys(values).find((flag) => !allowed.includes(flag));

@@ -10,6 +10,7 @@ async function main(argv: string[]): Promise<number> {
   if (command.name === 'help') console.log(USAGE);
   else if (command.name === 'version')
     console.log((createRequire(import.meta.url)('#package') as { version: string }).version);
+  else if (command.name === 'clean') return (await import('./clean-command.js')).cleanCommand();
   else if (command.name === 'agent') return (await import('./agent-command.js')).agentCommand(command.request);
   else return (await import('./run-spec.js')).runSpec(command.specPath, command.options);
   return 0;

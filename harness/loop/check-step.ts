@@ -58,6 +58,7 @@ async function validate(run: Run): Promise<Validation> {
     cache: run.path('cache'),
     chromium: () => run.chromium(),
     judge: judgeDesk(run),
+    chain: run.chain,
     onStep: (step) => journal.phase('checking', step),
   });
   await undoDamage?.();

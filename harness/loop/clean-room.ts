@@ -82,6 +82,7 @@ async function checkExport(
     changes,
     cache: undefined,
     chromium: () => run.chromium(),
+    chain: run.chain,
     onStep: (step) => run.journal.phase('clean room', step),
   });
   return outcomes;

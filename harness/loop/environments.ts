@@ -8,6 +8,7 @@ import {
   type Environment,
 } from '../system/environment.js';
 import { Redactor } from '../system/redactor.js';
+import { findEcdsaKey } from '../tiers/chain/keys.js';
 
 type Keyholder = Pick<Spec, 'generator' | 'validator' | 'chainValidation'>;
 
@@ -15,8 +16,15 @@ export function operatorKeyNames(spec: Keyholder): string[] {
   return [DEFAULT_OPERATOR_KEY_VARIABLE, spec.chainValidation?.operator.privateKeyEnv ?? DEFAULT_OPERATOR_KEY_VARIABLE];
 }
 
+/** As bare hex, which every other way of writing them contains. */
+function operatorKeys(env: Environment, spec: Keyholder): string[] {
+  return operatorKeyNames(spec).flatMap((name) => findEcdsaKey(env[name] ?? '') ?? []);
+}
+
 export function agentEnvironment(env: Environment, spec: Keyholder): Environment {
-  return without(inheritedEnvironment(env), (name) => operatorKeyNames(spec).includes(name));
+  const keys = operatorKeys(env, spec);
+  const holdsKey = (name: string): boolean => keys.some((key) => env[name]?.toLowerCase().includes(key));
+  return without(inheritedEnvironment(env), (name) => operatorKeyNames(spec).includes(name) || holdsKey(name));
 }
 
 /** For preflight, commands, tests and the app. */
@@ -28,6 +36,7 @@ export function redactorFor(env: Environment, spec: Keyholder): Redactor {
   const redactor = new Redactor();
   redactor.add([
     ...secretValues(env),
+    ...operatorKeys(env, spec),
     ...operatorKeyNames(spec).flatMap((name) => env[name] ?? []),
     ...[spec.generator, spec.validator].flatMap((agent) => (agent && 'env' in agent ? secretValues(agent.env) : [])),
   ]);

@@ -3,6 +3,7 @@ import { CLEAN_ROOM_ID, type Check } from '../spec/check.js';
 import { loadSpec } from '../spec/load.js';
 import { badSpec, describeSource, type Problem } from '../spec/problems.js';
 import { hasJudge, loadRecordings } from '../spec/recordings.js';
+import { usesRealNetwork } from '../spec/signer.js';
 import { resolveSkills, type Skill, type SkillsRepo } from '../spec/skills.js';
 import { sourceOfKey, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
 import { loadTurns } from '../spec/turns.js';
@@ -80,7 +81,7 @@ export async function prepareJob(
 
   const hasPaidAgent =
     (!options.validate && spec.generator.provider !== 'replay') || (hasJudge(spec) && options.judging !== 'frozen');
-  const paid = hasPaidAgent && loaded.problems.length === 0;
+  const paid = (hasPaidAgent || usesRealNetwork(spec)) && loaded.problems.length === 0;
   const known = { checks, inputs: spec.inputs, paid };
   if (problems.length > 0) return { ...known, job: badSpec(problems) };
   const caveats = caveatsOf(loaded.spec, spec, options);

@@ -5,6 +5,7 @@ import type { AgentConfig } from '../spec/schemas/agent.js';
 import { Abort } from '../system/abort.js';
 import { requireFreePort } from '../tiers/routes/dev-server.js';
 import { gatherSkills } from '../workspace/skills.js';
+import { closeChain, openChain } from './chain-steps.js';
 import { check } from './check-step.js';
 import { requireSandbox } from './confinement.js';
 import { agentEnvironment } from './environments.js';
@@ -22,6 +23,7 @@ export async function runLoop(job: Job, directory: string, surroundings: Surroun
   if (run.journal.isEmpty) begin(run);
   surroundings.onWarning((message) => run.journal.warn(message));
   const ending = await drive(run).catch((error: unknown) => endingOf(surroundings.signal.reason ?? error));
+  await closeChain(run);
   await run.close();
   const report = run.journal.finish(ending);
   return { ending: report.ending, outcomes: report.checks, report };
@@ -29,6 +31,7 @@ export async function runLoop(job: Job, directory: string, surroundings: Surroun
 
 async function drive(run: Run): Promise<Ending> {
   await probe(run);
+  await openChain(run);
   for (;;) {
     run.surroundings.signal.throwIfAborted();
     const step = nextStep(run.journal.state, run.spec.budget);

@@ -1,5 +1,6 @@
 import type { RunState } from '../report/state.js';
 import { failed, holds, type Outcome, type TierName } from '../spec/check.js';
+import { chainOf } from '../spec/signer.js';
 import type { Spec } from '../spec/spec.js';
 import { fillTemplate, type TemplateValues } from '../spec/templates.js';
 import { SKILLS_FOLDER, VENDORED_CONTRACT, VENDORED_PRD } from '../spec/workspace-layout.js';
@@ -13,6 +14,8 @@ export const MAX_PROMPT_BYTES = 64_000;
 const MAX_BRIEF_BYTES = 36_000;
 const MAX_CHECKS_BYTES = 16_000;
 const MAX_SECTION_BYTES = 4000;
+
+const SIGNER_VARIABLES = ['HARNESS_SIGNER_ACCOUNT_ID', 'HARNESS_SIGNER_EVM_ADDRESS', 'HARNESS_SIGNER_PRIVATE_KEY'];
 
 const SCOPES = {
   semantic:
@@ -68,11 +71,12 @@ function sharedValues({ spec, checks, skills, maxAttempts }: Job, attempt: numbe
 }
 
 function describeRules(
-  { constraints, templateMetadata, contract, protectedPaths }: Spec,
+  { constraints, templateMetadata, contract, protectedPaths, chainValidation }: Spec,
   skills: Job['skills'],
 ): string {
   const rule = (text: string, ...values: (string | undefined)[]): string[] =>
     values.some(Boolean) ? [`- ${text}: ${values.join(', ')}`] : [];
+  const chain = chainOf({ chainValidation });
   return [
     ...rule('The brief is in', VENDORED_PRD),
     ...rule('The acceptance contract is in', contract && VENDORED_CONTRACT),
@@ -82,6 +86,11 @@ function describeRules(
         `${SKILLS_FOLDER}/${name}/SKILL.md`,
       ),
     ),
+    ...rule('Hedera network, for the checks only', chain?.network),
+    ...rule('The checks give its addresses in', ...(chain ? addressVariables(chain.network) : [])),
+    ...rule("A funded test signer's ECDSA key will be in localStorage under", chain?.expose.browserLocalStorageKey),
+    ...rule('The server and deploy commands get that key in', ...(chain?.expose.envVars ?? [])),
+    ...rule('Deploy commands get', ...(chain?.deploy.commands.length ? SIGNER_VARIABLES : [])),
     ...rule('Do not change', ...protectedPaths),
     ...rule('Package manager', constraints.packageManager),
     ...rule('Workspaces that must exist', ...constraints.workspaces),
@@ -91,6 +100,15 @@ function describeRules(
     ...rule('Frontend', templateMetadata.frontend),
     ...rule('Solidity framework', templateMetadata.solidityFramework),
   ].join('\n');
+}
+
+function addressVariables(network: string): string[] {
+  const node = ['HARNESS_HEDERA_NODE', 'HARNESS_HEDERA_GRPC_WEB', 'HARNESS_HEDERA_NODE_ACCOUNT_ID'];
+  return [
+    'HARNESS_HEDERA_MIRROR_URL',
+    ...(network === 'testnet' ? [] : node),
+    ...(network === 'simulated' ? [] : ['HARNESS_HEDERA_RELAY_URL']),
+  ];
 }
 
 function describeProgress({ checks }: Job, { attempts }: RunState, all: Outcome[]): string {

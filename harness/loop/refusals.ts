@@ -24,12 +24,7 @@ export function refusedForRun(spec: Spec): Problem[] {
     );
   }
   if (spec.prd.length > 1) notYet('prd', 'several increments', 'Give one PRD.');
-  if (spec.chainValidation?.enabled) notYet('chainValidation', 'Tier 3.5', 'Set "chainValidation.enabled" to false.');
   if (spec.extend.baseline.commands.length > 0)
     notYet('extend', 'a baseline', 'Move its commands to "seed.preflight".');
-  if (spec.smoke?.defaults.requiresWallet) {
-    const message = '"requiresWallet" asks for a test wallet, which this version cannot give.';
-    problems.push({ ...spec.smoke.source, message, remedy: 'Set it to false.' });
-  }
   return problems;
 }

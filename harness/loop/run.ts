@@ -9,6 +9,8 @@ import type { ListedSpec } from '../spec/spec.js';
 import { confineGit } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
 import { remove } from '../system/scratch.js';
+import type { Chain } from '../tiers/chain/chain.js';
+import { networkVariables } from '../tiers/chain/network.js';
 import { findChromium, requireValidSelectors } from '../tiers/routes/chromium.js';
 import type { Host } from '../tiers/tier.js';
 import { Tree } from '../tiers/tree.js';
@@ -27,6 +29,8 @@ export class Run {
   readonly journal: Journal;
   readonly history: History;
   readonly recordings: Map<string, string>;
+  /** Set as soon as there is something to close. */
+  chain: Chain | undefined;
   readonly #agents = new Map<AgentConfig, Agent>();
   readonly #homes = new Map<AgentConfig, string>();
   #chromium: Promise<string> | undefined;
@@ -50,7 +54,10 @@ export class Run {
 
   /** For children that work in `folder`. In the user's own folder, git may find the user's repository. */
   hostFor(folder: string): Host {
-    const env = checksEnvironment(this.surroundings.env, this.spec);
+    const env = {
+      ...checksEnvironment(this.surroundings.env, this.spec),
+      ...(this.chain && networkVariables(this.chain.network)),
+    };
     const isUsers = folder === this.job.validate?.workspace;
     return { env: isUsers ? env : confineGit(env, folder), redactor: this.redactor, signal: this.surroundings.signal };
   }

@@ -1,6 +1,7 @@
 import type { Problem } from '../spec/problems.js';
 import { hasJudge } from '../spec/recordings.js';
 import { staticSchema } from '../spec/schemas/static.js';
+import { chainOf, usesRealNetwork } from '../spec/signer.js';
 import { sourceOfKey, type Spec } from '../spec/spec.js';
 import { overrideAgent } from './agent-override.js';
 import type { JobOptions } from './job.js';
@@ -17,7 +18,10 @@ export function narrowed(spec: Spec, { validate, judging, agent }: JobOptions, p
   if (!validate) return { ...spec, generator: overrideAgent(spec.generator, agent) };
   // `validate` is free, so it takes in Tier 3 only as replays.
   const validator = validate.onlySemantic || judging === 'frozen' ? spec.validator : undefined;
-  const inPlace = { ...spec, validator, protectedPaths: [] };
+  // Nor does it spend HBAR, unless Tier 3 was asked for and needs the signer.
+  const isChainLeftOut = usesRealNetwork(spec) && !hasJudge({ validator });
+  const chainValidation = isChainLeftOut ? { ...spec.chainValidation!, enabled: false } : spec.chainValidation;
+  const inPlace = { ...spec, validator, chainValidation, protectedPaths: [] };
   if (!validate.onlySemantic) return inPlace;
   return {
     ...inPlace,
@@ -33,7 +37,13 @@ export function narrowed(spec: Spec, { validate, judging, agent }: JobOptions, p
 export function caveatsOf(whole: Spec, part: Spec, { validate }: JobOptions): string[] {
   return [
     whole.contract && !hasJudge(part) && 'The contract is not graded: only Tiers 0-2 decide this verdict.',
-    whole.chainValidation?.enabled && 'The chain is not checked.',
+    chainOf(whole) && !chainOf(part) && 'The chain is not checked: the app gets no network and no test signer.',
+    hasJudge(part) &&
+      !chainOf(whole) &&
+      whole.contract?.assertions.some((assertion) => assertion.executableWithTestSigner) &&
+      '"chainValidation" is off, so no "executableWithTestSigner" assertion is checked on a ledger.',
+    chainOf(part)?.network === 'simulated' &&
+      'The ledger is a simulated stand-in with no EVM. Nothing was checked on a real Hedera network.',
     validate &&
       !validate.onlySemantic &&
       whole.protectedPaths.length > 0 &&

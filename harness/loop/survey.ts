@@ -21,8 +21,9 @@ export async function snapshot(run: Run): Promise<string> {
 }
 
 /** The files written since the seed that hold one of the user's own secrets, whatever the spec scans for. */
-function filesWithUsersKeys({ spec, surroundings, journal }: Run, tree: Tree): string[] {
+function filesWithUsersKeys({ spec, surroundings, journal, chain }: Run, tree: Tree): string[] {
   const keys = redactorFor(surroundings.env, spec);
+  if (chain) keys.add([chain.signer.privateKey]);
   const { seeded } = journal.state;
   if (!seeded || keys.size === 0) return [];
   const files = tree.shipped.filter((file) => {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { validationSchema } from '../spec/results.js';
+import { NETWORKS } from '../spec/schemas/chain.js';
 import { usageSchema } from '../spec/usage.js';
 
 export const FORMAT_VERSION = 1;
@@ -61,6 +62,15 @@ const bodySchema = z.discriminatedUnion('type', [
     blocked: z.string().optional(),
   }),
   z.object({ type: z.literal('checked'), validation: validationSchema, repairPrompt: z.string().optional() }),
+  z.object({ type: z.literal('chain-opened'), network: z.enum(NETWORKS) }),
+  z.object({
+    type: z.literal('signer-funded'),
+    signer: z.object({ accountId: z.string(), evmAddress: z.string(), explorerUrl: z.string().optional() }),
+  }),
+  z.object({
+    type: z.literal('chain-closed'),
+    sweep: z.object({ state: z.enum(['deleted', 'emptied', 'gone', 'kept']), message: z.string() }).optional(),
+  }),
   z.object({ type: z.literal('warning'), message: z.string() }),
   z.object({ type: z.literal('run-finished'), ending: endingSchema }),
 ]);

@@ -2,12 +2,13 @@ import path from 'node:path';
 import { evidenceOf, failed, holds, type Outcome } from '../spec/check.js';
 import type { CommandResult, PlaywrightGate, SemanticResult } from '../spec/results.js';
 import { totalUsage, type Usage } from '../spec/usage.js';
+import { chainReportOf, unsweptWarnings, type ChainReport } from './chain.js';
 import { EXIT_CODES, FORMAT_VERSION, type AuditFinding, type Ending, type EventOf } from './events.js';
 import { attemptsSpent, latestOutcomes, stateOf, usageOfTurns, type RunState } from './state.js';
 
 export interface Finding {
   id: string;
-  category: 'files' | 'static' | 'secret' | 'commands' | 'playwright' | 'semantic';
+  category: 'files' | 'static' | 'secret' | 'commands' | 'playwright' | 'semantic' | 'chain';
   message: string;
   details: string;
   contractAssertion?: string;
@@ -55,6 +56,7 @@ export interface Report {
     playwrightGate: PlaywrightGate | null;
   };
   semanticValidation: (SemanticResult & { passed: boolean; findings: Finding[] }) | null;
+  chainValidation: ChainReport | null;
   /** Every check, with the last attempt's outcome. */
   checks: Outcome[];
   history: AttemptReport[];
@@ -72,6 +74,8 @@ const CATEGORIES: Record<string, Finding['category']> = {
   harness: 'commands',
   playwright: 'playwright',
   semantic: 'semantic',
+  chain: 'chain',
+  'chain-deploy': 'chain',
 };
 
 export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Report {
@@ -108,10 +112,11 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     semanticValidation: validation?.semantic
       ? { passed: semantic.every(holds), findings: semantic.filter(failed).map(findingOf), ...validation.semantic }
       : null,
+    chainValidation: chainReportOf(state),
     checks,
     history: historyOf(state),
     usage: totalUsage(usageOfTurns(state)),
-    warnings: [...new Set(state.warnings.map(({ message }) => message))],
+    warnings: [...new Set(state.warnings.map(({ message }) => message)), ...unsweptWarnings(state)],
   };
 }
 
@@ -174,6 +179,6 @@ function findingOf({ id, message = '', ...evidence }: Outcome): Finding {
     category: CATEGORIES[id.split(':')[0]!] ?? 'static',
     message,
     details: evidenceOf({ ...evidence, message: '' }),
-    contractAssertion: /^semantic:(.+)/.exec(id)?.[1],
+    contractAssertion: /^(?:semantic|chain):(.+)/.exec(id)?.[1],
   };
 }

@@ -17,6 +17,7 @@ export interface RunState {
   /** Every call of an agent, aborted ones too. */
   agentCalls: EventOf<'agent-used'>[];
   warnings: EventOf<'warning'>[];
+  chain: { opened?: EventOf<'chain-opened'>; funded?: EventOf<'signer-funded'>; closed?: EventOf<'chain-closed'> };
   /** The time of the latest event. */
   updatedAt: string;
   finished?: EventOf<'run-finished'>;
@@ -29,6 +30,7 @@ export function stateOf([started, ...events]: RunEvent[]): RunState {
     attempts: [],
     agentCalls: [],
     warnings: [],
+    chain: {},
     updatedAt: (events.at(-1) ?? started).at,
   };
   const attempt = (number: number): Attempt => {
@@ -41,6 +43,9 @@ export function stateOf([started, ...events]: RunEvent[]): RunState {
     if (event.type === 'checked') attempt(event.attempt).checked = event;
     if (event.type === 'warning') state.warnings.push(event);
     if (event.type === 'agent-used') state.agentCalls.push(event);
+    if (event.type === 'chain-opened') state.chain = { opened: event };
+    if (event.type === 'signer-funded') state.chain.funded = event;
+    if (event.type === 'chain-closed') state.chain.closed = event;
     if (event.type === 'run-finished') state.finished = event;
   }
   return state;

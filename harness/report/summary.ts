@@ -3,6 +3,7 @@ import { evidenceOf, failed, holds, type Outcome } from '../spec/check.js';
 import type { SemanticResult } from '../spec/results.js';
 import { describeUsage } from '../spec/usage.js';
 import { count, duration, firstLines, indent, plain } from '../system/text.js';
+import { describeChain } from './chain.js';
 import { REPORT_FILE } from './cross-run-logs.js';
 import type { Ending } from './events.js';
 import type { Verdict } from './verdict.js';
@@ -51,6 +52,7 @@ export function summaryOf({ ending, outcomes, report }: Verdict): string {
         ? [`  usage      ${describeUsage(report.usage)}`]
         : []),
       ...(report.semanticValidation ? [`  contract   ${describeGrading(report.semanticValidation)}`] : []),
+      ...(report.chainValidation ? [`  chain      ${describeChain(report.chainValidation)}`] : []),
       `  workspace  ${report.workspacePath}`,
       `  report     ${path.join(report.runDirectory, REPORT_FILE)}`,
     ].join('\n'),

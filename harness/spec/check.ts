@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Hideable } from './hidden.js';
 import type { Source } from './problems.js';
 
-export type TierName = 'static' | 'commands' | 'routes' | 'semantic' | 'clean-room';
+export type TierName = 'static' | 'commands' | 'routes' | 'semantic' | 'chain' | 'clean-room';
 
 export const CLEAN_ROOM_ID = 'harness:clean-room';
 

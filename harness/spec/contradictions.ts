@@ -1,6 +1,7 @@
 import { describeSource, type Problem, type Source } from './problems.js';
 import { hasJudge } from './recordings.js';
 import { forbiddenBy } from './shell-line.js';
+import { chainOf } from './signer.js';
 import { sourceOfKey, type Spec } from './spec.js';
 
 /** Mistakes that no single key shows: they would make a run impossible to pass, or a check go unenforced. */
@@ -13,6 +14,8 @@ export function findContradictions(spec: Spec): Problem[] {
     unusedForbiddenText,
     browserTestsWithoutServer,
     incompleteJudge,
+    uncheckedLedger,
+    walletWithoutChain,
   ].flatMap((find) => find(spec));
 }
 
@@ -99,4 +102,23 @@ function incompleteJudge(spec: Spec): Problem[] {
   return lacks.flatMap((lack) =>
     lack ? [{ ...sourceOfKey(spec, 'validator'), message: `"validator" ${lack[0]}.`, remedy: lack[1]! }] : [],
   );
+}
+
+function uncheckedLedger(spec: Spec): Problem[] {
+  return (spec.contract?.assertions ?? []).flatMap(({ id, ledger, executableWithTestSigner, source }) => {
+    const problem = (lack: string, remedy: string): Problem[] => [
+      { ...source, message: `${id} has "ledger", but ${lack}.`, remedy },
+    ];
+    if (!ledger) return [];
+    if (!executableWithTestSigner)
+      return problem('is not "executableWithTestSigner"', 'Set that to true, or remove "ledger".');
+    const remedy = 'Enable it; "network: simulated" needs no account.';
+    return hasJudge(spec) && !chainOf(spec) ? problem('"chainValidation" is not enabled', remedy) : [];
+  });
+}
+
+function walletWithoutChain(spec: Spec): Problem[] {
+  if (!spec.smoke?.defaults.requiresWallet || chainOf(spec)) return [];
+  const message = '"requiresWallet" needs the test signer, and "chainValidation" is not enabled.';
+  return [{ ...spec.smoke.source, message, remedy: 'Enable it, or set "requiresWallet" to false.' }];
 }

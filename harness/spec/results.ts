@@ -70,12 +70,31 @@ const semanticResultSchema = z.object({
   assertions: z.array(assertionResultSchema),
 });
 
+/** What the mirror node showed of the signer while one assertion was checked. */
+const chainResultSchema = z.object({
+  id: z.string(),
+  passed: z.boolean(),
+  startedAt: z.string(),
+  endedAt: z.string(),
+  missing: z.array(z.string()),
+  transactions: z.array(
+    z.object({
+      id: z.string(),
+      type: z.string(),
+      status: z.string(),
+      consensusTimestamp: z.string(),
+      explorerUrl: z.string().optional(),
+    }),
+  ),
+});
+
 /** All that one round of checks found. */
 export const validationSchema = z.object({
   outcomes: z.array(outcomeSchema),
   commandResults: z.array(commandResultSchema),
   playwrightGate: playwrightGateSchema.optional(),
   semantic: semanticResultSchema.optional(),
+  chain: z.array(chainResultSchema).optional(),
 });
 
 export type CommandResult = z.output<typeof commandResultSchema>;
@@ -84,4 +103,5 @@ export type PlaywrightGate = z.output<typeof playwrightGateSchema>;
 export type Validation = z.output<typeof validationSchema>;
 export type Verification = z.output<typeof verificationSchema>;
 export type AssertionResult = z.output<typeof assertionResultSchema>;
+export type ChainResult = z.output<typeof chainResultSchema>;
 export type SemanticResult = z.output<typeof semanticResultSchema>;

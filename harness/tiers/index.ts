@@ -1,6 +1,9 @@
 import { settle, type Check } from '../spec/check.js';
 import type { Validation } from '../spec/results.js';
 import type { ListedSpec } from '../spec/spec.js';
+import { deployTier } from './chain/deploy.js';
+import { scrubLogs } from './chain/exposure.js';
+import { chainTier } from './chain/index.js';
 import { commandsTier } from './commands/index.js';
 import { vitestFilesTier } from './commands/vitest-files.js';
 import { judgeTier } from './judge/index.js';
@@ -9,7 +12,17 @@ import { staticTier, stillProtectedTier } from './static/index.js';
 import { requireUnbrokenSeal } from './test-file-seal.js';
 import type { Shared, Tier, TierContext } from './tier.js';
 
-const TIERS: Tier[] = [staticTier, commandsTier, vitestFilesTier, stillProtectedTier, routesTier, judgeTier];
+const TIERS: Tier[] = [
+  staticTier,
+  commandsTier,
+  vitestFilesTier,
+  deployTier,
+  stillProtectedTier,
+  routesTier,
+  judgeTier,
+  chainTier,
+];
+const NEED_A_JUDGE = [judgeTier, chainTier];
 
 /** Every check as it was stated, repeats included. */
 export function planTiers(spec: ListedSpec): Check[] {
@@ -22,7 +35,7 @@ export async function runTiers(context: TierContext): Promise<Validation> {
   let validation: Validation = { outcomes: [], commandResults: [] };
   requireUnbrokenSeal(context.spec.seal);
   try {
-    for (const tier of TIERS.filter((candidate) => candidate !== judgeTier || context.judge)) {
+    for (const tier of TIERS.filter((candidate) => context.judge || !NEED_A_JUDGE.includes(candidate))) {
       const checks = tier.plan(context.spec);
       if (checks.length === 0) continue;
       for (const check of checks) planned.set(check.id, check);
@@ -37,5 +50,6 @@ export async function runTiers(context: TierContext): Promise<Validation> {
     return validation;
   } finally {
     await shared.server?.stop();
+    if (context.chain) scrubLogs(context.chain, context.logs, context.redactor);
   }
 }

@@ -1,9 +1,10 @@
 import type { Changes } from '../spec/changes.js';
 import type { Check, Outcome } from '../spec/check.js';
-import type { Validation } from '../spec/results.js';
+import type { AssertionResult, Validation } from '../spec/results.js';
 import type { ListedSpec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
+import type { Chain } from './chain/chain.js';
 import type { DevServer } from './routes/dev-server.js';
 import type { Tree } from './tree.js';
 
@@ -27,6 +28,8 @@ export interface TierContext extends Host {
   chromium(): Promise<string>;
   /** Absent where Tier 3 does not run. */
   judge?: JudgeDesk;
+  /** Absent where Tier 3.5 is off. */
+  chain?: Chain;
   onStep(step: string): void;
 }
 
@@ -42,6 +45,8 @@ export type TierResult = Pick<Validation, 'outcomes'> & Partial<Validation>;
 /** What one tier leaves running for the next. */
 export interface Shared {
   server?: DevServer;
+  /** Each assertion that was judged or replayed, and when. */
+  graded?: AssertionResult[];
 }
 
 /** `replay` calls the judge only where a recording will not do, `rejudge` always, and `frozen` never. */

@@ -9,6 +9,7 @@ const TITLES: Record<TierName, string> = {
   commands: 'Tier 1: commands',
   routes: 'Tier 2: browser',
   semantic: 'Tier 3: contract',
+  chain: 'Tier 3.5: chain',
   'clean-room': 'Clean room',
 };
 

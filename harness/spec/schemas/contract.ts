@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { choice, entry, flag, list, section, text, verbatim } from '../fields.js';
 import { hiddenKeys } from '../hidden.js';
+import { ledgerSchema } from './ledger.js';
 import { SEVERITIES } from './semantic.js';
 
 export const contractSchema = section({
@@ -20,6 +21,7 @@ export const contractSchema = section({
       walletRequired: flag.default(false),
       verifiableWithoutCredentials: flag.default(true),
       executableWithTestSigner: flag.default(false),
+      ledger: ledgerSchema.optional(),
       statement: text,
       howToVerify: verbatim.optional(),
       ...hiddenKeys,

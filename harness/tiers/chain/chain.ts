@@ -75,6 +75,19 @@ export class Chain {
     await this.#signer.create(this.mirror);
   }
 
+  catchUp(): Promise<void> {
+    return this.connection.catchUp(this.mirror);
+  }
+
+  topUp(): Promise<void> {
+    return this.signer.topUp(this.mirror);
+  }
+
+  /** Tells an app that sent nothing from a network that took nothing, for which no repair is due. */
+  async requireNode(): Promise<void> {
+    await this.connection.touch('take a transaction');
+  }
+
   /** What the signer did between two times of this machine's clock. */
   async activity({ startedAt, endedAt }: { startedAt: string; endedAt: string }): Promise<Act[]> {
     const [start, end] = [Date.parse(startedAt), Date.parse(endedAt)];

@@ -72,6 +72,13 @@ export class Connection {
     }
   }
 
+  /** Sends a transfer of nothing. Even a refusal shows that the node is there. */
+  async touch(purpose: string): Promise<void> {
+    await this.send(purpose, new this.sdk.TransferTransaction()).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+  }
+
   /** Waits until the mirror shows a transaction of ours. Its time also tells how wrong our clock is. */
   async awaitOnMirror({ id, sentAt, receivedAt }: Sent, mirror: Mirror): Promise<void> {
     const [row] = await mirror.rows(`/transactions/${id}`, 'transactions', transactionSchema);
@@ -92,7 +99,7 @@ export class Connection {
       if ((await mirror.horizon()) > this.consensusTimeAt(epochMs)) return true;
       // A network that nobody else uses may close no block until its next transaction.
       if (this.network.name === 'local' && performance.now() - nudgedAt > NUDGE_INTERVAL_MS) {
-        await this.send('close a block', new this.sdk.TransferTransaction()).catch(() => {});
+        await this.touch('close a block');
         nudgedAt = performance.now();
       }
       return undefined;

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { ToolError } from './code.js';
 import type { Examination } from './examination.js';
+import { mayPhotograph } from './signer.js';
 import type { Step } from './steps.js';
 import { target, tool, type Tool, type ToolResult } from './tool.js';
 
@@ -140,6 +142,8 @@ export function browserTools(current: () => Examination): Tool[] {
     look('browser_network_requests', "List the page's requests.", {}, { static: false }),
     tool('browser_take_screenshot', 'Look at the page.', { fullPage: z.boolean().optional() }, async (args) => {
       const examination = current();
+      if (!(await mayPhotograph(examination.page, examination.stage.context.chain)))
+        throw new ToolError("The page shows the signer's key, or cannot be read, so no screenshot is taken.");
       const result = await examination.browser.call('browser_take_screenshot', { ...args, type: 'png', scale: 'css' });
       examination.sawScreenshot ||= !result.isError && examination.isOnApp;
       return result;

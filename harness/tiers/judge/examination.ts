@@ -6,6 +6,7 @@ import { messageOf } from '../../system/abort.js';
 import { clip, plain, slug } from '../../system/text.js';
 import { Code, ToolError } from './code.js';
 import { connectPlaywrightMcp, type BrowserTools } from './playwright-mcp.js';
+import { mayPhotograph } from './signer.js';
 import { newUniqueValue, type Stage } from './stage.js';
 import { stepRunner, type Step, type StepRunner } from './steps.js';
 
@@ -33,7 +34,7 @@ export class Examination {
   }
 
   static async start(stage: Stage, assertion: Assertion): Promise<Examination> {
-    const page = await stage.freshPage();
+    const page = await stage.freshPage(assertion);
     const code = new Code(newUniqueValue());
     const browser = await connectPlaywrightMcp(page, path.join(stage.context.logs, 'judge'));
     return new Examination(stage, assertion, page, code, await stepRunner(page, code.unique), browser);
@@ -96,7 +97,7 @@ export class Examination {
 
   async screenshot(): Promise<string | undefined> {
     const file = path.join(this.stage.context.logs, 'judge', `${slug(this.assertion.id)}-${this.code.unique}.png`);
-    return this.isOnApp
+    return this.isOnApp && (await mayPhotograph(this.page, this.stage.context.chain))
       ? this.page.screenshot({ path: file }).then(
           () => file,
           () => undefined,

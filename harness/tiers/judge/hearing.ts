@@ -8,6 +8,7 @@ import { clip, plain } from '../../system/text.js';
 import { browserTools } from './browser-tools.js';
 import { ToolError } from './code.js';
 import { Examination } from './examination.js';
+import { mirrorTool } from './signer.js';
 import type { Stage } from './stage.js';
 import type { Step } from './steps.js';
 import { say, tool, type Tool, type ToolResult } from './tool.js';
@@ -45,6 +46,7 @@ export class Hearing {
       ),
       ...browserTools(current),
       ...verifyTools(current),
+      ...(stage.context.chain ? [mirrorTool(stage.context.chain)] : []),
       tool('give_verdict', 'End the current assertion with your verdict.', verdict, (args) => this.#conclude(args)),
     ];
   }

@@ -4,6 +4,7 @@ import { hasJudge, isCurrent, recordingFile } from '../../spec/recordings.js';
 import type { AssertionResult } from '../../spec/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
+import { getsWallet } from '../../spec/signer.js';
 import type { Spec } from '../../spec/spec.js';
 import { SERVER_ID } from '../routes/checks.js';
 import type { JudgeDesk, Tier, TierResult } from '../tier.js';
@@ -43,6 +44,7 @@ export const judgeTier: Tier = {
 
     const { results, judgeCalls } = await grade(stage, spec.smoke, desk, assertions).finally(() => stage.close());
     await shared.server.confirmAlive();
+    shared.graded = [...results.values()];
     const outcomes = assertions.map((assertion) => {
       const result = results.get(assertion.id);
       return result ? outcomeOfResult(result, assertion, spec.semantic) : withoutResult(assertion, spec, desk);
@@ -67,12 +69,16 @@ async function grade(
   desk: JudgeDesk,
   assertions: Assertion[],
 ): Promise<{ results: Map<string, AssertionResult>; judgeCalls: number }> {
-  const { onStep } = stage.context;
+  const { onStep, chain, spec } = stage.context;
+  const topUpFor = async (due: Assertion[]): Promise<void> => {
+    if (due.some((assertion) => getsWallet(spec, assertion))) await chain?.topUp();
+  };
   const recorded = assertions.flatMap((assertion) => {
     const text = desk.recordings.get(assertion.id);
     return desk.mode !== 'rejudge' && isCurrent(text, assertion) ? [{ assertion, text }] : [];
   });
   if (recorded.length > 0) onStep('replaying');
+  await topUpFor(recorded.map(({ assertion }) => assertion));
   const replayed = recorded.length > 0 ? await replay(stage, smoke, recorded) : [];
   const standing = replayed.filter(({ passed }) => passed || desk.mode === 'frozen');
   const results = new Map<string, AssertionResult>(standing.map((finding) => [finding.id, finding]));
@@ -85,6 +91,7 @@ async function grade(
   const note =
     'This passed once, and a replay of those steps now fails. Find out whether the app broke or only looks different.';
   onStep('judging');
+  await topUpFor(open);
   const { findings, calls } = await judge(
     stage,
     desk,

@@ -110,7 +110,7 @@ async function hear(hearing: Hearing, desk: JudgeDesk, notes: Map<string, string
   const { spec } = stage.context;
   const startedAt = new Date().toISOString();
   const server = await serveTools(hearing.tools, (name, args) => hearing.call(name, args));
-  const prompt = judgePrompt(spec, stage.server.url, assertions, notes);
+  const prompt = judgePrompt(stage.context, stage.server.url, assertions, notes);
   const answer = await desk.ask(prompt, { name: MCP_NAME, url: server.url }, stage.server.url).finally(async () => {
     // Closing the page ends a call that is stuck on it; that call may also have opened another.
     await Promise.all([server.close(), hearing.close()]);

@@ -1,36 +1,55 @@
 import type { Assertion } from '../../spec/schemas/contract.js';
+import { getsWallet, signedAssertions } from '../../spec/signer.js';
 import type { Spec } from '../../spec/spec.js';
 import { fillTemplate } from '../../spec/templates.js';
 import { clip, indent, oneLine } from '../../system/text.js';
+import type { TierContext } from '../tier.js';
+import { describeSigner } from './signer.js';
 
 const PRINTED_VERDICT = `## If you do not have those tools
 
 Only then, check the app with what you have, and end with one JSON object whose keys are \`passed\` (a boolean), \`summary\`
 and \`issues\`. Each issue has \`id\`, \`contractAssertion\` (the assertion's id), \`severity\`, \`route\`, \`message\` and \`evidence\`.`;
 
-export function acceptsPrintedVerdict({ validator, semantic }: Spec): boolean {
-  return validator?.provider === 'command' && !semantic.requireEvidence;
+/** Only our own browser has the signer, and only our tools tell when each assertion was checked. */
+export function acceptsPrintedVerdict(spec: Spec): boolean {
+  return (
+    spec.validator?.provider === 'command' && !spec.semantic.requireEvidence && signedAssertions(spec).length === 0
+  );
 }
 
 /** `notes` has what is already known about an assertion, by its id. */
-export function judgePrompt(spec: Spec, url: string, assertions: Assertion[], notes: Map<string, string>): string {
+export function judgePrompt(
+  { spec, chain }: TierContext,
+  url: string,
+  assertions: Assertion[],
+  notes: Map<string, string>,
+): string {
+  const signerFor = (assertion: Assertion): string | undefined =>
+    chain && getsWallet(spec, assertion) ? describeSigner(chain, assertion) : undefined;
   return fillTemplate<'judge'>(spec.prompts.judge, {
     name: oneLine(spec.name, 200),
     url,
-    assertions: assertions.map((assertion) => describe(assertion, notes.get(assertion.id))).join('\n\n'),
+    assertions: assertions
+      .map((assertion) => describe(assertion, notes.get(assertion.id), signerFor(assertion)))
+      .join('\n\n'),
     rules: indent(JSON.stringify(spec.contract?.evaluationRules ?? {}, null, 2)),
     fallback: acceptsPrintedVerdict(spec) ? PRINTED_VERDICT : '',
   });
 }
 
-function describe({ id, route, statement, howToVerify, walletRequired }: Assertion, note: string | undefined): string {
+function describe(
+  { id, route, statement, howToVerify, walletRequired }: Assertion,
+  note: string | undefined,
+  signer: string | undefined,
+): string {
   return [
     `### ${oneLine(id, 200)}`,
     `Route: ${route}`,
     `Statement: ${statement}`,
     howToVerify && `How to verify: ${howToVerify}`,
-    walletRequired &&
-      'It involves a wallet. If no test signer is described here, check only what a visitor without one sees.',
+    signer ??
+      (walletRequired && 'It involves a wallet, and you have none. Check only what a visitor without one sees.'),
     note && `Known so far:\n\n${indent(clip(note, 1500))}`,
   ]
     .filter(Boolean)

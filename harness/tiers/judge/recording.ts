@@ -7,6 +7,7 @@ import type { AssertionResult } from '../../spec/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import { messageOf } from '../../system/abort.js';
 import { indent, oneLine } from '../../system/text.js';
+import { prove } from '../chain/proof.js';
 import type { Finding } from './hearing.js';
 import type { Stage } from './stage.js';
 import { HELPERS, replayCode, type Step } from './steps.js';
@@ -42,13 +43,16 @@ export async function keepRecording(
   stage: Stage,
   recordings: Map<string, string>,
 ): Promise<AssertionResult['recording']> {
-  const { spec, redactor } = stage.context;
+  const { spec, redactor, chain } = stage.context;
   const file = recordingFile(spec, assertion);
   const refuse = (reason: string): AssertionResult['recording'] => ({ state: 'not-kept', file, reason });
   if (finding.basis !== 'verified' || !finding.steps) return refuse('no verification stands behind it');
   const text = recordingText(assertion, finding.steps);
   if (redactor.redact(text) !== text) return refuse('it would hold a secret');
-  const objection = await objectionTo(finding.steps, stage);
+  // Steps that never sign would fail the ledger's check in every later run, however right the app is.
+  if (chain && assertion.executableWithTestSigner && !(await prove(chain, assertion, finding)).result.passed)
+    return refuse('the ledger does not bear it out');
+  const objection = await objectionTo(finding.steps, stage, assertion);
   if (objection) return refuse(objection);
 
   const previous = recordings.get(assertion.id);

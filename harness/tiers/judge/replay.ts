@@ -5,13 +5,16 @@ import { badSpec } from '../../spec/problems.js';
 import { recordingFile } from '../../spec/recordings.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
+import { getsWallet } from '../../spec/signer.js';
 import { infrastructure } from '../../system/abort.js';
 import { withScratch } from '../../system/scratch.js';
 import { plain } from '../../system/text.js';
+import { walletFor } from '../chain/exposure.js';
 import { findChromium } from '../routes/chromium.js';
 import { runPlaywright, type PlaywrightTest } from '../routes/playwright-runner.js';
 import type { Finding } from './hearing.js';
 import type { ReplaySettings } from './replay-hooks.js';
+import { windowOf } from './replay-window.js';
 import type { Stage } from './stage.js';
 
 const HOOKS = new URL('./replay-hooks.js', import.meta.url).href;
@@ -22,9 +25,8 @@ export function replay(
   smoke: Smoke,
   recorded: { assertion: Assertion; text: string }[],
 ): Promise<Finding[]> {
-  const { spec, env, redactor, signal, logs, tree } = stage.context;
+  const { spec, env, redactor, signal, logs, tree, chain } = stage.context;
   const { origin, navigationTimeoutMs, resetCommand: reset } = stage;
-  const settings: ReplaySettings = { origin, workspace: tree.folder, navigationTimeoutMs, reset };
   return withScratch('replay', async (scratch) => {
     mkdirSync(path.join(scratch, 'node_modules/@playwright'), { recursive: true });
     symlinkSync(
@@ -33,6 +35,8 @@ export function replay(
     );
     const copies = recorded.map(({ assertion, text }, index) => {
       const file = path.join(scratch, `${String(index).padStart(4, '0')}.spec.mjs`);
+      const hasWallet = getsWallet(spec, assertion);
+      const settings: ReplaySettings = { origin, workspace: tree.folder, navigationTimeoutMs, reset, hasWallet };
       writeFileSync(
         file,
         `${text}\nimport { prepareReplay } from ${JSON.stringify(HOOKS)};\nprepareReplay(${JSON.stringify(settings)});\n`,
@@ -42,7 +46,12 @@ export function replay(
 
     // A trace holds the test's source, which the generator must not see.
     const quiet = { ...smoke, routes: [], artifacts: { ...smoke.artifacts, traces: false } };
-    const app = { smoke: quiet, url: origin, chromium: await stage.context.chromium() };
+    const app = {
+      smoke: quiet,
+      url: origin,
+      chromium: await stage.context.chromium(),
+      wallet: chain && walletFor(chain, origin),
+    };
     const files = copies.map(({ file }) => file);
     const { tests, errors } = await runPlaywright(
       spec,
@@ -84,8 +93,6 @@ function findingOf({ id }: Assertion, tests: PlaywrightTest[]): Finding {
   const errors = results
     .flatMap((result) => result.errors)
     .map(({ message }) => plain(message).split(/\n+(?:>? +\d+ \|| +at |Call log:)/)[0]);
-  const now = new Date().toISOString();
-  const last = results.at(-1);
   return {
     id,
     by: 'replay',
@@ -94,7 +101,6 @@ function findingOf({ id }: Assertion, tests: PlaywrightTest[]): Finding {
     evidence: passed ? '' : errors.join('\n') || 'The recording ran no test.',
     verifications: [],
     screenshot: results.flatMap((result) => result.attachments).find(({ name }) => name === 'screenshot')?.path,
-    startedAt: results[0]?.startTime ?? now,
-    endedAt: last ? new Date(Date.parse(last.startTime) + last.duration).toISOString() : now,
+    ...windowOf(results),
   };
 }

@@ -2,9 +2,12 @@ import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import type { Browser, Page } from '@playwright/test';
 import type { Defect } from '../../spec/check.js';
+import type { Assertion } from '../../spec/schemas/contract.js';
+import { getsWallet } from '../../spec/signer.js';
 import { infrastructure } from '../../system/abort.js';
 import { describeEnd, exitCodeOf, runProcess, shell } from '../../system/process.js';
 import { fillPlaceholders } from '../../system/text.js';
+import { walletFor, type Wallet } from '../chain/exposure.js';
 import { launchChromium } from '../routes/chromium.js';
 import type { DevServer } from '../routes/dev-server.js';
 import type { TierContext } from '../tier.js';
@@ -49,18 +52,19 @@ export class Stage {
   }
 
   /** A page in a browser context of its own, after the server's state was reset. Close its context when done. */
-  async freshPage(): Promise<Page> {
+  async freshPage(assertion: Assertion): Promise<Page> {
     const defect = await this.reset();
     if (defect)
       throw infrastructure(defect.message, 'It worked before, so it must be made safe to repeat.', defect.details);
-    return this.pageFor(this.origin);
+    const { chain, spec } = this.context;
+    return this.pageFor(this.origin, chain && getsWallet(spec, assertion) ? walletFor(chain, this.origin) : undefined);
   }
 
-  async pageFor(baseURL: string): Promise<Page> {
+  async pageFor(baseURL: string, storageState?: Wallet): Promise<Page> {
     this.#browser ??= this.context.chromium().then((executable) => launchChromium(executable, this.context.env));
     const context = await (
       await this.#browser
-    ).newContext({ baseURL, ignoreHTTPSErrors: true, acceptDownloads: false });
+    ).newContext({ baseURL, storageState, ignoreHTTPSErrors: true, acceptDownloads: false });
     context.setDefaultNavigationTimeout(this.navigationTimeoutMs);
     const page = await context.newPage();
     page.setDefaultNavigationTimeout(this.navigationTimeoutMs);

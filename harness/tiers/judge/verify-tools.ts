@@ -117,10 +117,9 @@ export function verifyTools(current: () => Examination): Tool[] {
       async ({ expression }, examination) => {
         const measurement = `measure(page, ${examination.code.value(expression)})`;
         const value = await orToolError(examination.run(`return ${measurement};`));
-        if (typeof value !== 'boolean')
-          throw new ToolError(
-            `The expression must be true or false. It is ${clip(JSON.stringify(value) ?? 'undefined', 2000)}.`,
-          );
+        // A piece of the signer's key would slip past the masking.
+        const shown = examination.stage.context.chain ? typeof value : clip(JSON.stringify(value) ?? 'undefined', 2000);
+        if (typeof value !== 'boolean') throw new ToolError(`The expression must be true or false. It is ${shown}.`);
         return `await expect.poll(() => ${measurement}).toBe(true);`;
       },
     ),

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Page } from '@playwright/test';
+import type { Assertion } from '../../spec/schemas/contract.js';
 import { messageOf } from '../../system/abort.js';
 import { oneLine } from '../../system/text.js';
 import { newUniqueValue, type Stage } from './stage.js';
@@ -12,19 +13,19 @@ const BLANK_TIMEOUT_MS = 250;
 const IDLE_TIMEOUT_MS = 1500;
 
 /** Why these steps should not be trusted to stand in for the judge, if there is a reason. */
-export async function objectionTo(steps: Step[], stage: Stage): Promise<string | undefined> {
+export async function objectionTo(steps: Step[], stage: Stage, assertion: Assertion): Promise<string | undefined> {
   const passive = steps.filter(({ kind }) => kind !== 'action' && kind !== 'request');
   const checks = steps.filter(({ kind }) => kind !== 'action' && kind !== 'reading');
   if (await passesOnBlankPage(checks, stage)) return 'it also passes on a blank page';
   for (const time of ['first', 'second']) {
-    const error = await firstError(steps, await stage.freshPage(), STEP_TIMEOUT_MS);
+    const error = await firstError(steps, await stage.freshPage(assertion), STEP_TIMEOUT_MS);
     if (error !== undefined) return `it failed on its ${time} replay (${error}); it may need "semantic.reset"`;
   }
   // Requests verify their own effect, so with only those there is nothing to leave out.
   const hasEffectToShow =
     steps.some(({ kind }) => kind === 'action') ||
     (passive.length < steps.length && passive.some(({ kind }) => kind === 'verification'));
-  if (hasEffectToShow && (await firstError(passive, await stage.freshPage(), IDLE_TIMEOUT_MS)) === undefined) {
+  if (hasEffectToShow && (await firstError(passive, await stage.freshPage(assertion), IDLE_TIMEOUT_MS)) === undefined) {
     return 'it also passes with its actions left out';
   }
   return undefined;

@@ -4,6 +4,7 @@ import type { Smoke } from '../../spec/schemas/smoke.js';
 import { hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import { plain } from '../../system/text.js';
+import { browserExposure } from '../chain/exposure.js';
 import type { TierContext } from '../tier.js';
 import { UserTests, type UserTestResult } from '../user-tests.js';
 import { routeChecks } from './checks.js';
@@ -27,7 +28,12 @@ export function playwrightFiles(spec: ListedSpec): UserTests {
 export async function runInBrowser(smoke: Smoke, server: DevServer, context: TierContext): Promise<BrowserResults> {
   const { spec, env, redactor, logs, tree } = context;
   if (smoke.routes.length + spec.userTests.playwright.length === 0) return { outcomes: [], routes: [] };
-  const app = { smoke, url: server.url, chromium: await context.chromium() };
+  if (smoke.defaults.requiresWallet) await context.chain?.topUp();
+  const app = {
+    ...browserExposure(context.chain, smoke, server.url),
+    url: server.url,
+    chromium: await context.chromium(),
+  };
   const signal = AbortSignal.any([context.signal, server.ended]);
   let report: PlaywrightReport;
   try {

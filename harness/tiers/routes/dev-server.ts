@@ -16,6 +16,7 @@ import {
   type RunningProcess,
 } from '../../system/process.js';
 import { duration, fillPlaceholders } from '../../system/text.js';
+import { exposedVariables } from '../chain/exposure.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
 import type { TierContext } from '../tier.js';
 
@@ -92,6 +93,7 @@ export class DevServer {
       cwd: tree.folder,
       env: {
         ...(smoke.defaults.requiresSecrets === false ? withoutSecrets(env) : env),
+        ...exposedVariables(context.chain),
         PORT: String(port),
         BROWSER: 'none',
       },

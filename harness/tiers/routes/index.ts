@@ -10,7 +10,7 @@ export const routesTier: Tier = {
   plan,
 
   heldBackBy(earlier): string | undefined {
-    const command = earlier.find((outcome) => failed(outcome) && outcome.id.startsWith('command:'));
+    const command = earlier.find((outcome) => failed(outcome) && /^(command|chain-deploy):/.test(outcome.id));
     return command && `${command.id} failed`;
   },
 

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { outcomeSchema } from '../../spec/check.js';
 import { routeResultSchema } from '../../spec/results.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
+import type { Wallet } from '../chain/exposure.js';
 
 export const JOB_VARIABLE = 'HARNESS_PLAYWRIGHT_JOB';
 export const ROUTES_PROJECT = 'routes';
@@ -16,7 +17,7 @@ export interface PlaywrightJob {
   outputDir: string;
   report: string;
   /** Absent while the tests are only listed. */
-  app?: { smoke: Smoke; url: string; chromium: string };
+  app?: { smoke: Smoke; url: string; chromium: string; wallet?: Wallet };
   timeoutMs: number;
 }
 

@@ -24,7 +24,6 @@ const testSchema = z.object({
   status: z.enum(['expected', 'unexpected', 'flaky', 'skipped']),
   results: z.array(
     z.object({
-      startTime: z.string(),
       duration: z.number(),
       errors: z.array(errorSchema),
       attachments: z.array(z.object({ name: z.string(), path: z.string().optional(), body: z.string().optional() })),

@@ -1,0 +1,1 @@
+document.body.textContent = 'Nothing is built yet.';

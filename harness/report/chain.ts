@@ -1,0 +1,36 @@
+import type { ChainResult } from '../spec/results.js';
+import { count } from '../system/text.js';
+import type { EventOf } from './events.js';
+import type { RunState } from './state.js';
+
+export interface ChainReport {
+  network: EventOf<'chain-opened'>['network'];
+  /** True on the simulated ledger, which is not Hedera and has no EVM. */
+  standIn: boolean;
+  signer: EventOf<'signer-funded'>['signer'] | null;
+  /** Of the last attempt. */
+  assertions: ChainResult[];
+  sweep: NonNullable<EventOf<'chain-closed'>['sweep']> | null;
+}
+
+export function chainReportOf({ chain, attempts }: RunState): ChainReport | null {
+  if (!chain.opened) return null;
+  return {
+    network: chain.opened.network,
+    standIn: chain.opened.network === 'simulated',
+    signer: chain.funded?.signer ?? null,
+    assertions: attempts.at(-1)?.checked?.validation.chain ?? [],
+    sweep: chain.closed?.sweep ?? null,
+  };
+}
+
+/** For a run whose process was killed. */
+export function unsweptWarnings({ chain: { opened, closed } }: RunState): string[] {
+  const isUnswept = opened && !closed && opened.network !== 'simulated';
+  return isUnswept ? ['The test signer may still hold HBAR. The next run sweeps it, and so does `harness clean`.'] : [];
+}
+
+export function describeChain({ network, assertions, sweep }: ChainReport): string {
+  const transactions = count(assertions.flatMap((assertion) => assertion.transactions).length, 'transaction');
+  return [network, assertions.length > 0 && transactions, sweep && `signer ${sweep.state}`].filter(Boolean).join(', ');
+}

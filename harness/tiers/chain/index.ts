@@ -1,0 +1,59 @@
+import { checkId, notRun, type Check, type Outcome } from '../../spec/check.js';
+import { hiding } from '../../spec/hidden.js';
+import type { ChainResult } from '../../spec/results.js';
+import type { Assertion } from '../../spec/schemas/contract.js';
+import { signedAssertions } from '../../spec/signer.js';
+import type { Tier, TierResult } from '../tier.js';
+import { describeExpectation } from './expectations.js';
+import { describeActs, prove } from './proof.js';
+
+function chainId({ id }: Assertion): string {
+  return checkId('chain', id);
+}
+
+/** The ledger's own word on each assertion that the test signer executes, whatever the judge said of it. */
+export const chainTier: Tier = {
+  plan: (spec): Check[] =>
+    signedAssertions(spec).map((assertion) => ({
+      id: chainId(assertion),
+      tier: 'chain',
+      description: `While ${assertion.id} is checked, the test signer puts on the ledger ${describeExpectation(assertion.ledger)}.`,
+      source: assertion.source,
+      ...hiding(assertion),
+    })),
+
+  async run({ spec, chain, onStep }, { graded = [] }): Promise<TierResult> {
+    const [outcomes, results]: [Outcome[], ChainResult[]] = [[], []];
+    for (const assertion of signedAssertions(spec)) {
+      const id = chainId(assertion);
+      const timed = graded.find((result) => result.id === assertion.id);
+      if (!chain || !timed) {
+        outcomes.push(notRun(id, `${assertion.id} was neither judged nor replayed`));
+        continue;
+      }
+      onStep(`ledger ${assertion.id}`);
+      const startedAt = performance.now();
+      const { result, acts } = await prove(chain, assertion, timed);
+      if (acts.length === 0) await chain.requireNode();
+      results.push(result);
+      const durationMs = performance.now() - startedAt;
+      if (result.passed) outcomes.push({ id, status: 'pass', durationMs });
+      else {
+        outcomes.push({
+          id,
+          status: spec.semantic.failOn.includes(assertion.severity) ? 'fail' : 'advisory',
+          durationMs,
+          message: `While ${assertion.id} was checked, the test signer did not put on the ledger ${result.missing.join(', or ')}.`,
+          details: [
+            `${assertion.id}: ${assertion.statement}`,
+            describeActs(acts),
+            ...(timed.passed
+              ? ['The page showed success. It may do so only once a real transaction has its receipt.']
+              : []),
+          ].join('\n'),
+        });
+      }
+    }
+    return { outcomes, chain: results };
+  },
+};
