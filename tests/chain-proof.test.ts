@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ledgerSchema } from '../harness/spec/schemas/ledger.js';
 import { readActivity, statusOf } from '../harness/tiers/chain/activity.js';
 import { unmet } from '../harness/tiers/chain/expectations.js';
 import { Mirror } from '../harness/tiers/chain/mirror.js';
+import { State } from '../harness/tiers/chain/simulated/state.js';
 import { mirrorTransactionId } from '../harness/tiers/chain/units.js';
 import { fundedChain, hbarTransfer, localLedger, mirrorDouble, newToken, sdk } from './support/ledger.js';
 
@@ -80,6 +81,24 @@ describe('proof from the mirror', () => {
       { tokenTransfer: { tokenId: '0.0.77' } },
     ].map((expectation) => meets(acts, accountId, expectation));
     expect(results).toEqual([true, true, true, false, false, false, false]);
+  });
+
+  test("a window is right even when the network's clock is ahead of ours", async () => {
+    const ledger = await localLedger({ lagMs: -30_000 });
+    const { nextTimestamp } = State.prototype;
+    const spy = vi
+      .spyOn(ledger.state, 'nextTimestamp')
+      .mockImplementation(() => nextTimestamp.call(new State()) + 30_000_000_000n);
+    onTestFinished(() => spy.mockRestore());
+    const { chain, accountId, send } = await fundedChain(ledger);
+
+    const acts = await during(chain, async () => {
+      await sleep(500);
+      await send(hbarTransfer(accountId, '0.0.2', 1));
+      await sleep(500);
+    });
+
+    expect(acts.map(statusOf)).toEqual(['SUCCESS']);
   });
 
   test('every page is read, through rate limits and server errors', async () => {
@@ -183,6 +202,16 @@ describe('the simulated ledger', () => {
       'INVALID_TOPIC_ID',
     );
     expect(ledger.state.balance(accountId)).toBe(1_000_000_000n - 3n * 100_000n);
+  });
+
+  test("the SDK's browser client is served over gRPC-web", async () => {
+    const { network, operator, state } = await localLedger();
+    const client = sdk.WebClient.fromConfig({ network: { [network.grpcWeb!]: '0.0.3' }, scheduleNetworkUpdate: false });
+    client.setOperator(operator.accountId, sdk.PrivateKey.fromStringECDSA(operator.key));
+
+    const { topicId } = await (await new sdk.TopicCreateTransaction().execute(client)).getReceipt(client);
+
+    expect([...state.topics.keys()]).toEqual([String(topicId)]);
   });
 
   test('tokens are minted, need an association, and keep their holder from being deleted', async () => {

@@ -25,7 +25,7 @@ test('deploy commands run with no judge, a failure is repaired, and no key or HB
         deploy: { commands: [{ name: 'pay', command }] },
       },
     }),
-    'seed/deploy.cjs': `${PAY}\npay(process.env.KEY, Number(require('fs').readFileSync('hbar', 'utf8')));`,
+    'seed/deploy.cjs': `${PAY}\npay(process.env.KEY, Number(require('fs').readFileSync('hbar', 'utf8'))).then(() => process.exit(0));`,
   });
 
   const { code, output } = await project.run({ ...ledger.env, COPY: `0x${ledger.operator.key}` });

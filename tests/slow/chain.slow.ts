@@ -118,7 +118,7 @@ async function spendingRun(agent = 'touch a') {
       generator: shellAgent(agent),
       chainValidation: { ...ledger.settings, deploy: { commands: ['node deploy.cjs'] } },
     }),
-    'seed/deploy.cjs': `${PAY}\npay(process.env.HARNESS_SIGNER_PRIVATE_KEY, 1);`,
+    'seed/deploy.cjs': `${PAY}\npay(process.env.HARNESS_SIGNER_PRIVATE_KEY, 1).then(() => process.exit(0));`,
   });
   Object.assign(project.env, ledger.env);
   const kill = () => process.kill(JSON.parse(project.artifact('status.json')).pid, 'SIGKILL');
