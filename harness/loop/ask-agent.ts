@@ -35,7 +35,7 @@ export async function askAgent(
       stateFolder: run.path('cache', role),
       env: confineGit({ ...agentEnvironment(surroundings.env, spec), ...env }, turn.workspace),
       home: run.homeFor(config),
-      sandbox: config.sandbox ? sandboxFor(spec, [turn.promptFile, ...visible]) : undefined,
+      sandbox: config.sandbox ? sandboxFor(spec, [turn.promptFile, ...visible], surroundings.env) : undefined,
       redactor: run.redactor,
       signal: AbortSignal.any([surroundings.signal, watch.overBudget]),
       onEvent: (event) => watch.observe(event),

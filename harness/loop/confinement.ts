@@ -10,9 +10,10 @@ import { RUNS_FOLDER } from '../spec/workspace-layout.js';
 import { infrastructure } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { isInside } from '../system/scratch.js';
+import { signersFolder } from '../tiers/chain/key-file.js';
 
-/** Hides every place that holds the checks or an answer: other runs, and the history of the project and the seed, too. */
-export function sandboxFor(spec: ListedSpec, visible: string[]): Sandbox {
+/** Hides the signers' keys, and every place that holds the checks or an answer: other runs and git histories too. */
+export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment): Sandbox {
   const from = spec.seed?.from;
   const seed = from?.kind === 'git' && path.isAbsolute(from.repo) ? [from.repo] : [];
   const inRoot = readdirSync(spec.root).filter((name) => /^(\.git$|\.env)/.test(name) || name === RUNS_FOLDER);
@@ -21,6 +22,7 @@ export function sandboxFor(spec: ListedSpec, visible: string[]): Sandbox {
     ...seed,
     path.dirname(spec.file),
     recordingsFolder(spec),
+    signersFolder(env),
     ...inRoot.map((name) => path.join(spec.root, name)),
   ];
   return {

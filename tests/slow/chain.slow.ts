@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -97,6 +98,23 @@ test('with requiresWallet the routes have the key, and a failure leaves no trace
   expect(
     fs.readdirSync(project.runDirectory, { recursive: true }).filter((file) => /\.(zip|png)$/.test(String(file))),
   ).toEqual([]);
+});
+
+const hasSandbox = spawnSync('bwrap', ['--ro-bind', '/', '/', '--unshare-pid', '--proc', '/proc', 'true']).status === 0;
+
+test.runIf(hasSandbox).for([false, true])("an agent with sandbox: %s and the signer's key file", async (sandbox) => {
+  const project = new Project();
+  const agent = `ls ${project.env.HOME}/.local/state/vitest-harness/signers > seen`;
+  project.write({
+    'specs/x.yaml': spec({
+      generator: shellAgent(agent, { sandbox }),
+      requiredFiles: ['seen'],
+      chainValidation: { network: 'simulated' },
+    }),
+  });
+
+  expect((await project.run()).code).toBe(0);
+  expect(project.artifact('workspace/seen')).toMatch(sandbox ? /^$/ : /^0x[\da-f]{40}\.json/);
 });
 
 /** The signers' keys, read from their files while those exist. */
