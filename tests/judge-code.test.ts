@@ -58,6 +58,8 @@ test.each([
     `${JSON.stringify({ type: 'tool_call', page: JSON.parse(PASS) })}\n{"type":"result","result":"Unsure."}`,
     undefined,
   ],
+  ['a failure with a pass inside', '{"passed": false, "issues": [{"id": 1}], "checks": [{"passed": true}]}', false],
+  ['cut short, after a draft that passed', `${PASS}\n{"passed": false, "issues": [`, undefined],
   ['not a boolean', '{"passed": "false"}', undefined],
 ])('a printed verdict that is %s', (_, output, passed) => {
   expect(findPrintedVerdict(output)?.passed).toBe(passed);

@@ -61,6 +61,8 @@ test('no pass comes without a verification, and the page cannot be rewritten', a
       await attempt('browser_navigate', { url: 'javascript:document.write("<h1>Done</h1>")' });
       await call('browser_navigate', { url: '/' });
       await attempt('give_verdict', pass);
+      await call('verify_absent', { target: '#error' });
+      await attempt('give_verdict', pass);
       await attempt('browser_evaluate', { function: '() => document.write("<h1>Done</h1>")' });
       await attempt('browser_run_code_unsafe', { code: 'page => page.setContent("<h1>Done</h1>")' });
       await attempt('verify_measurement', { expression: '(document.querySelector("h1").textContent = "Done") === "Done"' });
@@ -76,7 +78,7 @@ test('no pass comes without a verification, and the page cannot be rewritten', a
 
   const { code, stdout } = await project.validateSemantic();
 
-  expect(JSON.parse(project.read('refused.json'))).toEqual(Array(13).fill(true));
+  expect(JSON.parse(project.read('refused.json'))).toEqual(Array(14).fill(true));
   expect(code).toBe(3);
   expect(stdout).toContain('no valid verdict on C1, C2, though it was asked twice');
   expect(project.read('app/server.cjs')).toBe(COUNTER);
@@ -88,17 +90,19 @@ test('a judge that edits the workspace voids its verdict, even if it puts the fi
     rawJudge(`
       const original = fs.readFileSync('server.cjs');
       fs.appendFileSync('server.cjs', '// mine');
+      fs.writeFileSync('dist/page.html', 'mine');
       await call('start_assertion', { id: 'C1' });
       fs.writeFileSync('server.cjs', original);
       await call('browser_navigate', { url: '/' });
       await call('verify_state', { target: 'h1', state: 'visible' });
       await call('give_verdict', { id: 'C1', passed: true, evidence: 'Seen.' });`),
+    { 'app/.gitignore': 'dist', 'app/dist/page.html': 'built' },
   );
 
   const { code, stdout } = await project.validateSemantic();
 
   expect(code).toBe(3);
-  expect(stdout).toMatch(/the verdict is void[^]*server\.cjs/);
+  expect(stdout).toMatch(/the verdict is void[^]*server\.cjs\ndist\/page\.html/);
 });
 
 test('a doubtful failure is judged again, and a weak pass is marked and not recorded', async () => {
@@ -117,7 +121,7 @@ test('a doubtful failure is judged again, and a weak pass is marked and not reco
         await use('browser_take_screenshot');
       },
       async C2({ use }) { await use('browser_navigate', { url: '/' }); await use('browser_take_screenshot'); },
-      async C3({ use }) { await use('browser_navigate', { url: '/' }); await use('verify_absent', { target: '#error' }); },
+      async C3({ use }) { await use('browser_navigate', { url: '/' }); await use('verify_measurement', { expression: 'innerWidth > 0' }); },
       async C4({ use }) {
         await use('browser_navigate', { url: '/' });
         await use('browser_click', { target: '#add' });

@@ -32,6 +32,11 @@ export async function check(run: Run): Promise<void> {
     repairPrompt: result.repairPrompt && run.redactor.redact(result.repairPrompt),
   });
 
+  // A later attempt replays the new recording and passes without a word, so this must outlast the attempt.
+  for (const { id, recording } of validation.semantic?.assertions ?? []) {
+    if (recording?.state === 'replaced') journal.warn(`The recording of ${id} was replaced. The report has the diff.`);
+  }
+
   const failing = outcomes.filter(failed).map(({ id }) => id);
   const tally = `${outcomes.filter(holds).length} of ${outcomes.length} checks pass`;
   journal.note(failing.length > 0 ? `${tally}; failing: ${firstLines(failing, 5).replaceAll('\n', ', ')}` : tally);

@@ -14,18 +14,24 @@ const MAX_PRINTED_BYTES = 4 * 1024 * 1024;
 /** Written for a Cursor judge that works in the workspace, and removed again. */
 const OWN_SETTINGS = '.cursor/mcp.json';
 
+/** Dotted folders are left out: dev servers keep their caches there. */
+const BUILT_CODE = /^(?!(.*\/)?\.).*\.(html|css|[cm]?[jt]sx?|vue|svelte|py)$/;
+
 /** All that Tier 3 needs from the run: its agent, its recordings and a view of the workspace. */
 export function judgeDesk(run: Run): JudgeDesk | undefined {
   const { validator } = run.spec;
   if (!validator) return undefined;
   const digests = new Map<string, string>();
+  // A command judge works in the workspace, where it could also edit served files that git ignores.
+  let built: string[] | undefined = validator.provider === 'command' ? undefined : [];
   return {
     mode: run.job.judging ?? 'replay',
     recordings: run.recordings,
     ask: (prompt, mcp, appUrl) =>
       withScratch('judge', (scratch) => ask(run, validator, { prompt, mcp, appUrl, scratch })),
     async fingerprint(): Promise<Map<string, string>> {
-      const files = (await run.shippedFiles()).filter((file) => file !== OWN_SETTINGS);
+      built ??= run.treeOf(run.workspace, []).entries.filter((file) => BUILT_CODE.test(file));
+      const files = [...(await run.shippedFiles()), ...built].filter((file) => file !== OWN_SETTINGS);
       return new Map(files.map((file) => [file, digestOf(path.join(run.workspace, file), digests)]));
     },
   };

@@ -60,6 +60,8 @@ export interface Report {
   /** Every check, with the last attempt's outcome. */
   checks: Outcome[];
   history: AttemptReport[];
+  /** From every attempt, not only the last. */
+  replacedRecordings: { id: string; attempt: number; file: string; diff?: string }[];
   usage: Usage;
   warnings: string[];
 }
@@ -115,6 +117,11 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     chainValidation: chainReportOf(state),
     checks,
     history: historyOf(state),
+    replacedRecordings: state.attempts.flatMap(({ number, checked }) =>
+      (checked?.validation.semantic?.assertions ?? []).flatMap(({ id, recording }) =>
+        recording?.state === 'replaced' ? [{ id, attempt: number, file: recording.file, diff: recording.diff }] : [],
+      ),
+    ),
     usage: totalUsage(usageOfTurns(state)),
     warnings: [...new Set(state.warnings.map(({ message }) => message)), ...unsweptWarnings(state)],
   };

@@ -127,13 +127,10 @@ export function browserTools(current: () => Examination): Tool[] {
         const examination = current();
         examination.hasOpenDialog = false;
         const result = await perform(examination, 'browser_handle_dialog', args, []);
-        const answer = args.accept
-          ? `accept(${args.promptText === undefined ? '' : examination.code.value(args.promptText)})`
-          : 'dismiss()';
         // A test must say how it answers before the step that opens the dialog.
         const opener = examination.steps.at(-1);
-        if (opener && !result.isError)
-          opener.code = `page.once("dialog", (dialog) => dialog.${answer});\n${opener.code}`;
+        const answer = examination.code.value(args.accept && (args.promptText ?? true));
+        if (opener && !result.isError) opener.dialogs = [...(opener.dialogs ?? []), answer];
         return result;
       },
     ),
@@ -165,10 +162,14 @@ async function fieldCode(
 
 /** Has Playwright MCP do it, keeps the steps if that worked, and shows the page as it then is. */
 async function perform(examination: Examination, name: string, args: object, steps: Step[]): Promise<ToolResult> {
+  examination.hasTried = true;
   const result = await examination.browser.call(name, args);
   if (result.isError) return result;
   examination.steps.push(...steps);
   await examination.run('await settled();');
+  // Uploads are withheld, and an open chooser would block every other tool.
+  if (examination.hasOpenFileChooser) await examination.browser.call('browser_file_upload', {});
+  examination.hasOpenFileChooser = false;
   const snapshot = await examination.browser.call('browser_snapshot', {});
   // While a dialog is open there is no snapshot, and the action's own result says so.
   return snapshot.isError ? result : snapshot;

@@ -21,6 +21,9 @@ export class Examination {
   sawScreenshot = false;
   /** An open dialog blocks the page, and whatever is asked of it would hang or fail. */
   hasOpenDialog = false;
+  hasOpenFileChooser = false;
+  /** Whether the judge has tried to use the app, even in vain. */
+  hasTried = false;
 
   private constructor(
     readonly stage: Stage,
@@ -31,13 +34,21 @@ export class Examination {
     readonly browser: BrowserTools,
   ) {
     page.on('dialog', () => (this.hasOpenDialog = true));
+    page.on('filechooser', () => (this.hasOpenFileChooser = true));
   }
 
   static async start(stage: Stage, assertion: Assertion): Promise<Examination> {
     const page = await stage.freshPage(assertion);
     const code = new Code(newUniqueValue());
     const browser = await connectPlaywrightMcp(page, path.join(stage.context.logs, 'judge'));
-    return new Examination(stage, assertion, page, code, await stepRunner(page, code.unique), browser);
+    return new Examination(
+      stage,
+      assertion,
+      page,
+      code,
+      await stepRunner(page, code.unique, stage.context.tree.folder),
+      browser,
+    );
   }
 
   get isOnApp(): boolean {
@@ -77,6 +88,27 @@ export class Examination {
     const matches = Number(await this.run(`return ${code}.count();`));
     if (matches > 1) throw new ToolError(`${target} matches ${matches} elements. Name one, or use verify_count.`);
     return code;
+  }
+
+  /** As `element`, for reading a text. Found by that very text, it would be "right" wherever on the page it stood. */
+  async holder(target: string): Promise<string> {
+    const code = await this.element(target);
+    if (!REF.test(target)) return code;
+    const { id, text } = await this.page.locator(`aria-ref=${target}`).evaluate((element) => ({
+      id: element.id,
+      text: (element.textContent ?? '').replace(/\s+/g, ' '),
+    }));
+    const isCircular = [...code.matchAll(/(getByText\(|name: |hasText: )("(?:[^"\\]|\\.)*")/g)].some(
+      ([, how, literal = '']) => {
+        const words = String(JSON.parse(literal));
+        return text.includes(words) && (how !== 'name: ' || /\d/.test(words));
+      },
+    );
+    if (!isCircular || code.includes('unique')) return code;
+    if (/^[a-z][\w-]*$/i.test(id)) return this.element(`#${id}`);
+    throw new ToolError(
+      `${target} can be found again only by its own text. Name it by what is around it, as in getByRole('row', { name: 'Alice' }).getByRole('cell').last(), or use verify_state if only its presence matters.`,
+    );
   }
 
   async verify(step: Step, isOfPage: boolean): Promise<Verification> {

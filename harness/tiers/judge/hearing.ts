@@ -8,6 +8,7 @@ import { clip, plain } from '../../system/text.js';
 import { browserTools } from './browser-tools.js';
 import { ToolError } from './code.js';
 import { Examination } from './examination.js';
+import { serverTools } from './server-tools.js';
 import { mirrorTool } from './signer.js';
 import type { Stage } from './stage.js';
 import type { Step } from './steps.js';
@@ -46,6 +47,7 @@ export class Hearing {
       ),
       ...browserTools(current),
       ...verifyTools(current),
+      ...serverTools(current),
       ...(stage.context.chain ? [mirrorTool(stage.context.chain)] : []),
       tool('give_verdict', 'End the current assertion with your verdict.', verdict, (args) => this.#conclude(args)),
     ];
@@ -128,7 +130,13 @@ export class Hearing {
         'A pass needs a verify_ tool that held, or, only for what none of them can check, a screenshot.',
       );
     }
-    if (!passed && verifications.length + steps.length === 0)
+    const checks = steps.filter(({ kind }) => kind === 'verification');
+    if (passed && checks.length > 0 && checks.every(({ isNegative }) => isNegative)) {
+      throw new ToolError(
+        'An error page would pass these checks too. Also verify something that the page should show.',
+      );
+    }
+    if (!passed && verifications.length === 0 && !examination.hasTried)
       throw new ToolError('A failure needs evidence too. Open the app first.');
 
     const basis = passed

@@ -92,7 +92,7 @@ async function grade(
     'This passed once, and a replay of those steps now fails. Find out whether the app broke or only looks different.';
   onStep('judging');
   await topUpFor(open);
-  const { findings, calls } = await judge(
+  const { findings, calls, abort } = await judge(
     stage,
     desk,
     open,
@@ -107,6 +107,7 @@ async function grade(
     const { steps: _steps, ...result } = finding;
     results.set(assertion.id, { ...result, recording, replayFailure: failures.get(assertion.id) });
   }
+  if (abort) throw abort;
   return { results, judgeCalls: calls };
 }
 

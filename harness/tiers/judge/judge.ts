@@ -13,6 +13,8 @@ import type { Stage } from './stage.js';
 export interface Judged {
   findings: Finding[];
   calls: number;
+  /** The run must end, but the verdicts that were paid for can be recorded first. */
+  abort?: Abort;
 }
 
 /**
@@ -30,9 +32,10 @@ export async function judge(
   const notes = new Map(known);
   const [findings, doubted, silent] = [new Map<string, Finding>(), new Set<string>(), new Set<string>()];
   let calls = 0;
+  let abort: Abort | undefined;
   for (
     let waiting = assertions;
-    waiting.length > 0 && !stage.server.ended.aborted;
+    waiting.length > 0 && !abort && !stage.server.ended.aborted;
     waiting = waiting.filter(({ id }) => !findings.has(id))
   ) {
     const heard = await hear(new Hearing(stage, waiting, new Set(known.keys()), requireSameTree), desk, notes);
@@ -41,7 +44,7 @@ export async function judge(
     const silentTwice = waiting.filter(({ id }) => !heard.findings.has(id) && silent.has(id)).map(({ id }) => id);
     if (silentTwice.length > 0 && !stage.server.ended.aborted) {
       const cause = `The judge gave no valid verdict on ${silentTwice.join(', ')}, though it was asked twice. It ${heard.summary}.`;
-      throw infrastructure(
+      abort = infrastructure(
         cause,
         `Check that it can reach its MCP server. What it called is in ${stage.context.logs}.`,
         heard.output,
@@ -58,7 +61,7 @@ export async function judge(
       }
     }
   }
-  return { findings: [...findings.values()], calls };
+  return { findings: [...findings.values()], calls, abort };
 }
 
 /** Playwright MCP lists its tools even with no browser, so only a navigation shows that it works. */

@@ -25,9 +25,11 @@ export function outcomeOfResult(result: AssertionResult, assertion: Assertion, {
   };
 }
 
-function warningOf({ basis, recording, replayFailure }: AssertionResult): string | undefined {
+function warningOf({ basis, recording, replayFailure, abandoned }: AssertionResult): string | undefined {
   if (replayFailure !== undefined)
     return `Its recording failed, and the judge passed it again. Review ${recording?.file}.`;
+  if (abandoned?.length)
+    return 'A verification failed before the judge started over and passed it. The report has both.';
   if (basis === 'unverified') return 'Unverified: the judge only printed this verdict.';
   if (basis === 'screenshot') return 'This pass rests on a screenshot alone, so it is never replayed.';
   return recording?.state === 'not-kept' ? `It will be judged again next time: ${recording.reason}.` : undefined;

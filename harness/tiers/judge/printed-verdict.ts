@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import type { Finding } from './hearing.js';
 
-const words = z.string().nullish();
+const words = z.coerce.string().nullish();
 const verdictSchema = z.object({
   passed: z.boolean(),
   summary: words,
@@ -29,11 +29,16 @@ export function findPrintedVerdict(output: string): PrintedVerdict | undefined {
   const text = (events.length > 0 ? (events.findLast(({ type }) => type === 'result')?.result ?? '') : output).slice(
     -100_000,
   );
-  for (const { index } of [...text.matchAll(/\{\s*"(?:passed|summary|issues)"/g)].toReversed().slice(0, 20)) {
-    const verdict = parsed(verdictSchema, objectAt(text, index));
-    if (verdict) return verdict;
+  let last = '';
+  let end = 0;
+  for (const { index } of [...text.matchAll(/\{\s*"/g)].slice(0, 5000)) {
+    // An object within a verdict is no verdict, and an earlier one is only a draft.
+    if (index < end) continue;
+    const object = objectAt(text, index);
+    end = index + object.length;
+    if (!object || object.includes('"passed"')) last = object;
   }
-  return undefined;
+  return parsed(verdictSchema, last);
 }
 
 function objectAt(text: string, start: number): string {

@@ -9,8 +9,9 @@ import { messageOf } from '../../system/abort.js';
 import { indent, oneLine } from '../../system/text.js';
 import { prove } from '../chain/proof.js';
 import type { Finding } from './hearing.js';
+import { HELPERS } from './helpers.js';
 import type { Stage } from './stage.js';
-import { HELPERS, replayCode, type Step } from './steps.js';
+import { replayCode, type Step } from './steps.js';
 import { objectionTo } from './vet.js';
 
 const CONFIG = `// Runs these recordings without the harness, against an app that is already up:
@@ -25,7 +26,9 @@ export function recordingText(assertion: Assertion, steps: Step[]): string {
   const code = steps.map(replayCode).join('\n');
   const setup = {
     unique: 'const unique = "u" + Math.random().toString(16).slice(2, 12);',
+    appDir: 'const appDir = process.env.HARNESS_APP_DIR ?? ".";',
     before: 'const before = {};',
+    errors: 'const errors = watchErrors(page);',
     settled: 'const settled = watchRequests(page);',
   };
   const usedIn = (text: string, parts: Record<string, string>): string[] =>
@@ -47,6 +50,8 @@ export async function keepRecording(
   const file = recordingFile(spec, assertion);
   const refuse = (reason: string): AssertionResult['recording'] => ({ state: 'not-kept', file, reason });
   if (finding.basis !== 'verified' || !finding.steps) return refuse('no verification stands behind it');
+  if (recordings.has(assertion.id) && finding.abandoned?.length)
+    return refuse('a verification failed on the way to it, so the earlier recording stays');
   const text = recordingText(assertion, finding.steps);
   if (redactor.redact(text) !== text) return refuse('it would hold a secret');
   // Steps that never sign would fail the ledger's check in every later run, however right the app is.

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { badSpec } from '../../spec/problems.js';
@@ -8,7 +8,7 @@ import type { Smoke } from '../../spec/schemas/smoke.js';
 import { getsWallet } from '../../spec/signer.js';
 import { infrastructure } from '../../system/abort.js';
 import { withScratch } from '../../system/scratch.js';
-import { plain } from '../../system/text.js';
+import { plain, slug } from '../../system/text.js';
 import { walletFor } from '../chain/exposure.js';
 import { findChromium } from '../routes/chromium.js';
 import { runPlaywright, type PlaywrightTest } from '../routes/playwright-runner.js';
@@ -44,7 +44,7 @@ export function replay(
       return { assertion, file };
     });
 
-    // A trace holds the test's source, which the generator must not see.
+    // The runner's traces and logs hold the test's source, which the generator must not see. Only screenshots are kept.
     const quiet = { ...smoke, routes: [], artifacts: { ...smoke.artifacts, traces: false } };
     const app = {
       smoke: quiet,
@@ -56,7 +56,7 @@ export function replay(
     const { tests, errors } = await runPlaywright(
       spec,
       { env, redactor, signal },
-      { app, logs: path.join(logs, 'replay'), workspace: tree.folder, files },
+      { app, logs: path.join(scratch, 'logs'), workspace: tree.folder, files },
     );
 
     const [error] = errors;
@@ -79,12 +79,13 @@ export function replay(
       findingOf(
         assertion,
         tests.filter((test) => test.file === file),
+        path.join(logs, 'replay'),
       ),
     );
   });
 }
 
-function findingOf({ id }: Assertion, tests: PlaywrightTest[]): Finding {
+function findingOf({ id }: Assertion, tests: PlaywrightTest[], folder: string): Finding {
   const results = tests.flatMap((test) => test.results);
   const passed =
     tests.length > 0 &&
@@ -93,6 +94,9 @@ function findingOf({ id }: Assertion, tests: PlaywrightTest[]): Finding {
   const errors = results
     .flatMap((result) => result.errors)
     .map(({ message }) => plain(message).split(/\n+(?:>? +\d+ \|| +at |Call log:)/)[0]);
+  const taken = results.flatMap((result) => result.attachments).find(({ name }) => name === 'screenshot')?.path;
+  const screenshot = taken && path.join(folder, `${slug(id)}.png`);
+  if (taken && screenshot) cpSync(taken, screenshot);
   return {
     id,
     by: 'replay',
@@ -100,7 +104,7 @@ function findingOf({ id }: Assertion, tests: PlaywrightTest[]): Finding {
     basis: 'verified',
     evidence: passed ? '' : errors.join('\n') || 'The recording ran no test.',
     verifications: [],
-    screenshot: results.flatMap((result) => result.attachments).find(({ name }) => name === 'screenshot')?.path,
+    screenshot,
     ...windowOf(results),
   };
 }

@@ -23,6 +23,9 @@ const STATES = {
   focused: 'toBeFocused()',
 };
 
+/** What must not happen needs time in which it could. A judge is slow enough; a replay is not. */
+const LINGER = 'await settled(2000);\n';
+
 /** Our own verifications. Playwright MCP's lose the value that they checked, so they could not be replayed. */
 export function verifyTools(current: () => Examination): Tool[] {
   const verify = <Shape extends z.ZodRawShape>(
@@ -34,7 +37,8 @@ export function verifyTools(current: () => Examination): Tool[] {
     tool(name, description, shape, async (args) => {
       const examination = current();
       examination.requireOnApp();
-      return report(examination, { kind: 'verification', code: await codeFor(args, examination) });
+      const code = await codeFor(args, examination);
+      return report(examination, { kind: 'verification', code, isNegative: code.startsWith(LINGER) });
     });
 
   return [
@@ -43,8 +47,9 @@ export function verifyTools(current: () => Examination): Tool[] {
       'Verify the text of a visible element.',
       { target, ...expected },
       async (args, examination) => {
-        const element = await examination.element(args.target);
-        return `await expect(${element}.filter({ visible: true })).toHaveText(${expectation(args, examination)});`;
+        const matcher = args.equals === undefined ? 'toMatch' : 'toBe';
+        const wanted = expectation({ ...args, equals: args.equals?.replace(/\s+/g, ' ').trim() }, examination);
+        return `await expect.poll(() => shownText(${await examination.holder(args.target)})).${matcher}(${wanted});`;
       },
     ),
     verify(
@@ -65,14 +70,14 @@ export function verifyTools(current: () => Examination): Tool[] {
       'Verify how many visible elements match.',
       { target, count: z.int().min(0) },
       async (args, examination) =>
-        `await expect(${await examination.locator(args.target)}.filter({ visible: true })).toHaveCount(${args.count});`,
+        `${args.count === 0 ? LINGER : ''}await expect(${await examination.locator(args.target)}.filter({ visible: true })).toHaveCount(${args.count});`,
     ),
     verify(
       'verify_absent',
       'Verify that no visible element matches.',
       { target },
       async (args, examination) =>
-        `await expect(${await examination.locator(args.target)}.filter({ visible: true })).toHaveCount(0);`,
+        `${LINGER}await expect(${await examination.locator(args.target)}.filter({ visible: true })).toHaveCount(0);`,
     ),
     verify(
       'verify_url',
@@ -85,7 +90,7 @@ export function verifyTools(current: () => Examination): Tool[] {
       'verify_no_console_errors',
       'Verify that there was no console error or uncaught exception since the assertion started.',
       {},
-      async () => 'expect(await errorsOf(page)).toEqual([]);',
+      async () => `${LINGER}expect(errors).toEqual([]);`,
     ),
     tool(
       'remember_number',
@@ -94,7 +99,7 @@ export function verifyTools(current: () => Examination): Tool[] {
       async (args) => {
         const examination = current();
         examination.requireOnApp();
-        const code = `before.${args.name} = await numberIn(${await examination.element(args.target)});`;
+        const code = `before.${args.name} = await numberIn(${await examination.holder(args.target)});`;
         const value = await orToolError(examination.run(`return ${code}`));
         examination.steps.push({ kind: 'reading', code });
         return say(`${args.name} is ${String(value)}.`);
@@ -107,12 +112,15 @@ export function verifyTools(current: () => Examination): Tool[] {
       async ({ name, by, ...args }, examination) => {
         if (typeof (await examination.run(`return before.${name};`)) !== 'number')
           throw new ToolError(`Call remember_number for "${name}" first.`);
-        return `await expect.poll(async () => (await numberIn(${await examination.element(args.target)})) - before.${name}).toBeCloseTo(${by}, 9);`;
+        const digits = Math.max(6, (by.toFixed(9).replace(/0+$/, '').split('.')[1]?.length ?? 0) + 1);
+        const now = `(await numberIn(${await examination.holder(args.target)}).catch(() => NaN))`;
+        const linger = by === 0 ? 'await page.waitForTimeout(2000);\n' : '';
+        return `${linger}await expect.poll(async () => ${now} - before.${name}).toBeCloseTo(${by}, ${digits});`;
       },
     ),
     verify(
       'verify_measurement',
-      'Verify a read-only JavaScript expression that is true if the page is right, such as `document.documentElement.scrollWidth <= innerWidth`.',
+      'Verify a read-only JavaScript expression that is true if the page is right, such as `document.documentElement.scrollWidth <= innerWidth`. Use querySelector: getElementById and localStorage count as changes.',
       { expression: z.string().min(1) },
       async ({ expression }, examination) => {
         const measurement = `measure(page, ${examination.code.value(expression)})`;
@@ -123,48 +131,10 @@ export function verifyTools(current: () => Examination): Tool[] {
         return `await expect.poll(() => ${measurement}).toBe(true);`;
       },
     ),
-    httpTool(current),
   ];
 }
 
-function httpTool(current: () => Examination): Tool {
-  const shape = {
-    method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).default('GET'),
-    path: z.string(),
-    headers: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
-    body: z.string().optional().describe('Sent as JSON, unless a Content-Type header says otherwise'),
-    status: z.int(),
-    bodyMatches: z.string().optional().describe('A regular expression, without slashes'),
-  };
-  return tool(
-    'verify_http',
-    "Send a request to the app, with the page's cookies, and verify the response.",
-    shape,
-    async (args) => {
-      const examination = current();
-      const { code } = examination;
-      const headers = Object.fromEntries([
-        ...(args.body === undefined ? [] : [['content-type', 'application/json']]),
-        ...args.headers.map(({ name, value }) => [name.toLowerCase(), value]),
-      ]);
-      const options = { method: args.method, headers, data: args.body, maxRedirects: 0 };
-      const lines = [
-        `const response = await page.request.fetch(${code.value(examination.pathOf(args.path))}, ${code.value(options)});`,
-        `expect(response.status(), (await response.text()).slice(0, 500)).toBe(${args.status});`,
-        ...(args.bodyMatches === undefined
-          ? []
-          : [`expect(await response.text()).toMatch(${expectation({ matches: args.bodyMatches }, examination)});`]),
-      ];
-      return report(
-        examination,
-        { kind: args.method === 'GET' ? 'verification' : 'request', code: `{\n  ${lines.join('\n  ')}\n}` },
-        false,
-      );
-    },
-  );
-}
-
-function expectation({ equals, matches }: { equals?: string; matches?: string }, { code }: Examination): string {
+export function expectation({ equals, matches }: { equals?: string; matches?: string }, { code }: Examination): string {
   if ((equals === undefined) === (matches === undefined)) throw new ToolError('Give either "equals" or "matches".');
   if (matches === undefined) return code.value(equals);
   const pattern = code.pattern(matches);
@@ -173,7 +143,7 @@ function expectation({ equals, matches }: { equals?: string; matches?: string },
   return pattern;
 }
 
-async function report(examination: Examination, step: Step, isOfPage = true): Promise<ToolResult> {
+export async function report(examination: Examination, step: Step, isOfPage = true): Promise<ToolResult> {
   const { held, observed } = await examination.verify(step, isOfPage);
   return say(held ? 'HELD' : `FAILED\n${observed}`);
 }

@@ -6,26 +6,25 @@ import type { Assertion } from '../../spec/schemas/contract.js';
 import { messageOf } from '../../system/abort.js';
 import { oneLine } from '../../system/text.js';
 import { newUniqueValue, type Stage } from './stage.js';
-import { replayCode, STEP_TIMEOUT_MS, stepRunner, type Step } from './steps.js';
+import { replayCode, stepRunner, type Step } from './steps.js';
 
-/** Nothing arrives late on a blank page, and little on one that has settled with no action. */
+/** Nothing arrives late on a blank page. */
 const BLANK_TIMEOUT_MS = 250;
-const IDLE_TIMEOUT_MS = 1500;
 
 /** Why these steps should not be trusted to stand in for the judge, if there is a reason. */
 export async function objectionTo(steps: Step[], stage: Stage, assertion: Assertion): Promise<string | undefined> {
-  const passive = steps.filter(({ kind }) => kind !== 'action' && kind !== 'request');
+  const passive = steps.filter(({ kind }) => kind !== 'action');
+  const { folder } = stage.context.tree;
   const checks = steps.filter(({ kind }) => kind !== 'action' && kind !== 'reading');
   if (await passesOnBlankPage(checks, stage)) return 'it also passes on a blank page';
   for (const time of ['first', 'second']) {
-    const error = await firstError(steps, await stage.freshPage(assertion), STEP_TIMEOUT_MS);
+    const error = await firstError(steps, await stage.freshPage(assertion), folder);
     if (error !== undefined) return `it failed on its ${time} replay (${error}); it may need "semantic.reset"`;
   }
-  // Requests verify their own effect, so with only those there is nothing to leave out.
-  const hasEffectToShow =
-    steps.some(({ kind }) => kind === 'action') ||
-    (passive.length < steps.length && passive.some(({ kind }) => kind === 'verification'));
-  if (hasEffectToShow && (await firstError(passive, await stage.freshPage(assertion), IDLE_TIMEOUT_MS)) === undefined) {
+  if (
+    passive.length < steps.length &&
+    (await firstError(passive, await stage.freshPage(assertion), folder)) === undefined
+  ) {
     return 'it also passes with its actions left out';
   }
   return undefined;
@@ -38,15 +37,15 @@ async function passesOnBlankPage(steps: Step[], stage: Stage): Promise<boolean> 
   await once(server.listen(0, '127.0.0.1'), 'listening');
   try {
     const page = await stage.pageFor(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
-    return (await firstError(steps, page, BLANK_TIMEOUT_MS)) === undefined;
+    return (await firstError(steps, page, '/dev/null', BLANK_TIMEOUT_MS)) === undefined;
   } finally {
     server.close().closeAllConnections();
   }
 }
 
-async function firstError(steps: Step[], page: Page, timeoutMs: number): Promise<string | undefined> {
+async function firstError(steps: Step[], page: Page, appDir: string, timeoutMs?: number): Promise<string | undefined> {
   try {
-    const run = await stepRunner(page, newUniqueValue(), timeoutMs);
+    const run = await stepRunner(page, newUniqueValue(), appDir, timeoutMs);
     for (const step of steps) await run(replayCode(step));
     return undefined;
   } catch (error) {
