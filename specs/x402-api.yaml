@@ -9,6 +9,10 @@ contract: contracts/x402-api.json
 seed:
   repo: https://github.com/hedera-dev/scaffold-hbar.git
   ref: main
+  preflight:
+    commands:
+      - name: payment-settings
+        command: ': "${X402_FACILITATOR_URL:?Set it to an x402 facilitator}" "${X402_PAY_TO:?Set it to the account to pay}"'
 
 generator:
   provider: claude

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ledgerSchema } from '../harness/spec/schemas/ledger.js';
+import { Redactor } from '../harness/system/redactor.js';
 import { readActivity, statusOf } from '../harness/tiers/chain/activity.js';
 import { unmet } from '../harness/tiers/chain/expectations.js';
 import { Mirror } from '../harness/tiers/chain/mirror.js';
+import { describeActs } from '../harness/tiers/chain/proof.js';
 import { State } from '../harness/tiers/chain/simulated/state.js';
 import { mirrorTransactionId } from '../harness/tiers/chain/units.js';
 import { fundedChain, hbarTransfer, localLedger, mirrorDouble, newToken, sdk } from './support/ledger.js';
@@ -177,6 +179,35 @@ describe('proof from the mirror', () => {
         expect(meets(acts, '0.0.5', wrong)).toBe(false);
     },
   );
+
+  test.for([
+    [-500_000_009, true],
+    [-9, false],
+  ])("a call's value of 5 HBAR, with %i tinybars leaving the signer, is a transfer: %s", ([amount, isTransfer]) => {
+    const transaction = {
+      transaction_id: '0.0.902-1-1',
+      result: 'SUCCESS',
+      charged_tx_fee: 9,
+      transfers: [{ account: '0.0.5', amount }],
+    };
+    const acts = [{ transaction, children: [], contractResult: { result: 'SUCCESS', amount: 500_000_000 } }];
+    expect([meets(acts, '0.0.5', { hbarTransfer: { amount: 5 } }), meets(acts, '0.0.5', { hbarTransfer: {} })]).toEqual(
+      [isTransfer, isTransfer],
+    );
+  });
+
+  test('a key in a message is masked before the message is cut short', () => {
+    const [redactor, key] = [new Redactor(), 'ab12'.repeat(16)];
+    redactor.add([key]);
+    const act = { transaction: { result: 'SUCCESS' }, message: `${'x'.repeat(150)}${key}` };
+    expect(describeActs([act] as never, redactor)).not.toContain('ab12');
+  });
+
+  test("the SDK's name for a type is refused, with the mirror's", () => {
+    expect(ledgerSchema.safeParse({ transactionType: 'TokenCreate' }).error?.issues).toMatchObject([
+      { params: { remedy: 'Did you mean TOKENCREATION?' } },
+    ]);
+  });
 
   test("an SDK's id becomes the mirror's", () => {
     expect(mirrorTransactionId('0.0.5@1700000000.000000042')).toBe('0.0.5-1700000000-000000042');

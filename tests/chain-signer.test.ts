@@ -1,5 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parseEcdsaKey } from '../harness/tiers/chain/keys.js';
@@ -12,6 +14,7 @@ import {
   hbarTransfer,
   keyFilesOf,
   localLedger,
+  mirrorDouble,
   newToken,
   scratchHome,
   sdk,
@@ -168,5 +171,69 @@ describe('what a killed run leaves', () => {
     expect(ledger.stranded()).toBe(10n * HBAR);
     await sweepLeftovers(env);
     expect(ledger.stranded()).toBe(0n);
+  });
+});
+
+describe('a flaky network', () => {
+  /** A mirror that answers this many questions about accounts with 404, once `lie` is called. */
+  async function withLaggingReplica(ledger, lies: number) {
+    let left = 0;
+    const mirror = await mirrorDouble(
+      (url) => (url.includes('/accounts/') && left-- > 0 ? [404, {}] : undefined),
+      ledger.network.mirror,
+    );
+    return { keys: { local: { ...ledger.settings.local, mirror } }, lie: () => (left = lies) };
+  }
+
+  test('a 404 is not taken for an empty account', async () => {
+    const ledger = await localLedger();
+    const { keys, lie } = await withLaggingReplica(ledger, 2);
+    const { chain, accountId, send } = await fundedChain(ledger, keys);
+    await send(newToken(accountId));
+    lie();
+
+    expect(await chain.close()).toMatchObject({ state: 'emptied' });
+    expect(ledger.stranded()).toBe(0n);
+  });
+
+  test("nor for a killed run's signer being gone; only the node's word is", async () => {
+    const ledger = await localLedger();
+    const { keys, lie } = await withLaggingReplica(ledger, Infinity);
+    const { chain, env } = await fundedChain(ledger, keys);
+    orphan(chain.signer.file);
+    const keyFile = fs.readFileSync(chain.signer.file);
+    lie();
+
+    expect(await sweepLeftovers(env)).toMatchObject([{ state: 'deleted' }]);
+    expect(ledger.stranded()).toBe(0n);
+    fs.writeFileSync(chain.signer.file, keyFile);
+    expect(await sweepLeftovers(env)).toMatchObject([{ state: 'gone' }]);
+  });
+
+  test('an answer that comes too late funds one signer, once', async () => {
+    const ledger = await localLedger();
+    let stalledUntil = 0;
+    const proxy = net.createServer((near) => {
+      const far = net.connect(Number(ledger.network.node!.split(':')[1]), '127.0.0.1');
+      near
+        .on('error', () => {})
+        .pipe(far)
+        .on('error', () => {});
+      far.on('data', (chunk) => {
+        // The first status of a call, which comes after the node has taken the transaction.
+        if (!stalledUntil && ledger.state.accounts.size > 2) stalledUntil = Date.now() + 3500;
+        if (Date.now() >= stalledUntil) return void near.write(chunk);
+        far.pause();
+        setTimeout(() => near.write(chunk, () => far.resume()), stalledUntil - Date.now());
+      });
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void proxy.close());
+    const node = `127.0.0.1:${(proxy.address() as net.AddressInfo).port}`;
+
+    const { chain } = await fundedChain(ledger, { local: { ...ledger.settings.local, node } });
+
+    expect([stalledUntil > 0, ledger.state.accounts.size]).toEqual([true, 3]);
+    expect(await chain.close()).toMatchObject({ state: 'deleted' });
   });
 });

@@ -223,3 +223,21 @@ describe.skipIf(!fs.existsSync(COMPAT))("hedera-harness's own files (skipped whe
     expect(problems).toEqual([]);
   });
 });
+
+test('"sendsNothing" takes an assertion off the ledger, and must name one that is on it', async () => {
+  const assertions = ['C1', 'C2'].map((id) => ({ id, statement: id, executableWithTestSigner: true }));
+  const withIds = (sendsNothing: string[]) =>
+    prepare({
+      'specs/x.yaml': spec({
+        contract: 'c.json',
+        validator: {},
+        validators: { playwright: 's.yaml' },
+        chainValidation: { network: 'simulated', sendsNothing },
+      }),
+      'c.json': { assertions },
+      's.yaml': { server: { command: 'serve' } },
+    });
+
+  expect((await withIds(['C1'])).ids.filter((id) => id.startsWith('chain:'))).toEqual(['chain:C2']);
+  expect((await withIds(['C3'])).mistakes).toContain('"sendsNothing" has "C3"');
+});

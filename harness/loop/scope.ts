@@ -1,7 +1,7 @@
 import type { Problem } from '../spec/problems.js';
 import { hasJudge } from '../spec/recordings.js';
 import { staticSchema } from '../spec/schemas/static.js';
-import { chainOf, usesRealNetwork } from '../spec/signer.js';
+import { chainOf, signedAssertions, usesRealNetwork } from '../spec/signer.js';
 import { sourceOfKey, type Spec } from '../spec/spec.js';
 import { overrideAgent } from './agent-override.js';
 import type { JobOptions } from './job.js';
@@ -35,6 +35,9 @@ export function narrowed(spec: Spec, { validate, judging, agent }: JobOptions, p
 
 /** What the whole spec has and the verdict leaves out. */
 export function caveatsOf(whole: Spec, part: Spec, { validate }: JobOptions): string[] {
+  const unstated = signedAssertions(part)
+    .filter(({ ledger }) => !ledger)
+    .map(({ id }) => id);
   return [
     whole.contract && !hasJudge(part) && 'The contract is not graded: only Tiers 0-2 decide this verdict.',
     chainOf(whole) && !chainOf(part) && 'The chain is not checked: the app gets no network and no test signer.',
@@ -42,6 +45,8 @@ export function caveatsOf(whole: Spec, part: Spec, { validate }: JobOptions): st
       !chainOf(whole) &&
       whole.contract?.assertions.some((assertion) => assertion.executableWithTestSigner) &&
       '"chainValidation" is off, so no "executableWithTestSigner" assertion is checked on a ledger.',
+    unstated.length > 0 &&
+      `Each of ${unstated.join(', ')} must leave a transaction on the ledger. List one that only connects or reads in "chainValidation.sendsNothing".`,
     chainOf(part)?.network === 'simulated' &&
       'The ledger is a simulated stand-in with no EVM. Nothing was checked on a real Hedera network.',
     validate &&

@@ -15,6 +15,7 @@ export function findContradictions(spec: Spec): Problem[] {
     browserTestsWithoutServer,
     incompleteJudge,
     uncheckedLedger,
+    unknownExemptions,
     walletWithoutChain,
   ].flatMap((find) => find(spec));
 }
@@ -112,6 +113,12 @@ function uncheckedLedger(spec: Spec): Problem[] {
     if (!ledger) return [];
     if (!executableWithTestSigner)
       return problem('is not "executableWithTestSigner"', 'Set that to true, or remove "ledger".');
+    if (chainOf(spec)?.sendsNothing.includes(id)) return problem('is in "sendsNothing"', 'Remove one of the two.');
+    if (
+      chainOf(spec)?.network === 'simulated' &&
+      (ledger.contractResult || /^(CONTRACT|ETHEREUM)/.test(ledger.transactionType ?? ''))
+    )
+      return problem('the simulated ledger has no contracts', 'Use the network "local" or "testnet".');
     const remedy = 'Enable it; "network: simulated" needs no account.';
     return hasJudge(spec) && !chainOf(spec) ? problem('"chainValidation" is not enabled', remedy) : [];
   });
@@ -121,4 +128,17 @@ function walletWithoutChain(spec: Spec): Problem[] {
   if (!spec.smoke?.defaults.requiresWallet || chainOf(spec)) return [];
   const message = '"requiresWallet" needs the test signer, and "chainValidation" is not enabled.';
   return [{ ...spec.smoke.source, message, remedy: 'Enable it, or set "requiresWallet" to false.' }];
+}
+
+function unknownExemptions(spec: Spec): Problem[] {
+  const signed = spec.contract?.assertions
+    .filter(({ executableWithTestSigner }) => executableWithTestSigner)
+    .map(({ id }) => id);
+  return (chainOf(spec)?.sendsNothing ?? [])
+    .filter((id) => !signed?.includes(id))
+    .map((id) => ({
+      ...sourceOfKey(spec, 'chainValidation'),
+      message: `"sendsNothing" has "${id}", which is no assertion with "executableWithTestSigner".`,
+      remedy: 'Correct the id, or remove it.',
+    }));
 }

@@ -15,7 +15,9 @@ export function usesRealNetwork(spec: Spec): boolean {
 /** The assertions that must leave a transaction on the ledger. */
 export function signedAssertions(spec: Spec): Assertion[] {
   const graded = chainOf(spec) && hasJudge(spec) ? (spec.contract?.assertions ?? []) : [];
-  return graded.filter(({ executableWithTestSigner }) => executableWithTestSigner);
+  return graded.filter(
+    ({ id, executableWithTestSigner }) => executableWithTestSigner && !chainOf(spec)?.sendsNothing.includes(id),
+  );
 }
 
 /** Any other assertion is seen as a visitor with no wallet would see it. */

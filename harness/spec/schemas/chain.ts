@@ -49,6 +49,7 @@ export const chainSchema = section({
     privateKeyEnv: variableName.default(DEFAULT_OPERATOR_KEY_VARIABLE),
   }).prefault({}),
   fundingHbar: numeric(z.number().positive().max(1_000_000)).default(10),
+  sendsNothing: list(text),
   sweepBack: flag.default(true),
   mirrorTimeoutMs: milliseconds.default(60_000),
   expose: section({

@@ -1,4 +1,5 @@
-import type { Client, PrivateKey, Transaction } from '@hashgraph/sdk';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client, PrivateKey, Transaction, TransactionReceipt } from '@hashgraph/sdk';
 import { Abort, messageOf } from '../../system/abort.js';
 import type { Mirror } from './mirror.js';
 import { transactionSchema } from './mirror-schemas.js';
@@ -7,6 +8,8 @@ import type { Sdk } from './sdk.js';
 import { mirrorTransactionId, nanosAt, nanosOf } from './units.js';
 
 const NUDGE_INTERVAL_MS = 5000;
+const MAX_SENDS = 3;
+const BACKOFF_MS = 500;
 
 export interface Credentials {
   accountId: string;
@@ -47,7 +50,11 @@ export class Connection {
     this.#client = new sdk.Client({ network: nodes, scheduleNetworkUpdate: false })
       .setOperator(operator.accountId, sdk.PrivateKey.fromStringECDSA(operator.key))
       .setGrpcDeadline(network.node ? 3000 : 10_000)
-      .setRequestTimeout(45_000);
+      .setRequestTimeout(45_000)
+      .setNodeMinBackoff(BACKOFF_MS)
+      .setNodeMaxBackoff(BACKOFF_MS)
+      .setNodeMinReadmitPeriod(BACKOFF_MS)
+      .setNodeMaxReadmitPeriod(BACKOFF_MS);
   }
 
   /** Sends a transaction that the operator pays for, and waits for its receipt. */
@@ -56,9 +63,8 @@ export class Connection {
     try {
       transaction.freezeWith(this.#client);
       if (cosigner) await transaction.sign(cosigner);
-      const response = await transaction.execute(this.#client);
-      const { accountId } = await response.getReceipt(this.#client);
-      const id = mirrorTransactionId(response.transactionId.toString());
+      const { accountId } = await this.#receiptOf(transaction);
+      const id = mirrorTransactionId(String(transaction.transactionId));
       return { id, createdAccountId: accountId?.toString(), sentAt, receivedAt: Date.now() };
     } catch (error) {
       // The SDK's error classes have minified names.
@@ -69,6 +75,24 @@ export class Connection {
         'infrastructure',
         `The network at ${where} cannot be reached to ${purpose}.\nCheck that it is up.\n\n${messageOf(error)}`,
       );
+    }
+  }
+
+  /** Sending again is safe: the id stays the same, so a transaction whose answer was lost comes back as a duplicate. */
+  async #receiptOf(transaction: Transaction): Promise<TransactionReceipt> {
+    for (let sends = 1; ; sends++) {
+      try {
+        await transaction.execute(this.#client).catch((error: { status?: unknown }) => {
+          if (error.status !== this.sdk.Status.DuplicateTransaction) throw error;
+        });
+        return await new this.sdk.TransactionReceiptQuery()
+          .setTransactionId(transaction.transactionId!)
+          .setValidateStatus(true)
+          .execute(this.#client);
+      } catch (error) {
+        if ((error as { status?: unknown }).status instanceof this.sdk.Status || sends === MAX_SENDS) throw error;
+        await sleep(2 * BACKOFF_MS);
+      }
     }
   }
 

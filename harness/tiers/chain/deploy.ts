@@ -68,7 +68,7 @@ async function deploy(
   if (acts.length === 0) await chain.requireNode();
   const defect = {
     message: `\`${command}\` ${describeEnd(result)}.`,
-    details: `${result.output}\n${describeActs(acts)}`,
+    details: `${result.output}\n${describeActs(acts, redactor)}`,
     attachments: [{ name: 'full output', path: log }],
   };
   return outcomeOf(id, defect, result.durationMs);

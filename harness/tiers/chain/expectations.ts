@@ -86,8 +86,13 @@ function movingHbar(movement: Movement): Requirement {
     isMetBy({ transaction, children, contractResult }, signer): boolean {
       // Fees and gas leave the signer too, and are no transfer.
       const fee = isPaidBy(transaction, signer) ? transaction.charged_tx_fee : 0;
-      const given = contractResult ? (contractResult.amount ?? 0) : -netOf(transaction.transfers, signer) - fee;
       const transfers = [transaction, ...children].flatMap((part) => part.transfers);
+      const lost = -netOf(transfers, signer);
+      // A call's value may come straight back. Through the relay the signer's share of the fee is not itemised, so a
+      // loss short of the value counts only for what exceeds the whole fee.
+      const value = contractResult?.amount ?? 0;
+      const ofCall = lost - fee >= value ? value : lost - transaction.charged_tx_fee;
+      const given = contractResult ? ofCall : lost - fee;
       return isMoved(movement, given, transfers, tinybars);
     },
   };

@@ -22,7 +22,7 @@ export const chainTier: Tier = {
       ...hiding(assertion),
     })),
 
-  async run({ spec, chain, onStep }, { graded = [] }): Promise<TierResult> {
+  async run({ spec, chain, redactor, onStep }, { graded = [] }): Promise<TierResult> {
     const [outcomes, results]: [Outcome[], ChainResult[]] = [[], []];
     for (const assertion of signedAssertions(spec)) {
       const id = chainId(assertion);
@@ -46,7 +46,12 @@ export const chainTier: Tier = {
           message: `While ${assertion.id} was checked, the test signer did not put on the ledger ${result.missing.join(', or ')}.`,
           details: [
             `${assertion.id}: ${assertion.statement}`,
-            describeActs(acts),
+            describeActs(acts, redactor),
+            ...(assertion.ledger || acts.length > 0
+              ? []
+              : [
+                  `If ${assertion.id} calls for no transaction, add none: say that you are blocked, as the spec must list it in "chainValidation.sendsNothing".`,
+                ]),
             ...(timed.passed
               ? ['The page showed success. It may do so only once a real transaction has its receipt.']
               : []),

@@ -6,6 +6,7 @@ const optionalText = z.string().nullish();
 const transfer = z.object({ account: optionalText, amount: z.number(), is_approval: z.boolean().nullish() });
 
 export const accountSchema = z.object({
+  evm_address: z.string().nullish(),
   account: z.string(),
   deleted: z.boolean().nullish(),
   balance: z.object({ balance: z.number() }),

@@ -1,5 +1,6 @@
 import type { AssertionResult, ChainResult } from '../../spec/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
+import type { Redactor } from '../../system/redactor.js';
 import { firstLines, oneLine } from '../../system/text.js';
 import { statusOf, type Act } from './activity.js';
 import type { Chain } from './chain.js';
@@ -30,12 +31,12 @@ export async function prove(
   };
 }
 
-export function describeActs(acts: Act[]): string {
+export function describeActs(acts: Act[], redactor: Redactor): string {
   if (acts.length === 0) return 'No transaction of the test signer reached consensus in that time.';
   const lines = acts.map((act) => {
     const { transaction_id: id, name, entity_id: entity } = act.transaction;
     const said = act.contractResult?.error_message ?? act.message;
-    return `- ${id}: ${name}${entity ? ` on ${entity}` : ''}, ${statusOf(act)}${said ? `: ${oneLine(said, 200)}` : ''}`;
+    return `- ${id}: ${name}${entity ? ` on ${entity}` : ''}, ${statusOf(act)}${said ? `: ${oneLine(redactor.redact(said), 200)}` : ''}`;
   });
   return `The test signer's transactions in that time:\n${firstLines(lines, 20)}`;
 }

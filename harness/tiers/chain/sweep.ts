@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../system/abort.js';
 import { Refusal, type Connection } from './connection.js';
 import { writeKeyFile, type SignerRecord } from './key-file.js';
@@ -9,6 +10,9 @@ import { nanosAt } from './units.js';
 const CREATION_EXPIRY_MS = 180_000;
 /** A transaction of the app may still be under way when the balance is read. */
 const MAX_TRANSFERS = 3;
+/** The node's own word that an id is not, or is no longer, the signer's. A mirror's 404 may only be a slow replica. */
+const NO_SUCH_SIGNER = ['ACCOUNT_DELETED', 'INVALID_ACCOUNT_ID'];
+const LOOKUPS = 3;
 
 export interface Sweep {
   /** Only `kept` leaves the key file behind. */
@@ -41,7 +45,8 @@ async function recover(connection: Connection, file: string, saved: SignerRecord
   const mirror = new Mirror(saved.network.mirror, saved.mirrorTimeoutMs);
   // An id from an earlier run may mean another account by now, if the network was reset.
   const accountId = (isOwn && saved.accountId) || (await findAccount(connection, mirror, saved));
-  if (!accountId) return { state: 'gone', message: `${nameOf(saved)} is not on the ledger, so it holds nothing.` };
+  const gone: Sweep = { state: 'gone', message: `${nameOf(saved)} is not on the ledger, so it holds nothing.` };
+  if (!accountId) return gone;
   const record = { ...saved, accountId };
   if (!saved.accountId) writeKeyFile(file, record);
 
@@ -55,6 +60,7 @@ async function recover(connection: Connection, file: string, saved: SignerRecord
     return { state: 'deleted', message: `${nameOf(record)} was deleted, and ${returned}.` };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
+    if (NO_SUCH_SIGNER.includes(error.status)) return gone;
     await empty(connection, mirror, accountId, record.key);
     return { state: 'emptied', message: `${nameOf(record)} could not be deleted (${error.status}), but ${returned}.` };
   }
@@ -64,8 +70,16 @@ async function recover(connection: Connection, file: string, saved: SignerRecord
 async function findAccount(connection: Connection, mirror: Mirror, record: SignerRecord): Promise<string | undefined> {
   await connection.catchUp(mirror);
   const horizon = await mirror.horizon();
-  const account = await mirror.account(record.evmAddress);
-  if (account || record.accountId) return account?.account;
+  for (let lookup = 1; lookup <= LOOKUPS; lookup++) {
+    const account = await mirror.account(record.evmAddress);
+    if (account) return account.account;
+    if (lookup < LOOKUPS) await sleep(500 * lookup);
+  }
+  if (record.accountId) {
+    // Unless the id is seen to be another account's, the node is asked.
+    const holder = await mirror.account(record.accountId);
+    return holder && holder.evm_address?.toLowerCase() !== record.evmAddress ? undefined : record.accountId;
+  }
   if (horizon > nanosAt(Date.parse(record.createdAt) + CREATION_EXPIRY_MS)) return undefined;
   throw new Error('It is not on the ledger, but its creation may still arrive within 3 minutes.');
 }
@@ -75,7 +89,8 @@ async function empty(connection: Connection, mirror: Mirror, accountId: string, 
   const { sdk, operator } = connection;
   for (let transfers = 0; ; transfers++) {
     await connection.catchUp(mirror);
-    const balance = (await mirror.account(accountId))?.balance.balance ?? 0;
+    const balance = (await mirror.until(`the balance of ${accountId}`, () => mirror.account(accountId))).balance
+      .balance;
     if (balance === 0) return;
     if (transfers === MAX_TRANSFERS) throw new Error(`It still holds HBAR after ${MAX_TRANSFERS} transfers.`);
     const transfer = new sdk.TransferTransaction()

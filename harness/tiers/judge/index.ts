@@ -70,16 +70,19 @@ async function grade(
   assertions: Assertion[],
 ): Promise<{ results: Map<string, AssertionResult>; judgeCalls: number }> {
   const { onStep, chain, spec } = stage.context;
-  const topUpFor = async (due: Assertion[]): Promise<void> => {
-    if (due.some((assertion) => getsWallet(spec, assertion))) await chain?.topUp();
-  };
   const recorded = assertions.flatMap((assertion) => {
     const text = desk.recordings.get(assertion.id);
     return desk.mode !== 'rejudge' && isCurrent(text, assertion) ? [{ assertion, text }] : [];
   });
   if (recorded.length > 0) onStep('replaying');
-  await topUpFor(recorded.map(({ assertion }) => assertion));
-  const replayed = recorded.length > 0 ? await replay(stage, smoke, recorded) : [];
+  const spends = ({ assertion }: { assertion: Assertion }): boolean => getsWallet(spec, assertion);
+  const free = recorded.filter((entry) => !spends(entry));
+  const replayed = free.length > 0 ? await replay(stage, smoke, free) : [];
+  // One at a time, so that none fails for what another has spent.
+  for (const entry of recorded.filter(spends)) {
+    await chain?.topUp();
+    replayed.push(...(await replay(stage, smoke, [entry])));
+  }
   const standing = replayed.filter(({ passed }) => passed || desk.mode === 'frozen');
   const results = new Map<string, AssertionResult>(standing.map((finding) => [finding.id, finding]));
   const open = assertions.filter(({ id }) => !results.has(id));
@@ -91,7 +94,6 @@ async function grade(
   const note =
     'This passed once, and a replay of those steps now fails. Find out whether the app broke or only looks different.';
   onStep('judging');
-  await topUpFor(open);
   const { findings, calls, abort } = await judge(
     stage,
     desk,

@@ -10,7 +10,7 @@ import { say, tool, type Tool } from './tool.js';
 /** What the judge is told of the signer: all but its key. */
 export function describeSigner({ signer, network, settings }: Chain, assertion: Assertion): string {
   const wallet = `Test signer: the browser already holds a funded burner wallet (account ${signer.accountId}, address ${signer.record.evmAddress}, network ${network.name}) in localStorage under "${settings.expose.browserLocalStorageKey}". If the app asks which wallet to connect, choose that one.`;
-  if (!assertion.executableWithTestSigner) return wallet;
+  if (!assertion.executableWithTestSigner || settings.sendsNothing.includes(assertion.id)) return wallet;
   return `${wallet}
 Carry the transaction out, and let the app finish before your verdict: a mirror node lags by up to 15 s, so use browser_wait_for. mirror_get reads the ledger. The harness will look there itself for ${describeExpectation(assertion.ledger)}, made after your last start_assertion.`;
 }

@@ -57,7 +57,9 @@ export class Stage {
     if (defect)
       throw infrastructure(defect.message, 'It worked before, so it must be made safe to repeat.', defect.details);
     const { chain, spec } = this.context;
-    return this.pageFor(this.origin, chain && getsWallet(spec, assertion) ? walletFor(chain, this.origin) : undefined);
+    if (!chain || !getsWallet(spec, assertion)) return this.pageFor(this.origin);
+    await chain.topUp();
+    return this.pageFor(this.origin, walletFor(chain, this.origin));
   }
 
   async pageFor(baseURL: string, storageState?: Wallet): Promise<Page> {
