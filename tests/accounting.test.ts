@@ -137,19 +137,27 @@ test('`harness agent` validates, prepares and runs a configuration', async () =>
       command: project.path('claude.cjs'),
       args: ['--key', 'sk-0123456789'],
       env: { X_API_KEY: 'sk-0123456789' },
+      passEnv: ['WANTED', 'HEDERA_OPERATOR_KEY'],
     },
   });
 
   const [bad, good, prepared] = await Promise.all([
     project.harness(['agent', 'validate', 'bad.yaml']),
     project.harness(['agent', 'validate', 'agent.yaml']),
-    project.harness(['agent', 'prepare', 'agent.yaml', '--json'], { HARNESS_MODEL: 'big', UNRELATED: '1' }),
+    project.harness(['agent', 'prepare', 'agent.yaml', '--json'], {
+      HARNESS_MODEL: 'big',
+      UNRELATED: '1',
+      WANTED: '1',
+      HEDERA_OPERATOR_KEY: '1',
+    }),
   ]);
   expect([bad.code, good.code, project.exists('calls')]).toEqual([2, 0, false]);
   expect(bad.stderr).toContain('bad.yaml:2: Unknown key "modle"');
   const { argv, variables } = JSON.parse(prepared.stdout);
   expect(argv.join(' ')).toMatch(/--model big.*--key \[redacted\]|--key \[redacted\].*--model big/);
-  expect([variables.includes('X_API_KEY'), variables.includes('UNRELATED')]).toEqual([true, false]);
+  expect(
+    ['X_API_KEY', 'WANTED', 'UNRELATED', 'HEDERA_OPERATOR_KEY'].filter((name) => variables.includes(name)),
+  ).toEqual(['X_API_KEY', 'WANTED']);
 
   const ran = await project.harness(['agent', 'run', 'agent.yaml', '--prompt', 'Make it.', '--workspace', 'app']);
   expect(ran).toMatchObject({ code: 0, stdout: expect.stringMatching(/Did turn 1\nUsage: input 100 \(cached 30\)/) });

@@ -39,6 +39,8 @@ export interface Turn {
   stateFolder: string;
   /** The user's environment, less the harness's own variables and the operator's key. */
   env: Environment;
+  /** The names in `env` that even a minimal environment keeps. */
+  passEnv?: string[];
   model?: string;
   resume?: AgentSession;
   /** The agent's own HOME, under `isolate`. It lasts as long as the run. */

@@ -14,7 +14,10 @@ const BASICS = [
 /** The basics, and the variables whose names match `login`. */
 export function minimalEnvironment(turn: Turn, login: RegExp): Environment {
   return isolated(
-    without(turn.env, (name) => ![...BASICS, login].some((pattern) => pattern.test(name))),
+    without(
+      turn.env,
+      (name) => !turn.passEnv?.includes(name) && ![...BASICS, login].some((pattern) => pattern.test(name)),
+    ),
     turn,
   );
 }

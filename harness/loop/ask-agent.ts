@@ -34,6 +34,7 @@ export async function askAgent(
       attempt: journal.attempt,
       stateFolder: run.path('cache', role),
       env: confineGit({ ...agentEnvironment(surroundings.env, spec), ...env }, turn.workspace),
+      passEnv: config.passEnv,
       home: run.homeFor(config),
       sandbox: config.sandbox ? sandboxFor(spec, [turn.promptFile, ...visible], surroundings.env) : undefined,
       redactor: run.redactor,

@@ -84,6 +84,7 @@ export class LoneAgent {
       log: path.join(scratch, 'agent.log'),
       stateFolder: path.join(scratch, 'state'),
       env: agentEnvironment(this.env, this.#owner),
+      passEnv: this.config.passEnv,
       model,
       home: isolate ? path.join(scratch, 'home') : undefined,
       sandbox: sandbox ? { hidden: this.#owner.inputs, visible: [] } : undefined,

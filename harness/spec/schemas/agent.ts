@@ -17,6 +17,8 @@ interface SharedSettings {
   command?: string;
   args?: string[];
   env: Record<string, string>;
+  /** Variables of the user's that a minimal environment keeps too. */
+  passEnv?: string[];
 }
 
 /** How an ACP agent's requests for permission are answered. */
@@ -29,7 +31,7 @@ export type AcpAgentConfig = SharedSettings & { provider: 'acp'; command: string
 export type HcpAgentConfig = SharedSettings & { provider: 'hcp'; config: string; permissions: Permissions };
 export type AgentConfig = CommandAgentConfig | PresetAgentConfig | ReplayAgentConfig | AcpAgentConfig | HcpAgentConfig;
 
-const PROCESS_KEYS = ['command', 'args', 'env', 'isolate', 'sandbox', 'model', 'repairModel'] as const;
+const PROCESS_KEYS = ['command', 'args', 'env', 'passEnv', 'isolate', 'sandbox', 'model', 'repairModel'] as const;
 const ALL_KEYS = [...PROCESS_KEYS, 'turns', 'permissions', 'config'] as const;
 type Key = (typeof ALL_KEYS)[number];
 
@@ -52,6 +54,10 @@ export function agentSchema(root: string): z.ZodType<AgentConfig> {
     // An empty text is a real argument, so this is no `list`.
     args: z.array(verbatim.nullable()).optional(),
     env: z.record(z.string(), verbatim.nullable()).optional(),
+    passEnv: z
+      .array(text.nullable())
+      .transform((names) => names.filter((name) => name !== null))
+      .optional(),
     turns: projectPath(root, 'folder').optional(),
     permissions: choice(['allow', 'read-only', 'deny']).optional(),
     config: projectPath(root, 'file').optional(),
