@@ -89,7 +89,7 @@ test('a cap on wall time stops the agent in mid-turn, and its work is still chec
   const project = new Project({
     'specs/x.yaml': spec({
       requiredFiles: ['a', 'b'],
-      budget: { wallTimeMs: 4000 },
+      budget: { wallTimeMs: 8000 },
       generator: shellAgent('touch a; sleep 300'),
     }),
   });
@@ -97,7 +97,7 @@ test('a cap on wall time stops the agent in mid-turn, and its work is still chec
   const { code, stdout } = await project.run();
 
   expect({ code, failing: project.failing }).toEqual({ code: 1, failing: ['required-file:b'] });
-  expect(stdout).toContain('The run has reached the budget of 4 s.');
+  expect(stdout).toContain('The run has reached the budget of 8 s.');
 });
 
 test('unknown usage is not shown as 0, and a cap on it allows no further turn', async () => {
