@@ -44,11 +44,10 @@ export async function confirmInCleanRoom(run: Run, subject: Subject, workspace: 
   const unproven = outcomes.find((outcome) => !holds(outcome));
   if (unproven && failures.length === 0)
     return notRun(CLEAN_ROOM_ID, `${unproven.id} gave no result in the clean room`);
-  const explain = (list: Outcome[]): Defect => defectOf(list, leftOut(workspace, files));
-  const defect = unproven && {
-    ...explain(failures),
-    detailsForAgent: explain(forAgent(failures, run.job.checks)).details,
-  };
+  if (!unproven) return outcomeOf(CLEAN_ROOM_ID, undefined, performance.now() - startedAt);
+  const ignored = leftOut(workspace, files);
+  const detailsForAgent = defectOf(forAgent(failures, run.job.checks), ignored).details;
+  const defect = { ...defectOf(failures, ignored), detailsForAgent };
   return outcomeOf(CLEAN_ROOM_ID, defect, performance.now() - startedAt);
 }
 

@@ -10,7 +10,7 @@ import {
 import { Redactor } from '../system/redactor.js';
 import { findEcdsaKey } from '../tiers/chain/keys.js';
 
-type Keyholder = Pick<Spec, 'generator' | 'validator' | 'chainValidation'>;
+export type Keyholder = Pick<Spec, 'generator' | 'validator' | 'chainValidation'>;
 
 export function operatorKeyNames(spec: Keyholder): string[] {
   return [DEFAULT_OPERATOR_KEY_VARIABLE, spec.chainValidation?.operator.privateKeyEnv ?? DEFAULT_OPERATOR_KEY_VARIABLE];

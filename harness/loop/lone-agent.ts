@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { AgentEvent, AgentPlan, Turn, TurnResult } from '../agents/agent.js';
-import { createAgent } from '../agents/index.js';
+import type { Agent, AgentEvent, AgentPlan, Turn, TurnResult } from '../agents/agent.js';
 import { readDocument } from '../spec/document.js';
 import { loadSpec } from '../spec/load.js';
 import { parseDocument } from '../spec/parse.js';
@@ -12,8 +11,8 @@ import { UNKNOWN_USAGE, type Usage } from '../spec/usage.js';
 import type { Environment } from '../system/environment.js';
 import { withScratch } from '../system/scratch.js';
 import { overrideAgent } from './agent-override.js';
-import { requireSandbox } from './confinement.js';
-import { agentEnvironment, operatorKeyNames, redactorFor } from './environments.js';
+import { agentOf, requireAgent } from './agent-setup.js';
+import { agentEnvironment, redactorFor } from './environments.js';
 import type { JobOptions } from './job.js';
 
 type Owner = Pick<Spec, 'root' | 'generator' | 'chainValidation'> & { inputs: string[] };
@@ -38,8 +37,7 @@ export class LoneAgent {
   }
 
   async validate(): Promise<void> {
-    await this.#agent().probe(agentEnvironment(this.env, this.#owner));
-    if (this.config.sandbox) requireSandbox(this.env);
+    await requireAgent(this.#agent(), this.config, agentEnvironment(this.env, this.#owner));
   }
 
   async prepare(workspace: string): Promise<AgentPlan> {
@@ -66,12 +64,8 @@ export class LoneAgent {
     });
   }
 
-  #agent(): ReturnType<typeof createAgent> {
-    return createAgent(this.config, {
-      root: this.#owner.root,
-      idleMs: this.options.agentIdleMs,
-      withheld: operatorKeyNames(this.#owner),
-    });
+  #agent(): Agent {
+    return agentOf(this.config, this.#owner, this.options.agentIdleMs);
   }
 
   #turn(prompt: string, workspace: string, scratch: string, signal: AbortSignal, onEvent: Turn['onEvent']): Turn {

@@ -5,9 +5,9 @@ import type { AgentConfig } from '../spec/schemas/agent.js';
 import { Abort } from '../system/abort.js';
 import { requireFreePort } from '../tiers/routes/dev-server.js';
 import { gatherSkills } from '../workspace/skills.js';
+import { requireAgent } from './agent-setup.js';
 import { closeChain, openChain } from './chain-steps.js';
 import { check } from './check-step.js';
-import { requireSandbox } from './confinement.js';
 import { agentEnvironment } from './environments.js';
 import type { Job } from './job.js';
 import { nextStep } from './next-step.js';
@@ -91,9 +91,7 @@ async function probe(run: Run): Promise<void> {
 }
 
 async function probeAgent(run: Run, config: AgentConfig): Promise<void> {
-  const env = agentEnvironment(run.surroundings.env, run.spec);
-  await run.agentFor(config).probe(env);
-  if (config.sandbox) requireSandbox(env);
+  await requireAgent(run.agentFor(config), config, agentEnvironment(run.surroundings.env, run.spec));
 }
 
 function endingOf(error: unknown): Ending {

@@ -2,7 +2,6 @@ import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Agent } from '../agents/agent.js';
-import { createAgent } from '../agents/index.js';
 import { pathMatcher } from '../spec/path-pattern.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 import type { ListedSpec } from '../spec/spec.js';
@@ -16,7 +15,8 @@ import type { Host } from '../tiers/tier.js';
 import { Tree } from '../tiers/tree.js';
 import { History } from '../workspace/history.js';
 import { shippedFiles } from '../workspace/shipped-files.js';
-import { checksEnvironment, operatorKeyNames, redactorFor } from './environments.js';
+import { agentOf } from './agent-setup.js';
+import { checksEnvironment, redactorFor } from './environments.js';
 import type { Job } from './job.js';
 import { Journal } from './journal.js';
 import type { Surroundings } from './surroundings.js';
@@ -63,13 +63,7 @@ export class Run {
   }
 
   agentFor(config: AgentConfig): Agent {
-    const agent =
-      this.#agents.get(config) ??
-      createAgent(config, {
-        root: this.spec.root,
-        idleMs: this.job.agentIdleMs,
-        withheld: operatorKeyNames(this.spec),
-      });
+    const agent = this.#agents.get(config) ?? agentOf(config, this.spec, this.job.agentIdleMs);
     this.#agents.set(config, agent);
     return agent;
   }
