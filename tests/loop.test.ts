@@ -58,8 +58,8 @@ test('failures go back to the agent until all pass, and the run is on record', a
   // Cut anywhere, even in mid-line, the log still says what comes next.
   const lines = project.artifact('events.jsonl').trim().split('\n');
   const steps = lines.slice(0, -1).map((_, index) => {
-    project.write({ 'cut.jsonl': `${lines.slice(0, index + 1).join('\n')}\n{"half` });
-    const step = nextStep(stateOf(new EventLog(project.path('cut.jsonl'), 'x').events));
+    project.write({ 'cut/events.jsonl': `${lines.slice(0, index + 1).join('\n')}\n{"half` });
+    const step = nextStep(stateOf(new EventLog(project.path('cut')).events));
     return 'attempt' in step ? `${step.kind} ${step.attempt}` : step.kind;
   });
   expect([...new Set(steps)]).toEqual([

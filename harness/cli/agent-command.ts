@@ -1,28 +1,26 @@
-import { realpathSync } from 'node:fs';
-import type { JobOptions } from '../loop/job.js';
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
 import { LoneAgent } from '../loop/lone-agent.js';
+import { optionsFromEnvironment } from '../loop/settings.js';
 import { describeUsage } from '../spec/usage.js';
 import { plain } from '../system/text.js';
+import { readArguments, usageError } from './arguments.js';
 import { cancelOnSignals } from './signals.js';
 
-export interface AgentRequest {
-  action: 'validate' | 'prepare' | 'run';
-  target: string;
-  workspace: string;
-  prompt: string;
-  json: boolean;
-  options: JobOptions;
-}
+const FLAGS = { json: { type: 'boolean' }, workspace: { type: 'string' }, prompt: { type: 'string' } } as const;
 
-export async function agentCommand({
-  action,
-  target,
-  workspace,
-  prompt,
-  json,
-  options,
-}: AgentRequest): Promise<number> {
-  const agent = new LoneAgent(target, options, process.env);
+export async function agentCommand(args: string[]): Promise<number> {
+  const { values, positionals } = readArguments(args, FLAGS, 2);
+  const [action = '', target] = positionals;
+  const { prompt = '', json = false } = values;
+  const workspace = path.resolve(values.workspace ?? '.');
+  if (!['validate', 'prepare', 'run'].includes(action)) throw usageError('"agent" takes validate, prepare or run.');
+  if (target === undefined) throw usageError(`"agent ${action}" needs an agent.`);
+  if ((action === 'run') !== Boolean(prompt.trim()))
+    throw usageError('--prompt TEXT is what "agent run" needs, and no other action takes it.');
+  if (!existsSync(workspace)) throw usageError(`The workspace ${workspace} is not a folder.`);
+
+  const agent = new LoneAgent(target, optionsFromEnvironment(process.env), process.env);
   const { provider } = agent.config;
   const print = (value: object, text: string): void =>
     console.log(json ? JSON.stringify({ formatVersion: 1, provider, ...value }, null, 2) : plain(text));

@@ -1,25 +1,38 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { EXIT_CODES } from '../report/events.js';
 import { Abort, messageOf } from '../system/abort.js';
-import { parseCommand } from './arguments.js';
+import { usageError } from './arguments.js';
 import { USAGE } from './usage.js';
 
-async function main(argv: string[]): Promise<number> {
-  const command = parseCommand(argv, process.env);
-  if (command.name === 'help') console.log(USAGE);
-  else if (command.name === 'version')
+/** Takes the words after its name, and gives the exit status. */
+type Command = (args: string[]) => Promise<number> | number;
+
+/** Each is loaded only when it is called. */
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  agent: async () => (await import('./agent-command.js')).agentCommand,
+  clean: async () => (await import('./clean-command.js')).cleanCommand,
+  extend: async () => (await import('./run-command.js')).runCommand,
+  run: async () => (await import('./run-command.js')).runCommand,
+  validate: async () => (await import('./validate-command.js')).validateCommand,
+  'validate-semantic': async () => (await import('./validate-command.js')).validateSemanticCommand,
+};
+
+async function main([name, ...args]: string[]): Promise<number> {
+  if (name === undefined) throw new Abort('bad-spec', `Give a command.\n\n${USAGE}`);
+  const has = (...flags: string[]): boolean => [name, ...args].some((word) => flags.includes(word));
+  if (name === 'help' || has('--help', '-h')) console.log(USAGE);
+  else if (has('--version', '-v'))
     console.log((createRequire(import.meta.url)('#package') as { version: string }).version);
-  else if (command.name === 'clean') return (await import('./clean-command.js')).cleanCommand();
-  else if (command.name === 'agent') return (await import('./agent-command.js')).agentCommand(command.request);
-  else return (await import('./run-spec.js')).runSpec(command.specPath, command.options);
+  else if (Object.hasOwn(COMMANDS, name)) return (await COMMANDS[name]!())(args);
+  else throw usageError(`There is no command "${name}".`);
   return 0;
 }
 
 // A closed pipe, as under `| head`, is no reason to drop a run.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
-process.exitCode = await main(process.argv.slice(2)).catch((error: unknown) => {
+process.exitCode = await main(process.argv.slice(2)).catch(async (error: unknown) => {
   console.error(messageOf(error));
+  const { EXIT_CODES } = await import('../report/events.js');
   return EXIT_CODES[error instanceof Abort ? error.code : 'infrastructure'];
 });

@@ -29,6 +29,8 @@ export interface JobOptions {
   /** Check this folder as it is, with no agent. */
   validate?: { workspace: string; cleanRoom: boolean; onlySemantic?: boolean };
   judging?: Judging;
+  /** Do again the increments that the project's history says were delivered. */
+  fresh?: boolean;
 }
 
 /** All that a run needs, read and checked before anything starts. */

@@ -30,7 +30,7 @@ export class Journal {
     private readonly redactor: Redactor,
     private readonly onEvent: (event: HarnessEvent) => void,
   ) {
-    this.#log = new EventLog(path.join(directory, 'events.jsonl'), job.spec.name);
+    this.#log = new EventLog(directory);
   }
 
   get isEmpty(): boolean {
@@ -42,7 +42,10 @@ export class Journal {
   }
 
   record(body: EventBody): void {
-    const event = this.#log.append(this.attempt, body);
+    const event = this.#log.append(
+      { spec: this.job.spec.name, trial: 1, increment: 1, cycle: 1, attempt: this.attempt },
+      body,
+    );
     this.onEvent(event);
     const entry = logEntryOf(event, this.state);
     if (entry) this.#appendAcrossRuns(this.job.spec.logging.jsonl, `${JSON.stringify(entry)}\n`);

@@ -91,6 +91,7 @@ export const eventSchema = z.intersection(keySchema, bodySchema);
 export type AuditFinding = z.output<typeof auditFindingSchema>;
 export type Role = z.output<typeof roleSchema>;
 export type Ending = z.output<typeof endingSchema>;
+export type EventKey = Omit<z.output<typeof keySchema>, 'formatVersion' | 'at'>;
 export type EventBody = z.output<typeof bodySchema>;
 export type RunEvent = z.output<typeof eventSchema>;
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;

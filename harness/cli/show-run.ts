@@ -6,7 +6,8 @@ import { launchLoop } from '../vitest/launch.js';
 import { cancelOnSignals } from './signals.js';
 import { terminalProgress } from './terminal.js';
 
-export async function runSpec(specPath: string, options: JobOptions): Promise<number> {
+/** Runs a spec with its progress and its summary on the terminal, and gives the exit status. */
+export async function showRun(specPath: string, options: JobOptions): Promise<number> {
   const { env } = process;
   const signal = cancelOnSignals();
   const { job } = await prepareJob(specPath, options, env, signal);

@@ -1,0 +1,36 @@
+import path from 'node:path';
+import { judgingOf, optionsFromEnvironment } from '../loop/settings.js';
+import { readArguments, usageError } from './arguments.js';
+import { projectOfRecipe, specOrRecipe } from './default-spec.js';
+import { showRun } from './show-run.js';
+
+const SHARED = { workspace: { type: 'string' }, frozen: { type: 'boolean' } } as const;
+
+interface Values {
+  workspace?: string;
+  frozen?: boolean;
+  rejudge?: boolean;
+  'clean-room'?: boolean;
+}
+
+export function validateCommand(args: string[]): Promise<number> {
+  const { values, positionals } = readArguments(args, { ...SHARED, 'clean-room': { type: 'boolean' } }, 1);
+  return validate(positionals[0], values, false);
+}
+
+export function validateSemanticCommand(args: string[]): Promise<number> {
+  const { values, positionals } = readArguments(args, { ...SHARED, rejudge: { type: 'boolean' } }, 1);
+  return validate(positionals[0], values, true);
+}
+
+function validate(named: string | undefined, values: Values, onlySemantic: boolean): Promise<number> {
+  const specPath = specOrRecipe(named, values.workspace);
+  const workspace = values.workspace || projectOfRecipe(specPath);
+  if (!workspace) throw usageError('A spec that is not a recipe needs --workspace DIR.');
+  const options = optionsFromEnvironment(process.env);
+  return showRun(specPath, {
+    ...options,
+    judging: judgingOf(values.frozen, values.rejudge) ?? options.judging,
+    validate: { workspace: path.resolve(workspace), cleanRoom: values['clean-room'] ?? false, onlySemantic },
+  });
+}
