@@ -118,8 +118,7 @@ test('a mistake is not reported twice through what it causes', async () => {
 
 test.each([
   ['prd', { prd: ['prd.md', 'seed/seed.txt'] }],
-  ['extend', { extend: { baseline: { commands: ['true'] } } }],
-  ['schemaVersion', { schemaVersion: 2 }],
+  ['schemaVersion', { schemaVersion: 4 }],
 ])('a run refuses "%s" by name while it cannot enforce it', async (key, keys) => {
   const { mistakes } = await prepare({ 'specs/x.yaml': spec({ requiredFiles: ['a'], ...keys }) });
   expect(mistakes).toMatch(new RegExp(`1 mistake[^]*"${key}"`));

@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Sandbox } from '../agents/agent.js';
 import { sandboxed } from '../agents/containment.js';
 import { recordingsFolder } from '../spec/recordings.js';
 import type { ListedSpec } from '../spec/spec.js';
-import { RUNS_FOLDER } from '../spec/workspace-layout.js';
+import { RECIPE_FOLDER, RUNS_FOLDER } from '../spec/workspace-layout.js';
 import { infrastructure } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { isInside } from '../system/scratch.js';
@@ -16,10 +16,13 @@ import { signersFolder } from '../tiers/chain/key-file.js';
 export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment): Sandbox {
   const from = spec.seed?.from;
   const seed = from?.kind === 'git' && path.isAbsolute(from.repo) ? [from.repo] : [];
-  const inRoot = readdirSync(spec.root).filter((name) => /^(\.git$|\.env)/.test(name) || name === RUNS_FOLDER);
+  const inRoot = readdirSync(spec.root).filter(
+    (name) => /^(\.git$|\.env)/.test(name) || [RUNS_FOLDER, RECIPE_FOLDER].includes(name),
+  );
   const folders = [
     tmpdir(),
     ...seed,
+    ...(from?.kind === 'project' ? repositoriesAbove(spec.root) : []),
     path.dirname(spec.file),
     recordingsFolder(spec),
     signersFolder(env),
@@ -30,6 +33,11 @@ export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment
     hidden: [...folders.filter((folder) => !isInside(folder, spec.root)), ...spec.inputs, ...Object.keys(spec.seal)],
     visible,
   };
+}
+
+function repositoriesAbove(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [] : [...[path.join(parent, '.git')].filter(existsSync), ...repositoriesAbove(parent)];
 }
 
 export function requireSandbox(env: Environment): void {

@@ -12,8 +12,10 @@ export function refusedForRun(spec: Spec): Problem[] {
   const notYet = (key: keyof SpecFile, feature: string, remedy: string): void =>
     refuse(key, `"${key}" asks for ${feature}, which this version cannot do.`, remedy);
 
-  if (!spec.lines.prd) refuse('prd', '"prd" is missing.', 'Name the Markdown file that says what to build.');
-  if (!spec.lines.seed) refuse('seed', '"seed" is missing.', 'Give it a "repo" or a "path"; an empty folder will do.');
+  if (!spec.lines.prd && spec.prd.length === 0)
+    refuse('prd', '"prd" is missing.', 'Name the Markdown file that says what to build.');
+  if (!spec.lines.seed && !spec.seed)
+    refuse('seed', '"seed" is missing.', 'Give it a "repo" or a "path"; an empty folder will do.');
   if (spec.generator.enabled === false)
     refuse('generator', '"generator" is disabled.', 'Enable it, or use `harness validate`.');
   if (spec.budget.costUsd !== undefined && REPORT_NO_COST.includes(spec.generator.provider)) {
@@ -24,7 +26,5 @@ export function refusedForRun(spec: Spec): Problem[] {
     );
   }
   if (spec.prd.length > 1) notYet('prd', 'several increments', 'Give one PRD.');
-  if (spec.extend.baseline.commands.length > 0)
-    notYet('extend', 'a baseline', 'Move its commands to "seed.preflight".');
   return problems;
 }

@@ -1,14 +1,15 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { RUNS_FOLDER } from '../spec/workspace-layout.js';
 import { infrastructure, messageOf } from '../system/abort.js';
 import { slug } from '../system/text.js';
 import type { Job } from './job.js';
 
 export function createRunDirectory({ spec, validate }: Job): string {
-  const runs = path.join(spec.root, RUNS_FOLDER);
+  const { runs } = spec;
   try {
     mkdirSync(runs, { recursive: true });
+    if (spec.seed?.from.kind === 'project' && !existsSync(path.join(runs, '.gitignore')))
+      writeFileSync(path.join(runs, '.gitignore'), '*\n');
     const folder = claimFolder(realpathSync(runs), `${slug(spec.name)}${validate ? '-validate' : ''}`);
     for (const part of ['prompts', 'logs', 'cache', 'reports']) mkdirSync(path.join(folder, part));
     writeFileSync(path.join(folder, '.gitignore'), '*\n');

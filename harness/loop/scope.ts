@@ -1,4 +1,5 @@
 import type { Problem } from '../spec/problems.js';
+import { unusedRecipeFiles } from '../spec/recipe.js';
 import { hasJudge } from '../spec/recordings.js';
 import { staticSchema } from '../spec/schemas/static.js';
 import { chainOf, signedAssertions, usesRealNetwork } from '../spec/signer.js';
@@ -38,7 +39,9 @@ export function caveatsOf(whole: Spec, part: Spec, { validate }: JobOptions): st
   const unstated = signedAssertions(part)
     .filter(({ ledger }) => !ledger)
     .map(({ id }) => id);
+  const unused = unusedRecipeFiles(whole);
   return [
+    unused.length > 0 && `The recipe does not use ${unused.join(', ')}. Name such files in "validators" or "prompts".`,
     whole.contract && !hasJudge(part) && 'The contract is not graded: only Tiers 0-2 decide this verdict.',
     chainOf(whole) && !chainOf(part) && 'The chain is not checked: the app gets no network and no test signer.',
     hasJudge(part) &&

@@ -18,15 +18,21 @@ export async function seed(run: Run): Promise<void> {
   const host = { ...run.hostFor(workspace), log: run.path('logs', 'seed.log') };
 
   journal.phase('seeding');
-  const { files, submodules, ...origin } = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), workspace, host);
+  const {
+    files,
+    submodules,
+    uncommitted: _,
+    ...origin
+  } = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), workspace, host);
   if (submodules.length > 0)
     journal.warn(`The seed's submodules are empty in the workspace: ${submodules.join(', ')}.`);
   let baseCommit = await history.begin(run.treeOf(workspace, await withoutChecks(run, files)).shipped, 'Seed');
   await history.lendTo(workspace);
 
-  if (spec.seed.preflight.length > 0) {
-    journal.phase('seeding', 'preflight');
-    const defect = await runPreflight(spec.seed.preflight, workspace, host);
+  for (const [kind, commands] of Object.entries({ preflight: spec.seed.preflight, baseline: spec.baseline })) {
+    if (commands.length === 0) continue;
+    journal.phase('seeding', kind);
+    const defect = await runPreflight(commands, workspace, host, kind);
     if (defect)
       throw infrastructure(
         defect.message,
@@ -35,7 +41,7 @@ export async function seed(run: Run): Promise<void> {
       );
     const tree = await snapshot(run);
     if (tree !== (await history.treeOf(baseCommit))) {
-      baseCommit = await history.commit(tree, 'Preflight');
+      baseCommit = await history.commit(tree, kind === 'baseline' ? 'Baseline' : 'Preflight');
       await history.lendTo(workspace);
     }
   }
@@ -55,7 +61,7 @@ export async function seed(run: Run): Promise<void> {
 /** A seed that is the user's own project also holds the spec, its checks and its recordings. The agent gets none of them. */
 async function withoutChecks({ spec, workspace, journal }: Run, files: string[]): Promise<string[]> {
   const from = spec.seed?.from;
-  const source = from?.kind === 'folder' ? from.path : from?.repo;
+  const source = from?.kind === 'git' ? from.repo : from?.path;
   if (!source || !path.isAbsolute(source)) return files;
   const briefs = spec.prd.map(({ file }) => file);
   const turns = spec.generator.provider === 'replay' ? [spec.generator.turns] : [];

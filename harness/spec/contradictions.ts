@@ -1,14 +1,16 @@
 import { describeSource, type Problem, type Source } from './problems.js';
+import { pathMatcher } from './path-pattern.js';
 import { hasJudge } from './recordings.js';
 import { forbiddenBy } from './shell-line.js';
 import { chainOf } from './signer.js';
-import { sourceOfKey, type Spec } from './spec.js';
+import { ownCommands, sourceOfKey, type Spec } from './spec.js';
 
 /** Mistakes that no single key shows: they would make a run impossible to pass, or a check go unenforced. */
 export function findContradictions(spec: Spec): Problem[] {
   return [
     forbiddenOwnCommands,
     requiredAndForbidden,
+    uncarriable,
     repeatedAssertions,
     emptyBriefs,
     unusedForbiddenText,
@@ -21,16 +23,7 @@ export function findContradictions(spec: Spec): Problem[] {
 }
 
 function forbiddenOwnCommands(spec: Spec): Problem[] {
-  const own: { command: string; source: Source }[] = [
-    ...spec.commands,
-    ...(spec.smoke ? [spec.smoke.server] : []),
-    ...(spec.seed?.preflight ?? []).map(({ command }) => ({ command, source: sourceOfKey(spec, 'seed') })),
-    ...(spec.chainValidation?.deploy.commands ?? []).map(({ command }) => ({
-      command,
-      source: sourceOfKey(spec, 'chainValidation'),
-    })),
-  ];
-  return own.flatMap(({ command, source }) => {
+  return ownCommands(spec).flatMap(({ command, source }) => {
     const glob = forbiddenBy(command, spec.constraints.forbiddenCommands);
     const message = `The command "${command}" matches "${glob}" in "forbiddenCommands".`;
     return glob ? [{ ...source, message, remedy: 'Change the command, or stop forbidding it.' }] : [];
@@ -51,6 +44,22 @@ function requiredAndForbidden(spec: Spec): Problem[] {
     .map((file) => ({
       ...sourceOfKey(spec, spec.lines.requiredFiles ? 'requiredFiles' : 'validators'),
       message: `"${file}" is both required and forbidden, so no attempt could pass.`,
+      remedy: 'Remove one of the two rules, here or in the static validator.',
+    }));
+}
+
+function uncarriable(spec: Spec): Problem[] {
+  const source = sourceOfKey(spec, 'carryFiles');
+  if (spec.carryFiles.length > 0 && spec.seed?.from.kind === 'git') {
+    const remedy = 'Start from the project or from "seed.path", or remove it.';
+    return [{ ...source, message: '"carryFiles" has no folder to take files from: the seed is a git ref.', remedy }];
+  }
+  const { fileAssertions, secretScan } = spec.static;
+  return spec.carryFiles
+    .filter(pathMatcher([...fileAssertions.forbidden.map(({ path }) => path), ...secretScan.failOnFiles]))
+    .map((file) => ({
+      ...source,
+      message: `"${file}" is both carried along and forbidden, so no attempt could pass.`,
       remedy: 'Remove one of the two rules, here or in the static validator.',
     }));
 }

@@ -2,16 +2,18 @@ import path from 'node:path';
 import type { z } from 'zod';
 import { originOf, readDocument } from './document.js';
 import { findContradictions } from './contradictions.js';
-import { parseDocument, sourceOf } from './parse.js';
+import { mergeContracts } from './merge-contracts.js';
+import { parseDocument, sourceOf, valueAt } from './parse.js';
 import type { Problem } from './problems.js';
 import { readText } from './read-text.js';
+import { withDefaultFiles, withDefaultRules, type Placed, type States } from './recipe.js';
 import { recordingsFolder } from './recordings.js';
 import { commandsSchema } from './schemas/commands.js';
 import { contractSchema } from './schemas/contract.js';
 import { smokeSchema } from './schemas/smoke.js';
-import { specSchema, type SpecFile } from './schemas/spec.js';
+import { NEWEST_VERSION, specSchema, type SpecFile } from './schemas/spec.js';
 import { staticSchema, type StaticRules } from './schemas/static.js';
-import { testFiles, type Spec, type TextFile } from './spec.js';
+import { sourceOfKey, testFiles, type Spec, type TextFile } from './spec.js';
 import { readTemplate } from './templates.js';
 
 export interface LoadedSpec {
@@ -32,25 +34,53 @@ export function loadFile<Value>(
 
 export function loadSpec(specPath: string): LoadedSpec {
   const file = path.resolve(specPath);
-  const root = path.dirname(path.dirname(file));
   const problems: Problem[] = [];
-  const data = readDocument(file, 'yaml', problems);
-  if (data && 'schemaVersion' in data && Number(data.schemaVersion) > 1) {
-    const message = `Recipes with "schemaVersion" ${Number(data.schemaVersion)} are not supported yet.`;
-    problems.push({ ...sourceOf(data, ['schemaVersion']), message, remedy: 'Use a version 1 spec, with a "seed".' });
-    return { spec: undefined, problems };
-  }
-  const keys = data && parseDocument(specSchema(root), data, problems);
-  if (!keys) return { spec: undefined, problems };
+  const read = readKeys(file, problems);
+  if (!read) return { spec: undefined, problems };
 
-  const lines = Object.fromEntries(originOf(data)?.lines ?? []);
-  const spec = { file, root, lines, ...readNamedFiles(keys, problems), name: keys.name ?? path.parse(file).name };
-  spec.inputs.unshift(file);
-  return { spec, problems: [...problems, ...findContradictions(spec)] };
+  const { keys, lines, states } = read;
+  const named = readNamedFiles(keys, problems);
+  const stated: Spec = {
+    ...named,
+    file,
+    root: path.dirname(path.dirname(file)),
+    inputs: [file, ...named.inputs],
+    lines: { ...lines, contract: lines.contract ?? lines.eval, baseline: lines.baseline ?? lines.extend },
+    allSkills: keys.schemaVersion >= 3 && !states('skills'),
+  };
+  const spec = withDefaultRules(stated, states);
+  return { spec, problems: [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec)] };
 }
 
-function readNamedFiles(keys: SpecFile, problems: Problem[]): Omit<Spec, 'file' | 'root' | 'lines' | 'name'> {
-  const { prd, contract, validators, prompts, requiredFiles, forbiddenFiles, secretScan, ...settings } = keys;
+function readKeys(
+  file: string,
+  problems: Problem[],
+): { keys: Placed; lines: Spec['lines']; states: States } | undefined {
+  const data = readDocument(file, 'yaml', problems);
+  if (data && 'schemaVersion' in data && Number(data.schemaVersion) > NEWEST_VERSION) {
+    const message = `"schemaVersion" is ${Number(data.schemaVersion)}, and the newest known is ${NEWEST_VERSION}.`;
+    return void problems.push({ ...sourceOf(data, ['schemaVersion']), message, remedy: 'Upgrade vitest-harness.' });
+  }
+  const keys = data && parseDocument(specSchema(path.dirname(path.dirname(file))), data, problems);
+  if (!keys) return undefined;
+  // Parsing has put the keys of `data` into the schema's spelling, and removed the blank ones.
+  const states: States = (...names) => valueAt(data, names) !== undefined;
+  return { keys: withDefaultFiles(keys, file, states), lines: Object.fromEntries(originOf(data)?.lines ?? []), states };
+}
+
+function mismatchedContracts(keys: SpecFile, spec: Spec): Problem[] {
+  const source = sourceOfKey(spec, 'contract');
+  if (keys.contract.length > 0 && keys.eval.length > 0)
+    return [{ ...source, message: '"contract" and "eval" are two names for one key.', remedy: 'Keep one.' }];
+  const [key, files] = keys.eval.length > 0 ? ['eval', keys.eval] : ['contract', keys.contract];
+  if (files.length < 2 || files.length === keys.prd.length) return [];
+  const message = `"${key}" lists ${files.length} files, and "prd" ${keys.prd.length}.`;
+  return [{ ...source, message, remedy: 'Give one file for each PRD, in the same order, or one for all.' }];
+}
+
+function readNamedFiles(keys: Placed, problems: Problem[]): Omit<Spec, 'file' | 'root' | 'lines' | 'allSkills'> {
+  const { prd, validators, prompts, requiredFiles, forbiddenFiles, secretScan, ...rest } = keys;
+  const { contract, eval: evals, baseline, extend, ...settings } = rest;
   const load = <Value>(
     file: string | undefined,
     format: 'yaml' | 'json',
@@ -59,18 +89,23 @@ function readNamedFiles(keys: SpecFile, problems: Problem[]): Omit<Spec, 'file' 
   const textFile = (file: string): TextFile => ({ file, text: readText(file, problems) ?? '' });
 
   const commands = load(validators.commands, 'json', commandsSchema);
-  const assertions = load(contract, 'json', contractSchema);
+  const contractFiles = evals.length > 0 ? evals : contract;
+  const contracts = contractFiles.map((file) => {
+    const content = load(file, 'json', contractSchema);
+    return content && { file, ...content };
+  });
   const forbiddenCommands = [
     ...new Set([...keys.constraints.forbiddenCommands, ...(commands?.forbiddenCommands ?? [])]),
   ];
-  const named = [contract, ...Object.values(validators), ...Object.values(prompts)].filter(
+  const named = [...contractFiles, ...Object.values(validators), ...Object.values(prompts)].filter(
     (file) => file !== undefined,
   );
   return {
     ...settings,
     inputs: [...prd, ...named, ...testFiles(keys)],
     prd: prd.map(textFile),
-    contract: contract && assertions ? { file: contract, ...assertions } : undefined,
+    contract: mergeContracts(contracts, prd.length, problems),
+    baseline: [...extend.baseline.commands, ...baseline.commands],
     prompts: {
       generate: readTemplate('generate', prompts.generate, problems),
       repair: readTemplate('repair', prompts.repair, problems),
@@ -102,12 +137,11 @@ function mergeStatic(
   };
 }
 
-/** A spec's own test files and recordings, found without reading its other files. */
+/** A spec's own test files, recordings and runs, found without reading its other files. */
 export function notTheUsersTests(specFile: string): { files: string[]; folders: string[] } {
-  const root = path.dirname(path.dirname(specFile));
-  const keys = loadFile(specFile, 'yaml', specSchema(root), []);
+  const keys = readKeys(specFile, [])?.keys;
   if (!keys) return { files: [], folders: [] };
   const turns = keys.generator.provider === 'replay' ? [keys.generator.turns] : [];
-  const recordings = recordingsFolder({ ...keys, root, name: keys.name ?? path.parse(specFile).name });
-  return { files: testFiles(keys), folders: [...turns, recordings] };
+  const recordings = recordingsFolder({ ...keys, root: path.dirname(path.dirname(specFile)) });
+  return { files: testFiles(keys), folders: [...turns, recordings, keys.runs] };
 }

@@ -45,7 +45,7 @@ export function sourceOf(data: object, path: PropertyKey[]): Source {
   return source;
 }
 
-function valueAt(data: unknown, path: PropertyKey[]): unknown {
+export function valueAt(data: unknown, path: PropertyKey[]): unknown {
   return path.reduce((value, key) => (originOf(value) ? Reflect.get(value as object, key) : undefined), data);
 }
 

@@ -14,8 +14,10 @@ export function hasJudge({ validator }: Pick<Spec, 'validator'>): boolean {
   return validator !== undefined && validator.enabled !== false;
 }
 
-export function recordingsFolder({ semantic, root, name }: Pick<Spec, 'semantic' | 'root' | 'name'>): string {
-  return semantic.recordings ?? path.join(root, 'recordings', slug(name));
+export function recordingsFolder(spec: Pick<Spec, 'semantic' | 'root' | 'name' | 'seed' | 'runs'>): string {
+  // A run leaves the checkout of a project as it was.
+  const parent = spec.seed?.from.kind === 'project' ? spec.runs : spec.root;
+  return spec.semantic.recordings ?? path.join(parent, 'recordings', slug(spec.name));
 }
 
 export function recordingFile(spec: Spec, { id }: Assertion): string {

@@ -11,6 +11,8 @@ import { skillsIndexSchema } from './schemas/skills-index.js';
 import { sourceOfKey, type Spec } from './spec.js';
 
 const INDEX_FILE = 'skills-index.json';
+/** The plugins about building a product, as opposed to those about tools and hackathons. */
+const PRODUCT_PLUGINS = ['native-services-js', 'system-contracts', 'cross-chain', 'dev-intelligence'];
 const LOCAL_PATH = /^(\/|\.\.?[/\\])/;
 
 export interface Skill {
@@ -20,6 +22,8 @@ export interface Skill {
   /** Its SKILL.md: absolute, or within `remote`. */
   file: string;
   remote?: { repo: string; ref: string };
+  /** Stands for every skill of these plugins of `remote`, in the folder `file`. */
+  plugins?: string[];
   source: Source;
 }
 
@@ -31,10 +35,16 @@ export interface SkillsRepo {
 /** Finds each skill of a spec: by its path, in the project's own index, or in ours. */
 export function resolveSkills(spec: Spec, override: SkillsRepo, problems: Problem[]): Skill[] {
   const source = sourceOfKey(spec, 'skills');
+  if (spec.allSkills) {
+    const { defaults } = indexed(spec.root, override, problems);
+    const remote = remoteOf({}, spec.root, override, defaults);
+    const description = 'a list of skills, of which to read those that bear on the brief';
+    return [{ name: 'contents', description, file: 'plugins', plugins: PRODUCT_PLUGINS, remote, source }];
+  }
   const wanted = [...new Set(spec.skills.map((name) => name.trim()))];
   const known = wanted.every((name) => LOCAL_PATH.test(name))
     ? new Map<string, Skill>()
-    : indexed(spec.root, override, problems);
+    : indexed(spec.root, override, problems).known;
   const skills = new Map<string, Skill>();
   for (const name of wanted) {
     const skill = LOCAL_PATH.test(name) ? localSkill(spec.root, name, source) : known.get(name.toLowerCase());
@@ -72,7 +82,11 @@ function localSkill(root: string, given: string, source: Source): Skill {
 }
 
 /** The project's index adds to ours, and wins where both have a name. */
-function indexed(root: string, override: SkillsRepo, problems: Problem[]): Map<string, Skill> {
+function indexed(
+  root: string,
+  override: SkillsRepo,
+  problems: Problem[],
+): { known: Map<string, Skill>; defaults: SkillsRepo } {
   const files = [createRequire(import.meta.url).resolve('#skills-index'), path.join(root, INDEX_FILE)];
   const known = new Map<string, Skill>();
   let defaults: SkillsRepo = {};
@@ -80,11 +94,9 @@ function indexed(root: string, override: SkillsRepo, problems: Problem[]): Map<s
     const index = loadFile(file, 'json', skillsIndexSchema, problems);
     defaults = { ...defaults, ...index?.defaults };
     for (const entry of index?.skills ?? []) {
-      const repo = entry.repo ?? override.repo ?? defaults.repo ?? '';
-      const ref = entry.ref ?? (entry.repo ? undefined : override.ref) ?? defaults.ref ?? 'HEAD';
       const location = LOCAL_PATH.test(entry.path)
         ? localSkill(path.dirname(file), entry.path, entry.source)
-        : { file: entry.path, remote: { repo: GIT_URL.test(repo) ? repo : path.resolve(root, repo), ref } };
+        : { file: entry.path, remote: remoteOf(entry, root, override, defaults) };
       known.set(entry.name.toLowerCase(), {
         ...location,
         name: slug(entry.name),
@@ -93,5 +105,11 @@ function indexed(root: string, override: SkillsRepo, problems: Problem[]): Map<s
       });
     }
   }
-  return known;
+  return { known, defaults };
+}
+
+function remoteOf(entry: SkillsRepo, root: string, override: SkillsRepo, defaults: SkillsRepo): Required<SkillsRepo> {
+  const repo = entry.repo ?? override.repo ?? defaults.repo ?? '';
+  const ref = entry.ref ?? (entry.repo ? undefined : override.ref) ?? defaults.ref ?? 'HEAD';
+  return { repo: GIT_URL.test(repo) ? repo : path.resolve(root, repo), ref };
 }

@@ -1,5 +1,5 @@
 import type { Source } from './problems.js';
-import type { Command } from './schemas/commands.js';
+import type { Command, SetupCommand } from './schemas/commands.js';
 import type { Contract } from './schemas/contract.js';
 import type { Smoke } from './schemas/smoke.js';
 import type { SpecFile } from './schemas/spec.js';
@@ -11,7 +11,17 @@ export interface TextFile {
   text: string;
 }
 
-type Resolved = 'prd' | 'contract' | 'validators' | 'prompts' | 'requiredFiles' | 'forbiddenFiles' | 'secretScan';
+type Resolved =
+  | 'prd'
+  | 'contract'
+  | 'eval'
+  | 'baseline'
+  | 'extend'
+  | 'validators'
+  | 'prompts'
+  | 'requiredFiles'
+  | 'forbiddenFiles'
+  | 'secretScan';
 
 /** A spec with all the files that it names, read once. It is plain data, so it can cross to the loop's process. */
 export interface Spec extends Omit<SpecFile, Resolved> {
@@ -19,12 +29,21 @@ export interface Spec extends Omit<SpecFile, Resolved> {
   file: string;
   /** The parent of the spec's folder. */
   root: string;
+  /** The folder that holds the run directories. */
+  runs: string;
+  logging: Required<SpecFile['logging']>;
   /** Every file that was read. */
   inputs: string[];
   /** The line of each top-level key that the spec file has. */
   lines: Partial<Record<keyof SpecFile, number>>;
+  /** The increments, in order. */
   prd: TextFile[];
+  /** The assertions of all increments. `file` is the first of the contract's files. */
   contract?: Contract & { file: string };
+  /** What must pass on the seed before an agent starts. */
+  baseline: SetupCommand[];
+  /** Whether the agent gets every product skill of the skills repository. */
+  allSkills: boolean;
   prompts: Record<TemplateName, string>;
   /** The spec's own file rules together with the static validator's. */
   static: StaticRules;
@@ -46,6 +65,19 @@ export interface ListedSpec extends Spec {
 
 export function sourceOfKey(spec: Spec, key: keyof SpecFile): Source {
   return { file: spec.file, line: spec.lines[key] ?? 1 };
+}
+
+/** Every shell line that the spec itself runs. */
+export function ownCommands(spec: Spec): { command: string; source: Source }[] {
+  const under = (key: keyof SpecFile, commands: SetupCommand[] = []): { command: string; source: Source }[] =>
+    commands.map(({ command }) => ({ command, source: sourceOfKey(spec, key) }));
+  return [
+    ...spec.commands,
+    ...(spec.smoke ? [spec.smoke.server] : []),
+    ...under('seed', spec.seed?.preflight),
+    ...under('baseline', spec.baseline),
+    ...under('chainValidation', spec.chainValidation?.deploy.commands),
+  ];
 }
 
 export function testFiles({ tests }: Pick<Spec, 'tests'>, runner?: 'vitest' | 'playwright'): string[] {

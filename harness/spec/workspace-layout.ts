@@ -8,6 +8,12 @@ export const VENDORED_PRD = `${CONTEXT_FOLDER}/prd.md`;
 export const VENDORED_CONTRACT = `${CONTEXT_FOLDER}/acceptance-contract.json`;
 export const VENDORED_FAILURES = `${CONTEXT_FOLDER}/failures.md`;
 
-/** Beside the specs' folder. */
+/** Where the agent is told to write its decisions. It is committed in the run's history only. */
+export const NOTES_FILE = 'GENERATION_NOTES.md';
+
+/** In a project that keeps its own spec. */
+export const RECIPE_FOLDER = '.harness';
+
+/** Beside the specs' folder, or in the recipe's. */
 export const RUNS_FOLDER = 'runs';
 export const SKILL_CACHE_FOLDER = '.skill-cache';

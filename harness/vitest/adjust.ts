@@ -25,8 +25,10 @@ export function adjustVitest(specs: Specs, context: VitestPluginContext): void {
   const others = vitest.projects.filter(({ name }) => name !== PROJECT_NAME);
   const named = specFiles(specs).map(notTheUsersTests);
   const [files, folders] = [named.flatMap((paths) => paths.files), named.flatMap((paths) => paths.folders)];
-  for (const project of others)
-    exclude(project, [specs.runs, path.join(specs.runs, '..', SKILL_CACHE_FOLDER), ...folders], files);
+  const caches = [specs.folder, path.dirname(specs.recipe)].map((folder) =>
+    path.join(folder, '..', SKILL_CACHE_FOLDER),
+  );
+  for (const project of others) exclude(project, [...specs.runs, ...caches, ...folders], files);
   const own = vitest.projects.find(({ name }) => name === PROJECT_NAME);
   if (!own) return;
   for (const file of nestedSpecFiles(specs)) {

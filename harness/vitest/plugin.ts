@@ -1,9 +1,9 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config';
-import { RUNS_FOLDER } from '../spec/workspace-layout.js';
+import { RECIPE_FOLDER, RUNS_FOLDER } from '../spec/workspace-layout.js';
 import { isInside } from '../system/scratch.js';
 import { adjustVitest } from './adjust.js';
 import { compileSuite } from './compile.js';
@@ -35,18 +35,20 @@ export function harness(options: HarnessOptions = {}): Plugin {
       const folder = path.resolve(root, options.specs ?? 'specs');
       // A project with `extends: true` configures this plugin again.
       if (specs) return {};
+      const recipe = path.join(root, RECIPE_FOLDER, 'spec.yaml');
+      const runs = [path.join(path.dirname(folder), RUNS_FOLDER), path.join(root, RECIPE_FOLDER, RUNS_FOLDER)];
       specs = {
         folder,
-        runs: path.join(path.dirname(folder), RUNS_FOLDER),
-        session: new Session(folder, options.paid, env),
+        recipe,
+        runs: existsSync(recipe) ? runs.toReversed() : runs,
+        session: new Session(options.paid, env),
         options,
       };
       // A `--project` that leaves the root out would also leave out this plugin, so the root then becomes a project too.
       if (isProjectAskedFor()) (config.test ??= {}).projects ??= [{ extends: true }];
       // With `test.projects`, Vitest 4 never calls this plugin's `configureVitest`, so ours joins the list.
       isInjected = Boolean(config.test?.projects?.push(specsProject(specs)));
-      const { runs } = specs;
-      return { server: { watch: { ignored: [(file: string): boolean => isInside(runs, file)] } } };
+      return { server: { watch: { ignored: [(file: string): boolean => runs.some((each) => isInside(each, file))] } } };
     },
 
     async configureVitest(context): Promise<void> {
@@ -71,9 +73,9 @@ function specsProject(specs: Specs): TestProjectInlineConfiguration {
     test: {
       ...NO_TRANSFORM_CACHE,
       name: PROJECT_NAME,
-      include: [`${escapeGlob(specs.folder)}/*.[yY]{[aA],}[mM][lL]`],
+      include: [`${escapeGlob(specs.folder)}/*.[yY]{[aA],}[mM][lL]`, escapeGlob(specs.recipe)],
       exclude: [],
-      attachmentsDir: path.join(specs.runs, '.attachments'),
+      attachmentsDir: path.join(specs.runs[0]!, '.attachments'),
       globalSetup: [fileURLToPath(new URL('./global-setup.js', import.meta.url))],
     },
   };

@@ -20,7 +20,6 @@ export class Session {
   readonly #closing = new AbortController();
 
   constructor(
-    private readonly specsFolder: string,
     private readonly paid: HarnessOptions['paid'],
     private readonly env: Environment,
   ) {}
@@ -98,11 +97,12 @@ export class Session {
     const filters = (vitest as { filenamePattern?: string[] }).filenamePattern ?? [];
     const spec = specPath.toLowerCase();
     const names = (named: string): boolean => {
+      const folder = path.dirname(specPath);
       // `specs/shop` means shop.yaml if there is one, though Vitest also runs shop-big.yaml for it.
       const exact = ['.yaml', '.yml']
         .map((ending) => named + ending)
-        .find((file) => named !== this.specsFolder && existsSync(file));
-      return isInside(this.specsFolder, named) && spec.startsWith((exact ?? named).toLowerCase());
+        .find((file) => named !== folder && existsSync(file));
+      return isInside(folder, named) && spec.startsWith((exact ?? named).toLowerCase());
     };
     return filters.some(
       (filter) =>

@@ -10,26 +10,32 @@ const SPEC_FILE = /\.ya?ml$/i;
 /** The specs' folder, and what goes with it. */
 export interface Specs {
   folder: string;
-  runs: string;
+  /** The project's own recipe, whether or not it exists. */
+  recipe: string;
+  /** The folders in which runs may be. */
+  runs: string[];
   session: Session;
   options: HarnessOptions;
 }
 
-export function isSpec({ folder }: Specs, id: string): boolean {
-  return SPEC_FILE.test(id) && path.dirname(id) === folder;
+export function isSpec({ folder, recipe }: Specs, id: string): boolean {
+  return id === recipe || (SPEC_FILE.test(id) && path.dirname(id) === folder);
 }
 
 export function escapeGlob(file: string): string {
   return file.replace(/[()[\]{}*?!+@|\\]/g, '\\$&');
 }
 
-export function specFiles({ folder }: Specs): string[] {
-  return (existsSync(folder) ? readdirSync(folder) : [])
+export function specFiles({ folder, recipe }: Specs): string[] {
+  const files = (existsSync(folder) ? readdirSync(folder) : [])
     .filter((name) => SPEC_FILE.test(name))
     .map((name) => path.join(folder, name));
+  return [...new Set([...files, ...[recipe].filter(existsSync)])];
 }
 
-export function nestedSpecFiles({ folder }: Specs): string[] {
+export function nestedSpecFiles({ folder, recipe }: Specs): string[] {
+  // The subfolders of a recipe's folder hold its runs and validators.
+  if (folder === path.dirname(recipe)) return [];
   const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
   const files = names
     .filter((name) => name.includes(path.sep) && SPEC_FILE.test(name))

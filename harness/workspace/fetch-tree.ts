@@ -2,7 +2,7 @@ import path from 'node:path';
 import { infrastructure } from '../system/abort.js';
 import { describeEnd, exitCodeOf, runProcess, type ProcessOptions, type ProcessResult } from '../system/process.js';
 import { withScratch } from '../system/scratch.js';
-import { createRepository, gitIn, splitPaths } from './git.js';
+import { createRepository, gitIn, splitPaths, type Git } from './git.js';
 import { checkOut } from './history.js';
 
 const FETCH_TIMEOUT_MS = 10 * 60_000;
@@ -57,13 +57,17 @@ export function fetchTree(
       const commit = (await git(['rev-parse', '--verify', `${candidate}^{commit}`]).catch(() => '')).trim();
       if (!commit) continue;
       await checkOut(gitDir, commit, folder);
-      const entries = splitPaths(await git(['ls-files', '-z', '--stage']));
-      const paths = (isSubmodule: boolean): string[] =>
-        entries
-          .filter((entry) => entry.startsWith('160000') === isSubmodule)
-          .map((entry) => entry.slice(entry.indexOf('\t') + 1));
-      return { commit, files: paths(false), submodules: paths(true) };
+      return { commit, ...(await indexedFiles(git)) };
     }
     return undefined;
   });
+}
+
+export async function indexedFiles(git: Git): Promise<Omit<FetchedTree, 'commit'>> {
+  const entries = splitPaths(await git(['ls-files', '-z', '--stage']));
+  const paths = (isSubmodule: boolean): string[] =>
+    entries
+      .filter((entry) => entry.startsWith('160000') === isSubmodule)
+      .map((entry) => entry.slice(entry.indexOf('\t') + 1));
+  return { files: paths(false), submodules: paths(true) };
 }

@@ -3,7 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { infrastructure } from '../system/abort.js';
-import { without } from '../system/environment.js';
+import { inheritedEnvironment, without, type Environment } from '../system/environment.js';
 
 const execute = promisify(execFile);
 
@@ -28,8 +28,18 @@ export function gitIn(cwd: string, gitDir?: string): Git {
     ...OWN_SETTINGS,
     ...(gitDir && { GIT_DIR: gitDir, GIT_WORK_TREE: cwd }),
   };
+  return gitWith(cwd, env, OWN_CONFIG);
+}
+
+/** Git in the user's repository, with their settings but none of their hooks. It refreshes no index. */
+export function usersGit(cwd: string, env: Environment, variables: Environment = {}): Git {
+  const settings = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'log.showSignature=false'];
+  return gitWith(cwd, { ...inheritedEnvironment(env), GIT_OPTIONAL_LOCKS: '0', ...variables }, settings);
+}
+
+function gitWith(cwd: string, env: Environment, settings: string[]): Git {
   return async (args, input) => {
-    const running = execute('git', [...OWN_CONFIG.flatMap((setting) => ['-c', setting]), ...args], {
+    const running = execute('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
       cwd,
       env,
       maxBuffer: Infinity,

@@ -8,6 +8,7 @@ import type { Seed } from '../spec/schemas/seed.js';
 import { describeEnd, exitCodeOf, runProcess, shell } from '../system/process.js';
 import { remove } from '../system/scratch.js';
 import { fetchTree, withoutCredentials, type ProcessHost } from './fetch-tree.js';
+import { copyProject } from './project.js';
 import { shippedFiles } from './shipped-files.js';
 
 export interface Seeded {
@@ -17,6 +18,8 @@ export interface Seeded {
   commit: string | null;
   files: string[];
   submodules: string[];
+  /** What the project's checkout has changed since that commit. */
+  uncommitted?: string[];
 }
 
 /** Fills a new workspace with the seed's files and nothing else: no history, no other branch, no ignored file. */
@@ -31,6 +34,7 @@ export async function seedWorkspace(
   if (from.kind === 'folder') {
     return { repo: from.path, ref: null, commit: null, files: await copyFolder(from.path, workspace), submodules: [] };
   }
+  if (from.kind === 'project') return copyProject(from.path, source, workspace, host.env);
   const repo = withoutCredentials(from.repo);
   const fetched = await fetchTree(from.repo, from.ref, workspace, host);
   if (fetched) return { repo, ref: from.ref, ...fetched };
@@ -55,12 +59,13 @@ export async function runPreflight(
   commands: SetupCommand[],
   folder: string,
   host: ProcessHost,
+  kind = 'preflight',
 ): Promise<Defect | undefined> {
   for (const { name, command, timeoutMs } of commands) {
     const result = await runProcess({ ...host, argv: shell(command), cwd: folder, timeoutMs });
     if (exitCodeOf(result) === 0) continue;
     return {
-      message: `The preflight command ${name ? `${name} (\`${command}\`)` : `\`${command}\``} ${describeEnd(result)}.`,
+      message: `The ${kind} command ${name ? `${name} (\`${command}\`)` : `\`${command}\``} ${describeEnd(result)}.`,
       details: result.output,
       attachments: [{ name: 'full output', path: host.log }],
     };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { choice, entry, flag, list, section, text, verbatim } from '../fields.js';
+import { choice, entry, flag, list, positiveInteger, section, text, verbatim } from '../fields.js';
 import { hiddenKeys } from '../hidden.js';
 import { ledgerSchema } from './ledger.js';
 import { SEVERITIES } from './semantic.js';
@@ -15,6 +15,7 @@ export const contractSchema = section({
   assertions: list(
     entry({
       id: text,
+      increment: positiveInteger.optional(),
       journey: verbatim.optional(),
       route: text.default('*'),
       severity: choice(SEVERITIES).default('critical'),
@@ -29,5 +30,7 @@ export const contractSchema = section({
   ),
 });
 
-export type Contract = z.output<typeof contractSchema>;
-export type Assertion = Contract['assertions'][number];
+export type ContractFile = z.output<typeof contractSchema>;
+/** `increment` is the position, from 1, of the PRD that must first make it hold. */
+export type Assertion = ContractFile['assertions'][number] & { increment: number };
+export type Contract = Omit<ContractFile, 'assertions'> & { assertions: Assertion[] };

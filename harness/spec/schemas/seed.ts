@@ -4,7 +4,8 @@ import { projectPath, resolveExisting } from '../project-paths.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
 
 export interface Seed {
-  from: { kind: 'git'; repo: string; ref: string } | { kind: 'folder'; path: string };
+  from:
+    { kind: 'git'; repo: string; ref: string } | { kind: 'folder'; path: string } | { kind: 'project'; path: string };
   preflight: SetupCommand[];
   excludeFromArtifact: string[];
 }

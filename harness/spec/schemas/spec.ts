@@ -1,7 +1,9 @@
 import path from 'node:path';
-import type { z } from 'zod';
+import { z } from 'zod';
 import {
+  choice,
   list,
+  numeric,
   milliseconds,
   mistake,
   positiveInteger,
@@ -14,13 +16,15 @@ import {
 import { hiddenKeys, type Hideable } from '../hidden.js';
 import { LOCKFILES, managerName } from '../package-managers.js';
 import { projectPath } from '../project-paths.js';
-import { agentSchema, type AgentConfig } from './agent.js';
+import { agentSchema, PRESETS, type AgentConfig, type Preset } from './agent.js';
 import { budgetSchema, type Budget } from './budget.js';
 import { chainSchema, type ChainValidation } from './chain.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
 import { seedSchema, type Seed } from './seed.js';
 import { semanticSchema, type Semantic } from './semantic.js';
 import { fileRuleSchema, secretScanSchema, type FileRule, type SecretScan } from './static.js';
+
+export const NEWEST_VERSION = 3;
 
 const packageManager = text.transform((value, context) =>
   Object.hasOwn(LOCKFILES, managerName(value))
@@ -45,11 +49,15 @@ export type TestFile = Hideable & { file: string };
 
 /** The spec file's own keys. Paths into the user's project are absolute. */
 export interface SpecFile {
+  schemaVersion: number;
   name?: string;
   description?: string;
   prd: string[];
-  contract?: string;
+  contract: string[];
+  eval: string[];
   seed?: Seed;
+  carryFiles: string[];
+  agent?: Preset;
   generator: AgentConfig;
   validator?: AgentConfig;
   semantic: Semantic;
@@ -65,22 +73,27 @@ export interface SpecFile {
   budget: Budget;
   secretScan: SecretScan;
   chainValidation?: ChainValidation;
+  baseline: { commands: SetupCommand[] };
   extend: { baseline: { commands: SetupCommand[] } };
   maxAttempts: number;
-  logging: { jsonl: string; notes: string };
+  logging: { jsonl?: string; notes?: string };
 }
 
 export function specSchema(root: string): z.ZodType<SpecFile> {
   const file = projectPath(root, 'file');
   const testFile = shorthand('file', section({ file, ...hiddenKeys }));
   const output = text.transform((value) => path.resolve(root, value));
+  const baseline = section({ commands: list(setupCommandSchema) }).prefault({});
   return section({
-    schemaVersion: positiveInteger.optional(),
+    schemaVersion: numeric(z.number().int().min(1).max(NEWEST_VERSION)).default(1),
     name: text.optional(),
     description: verbatim.optional(),
     prd: list(file),
-    contract: file.optional(),
+    contract: list(file),
+    eval: list(file),
     seed: seedSchema(root).optional(),
+    carryFiles: list(workspacePath),
+    agent: choice(PRESETS).optional(),
     generator: agentSchema(root).prefault({}),
     validator: agentSchema(root).optional(),
     semantic: semanticSchema(root),
@@ -106,11 +119,9 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
     budget: budgetSchema,
     secretScan: secretScanSchema,
     chainValidation: chainSchema.optional(),
-    extend: section({ baseline: section({ commands: list(setupCommandSchema) }).prefault({}) }).prefault({}),
+    baseline,
+    extend: section({ baseline }).prefault({}),
     maxAttempts: positiveInteger.default(3),
-    logging: section({
-      jsonl: output.prefault('runs/harness.log.jsonl'),
-      notes: output.prefault('runs/harness-notes.md'),
-    }).prefault({}),
+    logging: section({ jsonl: output.optional(), notes: output.optional() }).prefault({}),
   });
 }

@@ -1,0 +1,114 @@
+import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { readManifest } from './manifest.js';
+import { managerName } from './package-managers.js';
+import { pathMatcher } from './path-pattern.js';
+import type { AgentConfig, Preset } from './schemas/agent.js';
+import type { SpecFile } from './schemas/spec.js';
+import { forbiddenBy } from './shell-line.js';
+import { ownCommands, type Spec } from './spec.js';
+import { RECIPE_FOLDER, RUNS_FOLDER } from './workspace-layout.js';
+
+const PRESET_TIMEOUT_MS = 60 * 60_000;
+const KEY_ASSIGNMENT = {
+  name: 'private-key-assignment',
+  pattern: '(?:PRIVATE|OPERATOR)_KEY\\s*=\\s*(?:0x)?[\\da-fA-F]{32,}',
+};
+
+/** Whether the file itself has a key, as opposed to the schema's default for it. */
+export type States = (...keys: string[]) => boolean;
+
+export type Placed = SpecFile & Pick<Spec, 'name' | 'runs' | 'logging'>;
+
+/** Fills in what a spec leaves to its version and its place: the seed, the agent, its files and where runs go. */
+export function withDefaultFiles(keys: SpecFile, file: string, states: States): Placed {
+  const root = path.dirname(path.dirname(file));
+  const isRecipe = keys.schemaVersion > 1 || path.basename(path.dirname(file)) === RECIPE_FOLDER;
+  const isProject = !states('seed') && (isRecipe || states('baseline') || states('extend'));
+  const runs = path.join(root, isRecipe ? RECIPE_FOLDER : '', RUNS_FOLDER);
+  const usual = (name: string, isStated: boolean): string | undefined => {
+    const candidate = path.join(root, RECIPE_FOLDER, name);
+    return keys.schemaVersion > 1 && !isStated && existsSync(candidate) ? candidate : undefined;
+  };
+  const prd = usual('prd.md', states('prd'));
+  const preset = keys.agent ?? ([undefined, 'cursor', 'claude'] as const)[keys.schemaVersion - 1];
+  return {
+    ...keys,
+    name:
+      keys.name ?? (file === path.join(root, RECIPE_FOLDER, 'spec.yaml') ? path.basename(root) : path.parse(file).name),
+    runs,
+    seed: isProject ? { from: { kind: 'project', path: root }, preflight: [], excludeFromArtifact: [] } : keys.seed,
+    prd: prd ? [prd] : keys.prd,
+    generator: withPreset(keys.generator, preset, states('generator', 'timeoutMs')),
+    validator: keys.validator && withPreset(keys.validator, preset, states('validator', 'timeoutMs')),
+    validators: {
+      ...keys.validators,
+      static: keys.validators.static ?? usual('validators/static.json', states('validators', 'static')),
+      commands: keys.validators.commands ?? usual('validators/yarn.json', states('validators', 'commands')),
+    },
+    logging: {
+      jsonl: keys.logging.jsonl ?? path.join(runs, 'harness.log.jsonl'),
+      notes: keys.logging.notes ?? path.join(runs, 'harness-notes.md'),
+    },
+  };
+}
+
+function withPreset(config: AgentConfig, preset: Preset | undefined, hasTimeout: boolean): AgentConfig {
+  if (!preset || config.provider !== 'command' || config.command || config.args) return config;
+  return { ...config, provider: preset, timeoutMs: hasTimeout ? config.timeoutMs : PRESET_TIMEOUT_MS };
+}
+
+/** The checks that a recipe has without asking, from version 2 on. None of them contradicts what it does state. */
+export function withDefaultRules(spec: Spec, states: States): Spec {
+  if (spec.schemaVersion < 2) return spec;
+  const unless = <Item>(keys: string[], items: Item[]): Item[] => (states(...keys) ? [] : items);
+  const { constraints, static: rules } = spec;
+  const manifest = readManifest(spec.seed?.from.kind === 'project' ? spec.root : undefined);
+  const packageManager = constraints.packageManager ?? manifest.packageManager;
+  const folders = states('constraints', 'workspaces') ? constraints.workspaces : manifest.workspaceFolders;
+  const isCarried = pathMatcher(spec.carryFiles);
+  const envFiles = ['.env', ...folders.map((folder) => `${folder}/.env`)].filter((file) => !isCarried(file));
+  const otherManagers = ['npm', 'pnpm', 'yarn']
+    .filter((name) => packageManager && name !== managerName(packageManager))
+    .flatMap((name) => [`${name} install`, `${name} run`])
+    .filter((glob) => !ownCommands(spec).some(({ command }) => forbiddenBy(command, [glob])));
+  const patterns = rules.secretScan.patterns.some(({ name }) => name === KEY_ASSIGNMENT.name)
+    ? []
+    : [{ ...KEY_ASSIGNMENT, allowIn: [], hidden: false, source: { file: spec.file, line: 1 } }];
+  const forbidden = envFiles.map((file) => ({ path: file, hidden: false }));
+  return {
+    ...spec,
+    constraints: {
+      ...constraints,
+      packageManager,
+      workspaces: [...constraints.workspaces, ...unless(['constraints', 'workspaces'], manifest.workspaces)],
+      forbiddenCommands: [
+        ...new Set([...constraints.forbiddenCommands, ...unless(['constraints', 'forbiddenCommands'], otherManagers)]),
+      ],
+    },
+    static: {
+      ...rules,
+      fileAssertions: {
+        ...rules.fileAssertions,
+        forbidden: [...rules.fileAssertions.forbidden, ...unless(['forbiddenFiles'], forbidden)],
+      },
+      secretScan: {
+        failOnFiles: [...rules.secretScan.failOnFiles, ...unless(['secretScan', 'failOnFiles'], envFiles)],
+        patterns: [...rules.secretScan.patterns, ...unless(['secretScan', 'patterns'], patterns)],
+      },
+    },
+  };
+}
+
+/** Files that look as if the recipe used them. A validator under the wrong name would otherwise go unnoticed. */
+export function unusedRecipeFiles(spec: Spec): string[] {
+  if (spec.schemaVersion < 2) return [];
+  const unused = (name: string, ending: string): string[] => {
+    const folder = path.join(spec.root, RECIPE_FOLDER, name);
+    return (existsSync(`${folder}/`) ? readdirSync(folder) : [])
+      .filter((file) => file.toLowerCase().endsWith(ending) && !spec.inputs.includes(path.join(folder, file)))
+      .map((file) => `${RECIPE_FOLDER}/${name}/${file}`);
+  };
+  const hasBoth = spec.inputs.filter((file) => file.includes(`${RECIPE_FOLDER}/validators/`) && file.endsWith('.json'));
+  return [...(hasBoth.length < 2 ? unused('validators', '.json') : []), ...unused('prompts', '.md')];
+}

@@ -1,0 +1,48 @@
+import { writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { badSpec, type Source } from '../spec/problems.js';
+import { messageOf } from '../system/abort.js';
+import type { Environment } from '../system/environment.js';
+import { withScratch } from '../system/scratch.js';
+import { indexedFiles } from './fetch-tree.js';
+import { createRepository, gitIn, splitPaths, usersGit, type Git } from './git.js';
+import { checkOut } from './history.js';
+import type { Seeded } from './seed.js';
+
+/** The project's folder within its repository: empty, or ending in a slash. */
+export async function prefixOf(git: Git): Promise<string> {
+  return (await git(['rev-parse', '--show-prefix'])).replace(/\n$/, '');
+}
+
+/** Writes the project's files as HEAD has them, byte for byte. Its repository is only read. */
+export async function copyProject(root: string, source: Source, workspace: string, env: Environment): Promise<Seeded> {
+  const git = usersGit(root, env);
+  const ask = async (...args: string[]): Promise<string> => (await git(args)).trim();
+  const refuse = (message: string, remedy: string): never => {
+    throw badSpec([{ ...source, message, remedy }]);
+  };
+  const prefix = await prefixOf(git).catch((error: unknown) =>
+    refuse(
+      `A spec with no "seed" starts from the project's last commit, and git finds no repository at ${root}.`,
+      `Run \`git init\` and commit the project, or give the spec a "seed".\n${messageOf(error).split('\n').slice(3).join('\n')}`.trim(),
+    ),
+  );
+  const uncommitted = (): never => refuse(`No commit holds the project at ${root} yet.`, 'Commit it.');
+  const commit = await ask('rev-parse', '--verify', 'HEAD^{commit}').catch(uncommitted);
+  const tree = await ask('rev-parse', '--verify', `${commit}:${prefix}`).catch(uncommitted);
+  const objects = path.resolve(root, await ask('rev-parse', '--git-path', 'objects'));
+  const listing = await withScratch('project', async (gitDir) => {
+    await createRepository(gitDir);
+    await writeFile(path.join(gitDir, 'objects', 'info', 'alternates'), `${objects}\n`);
+    await checkOut(gitDir, tree, workspace);
+    return indexedFiles(gitIn(workspace, gitDir));
+  });
+  const status = await git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--', '.']);
+  return {
+    repo: root,
+    ref: await ask('rev-parse', '--abbrev-ref', 'HEAD'),
+    commit,
+    ...listing,
+    uncommitted: splitPaths(status).map((entry) => entry.slice('XY '.length + prefix.length)),
+  };
+}
