@@ -100,6 +100,45 @@ test('each check of a route catches its defect, and no other', async () => {
   });
 });
 
+test('a route starts with nothing that an earlier one left', async () => {
+  const inspect = `<script type="module">
+    const found = Object.entries({
+      cookie: document.cookie, local: localStorage.length, session: sessionStorage.length, name: window.name,
+      history: history.length > 2, database: (await indexedDB.databases()).length, cache: (await caches.keys()).length,
+      worker: (await navigator.serviceWorker.getRegistrations()).length, response: (await (await fetch('/who')).text()) !== location.pathname,
+    }).filter(([, value]) => value);
+    if (found.length > 0) throw new Error('left over: ' + found);
+    localStorage.a = sessionStorage.a = window.name = 'a';
+    history.pushState({}, '');
+    indexedDB.open('a');
+    await caches.open('a');
+    if (location.search === '?cookie') document.cookie = 'a=1';
+    if (location.search === '?worker') await navigator.serviceWorker.register('/worker.js');
+    addEventListener('pagehide', () => (localStorage.late = sessionStorage.late = 1));
+    document.body.innerHTML = '${FILLER}';
+  </script>`;
+  const paths = ['/a', '/b?cookie', '/c?worker', '/d'];
+  const project = app(
+    {
+      defaults: { timeoutMs: 5000, hydrationTimeoutMs: 5000 },
+      routes: paths.map((path) => ({ name: path[1], path })),
+    },
+    {
+      'app/server.cjs': webApp({
+        ...Object.fromEntries(paths.map((path) => [path.slice(0, 2), `<body>${inspect}`])),
+        '/who': {
+          handler: `(request, response) => response.setHeader('cache-control', 'max-age=600').end(new URL(request.headers.referer).pathname)`,
+        },
+        '/worker.js': { handler: "(_, response) => response.setHeader('content-type', 'text/javascript').end()" },
+      }),
+    },
+  );
+
+  const { code, stdout } = await project.validate();
+
+  expect(code, stdout).toBe(0);
+});
+
 test("the user's Playwright tests become tests of the suite, with their screenshots attached", async () => {
   const project = app(
     { defaults: { failOnConsoleError: false }, routes: routes(['logged', 'thrown']) },

@@ -61,7 +61,7 @@ async function validate(run: Run): Promise<Validation> {
     changes,
     logs,
     cache: run.path('cache'),
-    chromium: () => run.chromium(),
+    warm: run.warm,
     judge: judgeDesk(run),
     chain: run.chain,
     onStep: (step) => journal.phase('checking', step),

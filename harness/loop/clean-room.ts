@@ -80,7 +80,7 @@ async function checkExport(
     logs,
     changes,
     cache: undefined,
-    chromium: () => run.chromium(),
+    warm: run.warm,
     chain: run.chain,
     onStep: (step) => run.journal.phase('clean room', step),
   });

@@ -87,7 +87,7 @@ async function probe(run: Run): Promise<void> {
     await probeAgent(run, spec.validator);
   if (!spec.smoke) return;
   await requireFreePort(spec.smoke.server);
-  if (spec.smoke.routes.length + spec.tests.playwright.length > 0 || hasJudge(spec)) await run.chromium();
+  if (!job.validate) await run.warm.prepare(spec, run.hostFor(run.workspace).env);
 }
 
 async function probeAgent(run: Run, config: AgentConfig): Promise<void> {

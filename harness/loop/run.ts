@@ -10,9 +10,9 @@ import type { Redactor } from '../system/redactor.js';
 import { remove } from '../system/scratch.js';
 import type { Chain } from '../tiers/chain/chain.js';
 import { networkVariables } from '../tiers/chain/network.js';
-import { findChromium, requireValidSelectors } from '../tiers/routes/chromium.js';
 import type { Host } from '../tiers/tier.js';
 import { Tree } from '../tiers/tree.js';
+import { Warm } from '../tiers/warm.js';
 import { History } from '../workspace/history.js';
 import { shippedFiles } from '../workspace/shipped-files.js';
 import { agentOf } from './agent-setup.js';
@@ -29,11 +29,11 @@ export class Run {
   readonly journal: Journal;
   readonly history: History;
   readonly recordings: Map<string, string>;
+  readonly warm = new Warm();
   /** Set as soon as there is something to close. */
   chain: Chain | undefined;
   readonly #agents = new Map<AgentConfig, Agent>();
   readonly #homes = new Map<AgentConfig, string>();
-  #chromium: Promise<string> | undefined;
 
   constructor(
     readonly job: Job,
@@ -77,13 +77,7 @@ export class Run {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.#homes.values()].map(remove));
-  }
-
-  chromium(): Promise<string> {
-    const { smoke } = this.spec;
-    const { env } = this.hostFor(this.workspace);
-    return (this.#chromium ??= findChromium(env, smoke && ((browser) => requireValidSelectors(smoke, browser))));
+    await Promise.allSettled([this.warm.close(), ...[...this.#homes.values()].map(remove)]);
   }
 
   treeOf(folder: string, shipped: string[]): Tree {

@@ -34,11 +34,15 @@ export async function runTiers(context: TierContext): Promise<Validation> {
   const planned = new Map<string, Check>();
   let validation: Validation = { outcomes: [], commandResults: [] };
   requireUnbrokenSeal(context.spec.seal);
+  // The browser starts while the files and commands are checked.
+  const browser = context.warm.prepare(context.spec, context.env);
+  browser.catch(() => {});
   try {
     for (const tier of TIERS.filter((candidate) => context.judge || !NEED_A_JUDGE.includes(candidate))) {
       const checks = tier.plan(context.spec);
       if (checks.length === 0) continue;
       for (const check of checks) planned.set(check.id, check);
+      if (tier === routesTier) await browser;
       const heldBack = tier.heldBackBy?.(validation.outcomes);
       const result = heldBack ? { outcomes: [] } : await tier.run(context, shared);
       context.signal.throwIfAborted();
@@ -49,7 +53,7 @@ export async function runTiers(context: TierContext): Promise<Validation> {
     }
     return validation;
   } finally {
-    await shared.server?.stop();
+    if (shared.server) await context.warm.server.release(shared.server);
     if (context.chain) scrubLogs(context.chain, context.logs, context.redactor);
   }
 }

@@ -7,6 +7,7 @@ import type { Redactor } from '../system/redactor.js';
 import type { Chain } from './chain/chain.js';
 import type { DevServer } from './routes/dev-server.js';
 import type { Tree } from './tree.js';
+import type { Warm } from './warm.js';
 
 /** What it takes to start a child process for a run. */
 export interface Host {
@@ -24,8 +25,7 @@ export interface TierContext extends Host {
   logs: string;
   /** What attempts share. The clean room has none. */
   cache: string | undefined;
-  /** The path of the run's browser. */
-  chromium(): Promise<string>;
+  warm: Warm;
   /** Absent where Tier 3 does not run. */
   judge?: JudgeDesk;
   /** Absent where Tier 3.5 is off. */

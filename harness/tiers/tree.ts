@@ -21,7 +21,7 @@ export class Tree {
   constructor(
     readonly folder: string,
     readonly shipped: string[],
-    private readonly runsFolder: string,
+    readonly runsFolder: string,
   ) {}
 
   /** Every file and folder on disk, ignored ones too, but not what is inside `node_modules`. */

@@ -1,5 +1,16 @@
 import { z } from 'zod';
-import { entry, flag, list, milliseconds, mistake, numeric, section, text, verbatim } from '../fields.js';
+import {
+  entry,
+  flag,
+  list,
+  milliseconds,
+  mistake,
+  numeric,
+  section,
+  text,
+  verbatim,
+  workspacePath,
+} from '../fields.js';
 import { hiddenKeys } from '../hidden.js';
 
 const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '[::1]'];
@@ -24,6 +35,7 @@ export const smokeSchema = entry({
     command: text,
     url: serverUrl.default('http://localhost:{port}'),
     timeoutMs: milliseconds.default(120_000),
+    reloads: list(workspacePath),
   }),
   artifacts: section({
     screenshots: flag.default(true),

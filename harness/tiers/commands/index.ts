@@ -65,6 +65,7 @@ async function install(command: Command, log: string, context: TierContext): Pro
 
 async function execute(command: Command, log: string, context: TierContext): Promise<Ran> {
   const { spec, tree, env, redactor, signal } = context;
+  await context.warm.server.freeFixedPort();
   const process = await runProcess({
     argv: shell(command.command),
     cwd: tree.folder,

@@ -45,11 +45,11 @@ export function replay(
     });
 
     // The runner's traces and logs hold the test's source, which the generator must not see. Only screenshots are kept.
-    const quiet = { ...smoke, routes: [], artifacts: { ...smoke.artifacts, traces: false } };
+    const quiet = { ...smoke, artifacts: { ...smoke.artifacts, traces: false } };
     const app = {
       smoke: quiet,
       url: origin,
-      chromium: await stage.context.chromium(),
+      chromium: (await stage.context.warm.browser.get(env)).executablePath,
       wallet: chain && walletFor(chain, origin),
     };
     const files = copies.map(({ file }) => file);

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
-import type { Browser, Page } from '@playwright/test';
+import type { BrowserContext, Page } from '@playwright/test';
 import type { Defect } from '../../spec/check.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import { getsWallet } from '../../spec/signer.js';
@@ -8,7 +8,6 @@ import { infrastructure } from '../../system/abort.js';
 import { describeEnd, exitCodeOf, runProcess, shell } from '../../system/process.js';
 import { fillPlaceholders } from '../../system/text.js';
 import { walletFor, type Wallet } from '../chain/exposure.js';
-import { launchChromium } from '../routes/chromium.js';
 import type { DevServer } from '../routes/dev-server.js';
 import type { TierContext } from '../tier.js';
 
@@ -18,12 +17,14 @@ export function newUniqueValue(): string {
 
 /** The live app, and a browser in which every visit starts afresh. */
 export class Stage {
-  #browser: Promise<Browser> | undefined;
+  readonly #opened: BrowserContext[] = [];
 
   constructor(
     readonly context: TierContext,
     readonly server: DevServer,
-  ) {}
+  ) {
+    server.wasActedOn = true;
+  }
 
   get origin(): string {
     return new URL(this.server.url).origin;
@@ -63,10 +64,14 @@ export class Stage {
   }
 
   async pageFor(baseURL: string, storageState?: Wallet): Promise<Page> {
-    this.#browser ??= this.context.chromium().then((executable) => launchChromium(executable, this.context.env));
-    const context = await (
-      await this.#browser
-    ).newContext({ baseURL, storageState, ignoreHTTPSErrors: true, acceptDownloads: false });
+    const { browser } = await this.context.warm.browser.get(this.context.env);
+    const context = await browser.newContext({
+      baseURL,
+      storageState,
+      ignoreHTTPSErrors: true,
+      acceptDownloads: false,
+    });
+    this.#opened.push(context);
     context.setDefaultNavigationTimeout(this.navigationTimeoutMs);
     const page = await context.newPage();
     page.setDefaultNavigationTimeout(this.navigationTimeoutMs);
@@ -74,6 +79,6 @@ export class Stage {
   }
 
   async close(): Promise<void> {
-    await this.#browser?.then((browser) => browser.close()).catch(() => {});
+    await Promise.allSettled(this.#opened.map((context) => context.close()));
   }
 }

@@ -1,4 +1,4 @@
-import { failed, outcomeOf, type Attachment, type Defect, type Outcome } from '../../spec/check.js';
+import type { Attachment, Defect, Outcome } from '../../spec/check.js';
 import type { RouteResult } from '../../spec/results.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import { hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
@@ -7,13 +7,13 @@ import { plain } from '../../system/text.js';
 import { browserExposure } from '../chain/exposure.js';
 import type { TierContext } from '../tier.js';
 import { UserTests, type UserTestResult } from '../user-tests.js';
-import { routeChecks } from './checks.js';
 import { findChromium } from './chromium.js';
 import type { DevServer } from './dev-server.js';
-import { ROUTES_PROJECT, VISIT_ATTACHMENT, visitSchema, type Visit } from './playwright-job.js';
+import type { App } from './lane.js';
 import { runPlaywright, type PlaywrightReport, type PlaywrightTest } from './playwright-runner.js';
+import { visitRoutes } from './visit-routes.js';
 
-const EVIDENCE = ['screenshot', 'trace', 'console'];
+const EVIDENCE = ['screenshot', 'trace'];
 
 export interface BrowserResults {
   outcomes: Outcome[];
@@ -26,68 +26,45 @@ export function playwrightFiles(spec: ListedSpec): UserTests {
 
 /** Visits the routes and runs the user's Playwright files, and gives each result its check's id. */
 export async function runInBrowser(smoke: Smoke, server: DevServer, context: TierContext): Promise<BrowserResults> {
-  const { spec, env, redactor, logs, tree } = context;
+  const { spec, chain } = context;
   if (smoke.routes.length + spec.userTests.playwright.length === 0) return { outcomes: [], routes: [] };
-  if (smoke.defaults.requiresWallet) await context.chain?.topUp();
-  const app = {
-    ...browserExposure(context.chain, smoke, server.url),
-    url: server.url,
-    chromium: await context.chromium(),
+  if (smoke.defaults.requiresWallet) await chain?.topUp();
+  const app = { ...browserExposure(chain, smoke, server.url), url: server.url };
+  const visits = await visitRoutes(app, { ...context, signal: AbortSignal.any([context.signal, server.ended]) });
+  context.signal.throwIfAborted();
+  const tested = spec.userTests.playwright.length > 0 ? await runUserTests(app, server, context) : [];
+  context.warm.browser.restock(smoke, context.env);
+  return {
+    outcomes: [...visits.flatMap(({ outcomes }) => outcomes), ...tested],
+    routes: visits.flatMap(({ route }) => route ?? []),
   };
+}
+
+async function runUserTests(served: App, server: DevServer, context: TierContext): Promise<Outcome[]> {
+  const { spec, env, redactor, logs, tree, warm } = context;
+  const app = { ...served, chromium: (await warm.browser.get(env)).executablePath };
   const signal = AbortSignal.any([context.signal, server.ended]);
+  server.wasActedOn = true;
   let report: PlaywrightReport;
   try {
     report = await runPlaywright(spec, { env, redactor, signal }, { app, logs, workspace: tree.folder });
   } catch (error) {
     if (context.signal.aborted || !server.ended.aborted || error instanceof Abort) throw error;
-    return { outcomes: [], routes: [] };
+    return [];
   }
 
   const runnerErrors = report.errors.map(({ message }) => plain(message)).join('\n\n');
+  // A test that failed may have had no browser; this throws if so.
+  if (report.tests.some((test) => test.status === 'unexpected')) await findChromium(env);
   if (report.tests.length === 0)
     throw infrastructure('Playwright ran no test.', 'Its output should say why.', runnerErrors);
-  // A test that failed without our own findings may have had no browser; this throws if so.
-  if (report.tests.some((test) => test.status === 'unexpected' && !visitOf(test))) await findChromium(env);
 
   // An error outside any test may be a hidden one's.
   const stray = { details: runnerErrors, detailsForAgent: hasHiddenVisits(spec) ? '' : undefined };
-  const isRoute = (test: PlaywrightTest): boolean => test.projectName === ROUTES_PROJECT;
-  const routeTests = report.tests.filter(isRoute);
-  const userResults = report.tests.filter((test) => !isRoute(test)).map((test) => userResult(test, stray));
-  return {
-    outcomes: [
-      ...routeTests.flatMap((test) => routeOutcomes(test, smoke)),
-      ...playwrightFiles(spec).outcomes(userResults, () => ({
-        message: 'The test did not run.',
-        ...stray,
-      })),
-    ],
-    routes: routeTests.flatMap((test) => visitOf(test)?.route ?? []),
-  };
-}
-
-function visitOf(test: PlaywrightTest): Visit | undefined {
-  const body = test.results.at(-1)?.attachments.find(({ name }) => name === VISIT_ATTACHMENT)?.body;
-  return body === undefined ? undefined : visitSchema.parse(JSON.parse(Buffer.from(body, 'base64').toString()));
-}
-
-function routeOutcomes(test: PlaywrightTest, smoke: Smoke): Outcome[] {
-  const visit = visitOf(test);
-  if (visit)
-    return visit.outcomes.map((outcome) =>
-      failed(outcome) ? { ...outcome, attachments: attachmentsOf(test) } : outcome,
-    );
-  // The page hung or crashed, so nothing can be said but that it does not render.
-  const route = smoke.routes.find(({ name }) => name === test.title);
-  const render = route && routeChecks(route, smoke).find(({ kind }) => kind === 'render');
-  if (!render || test.status === 'skipped') return [];
-  const { message, details, attachments } = defectOf(test);
-  const defect = {
-    message: `${route.path} hung or crashed the browser's page.`,
-    details: `${message}\n${details}`,
-    attachments,
-  };
-  return [outcomeOf(render.id, defect, test.results.at(-1)?.duration ?? 0)];
+  return playwrightFiles(spec).outcomes(
+    report.tests.map((test) => userResult(test, stray)),
+    () => ({ message: 'The test did not run.', ...stray }),
+  );
 }
 
 function userResult(test: PlaywrightTest, stray: Omit<Defect, 'message'>): UserTestResult {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Browser } from '@playwright/test';
+import type { Browser, Page } from '@playwright/test';
 import which from 'which';
 import type { Problem } from '../../spec/problems.js';
 import { badSpec } from '../../spec/problems.js';
@@ -11,8 +11,20 @@ import { clip, oneLine, plain } from '../../system/text.js';
 const NAMES_ON_PATH = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome'];
 const INSTALL = 'Run `npx playwright install --with-deps chromium`, or set HARNESS_CHROMIUM to a Chromium or Chrome.';
 
-/** The path of a Chromium that was just seen to start. `use` gets it while it is open. */
-export async function findChromium(env: Environment, use?: (browser: Browser) => Promise<void>): Promise<string> {
+export interface Chromium {
+  executablePath: string;
+  browser: Browser;
+}
+
+/** The path of a Chromium that was just seen to start. */
+export async function findChromium(env: Environment): Promise<string> {
+  const { executablePath, browser } = await startChromium(env);
+  await browser.close();
+  return executablePath;
+}
+
+/** Starts the first Chromium that will. */
+export async function startChromium(env: Environment): Promise<Chromium> {
   const { chromium } = await import('@playwright/test');
   const setting = env.HARNESS_CHROMIUM;
   const candidates = (setting ? [setting] : NAMES_ON_PATH)
@@ -29,19 +41,13 @@ export async function findChromium(env: Environment, use?: (browser: Browser) =>
     const browser = await launchChromium(executablePath, env).catch(
       (error: unknown) => void failures.push(`${executablePath}: ${clip(plain(messageOf(error)), 1000)}`),
     );
-    if (!browser) continue;
-    try {
-      await use?.(browser);
-      return executablePath;
-    } finally {
-      await browser.close();
-    }
+    if (browser) return { executablePath, browser };
   }
   throw infrastructure('Chromium does not start.', INSTALL, failures.join('\n'));
 }
 
 /** Signals are ours to handle: the run must unwind before its browser goes. */
-export async function launchChromium(executablePath: string, env: Environment): Promise<Browser> {
+async function launchChromium(executablePath: string, env: Environment): Promise<Browser> {
   const { chromium } = await import('@playwright/test');
   return chromium.launch({
     executablePath,
@@ -54,18 +60,17 @@ export async function launchChromium(executablePath: string, env: Environment): 
 }
 
 /** Only a browser can tell whether a selector is valid, and no repair could mend one that is not. */
-export async function requireValidSelectors(smoke: Smoke, browser: Browser): Promise<void> {
+export async function requireValidSelectors(smoke: Smoke, page: Page): Promise<void> {
   const selectors = smoke.routes.flatMap(({ assertions, source }) =>
     assertions.selectors.map((selector) => ({ selector, source })),
   );
-  if (selectors.length === 0) return;
-  const page = await browser.newPage();
   const problems: Problem[] = [];
   for (const { selector, source } of selectors) {
     await page
       .locator(selector)
       .count()
       .catch((error: unknown) => {
+        if (page.isClosed()) throw infrastructure('Chromium ended as it started.', INSTALL, messageOf(error));
         const cause = oneLine(messageOf(error).split('\n')[0] ?? '', 200);
         problems.push({
           ...source,

@@ -20,7 +20,7 @@ import { exposedVariables } from '../chain/exposure.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
 import type { TierContext } from '../tier.js';
 
-const POLL_MS = 40;
+const POLL_MS = 20;
 const MAX_STARTS = 3;
 
 type Settings = Smoke['server'];
@@ -40,7 +40,7 @@ export async function startDevServer(smoke: Smoke, context: TierContext): Promis
   }
 }
 
-function fixedPort({ url }: Settings): number | undefined {
+export function fixedPort({ url }: Settings): number | undefined {
   if (url.includes('{port}')) return undefined;
   const { port, protocol } = new URL(url);
   return Number(port || (protocol === 'https:' ? 443 : 80));
@@ -58,7 +58,7 @@ async function claimPort(settings: Settings, signal: AbortSignal): Promise<numbe
   const deadline = performance.now() + settings.timeoutMs;
   while (await answers('localhost', port)) {
     if (performance.now() > deadline) throw portTaken(settings, port);
-    await sleep(5 * POLL_MS);
+    await sleep(10 * POLL_MS);
     signal.throwIfAborted();
   }
   return port;
@@ -73,6 +73,8 @@ function portTaken(settings: Settings, port: number): Abort {
 
 export class DevServer {
   readonly url: string;
+  /** Set once more than a visit to a route has been done to it. */
+  wasActedOn = false;
   readonly #command: string;
   readonly #log: string;
   readonly #process: RunningProcess;
@@ -80,9 +82,9 @@ export class DevServer {
   #defect: Defect | undefined;
 
   constructor(
-    private readonly smoke: Smoke,
+    private smoke: Smoke,
     readonly port: number,
-    private readonly context: TierContext,
+    private context: TierContext,
   ) {
     const { env, tree, logs, redactor, signal } = context;
     this.url = fillPlaceholders(smoke.server.url, { port: String(port) });
@@ -135,6 +137,14 @@ export class DevServer {
       this.#fail(`did not answer at ${this.url} within ${duration(timeoutMs)}.${instead}`, await this.stop());
     }
     return 'settled';
+  }
+
+  /** Takes it into another round of checks, and says whether it still serves. */
+  async resume(smoke: Smoke, context: TierContext): Promise<boolean> {
+    const wasCancelled = this.context.signal.aborted;
+    this.smoke = smoke;
+    this.context = context;
+    return !wasCancelled && !this.ended.aborted && (await this.#portHolder()) === 'app';
   }
 
   /** A server that dies under the checks fails, whatever the checks saw before that. */

@@ -2,7 +2,7 @@ import { notRun, outcomeOf, type Defect, type Outcome } from '../../spec/check.j
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 import { count, firstLines, oneLine } from '../../system/text.js';
 import { routeChecks, type RouteCheck } from './checks.js';
-import type { Visit } from './playwright-job.js';
+import type { Visit } from './lane.js';
 import { shows, type Sight } from './visit.js';
 
 /** Turns what was seen on a route into an outcome for each of its checks. */

@@ -3,7 +3,6 @@ import type { Smoke } from '../../spec/schemas/smoke.js';
 import type { ListedSpec } from '../../spec/spec.js';
 import type { Shared, Tier, TierContext, TierResult } from '../tier.js';
 import { routeChecks, SERVER_ID } from './checks.js';
-import { startDevServer } from './dev-server.js';
 import { playwrightFiles, runInBrowser, type BrowserResults } from './browser-results.js';
 
 export const routesTier: Tier = {
@@ -49,7 +48,7 @@ async function checkServedApp(
 ): Promise<BrowserResults & { serverUrl: string }> {
   context.onStep('server');
   const startedAt = performance.now();
-  const server = (shared.server = await startDevServer(smoke, context));
+  const server = (shared.server = await context.warm.server.take(smoke, context));
   const bootMs = performance.now() - startedAt;
   const all = (outcomes: Outcome[]): Outcome[] =>
     settle(

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConsoleMessage, Page, Request, Response } from '@playwright/test';
 import { clip } from '../../system/text.js';
 
@@ -10,23 +11,45 @@ export class PageWatch {
   readonly exceptions = new Set<string>();
   readonly consoleErrors = new Set<string>();
   readonly inFlight = new Set<Request>();
-  lastActivityAt = performance.now();
   /** The response for the document now shown. */
   document: Response | undefined;
   /** The dev server rebuilt its dependencies under the page, so the errors of this visit are not the app's. */
   disturbed = false;
+  #lastActivityAt = performance.now();
+  readonly #stops: (() => void)[] = [];
   readonly #seen = new Map<string, number>();
   readonly #documents = new Set<string>();
 
   constructor(private readonly page: Page) {
-    page.on('pageerror', (error) =>
+    this.#on('pageerror', (error: Error) =>
       keep(this.exceptions, `Uncaught ${error.stack?.includes(error.message) ? error.stack : error.message}`),
     );
-    page.on('console', (message) => this.#onConsole(message));
-    page.on('request', (request) => this.#onRequest(request));
-    page.on('response', (response) => this.#onResponse(response));
-    page.on('requestfinished', (request) => this.#onRequestEnd(request));
-    page.on('requestfailed', (request) => this.#onRequestEnd(request));
+    this.#on('console', (message: ConsoleMessage) => this.#onConsole(message));
+    this.#on('request', (request: Request) => this.#onRequest(request));
+    this.#on('response', (response: Response) => this.#onResponse(response));
+    this.#on('requestfinished', (request: Request) => this.#onRequestEnd(request));
+    this.#on('requestfailed', (request: Request) => this.#onRequestEnd(request));
+  }
+
+  /** For how long no request has been in flight. */
+  get quietMs(): number {
+    return this.inFlight.size > 0 ? 0 : performance.now() - this.#lastActivityAt;
+  }
+
+  /** Waits until no request has been in flight for `ms`, or for about `limitMs` at most. */
+  async lull(ms: number, limitMs: number): Promise<void> {
+    const deadline = performance.now() + limitMs;
+    while (this.quietMs < ms && performance.now() < deadline) await sleep(Math.ceil(ms - this.quietMs));
+  }
+
+  stop(): void {
+    for (const stop of this.#stops) stop();
+  }
+
+  #on<Value>(event: string, listener: (value: Value) => void): void {
+    const emitter = this.page as unknown as NodeJS.EventEmitter;
+    emitter.on(event, listener);
+    this.#stops.push(() => emitter.off(event, listener));
   }
 
   #onConsole(message: ConsoleMessage): void {
@@ -46,7 +69,7 @@ export class PageWatch {
     this.#seen.set(key, times);
     if (times > POLLING_AFTER || ['eventsource', 'media'].includes(request.resourceType())) return;
     this.inFlight.add(request);
-    this.lastActivityAt = performance.now();
+    this.#lastActivityAt = performance.now();
   }
 
   #onResponse(response: Response): void {
@@ -64,7 +87,7 @@ export class PageWatch {
   }
 
   #onRequestEnd(request: Request): void {
-    if (this.inFlight.delete(request)) this.lastActivityAt = performance.now();
+    if (this.inFlight.delete(request)) this.#lastActivityAt = performance.now();
   }
 }
 

@@ -9,7 +9,7 @@ import { describeEnd, runProcess } from '../../system/process.js';
 import { withScratch } from '../../system/scratch.js';
 import type { Host } from '../tier.js';
 import { listingOf, type Listing } from '../user-tests.js';
-import { JOB_VARIABLE, routeTimeoutMs, type PlaywrightJob } from './playwright-job.js';
+import { JOB_VARIABLE, type PlaywrightJob } from './playwright-job.js';
 
 const CONFIG = fileURLToPath(new URL('../../../playwright.config.js', import.meta.url));
 
@@ -19,7 +19,6 @@ const errorSchema = z.object({
 });
 
 const testSchema = z.object({
-  projectName: z.string(),
   expectedStatus: z.string(),
   status: z.enum(['expected', 'unexpected', 'flaky', 'skipped']),
   results: z.array(
@@ -53,7 +52,7 @@ export interface PlaywrightReport {
   errors: z.output<typeof errorSchema>[];
 }
 
-/** Runs Playwright's test runner on the app and the user's files, or, with no app, lists the user's tests. */
+/** Runs Playwright's test runner on the user's files or on recordings, or, with no app, lists the user's tests. */
 export function runPlaywright(
   spec: Spec,
   host: Host,
@@ -61,14 +60,13 @@ export function runPlaywright(
 ): Promise<PlaywrightReport> {
   return withScratch('playwright', async (scratch) => {
     const logs = run?.logs ?? scratch;
-    const routesMs = run ? run.app.smoke.routes.length * routeTimeoutMs(run.app.smoke) : 0;
     const job: PlaywrightJob = {
       root: spec.root,
       userFiles: run?.files ?? testFiles(spec, 'playwright'),
       outputDir: path.join(logs, 'playwright'),
       report: path.join(scratch, 'report.json'),
       app: run?.app,
-      timeoutMs: Math.min(routesMs + spec.tests.timeoutMs, 2 ** 30),
+      timeoutMs: Math.min(spec.tests.timeoutMs, 2 ** 30),
     };
     const jobFile = path.join(scratch, 'job.json');
     writeFileSync(jobFile, JSON.stringify(job));

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { BrowserContext, Page } from '@playwright/test';
+import type { Page } from '@playwright/test';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 import { messageOf } from '../../system/abort.js';
-import { countOpaque, pendingTimers, trackTimers, visibleText } from './in-page.js';
+import { countOpaque, pendingTimers, visibleText } from './in-page.js';
 import { PageWatch } from './page-watch.js';
 
-const MAX_VISITS = 3;
 const POLL_MS = 25;
+const FIRST_READ_MS = 500;
 const QUIET_MS = 100;
 /** How long after the last request a chain of timers is still waited for. */
 const TIMERS_MS = 3000;
@@ -36,29 +36,24 @@ export function shows(text: string, needle: string): boolean {
   return text.toLowerCase().includes(needle.replace(/\s+/g, ' ').trim().toLowerCase());
 }
 
-export async function visitRoute(context: BrowserContext, baseUrl: string, route: Route, smoke: Smoke): Promise<Sight> {
-  await context.addInitScript(trackTimers);
-  const url = `${baseUrl.replace(/\/$/, '')}/${route.path.replace(/^\//, '')}`;
-  for (let visit = 1; ; visit++) {
-    const page = await context.newPage();
-    const watch = new PageWatch(page);
-    const isLast = visit === MAX_VISITS;
-    const sight = await look(page, watch, { url, route, smoke, giveUp: () => watch.disturbed && !isLast });
-    if (!watch.disturbed || isLast) return sight;
-    await page.close();
-    // The next visit must be a first visit again, or an error of first visits only would be lost.
-    await context.setStorageState({ cookies: [], origins: [] });
-  }
-}
-
 interface Target {
   url: string;
   route: Route;
   smoke: Smoke;
-  giveUp(): boolean;
+  /** Whether a page that reloads itself is taken as it is. */
+  isLast: boolean;
 }
 
-async function look(page: Page, watch: PageWatch, { url, route, smoke, giveUp }: Target): Promise<Sight> {
+/** Loads a route and waits until it has settled. Gives nothing if it must be visited again. */
+export async function look(page: Page, target: Target): Promise<Sight | undefined> {
+  const watch = new PageWatch(page);
+  const giveUp = (): boolean => watch.disturbed && !target.isLast;
+  const sight = await observe(page, watch, target, giveUp).finally(() => watch.stop());
+  return giveUp() ? undefined : sight;
+}
+
+async function observe(page: Page, watch: PageWatch, target: Target, giveUp: () => boolean): Promise<Sight> {
+  const { url, route, smoke } = target;
   const { timeoutMs, hydrationTimeoutMs, minBodyTextLength } = smoke.defaults;
   const { selectors, visibleText: needles } = route.assertions;
   let lapAt = performance.now();
@@ -79,10 +74,17 @@ async function look(page: Page, watch: PageWatch, { url, route, smoke, giveUp }:
     return needles.every((needle) => shows(text, needle)) && visibleSelectors.length === selectors.length;
   };
 
-  await waitUntil(hydrationTimeoutMs, async () => (await hasRendered()) || isHopeless());
+  // Reading a page that is still fetching its code only slows it.
+  await watch.lull(POLL_MS, FIRST_READ_MS);
+  let rendered = false;
+  await waitUntil(hydrationTimeoutMs, async () => (rendered = await hasRendered()) || isHopeless());
   const renderMs = lap();
-  if (await hasRendered()) await waitUntil(timeoutMs, async () => (await isComplete()) || isHopeless());
-  await waitUntil(timeoutMs, async () => giveUp() || navigationError !== undefined || isQuiet(page, watch));
+  if (rendered && needles.length + selectors.length > 0)
+    await waitUntil(timeoutMs, async () => (await isComplete()) || isHopeless());
+  await waitUntil(timeoutMs, async () => {
+    await watch.lull(QUIET_MS, QUIET_MS);
+    return giveUp() || navigationError !== undefined || isQuiet(page, watch);
+  });
   const settleMs = lap();
 
   // Read last: a page that showed its text and then lost it has not rendered.
@@ -109,10 +111,9 @@ async function waitUntil(timeoutMs: number, isDone: () => Promise<boolean>): Pro
 }
 
 async function isQuiet(page: Page, watch: PageWatch): Promise<boolean> {
-  const quietMs = (): number => (watch.inFlight.size > 0 ? 0 : performance.now() - watch.lastActivityAt);
-  if (quietMs() < QUIET_MS) return false;
+  if (watch.quietMs < QUIET_MS) return false;
   const timers = await page.evaluate(pendingTimers).catch(() => 1);
-  return quietMs() >= (timers > 0 ? TIMERS_MS : QUIET_MS);
+  return watch.quietMs >= (timers > 0 ? TIMERS_MS : QUIET_MS);
 }
 
 async function read(page: Page, selectors: string[]): Promise<Content> {
@@ -125,7 +126,7 @@ async function read(page: Page, selectors: string[]): Promise<Content> {
       );
       return { text, visibleSelectors: selectors.filter((_, index) => counts[index]) };
     } catch (error) {
-      if (tries === 20) throw error;
+      if (tries === 20 || page.isClosed()) throw error;
       await sleep(POLL_MS);
     }
   }

@@ -1,0 +1,74 @@
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pathMatcher } from '../../spec/path-pattern.js';
+import type { Smoke } from '../../spec/schemas/smoke.js';
+import { stampOf, walkDisk } from '../stamps.js';
+import type { TierContext } from '../tier.js';
+import { fixedPort, startDevServer, type DevServer } from './dev-server.js';
+
+/** The time that a server's own watcher is given to notice a change. */
+const NOTICE_MS = 100;
+
+interface Kept {
+  server: DevServer;
+  /** All that it was started with. */
+  setup: string;
+  /** The workspace when it started, less what it reloads by itself. */
+  state: string;
+  hasFixedPort: boolean;
+}
+
+/** Hands out the app's server: a new one, or in watch mode the last one, if a new one could not differ from it. */
+export class KeptServer {
+  #kept: Kept | undefined;
+
+  constructor(private readonly keeps: boolean) {}
+
+  async take(smoke: Smoke, context: TierContext): Promise<DevServer> {
+    if (!this.keeps || !context.cache) {
+      await this.stop();
+      return startDevServer(smoke, context);
+    }
+    const { command, url } = smoke.server;
+    const setup = JSON.stringify([command, url, smoke.defaults.requiresSecrets, context.tree.folder, context.env]);
+    const { state, changedAt } = survey(smoke, context);
+    const kept = this.#kept;
+    if (kept?.setup === setup && kept.state === state && (await kept.server.resume(smoke, context))) {
+      await sleep(Math.min(NOTICE_MS, Math.max(0, changedAt + NOTICE_MS - Date.now())));
+      return kept.server;
+    }
+    await this.stop();
+    const server = await startDevServer(smoke, context);
+    this.#kept = { server, setup, state, hasFixedPort: fixedPort(smoke.server) !== undefined };
+    return server;
+  }
+
+  /** At the end of a round. Tests and judges change a server's state, which the next round must not start from. */
+  async release(server: DevServer): Promise<void> {
+    if (server !== this.#kept?.server) await server.stop();
+    else if (server.wasActedOn || server.defect()) await this.stop();
+  }
+
+  /** Before a command, which may start the app for tests of its own. */
+  async freeFixedPort(): Promise<void> {
+    if (this.#kept?.hasFixedPort) await this.stop();
+  }
+
+  async stop(): Promise<void> {
+    const kept = this.#kept;
+    await kept?.server.stop();
+    if (this.#kept === kept) this.#kept = undefined;
+  }
+}
+
+function survey({ server }: Smoke, { tree }: TierContext): { state: string; changedAt: number } {
+  const isReloaded = pathMatcher(server.reloads);
+  const stamps: string[] = [];
+  let changedAt = 0;
+  walkDisk(tree.folder, tree.runsFolder, (file, stats) => {
+    if (isReloaded(file) && !file.split('/').includes('node_modules'))
+      changedAt = Math.max(changedAt, Number(stats.ctimeMs));
+    else if (!stats.isDirectory()) stamps.push(file, stampOf(path.join(tree.folder, file), stats));
+  });
+  return { state: stamps.join('\0'), changedAt };
+}

@@ -1,0 +1,30 @@
+import { hasJudge } from '../spec/recordings.js';
+import type { Spec } from '../spec/spec.js';
+import type { Environment } from '../system/environment.js';
+import { KeptServer } from './routes/kept-server.js';
+import { WarmBrowser } from './routes/warm-browser.js';
+
+/** What is slow to start, kept from one round of checks to the next. No result is kept here. */
+export class Warm {
+  readonly browser = new WarmBrowser();
+  readonly server: KeptServer;
+
+  constructor({ keepsServer = false }: { keepsServer?: boolean } = {}) {
+    this.server = new KeptServer(keepsServer);
+  }
+
+  /** Starts the browser if the spec needs one. Rejects if there is none, or if it refuses one of the spec's selectors. */
+  async prepare(spec: Spec, env: Environment): Promise<void> {
+    const { smoke } = spec;
+    if (smoke && (smoke.routes.length + spec.tests.playwright.length > 0 || hasJudge(spec)))
+      await this.browser.prepare(smoke, env);
+  }
+
+  stopServer(): Promise<void> {
+    return this.server.stop();
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([this.stopServer(), this.browser.close()]);
+  }
+}
