@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { EventLog } from '../harness/loop/event-log.js';
 import { nextStep } from '../harness/loop/next-step.js';
-import { stateOf } from '../harness/report/state.js';
+import { stateOf } from '../harness/report/replay-log.js';
 import { commands, isAlive, Project, shellAgent, spec } from './support/project.js';
 
 const requiredFiles = ['a.txt', 'b.txt'];
@@ -64,12 +64,18 @@ test('failures go back to the agent until all pass, and the run is on record', a
   });
   expect([...new Set(steps)]).toEqual([
     'seed',
+    'open',
     'generate 1',
+    'commit 1',
     'check 1',
     'repair 2',
+    'commit 2',
     'check 2',
     'repair 3',
+    'commit 3',
     'check 3',
+    'accept',
+    'deliver',
     'finish',
   ]);
 });
@@ -243,7 +249,12 @@ test.each([
 
 test("if the loop's own process is killed, the run aborts and its children end", async () => {
   const project = new Project({
-    'specs/x.yaml': spec({ requiredFiles, generator: shellAgent('echo $$ > ../pid; kill -9 $PPID; sleep 300') }),
+    'specs/x.yaml': spec({
+      requiredFiles,
+      generator: shellAgent(
+        'echo $$ > ../pid; kill -9 $(sed -n "s/.*pid.: \\(.*\\),/\\1/p" ../status.json); sleep 300',
+      ),
+    }),
   });
 
   const { code, output } = await project.run();

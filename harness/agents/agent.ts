@@ -35,6 +35,8 @@ export interface Turn {
   workspace: string;
   /** Where the agent's output goes. */
   log: string;
+  /** A file that appears if the agent's process exits with 0, even if the harness has died by then. */
+  receipt?: string;
   /** A folder outside the workspace, kept from turn to turn, for the agent's generated settings. */
   stateFolder: string;
   /** The user's environment, less the harness's own variables and the operator's key. */

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
+import which from 'which';
 import { without, type Environment } from '../system/environment.js';
 import { startProcess, type ProcessOptions, type RunningProcess } from '../system/process.js';
 import type { Sandbox, Turn } from './agent.js';
@@ -41,12 +42,17 @@ export function isolated(env: Environment, { home }: Turn): Environment {
 export type AgentProcess = Pick<ProcessOptions, 'argv' | 'env' | 'timeoutMs' | 'idleMs' | 'stdin' | 'onStdoutLine'>;
 
 /** Every agent's process starts here, so that none escapes the sandbox. */
-export function startAgentProcess(turn: Turn, options: AgentProcess): RunningProcess {
+export function startAgentProcess(turn: Turn, options: AgentProcess, receipt?: string): RunningProcess {
   const { workspace, log, redactor, signal, sandbox, home, stateFolder } = turn;
   for (const folder of [stateFolder, ...(home ? [path.join(home, 'tmp')] : [])]) mkdirSync(folder, { recursive: true });
   const writable = [workspace, stateFolder, ...(home ? [home] : [])];
   const argv = sandbox ? sandboxed(options.argv, sandbox, writable) : options.argv;
-  return startProcess({ ...options, argv, cwd: workspace, log, redactor, signal });
+  const [file] = argv;
+  const program = file.includes('/') ? path.resolve(workspace, file) : file;
+  // A shell in between would report a program that is missing as one that failed.
+  const leavesReceipt = receipt && which.sync(program, { path: options.env.PATH, nothrow: true });
+  const launched: ProcessOptions['argv'] = leavesReceipt ? ['/bin/sh', '-c', '(exec "$@") && : > "$0"', receipt, ...argv] : argv;
+  return startProcess({ ...options, argv: launched, cwd: workspace, log, redactor, signal });
 }
 
 /** Under bubblewrap the whole disk is read-only, but for `writable`, and the agent sees no process but its own. */

@@ -1,10 +1,44 @@
+import path from 'node:path';
+import { createInterface } from 'node:readline/promises';
 import { sweepAllSigners } from '../loop/chain-steps.js';
+import { oldRuns, removeRun } from '../loop/old-runs.js';
+import { wholeNumber } from '../loop/settings.js';
 import { EXIT_CODES } from '../report/events.js';
+import { count, plain } from '../system/text.js';
 import { readArguments } from './arguments.js';
 
+const DEFAULT_KEEP = 3;
+
+const FLAGS = {
+  keep: { type: 'string' },
+  'older-than': { type: 'string' },
+  yes: { type: 'boolean', short: 'y' },
+  'dry-run': { type: 'boolean' },
+} as const;
+
 export async function cleanCommand(args: string[]): Promise<number> {
-  readArguments(args, {}, 0);
+  const { values } = readArguments(args, FLAGS, 0);
+  const keep = wholeNumber('--keep', values.keep, 0) ?? DEFAULT_KEEP;
+  const old = oldRuns(keep, wholeNumber('--older-than', values['older-than'], 0));
+  const list = old.map(({ directory, state }) => `  ${path.relative('.', directory)}  (${state})`);
+  const headline = old.length > 0 ? `${count(old.length, 'old run')} would be removed:` : 'No run is old.';
+  console.log(plain([`Keeping the newest ${keep} of each spec. ${headline}`, ...list].join('\n')));
+  if (values['dry-run']) return 0;
+
+  if (old.length > 0 && (values.yes ?? (await userAgrees()))) {
+    for (const { directory } of old) await removeRun(directory);
+    console.log(`Removed ${count(old.length, 'run')}.`);
+  } else if (old.length > 0) console.log('Nothing was removed. To remove them, add --yes.');
+
   const sweeps = await sweepAllSigners(process.env);
   console.log(sweeps.map(({ message }) => message).join('\n') || 'No signer is left to sweep.');
   return sweeps.some(({ state }) => state === 'kept') ? EXIT_CODES.infrastructure : 0;
+}
+
+async function userAgrees(): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const answer = await terminal.question('Remove them? [y/N] ').catch(() => '');
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
 }

@@ -10,9 +10,11 @@ type Command = (args: string[]) => Promise<number> | number;
 /** Each is loaded only when it is called. */
 const COMMANDS: Record<string, () => Promise<Command>> = {
   agent: async () => (await import('./agent-command.js')).agentCommand,
+  approve: async () => (await import('./approve-command.js')).approveCommand,
   clean: async () => (await import('./clean-command.js')).cleanCommand,
   extend: async () => (await import('./run-command.js')).runCommand,
   run: async () => (await import('./run-command.js')).runCommand,
+  status: async () => (await import('./status-command.js')).statusCommand,
   validate: async () => (await import('./validate-command.js')).validateCommand,
   'validate-semantic': async () => (await import('./validate-command.js')).validateSemanticCommand,
 };

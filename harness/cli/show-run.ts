@@ -1,7 +1,7 @@
-import path from 'node:path';
 import { prepareJob, type JobOptions } from '../loop/job.js';
 import { EXIT_CODES } from '../report/events.js';
 import { summaryOf } from '../report/summary.js';
+import { Abort } from '../system/abort.js';
 import { launchLoop } from '../vitest/launch.js';
 import { cancelOnSignals } from './signals.js';
 import { terminalProgress } from './terminal.js';
@@ -11,7 +11,7 @@ export async function showRun(specPath: string, options: JobOptions): Promise<nu
   const { env } = process;
   const signal = cancelOnSignals();
   const { job } = await prepareJob(specPath, options, env, signal);
-  const progress = terminalProgress(path.parse(specPath).name, process.stderr);
+  const progress = terminalProgress(job instanceof Abort ? '' : job.spec.name, process.stderr);
   const verdict = await launchLoop(job, { env, signal, onProgress: progress.show }).finally(progress.close);
   (verdict.report ? process.stdout : process.stderr).write(`${verdict.report ? '\n' : ''}${summaryOf(verdict)}\n`);
   return EXIT_CODES[verdict.ending.kind];

@@ -6,6 +6,8 @@ import { Abort } from '../system/abort.js';
 export interface AgentOverride {
   /** A preset, `preset:model`, `replay:FOLDER`, or the path of an HCP file. */
   agent?: string;
+  /** A shell line that stands for the agent. */
+  command?: string;
   model?: string;
   repairModel?: string;
   noModelSwitch?: boolean;
@@ -13,7 +15,8 @@ export interface AgentOverride {
 }
 
 export function overrideAgent(config: AgentConfig, override: AgentOverride = {}): AgentConfig {
-  const { agent, model, repairModel, noModelSwitch, timeoutMs } = override;
+  const { agent, command, model, repairModel, noModelSwitch, timeoutMs } = override;
+  if (command !== undefined) return { ...shellAgent(command, config), timeoutMs: timeoutMs ?? config.timeoutMs };
   const base = agent === undefined ? config : namedAgent(agent.trim(), config);
   return {
     ...base,
@@ -21,6 +24,13 @@ export function overrideAgent(config: AgentConfig, override: AgentOverride = {})
     repairModel: noModelSwitch ? undefined : (repairModel ?? base.repairModel),
     timeoutMs: timeoutMs ?? base.timeoutMs,
   };
+}
+
+/** The prompt is on the line's stdin, in its `$1` and in a file, and is never part of what a shell parses. */
+function shellAgent(line: string, { timeoutMs, isolate, sandbox }: AgentConfig): AgentConfig {
+  const script = 'HARNESS_PROMPT_FILE=$1 exec /bin/sh -c "$HARNESS_RUN_CMD" agent "$2" < "$1"';
+  const args = ['-c', script, 'agent', '{promptFile}', '{prompt}'];
+  return { provider: 'command', command: '/bin/sh', args, env: { HARNESS_RUN_CMD: line }, timeoutMs, isolate, sandbox };
 }
 
 /** Another provider keeps the spec's limits and containment, but not its program, flags, variables or models. */

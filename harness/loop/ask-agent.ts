@@ -12,7 +12,7 @@ import { TurnWatch } from './turn-watch.js';
 export interface Question {
   role: Role;
   config: AgentConfig;
-  turn: Pick<Turn, 'prompt' | 'promptFile' | 'workspace' | 'log' | 'model' | 'resume' | 'mcp'>;
+  turn: Pick<Turn, 'prompt' | 'promptFile' | 'workspace' | 'log' | 'model' | 'resume' | 'mcp' | 'receipt'>;
   /** Files outside its workspace that a sandboxed agent may read. */
   visible: string[];
   audit?: Audit;
@@ -28,6 +28,7 @@ export async function askAgent(
   const watch = new TurnWatch(run, audit);
   const startedAt = performance.now();
   const durationMs = (): number => Math.round(performance.now() - startedAt);
+  let interrupted: true | undefined;
   try {
     const result = await run.agentFor(config).work({
       ...turn,
@@ -48,7 +49,10 @@ export async function askAgent(
       lastWords: watch.lastWords,
     };
   } catch (error) {
-    if (surroundings.signal.aborted || !watch.overBudget.aborted) throw error;
+    if (surroundings.signal.aborted || !watch.overBudget.aborted) {
+ interrupted = true;
+ throw error;
+}
     const summary = `was stopped at ${String(watch.overBudget.reason)}`;
     return {
       ending: 'stopped',
@@ -70,7 +74,9 @@ export async function askAgent(
       usage,
       log: turn.log,
       findings,
+ interrupted,
     });
+ journal.turnUsage = undefined;
     for (const warning of [...watch.warnings, ...(findings ?? []).slice(0, 5).map(({ message }) => message)])
       journal.warn(warning);
     if (usage.inputTokens) journal.note(`${role}: ${describeUsage(usage)}`);

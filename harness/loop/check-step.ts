@@ -1,9 +1,12 @@
+import path from 'node:path';
 import { CLEAN_ROOM_ID, failed, holds, notRun, settle, type Outcome } from '../spec/check.js';
 import type { Validation } from '../spec/results.js';
 import type { Redactor } from '../system/redactor.js';
-import { clip, firstLines, plain } from '../system/text.js';
+import { clip, firstFew, plain } from '../system/text.js';
 import { runTiers } from '../tiers/index.js';
+import type { TierContext } from '../tiers/tier.js';
 import { confirmInCleanRoom } from './clean-room.js';
+import { againstSameTree, failingPart, RETRIED_TIERS, withRetries } from './flaky.js';
 import { judgeDesk } from './judge-desk.js';
 import { repairPrompt } from './prompts.js';
 import { changesUpTo, guardPaths } from './protection.js';
@@ -26,35 +29,40 @@ export async function check(run: Run): Promise<void> {
         promptFor: (failures, outcomes) => repairPrompt(job, journal.state, failures, outcomes),
       });
   const outcomes = settle(job.checks, result.outcomes);
+  const commit = journal.state.head;
   journal.record({
     type: 'checked',
+    commit,
+    tree: commit && (await run.history.treeOf(commit)),
     validation: { ...validation, outcomes },
     repairPrompt: result.repairPrompt && run.redactor.redact(result.repairPrompt),
   });
 
-  // A later attempt replays the new recording and passes without a word, so this must outlast the attempt.
+  // A later attempt replays the new recording and passes without a word, so these must outlast the attempt.
   for (const { id, recording } of validation.semantic?.assertions ?? []) {
     if (recording?.state === 'replaced') journal.warn(`The recording of ${id} was replaced. The report has the diff.`);
   }
+  const flaky = outcomes.filter(({ status }) => status === 'flaky').map(({ id }) => id);
+  if (flaky.length > 0) journal.warn(`Flaky in attempt ${journal.attempt}: ${firstFew(flaky, 5)}.`);
 
   const failing = outcomes.filter(failed).map(({ id }) => id);
   const tally = `${outcomes.filter(holds).length} of ${outcomes.length} checks pass`;
-  journal.note(failing.length > 0 ? `${tally}; failing: ${firstLines(failing, 5).replaceAll('\n', ', ')}` : tally);
+  journal.note(failing.length > 0 ? `${tally}; failing: ${firstFew(failing, 5)}` : tally);
 }
 
 async function validate(run: Run): Promise<Validation> {
   const { job, journal } = run;
-  const logs = run.path('logs', job.validate ? 'checks' : `attempt-${journal.attempt}`);
+  const logs = run.path('logs', logsFolder(run));
   const { tree, committable } = await survey(run);
   const wantsCleanRoom = job.checks.some(({ id }) => id === CLEAN_ROOM_ID);
   // Commands may change the workspace, so what the clean room gets is fixed before they run.
   const commit = job.validate
     ? wantsCleanRoom && (await run.history.begin(committable, 'Workspace'))
-    : journal.state.attempts.at(-1)?.turn?.commit;
+    : journal.state.head;
 
   const changes = commit ? await changesUpTo(run, commit, tree) : undefined;
   const undoDamage = commit && !job.validate ? guardPaths(run, commit) : undefined;
-  const validation = await runTiers({
+  const context: TierContext = {
     ...run.hostFor(run.workspace),
     spec: run.spec,
     tree,
@@ -65,17 +73,40 @@ async function validate(run: Run): Promise<Validation> {
     judge: judgeDesk(run),
     chain: run.chain,
     onStep: (step) => journal.phase('checking', step),
-  });
+  };
+  const validation = await runTiers(context);
+  const outcomes = againstSameTree(await retryFailures(run, context, validation), job.checks, journal.state);
   await undoDamage?.();
-  const { outcomes } = validation;
   if (commit) {
-    outcomes.push(
-      outcomes.every(holds)
-        ? await confirmInCleanRoom(run, { commit, changes, logs }, tree)
-        : notRun(CLEAN_ROOM_ID, 'an earlier check did not pass'),
-    );
+    const confirmation = outcomes.every(holds)
+      ? await confirmInCleanRoom(run, { commit, changes, logs }, tree)
+      : notRun(CLEAN_ROOM_ID, 'an earlier check did not pass');
+    outcomes.push(...againstSameTree([confirmation], job.checks, journal.state));
   }
-  return presentable(validation, run.redactor);
+  return presentable({ ...validation, outcomes }, run.redactor);
+}
+
+/** An attempt is checked again when its run is continued, and the earlier evidence must stay as it was. */
+function logsFolder({ job, journal: { attempt, state } }: Run): string {
+  const earlier = state.rounds.filter((round) => round.attempt === attempt).length;
+  return job.validate ? 'checks' : `attempt-${attempt}${earlier > 0 ? `-check-${earlier + 1}` : ''}`;
+}
+
+/** A failure that is about to cost a turn is run once more. With a chain it is not, since a retry could spend HBAR. */
+async function retryFailures(run: Run, context: TierContext, validation: Validation): Promise<Outcome[]> {
+  const { job, journal, chain } = run;
+  const { leg, plan } = journal.state;
+  const isWorthIt = job.spec.retryFailures && !chain && leg !== undefined && leg.attempts.length < plan.maxAttempts;
+  const spec = isWorthIt ? failingPart(job.spec, job.checks, validation) : undefined;
+  if (!spec) return validation.outcomes;
+  const retried = await runTiers({
+    ...context,
+    spec,
+    tiers: RETRIED_TIERS,
+    logs: path.join(context.logs, 'retry'),
+    onStep: (step) => journal.phase('checking', `${step}, again`),
+  });
+  return withRetries(validation.outcomes, retried.outcomes);
 }
 
 /** Evidence comes from the app and the agent: it may hold secrets or control characters, and be of any size. */

@@ -10,7 +10,7 @@ import {
 import { Redactor } from '../system/redactor.js';
 import { findEcdsaKey } from '../tiers/chain/keys.js';
 
-export type Keyholder = Pick<Spec, 'generator' | 'validator' | 'chainValidation'>;
+export type Keyholder = Pick<Spec, 'generator' | 'validator' | 'chainValidation'> & Partial<Pick<Spec, 'escalation'>>;
 
 export function operatorKeyNames(spec: Keyholder): string[] {
   return [DEFAULT_OPERATOR_KEY_VARIABLE, spec.chainValidation?.operator.privateKeyEnv ?? DEFAULT_OPERATOR_KEY_VARIABLE];
@@ -38,7 +38,7 @@ export function redactorFor(env: Environment, spec: Keyholder): Redactor {
     ...secretValues(env),
     ...operatorKeys(env, spec),
     ...operatorKeyNames(spec).flatMap((name) => env[name] ?? []),
-    ...[spec.generator, spec.validator].flatMap((agent) => (agent && 'env' in agent ? secretValues(agent.env) : [])),
+    ...[spec.generator, spec.validator, spec.escalation?.generator].flatMap((agent) => (agent && 'env' in agent ? secretValues(agent.env) : [])),
   ]);
   return redactor;
 }

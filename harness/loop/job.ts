@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { CLEAN_ROOM_ID, type Check } from '../spec/check.js';
-import { loadSpec } from '../spec/load.js';
 import { badSpec, describeSource, type Problem } from '../spec/problems.js';
 import { hasJudge, loadRecordings } from '../spec/recordings.js';
 import { usesRealNetwork } from '../spec/signer.js';
 import { resolveSkills, type Skill, type SkillsRepo } from '../spec/skills.js';
 import { sourceOfKey, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
+import { loadWithTask, type Task } from '../spec/task.js';
 import { loadTurns } from '../spec/turns.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
@@ -31,6 +31,12 @@ export interface JobOptions {
   judging?: Judging;
   /** Do again the increments that the project's history says were delivered. */
   fresh?: boolean;
+  /** The run to go on with, or `latest`. */
+  continue?: string;
+  /** Approve the continued run's result, and do no more than deliver it. */
+  approve?: boolean;
+  policy?: { rollback?: boolean; escalateAfter?: number; stopOnEscalation?: boolean };
+  task?: Task;
 }
 
 /** All that a run needs, read and checked before anything starts. */
@@ -41,6 +47,10 @@ export interface Job extends JobOptions {
   /** Each assertion's id and recording. */
   recordings: [string, string][];
   maxAttempts: number;
+  /** By a flag or a variable, and not by the spec. */
+  maxAttemptsAsked?: number;
+  /** Which increment this is, where there are several, and the titles of those that are done. */
+  part?: { number: number; of: number; done: string[] };
   /** What the verdict leaves out, of which the user is warned. */
   caveats: string[];
 }
@@ -61,7 +71,7 @@ export async function prepareJob(
   env: Environment,
   signal: AbortSignal,
 ): Promise<Preparation> {
-  const loaded = loadSpec(specPath);
+  const loaded = loadWithTask(specPath, options.task);
   if (!loaded.spec) return { checks: [], inputs: [], paid: false, job: badSpec(loaded.problems) };
   const problems = [...loaded.problems];
   const chosen = narrowed(loaded.spec, options, problems);
@@ -75,14 +85,15 @@ export async function prepareJob(
     problems.push({ file: spec.file, line: 1, message: 'The spec has no check at all.', remedy });
   }
   if (!options.validate) problems.push(...refusedForRun(spec));
-  if (!options.validate && spec.generator.provider === 'replay') loadTurns(spec.generator.turns, problems);
+  const generators = options.validate ? [] : [spec.generator, spec.escalation.generator ?? spec.generator];
+ for (const agent of new Set(generators)) if (agent.provider === 'replay') loadTurns(agent.turns, problems);
   if (options.validate?.cleanRoom ?? true) {
     const description = 'All of the above also holds in a fresh checkout of the files that git does not ignore.';
     checks.push({ id: CLEAN_ROOM_ID, tier: 'clean-room', description });
   }
 
   const hasPaidAgent =
-    (!options.validate && spec.generator.provider !== 'replay') || (hasJudge(spec) && options.judging !== 'frozen');
+    generators.some(({ provider }) => provider !== 'replay') || (hasJudge(spec) && options.judging !== 'frozen');
   const paid = (hasPaidAgent || usesRealNetwork(spec)) && loaded.problems.length === 0;
   const known = { checks, inputs: spec.inputs, paid };
   if (problems.length > 0) return { ...known, job: badSpec(problems) };
@@ -95,12 +106,13 @@ export async function prepareJob(
     recordings,
     caveats,
     maxAttempts: options.maxAttempts ?? spec.maxAttempts,
+ maxAttemptsAsked: options.maxAttempts,
   };
   return { ...known, job: occupiedRecording(job) ?? withRealWorkspace(job) };
 }
 
-function occupiedRecording({ record }: Job): Abort | undefined {
-  if (!record || !existsSync(record) || (statSync(record).isDirectory() && readdirSync(record).length === 0))
+function occupiedRecording({ record, continue: continued }: Job): Abort | undefined {
+  if (!record || continued || !existsSync(record) || (statSync(record).isDirectory() && readdirSync(record).length === 0))
     return undefined;
   return new Abort('bad-spec', `${record} is not an empty folder.\nA recording overwrites nothing: name a new folder.`);
 }

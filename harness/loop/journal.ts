@@ -3,26 +3,35 @@ import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { logEntryOf, notesOf, REPORT_FILE } from '../report/cross-run-logs.js';
 import { FORMAT_VERSION, type Ending, type EventBody } from '../report/events.js';
+import { HANDOFF_FILE, handoffOf } from '../report/handoff.js';
+import { stateOf } from '../report/replay-log.js';
 import { reportOf, type Report } from '../report/report.js';
-import { stateOf, type RunState } from '../report/state.js';
+import { lastAllowedAttempt, type RunState } from '../report/state.js';
 import type { Progress } from '../report/verdict.js';
+import type { Usage } from '../spec/usage.js';
 import { messageOf } from '../system/abort.js';
+import { unlessGone } from '../system/process-tree.js';
 import type { Redactor } from '../system/redactor.js';
 import { oneLine } from '../system/text.js';
 import { EventLog } from './event-log.js';
 import type { Job } from './job.js';
+import { writeStatus, type Status } from './status-file.js';
 import type { HarnessEvent } from './surroundings.js';
 
 const ACTIVITY_INTERVAL_MS = 250;
-
-export type Phase = 'starting' | 'seeding' | 'generating' | 'repairing' | 'checking' | 'clean room' | 'finished';
+const HEARTBEAT_MS = 2000;
 
 /** Records a run: the event log, the files that are derived from it, and live progress. */
 export class Journal {
-  attempt = 0;
+  cycle: number;
+  increment: number;
+  attempt: number;
+  turnUsage: Usage | undefined;
   readonly #log: EventLog;
-  #phase: Phase = 'starting';
+  #state: RunState | undefined;
+  #shown: Pick<Status, 'phase' | 'activity' | 'updatedAt'> = { phase: 'starting', activity: '', updatedAt: '' };
   #activity: { text: string; timer: NodeJS.Timeout } | undefined;
+  #heartbeat: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly job: Job,
@@ -31,6 +40,8 @@ export class Journal {
     private readonly onEvent: (event: HarnessEvent) => void,
   ) {
     this.#log = new EventLog(directory);
+    const last = this.#log.events.at(-1);
+    [this.cycle, this.increment, this.attempt] = [last?.cycle ?? 1, last?.increment ?? 1, last?.attempt ?? 0];
   }
 
   get isEmpty(): boolean {
@@ -38,22 +49,23 @@ export class Journal {
   }
 
   get state(): RunState {
-    return stateOf(this.#log.events);
+    return (this.#state ??= stateOf(this.#log.events));
   }
 
   record(body: EventBody): void {
-    const event = this.#log.append(
-      { spec: this.job.spec.name, trial: 1, increment: 1, cycle: 1, attempt: this.attempt },
-      body,
-    );
+    const { cycle, increment, attempt, job } = this;
+    const event = this.#log.append({ spec: job.spec.name, trial: 1, increment, cycle, attempt }, body);
+    this.#state = undefined;
     this.onEvent(event);
     const entry = logEntryOf(event, this.state);
-    if (entry) this.#appendAcrossRuns(this.job.spec.logging.jsonl, `${JSON.stringify(entry)}\n`);
+    if (entry) this.#appendAcrossRuns(job.spec.logging.jsonl, `${JSON.stringify(entry)}\n`);
   }
 
-  phase(phase: Phase, step?: string): void {
+  phase(phase: Status['phase'], step?: string): void {
     this.#dropActivity();
-    this.#phase = phase;
+    this.#shown.phase = phase;
+    // A status that cannot be written is noticed at the next phase.
+    this.#heartbeat ??= setInterval(() => unlessGone(() => this.#writeStatus()), HEARTBEAT_MS).unref();
     this.#publish('phase', step ? `${phase}: ${step}` : phase);
   }
 
@@ -70,7 +82,7 @@ export class Journal {
   }
 
   warn(message: string): void {
-    if (this.#phase === 'finished') return;
+    if (this.#shown.phase === 'finished' || this.isEmpty) return;
     this.record({ type: 'warning', message: this.redactor.redact(message) });
     this.note(`warning: ${message}`);
   }
@@ -79,15 +91,25 @@ export class Journal {
     if (!this.state.warnings.some((warning) => warning.message === message)) this.warn(message);
   }
 
-  finish({ kind, message }: Ending): Report {
+  /** `tree` is the workspace as the run leaves it, by which the user's later edits are told apart. */
+  finish({ kind, message }: Ending, tree?: string): Report {
     this.#dropActivity();
-    this.record({ type: 'run-finished', ending: { kind, message: message && this.redactor.redact(message) } });
+    clearInterval(this.#heartbeat);
+    this.record({ type: 'run-finished', ending: { kind, message: message && this.redactor.redact(message) }, tree });
+    return this.publishEnding();
+  }
+
+  /** The status is written last, so it shows whether the other files were. */
+  publishEnding(): Report {
     const { state } = this;
     const report = reportOf(state, state.finished!);
-    for (const file of [`reports/cycle-${report.cycle}.json`, REPORT_FILE]) this.#writeJson(file, report);
+    const json = `${JSON.stringify(report, null, 2)}\n`;
+    for (const file of [`reports/cycle-${report.cycle}.json`, REPORT_FILE]) this.#write(file, json);
+    if (!this.job.validate) this.#write(HANDOFF_FILE, handoffOf(state, report));
     this.#appendAcrossRuns(this.job.spec.logging.notes, notesOf(report));
-    this.#phase = 'finished';
-    this.#writeStatus(kind, { passed: report.passed, ending: kind });
+    const { passed, finishedAt, ending } = report;
+    this.#shown = { phase: 'finished', activity: ending.kind, updatedAt: finishedAt };
+    this.#writeStatus({ passed, finishedAt, ending: ending.kind });
     return report;
   }
 
@@ -100,29 +122,37 @@ export class Journal {
 
   #publish(kind: Progress['kind'], raw: string): void {
     const text = oneLine(this.redactor.redact(raw), kind === 'note' ? 500 : 200);
-    if (kind !== 'note') this.#writeStatus(text);
-    this.onEvent({ type: 'progress', kind, text, attempt: this.attempt, maxAttempts: this.job.maxAttempts });
+    if (kind !== 'note') {
+      Object.assign(this.#shown, { activity: text, updatedAt: new Date().toISOString() });
+      this.#writeStatus();
+    }
+    this.onEvent({ type: 'progress', kind, text, attempt: this.attempt, maxAttempts: this.#maxAttempts() });
   }
 
-  #writeStatus(activity: string, final: object = {}): void {
-    this.#writeJson('status.json', {
+  #maxAttempts(): number {
+    return this.state.leg ? lastAllowedAttempt(this.state) : Math.max(this.attempt, this.state.plan.maxAttempts);
+  }
+
+  #writeStatus(final: Partial<Status> = {}): void {
+    const { cycle, increment, attempt, turnUsage } = this;
+    writeStatus(this.directory, {
       formatVersion: FORMAT_VERSION,
       specName: this.job.spec.name,
       pid: process.pid,
-      phase: this.#phase,
-      activity,
-      attempt: this.attempt,
-      maxAttempts: this.job.maxAttempts,
-      startedAt: this.#log.events[0]?.at,
-      updatedAt: new Date().toISOString(),
+      ...this.#shown,
+      cycle,
+      increment,
+      attempt,
+      maxAttempts: this.#maxAttempts(),
+      turnUsage,
+      startedAt: this.state.started.at,
+      heartbeatAt: new Date().toISOString(),
       ...final,
     });
   }
 
-  #writeJson(file: string, value: object): void {
-    writeFileAtomic.sync(path.join(this.directory, file), `${JSON.stringify(value, null, 2)}\n`, {
-      fsync: file !== 'status.json',
-    });
+  #write(file: string, text: string): void {
+    writeFileAtomic.sync(path.join(this.directory, file), text, { fsync: !this.job.validate });
   }
 
   /** A shared log that cannot be written must not cost the run. */

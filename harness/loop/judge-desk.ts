@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, statSync, writeFileSync, createReadStream } from 'node:fs';
 import path from 'node:path';
 import { text as readStream } from 'node:stream/consumers';
-import { usageOfTurns } from '../report/state.js';
+import { msInBudget, usageInBudget } from '../report/state.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 import { fileDigest } from '../system/file-digest.js';
 import { withScratch } from '../system/scratch.js';
@@ -59,7 +59,7 @@ async function ask(
   { prompt: text, mcp, appUrl, scratch }: Call,
 ): Promise<JudgeAnswer | undefined> {
   const { attempt, state } = run.journal;
-  if (capReached(run.spec.budget, usageOfTurns(state), Date.now() - Date.parse(state.started.at))) return undefined;
+  if (capReached(run.spec.budget, usageInBudget(state), msInBudget(state, Date.now()))) return undefined;
   const earlier = state.agentCalls.filter((call) => call.role === 'judge' && call.attempt === attempt).length;
   const name = `validator-attempt-${attempt}${earlier > 0 ? `-${earlier + 1}` : ''}`;
   const prompt = run.redactor.redact(text);

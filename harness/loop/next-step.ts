@@ -1,54 +1,79 @@
-import type { Ending } from '../report/events.js';
-import { latestOutcomes, usageOfTurns, type Attempt, type RunState } from '../report/state.js';
-import { failed, holds } from '../spec/check.js';
-import type { AgentConfig } from '../spec/schemas/agent.js';
-import type { Budget } from '../spec/schemas/budget.js';
+import type { Ending, EventOf } from '../report/events.js';
+import { isDone, lastAttemptNumber, latestOutcomes, usageInBudget, type Leg, type RunState } from '../report/state.js';
+import { holds } from '../spec/check.js';
+import { count } from '../system/text.js';
 import { whyNoMoreTurns } from './budget.js';
+import { attemptsWithoutProgress, betterRoundBefore } from './progress.js';
+
+export type Opening = EventOf<'increment-started'>['opening'];
 
 export type Step =
-  | { kind: 'seed' }
-  | { kind: 'generate' | 'check'; attempt: number }
+  | { kind: 'seed' | 'accept' | 'escalate' }
+  | { kind: 'open'; increment: number; opening: Opening }
+  | { kind: 'generate' | 'continue' | 'commit' | 'check'; attempt: number }
   | { kind: 'repair'; attempt: number; prompt: string }
+  | { kind: 'roll-back'; to: string }
+  | { kind: 'deliver'; passed: EventOf<'increment-passed'> }
   | { kind: 'finish'; ending: Ending };
 
-/** The loop's whole policy. It reads only the log, so starting a run and resuming one are the same thing. */
-export function nextStep(state: RunState, budget: Budget = {}): Step {
-  const { mode, maxAttempts } = state.started;
-  const last = state.attempts.at(-1);
-  if (!last) {
-    if (mode === 'validate') return { kind: 'check', attempt: 0 };
-    return state.seeded ? { kind: 'generate', attempt: 1 } : { kind: 'seed' };
-  }
-  if (last.turn?.blocked !== undefined) {
-    return {
-      kind: 'finish',
-      ending: { kind: 'blocked', message: `The agent says that it is blocked:\n${last.turn.blocked}` },
-    };
-  }
-  if (!last.checked) return { kind: 'check', attempt: last.number };
+const finish = (kind: Ending['kind'], message?: string): Step => ({ kind: 'finish', ending: { kind, message } });
 
-  const outcomes = latestOutcomes(state);
-  if (outcomes.every(holds)) return { kind: 'finish', ending: { kind: 'passed' } };
-  const prompt = last.checked.repairPrompt;
-  const canRepair = prompt !== undefined && outcomes.some(failed) && last.number < maxAttempts;
-  if (!canRepair) return { kind: 'finish', ending: { kind: 'failed' } };
-  const message = whyNoMoreTurns(
-    budget,
-    usageOfTurns(state),
-    Date.parse(state.updatedAt) - Date.parse(state.started.at),
-  );
-  return message
-    ? { kind: 'finish', ending: { kind: 'failed', message } }
-    : { kind: 'repair', attempt: last.number + 1, prompt };
+/** The loop's whole policy. It reads only the log, so starting a run and resuming one are the same thing. */
+export function nextStep(state: RunState): Step {
+  if (state.plan.mode === 'validate') return state.verdict ? byTheChecks(state) : { kind: 'check', attempt: 0 };
+  if (!state.seeded) return { kind: 'seed' };
+  if (state.openTurn?.returned) return { kind: 'commit', attempt: state.openTurn.latest.attempt };
+  return state.leg ? withinLeg(state, state.leg) : betweenLegs(state);
 }
 
-/** Repairs use the cheaper model until one of them fixes nothing. */
-export function modelFor({ model, repairModel }: AgentConfig, { attempts }: RunState): string | undefined {
-  const idsOf = (attempt: Attempt | undefined, test: typeof holds): string[] =>
-    attempt?.checked?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
-  const eachFixedSomething = attempts.slice(1).every((repair, index) => {
-    const passing = new Set(idsOf(repair, holds));
-    return idsOf(attempts[index], failed).some((id) => passing.has(id));
-  });
-  return attempts.length > 0 && eachFixedSomething ? (repairModel ?? model) : model;
+function byTheChecks(state: RunState): Step {
+  return finish(latestOutcomes(state).every(holds) ? 'passed' : 'failed');
+}
+
+function betweenLegs(state: RunState): Step {
+  const { plan, verdict } = state;
+  const undelivered = [...state.passed.values()].find(
+    ({ digest, commit }) => !state.deliveries.some((made) => made.digest === digest && made.commit === commit),
+  );
+  if (undelivered && !plan.policy.humanGate) return { kind: 'deliver', passed: undelivered };
+  const pending = plan.increments.findIndex((increment) => !isDone(state, increment));
+  if (pending >= 0) return { kind: 'open', increment: pending + 1, opening: openingOf(state, pending) };
+  // All is built, but no round speaks for the workspace as it now is.
+  if (!verdict) return { kind: 'open', increment: plan.increments.length, opening: 'check' };
+  if (!latestOutcomes(state).every(holds)) return finish('failed');
+  if (plan.policy.humanGate && !state.approvals.some(({ tree }) => tree === verdict.tree))
+    return finish('awaiting-approval', 'Every check passes, and the spec asks for a person to approve the result.');
+  return undelivered ? { kind: 'deliver', passed: undelivered } : finish('passed');
+}
+
+/** Checks cost less than a turn, so they come first unless the agent has something new to hear. */
+function openingOf({ plan, legs }: RunState, index: number): Opening {
+  const { file, digest } = plan.increments[index]!;
+  const worked = legs.findLast((leg) => leg.started.file === file && leg.attempts.length > 0);
+  if (!worked) return 'generate';
+  return worked.started.digest !== digest || worked.attempts.at(-1)?.turn.blocked !== undefined ? 'continue' : 'check';
+}
+
+function withinLeg(state: RunState, leg: Leg): Step {
+  const { plan, verdict } = state;
+  const attempt = lastAttemptNumber(state);
+  const last = leg.attempts.at(-1);
+  if (!last && leg.started.opening !== 'check') return { kind: leg.started.opening, attempt: attempt + 1 };
+  if (last?.turn.blocked !== undefined)
+    return finish('blocked', `The agent says that it is blocked:\n${last.turn.blocked}`);
+  if (!verdict) return { kind: 'check', attempt };
+  if (verdict.validation.outcomes.every(holds)) return { kind: 'accept' };
+
+  const better = plan.policy.rollback && last?.checked === verdict ? betterRoundBefore(leg, verdict) : undefined;
+  if (better?.commit) return { kind: 'roll-back', to: better.commit };
+  const prompt = verdict.repairPrompt;
+  if (prompt === undefined) return finish('failed');
+  const { escalation, budget } = plan.policy;
+  const isStalled = escalation && !leg.escalated && attemptsWithoutProgress(leg) >= escalation.after;
+  if (isStalled && escalation.action === 'stop')
+    return finish('escalated', `${count(escalation.after, 'attempt')} in a row made no progress.`);
+  if (leg.attempts.length >= plan.maxAttempts) return finish('failed');
+  const message = whyNoMoreTurns(budget, usageInBudget(state), state.spent.ms);
+  if (message) return finish('failed', message);
+  return isStalled ? { kind: 'escalate' } : { kind: 'repair', attempt: attempt + 1, prompt };
 }

@@ -1,10 +1,11 @@
-import type { RunState } from '../report/state.js';
+import { lastAllowedAttempt, lastAttemptNumber, type RunState } from '../report/state.js';
 import { failed, holds, type Outcome, type TierName } from '../spec/check.js';
 import { chainOf } from '../spec/signer.js';
 import type { Spec } from '../spec/spec.js';
 import { fillTemplate, type TemplateValues } from '../spec/templates.js';
 import { SKILLS_FOLDER, VENDORED_CONTRACT, VENDORED_PRD } from '../spec/workspace-layout.js';
-import { clip, count, firstLines, indent, oneLine } from '../system/text.js';
+import { clip, count, firstFew, indent, oneLine } from '../system/text.js';
+import { describeChanges } from './brief-changes.js';
 import { forAgent } from './conceal.js';
 import { describeFailures } from './failure-list.js';
 import type { Job } from './job.js';
@@ -26,30 +27,49 @@ const SCOPES = {
     'Scope: runtime. The app fails when it is built or run. Reproduce each failure, find its cause, and mend that.',
 };
 
-export function generatorPrompt(job: Job): string {
-  return fillTemplate<'generate'>(job.spec.prompts.generate, sharedValues(job, 1));
+export const TURN_AGAIN =
+  'An earlier try at this very turn was interrupted. What it wrote is still in the folder, and may be unfinished.';
+
+/** Whether the next turn is the first of a later cycle. */
+export function opensLaterCycle({ plan, attempts }: RunState): boolean {
+  return plan.cycle > 1 && attempts.at(-1)?.turn.cycle !== plan.cycle;
+}
+
+export function generatorPrompt(job: Job, state: RunState): string {
+  return fillTemplate<'generate'>(job.spec.prompts.generate, sharedValues(job, state));
+}
+
+export function continuePrompt(job: Job, state: RunState, failures: Outcome[]): string {
+  const values = { ...sharedValues(job, state), changes: describeChanges(state) };
+  const fill = (list: string): string =>
+    fillTemplate<'continue'>(job.spec.prompts.continue, { ...values, failures: list });
+  if (failures.length > 0) return withFailures(fill, failures, job);
+  return fill('The checks have not run on this brief yet.');
 }
 
 export function repairPrompt(job: Job, state: RunState, failures: Outcome[], outcomes: Outcome[]): string {
+  // A repair prompt counts on a turn that has just read the brief.
+  if (state.leg?.attempts.length === 0) return continuePrompt(job, state, failures);
   const isOnly = (tier: TierName): boolean => {
     const ids = new Set(job.checks.filter((check) => check.tier === tier).map(({ id }) => id));
     return failures.every(({ id }) => ids.has(id));
   };
   const values = {
-    ...sharedValues(job, (state.attempts.at(-1)?.number ?? 0) + 1),
+    ...sharedValues(job, state),
     scope: SCOPES[isOnly('static') ? 'static' : isOnly('semantic') ? 'semantic' : 'runtime'],
     progress: describeProgress(job, state, outcomes),
   };
   const fill = (list: string): string => fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list });
-  return fill(
-    describeFailures(
-      forAgent(failures, job.checks),
-      Math.max(MAX_SECTION_BYTES, MAX_PROMPT_BYTES - Buffer.byteLength(fill(''))),
-    ),
-  );
+  return withFailures(fill, failures, job);
 }
 
-function sharedValues({ spec, checks, skills, maxAttempts }: Job, attempt: number): TemplateValues<'generate'> {
+/** The failures get the room that the rest of the prompt leaves. */
+function withFailures(fill: (list: string) => string, failures: Outcome[], { checks }: Job): string {
+  const room = Math.max(MAX_SECTION_BYTES, MAX_PROMPT_BYTES - Buffer.byteLength(fill('')));
+  return fill(describeFailures(forAgent(failures, checks), room));
+}
+
+function sharedValues({ spec, checks, skills, part }: Job, state: RunState): TemplateValues<'generate'> {
   const brief = spec.prd[0]?.text.trim() ?? '';
   return {
     name: oneLine(spec.name, 200),
@@ -57,7 +77,7 @@ function sharedValues({ spec, checks, skills, maxAttempts }: Job, attempt: numbe
       Buffer.byteLength(brief) <= MAX_BRIEF_BYTES
         ? brief
         : `The brief is too long to repeat here. Read all of ${VENDORED_PRD}.`,
-    rules: clip(describeRules(spec, skills), MAX_SECTION_BYTES),
+    rules: clip(describePart(part) + describeRules(spec, skills), MAX_SECTION_BYTES),
     checks: clip(
       checks
         .filter(({ hidden }) => !hidden)
@@ -65,9 +85,15 @@ function sharedValues({ spec, checks, skills, maxAttempts }: Job, attempt: numbe
         .join('\n'),
       MAX_CHECKS_BYTES,
     ),
-    attempt: String(attempt),
-    maxAttempts: String(maxAttempts),
+    attempt: String(lastAttemptNumber(state) + 1),
+    maxAttempts: String(lastAllowedAttempt(state)),
   };
+}
+
+function describePart(part: Job['part']): string {
+  if (!part) return '';
+  const done = part.done.length > 0 ? ` These are built, and must keep working: ${part.done.join('; ')}` : '';
+  return `- The brief is increment ${part.number} of ${part.of}. Build that alone.${done}\n`;
 }
 
 function describeRules(
@@ -111,17 +137,19 @@ function addressVariables(network: string): string[] {
   ];
 }
 
-function describeProgress({ checks }: Job, { attempts }: RunState, all: Outcome[]): string {
+function describeProgress({ checks }: Job, { leg, edits }: RunState, all: Outcome[]): string {
   const hidden = new Set(checks.filter((check) => check.hidden).map(({ id }) => id));
   const outcomes = all.filter(({ id }) => !hidden.has(id));
-  const turn = attempts.at(-1)?.turn;
-  const earlier = new Map(attempts.at(-2)?.checked?.validation.outcomes.map((outcome) => [outcome.id, outcome]));
+  const { turn, checked, rolledBack } = leg?.attempts.at(-1) ?? {};
+  const before = checked ? undefined : leg?.rounds.at(-1);
+  const earlier = new Map(before?.validation.outcomes.map((outcome) => [outcome.id, outcome]));
+  const edited = edits.filter(({ by, at }) => by === 'user' && at > (turn?.at ?? '')).flatMap(({ files }) => files);
   const moved = (from: (outcome: Outcome) => boolean, to: (outcome: Outcome) => boolean): string[] =>
     outcomes
       .filter((outcome) => to(outcome) && earlier.has(outcome.id) && from(earlier.get(outcome.id)!))
       .map(({ id }) => id);
   const list = (label: string, ids: string[]): string[] =>
-    earlier.size > 0 ? [`- ${label}: ${clip(firstLines(ids, 20), 1200).replaceAll('\n', ', ') || 'nothing'}`] : [];
+    earlier.size > 0 ? [`- ${label}: ${clip(firstFew(ids, 20), 1200) || 'nothing'}`] : [];
   const waiting = outcomes.filter(({ status }) => status === 'not-run').length;
   return [
     `- ${outcomes.filter(holds).length} of ${count(outcomes.length, 'listed check')} pass.`,
@@ -130,6 +158,8 @@ function describeProgress({ checks }: Job, { attempts }: RunState, all: Outcome[
       : []),
     ...list('The last attempt fixed', moved(failed, holds)),
     ...list('The last attempt broke', moved(holds, failed)),
+    ...(rolledBack ? [`- The last attempt was undone, so find another way. It broke: ${clip(firstFew(rolledBack.broke.filter((id) => !hidden.has(id)), 20), 1200) || 'a check that is not shown to you'}`] : []),
+ ...(edited.length > 0 ? [`- A person has since edited these files. Keep that work: ${firstFew(edited, 30)}`] : []),
     ...(turn && turn.ending !== 'finished'
       ? [`- In the last attempt the agent ${turn.summary}, so its work may be unfinished.`]
       : []),

@@ -9,8 +9,6 @@ export function refusedForRun(spec: Spec): Problem[] {
   const problems: Problem[] = [];
   const refuse = (key: keyof SpecFile, message: string, remedy: string): void =>
     void problems.push({ ...sourceOfKey(spec, key), message, remedy });
-  const notYet = (key: keyof SpecFile, feature: string, remedy: string): void =>
-    refuse(key, `"${key}" asks for ${feature}, which this version cannot do.`, remedy);
 
   if (!spec.lines.prd && spec.prd.length === 0)
     refuse('prd', '"prd" is missing.', 'Name the Markdown file that says what to build.');
@@ -25,6 +23,7 @@ export function refusedForRun(spec: Spec): Problem[] {
       'Use "budget.tokens" instead.',
     );
   }
-  if (spec.prd.length > 1) notYet('prd', 'several increments', 'Give one PRD.');
+  if (new Set(spec.prd.map(({ file }) => file)).size < spec.prd.length)
+ refuse('prd', '"prd" lists a file twice.', 'Give each increment a file of its own.');
   return problems;
 }

@@ -1,29 +1,46 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { infrastructure, messageOf } from '../system/abort.js';
 import { slug } from '../system/text.js';
 import type { Job } from './job.js';
+import { findRun, labelOf, listRuns, VALIDATION_SUFFIX } from './stored-run.js';
 
-export function createRunDirectory({ spec, validate }: Job): string {
-  const { runs } = spec;
+/** The directory of the run that the job continues, or a new one. */
+export function directoryFor(job: Job): string {
+  const { spec, validate } = job;
+  const label = `${slug(spec.name)}${validate ? VALIDATION_SUFFIX : ''}`;
+  const continued = validate ? undefined : job.continue;
+  const existing = continued && findRun(continued, listRuns([spec.runs]).filter((run) => labelOf(run) === label));
   try {
-    mkdirSync(runs, { recursive: true });
-    if (spec.seed?.from.kind === 'project' && !existsSync(path.join(runs, '.gitignore')))
-      writeFileSync(path.join(runs, '.gitignore'), '*\n');
-    const folder = claimFolder(realpathSync(runs), `${slug(spec.name)}${validate ? '-validate' : ''}`);
-    for (const part of ['prompts', 'logs', 'cache', 'reports']) mkdirSync(path.join(folder, part));
-    writeFileSync(path.join(folder, '.gitignore'), '*\n');
-    // npm and Node look upwards for a package.json. In a workspace that has none they must find this, not the user's.
-    writeFileSync(path.join(folder, 'package.json'), '{ "private": true }\n');
-    // Likewise for tools that load the nearest .env, as Gemini does.
-    writeFileSync(path.join(folder, '.env'), '');
-    return folder;
+    if (existing) return furnish(existing);
+    mkdirSync(spec.runs, { recursive: true });
+    if (spec.seed?.from.kind === 'project' && !existsSync(path.join(spec.runs, '.gitignore')))
+      writeFileSync(path.join(spec.runs, '.gitignore'), '*\n');
+    return furnish(claimFolder(realpathSync(spec.runs), label));
   } catch (error) {
     throw infrastructure(
-      `A run directory cannot be made in ${runs}: ${messageOf(error)}`,
+      `A run directory cannot be made in ${spec.runs}: ${messageOf(error)}`,
       'Check free disk space and permissions.',
     );
   }
+}
+
+const FURNITURE = {
+  '.gitignore': '*\n',
+  // npm and Node look upwards for a package.json. In a workspace that has none they must find this, not the user's.
+  'package.json': '{ "private": true }\n',
+  // Likewise for tools that load the nearest .env, as Gemini does.
+  '.env': '',
+};
+
+/** Adds what is missing, since a crash or an upload may have left any of it out. */
+export function furnish(folder: string): string {
+  for (const part of ['prompts', 'logs', 'cache', 'reports']) mkdirSync(path.join(folder, part), { recursive: true });
+  for (const [name, text] of Object.entries(FURNITURE)) {
+    const file = path.join(folder, name);
+    if (!statSync(file, { throwIfNoEntry: false })?.size) writeFileSync(file, text);
+  }
+  return folder;
 }
 
 function claimFolder(runs: string, name: string): string {

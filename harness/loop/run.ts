@@ -1,5 +1,3 @@
-import { mkdtempSync, realpathSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Agent } from '../agents/agent.js';
 import { pathMatcher } from '../spec/path-pattern.js';
@@ -7,7 +5,7 @@ import type { AgentConfig } from '../spec/schemas/agent.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { confineGit } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
-import { remove } from '../system/scratch.js';
+import { makeScratch, remove } from '../system/scratch.js';
 import type { Chain } from '../tiers/chain/chain.js';
 import { networkVariables } from '../tiers/chain/network.js';
 import type { Host } from '../tiers/tier.js';
@@ -17,13 +15,13 @@ import { History } from '../workspace/history.js';
 import { shippedFiles } from '../workspace/shipped-files.js';
 import { agentOf } from './agent-setup.js';
 import { checksEnvironment, redactorFor } from './environments.js';
+import { jobOfIncrement } from './increments.js';
 import type { Job } from './job.js';
 import { Journal } from './journal.js';
 import type { Surroundings } from './surroundings.js';
 
 /** What the steps of one run share. */
 export class Run {
-  readonly spec: ListedSpec;
   readonly workspace: string;
   readonly redactor: Redactor;
   readonly journal: Journal;
@@ -34,18 +32,37 @@ export class Run {
   chain: Chain | undefined;
   readonly #agents = new Map<AgentConfig, Agent>();
   readonly #homes = new Map<AgentConfig, string>();
+  #part: { key: string; job: Job } | undefined;
 
   constructor(
-    readonly job: Job,
+    readonly wholeJob: Job,
     readonly directory: string,
     readonly surroundings: Surroundings,
   ) {
-    this.spec = job.spec;
+    const job = wholeJob;
     this.recordings = new Map(job.recordings);
     this.workspace = job.validate?.workspace ?? this.path('workspace');
     this.redactor = redactorFor(surroundings.env, job.spec);
     this.journal = new Journal(job, directory, this.redactor, surroundings.onEvent);
     this.history = new History(this.path('history.git'), this.workspace);
+  }
+
+  /** The part of the job that the present increment has. */
+  get job(): Job {
+    const { wholeJob, journal } = this;
+    if (journal.isEmpty) return wholeJob;
+    const key = `${journal.increment} ${journal.state.legs.length}`;
+    if (this.#part?.key !== key) this.#part = { key, job: jobOfIncrement(wholeJob, journal.state, journal.increment) };
+    return this.#part.job;
+  }
+
+  get spec(): ListedSpec {
+    return this.job.spec;
+  }
+
+  get generator(): AgentConfig {
+    const { generator, escalation } = this.spec;
+    return (this.journal.state.leg?.escalated && escalation.generator) ?? generator;
   }
 
   path(...parts: string[]): string {
@@ -70,9 +87,7 @@ export class Run {
 
   /** An isolated agent's HOME. It lasts from turn to turn, since the conversation to resume is kept there. */
   homeFor(config: AgentConfig): string | undefined {
-    if (config.isolate && !this.#homes.has(config)) {
-      this.#homes.set(config, realpathSync(mkdtempSync(path.join(tmpdir(), 'harness-home-'))));
-    }
+    if (config.isolate && !this.#homes.has(config)) this.#homes.set(config, makeScratch('home'));
     return this.#homes.get(config);
   }
 

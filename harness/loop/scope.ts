@@ -8,7 +8,7 @@ import { overrideAgent } from './agent-override.js';
 import type { JobOptions } from './job.js';
 
 /** The part of a spec that the command asks for. */
-export function narrowed(spec: Spec, { validate, judging, agent }: JobOptions, problems: Problem[]): Spec {
+export function narrowed(spec: Spec, { validate, judging, agent, policy }: JobOptions, problems: Problem[]): Spec {
   if (validate?.onlySemantic && !hasJudge(spec)) {
     problems.push({
       ...sourceOfKey(spec, 'validator'),
@@ -16,7 +16,7 @@ export function narrowed(spec: Spec, { validate, judging, agent }: JobOptions, p
       remedy: 'Give it a "contract" and an enabled "validator".',
     });
   }
-  if (!validate) return { ...spec, generator: overrideAgent(spec.generator, agent) };
+  if (!validate) return withPolicy({ ...spec, generator: overrideAgent(spec.generator, agent) }, policy);
   // `validate` is free, so it takes in Tier 3 only as replays.
   const validator = validate.onlySemantic || judging === 'frozen' ? spec.validator : undefined;
   // Nor does it spend HBAR, unless Tier 3 was asked for and needs the signer.
@@ -31,6 +31,15 @@ export function narrowed(spec: Spec, { validate, judging, agent }: JobOptions, p
     commands: [],
     tests: { ...spec.tests, vitest: [], playwright: [] },
     smoke: spec.smoke && { ...spec.smoke, routes: [] },
+  };
+}
+
+function withPolicy(spec: Spec, policy: JobOptions['policy'] = {}): Spec {
+  const { after, stop, generator } = spec.escalation;
+  return {
+    ...spec,
+    rollback: policy.rollback ?? spec.rollback,
+    escalation: { after: policy.escalateAfter ?? after, stop: policy.stopOnEscalation ?? stop, generator },
   };
 }
 

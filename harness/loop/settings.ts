@@ -3,12 +3,11 @@ import type { Environment } from '../system/environment.js';
 import type { JobOptions } from './job.js';
 
 const DEFAULT_IDLE_MS = 10 * 60_000;
-const NOT_YET = ['HARNESS_CONTINUE'];
 
-export function wholeNumber(name: string, value: string | undefined): number | undefined {
+export function wholeNumber(name: string, value: string | undefined, least = 1): number | undefined {
   if (value === undefined) return undefined;
-  if (/^0*[1-9]\d{0,8}$/.test(value.trim())) return Number(value);
-  throw new Abort('bad-spec', `${name} must be a whole number from 1 up, not "${value}".`);
+  if (/^\d{1,9}$/.test(value.trim()) && Number(value) >= least) return Number(value);
+  throw new Abort('bad-spec', `${name} must be a whole number from ${least} up, not "${value}".`);
 }
 
 export function isOn(variable: string | undefined): boolean {
@@ -23,8 +22,6 @@ export function judgingOf(frozen = false, rejudge = false): JobOptions['judging'
 
 /** The settings that variables give. An empty variable counts as unset. */
 export function optionsFromEnvironment(env: Environment): JobOptions {
-  const refused = NOT_YET.find((name) => env[name]);
-  if (refused) throw new Abort('bad-spec', `${refused} is not supported by this version. Unset it.`);
   const number = (name: string): number | undefined => wholeNumber(name, env[name] || undefined);
   const timeoutSeconds = number('HARNESS_AGENT_TIMEOUT_S');
   return {
@@ -37,6 +34,7 @@ export function optionsFromEnvironment(env: Environment): JobOptions {
     },
     judging: judgingOf(isOn(env.HARNESS_FROZEN), isOn(env.HARNESS_REJUDGE)),
     skillsRepo: { repo: env.HARNESS_SKILLS_REPO || undefined, ref: env.HARNESS_SKILLS_REF || undefined },
+    continue: env.HARNESS_CONTINUE || undefined,
     maxAttempts: number('HARNESS_MAX_ATTEMPTS'),
     agentIdleMs: number('HARNESS_AGENT_IDLE_TIMEOUT_MS') ?? DEFAULT_IDLE_MS,
   };

@@ -1,12 +1,14 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { stateOf, type RunState } from '../report/state.js';
+import { stateOf } from '../report/replay-log.js';
+import type { RunState } from '../report/state.js';
 import { RUNS_FOLDER } from '../spec/workspace-layout.js';
 import { Abort } from '../system/abort.js';
 import { History } from '../workspace/history.js';
 import { readEvents } from './event-log.js';
 
 const RUN_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z-(.+)$/;
+export const VALIDATION_SUFFIX = '-validate';
 /** Where a project keeps the runs of its specs and of its recipe. */
 const RUNS_FOLDERS = [RUNS_FOLDER, path.join('.harness', RUNS_FOLDER)];
 
@@ -42,11 +44,11 @@ export function runAt(place: string): string | undefined {
   return isRun ? realpathSync(directory) : undefined;
 }
 
-/** A reference is `latest`, a run's id, its directory or its workspace. */
+/** A reference is a run's id, its directory, its workspace or `latest`, which prefers a run to a validation. */
 export function findRun(reference: string, candidates = listRuns()): string {
   const isLatest = reference.toLowerCase() === 'latest';
   const found = isLatest
-    ? candidates.at(-1)
+    ? (candidates.findLast((directory) => !directory.endsWith(VALIDATION_SUFFIX)) ?? candidates.at(-1))
     : (runAt(reference) ?? candidates.find((directory) => path.basename(directory) === reference));
   if (found) return found;
   const cause = isLatest ? 'There is no run yet.' : `${reference} is not a run.`;

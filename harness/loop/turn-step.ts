@@ -12,70 +12,91 @@ import { vendorContext } from '../workspace/vendor.js';
 import { askAgent } from './ask-agent.js';
 import { Audit } from './audit.js';
 import { forAgent } from './conceal.js';
+import { MAX_FILES_LISTED } from './edits.js';
 import { describeFailures } from './failure-list.js';
-import { modelFor } from './next-step.js';
+import { modelFor } from './progress.js';
+import { opensLaterCycle, TURN_AGAIN } from './prompts.js';
 import type { Run } from './run.js';
 import { snapshot } from './survey.js';
 
+/** The agent's process leaves this behind if it finishes, whether or not we live to see it. */
+export function receiptFile(run: Run): string {
+  return run.path('cache', 'turn-receipt');
+}
+
+function failuresToMend(run: Run): Outcome[] {
+  return forAgent(latestOutcomes(run.journal.state), run.job.checks).filter(earnsRepair);
+}
+
 /** Gives the agent one turn, and commits what it left. */
 export async function takeTurn(run: Run, role: 'generator' | 'repair', text: string): Promise<void> {
-  const { spec, workspace, history, journal } = run;
-  const { attempt, state } = journal;
+  const { spec, workspace, journal, generator: config } = run;
+  const { attempt, cycle, state } = journal;
   journal.phase(role === 'generator' ? 'generating' : 'repairing');
 
-  const before = await snapshot(run);
-  const failures = forAgent(latestOutcomes(state), run.job.checks).filter(earnsRepair);
+  const tree = await snapshot(run);
+  const failures = failuresToMend(run);
   const evidence = failures.flatMap(({ attachments = [] }) => attachments.map((attachment) => attachment.path));
-  const prompt = run.redactor.redact(text);
-  const promptFile = run.path('prompts', `${role}-attempt-${attempt}.txt`);
+  const isAgain = state.openTurn !== undefined && state.openTurn.first.tree !== tree;
+  const prompt = run.redactor.redact(isAgain ? `${text}\n${TURN_AGAIN}\n` : text);
+  const name = `${opensLaterCycle(state) ? `continue-cycle-${cycle}` : role}-attempt-${attempt}`;
+  const [promptFile, log] = [run.path('prompts', `${name}.txt`), run.path('logs', `${name}.log`)];
   writeFileSync(promptFile, prompt);
-  await remove(path.join(workspace, BLOCKED_FILE));
+  for (const file of [path.join(workspace, BLOCKED_FILE), receiptFile(run)]) await remove(file);
   await vendorContext(spec, workspace, {
     skills: run.path('cache', 'skills'),
     failures: failures.length > 0 ? describeFailures(failures, Infinity) : undefined,
   });
 
-  const log = run.path('logs', `${role}-attempt-${attempt}.log`);
-  const home = run.homeFor(spec.generator);
-  const allowed = [promptFile, run.path('cache', 'generator'), ...evidence, ...(home ? [home] : [])];
+  const home = run.homeFor(config);
   const audit = new Audit({
     workspace,
     home: home ?? homedir(),
-    allowed,
+    allowed: [promptFile, run.path('cache', 'generator'), ...evidence, ...(home ? [home] : [])],
     forbiddenCommands: spec.constraints.forbiddenCommands,
   });
-  journal.record({ type: 'turn-started', promptFile });
+  const model = modelFor(config, state.leg);
+  const earlier = state.leg?.attempts.at(-1);
+  // A stronger agent starts afresh: the conversation that stalled would only lead it the same way.
+  const isSameAgent = earlier?.started.provider === config.provider && state.leg?.escalated?.attempt !== earlier.number;
+  const resume = isSameAgent ? earlier.turn.session : undefined;
+  journal.record({ type: 'turn-started', promptFile, log, provider: config.provider, model, tree });
   const { output, ...result } = await askAgent(run, {
     role: 'generator',
-    config: spec.generator,
-    turn: {
-      prompt,
-      promptFile,
-      workspace,
-      log,
-      model: modelFor(spec.generator, state),
-      resume: state.attempts.at(-1)?.turn?.session,
-    },
+    config,
+    turn: { prompt, promptFile, workspace, log, model, resume, receipt: receiptFile(run) },
     visible: evidence,
     audit,
   });
+  journal.record({ type: 'turn-returned', ...run.redactor.redactValues(result) });
+  await commitTurn(run, output);
+}
 
+/** Commits the turn whose agent has returned. `output` is what would explain a crash. */
+export async function commitTurn(run: Run, output = ''): Promise<void> {
+  const { workspace, history, journal } = run;
+  const { first, latest, returned } = journal.state.openTurn!;
+  const { ending, summary, exitCode, durationMs, lastWords, session } = returned!;
   mkdirSync(workspace, { recursive: true });
   const known = run.redactor.size;
   const tree = await snapshot(run);
   // The agent printed these secrets before the scan could know of them.
-  if (run.redactor.size > known && existsSync(log)) await run.redactor.redactFile(log);
-  const changed = tree !== before;
+  if ((run.redactor.size > known || journal.state.plan.at > latest.at) && existsSync(latest.log))
+    await run.redactor.redactFile(latest.log);
   const blocked = readBlockedReason(run);
-  if (result.ending === 'crashed' && !changed && blocked === undefined) {
-    const remedy = `Check that it is logged in and has quota. Its full output is in ${log}.`;
-    throw infrastructure(`The agent ${result.summary} and changed nothing.`, remedy, output);
+  if (ending === 'crashed' && tree === latest.tree && blocked === undefined) {
+    const remedy = `Check that it is logged in and has quota. Its full output is in ${latest.log}.`;
+    throw infrastructure(`The agent ${summary} and changed nothing.`, remedy, output);
   }
-  if (result.ending !== 'finished') journal.warn(`The agent ${result.summary}.`);
-  const commit = await history.commit(tree, `Attempt ${attempt}`);
-  journal.record({ type: 'turn-finished', commit, changed, blocked, ...run.redactor.redactValues(result) });
+  if (ending !== 'finished') journal.warn(`The agent ${summary}.`);
+  const changed = tree !== first.tree;
+  if (!changed && blocked === undefined) journal.warn(`Attempt ${journal.attempt} changed nothing.`);
+  if (run.job.record) await record(run, run.job.record, { before: first.tree, tree, isBlocked: blocked !== undefined });
+  const files = (await history.changes(first.tree, tree)).slice(0, MAX_FILES_LISTED).map(({ file }) => file);
+  const commit = await history.commit(tree, `Attempt ${journal.attempt}`);
+  const result = run.redactor.redactValues({ ending, summary, exitCode, durationMs, lastWords, session });
+  journal.record({ type: 'turn-finished', commit, changed, files, blocked, ...result });
   await history.lendTo(workspace);
-  if (run.job.record) await record(run, run.job.record, { before, tree, failures, isBlocked: blocked !== undefined });
 }
 
 /** Giving up counts only with a reason. */
@@ -88,13 +109,13 @@ function readBlockedReason({ workspace, redactor }: Run): string | undefined {
 async function record(
   run: Run,
   recording: string,
-  turn: { before: string; tree: string; failures: Outcome[]; isBlocked: boolean },
+  turn: { before: string; tree: string; isBlocked: boolean },
 ): Promise<void> {
-  const { provider, model } = run.spec.generator;
+  const { provider, model } = run.generator;
   const changes = await run.history.changes(turn.before, turn.tree);
   if (turn.isBlocked) changes.push({ file: BLOCKED_FILE, kind: 'added' });
   // A recording has no secret or ignored file, so a replay need not fail the checks that such a file failed.
-  const answers = turn.failures
+  const answers = failuresToMend(run)
     .map(({ id }) => id)
     .filter((id) => id !== CLEAN_ROOM_ID && !/^(secret-|forbidden-file:)/.test(id));
   const description = `Recorded from ${provider}${model ? ` (${model})` : ''}.`;

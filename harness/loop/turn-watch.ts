@@ -1,5 +1,5 @@
 import type { AgentEvent } from '../agents/agent.js';
-import { usageOfTurns } from '../report/state.js';
+import { msInBudget, usageInBudget } from '../report/state.js';
 import { UNKNOWN_USAGE, type Usage } from '../spec/usage.js';
 import { clip, plain } from '../system/text.js';
 import type { Audit } from './audit.js';
@@ -24,8 +24,8 @@ export class TurnWatch {
     private readonly audit?: Audit,
   ) {
     const { state } = run.journal;
-    this.#earlier = usageOfTurns(state);
-    this.#startedAt = Date.parse(state.started.at);
+    this.#earlier = usageInBudget(state);
+    this.#startedAt = Date.now() - msInBudget(state, Date.now());
   }
 
   /** Its reason is the cap that was reached. */
@@ -43,7 +43,7 @@ export class TurnWatch {
       journal.activity((this.lastWords = clip(plain(event.text).trim(), 1500)));
     if (event.type === 'warning' && this.warnings.size < MAX_WARNINGS) this.warnings.add(event.message);
     if (event.type === 'usage') {
-      this.usage = event.usage;
+      this.usage = journal.turnUsage = event.usage;
       this.#enforceBudget();
     }
   }

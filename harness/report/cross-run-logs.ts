@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { failed, holds } from '../spec/check.js';
-import { firstLines, oneLine } from '../system/text.js';
+import { firstLines } from '../system/text.js';
 import { FORMAT_VERSION, type RunEvent } from './events.js';
+import { literal } from './markdown.js';
 import type { Report } from './report.js';
 import { attemptsSpent, type RunState } from './state.js';
 
@@ -10,7 +11,7 @@ export const REPORT_FILE = 'reports/report.json';
 /** An event's line in `harness.log.jsonl`, under the names that hedera-harness's users already parse. */
 export function logEntryOf(event: RunEvent, state: RunState): object | undefined {
   const fields = fieldsOf(event, state);
-  const { runDirectory } = state.started;
+  const { runDirectory } = state.plan;
   return (
     fields && { formatVersion: FORMAT_VERSION, timestamp: event.at, specName: event.spec, runDirectory, ...fields }
   );
@@ -21,10 +22,13 @@ function fieldsOf(event: RunEvent, state: RunState): object | undefined {
   switch (event.type) {
     case 'run-started':
       return { type: 'run_started' };
+    case 'cycle-started':
+    case 'resumed':
+      return { type: 'run_continued', cycle: event.cycle };
     case 'seeded':
-      return { type: 'workspace_seeded', seedCommitSha: event.commit, workspacePath: state.started.workspace };
+      return { type: 'workspace_seeded', seedCommitSha: event.commit, workspacePath: state.plan.workspace };
     case 'turn-started':
-      return { type: attempt === 1 ? 'generator_started' : 'repair_started', attempt, promptPath: event.promptFile };
+      return { type: state.leg?.attempts.length === 0 ? 'generator_started' : 'repair_started', attempt, promptPath: event.promptFile };
     case 'turn-finished': {
       const { exitCode, durationMs, commit: commitSha } = event;
       return {
@@ -47,7 +51,7 @@ function fieldsOf(event: RunEvent, state: RunState): object | undefined {
     }
     case 'run-finished': {
       const { kind } = event.ending;
-      const reportPath = path.join(state.started.runDirectory, REPORT_FILE);
+      const reportPath = path.join(state.plan.runDirectory, REPORT_FILE);
       return {
         type: 'run_finished',
         passed: kind === 'passed',
@@ -73,8 +77,4 @@ export function notesOf(report: Report): string {
     ...(findings.length > 0 ? [firstLines(findings, 20)] : []),
   ];
   return `${lines.join('\n')}\n\n`;
-}
-
-function literal(text: string): string {
-  return oneLine(text, 300).replace(/[\\`*_[\]<>&]/g, '\\$&');
 }

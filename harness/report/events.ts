@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { validationSchema } from '../spec/results.js';
 import { NETWORKS } from '../spec/schemas/chain.js';
 import { usageSchema } from '../spec/usage.js';
+import { planSchema } from './plan.js';
 
 export const FORMAT_VERSION = 1;
 
 export const endingSchema = z.object({
-  kind: z.enum(['passed', 'failed', 'bad-spec', 'infrastructure', 'blocked', 'cancelled']),
+  kind: z.enum(['passed', 'failed', 'bad-spec', 'infrastructure', 'blocked', 'escalated', 'awaiting-approval', 'cancelled']),
   /** Why the run ended without a verdict from its checks. */
   message: z.string().optional(),
 });
@@ -18,17 +19,23 @@ const auditFindingSchema = z.object({
   path: z.string().optional(),
 });
 const roleSchema = z.enum(['generator', 'judge']);
+const turnResultSchema = z.object({
+  session: z.object({ id: z.string(), totals: usageSchema.optional() }).optional(),
+  lastWords: z.string(),
+  ending: z.enum(['finished', 'crashed', 'stopped']),
+  summary: z.string(),
+  exitCode: z.number().nullable(),
+  durationMs: z.number(),
+});
 
 const bodySchema = z.discriminatedUnion('type', [
-  z.object({
-    type: z.literal('run-started'),
-    mode: z.enum(['run', 'validate']),
-    specPath: z.string(),
-    runDirectory: z.string(),
-    workspace: z.string(),
-    maxAttempts: z.number(),
-    checkIds: z.array(z.string()),
-  }),
+  /** `inProject` has the digests of the increments that the project's history says were delivered. */
+  planSchema.extend({ type: z.literal('run-started'), inProject: z.array(z.string()) }),
+  /** A process has the run again after it lay still. One of the next three follows. */
+  z.object({ type: z.literal('taken-over') }),
+  planSchema.extend({ type: z.literal('cycle-started') }),
+  planSchema.extend({ type: z.literal('resumed') }),
+  z.object({ type: z.literal('approved'), tree: z.string(), by: z.string() }),
   z.object({
     type: z.literal('seeded'),
     repo: z.string(),
@@ -37,7 +44,32 @@ const bodySchema = z.discriminatedUnion('type', [
     /** The commit of the workspace as the agent first gets it. */
     baseCommit: z.string(),
   }),
-  z.object({ type: z.literal('turn-started'), promptFile: z.string() }),
+  z.object({
+    type: z.literal('edits-committed'),
+    /** After a kill, the run's own changes cannot be told from the user's. */
+    by: z.enum(['user', 'run', 'unknown']),
+    commit: z.string(),
+    tree: z.string(),
+    files: z.array(z.string()),
+  }),
+  z.object({
+    type: z.literal('increment-started'),
+    file: z.string(),
+    digest: z.string(),
+    opening: z.enum(['generate', 'continue', 'check']),
+    /** As the agent gets them. */
+    prd: z.string(),
+    contract: z.string().optional(),
+  }),
+  z.object({
+    type: z.literal('turn-started'),
+    promptFile: z.string(),
+    log: z.string(),
+    provider: z.string(),
+    model: z.string().optional(),
+    /** The workspace as the agent gets it. */
+    tree: z.string(),
+  }),
   z.object({
     type: z.literal('agent-used'),
     role: roleSchema,
@@ -47,21 +79,37 @@ const bodySchema = z.discriminatedUnion('type', [
     log: z.string(),
     /** Null where the agent's output had no events to audit. */
     findings: z.array(auditFindingSchema).nullable(),
+    /** An abort or a crash cut it off, so its usage may be short. */
+    interrupted: z.boolean().optional(),
   }),
-  z.object({
+  turnResultSchema.extend({ type: z.literal('turn-returned') }),
+  turnResultSchema.extend({
     type: z.literal('turn-finished'),
-    session: z.object({ id: z.string(), totals: usageSchema.optional() }).optional(),
-    lastWords: z.string(),
     commit: z.string(),
     changed: z.boolean(),
-    ending: z.enum(['finished', 'crashed', 'stopped']),
-    summary: z.string(),
-    exitCode: z.number().nullable(),
-    durationMs: z.number(),
+    /** The first of the files that it changed. */
+    files: z.array(z.string()),
     /** The agent's reason for giving up. */
     blocked: z.string().optional(),
   }),
-  z.object({ type: z.literal('checked'), validation: validationSchema, repairPrompt: z.string().optional() }),
+  z.object({
+    type: z.literal('checked'),
+    /** Both are absent under `validate`. */
+    commit: z.string().optional(),
+    tree: z.string().optional(),
+    validation: validationSchema,
+    repairPrompt: z.string().optional(),
+  }),
+  z.object({ type: z.literal('rolled-back'), commit: z.string(), discarded: z.string(), broke: z.array(z.string()) }),
+  z.object({ type: z.literal('escalated'), provider: z.string().optional(), model: z.string().optional() }),
+  z.object({ type: z.literal('increment-passed'), file: z.string(), digest: z.string(), commit: z.string() }),
+  z.object({
+    type: z.literal('delivered'),
+    digest: z.string(),
+    commit: z.string(),
+    /** Absent unless the seed is the user's project. */
+    to: z.object({ branch: z.string(), commit: z.string() }).optional(),
+  }),
   z.object({ type: z.literal('chain-opened'), network: z.enum(NETWORKS) }),
   z.object({
     type: z.literal('signer-funded'),
@@ -72,7 +120,7 @@ const bodySchema = z.discriminatedUnion('type', [
     sweep: z.object({ state: z.enum(['deleted', 'emptied', 'gone', 'kept']), message: z.string() }).optional(),
   }),
   z.object({ type: z.literal('warning'), message: z.string() }),
-  z.object({ type: z.literal('run-finished'), ending: endingSchema }),
+  z.object({ type: z.literal('run-finished'), ending: endingSchema, tree: z.string().optional() }),
 ]);
 
 const keySchema = z.object({
@@ -102,5 +150,7 @@ export const EXIT_CODES: Record<Ending['kind'], number> = {
   'bad-spec': 2,
   infrastructure: 3,
   blocked: 4,
+  escalated: 4,
+  'awaiting-approval': 4,
   cancelled: 130,
 };

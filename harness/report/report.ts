@@ -4,7 +4,9 @@ import type { CommandResult, PlaywrightGate, SemanticResult } from '../spec/resu
 import { totalUsage, type Usage } from '../spec/usage.js';
 import { chainReportOf, unsweptWarnings, type ChainReport } from './chain.js';
 import { EXIT_CODES, FORMAT_VERSION, type AuditFinding, type Ending, type EventOf } from './events.js';
-import { attemptsSpent, latestOutcomes, stateOf, usageOfTurns, type RunState } from './state.js';
+import { EMPTY_PLAN } from './plan.js';
+import { stateOf } from './replay-log.js';
+import { attemptsSpent, isDone, latestOutcomes, type RunState } from './state.js';
 
 export interface Finding {
   id: string;
@@ -17,11 +19,15 @@ export interface Finding {
 /** An attempt that was aborted has what it used, and null for what it never reached. */
 export interface AttemptReport {
   attempt: number;
+ cycle: number;
+ increment: number;
   provider: string | null;
   model: string | null;
   /** How the agent's turn ended. */
   agent: string | null;
   commit: string | null;
+  changed: boolean | null;
+  rolledBack: boolean;
   failing: string[] | null;
   usage: Usage;
   warnings: string[];
@@ -41,6 +47,12 @@ export interface Report {
   maxAttempts: number;
   cycle: number;
   attemptsThisCycle: number;
+  increments: { file: string; title: string; done: boolean }[];
+  /** The history's latest commit: on a pass, the one that passed. */
+  commit: string | null;
+  /** In the user's repository, where the seed is their project. */
+  branch: string | null;
+  approval: { by: string; at: string; tree: string } | null;
   passed: boolean;
   ending: Ending;
   exitCode: number;
@@ -48,6 +60,7 @@ export interface Report {
   blindIntegrity: { passed: boolean | null; findings: AuditFinding[]; scannedLogs: string[] };
   startedAt: string;
   finishedAt: string;
+  /** Without the time for which the run lay still. */
   durationMs: number;
   validation: {
     passed: boolean;
@@ -81,30 +94,35 @@ const CATEGORIES: Record<string, Finding['category']> = {
 };
 
 export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Report {
-  const { started, seeded } = state;
+  const { started, plan, seeded } = state;
   const checks = latestOutcomes(state);
   const semantic = checks.filter(({ id }) => id.startsWith('semantic:'));
-  const validation = state.attempts.at(-1)?.checked?.validation;
+  const validation = state.verdict?.validation;
+  const approval = state.approvals.findLast(({ tree }) => tree === state.verdict?.tree);
   return {
     formatVersion: FORMAT_VERSION,
     specName: started.spec,
-    specPath: started.specPath,
-    runDirectory: started.runDirectory,
-    workspacePath: started.workspace,
+    specPath: plan.specPath,
+    runDirectory: plan.runDirectory,
+    workspacePath: plan.workspace,
     seedRepo: seeded?.repo ?? null,
     seedRef: seeded?.ref ?? null,
     seedCommitSha: seeded?.commit ?? null,
     attempts: attemptsSpent(state),
-    maxAttempts: started.maxAttempts,
+    maxAttempts: plan.maxAttempts,
     cycle: finished.cycle,
-    attemptsThisCycle: attemptsSpent(state),
+    attemptsThisCycle: attemptsSpent({ attempts: state.attempts.filter(({ turn }) => turn.cycle === finished.cycle) }),
+ increments: plan.increments.map(({ file, title, digest }) => ({ file, title, done: isDone(state, { file, title, digest }) })),
+ commit: state.head ?? null,
+ branch: state.deliveries.findLast(({ to }) => to)?.to?.branch ?? null,
+ approval: approval ? { by: approval.by, at: approval.at, tree: approval.tree } : null,
     passed: finished.ending.kind === 'passed',
     ending: finished.ending,
     exitCode: EXIT_CODES[finished.ending.kind],
     blindIntegrity: auditOf(state),
     startedAt: started.at,
     finishedAt: finished.at,
-    durationMs: Date.parse(finished.at) - Date.parse(started.at),
+    durationMs: state.activeMs,
     validation: {
       passed: checks.length > 0 && checks.every(holds),
       findings: checks.filter(failed).map(findingOf),
@@ -117,12 +135,12 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     chainValidation: chainReportOf(state),
     checks,
     history: historyOf(state),
-    replacedRecordings: state.attempts.flatMap(({ number, checked }) =>
-      (checked?.validation.semantic?.assertions ?? []).flatMap(({ id, recording }) =>
-        recording?.state === 'replaced' ? [{ id, attempt: number, file: recording.file, diff: recording.diff }] : [],
+    replacedRecordings: state.rounds.flatMap(({ attempt, validation: { semantic: graded } }) =>
+      (graded?.assertions ?? []).flatMap(({ id, recording }) =>
+        recording?.state === 'replaced' ? [{ id, attempt, file: recording.file, diff: recording.diff }] : [],
       ),
     ),
-    usage: totalUsage(usageOfTurns(state)),
+    usage: totalUsage(state.agentCalls.map(({ usage }) => usage)),
     warnings: [...new Set(state.warnings.map(({ message }) => message)), ...unsweptWarnings(state)],
   };
 }
@@ -138,32 +156,25 @@ export function unstartedReport(specPath: string, ending: Ending): Report {
     cycle: 1,
     attempt: 0,
   } as const;
-  const state = stateOf([
-    {
-      ...key,
-      type: 'run-started',
-      mode: 'run',
-      specPath,
-      runDirectory: '',
-      workspace: '',
-      maxAttempts: 0,
-      checkIds: [],
-    },
-  ]);
+  const state = stateOf([{ ...key, ...EMPTY_PLAN, type: 'run-started', specPath, inProject: [] }]);
   return reportOf(state, { ...key, type: 'run-finished', ending });
 }
 
 function historyOf({ attempts, agentCalls, warnings }: RunState): AttemptReport[] {
   return [...new Set(agentCalls.map(({ attempt }) => attempt))].map((attempt) => {
-    const { turn, checked } = attempts.find(({ number }) => number === attempt) ?? {};
+    const { turn, checked, rolledBack } = attempts.find(({ number }) => number === attempt) ?? {};
     const calls = agentCalls.filter((call) => call.attempt === attempt);
     const generator = calls.findLast(({ role }) => role === 'generator');
     return {
       attempt,
+ cycle: calls[0]!.cycle,
+ increment: calls[0]!.increment,
       provider: generator?.provider ?? null,
       model: generator?.model ?? null,
       agent: turn?.summary ?? null,
       commit: turn?.commit ?? null,
+      changed: turn?.changed ?? null,
+ rolledBack: rolledBack !== undefined,
       failing: checked?.validation.outcomes.filter(failed).map(({ id }) => id) ?? null,
       usage: totalUsage(calls.map(({ usage }) => usage)),
       warnings: warnings.filter((warning) => warning.attempt === attempt).map(({ message }) => message),

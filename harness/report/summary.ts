@@ -6,6 +6,8 @@ import { count, duration, firstLines, indent, plain } from '../system/text.js';
 import { describeChain } from './chain.js';
 import { REPORT_FILE } from './cross-run-logs.js';
 import type { Ending } from './events.js';
+import { HANDOFF_FILE } from './handoff.js';
+import type { Report } from './report.js';
 import type { Verdict } from './verdict.js';
 
 const HEADLINES: Record<Ending['kind'], string> = {
@@ -14,11 +16,13 @@ const HEADLINES: Record<Ending['kind'], string> = {
   'bad-spec': 'BAD SPEC',
   infrastructure: 'ABORTED',
   blocked: 'BLOCKED',
+  escalated: 'ESCALATED',
+  'awaiting-approval': 'AWAITING APPROVAL',
   cancelled: 'CANCELLED',
 };
 
 /** What the command line prints at the end: the evidence, then the verdict, which is what stays on the screen. */
-export function summaryOf({ ending, outcomes, report }: Verdict): string {
+export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
   if (!report) return plain(ending.message ?? '');
   const entry =
     (label: string) =>
@@ -32,14 +36,13 @@ export function summaryOf({ ending, outcomes, report }: Verdict): string {
     `${failures.length} failed`,
     ...(notRun.length > 0 ? [`${notRun.length} not run`] : []),
   ];
-  const attempts = report.attempts > 0 ? `, ${count(report.attempts, 'attempt')} of ${report.maxAttempts}` : '';
-  const blocks = [
+    const blocks = [
     ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
     firstLines(
       outcomes.flatMap(({ id, warning }) => (warning ? [`WARN ${id}: ${warning}`] : [])),
       20,
     ),
-    ...failures.map(entry('FAIL')),
+    ...failures.map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
     firstLines(unexplained.map(entry('SKIP')), 20),
     firstLines(
       report.warnings.map((warning) => `WARN ${warning}`),
@@ -47,17 +50,27 @@ export function summaryOf({ ending, outcomes, report }: Verdict): string {
     ),
     ending.message,
     [
-      `${HEADLINES[ending.kind]} ${report.specName}: ${tally.join(', ')}${attempts}, ${duration(report.durationMs)}`,
+      `${HEADLINES[ending.kind]} ${report.specName}: ${tally.join(', ')}${describeAttempts(report)}, ${duration(report.durationMs)}`,
       ...(report.history.some(({ provider }) => provider !== 'replay')
         ? [`  usage      ${describeUsage(report.usage)}`]
         : []),
       ...(report.semanticValidation ? [`  contract   ${describeGrading(report.semanticValidation)}`] : []),
       ...(report.chainValidation ? [`  chain      ${describeChain(report.chainValidation)}`] : []),
       `  workspace  ${report.workspacePath}`,
+      ...(report.branch ? [`  branch     ${report.branch}`] : []),
       `  report     ${path.join(report.runDirectory, REPORT_FILE)}`,
+      ...(next ? [`  handoff    ${path.join(report.runDirectory, HANDOFF_FILE)}`, `  to go on   ${next}`] : []),
     ].join('\n'),
   ];
   return plain(blocks.filter(Boolean).join('\n\n'));
+}
+
+function describeAttempts({ attempts, attemptsThisCycle, maxAttempts, cycle, increments }: Report): string {
+  const built = `${increments.filter(({ done }) => done).length} of ${increments.length} increments in `;
+  const spent = count(attemptsThisCycle, 'attempt');
+  const inCycle = increments.length > 1 ? `${built}${spent}` : `${spent} of ${maxAttempts}`;
+  if (cycle > 1) return `, cycle ${cycle}: ${inCycle} (${attempts} in all)`;
+  return attempts > 0 ? `, ${inCycle}` : '';
 }
 
 function describeGrading({ assertions, judgeCalls }: SemanticResult): string {

@@ -7,6 +7,8 @@ export interface Verdict {
   ending: Ending;
   outcomes: Outcome[];
   report?: Report;
+  /** The command that takes the run further. */
+  next?: string;
 }
 
 /** A run's live state, for the terminal and `status.json`. */

@@ -19,7 +19,7 @@ export interface Check extends Hideable {
 
 export const outcomeSchema = z.object({
   id: z.string(),
-  status: z.enum(['pass', 'advisory', 'fail', 'not-run']),
+  status: z.enum(['pass', 'advisory', 'fail', 'flaky', 'not-run']),
   durationMs: z.number(),
   message: z.string().optional(),
   details: z.string().optional(),
@@ -61,11 +61,11 @@ export function holds({ status }: Outcome): boolean {
 }
 
 export function failed({ status }: Outcome): boolean {
-  return status === 'fail';
+  return status === 'fail' || status === 'flaky';
 }
 
 export function earnsRepair(outcome: Outcome): boolean {
-  return failed(outcome) && !outcome.beyondRepair;
+  return outcome.status === 'fail' && !outcome.beyondRepair;
 }
 
 /** Exactly one outcome a check, in the plan's order. No outcome is never a pass, and of two the worse one counts. */
@@ -74,7 +74,7 @@ export function settle(
   outcomes: Outcome[],
   reason = 'the check gave no result',
 ): Outcome[] {
-  const rank = ({ status }: Outcome): number => ['pass', 'advisory', 'not-run', 'fail'].indexOf(status);
+  const rank = ({ status }: Outcome): number => ['pass', 'advisory', 'not-run', 'flaky', 'fail'].indexOf(status);
   // Of equals, the first has the evidence that matters.
   const worst = new Map(
     outcomes

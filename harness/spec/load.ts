@@ -32,10 +32,11 @@ export function loadFile<Value>(
   return data && parseDocument(schema, data, problems);
 }
 
-export function loadSpec(specPath: string): LoadedSpec {
+/** `given` stands for the content of the file. */
+export function loadSpec(specPath: string, given?: object): LoadedSpec {
   const file = path.resolve(specPath);
   const problems: Problem[] = [];
-  const read = readKeys(file, problems);
+  const read = readKeys(file, problems, given);
   if (!read) return { spec: undefined, problems };
 
   const { keys, lines, states } = read;
@@ -55,8 +56,9 @@ export function loadSpec(specPath: string): LoadedSpec {
 function readKeys(
   file: string,
   problems: Problem[],
+  given?: object,
 ): { keys: Placed; lines: Spec['lines']; states: States } | undefined {
-  const data = readDocument(file, 'yaml', problems);
+  const data = given ?? readDocument(file, 'yaml', problems);
   if (data && 'schemaVersion' in data && Number(data.schemaVersion) > NEWEST_VERSION) {
     const message = `"schemaVersion" is ${Number(data.schemaVersion)}, and the newest known is ${NEWEST_VERSION}.`;
     return void problems.push({ ...sourceOf(data, ['schemaVersion']), message, remedy: 'Upgrade vitest-harness.' });
@@ -109,6 +111,7 @@ function readNamedFiles(keys: Placed, problems: Problem[]): Omit<Spec, 'file' | 
     prompts: {
       generate: readTemplate('generate', prompts.generate, problems),
       repair: readTemplate('repair', prompts.repair, problems),
+      continue: readTemplate('continue', prompts.continue, problems),
       judge: readTemplate('judge', prompts.judge, problems),
     },
     constraints: { ...keys.constraints, forbiddenCommands },

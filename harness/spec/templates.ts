@@ -6,9 +6,10 @@ const SHARED = ['name', 'brief', 'rules', 'checks', 'attempt', 'maxAttempts'] as
 const PLACEHOLDERS = {
   generate: SHARED,
   repair: [...SHARED, 'failures', 'scope', 'progress'],
+  continue: [...SHARED, 'changes', 'failures'],
   judge: ['name', 'url', 'assertions', 'rules', 'fallback'],
 } as const;
-const REQUIRED = { generate: 'brief', repair: 'failures', judge: 'assertions' } as const;
+const REQUIRED = { generate: 'brief', repair: 'failures', continue: 'changes', judge: 'assertions' } as const;
 const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
 
 export type TemplateName = keyof typeof PLACEHOLDERS;

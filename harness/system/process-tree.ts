@@ -21,16 +21,19 @@ interface ProcessRow {
  */
 export class ProcessTree {
   leader: number | undefined;
-  readonly #tag = randomUUID();
 
+  constructor(readonly tag: string = randomUUID()) {}
+
+  /** Our own tags are passed on even in an environment built from nothing, so that a later process finds the child. */
   tagged(env: Environment): Environment {
-    return { ...env, HARNESS_PROCESS_TAGS: [env.HARNESS_PROCESS_TAGS, this.#tag].filter(Boolean).join(',') };
+    const inherited = env.HARNESS_PROCESS_TAGS ?? process.env.HARNESS_PROCESS_TAGS;
+    return { ...env, HARNESS_PROCESS_TAGS: [inherited, this.tag].filter(Boolean).join(',') };
   }
 
   pids(known: number[] = []): number[] {
     const rows = (process.platform === 'linux' ? readProc() : readPs()).filter((row) => !row.zombie);
     const roots = rows.filter(
-      (row) => row.group === this.leader || known.includes(row.pid) || row.environment.includes(this.#tag),
+      (row) => row.group === this.leader || known.includes(row.pid) || row.environment.includes(this.tag),
     );
     const members = new Set(roots.map((row) => row.pid));
     for (const pid of members) {
@@ -49,6 +52,11 @@ export class ProcessTree {
       alive = this.pids(alive);
     }
   }
+}
+
+/** The tag that this process was started with, and that all its descendants have. */
+export function ownTag(): string | undefined {
+  return process.env.HARNESS_PROCESS_TAGS?.split(',').at(-1);
 }
 
 function send(pids: number[], signal: NodeJS.Signals): void {

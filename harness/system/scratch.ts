@@ -1,11 +1,25 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { readdir, rm, rmdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { ownTag } from './process-tree.js';
+
+const prefixOf = (tag = ''): string => `harness-${tag.slice(0, 8)}-`;
+
+/** Its name has this process's tag, so that it can be found if we die. */
+export function makeScratch(purpose: string): string {
+  return realpathSync(mkdtempSync(path.join(tmpdir(), `${prefixOf(ownTag())}${purpose}-`)));
+}
+
+export async function removeScratchOf(tag: string): Promise<void> {
+  const names = (await readdir(tmpdir())).filter((name) => name.startsWith(prefixOf(tag)));
+  await Promise.allSettled(names.map((name) => remove(path.join(tmpdir(), name))));
+}
 
 /** Lends a private folder outside the project, and removes it afterwards. */
 export async function withScratch<Result>(purpose: string, use: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = await realpath(await mkdtemp(path.join(tmpdir(), `harness-${purpose}-`)));
+  const folder = makeScratch(purpose);
   try {
     return await use(folder);
   } finally {
@@ -21,6 +35,14 @@ export async function remove(target: string): Promise<void> {
     spawnSync('chmod', ['-R', 'u+rwX', target]);
     return attempt();
   });
+}
+
+/** Git knows no empty folder, so one that only held the file goes with it. */
+export async function removeWithEmptyParents(root: string, file: string): Promise<void> {
+  await remove(file);
+  for (let folder = path.dirname(file); folder !== root && isInside(root, folder); folder = path.dirname(folder)) {
+    await rmdir(folder).catch(() => {});
+  }
 }
 
 export function isInside(folder: string, file: string): boolean {

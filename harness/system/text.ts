@@ -55,6 +55,16 @@ export function firstLines(lines: string[], most: number): string {
   return [...lines.slice(0, most), ...(rest > 0 ? [`… and ${rest} more`] : [])].join('\n');
 }
 
+/** The same, on one line. */
+export function firstFew(items: string[], most: number): string {
+  return firstLines(items, most).replaceAll('\n', ', ');
+}
+
+/** A word that a shell reads back as it is. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 /** Replaces each `{name}` in one pass, so that a value which itself holds a placeholder stays as it is. */
 export function fillPlaceholders(text: string, values: Record<string, string>): string {
   return text.replace(/\{(\w+)\}/g, (whole, name: string) => (Object.hasOwn(values, name) ? values[name]! : whole));

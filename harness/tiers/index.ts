@@ -40,7 +40,7 @@ export async function runTiers(context: TierContext): Promise<Validation> {
   try {
     for (const tier of TIERS.filter((candidate) => context.judge || !NEED_A_JUDGE.includes(candidate))) {
       const checks = tier.plan(context.spec);
-      if (checks.length === 0) continue;
+      if (!checks.some((check) => context.tiers?.includes(check.tier) ?? true)) continue;
       for (const check of checks) planned.set(check.id, check);
       if (tier === routesTier) await browser;
       const heldBack = tier.heldBackBy?.(validation.outcomes);

@@ -21,6 +21,8 @@ export interface TierContext extends Host {
   tree: Tree;
   /** Absent under `validate`, which has no earlier state. */
   changes: Changes | undefined;
+  /** Run these alone. */
+  tiers?: Check['tier'][];
   /** The folder for this round's output. */
   logs: string;
   /** What attempts share. The clean room has none. */

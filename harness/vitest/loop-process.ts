@@ -1,38 +1,65 @@
 // The entry of the process that runs one spec, for Vitest and the command line alike.
-import { once } from 'node:events';
+import { on } from 'node:events';
 import path from 'node:path';
+import { lockRun, type Lock } from '../loop/lock.js';
 import { runLoop } from '../loop/loop.js';
-import { endedEarly } from '../report/verdict.js';
+import { endLeftovers } from '../loop/leftovers.js';
+import { endedEarly, type Verdict } from '../report/verdict.js';
 import { Abort, messageOf } from '../system/abort.js';
+import { ownTag } from '../system/process-tree.js';
 import { AttemptRunner } from './attempt-runner.js';
-import type { LoopMessage, LoopRequest } from './launch.js';
+import type { LoopMessage, LoopRequest, ParentMessage } from './loop-client.js';
 
 const cancellation = new AbortController();
+const { signal } = cancellation;
 for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) {
   process.on(event, () => cancellation.abort(new Abort('cancelled', 'The run was cancelled.')));
 }
 // A stray error still ends the run in order, with its children stopped and its report written.
 process.on('uncaughtException', (error) => cancellation.abort(error));
 
+let lock: Lock | undefined;
+let onWarning: (message: string) => void = () => {};
+process.on('message', (message: ParentMessage) => 'warning' in message && onWarning(message.warning));
+
 function send(message: LoopMessage): Promise<unknown> {
   // The parent may be gone, and the run must still finish unwinding.
   return new Promise((resolve) => process.send?.(message, undefined, undefined, resolve));
 }
 
-const [{ job, directory, sendsAgentEvents }] = (await once(process, 'message')) as [LoopRequest];
-const attempts = new AttemptRunner(job, path.join(directory, 'cache'));
-const verdict = await runLoop(job, directory, {
-  env: { ...process.env },
-  signal: cancellation.signal,
-  onEvent: (event) => void ((sendsAgentEvents || event.type !== 'agent') && send({ event })),
-  onWarning: (listener) => process.on('message', ({ warning }: { warning: string }) => listener(warning)),
-  runAttempt: (request) => attempts.run(request),
-}).catch((error: unknown) =>
-  endedEarly(
-    'infrastructure',
-    `The run's own files could not be written: ${messageOf(error)}\nCheck free disk space, and that ${directory} still exists.`,
-  ),
-);
-await send({ verdict });
-await attempts.close().catch(() => {});
-process.exit(0);
+async function serve({ job, directory, sendsAgentEvents }: LoopRequest): Promise<Verdict> {
+  if (!lock) {
+    lock = await lockRun(directory, ownTag(), signal);
+    await endLeftovers(lock.earlierTags);
+  }
+  const attempts = new AttemptRunner(job, path.join(directory, 'cache'));
+  try {
+    return await runLoop(job, directory, {
+      env: { ...process.env },
+      signal,
+      onEvent: (event) => void ((sendsAgentEvents || event.type !== 'agent') && send({ event })),
+      onWarning: (listener) => (onWarning = listener),
+      runAttempt: (request) => attempts.run(request),
+    });
+  } finally {
+    await attempts.close().catch(() => {});
+  }
+}
+
+function verdictOfError(error: unknown, directory: string): Verdict {
+  if (error instanceof Abort) return endedEarly(error.code, error.message);
+  const remedy = `Check free disk space, and that ${directory} still exists.`;
+  return endedEarly('infrastructure', `The run's own files could not be written: ${messageOf(error)}\n${remedy}`);
+}
+
+try {
+  // Watch mode sends one request after another, so that the run stays locked and what is warm stays so.
+  for await (const [message] of on(process, 'message', { signal }) as AsyncIterable<[ParentMessage]>) {
+    if ('warning' in message) continue;
+    const verdict = await serve(message).catch((error: unknown) => verdictOfError(error, message.directory));
+    await send({ verdict });
+  }
+} finally {
+  lock?.release();
+  process.exit(0);
+}

@@ -17,6 +17,8 @@ export interface RunOptions {
   agent?: string;
   /** As `--record`. */
   record?: string;
+  /** As `--continue`. */
+  continue?: string;
   frozen?: boolean;
   rejudge?: boolean;
   /** Default: this process's. */
@@ -58,6 +60,7 @@ async function verdictOf(options: RunOptions, warnings: Set<string>): Promise<Ve
     maxAttempts: wholeNumber('maxAttempts', options.maxAttempts?.toString()) ?? fromEnv.maxAttempts,
     agent: { ...fromEnv.agent, agent: options.agent ?? fromEnv.agent?.agent },
     judging: judgingOf(options.frozen, options.rejudge) ?? fromEnv.judging,
+    continue: options.continue ?? fromEnv.continue,
     record: options.record && path.resolve(options.record),
   };
   const { job } = await prepareJob(options.spec, settings, env, signal).catch((error: unknown) => {

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import net from 'node:net';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { endedEarly } from '../report/verdict.js';
 import { messageOf } from '../system/abort.js';
+import { makeScratch } from '../system/scratch.js';
 import type { Answer } from './protocol.js';
 
 export interface AnswerServer {
@@ -14,7 +14,7 @@ export interface AnswerServer {
 
 /** Answers suites, each of which sends its spec's path and waits. The socket is in a folder that only this user can open. */
 export async function serveAnswers(answer: (specPath: string) => Promise<Answer>): Promise<AnswerServer> {
-  const folder = mkdtempSync(path.join(tmpdir(), 'harness-'));
+  const folder = makeScratch('s');
   const server = net.createServer({ allowHalfOpen: true }, (socket) => {
     socket.on('error', () => socket.destroy());
     void readAll(socket)

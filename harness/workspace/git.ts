@@ -22,13 +22,13 @@ const OWN_CONFIG = ['core.excludesFile=/dev/null', 'core.fsmonitor=false', 'gc.a
 export type Git = (args: string[], input?: string) => Promise<string>;
 
 /** Git for local plumbing. With no `gitDir`, it finds the repository around `cwd`. */
-export function gitIn(cwd: string, gitDir?: string): Git {
+export function gitIn(cwd: string, gitDir?: string, settings: string[] = []): Git {
   const env = {
     ...without(process.env, (name) => name.startsWith('GIT_')),
     ...OWN_SETTINGS,
     ...(gitDir && { GIT_DIR: gitDir, GIT_WORK_TREE: cwd }),
   };
-  return gitWith(cwd, env, OWN_CONFIG);
+  return gitWith(cwd, env, [...OWN_CONFIG, ...settings]);
 }
 
 /** Git in the user's repository, with their settings but none of their hooks. It refreshes no index. */

@@ -8,6 +8,9 @@ import { listWithOwnIndex, NEVER_SHIPPED } from './shipped-files.js';
 const BRANCH = 'refs/heads/main';
 const SEED_TAG = 'refs/tags/seed';
 
+/** The event log names commits, so they are on disk before it does. */
+const SYNCED = ['core.fsync=committed', 'core.fsyncMethod=batch'];
+
 /** The run's commits. They live outside the workspace, so nothing that the agent does with git can reach them. */
 export class History {
   readonly #git: Git;
@@ -16,7 +19,7 @@ export class History {
     private readonly gitDir: string,
     private readonly workspace: string,
   ) {
-    this.#git = gitIn(workspace, gitDir);
+    this.#git = gitIn(workspace, gitDir, SYNCED);
   }
 
   /** Starts the history afresh, with a commit that has no parent. */
@@ -26,6 +29,12 @@ export class History {
     const commit = await this.#commitTree(await this.writeTree(files), message, []);
     await this.#git(['update-ref', SEED_TAG, commit]);
     return commit;
+  }
+
+  /** After a crash, drops git's locks and any commit that the event log does not know. */
+  async recover(head: string): Promise<void> {
+    for (const file of ['index', 'HEAD', BRANCH]) await remove(path.join(this.gitDir, `${file}.lock`));
+    await this.#git(['update-ref', BRANCH, head]);
   }
 
   /** What would ship now: all that is not ignored, and the seed's own files even if they are. */

@@ -33,7 +33,7 @@ export async function vendorContext(spec: Spec, workspace: string, { skills, fai
 }
 
 /** Written from the parsed contract, so that no comment or `x-` key can give a hidden assertion away. */
-function visibleContract({ contract }: Spec): string | undefined {
+export function visibleContract({ contract }: Spec): string | undefined {
   if (!contract) return undefined;
   const { file: _file, assertions, routes, ...rest } = contract;
   const visible = assertions.filter(({ hidden }) => !hidden);

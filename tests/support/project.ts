@@ -129,6 +129,15 @@ export class Project {
     return this.harness(['run', 'specs/x.yaml'], env);
   }
 
+  resume(...flags: string[]) {
+    return this.harness(['run', 'specs/x.yaml', '--continue', 'latest', ...flags]);
+  }
+
+  /** The subjects of the newest run's commits, oldest first. */
+  async commits() {
+    return (await this.git(`${this.runDirectory}/history.git`, 'log', '--reverse', '--format=%s')).split('\n');
+  }
+
   /** Checks the folder `app`. */
   validate(env?: Project['env']) {
     return this.harness(['validate', 'specs/x.yaml', '--workspace', 'app'], env);

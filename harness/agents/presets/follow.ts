@@ -40,7 +40,7 @@ export async function follow(turn: Turn, agentProcess: AgentProcess, reading: Re
       clearTimeout(lingering);
       if (transcript.end) lingering = setTimeout(() => void child.stop(), graceMs);
     },
-  });
+  }, turn.receipt);
   const result = await child.done.finally(() => clearTimeout(lingering));
   transcript.flush();
   // A CLI may report the signal that ended it as an error of its own, which would hide the cause.

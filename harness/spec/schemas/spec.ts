@@ -20,6 +20,7 @@ import { agentSchema, PRESETS, type AgentConfig, type Preset } from './agent.js'
 import { budgetSchema, type Budget } from './budget.js';
 import { chainSchema, type ChainValidation } from './chain.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
+import { policyKeys, type PolicyKeys } from './policy.js';
 import { seedSchema, type Seed } from './seed.js';
 import { semanticSchema, type Semantic } from './semantic.js';
 import { fileRuleSchema, secretScanSchema, type FileRule, type SecretScan } from './static.js';
@@ -48,7 +49,7 @@ export type Constraints = z.output<typeof constraintsSchema>;
 export type TestFile = Hideable & { file: string };
 
 /** The spec file's own keys. Paths into the user's project are absolute. */
-export interface SpecFile {
+export interface SpecFile extends PolicyKeys {
   schemaVersion: number;
   name?: string;
   description?: string;
@@ -66,7 +67,7 @@ export interface SpecFile {
   templateMetadata: { name?: string; frontend?: string; solidityFramework?: string };
   validators: { static?: string; commands?: string; playwright?: string };
   tests: { vitest: TestFile[]; playwright: TestFile[]; timeoutMs: number };
-  prompts: { generate?: string; repair?: string; judge?: string };
+  prompts: { generate?: string; repair?: string; continue?: string; judge?: string };
   requiredFiles: FileRule[];
   forbiddenFiles: FileRule[];
   protectedPaths: string[];
@@ -112,11 +113,12 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
       playwright: list(testFile),
       timeoutMs: milliseconds.default(10 * 60_000),
     }).prefault({}),
-    prompts: section({ generate: file.optional(), repair: file.optional(), judge: file.optional() }).prefault({}),
+    prompts: section({ generate: file.optional(), repair: file.optional(), continue: file.optional(), judge: file.optional() }).prefault({}),
     requiredFiles: list(fileRuleSchema),
     forbiddenFiles: list(fileRuleSchema),
     protectedPaths: list(workspacePath),
     budget: budgetSchema,
+    ...policyKeys(root),
     secretScan: secretScanSchema,
     chainValidation: chainSchema.optional(),
     baseline,

@@ -1,10 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import type { Environment } from '../../system/environment.js';
+import { identitySchema } from '../../system/process-identity.js';
 import { unlessGone } from '../../system/process-tree.js';
 import { networkSchema } from './network.js';
 
@@ -21,7 +21,7 @@ const signerRecordSchema = z.object({
   mirrorTimeoutMs: z.number(),
   /** The project, whose SDK a later sweep uses. */
   root: z.string(),
-  owner: z.object({ pid: z.number(), birth: z.string().optional() }),
+  owner: identitySchema,
 });
 
 /** All that it takes to get a signer's HBAR back, except the operator's key. */
@@ -46,24 +46,4 @@ export function writeKeyFile(file: string, record: SignerRecord): void {
 /** Nothing comes back if it cannot be read. The parser's error would quote the key. */
 export function readKeyFile(file: string): SignerRecord | undefined {
   return unlessGone(() => signerRecordSchema.parse(JSON.parse(readFileSync(file, 'utf8'))));
-}
-
-export function thisProcess(): SignerRecord['owner'] {
-  return { pid: process.pid, birth: birthOf(process.pid) };
-}
-
-export function isInUse({ owner }: SignerRecord): boolean {
-  if (owner.birth === undefined) return unlessGone(() => process.kill(owner.pid, 0)) ?? false;
-  return birthOf(owner.pid) === owner.birth;
-}
-
-/** When a live process started, which tells it from a later one with the same id. */
-function birthOf(pid: number): string | undefined {
-  return unlessGone(() => {
-    if (process.platform !== 'linux')
-      return String(execFileSync('ps', ['-o', 'lstart=', '-p', String(pid)], { env: { PATH: '/bin:/usr/bin' } }));
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return fields[0] === 'Z' ? undefined : fields[19];
-  });
 }

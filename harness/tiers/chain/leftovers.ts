@@ -1,8 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { messageOf } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
+import { isRunning } from '../../system/process-identity.js';
 import { Connection } from './connection.js';
-import { isInUse, keyFiles, readKeyFile, signersFolder, type SignerRecord } from './key-file.js';
+import { keyFiles, readKeyFile, signersFolder, type SignerRecord } from './key-file.js';
 import { readOperator } from './operator.js';
 import { loadSdk } from './sdk.js';
 import { kept, nameOf, sweep, type Sweep } from './sweep.js';
@@ -15,7 +16,7 @@ export async function sweepLeftovers(
   const sweeps: Sweep[] = [];
   for (const file of keyFiles(signersFolder(env))) {
     const record = readKeyFile(file);
-    if (record && !isInUse(record) && isWanted(record)) sweeps.push(await sweepLeftover(file, record, env));
+    if (record && !isRunning(record.owner) && isWanted(record)) sweeps.push(await sweepLeftover(file, record, env));
     if (!record && existsSync(file))
       sweeps.push({ state: 'kept', message: `${file} is not a key file that this version can read.` });
   }

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import type { ChainValidation } from '../../spec/schemas/chain.js';
 import { infrastructure, messageOf } from '../../system/abort.js';
+import { identityOf } from '../../system/process-identity.js';
 import type { Connection } from './connection.js';
-import { thisProcess, writeKeyFile, type SignerRecord } from './key-file.js';
+import { writeKeyFile, type SignerRecord } from './key-file.js';
 import type { Mirror } from './mirror.js';
 import { tinybars } from './units.js';
 
@@ -32,7 +33,7 @@ export class Signer {
       sweepBack,
       mirrorTimeoutMs,
       root,
-      owner: thisProcess(),
+      owner: identityOf(process.pid),
     };
     this.file = path.join(folder, `${this.record.evmAddress}.json`);
     try {

@@ -1,0 +1,93 @@
+import path from 'node:path';
+import type { JobOptions } from '../loop/job.js';
+import { judgingOf, optionsFromEnvironment, wholeNumber } from '../loop/settings.js';
+import { openRun, runAt } from '../loop/stored-run.js';
+import { taskSpecPath, type Task } from '../spec/task.js';
+import { readArguments, usageError, type Arguments } from './arguments.js';
+import { projectOfRecipe, specOrRecipe } from './default-spec.js';
+
+const FLAGS = {
+  'max-attempts': { type: 'string' },
+  agent: { type: 'string' },
+  record: { type: 'string' },
+  frozen: { type: 'boolean' },
+  rejudge: { type: 'boolean' },
+  new: { type: 'boolean' },
+  continue: { type: 'string' },
+  workspace: { type: 'string' },
+  rollback: { type: 'boolean' },
+  'escalate-after': { type: 'string' },
+  'stop-on-escalation': { type: 'boolean' },
+  task: { type: 'string' },
+  'run-cmd': { type: 'string' },
+  'verify-cmd': { type: 'string', multiple: true },
+  'verify-plan': { type: 'string' },
+} as const;
+
+type Parsed = Arguments<typeof FLAGS>;
+
+/** What the words after `harness run` ask for. */
+export function requestOf(args: string[]): { specPath: string; options: JobOptions } {
+  const fromEnv = optionsFromEnvironment(process.env);
+  const given = readArguments(args, FLAGS, 1);
+  const { workspace } = given.values;
+  if (given.values.continue === '') throw usageError('--continue needs a run, or "latest".');
+  const isRunsWorkspace = workspace !== undefined && runAt(workspace) !== undefined;
+  if (isRunsWorkspace && given.values.continue) throw usageError('Name the run once: by --continue or by --workspace.');
+  const continued = isRunsWorkspace ? workspace : (given.values.continue ?? fromEnv.continue);
+  if (continued && given.values.new) throw usageError('--new cannot go with a run to continue.');
+  if (isRunsWorkspace) delete given.values.workspace;
+
+  const isBare = continued && given.positionals.length === 0 && given.values.task === undefined;
+  const stored = isBare ? openRun(continued) : undefined;
+  const { values, positionals } = stored ? over(readArguments(stored.state.plan.args, FLAGS, 1), given) : given;
+  const options: JobOptions = {
+    ...fromEnv,
+    continue: stored?.directory ?? continued,
+    fresh: values.new,
+    maxAttempts: wholeNumber('--max-attempts', values['max-attempts']) ?? fromEnv.maxAttempts,
+    agent: { ...fromEnv.agent, agent: values.agent ?? fromEnv.agent?.agent, command: values['run-cmd'] },
+    record: values.record && path.resolve(values.record),
+    judging: judgingOf(values.frozen, values.rejudge) ?? fromEnv.judging,
+    policy: {
+      rollback: values.rollback,
+      escalateAfter: wholeNumber('--escalate-after', values['escalate-after']),
+      stopOnEscalation: values['stop-on-escalation'],
+    },
+    task: taskOf(values),
+  };
+  if (values.agent && values['run-cmd']) throw usageError('--agent and --run-cmd both name the agent. Choose one.');
+  return { specPath: specPathOf(positionals[0], values), options };
+}
+
+/** With no spec named, a run goes on as it was asked for, but for the flags that are given now. */
+function over(stored: Parsed, given: Parsed): Parsed {
+  const { agent, 'run-cmd': command, frozen, rejudge } = given.values;
+  const replaced = {
+    ...((agent ?? command) && { agent: undefined, 'run-cmd': undefined }),
+    ...((frozen ?? rejudge) && { frozen: undefined, rejudge: undefined }),
+  };
+  return { positionals: stored.positionals, values: { ...stored.values, ...replaced, ...given.values } };
+}
+
+function taskOf(values: Parsed['values']): Task {
+  const { task: brief, 'verify-cmd': commands = [], 'verify-plan': plan } = values;
+  const blank = Object.entries(values).find(([, value]) => [value].flat().some((text) => String(text).trim() === ''));
+  if (blank) throw usageError(`--${blank[0]} is empty.`);
+  return { brief, commands, plan: plan && path.resolve(plan) };
+}
+
+function specPathOf(named: string | undefined, { task, workspace, ...values }: Parsed['values']): string {
+  if (task !== undefined) {
+    if (named) throw usageError('--task stands for a spec, so it cannot go with one.');
+    if (!values['verify-cmd'] && !values['verify-plan'])
+      throw usageError('--task needs --verify-cmd or --verify-plan: with no check, any result would pass.');
+    if (!values.agent && !values['run-cmd'] && !process.env.HARNESS_AGENT)
+ throw usageError('--task needs an agent: give --agent or --run-cmd.');
+    return taskSpecPath(workspace ?? '.');
+  }
+  const specPath = specOrRecipe(named, workspace);
+  if (workspace !== undefined && path.resolve(workspace) !== projectOfRecipe(specPath))
+    throw usageError(`${workspace} is neither a run's workspace nor the project of this recipe.`);
+  return specPath;
+}

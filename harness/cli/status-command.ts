@@ -1,0 +1,36 @@
+import { bearingsOf, type Bearings } from '../loop/bearings.js';
+import { openRun } from '../loop/stored-run.js';
+import { describeUsage } from '../spec/usage.js';
+import { duration, firstFew, oneLine, plain } from '../system/text.js';
+import { readArguments } from './arguments.js';
+
+export function statusCommand(args: string[]): number {
+  const { values, positionals } = readArguments(args, { json: { type: 'boolean' } }, 1);
+  const bearings = bearingsOf(openRun(positionals[0] ?? 'latest'));
+  console.log(values.json ? JSON.stringify(bearings, null, 2) : plain(describe(bearings)));
+  return 0;
+}
+
+function describe(bearings: Bearings): string {
+  const { state, pid, heartbeatAt, increments, passing, failing, notRun } = bearings;
+  const heartbeat = heartbeatAt && `last heartbeat ${duration(Math.max(0, Date.now() - Date.parse(heartbeatAt)))} ago`;
+  const listed = (ids: string[]): string | null => (ids.length > 0 ? `${ids.length}: ${firstFew(ids, 8)}` : null);
+  const rows = {
+    run: bearings.runDirectory,
+    process: [pid ? `alive (${pid})` : 'none', (state === 'running' || state === 'died') && heartbeat]
+      .filter(Boolean)
+      .join(', '),
+    activity: bearings.activity,
+    why: bearings.message && oneLine(bearings.message, 300),
+    attempts: `${bearings.attempts} spent, ${bearings.attemptsLeft} left in cycle ${bearings.cycle}`,
+    increments: increments.length > 1 ? `${increments.filter(({ done }) => done).length} of ${increments.length} built` : null,
+    passing: listed(passing),
+    failing: listed(failing),
+    'not run': listed(notRun),
+    usage: describeUsage(bearings.usage),
+    next: bearings.next,
+    'to go on': bearings.command,
+  };
+  const lines = Object.entries(rows).flatMap(([label, value]) => (value ? [`  ${label.padEnd(10)} ${value}`] : []));
+  return [`${bearings.specName}: ${state}`, ...lines].join('\n');
+}

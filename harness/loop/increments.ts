@@ -1,0 +1,43 @@
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import type { Increment } from '../report/plan.js';
+import { isDone, type RunState } from '../report/state.js';
+import { CLEAN_ROOM_ID } from '../spec/check.js';
+import type { Spec } from '../spec/spec.js';
+import { oneLine } from '../system/text.js';
+import { planTiers } from '../tiers/index.js';
+import type { Job } from './job.js';
+
+export function digestOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
+}
+
+/** A hidden assertion is a check and no part of the brief, so changing one asks for no turn. */
+export function incrementsOf({ prd, contract, root }: Spec): Increment[] {
+  return prd.map(({ file, text }, index) => {
+    const assertions = (contract?.assertions ?? [])
+      .filter(({ increment, hidden }) => increment === index + 1 && !hidden)
+      .map(({ id, route, statement, howToVerify }) => [id, route, statement, howToVerify]);
+    return {
+      file: path.relative(root, file),
+      title: oneLine(text.trim().split('\n')[0]!.replace(/^#+/, ''), 72),
+      digest: digestOf([text.trim(), assertions]),
+    };
+  });
+}
+
+/** The job as one increment has it: its own brief, and the assertions of those that are done as well as its own. */
+export function jobOfIncrement(job: Job, state: RunState, number: number): Job {
+  const { prd, contract } = job.spec;
+  if (job.validate || prd.length < 2) return job;
+  const increments = incrementsOf(job.spec);
+  const guards = (increment: number): boolean => increment === number || isDone(state, increments[increment - 1]!);
+  const spec = {
+    ...job.spec,
+    prd: prd.slice(0, number).slice(-1),
+    contract: contract && { ...contract, assertions: contract.assertions.filter(({ increment }) => guards(increment)) },
+  };
+  const ids = new Set([...planTiers(spec).map(({ id }) => id), CLEAN_ROOM_ID]);
+  const done = increments.filter((_, index) => index + 1 !== number && guards(index + 1)).map(({ title }) => title);
+  return { ...job, spec, checks: job.checks.filter(({ id }) => ids.has(id)), part: { number, of: prd.length, done } };
+}

@@ -1,0 +1,44 @@
+import { renameSync, statSync } from 'node:fs';
+import { unlessGone } from '../system/process-tree.js';
+import { remove } from '../system/scratch.js';
+import { bearingsOf } from './bearings.js';
+import { endLeftovers } from './leftovers.js';
+import { holderOf, lockRun } from './lock.js';
+import { labelOf, listRuns, openRun } from './stored-run.js';
+
+const DAY_MS = 86_400_000;
+/** A run's directory exists a moment before its process has the lock. */
+const STARTING_MS = 60_000;
+
+export interface OldRun {
+  directory: string;
+  state: string;
+}
+
+/** All but the newest `keep` runs of each spec. One that is in use, or waits for approval, is never old. */
+export function oldRuns(keep: number, olderThanDays = 0): OldRun[] {
+  const newer = new Map<string | undefined, number>();
+  const candidates = listRuns()
+    .toReversed()
+    .filter((directory) => {
+      const count = newer.get(labelOf(directory)) ?? 0;
+      newer.set(labelOf(directory), count + 1);
+      return count >= keep && !holderOf(directory);
+    });
+  return candidates.toReversed().flatMap((directory) => {
+    const run = unlessGone(() => openRun(directory));
+    const lastUsed = run ? Date.parse(run.state.updatedAt) : statSync(directory).mtimeMs + STARTING_MS;
+    const state = run ? bearingsOf(run).state : 'unreadable';
+    return state === 'awaiting-approval' || Date.now() - lastUsed < olderThanDays * DAY_MS ? [] : [{ directory, state }];
+  });
+}
+
+export async function removeRun(directory: string): Promise<void> {
+  const lock = await lockRun(directory);
+  await endLeftovers(lock.earlierTags);
+  // Out of the way first, so that nothing can continue half a run.
+  const doomed = directory.replace(/[^/]+$/, '.removing-$&');
+  renameSync(directory, doomed);
+  lock.release();
+  await remove(doomed);
+}

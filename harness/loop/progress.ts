@@ -1,0 +1,43 @@
+import type { EventOf } from '../report/events.js';
+import type { Leg } from '../report/state.js';
+import { failed, holds } from '../spec/check.js';
+import type { AgentConfig } from '../spec/schemas/agent.js';
+
+type Round = EventOf<'checked'>;
+
+function idsOf(round: Round | undefined, test: typeof holds): string[] {
+  return round?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
+}
+
+export function roundBefore({ rounds }: Leg, round: Round | undefined): Round | undefined {
+  return round && rounds[rounds.indexOf(round) - 1];
+}
+
+/** The round before this one, if more checks passed in it. */
+export function betterRoundBefore(leg: Leg, round: Round): Round | undefined {
+  const before = roundBefore(leg, round);
+  return idsOf(before, holds).length > idsOf(round, holds).length ? before : undefined;
+}
+
+/** Progress is to pass a check that has not passed before, so mending one by breaking another counts only once. */
+export function attemptsWithoutProgress({ rounds, attempts }: Leg): number {
+  const everPassed = new Set<string>();
+  let stalled = 0;
+  for (const round of rounds) {
+    const known = everPassed.size;
+    for (const id of idsOf(round, holds)) everPassed.add(id);
+    const attempt = attempts.find(({ checked }) => checked === round);
+    if (attempt) stalled = everPassed.size > known && attempt.turn.changed && !attempt.rolledBack ? 0 : stalled + 1;
+  }
+  return stalled;
+}
+
+/** Repairs use the cheaper model until one of them fixes nothing. */
+export function modelFor({ model, repairModel }: AgentConfig, leg: Leg | undefined): string | undefined {
+  if (!leg || leg.attempts.length === 0 || leg.escalated) return model;
+  const eachFixedSomething = leg.attempts.slice(1).every(({ checked }) => {
+    const passing = new Set(idsOf(checked, holds));
+    return idsOf(roundBefore(leg, checked), failed).some((id) => passing.has(id));
+  });
+  return eachFixedSomething ? (repairModel ?? model) : model;
+}

@@ -1,0 +1,26 @@
+import path from 'node:path';
+import type { Job } from './job.js';
+
+/** The words after `harness run` that ask for this job again, however it was asked for. */
+export function argsOf({ spec, task, agent = {}, policy = {}, judging, maxAttemptsAsked }: Job): string[] {
+  const flags: [string, string | number | boolean | undefined][] = [
+    ['task', task?.brief],
+    ['workspace', task?.brief === undefined ? undefined : spec.root],
+    ...(task?.commands ?? []).map((command): [string, string] => ['verify-cmd', command]),
+    ['verify-plan', task?.plan],
+    ['run-cmd', agent.command],
+    ['agent', agent.command === undefined ? agent.agent && fromAnywhere(agent.agent) : undefined],
+    ['max-attempts', maxAttemptsAsked],
+    ['frozen', judging === 'frozen'],
+    ['rollback', policy.rollback],
+    ['escalate-after', policy.escalateAfter],
+    ['stop-on-escalation', policy.stopOnEscalation],
+  ];
+  const words = flags.flatMap(([name, value]) => (value ? [value === true ? `--${name}` : `--${name}=${value}`] : []));
+  return [...(task?.brief === undefined ? [spec.file] : []), ...words];
+}
+
+function fromAnywhere(agent: string): string {
+  if (/\.toml$/i.test(agent)) return path.resolve(agent);
+  return agent.replace(/(?<=^replay:).+/, (folder) => path.resolve(folder));
+}

@@ -1,0 +1,93 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { isDeepStrictEqual } from 'node:util';
+import type { Ending } from '../report/events.js';
+import type { RunState } from '../report/state.js';
+import { UNKNOWN_USAGE } from '../spec/usage.js';
+import { Abort } from '../system/abort.js';
+import { keepEdits } from './edits.js';
+import { planOf } from './plan.js';
+import { putWorkspaceBack } from './run-directory.js';
+import type { Run } from './run.js';
+import { readStatus } from './status-file.js';
+import { snapshot } from './survey.js';
+import { receiptFile } from './turn-step.js';
+
+/** After these a cycle goes on where it was, with what is left of its budget. */
+const INTERRUPTIONS: Ending['kind'][] = ['cancelled', 'infrastructure', 'bad-spec'];
+
+export function wasInterrupted({ finished }: RunState): boolean {
+  return !finished || INTERRUPTIONS.includes(finished.ending.kind);
+}
+
+/** Whether the run reached its verdict but died before it could tell it. */
+export function owesItsVerdict({ journal: { state }, directory }: Run): boolean {
+  return !wasInterrupted(state) && readStatus(directory)?.finishedAt !== state.finished?.at;
+}
+
+/** Takes up a run that lay still: it resumes the cycle, begins the next one, or records an approval. */
+export async function takeOver(run: Run): Promise<void> {
+  const { journal, wholeJob: job } = run;
+  const { state } = journal;
+  if (state.plan.mode !== 'run' || state.plan.spec !== job.spec.name) {
+    const what = state.plan.mode === 'run' ? `a run of "${state.plan.spec}"` : 'a validation';
+    throw new Abort('bad-spec', `${run.directory} is ${what}, so "${job.spec.name}" cannot continue it.`);
+  }
+  await mendWorkspace(run);
+  if (job.approve) return approve(run);
+
+  journal.record({ type: 'taken-over' });
+  settleOpenTurn(run);
+  await keepEdits(run);
+  const plan = planOf(run);
+  if (wasInterrupted(state) && isDeepStrictEqual(plan.increments, state.plan.increments)) {
+    journal.record({ type: 'resumed', ...plan, maxAttempts: job.maxAttemptsAsked ?? state.plan.maxAttempts });
+    journal.note(`resuming cycle ${journal.cycle}`);
+  } else {
+    journal.cycle++;
+    journal.record({ type: 'cycle-started', ...plan });
+    journal.note(`starting cycle ${journal.cycle}`);
+  }
+}
+
+/** Undoes whatever a process that died was in the middle of. */
+export async function mendWorkspace({ journal, directory, workspace, history }: Run): Promise<void> {
+  putWorkspaceBack(directory);
+  const { head } = journal.state;
+  if (!head) return;
+  const isGone = !existsSync(workspace);
+  mkdirSync(workspace, { recursive: true });
+  await history.recover(head);
+  if (isGone) await history.export(head, workspace);
+}
+
+/** Accounts for a turn that a crash cut off. If its agent finished all the same, it is not paid for again. */
+export function settleOpenTurn(run: Run): void {
+  const { journal } = run;
+  const { openTurn } = journal.state;
+  if (!openTurn) return;
+  const { provider, model, log } = openTurn.latest;
+  if (!openTurn.isAccounted) {
+    const usage = readStatus(run.directory)?.turnUsage ?? UNKNOWN_USAGE;
+    const call = { role: 'generator', provider, model, log, usage, findings: null, interrupted: true } as const;
+    journal.record({ type: 'agent-used', ...call });
+  }
+  if (openTurn.returned || !existsSync(receiptFile(run))) return;
+  const summary = 'finished while the run was interrupted';
+  journal.record({ type: 'turn-returned', ending: 'finished', summary, exitCode: 0, durationMs: 0, lastWords: '' });
+}
+
+async function approve(run: Run): Promise<void> {
+  const { finished, verdict } = run.journal.state;
+  const refuse = (cause: string, remedy: string): Abort => new Abort('bad-spec', `${cause}\n${remedy}`);
+  if (finished?.ending.kind !== 'awaiting-approval' || !verdict?.tree)
+    throw refuse(`${run.directory} is not waiting for approval.`, '`harness status` says where it stands.');
+  if ((await snapshot(run)) !== finished.tree) {
+    throw refuse(
+      'The workspace has changed since its checks passed, and an approval holds for one tree only.',
+      `Undo the change, or check it first: harness run --continue ${run.directory}`,
+    );
+  }
+  run.journal.record({ type: 'taken-over' });
+  run.journal.record({ type: 'approved', tree: verdict.tree, by: run.surroundings.env.USER ?? userInfo().username });
+}

@@ -1,0 +1,126 @@
+import { evidenceOf, failed, holds } from '../spec/check.js';
+import { describeUsage } from '../spec/usage.js';
+import { clip, count, duration, firstFew, firstLines, indent, plain } from '../system/text.js';
+import type { Ending } from './events.js';
+import { literal } from './markdown.js';
+import { nextCommand } from './next-command.js';
+import type { Report } from './report.js';
+import { isDone, type Attempt, type RunState } from './state.js';
+
+export const HANDOFF_FILE = 'handoff.md';
+
+const MAX_LISTED = 100;
+const MAX_EXPLAINED = 20;
+
+const OPENINGS: Record<Ending['kind'], string> = {
+  passed: 'Every check passes.',
+  failed: 'Some checks do not pass.',
+  'bad-spec': 'The spec has a mistake.',
+  infrastructure: 'The run was aborted before it reached a verdict.',
+  blocked: 'The agent gave up.',
+  escalated: 'The run stopped, since its attempts made no progress.',
+  'awaiting-approval': 'Every check passes, and the result waits for approval.',
+  cancelled: 'The run was cancelled before it reached a verdict.',
+};
+
+/** Text from a user, an app or an agent, as a code block that nothing in it can end. */
+function block(text: string, maxBytes: number): string {
+  return indent(clip(plain(text).trim(), maxBytes));
+}
+
+function bullets(items: string[]): string {
+  return firstLines(
+    items.map((item) => `- ${item}`),
+    MAX_LISTED,
+  );
+}
+
+/** `handoff.md`: all that the next person or agent needs, without opening another file. */
+export function handoffOf(state: RunState, report: Report): string {
+  const sections: Record<string, string[]> = {
+    'What was asked': asked(state),
+    'What each attempt did': state.attempts.map((attempt) => attemptOf(attempt, state)),
+    'What passes': [bullets(report.checks.filter(holds).map(({ id }) => literal(id)))],
+    'What still fails': failing(report),
+    'What needs a person': forAPerson(state, report),
+    'To go on': [block(nextCommand(state), Infinity)],
+  };
+  const facts = [
+    `Run: ${literal(report.runDirectory)}`,
+    `Workspace: ${literal(report.workspacePath)}${state.head ? `, at commit ${state.head.slice(0, 12)}` : ''}`,
+    ...(report.branch ? [`Delivered on the branch ${literal(report.branch)}`] : []),
+    `Cycle ${report.cycle}, ${count(report.attempts, 'attempt')} in all, ${duration(report.durationMs)}`,
+    `Usage: ${describeUsage(report.usage)}`,
+  ];
+  const parts = Object.entries(sections).flatMap(([title, body]) => [
+    `## ${title}`,
+    body.filter(Boolean).join('\n\n') || 'Nothing.',
+  ]);
+  const heading = `# ${literal(report.specName)}: ${report.ending.kind}`;
+  return `${[heading, OPENINGS[report.ending.kind], bullets(facts), ...parts].join('\n\n')}\n`;
+}
+
+function asked(state: RunState): string[] {
+  const { increments, risk, specPath } = state.plan;
+  const brief = state.legs.at(-1)?.started;
+  return [
+    bullets([
+      `Spec: ${literal(specPath)}`,
+      ...(risk ? [`Risk: ${literal(risk)}`] : []),
+      ...increments.map(
+        (increment) =>
+          `${literal(increment.file)}: ${literal(increment.title)}${isDone(state, increment) ? ' (built)' : ''}`,
+      ),
+    ]),
+    ...(brief ? [`${literal(brief.file)} reads:`, block(brief.prd, 3000)] : []),
+  ];
+}
+
+function attemptOf({ number, started, turn, checked, rolledBack }: Attempt, { rounds, edits }: RunState): string {
+  const ids = (round: typeof checked, test: typeof holds): string[] =>
+    round?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
+  const before = checked && rounds[rounds.indexOf(checked) - 1];
+  const moved = (from: typeof holds, to: typeof holds): string[] => {
+    const then = new Set(ids(before, from));
+    return ids(checked, to).filter((id) => then.has(id));
+  };
+  const line = (label: string, items: string[]): string[] =>
+    items.length > 0 ? [`${label}: ${firstFew(items.map(literal), 10)}`] : [];
+  const edited = edits.filter(({ by, attempt }) => by === 'user' && attempt === number).flatMap(({ files }) => files);
+  const agent = literal([started.provider, started.model].filter(Boolean).join(' '));
+  return [
+    `### Attempt ${number} (cycle ${turn.cycle}, commit ${turn.commit.slice(0, 12)})`,
+    bullets([
+      `The agent (${agent}) ${literal(turn.summary)} after ${duration(turn.durationMs)}`,
+      ...(turn.changed ? line('Changed', turn.files) : ['It changed nothing']),
+      checked ? `${ids(checked, holds).length} of ${checked.validation.outcomes.length} checks passed` : 'Not checked',
+      ...line('Fixed', moved(failed, holds)),
+      ...line('Broke', moved(holds, failed)),
+      ...(rolledBack ? ['It was rolled back; its commit is still in the history'] : []),
+      ...line('Afterwards the user edited', edited),
+    ]),
+    ...(turn.lastWords ? ['Its last message, which is its own claim:', block(turn.lastWords, 800)] : []),
+  ].join('\n\n');
+}
+
+function failing({ checks }: Report): string[] {
+  const failures = checks.filter(failed);
+  const notRun = checks.filter(({ status }) => status === 'not-run').map(({ id }) => literal(id));
+  return [
+    ...failures.slice(0, MAX_EXPLAINED).map((each) => `### ${literal(each.id)}\n\n${block(evidenceOf(each), 1500)}`),
+    bullets(failures.slice(MAX_EXPLAINED).map(({ id }) => literal(id))),
+    notRun.length > 0 ? `Not run: ${firstFew(notRun, 20)}` : '',
+  ];
+}
+
+function forAPerson({ plan }: RunState, { ending, checks, warnings }: Report): string[] {
+  const items = [
+    ...checks.filter(({ status }) => status === 'flaky').map(({ id }) => `Find why ${literal(id)} is flaky`),
+    ...checks.filter(({ beyondRepair }) => beyondRepair).map(({ id }) => `No change to the app can mend ${literal(id)}`),
+    ...checks.filter(({ status }) => status === 'advisory').map(({ id }) => `${literal(id)} failed, and was let through`),
+    ...checks.flatMap(({ id, warning }) => (warning ? [`${literal(id)}: ${literal(warning)}`] : [])),
+    ...plan.definitionOfDone.map((item) => `Confirm, since no check does: ${literal(item)}`),
+    ...warnings.map(literal),
+  ];
+  return [ending.message ? block(ending.message, 4000) : '', bullets(items)];
+}

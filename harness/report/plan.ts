@@ -1,0 +1,56 @@
+import { z } from 'zod';
+
+const incrementSchema = z.object({
+  /** The PRD's path from the project's root, by which the increment is known from cycle to cycle. */
+  file: z.string(),
+  title: z.string(),
+  /** Of all that the agent is asked for in it. */
+  digest: z.string(),
+});
+
+const policySchema = z.object({
+  budget: z.object({
+    tokens: z.number().optional(),
+    costUsd: z.number().optional(),
+    wallTimeMs: z.number().optional(),
+  }),
+  rollback: z.boolean(),
+  humanGate: z.boolean(),
+  escalation: z.object({ after: z.number(), action: z.enum(['switch', 'stop', 'warn']) }).optional(),
+});
+
+/** What a process set out to do with a run. With it, the log alone says what comes next. */
+export const planSchema = z.object({
+  mode: z.enum(['run', 'validate']),
+  specPath: z.string(),
+  runDirectory: z.string(),
+  workspace: z.string(),
+  /** For each increment, in each cycle. */
+  maxAttempts: z.number(),
+  checkIds: z.array(z.string()),
+  /** A verdict says nothing about checks with another digest. */
+  checksDigest: z.string(),
+  increments: z.array(incrementSchema),
+  policy: policySchema,
+  risk: z.string().optional(),
+  definitionOfDone: z.array(z.string()),
+  /** The words after `harness run` that ask for the same again. */
+  args: z.array(z.string()),
+});
+
+export type Increment = z.output<typeof incrementSchema>;
+export type Plan = z.output<typeof planSchema>;
+
+export const EMPTY_PLAN: Plan = {
+  mode: 'run',
+  specPath: '',
+  runDirectory: '',
+  workspace: '',
+  maxAttempts: 0,
+  checkIds: [],
+  checksDigest: '',
+  increments: [],
+  policy: { budget: {}, rollback: false, humanGate: false },
+  definitionOfDone: [],
+  args: [],
+};
