@@ -13,6 +13,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   approve: async () => (await import('./approve-command.js')).approveCommand,
   clean: async () => (await import('./clean-command.js')).cleanCommand,
   extend: async () => (await import('./run-command.js')).runCommand,
+  promote: async () => (await import('./promote-command.js')).promoteCommand,
   run: async () => (await import('./run-command.js')).runCommand,
   status: async () => (await import('./status-command.js')).statusCommand,
   validate: async () => (await import('./validate-command.js')).validateCommand,

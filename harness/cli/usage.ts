@@ -6,6 +6,8 @@ export const USAGE = `Usage:
       Run Tiers 0-2 on a folder as it is, with no agent. --clean-room also checks a fresh export of it.
   harness validate-semantic SPEC --workspace DIR [--frozen | --rejudge]
       Run Tier 3 alone. --frozen only replays recordings, here and in validate; --rejudge ignores them.
+  harness promote RUN DEST [--force]
+      Deliver the commit that passed as the folder DEST. --force replaces one that exists.
   harness clean
       Sweep the HBAR of test signers that killed runs left behind.
   harness agent validate CONFIG [--json]

@@ -5,6 +5,7 @@ import type { Redactor } from '../system/redactor.js';
 import { clip, firstFew, plain } from '../system/text.js';
 import { runTiers } from '../tiers/index.js';
 import type { TierContext } from '../tiers/tier.js';
+import { bringCarried } from './carried.js';
 import { confirmInCleanRoom } from './clean-room.js';
 import { againstSameTree, failingPart, RETRIED_TIERS, withRetries } from './flaky.js';
 import { judgeDesk } from './judge-desk.js';
@@ -53,6 +54,7 @@ export async function check(run: Run): Promise<void> {
 async function validate(run: Run): Promise<Validation> {
   const { job, journal } = run;
   const logs = run.path('logs', logsFolder(run));
+  if (!job.validate) bringCarried(run, run.workspace);
   const { tree, committable } = await survey(run);
   const wantsCleanRoom = job.checks.some(({ id }) => id === CLEAN_ROOM_ID);
   // Commands may change the workspace, so what the clean room gets is fixed before they run.

@@ -12,12 +12,14 @@ import {
   type Defect,
   type Outcome,
 } from '../spec/check.js';
+import { cleanRoomSetup } from '../spec/spec.js';
 import { infrastructure } from '../system/abort.js';
 import { withScratch } from '../system/scratch.js';
 import { firstLines, indent } from '../system/text.js';
 import { runTiers } from '../tiers/index.js';
 import type { Tree } from '../tiers/tree.js';
 import { runPreflight } from '../workspace/seed.js';
+import { bringCarried } from './carried.js';
 import { forAgent } from './conceal.js';
 import { putWorkspaceBack, setWorkspaceAside } from './run-directory.js';
 import type { Run } from './run.js';
@@ -62,10 +64,11 @@ async function checkExport(
   await mkdir(folder);
   await writeFile(path.join(scratch, 'package.json'), '{ "private": true }\n');
   await run.history.export(commit, folder);
+  bringCarried(run, folder);
   await run.history.lendTo(folder);
 
   const host = run.hostFor(folder);
-  const defect = await runPreflight(run.spec.seed?.preflight ?? [], folder, {
+  const defect = await runPreflight(cleanRoomSetup(run.spec), folder, {
     ...host,
     log: path.join(logs, 'preflight.log'),
   });

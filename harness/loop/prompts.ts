@@ -5,6 +5,7 @@ import type { Spec } from '../spec/spec.js';
 import { fillTemplate, type TemplateValues } from '../spec/templates.js';
 import { SKILLS_FOLDER, VENDORED_CONTRACT, VENDORED_PRD } from '../spec/workspace-layout.js';
 import { clip, count, firstFew, indent, oneLine } from '../system/text.js';
+import { describeBoundaries } from './boundaries-prompt.js';
 import { describeChanges } from './brief-changes.js';
 import { forAgent } from './conceal.js';
 import { describeFailures } from './failure-list.js';
@@ -36,13 +37,13 @@ export function opensLaterCycle({ plan, attempts }: RunState): boolean {
 }
 
 export function generatorPrompt(job: Job, state: RunState): string {
-  return fillTemplate<'generate'>(job.spec.prompts.generate, sharedValues(job, state));
+  return fillTemplate<'generate'>(job.spec.prompts.generate, sharedValues(job, state)) + describeBoundaries(job.spec);
 }
 
 export function continuePrompt(job: Job, state: RunState, failures: Outcome[]): string {
   const values = { ...sharedValues(job, state), changes: describeChanges(state) };
   const fill = (list: string): string =>
-    fillTemplate<'continue'>(job.spec.prompts.continue, { ...values, failures: list });
+    fillTemplate<'continue'>(job.spec.prompts.continue, { ...values, failures: list }) + describeBoundaries(job.spec);
   if (failures.length > 0) return withFailures(fill, failures, job);
   return fill('The checks have not run on this brief yet.');
 }
@@ -59,7 +60,7 @@ export function repairPrompt(job: Job, state: RunState, failures: Outcome[], out
     scope: SCOPES[isOnly('static') ? 'static' : isOnly('semantic') ? 'semantic' : 'runtime'],
     progress: describeProgress(job, state, outcomes),
   };
-  const fill = (list: string): string => fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list });
+  const fill = (list: string): string => fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list }) + describeBoundaries(job.spec);
   return withFailures(fill, failures, job);
 }
 

@@ -1,10 +1,11 @@
 import path from 'node:path';
-import { splitProtected, type Changes } from '../spec/changes.js';
+import { allowedMatcher, reviewedMatcher, splitProtected, type Changes } from '../spec/changes.js';
 import { pathMatcher } from '../spec/path-pattern.js';
 import type { Spec } from '../spec/spec.js';
 import { fileDigest } from '../system/file-digest.js';
 import { remove } from '../system/scratch.js';
 import type { Tree } from '../tiers/tree.js';
+import { linesOf } from '../workspace/diff.js';
 import type { Run } from './run.js';
 import { snapshot } from './survey.js';
 
@@ -13,7 +14,7 @@ function wholeFileMatcher({ protectedPaths }: Spec): (file: string) => boolean {
 }
 
 export async function changesUpTo(
-  { spec, history, journal }: Run,
+  { spec, history, journal, directory }: Run,
   commit: string,
   tree: Tree,
 ): Promise<Changes | undefined> {
@@ -26,12 +27,19 @@ export async function changesUpTo(
   const digests = Object.fromEntries(
     tree.shipped.filter(wholeFileMatcher(spec)).map((file) => [file, fileDigest(path.join(tree.folder, file))]),
   );
-  return { baseCommit, files: await history.changes(baseCommit, commit), before, digests };
+  const files = await history.changes(baseCommit, commit);
+  const reviews = spec.review.map(reviewedMatcher);
+  const lines: Changes['lines'] = new Map();
+  for (const { file, kind } of files) {
+    if (kind !== 'deleted' && reviews.some((isReviewed) => isReviewed(file)))
+      lines.set(file, await linesOf(path.join(directory, 'history.git'), baseCommit, commit, file));
+  }
+  return { baseCommit, files, before, digests, lines };
 }
 
 /**
  * Notes what is forbidden before the commands run, and gives the function that undoes what they did to forbidden and
- * protected paths. Left there, it would be delivered, or held against the agent's next turn.
+ * protected paths, and outside the allowed ones. Left there, it would be delivered, or held against the agent's next turn.
  */
 export function guardPaths(run: Run, commit: string): () => Promise<void> {
   const { spec, workspace, history } = run;
@@ -46,9 +54,12 @@ export function guardPaths(run: Run, commit: string): () => Promise<void> {
   const present = new Set(forbidden());
   return async () => {
     for (const file of forbidden().filter((found) => !present.has(found))) await remove(path.join(workspace, file));
-    if (spec.protectedPaths.length === 0) return;
+    if (spec.protectedPaths.length + spec.allowedPaths.length === 0) return;
+    const isAllowed = allowedMatcher(spec);
     const isProtected = wholeFileMatcher(spec);
-    const touched = (await history.changes(commit, await snapshot(run))).filter(({ file }) => isProtected(file));
+    const touched = (await history.changes(commit, await snapshot(run))).filter(
+      ({ file }) => isProtected(file) || !isAllowed(file),
+    );
     for (const { file } of touched) await remove(path.join(workspace, file));
     await history.restore(
       commit,

@@ -14,6 +14,7 @@ import { Warm } from '../tiers/warm.js';
 import { History } from '../workspace/history.js';
 import { shippedFiles } from '../workspace/shipped-files.js';
 import { agentOf } from './agent-setup.js';
+import { isCarried } from './carried.js';
 import { checksEnvironment, redactorFor } from './environments.js';
 import { jobOfIncrement } from './increments.js';
 import type { Job } from './job.js';
@@ -99,7 +100,7 @@ export class Run {
     const isExcluded = pathMatcher(this.spec.seed?.excludeFromArtifact ?? []);
     return new Tree(
       folder,
-      shipped.filter((file) => !isExcluded(file)),
+      shipped.filter((file) => !isExcluded(file) && !isCarried(this, file)),
       path.dirname(this.directory),
     );
   }

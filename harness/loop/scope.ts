@@ -4,6 +4,7 @@ import { hasJudge } from '../spec/recordings.js';
 import { staticSchema } from '../spec/schemas/static.js';
 import { chainOf, signedAssertions, usesRealNetwork } from '../spec/signer.js';
 import { sourceOfKey, type Spec } from '../spec/spec.js';
+import { RECIPE_FOLDER } from '../spec/workspace-layout.js';
 import { overrideAgent } from './agent-override.js';
 import type { JobOptions } from './job.js';
 
@@ -16,18 +17,22 @@ export function narrowed(spec: Spec, { validate, judging, agent, policy }: JobOp
       remedy: 'Give it a "contract" and an enabled "validator".',
     });
   }
-  if (!validate) return withPolicy({ ...spec, generator: overrideAgent(spec.generator, agent) }, policy);
+  // The scripts that stay in a recipe's folder are part of its checks.
+  const protectedPaths = [...spec.protectedPaths, ...(spec.seed?.from.kind === 'project' ? [RECIPE_FOLDER] : [])];
+  if (!validate) return withPolicy({ ...spec, protectedPaths, generator: overrideAgent(spec.generator, agent) }, policy);
   // `validate` is free, so it takes in Tier 3 only as replays.
   const validator = validate.onlySemantic || judging === 'frozen' ? spec.validator : undefined;
   // Nor does it spend HBAR, unless Tier 3 was asked for and needs the signer.
   const isChainLeftOut = usesRealNetwork(spec) && !hasJudge({ validator });
   const chainValidation = isChainLeftOut ? { ...spec.chainValidation!, enabled: false } : spec.chainValidation;
-  const inPlace = { ...spec, validator, chainValidation, protectedPaths: [] };
+  const inPlace = { ...spec, validator, chainValidation, protectedPaths: [], allowedPaths: [], review: [] };
   if (!validate.onlySemantic) return inPlace;
   return {
     ...inPlace,
     static: staticSchema.parse({}),
     constraints: { workspaces: [], forbiddenWorkspaces: [], forbiddenCommands: [] },
+    output: undefined,
+    skill: undefined,
     commands: [],
     tests: { ...spec.tests, vitest: [], playwright: [] },
     smoke: spec.smoke && { ...spec.smoke, routes: [] },
@@ -61,9 +66,12 @@ export function caveatsOf(whole: Spec, part: Spec, { validate }: JobOptions): st
       `Each of ${unstated.join(', ')} must leave a transaction on the ledger. List one that only connects or reads in "chainValidation.sendsNothing".`,
     chainOf(part)?.network === 'simulated' &&
       'The ledger is a simulated stand-in with no EVM. Nothing was checked on a real Hedera network.',
-    validate &&
-      !validate.onlySemantic &&
-      whole.protectedPaths.length > 0 &&
-      '"protectedPaths" is not checked: there is no earlier state to compare with.',
+    ...(['protectedPaths', 'allowedPaths', 'review'] as const).map(
+      (key) =>
+        validate &&
+        !validate.onlySemantic &&
+        whole[key].length > 0 &&
+        `"${key}" is not checked: there is no earlier state to compare with.`,
+    ),
   ].filter((caveat) => typeof caveat === 'string');
 }

@@ -2,13 +2,15 @@ import path from 'node:path';
 import { splitProtected } from '../spec/changes.js';
 import { evidenceOf } from '../spec/check.js';
 import { pathMatcher } from '../spec/path-pattern.js';
-import { recordingsFolder } from '../spec/recordings.js';
 import { sourceOfKey } from '../spec/spec.js';
+import { withheldMatcher } from '../spec/withheld.js';
+import { RECIPE_FOLDER } from '../spec/workspace-layout.js';
 import { infrastructure } from '../system/abort.js';
-import { isInside, remove } from '../system/scratch.js';
-import { firstLines } from '../system/text.js';
+import { remove } from '../system/scratch.js';
+import { firstFew } from '../system/text.js';
 import { requirePrograms } from '../tiers/programs.js';
 import { runPreflight, seedWorkspace } from '../workspace/seed.js';
+import { bringCarried, storeCarried } from './carried.js';
 import type { Run } from './run.js';
 import { snapshot } from './survey.js';
 
@@ -21,12 +23,16 @@ export async function seed(run: Run): Promise<void> {
   const {
     files,
     submodules,
-    uncommitted: _,
+    uncommitted = [],
     ...origin
   } = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), workspace, host);
   if (submodules.length > 0)
     journal.warn(`The seed's submodules are empty in the workspace: ${submodules.join(', ')}.`);
+  if (uncommitted.length > 0)
+    journal.warn(`The run starts from HEAD, without the checkout's uncommitted changes: ${firstFew(uncommitted, 5)}.`);
   let baseCommit = await history.begin(run.treeOf(workspace, await withoutChecks(run, files)).shipped, 'Seed');
+  await storeCarried(run, files);
+  bringCarried(run, workspace);
   await history.lendTo(workspace);
 
   for (const [kind, commands] of Object.entries({ preflight: spec.seed.preflight, baseline: spec.baseline })) {
@@ -51,29 +57,19 @@ export async function seed(run: Run): Promise<void> {
   );
   const present = await history.filesOf(baseCommit);
   for (const entry of spec.protectedPaths.filter(
-    (pattern) => !present.some(pathMatcher([splitProtected(pattern).file])),
+    (pattern) => pattern !== RECIPE_FOLDER && !present.some(pathMatcher([splitProtected(pattern).file])),
   )) {
     journal.warn(`"${entry}" in "protectedPaths" matches nothing in the seed, so it only forbids creating that.`);
   }
   journal.record({ type: 'seeded', ...origin, baseCommit });
 }
 
-/** A seed that is the user's own project also holds the spec, its checks and its recordings. The agent gets none of them. */
 async function withoutChecks({ spec, workspace, journal }: Run, files: string[]): Promise<string[]> {
-  const from = spec.seed?.from;
-  const source = from?.kind === 'git' ? from.repo : from?.path;
-  if (!source || !path.isAbsolute(source)) return files;
-  const briefs = spec.prd.map(({ file }) => file);
-  const turns = spec.generator.provider === 'replay' ? [spec.generator.turns] : [];
-  const checks = [...spec.inputs, recordingsFolder(spec), ...turns].filter(
-    (file) => isInside(source, file) && !briefs.includes(file),
-  );
-  const isCheck = pathMatcher(checks.map((file) => path.relative(source, file)));
+  const isCheck = withheldMatcher(spec);
   const withheld = files.filter(isCheck);
   for (const file of withheld) await remove(path.join(workspace, file));
-  if (withheld.length > 0)
-    journal.warn(
-      `The spec's own files are left out of the workspace: ${firstLines(withheld, 5).replaceAll('\n', ', ')}.`,
-    );
+  // A recipe is always left out, so only other files are worth a word.
+  const unexpected = withheld.filter((file) => !file.startsWith(`${RECIPE_FOLDER}/`));
+  if (unexpected.length > 0) journal.warn(`The spec's own files are left out of the workspace: ${firstFew(unexpected, 5)}.`);
   return files.filter((file) => !isCheck(file));
 }

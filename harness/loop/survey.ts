@@ -3,6 +3,7 @@ import path from 'node:path';
 import { holdsKnownSecret } from '../tiers/static/secret-scan.js';
 import { findLeaks } from '../tiers/static/secrets.js';
 import type { Tree } from '../tiers/tree.js';
+import { carriedSecrets } from './carried.js';
 import { redactorFor } from './environments.js';
 import type { Run } from './run.js';
 
@@ -10,7 +11,7 @@ import type { Run } from './run.js';
 export async function survey(run: Run): Promise<{ tree: Tree; committable: string[] }> {
   const tree = run.treeOf(run.workspace, await run.shippedFiles());
   const leaks = findLeaks(run.spec, tree);
-  run.redactor.add(leaks.values);
+  run.redactor.add([...leaks.values, ...carriedSecrets(run)]);
   const withheld = new Set([...leaks.files, ...filesWithUsersKeys(run, tree)]);
   return { tree, committable: tree.shipped.filter((file) => !withheld.has(file)) };
 }
@@ -21,8 +22,10 @@ export async function snapshot(run: Run): Promise<string> {
 }
 
 /** The files written since the seed that hold one of the user's own secrets, whatever the spec scans for. */
-function filesWithUsersKeys({ spec, surroundings, journal, chain }: Run, tree: Tree): string[] {
+function filesWithUsersKeys(run: Run, tree: Tree): string[] {
+  const { spec, surroundings, journal, chain } = run;
   const keys = redactorFor(surroundings.env, spec);
+  keys.add(carriedSecrets(run));
   if (chain) keys.add([chain.signer.privateKey]);
   const { seeded } = journal.state;
   if (!seeded || keys.size === 0) return [];

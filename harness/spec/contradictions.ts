@@ -11,6 +11,7 @@ export function findContradictions(spec: Spec): Problem[] {
     forbiddenOwnCommands,
     requiredAndForbidden,
     uncarriable,
+    secretContext,
     repeatedAssertions,
     emptyBriefs,
     unusedForbiddenText,
@@ -61,6 +62,16 @@ function uncarriable(spec: Spec): Problem[] {
       ...source,
       message: `"${file}" is both carried along and forbidden, so no attempt could pass.`,
       remedy: 'Remove one of the two rules, here or in the static validator.',
+    }));
+}
+
+function secretContext(spec: Spec): Problem[] {
+  return spec.context
+    .filter(({ file }) => /\/\.env(\.(?!example$|sample$|template$)[^/]*)?$/.test(file))
+    .map(({ file }) => ({
+      ...sourceOfKey(spec, 'context'),
+      message: `"context" would put the secrets of ${file} into a prompt.`,
+      remedy: 'Name a ".env.example" instead.',
     }));
 }
 

@@ -104,8 +104,9 @@ function readNamedFiles(keys: Placed, problems: Problem[]): Omit<Spec, 'file' | 
   );
   return {
     ...settings,
-    inputs: [...prd, ...named, ...testFiles(keys)],
+    inputs: [...prd, ...keys.context, ...named, ...testFiles(keys)],
     prd: prd.map(textFile),
+    context: [...new Set(keys.context)].map(textFile),
     contract: mergeContracts(contracts, prd.length, problems),
     baseline: [...extend.baseline.commands, ...baseline.commands],
     prompts: {

@@ -13,6 +13,7 @@ export interface TextFile {
 
 type Resolved =
   | 'prd'
+  | 'context'
   | 'contract'
   | 'eval'
   | 'baseline'
@@ -38,6 +39,8 @@ export interface Spec extends Omit<SpecFile, Resolved> {
   lines: Partial<Record<keyof SpecFile, number>>;
   /** The increments, in order. */
   prd: TextFile[];
+  /** What the agent must read first. */
+  context: TextFile[];
   /** The assertions of all increments. `file` is the first of the contract's files. */
   contract?: Contract & { file: string };
   /** What must pass on the seed before an agent starts. */
@@ -78,6 +81,12 @@ export function ownCommands(spec: Spec): { command: string; source: Source }[] {
     ...under('baseline', spec.baseline),
     ...under('chainValidation', spec.chainValidation?.deploy.commands),
   ];
+}
+
+/** What prepares a fresh checkout. A recipe may leave installing to its baseline alone. */
+export function cleanRoomSetup({ seed, baseline, commands }: Spec): SetupCommand[] {
+  const installs = ({ name }: { name?: string }): boolean => name?.toLowerCase() === 'install';
+  return [...(seed?.preflight ?? []), ...(commands.some(installs) ? [] : baseline.filter(installs))];
 }
 
 export function testFiles({ tests }: Pick<Spec, 'tests'>, runner?: 'vitest' | 'playwright'): string[] {

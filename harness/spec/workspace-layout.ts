@@ -8,8 +8,13 @@ export const VENDORED_PRD = `${CONTEXT_FOLDER}/prd.md`;
 export const VENDORED_CONTRACT = `${CONTEXT_FOLDER}/acceptance-contract.json`;
 export const VENDORED_FAILURES = `${CONTEXT_FOLDER}/failures.md`;
 
-/** Where the agent is told to write its decisions. It is committed in the run's history only. */
+/** Where the agent is told to write its decisions. */
 export const NOTES_FILE = 'GENERATION_NOTES.md';
+
+/** The notes are delivered only where the spec asks for them by name. */
+export function requiresNotes(checkIds: string[]): boolean {
+  return checkIds.includes(`required-file:${NOTES_FILE}`);
+}
 
 /** In a project that keeps its own spec. */
 export const RECIPE_FOLDER = '.harness';

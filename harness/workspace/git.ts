@@ -7,15 +7,18 @@ import { inheritedEnvironment, without, type Environment } from '../system/envir
 
 const execute = promisify(execFile);
 
+export const OWN_IDENTITY = {
+  GIT_AUTHOR_NAME: 'vitest-harness',
+  GIT_AUTHOR_EMAIL: 'harness@localhost',
+  GIT_COMMITTER_NAME: 'vitest-harness',
+  GIT_COMMITTER_EMAIL: 'harness@localhost',
+};
 /** The user's own settings (hooks, signing, line ends, global ignores) must not shape what the harness records. */
 const OWN_SETTINGS = {
   GIT_CONFIG_GLOBAL: '/dev/null',
   GIT_CONFIG_NOSYSTEM: '1',
   GIT_OPTIONAL_LOCKS: '0',
-  GIT_AUTHOR_NAME: 'vitest-harness',
-  GIT_AUTHOR_EMAIL: 'harness@localhost',
-  GIT_COMMITTER_NAME: 'vitest-harness',
-  GIT_COMMITTER_EMAIL: 'harness@localhost',
+  ...OWN_IDENTITY,
 };
 const OWN_CONFIG = ['core.excludesFile=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
 
@@ -51,7 +54,11 @@ function gitWith(cwd: string, env: Environment, settings: string[]): Git {
       const { code, stderr } = error as { code: string | number; stderr: string };
       if (code === 'ENOENT')
         throw infrastructure(`git could not be started in ${cwd}.`, 'Install git, and put it on PATH.');
-      throw infrastructure(`\`git ${args[0]}\` failed in ${cwd}.`, 'Check free disk space and permissions.', stderr);
+      throw infrastructure(
+        `\`git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))}\` failed in ${cwd}.`,
+        'Check free disk space and permissions.',
+        stderr,
+      );
     }
   };
 }

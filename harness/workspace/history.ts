@@ -6,7 +6,7 @@ import { createRepository, gitIn, joinPaths, splitPaths, type Git } from './git.
 import { listWithOwnIndex, NEVER_SHIPPED } from './shipped-files.js';
 
 const BRANCH = 'refs/heads/main';
-const SEED_TAG = 'refs/tags/seed';
+export const SEED_TAG = 'refs/tags/seed';
 
 /** The event log names commits, so they are on disk before it does. */
 const SYNCED = ['core.fsync=committed', 'core.fsyncMethod=batch'];

@@ -1,12 +1,9 @@
-import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { badSpec, type Source } from '../spec/problems.js';
 import { messageOf } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
-import { withScratch } from '../system/scratch.js';
-import { indexedFiles } from './fetch-tree.js';
-import { createRepository, gitIn, splitPaths, usersGit, type Git } from './git.js';
-import { checkOut } from './history.js';
+import { exportTree } from './export-tree.js';
+import { splitPaths, usersGit, type Git } from './git.js';
 import type { Seeded } from './seed.js';
 
 /** The project's folder within its repository: empty, or ending in a slash. */
@@ -31,12 +28,7 @@ export async function copyProject(root: string, source: Source, workspace: strin
   const commit = await ask('rev-parse', '--verify', 'HEAD^{commit}').catch(uncommitted);
   const tree = await ask('rev-parse', '--verify', `${commit}:${prefix}`).catch(uncommitted);
   const objects = path.resolve(root, await ask('rev-parse', '--git-path', 'objects'));
-  const listing = await withScratch('project', async (gitDir) => {
-    await createRepository(gitDir);
-    await writeFile(path.join(gitDir, 'objects', 'info', 'alternates'), `${objects}\n`);
-    await checkOut(gitDir, tree, workspace);
-    return indexedFiles(gitIn(workspace, gitDir));
-  });
+  const listing = await exportTree(objects, tree, workspace);
   const status = await git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--', '.']);
   return {
     repo: root,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { vendoredContextFile } from '../spec/context.js';
 import type { Spec } from '../spec/spec.js';
 import {
   CONTEXT_FOLDER,
@@ -25,6 +26,7 @@ export async function vendorContext(spec: Spec, workspace: string, { skills, fai
     [VENDORED_PRD]: spec.prd[0]?.text,
     [VENDORED_CONTRACT]: visibleContract(spec),
     [VENDORED_FAILURES]: failures,
+    ...Object.fromEntries(spec.context.map((entry, index) => [vendoredContextFile(entry, index), entry.text])),
   };
   for (const [file, text] of Object.entries(files)) {
     if (text !== undefined) await writeFile(path.join(workspace, file), text);

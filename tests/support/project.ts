@@ -18,6 +18,7 @@ export type Files = Record<string, string | Uint8Array | object>;
 export class Project {
   readonly scratch = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), 'vh-')));
   readonly root = path.join(this.scratch, 'project');
+  runs = 'runs';
   /** Built from nothing, so that no key of the developer's reaches a child. */
   readonly env: Record<string, string | undefined> = {
     PATH: process.env.PATH,
@@ -70,8 +71,8 @@ export class Project {
 
   /** The newest run's directory. */
   get runDirectory() {
-    const runs = fs.readdirSync(this.path('runs')).filter((name) => /^\d{4}-/.test(name));
-    return this.path('runs', runs.toSorted().at(-1)!);
+    const runs = fs.readdirSync(this.path(this.runs)).filter((name) => /^\d{4}-/.test(name));
+    return this.path(this.runs, runs.toSorted().at(-1)!);
   }
 
   /** A file of the newest run. */

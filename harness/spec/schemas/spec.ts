@@ -17,9 +17,11 @@ import { hiddenKeys, type Hideable } from '../hidden.js';
 import { LOCKFILES, managerName } from '../package-managers.js';
 import { projectPath } from '../project-paths.js';
 import { agentSchema, PRESETS, type AgentConfig, type Preset } from './agent.js';
+import { reviewSchema, RISKS, type Review, type Risk } from './boundaries.js';
 import { budgetSchema, type Budget } from './budget.js';
 import { chainSchema, type ChainValidation } from './chain.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
+import { outputSchema, skillSchema, type OutputPolicy, type SkillRules } from './output.js';
 import { policyKeys, type PolicyKeys } from './policy.js';
 import { seedSchema, type Seed } from './seed.js';
 import { semanticSchema, type Semantic } from './semantic.js';
@@ -71,6 +73,13 @@ export interface SpecFile extends PolicyKeys {
   requiredFiles: FileRule[];
   forbiddenFiles: FileRule[];
   protectedPaths: string[];
+  allowedPaths: string[];
+  risk?: Risk;
+  context: string[];
+  definitionOfDone: string[];
+  review: Review[];
+  output?: OutputPolicy;
+  skill?: SkillRules;
   budget: Budget;
   secretScan: SecretScan;
   chainValidation?: ChainValidation;
@@ -117,6 +126,13 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
     requiredFiles: list(fileRuleSchema),
     forbiddenFiles: list(fileRuleSchema),
     protectedPaths: list(workspacePath),
+    allowedPaths: list(workspacePath),
+    risk: choice(RISKS).optional(),
+    context: list(file),
+    definitionOfDone: list(text),
+    review: list(reviewSchema),
+    output: outputSchema.optional(),
+    skill: skillSchema.optional(),
     budget: budgetSchema,
     ...policyKeys(root),
     secretScan: secretScanSchema,

@@ -20,7 +20,7 @@ export function fileChecks({ static: { fileAssertions } }: Spec): StaticCheck[] 
 }
 
 export function mustExist(id: string, pattern: string): StaticCheck {
-  return { id, description: `${pattern} exists.`, inspect: (tree) => absence(tree, pattern) };
+  return { id, subject: pattern, description: `${pattern} exists.`, inspect: (tree) => absence(tree, pattern) };
 }
 
 export function mustNotExist(id: string, pattern: string): StaticCheck {

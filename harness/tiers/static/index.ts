@@ -1,29 +1,52 @@
+import { realpathSync } from 'node:fs';
 import { outcomeOf, type Check } from '../../spec/check.js';
 import type { Spec } from '../../spec/spec.js';
+import { withheldMatcher } from '../../spec/withheld.js';
 import type { Tier, TierResult } from '../tier.js';
+import { Tree } from '../tree.js';
+import { allowedPathsChecks } from './allowed-paths.js';
 import { constraintChecks } from './constraints.js';
 import { fileChecks } from './files.js';
 import { jsonChecks } from './json.js';
+import { outputPolicyChecks } from './output-policy.js';
 import { protectedChecks } from './protected.js';
+import { reviewChecks } from './review.js';
 import { secretChecks } from './secrets.js';
+import { skillChecks } from './skill.js';
 import type { StaticCheck } from './static-check.js';
 import { textChecks } from './text.js';
 
 type Kind = (spec: Spec) => StaticCheck[];
 
-const KINDS: Kind[] = [fileChecks, jsonChecks, textChecks, secretChecks, constraintChecks, protectedChecks];
+const KINDS: Kind[] = [
+  fileChecks,
+  jsonChecks,
+  textChecks,
+  secretChecks,
+  constraintChecks,
+  protectedChecks,
+  allowedPathsChecks,
+  reviewChecks,
+  outputPolicyChecks,
+  skillChecks,
+];
 
 function tierOf(kinds: Kind[]): Tier {
   const checksOf = (spec: Spec): StaticCheck[] => kinds.flatMap((kind) => kind(spec));
   return {
-    plan: (spec): Check[] => checksOf(spec).map(({ inspect: _inspect, ...check }) => ({ ...check, tier: 'static' })),
+    plan: (spec): Check[] =>
+      checksOf(spec).map(({ inspect: _inspect, subject: _subject, ...check }) => ({ ...check, tier: 'static' })),
 
     async run({ spec, tree, changes, onStep }): Promise<TierResult> {
       onStep('files');
       tree.forgetTexts();
+      // A project keeps the files that were withheld from its workspace, so a rule about one looks there.
+      const isWithheld = changes && spec.seed?.from.kind === 'project' ? withheldMatcher(spec) : undefined;
+      const treeFor = ({ subject }: StaticCheck): Tree =>
+        subject && isWithheld?.(subject) ? new Tree(realpathSync(spec.root), [], spec.runs) : tree;
       const outcomes = checksOf(spec).map((check) => {
         const startedAt = performance.now();
-        return outcomeOf(check.id, check.inspect(tree, changes), performance.now() - startedAt);
+        return outcomeOf(check.id, check.inspect(treeFor(check), changes), performance.now() - startedAt);
       });
       return { outcomes };
     },

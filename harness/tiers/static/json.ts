@@ -20,6 +20,7 @@ export function jsonChecks(spec: Spec): StaticCheck[] {
     id: checkId('json', assertion.file, assertion.path),
     description: `In ${assertion.file}, ${assertion.path} is ${JSON.stringify(assertion.equals)}.`,
     source: assertion.source,
+    subject: assertion.file,
     ...hiding(assertion),
     inspect(tree): Defect | undefined {
       const document = parsed.get(assertion.file) ?? parse(tree, assertion.file);

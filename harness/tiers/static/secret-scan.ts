@@ -92,14 +92,13 @@ const sandbox = vm.createContext({});
 const callWork = new vm.Script('work()');
 
 /** Only a script's timeout can interrupt a regular expression that is backtracking. */
-function withinLimit<Result>(rule: Rule, file: string, work: () => Result): Result {
+export function withinLimit<Result>(rule: Pick<Rule, 'name' | 'source'>, file: string, work: () => Result): Result {
   sandbox.work = work;
   try {
     return callWork.runInContext(sandbox, { timeout: PATTERN_LIMIT_MS }) as Result;
   } catch {
     const message = `The pattern "${rule.name}" did not finish on ${file} within ${PATTERN_LIMIT_MS / 1000} s.`;
-    const remedy =
-      'Remove nested or unbounded repetition such as (a+)+ or a leading .*, or list the file in "allowIn".';
+    const remedy = `Remove nested or unbounded repetition such as (a+)+ or a leading .*, or ${'allowIn' in rule ? 'list the file in "allowIn"' : 'narrow "paths"'}.`;
     throw badSpec([{ ...rule.source, message, remedy }]);
   }
 }

@@ -3,6 +3,8 @@ import type { Check, Defect } from '../../spec/check.js';
 import type { Tree } from '../tree.js';
 
 export interface StaticCheck extends Omit<Check, 'tier'> {
+  /** The one path that it reads, if so. */
+  subject?: string;
   inspect(tree: Tree, changes: Changes | undefined): Defect | undefined;
 }
 

@@ -11,6 +11,7 @@ export function textChecks(spec: Spec): StaticCheck[] {
       id: checkId(kind, file, needle),
       description: `${file} ${verb} ${JSON.stringify(needle)}.`,
       source,
+      subject: file,
       ...hiding(rest),
       inspect(tree): Defect | undefined {
         const text = tree.text(file);

@@ -1,0 +1,15 @@
+import type { DiffLine } from '../spec/changes.js';
+import { gitIn } from './git.js';
+
+const WHOLE_FILE = '--unified=10000000';
+
+/** A file's lines at `to`, each marked if `from` lacks it. A change of line ends alone gives no lines. */
+export async function linesOf(gitDir: string, from: string, to: string, file: string): Promise<DiffLine[]> {
+  const options = ['-r', '--patch', '--text', '--no-renames', '--ignore-cr-at-eol', WHOLE_FILE];
+  const patch = await gitIn(gitDir, gitDir)(['diff-tree', ...options, from, to, '--', `:(literal)${file}`]);
+  const lines = patch.split(/\r?\n/);
+  const start = lines.findIndex((line) => line.startsWith('@@'));
+  return (start < 0 ? [] : lines.slice(start))
+    .filter((line) => /^[ +]/.test(line))
+    .map((line) => ({ text: line.slice(1).replace(/^\uFEFF/, ''), isAdded: line.startsWith('+') }));
+}
