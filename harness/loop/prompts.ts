@@ -60,7 +60,8 @@ export function repairPrompt(job: Job, state: RunState, failures: Outcome[], out
     scope: SCOPES[isOnly('static') ? 'static' : isOnly('semantic') ? 'semantic' : 'runtime'],
     progress: describeProgress(job, state, outcomes),
   };
-  const fill = (list: string): string => fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list }) + describeBoundaries(job.spec);
+  const fill = (list: string): string =>
+    fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list }) + describeBoundaries(job.spec);
   return withFailures(fill, failures, job);
 }
 
@@ -159,8 +160,20 @@ function describeProgress({ checks }: Job, { leg, edits }: RunState, all: Outcom
       : []),
     ...list('The last attempt fixed', moved(failed, holds)),
     ...list('The last attempt broke', moved(holds, failed)),
-    ...(rolledBack ? [`- The last attempt was undone, so find another way. It broke: ${clip(firstFew(rolledBack.broke.filter((id) => !hidden.has(id)), 20), 1200) || 'a check that is not shown to you'}`] : []),
- ...(edited.length > 0 ? [`- A person has since edited these files. Keep that work: ${firstFew(edited, 30)}`] : []),
+    ...(rolledBack
+      ? [
+          `- The last attempt was undone, so find another way. It broke: ${
+            clip(
+              firstFew(
+                rolledBack.broke.filter((id) => !hidden.has(id)),
+                20,
+              ),
+              1200,
+            ) || 'a check that is not shown to you'
+          }`,
+        ]
+      : []),
+    ...(edited.length > 0 ? [`- A person has since edited these files. Keep that work: ${firstFew(edited, 30)}`] : []),
     ...(turn && turn.ending !== 'finished'
       ? [`- In the last attempt the agent ${turn.summary}, so its work may be unfinished.`]
       : []),

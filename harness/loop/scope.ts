@@ -19,7 +19,8 @@ export function narrowed(spec: Spec, { validate, judging, agent, policy }: JobOp
   }
   // The scripts that stay in a recipe's folder are part of its checks.
   const protectedPaths = [...spec.protectedPaths, ...(spec.seed?.from.kind === 'project' ? [RECIPE_FOLDER] : [])];
-  if (!validate) return withPolicy({ ...spec, protectedPaths, generator: overrideAgent(spec.generator, agent) }, policy);
+  if (!validate)
+    return withPolicy({ ...spec, protectedPaths, generator: overrideAgent(spec.generator, agent) }, policy);
   // `validate` is free, so it takes in Tier 3 only as replays.
   const validator = validate.onlySemantic || judging === 'frozen' ? spec.validator : undefined;
   // Nor does it spend HBAR, unless Tier 3 was asked for and needs the signer.

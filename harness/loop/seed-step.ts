@@ -70,6 +70,7 @@ async function withoutChecks({ spec, workspace, journal }: Run, files: string[])
   for (const file of withheld) await remove(path.join(workspace, file));
   // A recipe is always left out, so only other files are worth a word.
   const unexpected = withheld.filter((file) => !file.startsWith(`${RECIPE_FOLDER}/`));
-  if (unexpected.length > 0) journal.warn(`The spec's own files are left out of the workspace: ${firstFew(unexpected, 5)}.`);
+  if (unexpected.length > 0)
+    journal.warn(`The spec's own files are left out of the workspace: ${firstFew(unexpected, 5)}.`);
   return files.filter((file) => !isCheck(file));
 }

@@ -122,7 +122,12 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
       playwright: list(testFile),
       timeoutMs: milliseconds.default(10 * 60_000),
     }).prefault({}),
-    prompts: section({ generate: file.optional(), repair: file.optional(), continue: file.optional(), judge: file.optional() }).prefault({}),
+    prompts: section({
+      generate: file.optional(),
+      repair: file.optional(),
+      continue: file.optional(),
+      judge: file.optional(),
+    }).prefault({}),
     requiredFiles: list(fileRuleSchema),
     forbiddenFiles: list(fileRuleSchema),
     protectedPaths: list(workspacePath),
