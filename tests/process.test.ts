@@ -67,6 +67,25 @@ test("a compiler's errors are kept wherever they are in a long output", () => {
   expect(String(digest).length).toBeLessThan(20_000);
 });
 
+test('a digest of whole stretches picks what a digest of single lines does', () => {
+  const rare = fc.constantFrom('a.ts:1:1: error: no', 'TypeError: x', 'it failed', 'FAIL a', 'module not found');
+  const stretch = fc.tuple(fc.nat(400), fc.option(rare), fc.nat(6));
+  fc.assert(
+    fc.property(fc.array(stretch, { minLength: 10 }), (stretches) => {
+      const [byText, byLine] = [new Digest(), new Digest()];
+      let number = 0;
+      const noise = (length: number) => Array.from({ length }, () => (++number % 7 ? `compiled ${number}` : ''));
+      for (const [before, special, after] of stretches) {
+        const lines = [...noise(before), ...(special ? [`${special} ${number}`] : []), ...noise(after)];
+        byText.addText(`${lines.join('\n')}\n`);
+        for (const line of lines) byLine.add(line);
+      }
+      expect(String(byText)).toBe(String(byLine));
+    }),
+    { seed: 1, numRuns: 50 },
+  );
+});
+
 test('clipped text never passes its size', () => {
   fc.assert(
     fc.property(

@@ -51,7 +51,9 @@ export function startAgentProcess(turn: Turn, options: AgentProcess, receipt?: s
   const program = file.includes('/') ? path.resolve(workspace, file) : file;
   // A shell in between would report a program that is missing as one that failed.
   const leavesReceipt = receipt && which.sync(program, { path: options.env.PATH, nothrow: true });
-  const launched: ProcessOptions['argv'] = leavesReceipt ? ['/bin/sh', '-c', '(exec "$@") && : > "$0"', receipt, ...argv] : argv;
+  const launched: ProcessOptions['argv'] = leavesReceipt
+    ? ['/bin/sh', '-c', '(exec "$@") && : > "$0"', receipt, ...argv]
+    : argv;
   return startProcess({ ...options, argv: launched, cwd: workspace, log, redactor, signal });
 }
 

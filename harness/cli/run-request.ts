@@ -12,6 +12,7 @@ const FLAGS = {
   record: { type: 'string' },
   frozen: { type: 'boolean' },
   rejudge: { type: 'boolean' },
+  'no-cache': { type: 'boolean' },
   new: { type: 'boolean' },
   continue: { type: 'string' },
   workspace: { type: 'string' },
@@ -44,6 +45,7 @@ export function requestOf(args: string[]): { specPath: string; options: JobOptio
   const options: JobOptions = {
     ...fromEnv,
     continue: stored?.directory ?? continued,
+    cache: fromEnv.cache && !values['no-cache'],
     fresh: values.new,
     maxAttempts: wholeNumber('--max-attempts', values['max-attempts']) ?? fromEnv.maxAttempts,
     agent: { ...fromEnv.agent, agent: values.agent ?? fromEnv.agent?.agent, command: values['run-cmd'] },
@@ -83,7 +85,7 @@ function specPathOf(named: string | undefined, { task, workspace, ...values }: P
     if (!values['verify-cmd'] && !values['verify-plan'])
       throw usageError('--task needs --verify-cmd or --verify-plan: with no check, any result would pass.');
     if (!values.agent && !values['run-cmd'] && !process.env.HARNESS_AGENT)
- throw usageError('--task needs an agent: give --agent or --run-cmd.');
+      throw usageError('--task needs an agent: give --agent or --run-cmd.');
     return taskSpecPath(workspace ?? '.');
   }
   const specPath = specOrRecipe(named, workspace);

@@ -23,7 +23,8 @@ function describe(bearings: Bearings): string {
     activity: bearings.activity,
     why: bearings.message && oneLine(bearings.message, 300),
     attempts: `${bearings.attempts} spent, ${bearings.attemptsLeft} left in cycle ${bearings.cycle}`,
-    increments: increments.length > 1 ? `${increments.filter(({ done }) => done).length} of ${increments.length} built` : null,
+    increments:
+      increments.length > 1 ? `${increments.filter(({ done }) => done).length} of ${increments.length} built` : null,
     passing: listed(passing),
     failing: listed(failing),
     'not run': listed(notRun),

@@ -1,8 +1,8 @@
 export const USAGE = `Usage:
-  harness run SPEC [--max-attempts N] [--agent AGENT] [--record DIR] [--frozen | --rejudge]
+  harness run SPEC [--max-attempts N] [--agent AGENT] [--record DIR] [--frozen | --rejudge] [--no-cache]
       Seed a workspace, let the agent build, check the result, and repair until it passes.
       --record saves the agent's turns for "provider: replay".
-  harness validate SPEC --workspace DIR [--clean-room] [--frozen]
+  harness validate SPEC --workspace DIR [--clean-room] [--frozen] [--no-cache]
       Run Tiers 0-2 on a folder as it is, with no agent. --clean-room also checks a fresh export of it.
   harness validate-semantic SPEC --workspace DIR [--frozen | --rejudge]
       Run Tier 3 alone. --frozen only replays recordings, here and in validate; --rejudge ignores them.

@@ -11,10 +11,15 @@ interface Values {
   frozen?: boolean;
   rejudge?: boolean;
   'clean-room'?: boolean;
+  'no-cache'?: boolean;
 }
 
 export function validateCommand(args: string[]): Promise<number> {
-  const { values, positionals } = readArguments(args, { ...SHARED, 'clean-room': { type: 'boolean' } }, 1);
+  const { values, positionals } = readArguments(
+    args,
+    { ...SHARED, 'clean-room': { type: 'boolean' }, 'no-cache': { type: 'boolean' } },
+    1,
+  );
   return validate(positionals[0], values, false);
 }
 
@@ -31,6 +36,7 @@ function validate(named: string | undefined, values: Values, onlySemantic: boole
   return showRun(specPath, {
     ...options,
     judging: judgingOf(values.frozen, values.rejudge) ?? options.judging,
+    cache: options.cache && !values['no-cache'],
     validate: { workspace: path.resolve(workspace), cleanRoom: values['clean-room'] ?? false, onlySemantic },
   });
 }

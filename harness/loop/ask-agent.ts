@@ -50,9 +50,9 @@ export async function askAgent(
     };
   } catch (error) {
     if (surroundings.signal.aborted || !watch.overBudget.aborted) {
- interrupted = true;
- throw error;
-}
+      interrupted = true;
+      throw error;
+    }
     const summary = `was stopped at ${String(watch.overBudget.reason)}`;
     return {
       ending: 'stopped',
@@ -74,9 +74,9 @@ export async function askAgent(
       usage,
       log: turn.log,
       findings,
- interrupted,
+      interrupted,
     });
- journal.turnUsage = undefined;
+    journal.turnUsage = undefined;
     for (const warning of [...watch.warnings, ...(findings ?? []).slice(0, 5).map(({ message }) => message)])
       journal.warn(warning);
     if (usage.inputTokens) journal.note(`${role}: ${describeUsage(usage)}`);

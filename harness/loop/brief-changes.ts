@@ -20,8 +20,12 @@ export function describeChanges({ legs, leg, edits, attempts }: RunState): strin
   ].filter(Boolean);
   return [
     ...(parts.length > 0 ? parts : ['The brief and the contract are as they were.']),
-    ...(edited.length > 0 ? [`A person edited these files. Keep that work: ${firstFew([...new Set(edited)], 30)}`] : []),
-    ...(blocked ? [`The last attempt gave up for this reason, which a person has since read:\n\n${indent(blocked)}`] : []),
+    ...(edited.length > 0
+      ? [`A person edited these files. Keep that work: ${firstFew([...new Set(edited)], 30)}`]
+      : []),
+    ...(blocked
+      ? [`The last attempt gave up for this reason, which a person has since read:\n\n${indent(blocked)}`]
+      : []),
   ].join('\n\n');
 }
 

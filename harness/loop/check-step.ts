@@ -70,7 +70,7 @@ async function validate(run: Run): Promise<Validation> {
     tree,
     changes,
     logs,
-    cache: run.path('cache'),
+    cache: run.cache,
     warm: run.warm,
     judge: judgeDesk(run),
     chain: run.chain,

@@ -12,6 +12,6 @@ export async function conclude(run: Run, ending: Ending): Promise<Verdict> {
 }
 
 export function verdictOf({ wholeJob, journal }: Run, report: Report): Verdict {
- const next = wholeJob.validate ? undefined : nextCommand(journal.state);
+  const next = wholeJob.validate ? undefined : nextCommand(journal.state);
   return { ending: report.ending, outcomes: report.checks, report, next };
 }

@@ -38,7 +38,9 @@ export function redactorFor(env: Environment, spec: Keyholder): Redactor {
     ...secretValues(env),
     ...operatorKeys(env, spec),
     ...operatorKeyNames(spec).flatMap((name) => env[name] ?? []),
-    ...[spec.generator, spec.validator, spec.escalation?.generator].flatMap((agent) => (agent && 'env' in agent ? secretValues(agent.env) : [])),
+    ...[spec.generator, spec.validator, spec.escalation?.generator].flatMap((agent) =>
+      agent && 'env' in agent ? secretValues(agent.env) : [],
+    ),
   ]);
   return redactor;
 }

@@ -15,9 +15,13 @@ function asFlaky(failure: Outcome, how: string): Outcome {
 /** The spec with only those commands, routes and test files whose failure would be sent to the agent. */
 export function failingPart(spec: ListedSpec, checks: Check[], validation: Validation): ListedSpec | undefined {
   // Waiting out a time limit a second time would cost too much.
-  const timedOut = validation.commandResults.filter((result) => result.timedOut).map(({ name }) => checkId('command', name));
+  const timedOut = validation.commandResults
+    .filter((result) => result.timedOut)
+    .map(({ name }) => checkId('command', name));
   const ids = new Set(validation.outcomes.filter(earnsRepair).map(({ id }) => id));
-  const failing = checks.filter(({ id, tier }) => ids.has(id) && RETRIED_TIERS.includes(tier) && !timedOut.includes(id));
+  const failing = checks.filter(
+    ({ id, tier }) => ids.has(id) && RETRIED_TIERS.includes(tier) && !timedOut.includes(id),
+  );
   if (failing.length === 0) return undefined;
   const fails = (prefix: string): boolean => failing.some(({ id }) => `${id}:`.startsWith(`${prefix}:`));
   const files = new Set(failing.map(({ source }) => source?.file));

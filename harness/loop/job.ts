@@ -29,6 +29,8 @@ export interface JobOptions {
   /** Check this folder as it is, with no agent. */
   validate?: { workspace: string; cleanRoom: boolean; onlySemantic?: boolean };
   judging?: Judging;
+  /** With `false`, every command and preflight runs, whatever passed before. */
+  cache?: boolean;
   /** Do again the increments that the project's history says were delivered. */
   fresh?: boolean;
   /** The run to go on with, or `latest`. */
@@ -86,7 +88,7 @@ export async function prepareJob(
   }
   if (!options.validate) problems.push(...refusedForRun(spec));
   const generators = options.validate ? [] : [spec.generator, spec.escalation.generator ?? spec.generator];
- for (const agent of new Set(generators)) if (agent.provider === 'replay') loadTurns(agent.turns, problems);
+  for (const agent of new Set(generators)) if (agent.provider === 'replay') loadTurns(agent.turns, problems);
   if (options.validate?.cleanRoom ?? true) {
     const description = 'All of the above also holds in a fresh checkout of the files that git does not ignore.';
     checks.push({ id: CLEAN_ROOM_ID, tier: 'clean-room', description });
@@ -106,13 +108,18 @@ export async function prepareJob(
     recordings,
     caveats,
     maxAttempts: options.maxAttempts ?? spec.maxAttempts,
- maxAttemptsAsked: options.maxAttempts,
+    maxAttemptsAsked: options.maxAttempts,
   };
   return { ...known, job: occupiedRecording(job) ?? withRealWorkspace(job) };
 }
 
 function occupiedRecording({ record, continue: continued }: Job): Abort | undefined {
-  if (!record || continued || !existsSync(record) || (statSync(record).isDirectory() && readdirSync(record).length === 0))
+  if (
+    !record ||
+    continued ||
+    !existsSync(record) ||
+    (statSync(record).isDirectory() && readdirSync(record).length === 0)
+  )
     return undefined;
   return new Abort('bad-spec', `${record} is not an empty folder.\nA recording overwrites nothing: name a new folder.`);
 }

@@ -37,7 +37,9 @@ export interface Lock {
 /** Claims are numbered and never removed, so two processes that both find the last one dead cannot both succeed it. */
 function claimsOf(directory: string): { file: string; claim: Claim | undefined }[] {
   const folder = path.join(directory, 'locks');
-  const numbers = (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => /^(\d+)\.json$/.exec(name)?.[1] ?? []);
+  const numbers = (existsSync(folder) ? readdirSync(folder) : []).flatMap(
+    (name) => /^(\d+)\.json$/.exec(name)?.[1] ?? [],
+  );
   return numbers
     .toSorted((a, b) => Number(a) - Number(b))
     .map((number) => path.join(folder, `${number}.json`))

@@ -29,7 +29,9 @@ export function oldRuns(keep: number, olderThanDays = 0): OldRun[] {
     const run = unlessGone(() => openRun(directory));
     const lastUsed = run ? Date.parse(run.state.updatedAt) : statSync(directory).mtimeMs + STARTING_MS;
     const state = run ? bearingsOf(run).state : 'unreadable';
-    return state === 'awaiting-approval' || Date.now() - lastUsed < olderThanDays * DAY_MS ? [] : [{ directory, state }];
+    return state === 'awaiting-approval' || Date.now() - lastUsed < olderThanDays * DAY_MS
+      ? []
+      : [{ directory, state }];
   });
 }
 

@@ -24,6 +24,6 @@ export function refusedForRun(spec: Spec): Problem[] {
     );
   }
   if (new Set(spec.prd.map(({ file }) => file)).size < spec.prd.length)
- refuse('prd', '"prd" lists a file twice.', 'Give each increment a file of its own.');
+    refuse('prd', '"prd" lists a file twice.', 'Give each increment a file of its own.');
   return problems;
 }

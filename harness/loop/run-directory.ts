@@ -10,7 +10,12 @@ export function directoryFor(job: Job): string {
   const { spec, validate } = job;
   const label = `${slug(spec.name)}${validate ? VALIDATION_SUFFIX : ''}`;
   const continued = validate ? undefined : job.continue;
-  const existing = continued && findRun(continued, listRuns([spec.runs]).filter((run) => labelOf(run) === label));
+  const existing =
+    continued &&
+    findRun(
+      continued,
+      listRuns([spec.runs]).filter((run) => labelOf(run) === label),
+    );
   try {
     if (existing) return furnish(existing);
     mkdirSync(spec.runs, { recursive: true });

@@ -8,6 +8,7 @@ import type { Redactor } from '../system/redactor.js';
 import { makeScratch, remove } from '../system/scratch.js';
 import type { Chain } from '../tiers/chain/chain.js';
 import { networkVariables } from '../tiers/chain/network.js';
+import { cacheInMemory, cacheOnDisk, type CommandCache } from '../tiers/commands/command-cache.js';
 import type { Host } from '../tiers/tier.js';
 import { Tree } from '../tiers/tree.js';
 import { Warm } from '../tiers/warm.js';
@@ -29,6 +30,7 @@ export class Run {
   readonly history: History;
   readonly recordings: Map<string, string>;
   readonly warm = new Warm();
+  readonly cache: CommandCache | undefined;
   /** Set as soon as there is something to close. */
   chain: Chain | undefined;
   readonly #agents = new Map<AgentConfig, Agent>();
@@ -45,6 +47,8 @@ export class Run {
     this.workspace = job.validate?.workspace ?? this.path('workspace');
     this.redactor = redactorFor(surroundings.env, job.spec);
     this.journal = new Journal(job, directory, this.redactor, surroundings.onEvent);
+    if (job.cache !== false)
+      this.cache = job.validate ? cacheOnDisk(this.workspace, surroundings.env) : cacheInMemory();
     this.history = new History(this.path('history.git'), this.workspace);
   }
 

@@ -9,6 +9,7 @@ import { infrastructure } from '../system/abort.js';
 import { remove } from '../system/scratch.js';
 import { firstFew } from '../system/text.js';
 import { requirePrograms } from '../tiers/programs.js';
+import { preflightOnce } from '../workspace/seed-cache.js';
 import { runPreflight, seedWorkspace } from '../workspace/seed.js';
 import { bringCarried, storeCarried } from './carried.js';
 import type { Run } from './run.js';
@@ -38,7 +39,8 @@ export async function seed(run: Run): Promise<void> {
   for (const [kind, commands] of Object.entries({ preflight: spec.seed.preflight, baseline: spec.baseline })) {
     if (commands.length === 0) continue;
     journal.phase('seeding', kind);
-    const defect = await runPreflight(commands, workspace, host, kind);
+    const isCached = kind === 'preflight' && run.job.cache !== false;
+    const defect = await (isCached ? preflightOnce : runPreflight)(commands, workspace, host, kind);
     if (defect)
       throw infrastructure(
         defect.message,

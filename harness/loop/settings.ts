@@ -33,6 +33,7 @@ export function optionsFromEnvironment(env: Environment): JobOptions {
       timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
     },
     judging: judgingOf(isOn(env.HARNESS_FROZEN), isOn(env.HARNESS_REJUDGE)),
+    cache: !isOn(env.HARNESS_NO_CACHE),
     skillsRepo: { repo: env.HARNESS_SKILLS_REPO || undefined, ref: env.HARNESS_SKILLS_REF || undefined },
     continue: env.HARNESS_CONTINUE || undefined,
     maxAttempts: number('HARNESS_MAX_ATTEMPTS'),

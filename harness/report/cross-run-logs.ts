@@ -28,7 +28,11 @@ function fieldsOf(event: RunEvent, state: RunState): object | undefined {
     case 'seeded':
       return { type: 'workspace_seeded', seedCommitSha: event.commit, workspacePath: state.plan.workspace };
     case 'turn-started':
-      return { type: state.leg?.attempts.length === 0 ? 'generator_started' : 'repair_started', attempt, promptPath: event.promptFile };
+      return {
+        type: state.leg?.attempts.length === 0 ? 'generator_started' : 'repair_started',
+        attempt,
+        promptPath: event.promptFile,
+      };
     case 'turn-finished': {
       const { exitCode, durationMs, commit: commitSha } = event;
       return {

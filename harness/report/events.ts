@@ -7,7 +7,16 @@ import { planSchema } from './plan.js';
 export const FORMAT_VERSION = 1;
 
 export const endingSchema = z.object({
-  kind: z.enum(['passed', 'failed', 'bad-spec', 'infrastructure', 'blocked', 'escalated', 'awaiting-approval', 'cancelled']),
+  kind: z.enum([
+    'passed',
+    'failed',
+    'bad-spec',
+    'infrastructure',
+    'blocked',
+    'escalated',
+    'awaiting-approval',
+    'cancelled',
+  ]),
   /** Why the run ended without a verdict from its checks. */
   message: z.string().optional(),
 });

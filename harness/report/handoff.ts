@@ -116,8 +116,12 @@ function failing({ checks }: Report): string[] {
 function forAPerson({ plan }: RunState, { ending, checks, warnings }: Report): string[] {
   const items = [
     ...checks.filter(({ status }) => status === 'flaky').map(({ id }) => `Find why ${literal(id)} is flaky`),
-    ...checks.filter(({ beyondRepair }) => beyondRepair).map(({ id }) => `No change to the app can mend ${literal(id)}`),
-    ...checks.filter(({ status }) => status === 'advisory').map(({ id }) => `${literal(id)} failed, and was let through`),
+    ...checks
+      .filter(({ beyondRepair }) => beyondRepair)
+      .map(({ id }) => `No change to the app can mend ${literal(id)}`),
+    ...checks
+      .filter(({ status }) => status === 'advisory')
+      .map(({ id }) => `${literal(id)} failed, and was let through`),
     ...checks.flatMap(({ id, warning }) => (warning ? [`${literal(id)}: ${literal(warning)}`] : [])),
     ...plan.definitionOfDone.map((item) => `Confirm, since no check does: ${literal(item)}`),
     ...warnings.map(literal),

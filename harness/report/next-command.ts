@@ -8,5 +8,7 @@ export function nextCommand({ plan, finished, deliveries }: RunState): string {
   if (finished?.ending.kind === 'awaiting-approval') return line('npx', 'harness', 'approve', plan.runDirectory);
   if (finished?.ending.kind !== 'passed')
     return line('npx', 'harness', 'run', ...plan.args, '--continue', plan.runDirectory);
-  return branch ? line('git', 'merge', branch) : line('npx', 'harness', 'promote', plan.runDirectory, `./${slug(plan.spec)}`);
+  return branch
+    ? line('git', 'merge', branch)
+    : line('npx', 'harness', 'promote', plan.runDirectory, `./${slug(plan.spec)}`);
 }

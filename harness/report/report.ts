@@ -19,8 +19,8 @@ export interface Finding {
 /** An attempt that was aborted has what it used, and null for what it never reached. */
 export interface AttemptReport {
   attempt: number;
- cycle: number;
- increment: number;
+  cycle: number;
+  increment: number;
   provider: string | null;
   model: string | null;
   /** How the agent's turn ended. */
@@ -112,10 +112,14 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     maxAttempts: plan.maxAttempts,
     cycle: finished.cycle,
     attemptsThisCycle: attemptsSpent({ attempts: state.attempts.filter(({ turn }) => turn.cycle === finished.cycle) }),
- increments: plan.increments.map(({ file, title, digest }) => ({ file, title, done: isDone(state, { file, title, digest }) })),
- commit: state.head ?? null,
- branch: state.deliveries.findLast(({ to }) => to)?.to?.branch ?? null,
- approval: approval ? { by: approval.by, at: approval.at, tree: approval.tree } : null,
+    increments: plan.increments.map(({ file, title, digest }) => ({
+      file,
+      title,
+      done: isDone(state, { file, title, digest }),
+    })),
+    commit: state.head ?? null,
+    branch: state.deliveries.findLast(({ to }) => to)?.to?.branch ?? null,
+    approval: approval ? { by: approval.by, at: approval.at, tree: approval.tree } : null,
     passed: finished.ending.kind === 'passed',
     ending: finished.ending,
     exitCode: EXIT_CODES[finished.ending.kind],
@@ -167,14 +171,14 @@ function historyOf({ attempts, agentCalls, warnings }: RunState): AttemptReport[
     const generator = calls.findLast(({ role }) => role === 'generator');
     return {
       attempt,
- cycle: calls[0]!.cycle,
- increment: calls[0]!.increment,
+      cycle: calls[0]!.cycle,
+      increment: calls[0]!.increment,
       provider: generator?.provider ?? null,
       model: generator?.model ?? null,
       agent: turn?.summary ?? null,
       commit: turn?.commit ?? null,
       changed: turn?.changed ?? null,
- rolledBack: rolledBack !== undefined,
+      rolledBack: rolledBack !== undefined,
       failing: checked?.validation.outcomes.filter(failed).map(({ id }) => id) ?? null,
       usage: totalUsage(calls.map(({ usage }) => usage)),
       warnings: warnings.filter((warning) => warning.attempt === attempt).map(({ message }) => message),

@@ -36,7 +36,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     `${failures.length} failed`,
     ...(notRun.length > 0 ? [`${notRun.length} not run`] : []),
   ];
-    const blocks = [
+  const blocks = [
     ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
     firstLines(
       outcomes.flatMap(({ id, warning }) => (warning ? [`WARN ${id}: ${warning}`] : [])),

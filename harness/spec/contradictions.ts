@@ -9,6 +9,7 @@ import { ownCommands, sourceOfKey, type Spec } from './spec.js';
 export function findContradictions(spec: Spec): Problem[] {
   return [
     forbiddenOwnCommands,
+    unknownNeeds,
     requiredAndForbidden,
     uncarriable,
     secretContext,
@@ -21,6 +22,18 @@ export function findContradictions(spec: Spec): Problem[] {
     unknownExemptions,
     walletWithoutChain,
   ].flatMap((find) => find(spec));
+}
+
+function unknownNeeds({ commands }: Spec): Problem[] {
+  return commands.flatMap(({ name, needs = [], source }, index) =>
+    needs
+      .filter((needed) => needed === name || !commands.slice(0, index).some((earlier) => earlier.name === needed))
+      .map((needed) => ({
+        ...source,
+        message: `The command "${name}" needs "${needed}", and no command before it has that name.`,
+        remedy: 'Correct the name, or move the command that is needed up.',
+      })),
+  );
 }
 
 function forbiddenOwnCommands(spec: Spec): Problem[] {

@@ -7,6 +7,9 @@ const CONTEXT_LINES = 4;
 const DIAGNOSTIC =
   /\berror( TS\d+|\[\w+\])?:|Error\b.{0,30}:|:\d+:\d+.{0,9}\berror\b|^\s*(\d+:\d+\s+error|FAIL|panic:|✘)/;
 const SUSPICIOUS = /\b(errors?|err!|fail(ed|ure)?|fatal|cannot|exception|not found|missing)\b/i;
+/** Quick tests that whatever the two above match also passes. */
+const MAY_BE_DIAGNOSTIC = /[eE]rror|FAIL|panic:|✘/;
+const MAY_BE_SUSPICIOUS = /err|fail|fatal|cannot|exception|not found|missing/i;
 
 interface Line {
   number: number;
@@ -20,8 +23,12 @@ class Shelf {
 
   constructor(private room: number) {}
 
+  get isFull(): boolean {
+    return this.room <= 0;
+  }
+
   offer(line: Line): boolean {
-    if (this.room <= 0 || this.#seen.has(line.text)) return false;
+    if (this.isFull || this.#seen.has(line.text)) return false;
     // A slice would keep the whole chunk that it came from in memory.
     const text = structuredClone(line.text);
     this.room -= text.length + 1;
@@ -44,6 +51,19 @@ export class Digest {
   #lines = 0;
   #length = 0;
   #contextLeft = 0;
+
+  /** Of a stretch of lines in which nothing can be picked, only the end is looked at. */
+  addText(text: string): void {
+    const mayPick =
+      this.#length <= WHOLE_OUTPUT_LENGTH ||
+      this.#contextLeft > 0 ||
+      (!this.#diagnostics.isFull && MAY_BE_DIAGNOSTIC.test(text)) ||
+      (!this.#suspicious.isFull && MAY_BE_SUSPICIOUS.test(text));
+    const lines = mayPick ? text.split('\n') : lastLines(text, TAIL_LINES + 1);
+    // A number that is left out shows as a gap.
+    if (!mayPick && lines.length > TAIL_LINES) this.#lines++;
+    for (const line of lines) this.add(line);
+  }
 
   add(rawLine: string): void {
     const text = plain(rawLine.slice(0, MAX_LINE_LENGTH)).trimEnd();
@@ -75,4 +95,16 @@ export class Digest {
       .map((line, index) => (line.number > (lines[index - 1]?.number ?? 0) + 1 ? `[…]\n${line.text}` : line.text))
       .join('\n');
   }
+}
+
+/** Blank ones are not counted. */
+function lastLines(text: string, most: number): string[] {
+  const lines: string[] = [];
+  for (let end = text.length; end > 0 && lines.length < most;) {
+    const start = text.lastIndexOf('\n', end - 1);
+    const line = text.slice(start + 1, end);
+    if (line.trim()) lines.unshift(line);
+    end = start;
+  }
+  return lines;
 }

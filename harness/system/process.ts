@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync, closeSync, mkdirSync, openSync } from 'node:fs';
 import path from 'node:path';
 import { PassThrough, type Writable } from 'node:stream';
-import { setImmediate as yieldTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { Digest } from './digest.js';
 import type { Environment } from './environment.js';
 import { OutputFile } from './output-file.js';
@@ -12,6 +12,7 @@ import type { Redactor } from './redactor.js';
 import { duration } from './text.js';
 
 const POLL_MS = 25;
+const EAGER_MS = 10;
 
 export interface ProcessOptions {
   argv: [string, ...string[]];
@@ -68,7 +69,17 @@ export function startProcess(options: ProcessOptions): RunningProcess {
   const tree = new ProcessTree();
   let end: ProcessEnd | undefined;
   const input = new PassThrough();
-  void launch(options, tree, input, output.descriptors).then((ended) => (end ??= ended));
+  let wake = (): void => {};
+  const endAs = (ended: ProcessEnd): void => {
+    end ??= ended;
+    wake();
+  };
+  const doze = (ms: number): Promise<void> =>
+    new Promise((resolve) => {
+      const timer = setTimeout(resolve, ms);
+      wake = (): void => resolve(clearTimeout(timer));
+    });
+  void launch(options, tree, input, output.descriptors).then(endAs);
 
   async function supervise(): Promise<ProcessResult> {
     let heardAt = startedAt;
@@ -76,7 +87,7 @@ export function startProcess(options: ProcessOptions): RunningProcess {
     try {
       for (;;) {
         // A FIFO holds little, so a child that has just written is looked at again soon.
-        await (heard ? yieldTurn() : sleep(performance.now() - heardAt < POLL_MS ? 1 : POLL_MS));
+        await (heard ? yieldTurn() : doze(performance.now() - heardAt < EAGER_MS ? 1 : POLL_MS));
         heard = output.read();
         const now = performance.now();
         if (heard) heardAt = now;
@@ -96,7 +107,7 @@ export function startProcess(options: ProcessOptions): RunningProcess {
     input,
     pids: (): number[] => tree.pids(),
     stop: (): Promise<ProcessResult> => {
-      end ??= { reason: 'stopped' };
+      endAs({ reason: 'stopped' });
       return done;
     },
   };
@@ -147,10 +158,8 @@ function captureOutput({ log, redactor, onStdoutLine }: ProcessOptions): Capture
   const follow = (onLine?: (line: string) => void): OutputFile =>
     new OutputFile(onLine ? 'file' : 'fifo', redactor, (text) => {
       appendFileSync(logFile, text);
-      for (const line of text.split('\n').filter(Boolean)) {
-        digest.add(line);
-        onLine?.(line);
-      }
+      digest.addText(text);
+      if (onLine) for (const line of text.split('\n')) if (line) onLine(line);
     });
   const stdout = follow(onStdoutLine);
   // One file keeps the two streams in their true order; they part only when stdout is parsed.

@@ -33,9 +33,12 @@ export class Redactor {
 
   /** Redacts every text within plain data. */
   redactValues<Value>(value: Value): Value {
-    return JSON.parse(
-      JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? this.redact(part) : part)),
-    ) as Value;
+    if (typeof value === 'string') return this.redact(value) as Value;
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map((item: unknown) => this.redactValues(item)) as Value;
+    const copy = { ...value };
+    for (const key in copy) copy[key] = this.redactValues(copy[key]);
+    return copy;
   }
 
   async redactFile(file: string): Promise<void> {
@@ -49,7 +52,11 @@ export class Redactor {
     await rename(`${file}.tmp`, file);
   }
 
+  findsIn(content: Buffer | string): boolean {
+    return this.#secrets.some((secret) => content.includes(secret));
+  }
+
   redact(text: string): string {
-    return this.#secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+    return this.#secrets.reduce((rest, secret) => (rest.includes(secret) ? rest.replaceAll(secret, MASK) : rest), text);
   }
 }

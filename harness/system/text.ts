@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 
 /** Drops colours and control characters, which would corrupt a terminal, an XML file or a command's argument. */
 export function plain(text: string): string {
+  if (!/\p{Cc}/u.test(text)) return text;
   return stripVTControlCharacters(text)
     .replace(/\r\n?/g, '\n')
     .replace(/(?![\n\t])\p{Cc}/gu, '');
@@ -16,8 +17,8 @@ const GAP = '\n[…]\n';
 
 /** Keeps the start and the end, within a size in UTF-8 bytes. */
 export function clip(text: string, maxBytes: number): string {
+  if (3 * text.length <= maxBytes || Buffer.byteLength(text) <= maxBytes) return text;
   const bytes = Buffer.from(text);
-  if (bytes.length <= maxBytes) return text;
   // Each cut may split a character, whose replacement is up to two bytes longer.
   const room = maxBytes - Buffer.byteLength(GAP) - 8;
   if (room <= 0) return '';

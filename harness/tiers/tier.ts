@@ -5,6 +5,7 @@ import type { ListedSpec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
 import type { Chain } from './chain/chain.js';
+import type { CommandCache } from './commands/command-cache.js';
 import type { DevServer } from './routes/dev-server.js';
 import type { Tree } from './tree.js';
 import type { Warm } from './warm.js';
@@ -25,8 +26,8 @@ export interface TierContext extends Host {
   tiers?: Check['tier'][];
   /** The folder for this round's output. */
   logs: string;
-  /** What attempts share. The clean room has none. */
-  cache: string | undefined;
+  /** Absent in the clean room and under `--no-cache`. */
+  cache: CommandCache | undefined;
   warm: Warm;
   /** Absent where Tier 3 does not run. */
   judge?: JudgeDesk;

@@ -87,7 +87,9 @@ export class LoopClient {
     await this.#tree.end();
     await endLeftovers([this.#tree.tag]);
     const died = `The run's process died (${signalCode ?? `exit code ${exitCode}`}).\nSee ${this.#log}.`;
-    const verdict = signal.aborted ? endedEarly('cancelled', 'The run was cancelled.') : endedEarly('infrastructure', died);
+    const verdict = signal.aborted
+      ? endedEarly('cancelled', 'The run was cancelled.')
+      : endedEarly('infrastructure', died);
     const { closeAbandoned } = await import('../loop/abandoned.js');
     return (await closeAbandoned(job, this.directory, this.env, verdict.ending)) ?? verdict;
   }

@@ -1,6 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { prepareJob } from '../../harness/loop/job.js';
 import { Redactor } from '../../harness/system/redactor.js';
+import { cacheOnDisk } from '../../harness/tiers/commands/command-cache.js';
 import { runTiers } from '../../harness/tiers/index.js';
 import { Tree } from '../../harness/tiers/tree.js';
 import { Warm } from '../../harness/tiers/warm.js';
@@ -19,7 +20,7 @@ export function rounds(project: Project, warm = new Warm()) {
       tree: new Tree(project.path(folder), [], project.path('runs')),
       changes: undefined,
       logs: project.path('runs/logs'),
-      cache: cached ? project.path('runs/cache') : undefined,
+      cache: cached ? cacheOnDisk(project.path(folder), project.env) : undefined,
       env: { ...project.env, ...env },
       redactor: new Redactor(),
       signal,

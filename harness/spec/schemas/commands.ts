@@ -1,6 +1,9 @@
-import type { z } from 'zod';
-import { entry, flag, list, milliseconds, section, shorthand, text, verbatim } from '../fields.js';
+import { z } from 'zod';
+import { entry, flag, list, milliseconds, section, shorthand, text, verbatim, workspacePath } from '../fields.js';
 import { hiddenKeys } from '../hidden.js';
+
+/** The command that all later ones need. */
+export const INSTALL = 'install';
 
 const timeoutMs = milliseconds.default(10 * 60_000);
 
@@ -12,7 +15,19 @@ export const commandsSchema = section({
   description: verbatim.optional(),
   requiresNoSecrets: flag.default(false),
   forbiddenCommands: list(text),
-  commands: list(entry({ name: text, command: text, timeoutMs, purpose: verbatim.optional(), ...hiddenKeys })),
+  commands: list(
+    entry({
+      name: text,
+      command: text,
+      timeoutMs,
+      purpose: verbatim.optional(),
+      inputs: list(workspacePath),
+      outputs: list(workspacePath),
+      // An empty list differs from none: it waits for no command but `install`.
+      needs: z.preprocess((raw) => raw, list(text)).optional(),
+      ...hiddenKeys,
+    }),
+  ),
 });
 
 export type SetupCommand = z.output<typeof setupCommandSchema>;

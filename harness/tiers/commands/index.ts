@@ -2,21 +2,22 @@ import path from 'node:path';
 import { checkId, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../spec/check.js';
 import { hiding } from '../../spec/hidden.js';
 import type { CommandResult } from '../../spec/results.js';
-import type { Command } from '../../spec/schemas/commands.js';
-import { withoutSecrets } from '../../system/environment.js';
+import { INSTALL, type Command } from '../../spec/schemas/commands.js';
+import { withoutSecrets, type Environment } from '../../system/environment.js';
 import { describeEnd, exitCodeOf, runProcess, shell, type ProcessResult } from '../../system/process.js';
 import { slug } from '../../system/text.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
 import type { Tier, TierContext, TierResult } from '../tier.js';
-import { InstallRecord } from './install-record.js';
 import { requireRegistry } from './registry.js';
+import { requiredBy, schedule } from './schedule.js';
+import { Skipping } from './skipping.js';
 
-const INSTALL = 'install';
 export const INSTALL_ID = checkId('command', INSTALL);
 
 interface Ran {
   outcome: Outcome;
-  result: CommandResult;
+  /** Absent if it was held back. */
+  result?: CommandResult;
 }
 
 export const commandsTier: Tier = {
@@ -30,46 +31,57 @@ export const commandsTier: Tier = {
     })),
 
   async run(context): Promise<TierResult> {
-    const commands = [...new Map(context.spec.commands.map((command) => [command.name, command])).values()];
-    const ran: Ran[] = [];
-    for (const [index, command] of commands.entries()) {
-      context.onStep(command.name);
-      const log = path.join(context.logs, `command-${index + 1}-${slug(command.name)}.log`);
-      ran.push(await (command.name === INSTALL ? install : execute)(command, log, context));
-      // Without its packages, every later command fails for that reason alone.
-      if (command.name === INSTALL && ran[index]?.outcome.status === 'fail') break;
+    const { spec, tree, cache, logs } = context;
+    const commands = [...new Map(spec.commands.map((command) => [command.name, command])).values()];
+    const env = spec.requiresNoSecrets ? withoutSecrets(context.env) : context.env;
+    const skipping = new Skipping(cache, commands, tree, env);
+    const ran = new Map<string, Ran>();
+    const running = new Set<string>();
+
+    async function work(command: Command): Promise<Ran> {
+      const { name } = command;
+      const unmet = requiredBy(command, commands).find((needed) => !hasPassed(ran.get(needed)));
+      if (unmet) {
+        const fate = ran.get(unmet)?.outcome.status === 'fail' ? 'failed' : 'did not run';
+        return { outcome: notRun(checkId('command', name), `${checkId('command', unmet)} ${fate}`) };
+      }
+      const log = path.join(logs, `command-${commands.indexOf(command) + 1}-${slug(name)}.log`);
+      const start = (): Promise<Ran> => {
+        context.onStep([...running.add(name)].join(', '));
+        return execute(command, log, env, context).finally(() => running.delete(name));
+      };
+      return (await skipping.unlessCurrent(command, start, hasPassed)) ?? skipped(command);
     }
-    const rest = commands.slice(ran.length).map(({ name }) => notRun(checkId('command', name), `${INSTALL_ID} failed`));
+
+    await schedule(commands, async (command) => void ran.set(command.name, await work(command)));
+    const inOrder = commands.flatMap(({ name }) => ran.get(name) ?? []);
     return {
-      outcomes: [...ran.map(({ outcome }) => outcome), ...rest],
-      commandResults: ran.map(({ result }) => result),
+      outcomes: inOrder.map(({ outcome }) => outcome),
+      commandResults: inOrder.flatMap(({ result }) => result ?? []),
     };
   },
 };
 
-async function install(command: Command, log: string, context: TierContext): Promise<Ran> {
-  const record = context.cache ? new InstallRecord(context.cache, context.tree, command.command) : undefined;
-  if (record?.isCurrent()) {
-    const output = 'Skipped: manifests and lockfiles are unchanged.';
-    const result = resultOf(command, { end: { reason: 'exit', exitCode: 0, signal: null }, durationMs: 0, output });
-    return {
-      outcome: { ...outcomeOf(INSTALL_ID, undefined, 0), message: output },
-      result: { ...result, skipped: true },
-    };
-  }
-  record?.forget();
-  const ran = await execute(command, log, context);
-  if (ran.outcome.status === 'pass') record?.remember();
-  return ran;
+function hasPassed(ran: Ran | undefined): boolean {
+  return ran?.outcome.status === 'pass';
 }
 
-async function execute(command: Command, log: string, context: TierContext): Promise<Ran> {
-  const { spec, tree, env, redactor, signal } = context;
+function skipped(command: Command): Ran {
+  const output = 'Skipped: it has passed with these inputs, and what it wrote is unchanged.';
+  const result = resultOf(command, { end: { reason: 'exit', exitCode: 0, signal: null }, durationMs: 0, output });
+  return {
+    outcome: { ...outcomeOf(checkId('command', command.name), undefined, 0), message: output },
+    result: { ...result, skipped: true },
+  };
+}
+
+async function execute(command: Command, log: string, env: Environment, context: TierContext): Promise<Ran> {
+  const { tree, redactor, signal } = context;
   await context.warm.server.freeFixedPort();
   const process = await runProcess({
     argv: shell(command.command),
     cwd: tree.folder,
-    env: spec.requiresNoSecrets ? withoutSecrets(env) : env,
+    env,
     timeoutMs: command.timeoutMs,
     log,
     redactor,

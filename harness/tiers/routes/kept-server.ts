@@ -1,9 +1,8 @@
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathMatcher } from '../../spec/path-pattern.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
-import { stampOf, walkDisk } from '../stamps.js';
 import type { TierContext } from '../tier.js';
+import { isInstalled, workspaceDisk } from '../workspace-disk.js';
 import { fixedPort, startDevServer, type DevServer } from './dev-server.js';
 
 /** The time that a server's own watcher is given to notice a change. */
@@ -65,10 +64,9 @@ function survey({ server }: Smoke, { tree }: TierContext): { state: string; chan
   const isReloaded = pathMatcher(server.reloads);
   const stamps: string[] = [];
   let changedAt = 0;
-  walkDisk(tree.folder, tree.runsFolder, (file, stats) => {
-    if (isReloaded(file) && !file.split('/').includes('node_modules'))
-      changedAt = Math.max(changedAt, Number(stats.ctimeMs));
-    else if (!stats.isDirectory()) stamps.push(file, stampOf(path.join(tree.folder, file), stats));
-  });
+  for (const [file, entry] of workspaceDisk(tree)) {
+    if (isReloaded(file) && !isInstalled(file)) changedAt = Math.max(changedAt, entry.changedAt);
+    else if (entry.kind !== 'folder') stamps.push(file, entry.stamp);
+  }
   return { state: stamps.join('\0'), changedAt };
 }

@@ -1,0 +1,81 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { LOCKFILES } from '../../spec/package-managers.js';
+import { isGlob, pathMatcher } from '../../spec/path-pattern.js';
+import { INSTALL, type Command } from '../../spec/schemas/commands.js';
+import { digestOf } from '../../system/cache.js';
+import type { Disk } from '../../system/disk.js';
+import { fileDigest } from '../../system/file-digest.js';
+import { unlessGone } from '../../system/process-tree.js';
+import { isInstalled } from '../workspace-disk.js';
+
+const MAX_READ_BYTES = 8 * 1024 * 1024;
+
+const isLockfile = pathMatcher([...Object.values(LOCKFILES).flat(), '*.lock', 'go.sum']);
+const isManifest = pathMatcher([
+  '{package.json,deno.json,pnpm-workspace.yaml,.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs,bunfig.toml}',
+  '{requirements*.txt,pyproject.toml,setup.py,Pipfile,Cargo.toml,go.mod,Gemfile,composer.json}',
+  '{pom.xml,*.gradle,*.gradle.kts,mix.exs,foundry.toml,*.csproj,*.patch,*.prisma}',
+]);
+
+/** The files that a command reads and writes. */
+export interface Footprint {
+  inputs: string[];
+  outputs: string[];
+}
+
+/** None where nothing trustworthy says what the command depends on. */
+export function footprintOf(
+  { name, command, inputs, outputs }: Command,
+  folder: string,
+  disk: Disk,
+): Footprint | undefined {
+  const all = [...disk.keys()];
+  const own = all.filter((file) => !isInstalled(file));
+  const named = (matches: (name: string) => boolean): string[] => own.filter((file) => matches(path.basename(file)));
+  const manifests = named(isManifest);
+  const lockfiles = named(isLockfile);
+  const isInstall = name === INSTALL;
+  if (inputs.length === 0 && !(isInstall && manifests.length + lockfiles.length > 0)) return undefined;
+  // A misspelt input must not make a command pass for ever.
+  if (!inputs.every((pattern) => all.some(pathMatcher([pattern])))) return undefined;
+  const isLinkedFolder = (file: string): boolean =>
+    disk.get(file)?.kind === 'link' && Boolean(unlessGone(() => statSync(path.join(folder, file)).isDirectory()));
+  if (own.some((file) => isLinkedFolder(file) && [...inputs, ...outputs].some((pattern) => mayMeet(pattern, file))))
+    return undefined;
+
+  // A script that the command names, as in `sh install.sh`, is an input too.
+  const words = command
+    .replace(/>\s*\S+/g, '')
+    .split(/[\s;&|]+/)
+    .map((word) => path.normalize(word));
+  const scripts = words.filter((word) => disk.has(word) && disk.get(word)?.kind !== 'folder');
+  const installed = [...lockfiles, ...all.filter(isInstalled)];
+  const written = new Set([...own.filter(pathMatcher(outputs)), ...(isInstall ? installed : [])]);
+  const read = [
+    ...own.filter(pathMatcher(inputs)),
+    ...manifests,
+    ...scripts,
+    ...(isInstall ? [] : [...installed, ...named((file) => file.startsWith('.env'))]),
+  ];
+  return { inputs: read.filter((file) => !written.has(file)), outputs: [...written] };
+}
+
+/** Whether the pattern could match this folder or something in it. */
+function mayMeet(pattern: string, folder: string): boolean {
+  const parts = folder.split('/');
+  const differing = pattern.split('/').find((part, index) => index < parts.length && part !== parts[index]);
+  return differing === undefined || isGlob(differing);
+}
+
+/** Packages and large files count by their stamps, since reading them all would take longer than many a command. */
+export function stateOf(files: string[], folder: string, disk: Disk): string {
+  return digestOf(
+    files.map((file) => {
+      const entry = disk.get(file);
+      if (!entry || entry.kind === 'folder' || entry.size > MAX_READ_BYTES || isInstalled(file))
+        return [file, entry?.stamp];
+      return [file, entry.mode, entry.kind === 'link' && entry.stamp, fileDigest(path.join(folder, file))];
+    }),
+  );
+}

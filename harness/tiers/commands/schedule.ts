@@ -1,0 +1,34 @@
+import { availableParallelism } from 'node:os';
+import { INSTALL, type Command } from '../../spec/schemas/commands.js';
+
+/** The commands that must have passed. Without its packages, every later command fails for that reason alone. */
+export function requiredBy(command: Command, commands: Command[]): string[] {
+  const earlier = commands.slice(0, commands.indexOf(command)).map(({ name }) => name);
+  return earlier.filter((name) => name === INSTALL || command.needs?.includes(name));
+}
+
+/** Starts each command once those it needs have ended, or, if it names none, all that come before it. */
+export async function schedule(commands: Command[], work: (command: Command) => Promise<void>): Promise<void> {
+  const most = Math.max(2, availableParallelism());
+  const ended = new Set<string>();
+  const running = new Map<string, Promise<unknown>>();
+  const isReady = (command: Command, index: number): boolean =>
+    (command.needs ? requiredBy(command, commands) : commands.slice(0, index).map(({ name }) => name)).every((name) =>
+      ended.has(name),
+    );
+  try {
+    while (ended.size < commands.length) {
+      for (const command of commands.filter(isReady)) {
+        const { name } = command;
+        if (running.size === most || running.has(name) || ended.has(name)) continue;
+        running.set(
+          name,
+          work(command).then(() => ended.add(name) && running.delete(name)),
+        );
+      }
+      await Promise.race(running.values());
+    }
+  } finally {
+    await Promise.allSettled(running.values());
+  }
+}

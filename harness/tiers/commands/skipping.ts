@@ -1,0 +1,88 @@
+import { randomUUID } from 'node:crypto';
+import { pathMatcher } from '../../spec/path-pattern.js';
+import { INSTALL, type Command } from '../../spec/schemas/commands.js';
+import { circumstances, digestOf } from '../../system/cache.js';
+import type { Disk } from '../../system/disk.js';
+import type { Environment } from '../../system/environment.js';
+import type { Tree } from '../tree.js';
+import { isInstalled, workspaceDisk } from '../workspace-disk.js';
+import type { CommandCache, Pass } from './command-cache.js';
+import { footprintOf, stateOf } from './footprint.js';
+
+/** Decides, within one round of checks, which commands need not run again. Only a pass is ever remembered. */
+export class Skipping {
+  /** Shared by the commands until one of them has run. */
+  #disk: Disk | undefined;
+  readonly #tokens = new Map<string, string>();
+
+  constructor(
+    private readonly cache: CommandCache | undefined,
+    private readonly commands: Command[],
+    private readonly tree: Tree,
+    private readonly env: Environment,
+  ) {}
+
+  /** Gives nothing if the command is skipped. */
+  async unlessCurrent<Result>(
+    command: Command,
+    execute: () => Promise<Result>,
+    hasPassed: (result: Result) => boolean,
+  ): Promise<Result | undefined> {
+    const { cache } = this;
+    const run = (): Promise<Result> => execute().finally(() => (this.#disk = undefined));
+    if (!cache || (command.inputs.length === 0 && command.name !== INSTALL)) return run();
+
+    const before = this.#look();
+    const inputs = this.#inputsOf(command, before);
+    const last = cache.get(command.name);
+    if (last && last.inputs === inputs && last.outputs === this.#outputsOf(command, last.written, before)) {
+      this.#tokens.set(command.name, last.token);
+      return undefined;
+    }
+    cache.delete(command.name);
+    const result = await run();
+    const pass = inputs && hasPassed(result) && this.#passOf(command, inputs, before, last);
+    if (pass) cache.set(command.name, pass);
+    if (pass) this.#tokens.set(command.name, pass.token);
+    return result;
+  }
+
+  #passOf(command: Command, inputs: string, before: Disk, last: Pass | undefined): Pass | undefined {
+    const after = this.#look();
+    const hasChanged = (file: string): boolean => before.get(file)?.stamp !== after.get(file)?.stamp;
+    // If an input changed meanwhile, there is no telling which version passed.
+    const read = [before, after].map((disk) => footprintOf(command, this.tree.folder, disk)?.inputs);
+    if (read.some((files) => !files || files.some(hasChanged))) return undefined;
+    const isDeclared = pathMatcher(this.commands.flatMap(({ outputs }) => outputs));
+    const changed = [...before.keys(), ...after.keys()].filter((file) => hasChanged(file) && !isInstalled(file));
+    // An incremental tool does not write again what it wrote last time.
+    const kept = last?.written.filter((file) => after.has(file)) ?? [];
+    const written = [...new Set([...kept, ...changed])].filter((file) => !isDeclared(file));
+    return {
+      formatVersion: 1,
+      token: randomUUID(),
+      inputs,
+      outputs: this.#outputsOf(command, written, after),
+      written,
+    };
+  }
+
+  #inputsOf(command: Command, disk: Disk): string | undefined {
+    const footprint = footprintOf(command, this.tree.folder, disk);
+    if (!footprint) return undefined;
+    // The packages stand for `install`. Any other command that is needed may have effects that are not files.
+    const needed = (command.needs ?? []).filter((name) => name !== INSTALL).map((name) => this.#tokens.get(name));
+    if (needed.includes(undefined)) return undefined;
+    const files = stateOf(footprint.inputs, this.tree.folder, disk);
+    return digestOf([command.command, command.timeoutMs, circumstances(this.env), needed, files]);
+  }
+
+  #outputsOf(command: Command, written: string[], disk: Disk): string {
+    const declared = footprintOf(command, this.tree.folder, disk)?.outputs ?? [];
+    return stateOf([...declared, ...written], this.tree.folder, disk);
+  }
+
+  #look(): Disk {
+    return (this.#disk ??= workspaceDisk(this.tree));
+  }
+}
