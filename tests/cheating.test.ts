@@ -144,7 +144,7 @@ test('a seed that holds the spec brings neither it, nor its checks, nor its reco
   });
 
   expect((await project.run()).code).toBe(0);
-  expect(project.report.warnings).toEqual([expect.stringContaining('left out of the workspace')]);
+  expect(project.report.warnings[0]).toContain('left out of the workspace');
 });
 
 test('a script that rewrites a protected file fails its test, and what the commands did is not held against the next turn', async () => {

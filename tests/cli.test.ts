@@ -7,7 +7,7 @@ test('--help and --version', async () => {
   expect(await project.harness(['--version'])).toMatchObject({ code: 0, stdout: `${manifest.version}\n` });
   expect(await project.harness(['run', '--help'])).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining('harness run SPEC'),
+    stdout: expect.stringContaining('harness run [SPEC]'),
   });
 });
 

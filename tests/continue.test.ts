@@ -116,3 +116,46 @@ test('clean says what it would remove, and removes it only when told to', async 
   await project.harness(['clean', '--keep', '2', '--yes']);
   expect(left()).toEqual(names.slice(1));
 });
+
+test("the user's edit of a protected file stands, unless the agent had been at that file first", async () => {
+  const project = new Project({
+    'seed/other.txt': '',
+    'specs/x.yaml': spec({
+      generator: shellAgent('echo gutted > other.txt'),
+      protectedPaths: ['seed.txt', 'other.txt'],
+      maxAttempts: 1,
+    }),
+  });
+  await project.run();
+  for (const file of ['seed.txt', 'other.txt']) fs.appendFileSync(`${project.runDirectory}/workspace/${file}`, 'mine');
+
+  await project.resume();
+
+  expect(project.artifact('prompts/continue-cycle-2-attempt-2.txt').match(/### FAIL .*/g)).toEqual([
+    '### FAIL protected:other.txt',
+  ]);
+});
+
+test("a recipe's increments arrive as a branch, and once merged they guard the next without being done again", async () => {
+  const recipe = (...prd: string[]) => ({
+    '.harness/spec.yaml': { schemaVersion: 3, skills: [], prd, generator: maker, requiredFiles: ['a'] },
+  });
+  const project = new Project({
+    '.gitignore': 'node_modules',
+    '1.md': '# One\nmake a',
+    '2.md': '# Two\nmake b',
+    ...recipe('1.md', '2.md'),
+  });
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) await project.git('.', ...args);
+
+  const { stdout } = await project.harness(['run']);
+  await project.git('.', 'merge', /to go on +git merge (\S+)/.exec(stdout)![1]);
+  expect(await project.git('.', 'log', '--format=%s')).toBe('Two\nOne\nStart');
+
+  // Users' histories hold such digests for good.
+  expect(await project.git('.', 'log', '-1', '--format=%b')).toContain('Harness-Increment: 98d1bdea379532ef');
+
+  project.write({ '3.md': '# Three\nmake c', ...recipe('1.md', '2.md', '3.md') });
+  expect((await project.harness(['extend', '.harness/spec.yaml'])).stdout).toContain('3 of 3 increments in 1 attempt');
+  expect((await project.harness(['run', '--new'])).stdout).toContain('3 of 3 increments in 3 attempts');
+});

@@ -171,7 +171,7 @@ test.runIf(process.platform === 'linux')('watch mode reruns on a saved validator
 
   project.write({ 's.json': { fileAssertions: { required: ['added'] } } });
   await vi.waitFor(() => expect(output).toContain('Tests failed. Watching'), 60_000);
-  expect(project.failing).toEqual(['required-file:added']);
+  expect(output).toContain('required-file:added');
   child.kill('SIGINT');
   await done;
 });

@@ -1,21 +1,31 @@
 export const USAGE = `Usage:
-  harness run SPEC [--max-attempts N] [--agent AGENT] [--record DIR] [--frozen | --rejudge] [--no-cache]
+  harness run [SPEC] [--max-attempts N] [--agent AGENT] [--record DIR] [--frozen | --rejudge] [--no-cache]
+              [--rollback] [--escalate-after N] [--stop-on-escalation] [--new]
       Seed a workspace, let the agent build, check the result, and repair until it passes.
-      --record saves the agent's turns for "provider: replay".
-  harness validate SPEC --workspace DIR [--clean-room] [--frozen] [--no-cache]
+      --record saves the agent's turns for "provider: replay". "extend" is another name for "run".
+  harness run [SPEC] --continue RUN
+      Go on with a run: from where it was interrupted, or in a new cycle with a fresh budget.
+  harness run --task TEXT (--verify-cmd LINE | --verify-plan FILE) (--agent AGENT | --run-cmd LINE)
+      Work on this git project with no spec file.
+  harness validate [SPEC] [--workspace DIR] [--clean-room] [--frozen] [--no-cache]
       Run Tiers 0-2 on a folder as it is, with no agent. --clean-room also checks a fresh export of it.
-  harness validate-semantic SPEC --workspace DIR [--frozen | --rejudge]
+  harness validate-semantic [SPEC] [--workspace DIR] [--frozen | --rejudge]
       Run Tier 3 alone. --frozen only replays recordings, here and in validate; --rejudge ignores them.
+  harness status [RUN] [--json]
+      Say whether a run is alive, what passes, and what comes next.
+  harness approve [RUN]
+      Approve the result of a run that waits at its "humanGate".
   harness promote RUN DEST [--force]
       Deliver the commit that passed as the folder DEST. --force replaces one that exists.
-  harness clean
-      Sweep the HBAR of test signers that killed runs left behind.
+  harness clean [--keep N] [--older-than DAYS] [--yes | --dry-run]
+      List old runs and, if you agree, remove them. Sweep the HBAR of test signers that killed runs left behind.
   harness agent validate CONFIG [--json]
   harness agent prepare CONFIG [--workspace DIR] [--json]
   harness agent run CONFIG --prompt TEXT [--workspace DIR] [--json]
       Check an agent's configuration, show what it would start, or give it one prompt.
   harness --help | --version
 
+SPEC is .harness/spec.yaml unless given. RUN is a run's folder, its id, or "latest".
 AGENT is cursor, claude, codex, gemini or opencode (each may add :MODEL), replay:DIR, or an HCP .toml file.
 CONFIG is an AGENT, a spec, or a YAML file with the keys of "generator".
 

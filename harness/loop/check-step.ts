@@ -69,6 +69,7 @@ async function validate(run: Run): Promise<Validation> {
     spec: run.spec,
     tree,
     changes,
+    tiers: job.validate?.tiers,
     logs,
     cache: run.cache,
     warm: run.warm,
@@ -80,6 +81,7 @@ async function validate(run: Run): Promise<Validation> {
   const outcomes = againstSameTree(await retryFailures(run, context, validation), job.checks, journal.state);
   await undoDamage?.();
   if (commit) {
+    if (outcomes.every(holds)) await run.warm.stopServer();
     const confirmation = outcomes.every(holds)
       ? await confirmInCleanRoom(run, { commit, changes, logs }, tree)
       : notRun(CLEAN_ROOM_ID, 'an earlier check did not pass');

@@ -1,5 +1,6 @@
 import type { EventOf } from '../report/events.js';
 import { firstFew } from '../system/text.js';
+import type { History } from '../workspace/history.js';
 import type { Run } from './run.js';
 import { snapshot } from './survey.js';
 
@@ -34,4 +35,34 @@ async function commitAs({ history, journal }: Run, by: Author, tree: string): Pr
   const commit = await history.commit(tree, MESSAGES[by]);
   journal.record({ type: 'edits-committed', by, commit, tree, files: files.slice(0, MAX_FILES_LISTED) });
   if (by === 'user') journal.note(`your edits are kept in a commit of their own: ${firstFew(files, 5)}`);
+}
+
+/**
+ * The files that only the user has changed, each with the commit of their latest edit. One that the agent had changed
+ * before is not among them, or an edit of one line would vouch for all that the agent did to it.
+ */
+export async function usersFiles({ journal, history }: Run): Promise<Map<string, string>> {
+  const { edits, seeded } = journal.state;
+  const commits = new Map<string, string>();
+  for (const { commit } of edits.filter(({ by }) => by === 'user')) {
+    const byOthers = await changedSince(history, seeded!.baseCommit, commits, `${commit}^`);
+    for (const { file } of await history.changes(`${commit}^`, commit))
+      if (!byOthers.has(file)) commits.set(file, commit);
+  }
+  return commits;
+}
+
+/** The files in which `commit` differs from the user's latest edit of them, or else from the base. */
+export async function changedSince(
+  history: History,
+  base: string,
+  edits: Map<string, string>,
+  commit: string,
+): Promise<Set<string>> {
+  const changed = new Set<string>();
+  for (const from of new Set([base, ...edits.values()])) {
+    for (const { file } of await history.changes(from, commit))
+      if ((edits.get(file) ?? base) === from) changed.add(file);
+  }
+  return changed;
 }

@@ -1,16 +1,12 @@
-import { createHash } from 'node:crypto';
 import path from 'node:path';
 import type { Increment } from '../report/plan.js';
 import { isDone, type RunState } from '../report/state.js';
 import { CLEAN_ROOM_ID } from '../spec/check.js';
 import type { Spec } from '../spec/spec.js';
+import { digestOf } from '../system/cache.js';
 import { oneLine } from '../system/text.js';
 import { planTiers } from '../tiers/index.js';
 import type { Job } from './job.js';
-
-export function digestOf(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
-}
 
 /** A hidden assertion is a check and no part of the brief, so changing one asks for no turn. */
 export function incrementsOf({ prd, contract, root }: Spec): Increment[] {
@@ -21,7 +17,8 @@ export function incrementsOf({ prd, contract, root }: Spec): Increment[] {
     return {
       file: path.relative(root, file),
       title: oneLine(text.trim().split('\n')[0]!.replace(/^#+/, ''), 72),
-      digest: digestOf([text.trim(), assertions]),
+      // It is kept in the user's git history, so how it is made must not change.
+      digest: digestOf([text.trim(), assertions]).slice(0, 16),
     };
   });
 }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { CLEAN_ROOM_ID, type Check } from '../spec/check.js';
+import { CLEAN_ROOM_ID, type Check, type TierName } from '../spec/check.js';
 import { badSpec, describeSource, type Problem } from '../spec/problems.js';
 import { hasJudge, loadRecordings } from '../spec/recordings.js';
 import { usesRealNetwork } from '../spec/signer.js';
@@ -27,7 +27,7 @@ export interface JobOptions {
   /** The folder in which to save the agent's turns. */
   record?: string;
   /** Check this folder as it is, with no agent. */
-  validate?: { workspace: string; cleanRoom: boolean; onlySemantic?: boolean };
+  validate?: { workspace: string; cleanRoom: boolean; onlySemantic?: boolean; onSave?: boolean; tiers?: TierName[] };
   judging?: Judging;
   /** With `false`, every command and preflight runs, whatever passed before. */
   cache?: boolean;
@@ -97,7 +97,7 @@ export async function prepareJob(
   const hasPaidAgent =
     generators.some(({ provider }) => provider !== 'replay') || (hasJudge(spec) && options.judging !== 'frozen');
   const paid = (hasPaidAgent || usesRealNetwork(spec)) && loaded.problems.length === 0;
-  const known = { checks, inputs: spec.inputs, paid };
+  const known = { checks, inputs: [...spec.inputs, ...Object.keys(spec.seal)], paid };
   if (problems.length > 0) return { ...known, job: badSpec(problems) };
   const caveats = caveatsOf(loaded.spec, spec, options);
   const job = {

@@ -4,6 +4,7 @@ import { Abort } from '../system/abort.js';
 import { closeChain, openChain } from './chain-steps.js';
 import { check } from './check-step.js';
 import { conclude, verdictOf } from './conclude.js';
+import { deliveredDigests } from './deliver-step.js';
 import type { Job } from './job.js';
 import { nextStep, type Step } from './next-step.js';
 import { planOf } from './plan.js';
@@ -80,7 +81,8 @@ function take(step: Exclude<Step, { kind: 'finish' }>, run: Run): Promise<void> 
 }
 
 async function begin(run: Run): Promise<void> {
-  const inProject: string[] = [];
+  const { spec, validate, fresh } = run.wholeJob;
+  const inProject = validate || fresh ? [] : await deliveredDigests(spec, run.surroundings.env);
   run.journal.record({ type: 'run-started', ...planOf(run), inProject });
 }
 

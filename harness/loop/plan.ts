@@ -1,5 +1,6 @@
 import type { Plan } from '../report/plan.js';
-import { digestOf, incrementsOf } from './increments.js';
+import { digestOf } from '../system/cache.js';
+import { incrementsOf } from './increments.js';
 import type { Job } from './job.js';
 import type { Run } from './run.js';
 import { argsOf } from './same-again.js';
@@ -18,7 +19,8 @@ export function planOf({ wholeJob: job, directory, workspace, redactor }: Run): 
     checksDigest: checksDigestOf(job),
     increments: redactor.redactValues(job.validate ? [] : incrementsOf(spec)),
     policy: { budget: spec.budget, rollback: spec.rollback, humanGate: spec.humanGate, escalation: escalationOf(job) },
-    definitionOfDone: [],
+    risk: spec.risk,
+    definitionOfDone: redactor.redactValues(spec.definitionOfDone),
     args: redactor.redactValues(argsOf(job)),
   };
 }

@@ -4,6 +4,7 @@ import { holds } from '../spec/check.js';
 import { count, firstFew } from '../system/text.js';
 import { removeWithEmptyParents } from '../system/scratch.js';
 import { visibleContract } from '../workspace/vendor.js';
+import { deliver } from './deliver-step.js';
 import type { Opening } from './next-step.js';
 import { roundBefore } from './progress.js';
 import type { Run } from './run.js';
@@ -24,8 +25,14 @@ export function acceptIncrement({ journal }: Run): void {
   journal.record({ type: 'increment-passed', file, digest, commit: head! });
 }
 
-export function deliverIncrement({ journal }: Run, { digest, commit }: EventOf<'increment-passed'>): void {
-  journal.record({ type: 'delivered', digest, commit });
+export async function deliverIncrement(run: Run, { file, digest, commit }: EventOf<'increment-passed'>): Promise<void> {
+  const { journal } = run;
+  const { started, seeded, plan } = journal.state;
+  const title = plan.increments.find((increment) => increment.file === file)?.title ?? file;
+  const isNothingNew = commit === seeded?.baseCommit && started.inProject.includes(digest);
+  const to = isNothingNew ? undefined : await deliver(run, commit, { digest, title });
+  journal.record({ type: 'delivered', digest, commit, to });
+  if (to) journal.note(`delivered on the branch ${to.branch}`);
 }
 
 /** The way back is a commit of its own, so the discarded one stays in the history. */

@@ -25,7 +25,9 @@ export async function probe(run: Run): Promise<void> {
   );
   if (spec.validator && hasJudge(spec) && job.judging !== 'frozen' && (job.judging === 'rejudge' || !isRecorded))
     await probeAgent(run, spec.validator);
-  if (!spec.smoke) return;
+  // In watch mode, the port may be taken by our own server.
+  if (!spec.smoke || job.validate?.onSave) return;
+  await run.warm.stopServer();
   await requireFreePort(spec.smoke.server);
   if (!job.validate) await run.warm.prepare(spec, run.hostFor(run.workspace).env);
 }

@@ -6,6 +6,7 @@ import { fileDigest } from '../system/file-digest.js';
 import { remove } from '../system/scratch.js';
 import type { Tree } from '../tiers/tree.js';
 import { linesOf } from '../workspace/diff.js';
+import { changedSince, usersFiles } from './edits.js';
 import type { Run } from './run.js';
 import { snapshot } from './survey.js';
 
@@ -13,16 +14,15 @@ function wholeFileMatcher({ protectedPaths }: Spec): (file: string) => boolean {
   return pathMatcher(protectedPaths.filter((entry) => splitProtected(entry).key === undefined));
 }
 
-export async function changesUpTo(
-  { spec, history, journal, directory }: Run,
-  commit: string,
-  tree: Tree,
-): Promise<Changes | undefined> {
+export async function changesUpTo(run: Run, commit: string, tree: Tree): Promise<Changes | undefined> {
+  const { spec, history, journal, directory } = run;
   const baseCommit = journal.state.seeded?.baseCommit;
   if (!baseCommit) return undefined;
+  // The boundaries are for the agent, and the user's own edits cross none.
+  const edits = await usersFiles(run);
   const before: Changes['before'] = {};
   for (const { file, key } of spec.protectedPaths.map(splitProtected)) {
-    if (key !== undefined) before[file] = await history.textAt(baseCommit, file);
+    if (key !== undefined) before[file] = await history.textAt(edits.get(file) ?? baseCommit, file);
   }
   const digests = Object.fromEntries(
     tree.shipped.filter(wholeFileMatcher(spec)).map((file) => [file, fileDigest(path.join(tree.folder, file))]),
@@ -34,7 +34,8 @@ export async function changesUpTo(
     if (kind !== 'deleted' && reviews.some((isReviewed) => isReviewed(file)))
       lines.set(file, await linesOf(path.join(directory, 'history.git'), baseCommit, commit, file));
   }
-  return { baseCommit, files, before, digests, lines };
+  const byAgent = edits.size > 0 ? await changedSince(history, baseCommit, edits, commit) : undefined;
+  return { baseCommit, files: files.filter(({ file }) => byAgent?.has(file) ?? true), before, digests, lines };
 }
 
 /**

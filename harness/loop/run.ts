@@ -20,6 +20,7 @@ import { checksEnvironment, redactorFor } from './environments.js';
 import { jobOfIncrement } from './increments.js';
 import type { Job } from './job.js';
 import { Journal } from './journal.js';
+import { runAt } from './stored-run.js';
 import type { Surroundings } from './surroundings.js';
 
 /** What the steps of one run share. */
@@ -29,7 +30,7 @@ export class Run {
   readonly journal: Journal;
   readonly history: History;
   readonly recordings: Map<string, string>;
-  readonly warm = new Warm();
+  readonly warm: Warm;
   readonly cache: CommandCache | undefined;
   /** Set as soon as there is something to close. */
   chain: Chain | undefined;
@@ -43,12 +44,14 @@ export class Run {
     readonly surroundings: Surroundings,
   ) {
     const job = wholeJob;
+    this.warm = surroundings.kept?.warm ?? new Warm();
     this.recordings = new Map(job.recordings);
     this.workspace = job.validate?.workspace ?? this.path('workspace');
     this.redactor = redactorFor(surroundings.env, job.spec);
     this.journal = new Journal(job, directory, this.redactor, surroundings.onEvent);
     if (job.cache !== false)
-      this.cache = job.validate ? cacheOnDisk(this.workspace, surroundings.env) : cacheInMemory();
+      this.cache =
+        surroundings.kept?.cache ?? (job.validate ? cacheOnDisk(this.workspace, surroundings.env) : cacheInMemory());
     this.history = new History(this.path('history.git'), this.workspace);
   }
 
@@ -80,7 +83,7 @@ export class Run {
       ...checksEnvironment(this.surroundings.env, this.spec),
       ...(this.chain && networkVariables(this.chain.network)),
     };
-    const isUsers = folder === this.job.validate?.workspace;
+    const isUsers = folder === this.job.validate?.workspace && !runAt(folder);
     return { env: isUsers ? env : confineGit(env, folder), redactor: this.redactor, signal: this.surroundings.signal };
   }
 
@@ -97,7 +100,7 @@ export class Run {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([this.warm.close(), ...[...this.#homes.values()].map(remove)]);
+    await Promise.allSettled([this.surroundings.kept ?? this.warm.close(), ...[...this.#homes.values()].map(remove)]);
   }
 
   treeOf(folder: string, shipped: string[]): Tree {

@@ -3,6 +3,8 @@ import type { RunEvent } from '../report/events.js';
 import type { Progress } from '../report/verdict.js';
 import type { Check, Outcome } from '../spec/check.js';
 import type { Environment } from '../system/environment.js';
+import type { CommandCache } from '../tiers/commands/command-cache.js';
+import type { Warm } from '../tiers/warm.js';
 
 export interface AttemptRequest {
   checks: Check[];
@@ -25,6 +27,8 @@ export type HarnessEvent =
 export interface Surroundings {
   env: Environment;
   signal: AbortSignal;
+  /** In watch mode, where both outlast a cycle. */
+  kept?: { warm: Warm; cache: CommandCache };
   onEvent(event: HarnessEvent): void;
   /** Subscribes to warnings from outside the run. */
   onWarning(listener: (message: string) => void): void;

@@ -34,6 +34,7 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   const { attempt, cycle, state } = journal;
   journal.phase(role === 'generator' ? 'generating' : 'repairing');
 
+  await run.warm.stopServer();
   const tree = await snapshot(run);
   const failures = failuresToMend(run);
   const evidence = failures.flatMap(({ attachments = [] }) => attachments.map((attachment) => attachment.path));
@@ -68,25 +69,28 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
     visible: evidence,
     audit,
   });
-  journal.record({ type: 'turn-returned', ...run.redactor.redactValues(result) });
-  await commitTurn(run, output);
+  // The agent's words stay out of the log until the scan of its files has found the secrets that they may hold.
+  journal.record({ type: 'turn-returned', ...result, summary: result.ending, lastWords: '' });
+  await commitTurn(run, { ...result, output });
 }
 
-/** Commits the turn whose agent has returned. `output` is what would explain a crash. */
-export async function commitTurn(run: Run, output = ''): Promise<void> {
+/** Commits the turn whose agent has returned. `said` is lost if the harness died in between. */
+export async function commitTurn(
+  run: Run,
+  said?: { summary: string; lastWords: string; output: string },
+): Promise<void> {
   const { workspace, history, journal } = run;
   const { first, latest, returned } = journal.state.openTurn!;
-  const { ending, summary, exitCode, durationMs, lastWords, session } = returned!;
+  const { ending, summary, exitCode, durationMs, lastWords, session } = { ...returned!, ...said };
   mkdirSync(workspace, { recursive: true });
   const known = run.redactor.size;
   const tree = await snapshot(run);
   // The agent printed these secrets before the scan could know of them.
-  if ((run.redactor.size > known || journal.state.plan.at > latest.at) && existsSync(latest.log))
-    await run.redactor.redactFile(latest.log);
+  if ((run.redactor.size > known || !said) && existsSync(latest.log)) await run.redactor.redactFile(latest.log);
   const blocked = readBlockedReason(run);
   if (ending === 'crashed' && tree === latest.tree && blocked === undefined) {
     const remedy = `Check that it is logged in and has quota. Its full output is in ${latest.log}.`;
-    throw infrastructure(`The agent ${summary} and changed nothing.`, remedy, output);
+    throw infrastructure(`The agent ${summary} and changed nothing.`, remedy, said?.output);
   }
   if (ending !== 'finished') journal.warn(`The agent ${summary}.`);
   const changed = tree !== first.tree;

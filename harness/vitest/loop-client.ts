@@ -11,6 +11,7 @@ import { ProcessTree } from '../system/process-tree.js';
 export interface LoopRequest {
   job: Job;
   directory: string;
+  isWatch: boolean;
   /** An agent can have thousands of events a second, so they are sent only to those who want them. */
   sendsAgentEvents: boolean;
 }
@@ -38,6 +39,7 @@ export class LoopClient {
   constructor(
     readonly directory: string,
     private readonly env: Environment,
+    private readonly isWatch = false,
   ) {
     this.#log = path.join(directory, 'logs', 'harness.log');
     const log = openSync(this.#log, 'a');
@@ -69,7 +71,7 @@ export class LoopClient {
       });
     });
     signal.addEventListener('abort', cancel);
-    send({ job, directory: this.directory, sendsAgentEvents: Boolean(onEvent) });
+    send({ job, directory: this.directory, isWatch: this.isWatch, sendsAgentEvents: Boolean(onEvent) });
     const verdict = await Promise.race([answered, this.#exited]);
     signal.removeEventListener('abort', cancel);
     return verdict ?? this.#afterDeath(job, signal);
@@ -90,6 +92,7 @@ export class LoopClient {
     const verdict = signal.aborted
       ? endedEarly('cancelled', 'The run was cancelled.')
       : endedEarly('infrastructure', died);
+    if (job.validate?.onSave) return verdict;
     const { closeAbandoned } = await import('../loop/abandoned.js');
     return (await closeAbandoned(job, this.directory, this.env, verdict.ending)) ?? verdict;
   }

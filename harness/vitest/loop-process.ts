@@ -4,9 +4,13 @@ import path from 'node:path';
 import { lockRun, type Lock } from '../loop/lock.js';
 import { runLoop } from '../loop/loop.js';
 import { endLeftovers } from '../loop/leftovers.js';
+import { directoryOfSave } from '../loop/on-save.js';
+import type { Surroundings } from '../loop/surroundings.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import { Abort, messageOf } from '../system/abort.js';
 import { ownTag } from '../system/process-tree.js';
+import { cacheInMemory } from '../tiers/commands/command-cache.js';
+import { Warm } from '../tiers/warm.js';
 import { AttemptRunner } from './attempt-runner.js';
 import type { LoopMessage, LoopRequest, ParentMessage } from './loop-client.js';
 
@@ -19,6 +23,7 @@ for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) {
 process.on('uncaughtException', (error) => cancellation.abort(error));
 
 let lock: Lock | undefined;
+let kept: Surroundings['kept'];
 let onWarning: (message: string) => void = () => {};
 process.on('message', (message: ParentMessage) => 'warning' in message && onWarning(message.warning));
 
@@ -27,14 +32,15 @@ function send(message: LoopMessage): Promise<unknown> {
   return new Promise((resolve) => process.send?.(message, undefined, undefined, resolve));
 }
 
-async function serve({ job, directory, sendsAgentEvents }: LoopRequest): Promise<Verdict> {
+async function serve({ job, directory, isWatch, sendsAgentEvents }: LoopRequest): Promise<Verdict> {
   if (!lock) {
     lock = await lockRun(directory, ownTag(), signal);
     await endLeftovers(lock.earlierTags);
   }
   const attempts = new AttemptRunner(job, path.join(directory, 'cache'));
   try {
-    return await runLoop(job, directory, {
+    return await runLoop(job, job.validate?.onSave ? directoryOfSave(directory) : directory, {
+      kept: isWatch ? (kept ??= { warm: new Warm({ keepsServer: true }), cache: cacheInMemory() }) : undefined,
       env: { ...process.env },
       signal,
       onEvent: (event) => void ((sendsAgentEvents || event.type !== 'agent') && send({ event })),
@@ -60,6 +66,7 @@ try {
     await send({ verdict });
   }
 } finally {
+  await kept?.warm.close();
   lock?.release();
   process.exit(0);
 }

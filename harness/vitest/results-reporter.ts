@@ -1,5 +1,6 @@
-import type { Reporter, TestCase, TestModule, Vitest } from 'vitest/node';
+import type { Reporter, TestCase, TestModule, TestSpecification, Vitest } from 'vitest/node';
 import type { Session } from './session.js';
+import { endFirstRun } from './watch.js';
 
 /** Runs beside the user's reporters, and corrects what they would otherwise get wrong about a spec. */
 export class ResultsReporter implements Reporter {
@@ -7,6 +8,15 @@ export class ResultsReporter implements Reporter {
     private readonly session: Session,
     private readonly vitest: Vitest,
   ) {}
+
+  onTestRunStart(specifications: readonly TestSpecification[]): void {
+    this.session.watch?.onRunStart(specifications.map(({ moduleId }) => moduleId));
+  }
+
+  onWatcherStart(): void {
+    endFirstRun();
+    this.session.watch?.onRunEnd();
+  }
 
   onTestCaseResult(test: TestCase): void {
     // A test only shows an outcome, in no time; the check's own duration is the one to report. `task` is internal.

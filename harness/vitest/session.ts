@@ -1,21 +1,22 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Vitest } from 'vitest/node';
 import { prepareJob, type Preparation } from '../loop/job.js';
-import { isOn, optionsFromEnvironment } from '../loop/settings.js';
+import { optionsFromEnvironment } from '../loop/settings.js';
 import { plainProgress } from '../report/progress-lines.js';
-import { endedEarly } from '../report/verdict.js';
+import { endedEarly, type Verdict } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
-import { isInside } from '../system/scratch.js';
+import { withoutConsent } from './consent.js';
 import { launchLoop } from './launch.js';
 import type { HarnessOptions } from './plugin.js';
 import type { Answer } from './protocol.js';
+import { Watch } from './watch.js';
 
 /** The specs of one Vitest process: what each was compiled from, and which of them may start. */
 export class Session {
+  /** Only in watch mode. */
+  watch: Watch | undefined;
   readonly #prepared = new Map<string, Preparation>();
-  readonly #paidFor = new Set<string>();
   readonly #running = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
 
@@ -46,7 +47,9 @@ export class Session {
       return endedEarly('infrastructure', `${specPath} came from a cache. Run \`vitest --clearCache\`.`);
     const name = path.parse(specPath).name;
     const print = (line: string): void => void vitest.logger.errorStream.write(`${line}\n`);
-    const refusal = preparation.paid ? this.#withoutConsent(specPath, vitest) : undefined;
+    const watch = vitest.config.watch ? (this.watch ??= new Watch(vitest, this.env)) : undefined;
+    const needsConsent = preparation.paid && !watch?.has(specPath);
+    const refusal = needsConsent ? withoutConsent(specPath, vitest, this.paid, this.env) : undefined;
     if (refusal) {
       if ('skipped' in refusal) print(`[${name}] ${refusal.skipped}`);
       return refusal;
@@ -55,13 +58,20 @@ export class Session {
     const cancelled = new AbortController();
     const stopListening = vitest.onCancel(() => cancelled.abort());
     const signal = AbortSignal.any([cancelled.signal, this.#closing.signal]);
-    const running = launchLoop(preparation.job, { env: this.env, signal, onProgress: plainProgress(name, print) });
+    const following = { env: this.env, signal, onProgress: plainProgress(name, print) };
+    const running: Promise<Verdict | Answer> =
+      watch?.answer(specPath, preparation, following) ?? launchLoop(preparation.job, following);
     this.#running.add(running);
     try {
-      const { ending, outcomes, report } = await running;
+      const answer = await running;
+      if (!('report' in answer)) return answer;
+      const { ending, outcomes, report } = answer;
       if (ending.kind === 'failed' && ending.message) print(`[${name}] ${ending.message}`);
       if (report) print(`[${name}] ${ending.kind}; the run is in ${report.runDirectory}`);
       return { ending, outcomes };
+    } catch (error) {
+      if (error instanceof Abort) return endedEarly(error.code, error.message);
+      throw error;
     } finally {
       this.#running.delete(running);
       stopListening();
@@ -71,44 +81,12 @@ export class Session {
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.allSettled(this.#running);
+    await this.watch?.close();
   }
 
   async #read(specPath: string): Promise<Preparation> {
     const workspace = this.env.HARNESS_WORKSPACE;
     const validate = workspace ? { workspace: path.resolve(workspace), cleanRoom: false } : undefined;
     return prepareJob(specPath, { ...optionsFromEnvironment(this.env), validate }, this.env, this.#closing.signal);
-  }
-
-  /** Nothing is paid for unasked. */
-  #withoutConsent(specPath: string, vitest: Vitest): Answer | undefined {
-    const how = `\`vitest run ${path.relative(process.cwd(), specPath)}\``;
-    if (this.#paidFor.has(specPath))
-      return { skipped: `Skipped: a rerun would pay the agent again. To do that, use ${how}.` };
-    if (this.paid === 'run' || this.#isNamedByFilter(specPath, vitest)) return void this.#paidFor.add(specPath);
-    const reason = `this spec starts an agent that may cost money, so it runs only when named: ${how}.`;
-    if (this.paid === 'skip' || !isOn(this.env.CI)) return { skipped: `Skipped: ${reason}` };
-    return endedEarly(
-      'infrastructure',
-      `Not started: ${reason}\nIn CI a skip could pass unseen, so choose: harness({ paid: 'run' }) or harness({ paid: 'skip' }).`,
-    );
-  }
-
-  #isNamedByFilter(specPath: string, vitest: Vitest): boolean {
-    const filters = (vitest as { filenamePattern?: string[] }).filenamePattern ?? [];
-    const spec = specPath.toLowerCase();
-    const names = (named: string): boolean => {
-      const folder = path.dirname(specPath);
-      // `specs/shop` means shop.yaml if there is one, though Vitest also runs shop-big.yaml for it.
-      const exact = ['.yaml', '.yml']
-        .map((ending) => named + ending)
-        .find((file) => named !== folder && existsSync(file));
-      return isInside(folder, named) && spec.startsWith((exact ?? named).toLowerCase());
-    };
-    return filters.some(
-      (filter) =>
-        filter === path.basename(specPath) ||
-        names(path.resolve(filter)) ||
-        names(path.resolve(vitest.config.root, filter)),
-    );
   }
 }
