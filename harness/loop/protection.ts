@@ -35,7 +35,16 @@ export async function changesUpTo(run: Run, commit: string, tree: Tree): Promise
       lines.set(file, await linesOf(path.join(directory, 'history.git'), baseCommit, commit, file));
   }
   const byAgent = edits.size > 0 ? await changedSince(history, baseCommit, edits, commit) : undefined;
-  return { baseCommit, files: files.filter(({ file }) => byAgent?.has(file) ?? true), before, digests, lines };
+  const { plan, started } = journal.state;
+  const isDelivered = files.length === 0 && plan.increments.every(({ digest }) => started.inProject.includes(digest));
+  return {
+    baseCommit,
+    files: files.filter(({ file }) => byAgent?.has(file) ?? true),
+    before,
+    digests,
+    lines,
+    isDelivered,
+  };
 }
 
 /**

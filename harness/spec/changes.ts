@@ -23,6 +23,8 @@ export interface Changes {
   before: Record<string, string | undefined>;
   /** The lines of each changed file that a review looks at. */
   lines: Map<string, DiffLine[]>;
+  /** The project already has every increment and nothing has changed, so there is nothing to review. */
+  isDelivered: boolean;
 }
 
 /** The agent is told to write its notes, so they are always allowed. */

@@ -24,6 +24,7 @@ export function reviewChecks(spec: Spec): StaticCheck[] {
     ...hiding(review),
     inspect(_tree, changes): Defect | undefined {
       if (!changes) return { message: 'There is no earlier state to compare with.' };
+      if (changes.isDelivered) return undefined;
       const isReviewed = reviewedMatcher(review);
       const files = [...changes.lines].filter(([file]) => isReviewed(file));
       const search: Search = (pattern) =>
