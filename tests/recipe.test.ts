@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { prepareJob } from '../harness/loop/job.js';
 import { loadSpec } from '../harness/spec/load.js';
+import type { Problem } from '../harness/spec/problems.js';
 import { recordingFile } from '../harness/spec/recordings.js';
+import { resolveSkills } from '../harness/spec/skills.js';
 import { commands, Project, type Files } from './support/project.js';
 
 const RECIPE = '.harness/spec.yaml';
@@ -127,4 +129,17 @@ describe('increments', () => {
   ])('%j is a mistake', (keys, message) => {
     expect(increments(2, keys).mistakes).toEqual([expect.stringContaining(message)]);
   });
+});
+
+test('stray spaces in a skills index do no harm, and a broken index is the only mistake named', () => {
+  const resolve = (index: string | object) => {
+    const { spec } = load({ schemaVersion: 2, skills: ['mine'] }, { 'skills-index.json': index });
+    const problems: Problem[] = [];
+    return { skills: resolveSkills(spec, {}, problems), mistakes: problems.map(({ message }) => message) };
+  };
+  expect(resolve({ skills: [{ name: ' mine ', path: 'a/SKILL.md ', ref: ' v2 ' }] })).toMatchObject({
+    skills: [{ name: 'mine', file: 'a/SKILL.md', remote: { ref: 'v2' } }],
+    mistakes: [],
+  });
+  expect(resolve('{ "skills": [').mistakes).toEqual([expect.stringContaining('Invalid JSON')]);
 });

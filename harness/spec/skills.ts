@@ -42,9 +42,12 @@ export function resolveSkills(spec: Spec, override: SkillsRepo, problems: Proble
     return [{ name: 'contents', description, file: 'plugins', plugins: PRODUCT_PLUGINS, remote, source }];
   }
   const wanted = [...new Set(spec.skills.map((name) => name.trim()))];
+  const earlierProblems = problems.length;
   const known = wanted.every((name) => LOCAL_PATH.test(name))
     ? new Map<string, Skill>()
     : indexed(spec.root, override, problems).known;
+  // An index that could not be read would make its skills look unknown.
+  if (problems.length > earlierProblems) return [];
   const skills = new Map<string, Skill>();
   for (const name of wanted) {
     const skill = LOCAL_PATH.test(name) ? localSkill(spec.root, name, source) : known.get(name.toLowerCase());

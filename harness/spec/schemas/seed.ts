@@ -20,9 +20,9 @@ export function gitLocation(root: string): z.ZodType<string> {
 }
 
 export const gitRef = text.transform((value, context) =>
-  /^[-+]|[\s:*]/.test(value)
+  /^[-+]|[\s:*]/.test(value.trim())
     ? mistake(context, 'is no branch, tag or commit', 'Give one name, such as "main".')
-    : value,
+    : value.trim(),
 );
 
 export function seedSchema(root: string): z.ZodType<Seed> {
