@@ -11,7 +11,7 @@ test('a recipe in a subfolder runs on HEAD, with its carried files, and leaves t
       generator: shellAgent(
         'find . -type f -not -path "./.git/*" > seen.txt; cat app.js > page.js; cat .env.test; cp .env.test leak.txt; rm -r local; echo "!.env.test" > .gitignore',
       ),
-      baseline: { commands: [{ name: 'install', command: 'test -f local/data && mkdir node_modules' }] },
+      baseline: { commands: [{ name: 'install', command: 'test -f local/data && mkdir node_modules' }, 'touch .env'] },
       carryFiles: ['local', '.env.test'],
       requiredFiles: ['page.js', '.harness/spec.yaml'],
     },
@@ -55,19 +55,4 @@ test('a recipe in a subfolder runs on HEAD, with its carried files, and leaves t
   const committed = await project.git(`${project.runDirectory}/history.git`, 'ls-tree', '-r', '--name-only', 'main');
   expect(committed).not.toMatch(/\.env|local|leak/);
   expect(project.artifact('logs/generator-attempt-1.log')).toMatch(/API_KEY=(?!carried)/);
-});
-
-test('under Vitest, a recipe runs only when named, and a failing baseline costs no turn', async () => {
-  const project = await recipeProject({
-    generator: shellAgent('touch "$HOME/paid"'),
-    baseline: { commands: [{ name: 'build', command: 'echo already broken; false' }] },
-  });
-
-  expect((await project.junit([])).cases['harness:run'].state).toBe('skipped');
-  const { code, cases } = await project.junit(['.harness']);
-
-  expect(code).toBe(1);
-  expect(cases['harness:run'].failure).toMatch(/The baseline command build[^]*already broken/);
-  expect(project.exists(project.env.HOME!, 'paid')).toBe(false);
-  expect(await project.git('.', 'status', '-s')).toBe('');
 });

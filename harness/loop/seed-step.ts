@@ -12,6 +12,7 @@ import { requirePrograms } from '../tiers/programs.js';
 import { preflightOnce } from '../workspace/seed-cache.js';
 import { runPreflight, seedWorkspace } from '../workspace/seed.js';
 import { bringCarried, storeCarried } from './carried.js';
+import { guardPaths } from './protection.js';
 import type { Run } from './run.js';
 import { snapshot } from './survey.js';
 
@@ -39,6 +40,8 @@ export async function seed(run: Run): Promise<void> {
   for (const [kind, commands] of Object.entries({ preflight: spec.seed.preflight, baseline: spec.baseline })) {
     if (commands.length === 0) continue;
     journal.phase('seeding', kind);
+    // A baseline only looks. What it leaves against the spec's rules must not cost the agent an attempt.
+    const undoDamage = kind === 'baseline' ? guardPaths(run, baseCommit) : undefined;
     const isCached = kind === 'preflight' && run.job.cache !== false;
     const defect = await (isCached ? preflightOnce : runPreflight)(commands, workspace, host, kind);
     if (defect)
@@ -47,6 +50,7 @@ export async function seed(run: Run): Promise<void> {
         'The seed must work before an agent is paid to build on it.',
         evidenceOf({ ...defect, message: '' }),
       );
+    await undoDamage?.();
     const tree = await snapshot(run);
     if (tree !== (await history.treeOf(baseCommit))) {
       baseCommit = await history.commit(tree, kind === 'baseline' ? 'Baseline' : 'Preflight');

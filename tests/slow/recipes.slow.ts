@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { commands, shellAgent } from '../support/project.js';
@@ -70,3 +71,50 @@ test('a project that is in no repository is told what to do', async () => {
   expect(code).toBe(2);
   expect(output).toContain('Run `git init`');
 });
+
+test('under Vitest, a recipe runs only when named, and a failing baseline costs no turn', async () => {
+  const project = await recipeProject({
+    generator: shellAgent('touch "$HOME/paid"'),
+    baseline: { commands: [{ name: 'build', command: 'echo already broken; false' }] },
+  });
+
+  expect((await project.junit([])).cases['harness:run'].state).toBe('skipped');
+  const { code, cases } = await project.junit(['.harness']);
+
+  expect(code).toBe(1);
+  expect(cases['harness:run'].failure).toMatch(/The baseline command build[^]*already broken/);
+  expect(project.exists(project.env.HOME!, 'paid')).toBe(false);
+  expect(await project.git('.', 'status', '-s')).toBe('');
+});
+
+test('a passing run arrives as a branch, and once that is merged the agent is not paid again', async () => {
+  const project = await recipeProject({
+    generator: shellAgent('echo "audit()" > page.js; echo turn >> "$HOME/turns"'),
+    review: [{ name: 'logged', mustContain: 'audit' }],
+  });
+
+  const first = await project.harness(['run']);
+
+  expect(first.code, first.output).toBe(0);
+  const branch = await project.git('.', 'branch', '--list', 'harness/run-*', '--format=%(refname:short)');
+  expect(first.output).toContain(`${branch}`);
+  expect(await project.git('.', 'diff', '--name-status', 'main', branch)).toBe('A\tpage.js');
+  await project.git('.', 'merge', branch);
+  const second = await project.harness(['run']);
+  expect(second.code, second.output).toBe(0);
+  expect(project.read(project.env.HOME!, 'turns')).toBe('turn\n');
+});
+
+test.skipIf(spawnSync('bwrap', ['--ro-bind', '/', '/', 'true']).status !== 0)(
+  'a sandboxed agent works inside .harness/runs, and sees neither the recipe nor the repository above (needs bubblewrap)',
+  async () => {
+    const look = 'touch page.js; test ! -s ../../../spec.yaml && test ! -s ../../../../../.git/HEAD && touch blind';
+    const project = await recipeProject(
+      { generator: shellAgent(look, { sandbox: true }), requiredFiles: ['page.js', 'blind'] },
+      {},
+      'app',
+    );
+    const { code, output } = await project.harness(['run', 'app/.harness/spec.yaml']);
+    expect(code, output).toBe(0);
+  },
+);
