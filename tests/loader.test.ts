@@ -117,9 +117,9 @@ test('a mistake is not reported twice through what it causes', async () => {
 });
 
 test.each([
-  ['prd', { prd: ['prd.md', 'seed/seed.txt'] }],
+  ['prd', { prd: ['prd.md', 'prd.md'] }],
   ['schemaVersion', { schemaVersion: 4 }],
-])('a run refuses "%s" by name while it cannot enforce it', async (key, keys) => {
+])('a run refuses "%s" by name', async (key, keys) => {
   const { mistakes } = await prepare({ 'specs/x.yaml': spec({ requiredFiles: ['a'], ...keys }) });
   expect(mistakes).toMatch(new RegExp(`1 mistake[^]*"${key}"`));
 });
@@ -189,7 +189,7 @@ describe.skipIf(!fs.existsSync(COMPAT))("hedera-harness's own files (skipped whe
     fs.readdirSync(path.join(COMPAT, folder)).map((name) => path.join(COMPAT, folder, name));
 
   test('every spec loads, with its validators and contract', () => {
-    const loaded = inFolder('specs').map(loadSpec);
+    const loaded = inFolder('specs').map((file) => loadSpec(file));
 
     expect(loaded.flatMap(({ problems }) => problems)).toEqual([]);
     expect(loaded.map(({ spec }) => [spec?.name, spec?.commands.length, spec?.smoke?.routes.length])).toEqual([

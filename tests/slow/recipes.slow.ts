@@ -118,3 +118,28 @@ test.skipIf(spawnSync('bwrap', ['--ro-bind', '/', '/', 'true']).status !== 0)(
     expect(code, output).toBe(0);
   },
 );
+
+test('increments with one contract each wait at the gate unpromoted, and then arrive as a commit each', async () => {
+  const contract = (statement: string) => ({ assertions: [{ id: 'E1', statement }] });
+  const project = await recipeProject(
+    {
+      prd: ['.harness/prd.md', '.harness/second.md'],
+      eval: ['.harness/1.json', '.harness/2.json'],
+      humanGate: true,
+      generator: shellAgent(
+        `grep '"id"' .harness-context/acceptance-contract.json | tr -d ' \\n' >> ids.txt; echo >> ids.txt`,
+      ),
+    },
+    { '.harness/second.md': 'Add another.', '.harness/1.json': contract('a'), '.harness/2.json': contract('b') },
+  );
+  const promote = () => project.harness(['promote', 'latest', '../out']);
+
+  expect((await project.harness(['run'])).code).toBe(4);
+  expect(await promote()).toMatchObject({ code: 2, stderr: expect.stringContaining('awaiting-approval') });
+  const approval = await project.harness(['approve', 'latest']);
+  expect(approval.code, approval.output).toBe(0);
+
+  expect((await promote()).code).toBe(0);
+  expect(project.read('../out/ids.txt')).toBe('"id":"E1",\n"id":"E1","id":"2.E1",\n');
+  expect(await project.git('.', 'rev-list', '--count', '--branches=harness', '^main')).toBe('2');
+});
