@@ -139,6 +139,53 @@ test('a route starts with nothing that an earlier one left', async () => {
   expect(code, stdout).toBe(0);
 });
 
+test('one line each adds an accessibility and a phone check to every route, whose failures go to the agent', async () => {
+  const page = (body: string, meta = '<meta name="viewport" content="width=device-width">') =>
+    `<!doctype html><html lang="en"><title>Page</title>${meta}<body>${FILLER}${body}`;
+  const wide = '<div id="wide" style="width: 600px">Wide</div>';
+  const pages = {
+    '/good': page(`<div style="overflow-x: auto" tabindex="0">${wide}</div>
+      <style>@keyframes in { from { opacity: 0.05 } } p { animation: in 60s }</style><p>Fading in</p>`),
+    '/unlabelled': page('<input id="amount"><script>window.axe = { run: async () => ({ violations: [] }) }</script>'),
+    '/wide': page(wide),
+    '/clipped': page(`<style>html, body { overflow-x: hidden }</style>${wide}`),
+    '/shrunk': page('', ''),
+    '/blank': page('<script>if (innerWidth < 500) { document.body.replaceChildren(); null.x }</script>'),
+    '/exempt': page(`<input>${wide}`),
+  };
+  const project = app(
+    {
+      accessibility: true,
+      phone: true,
+      routes: [
+        ...routes(['good', 'unlabelled']),
+        ...routes(['wide', 'clipped', 'shrunk', 'blank']).map((route) => ({ ...route, accessibility: false })),
+        { name: 'exempt', path: '/exempt', accessibility: false, phone: false },
+      ],
+    },
+    { 'seed/server.cjs': webApp(pages) },
+    { maxAttempts: 1 },
+  );
+
+  await project.run();
+
+  expect(project.failing.map((id) => id.replace('playwright:route:', ''))).toEqual([
+    'unlabelled:accessibility',
+    'wide:phone',
+    'clipped:phone',
+    'shrunk:phone',
+    'blank:phone',
+  ]);
+  expect(project.statuses).toMatchObject({
+    'playwright:route:good:accessibility': 'pass',
+    'playwright:route:good:phone': 'pass',
+  });
+  const events = project.artifact('events.jsonl').trim().split('\n');
+  const prompt = events.map((line) => JSON.parse(line).repairPrompt).find(Boolean);
+  expect(prompt).toMatch(/FAIL playwright:route:unlabelled:accessibility[^]*label: Form elements[^]*#amount/);
+  expect(prompt).toMatch(/\/wide is 608 px wide[^]*div#wide ends at 608 px[^]*phone\/screenshot\.png/);
+});
+
 test("the user's Playwright tests become tests of the suite, with their screenshots attached", async () => {
   const project = app(
     { defaults: { failOnConsoleError: false }, routes: routes(['logged', 'thrown']) },

@@ -50,10 +50,14 @@ export const smokeSchema = entry({
     requiresWallet: flag.default(false),
     requiresSecrets: flag.optional(),
   }).prefault({}),
+  accessibility: flag.default(false),
+  phone: flag.default(false),
   routes: list(
     entry({
       name: text,
       path: routePath,
+      accessibility: flag.optional(),
+      phone: flag.optional(),
       ...hiddenKeys,
       assertions: section({ visibleText: list(text), selectors: list(text) }).prefault({}),
     }),

@@ -3,13 +3,25 @@ import { hiding } from '../../spec/hidden.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 
 export const SERVER_ID = 'playwright:server';
+export const DESKTOP = { width: 1280, height: 720 };
+export const PHONE = { width: 375, height: 667 };
+
+type Extra = 'accessibility' | 'phone';
 
 export type RouteCheck = Check &
-  ({ kind: 'status' | 'render' | 'console' } | { kind: 'text' | 'selector' | 'forbidden'; subject: string });
+  ({ kind: 'status' | 'render' | 'console' | Extra } | { kind: 'text' | 'selector' | 'forbidden'; subject: string });
+
+export function routeId(route: Route, ...parts: string[]): string {
+  return checkId('playwright', 'route', route.name, ...parts);
+}
+
+export function wants(extra: Extra, route: Route, smoke: Smoke): boolean {
+  return route[extra] ?? smoke[extra];
+}
 
 export function routeChecks(route: Route, smoke: Smoke): RouteCheck[] {
   const check = (claim: string, ...idParts: string[]): Check => ({
-    id: checkId('playwright', 'route', route.name, ...idParts),
+    id: routeId(route, ...idParts),
     tier: 'routes',
     description: `${route.path} ${claim}.`,
     source: route.source,
@@ -17,6 +29,8 @@ export function routeChecks(route: Route, smoke: Smoke): RouteCheck[] {
   });
   const each = (kind: 'text' | 'selector' | 'forbidden', claim: string, subjects: string[]): RouteCheck[] =>
     subjects.map((subject) => ({ ...check(`${claim} ${JSON.stringify(subject)}`, kind, subject), kind, subject }));
+  const extra = (kind: Extra, claim: string): RouteCheck[] =>
+    wants(kind, route, smoke) ? [{ ...check(claim, kind), kind }] : [];
   const { minBodyTextLength, failOnConsoleError } = smoke.defaults;
   const errors = `no uncaught exception${failOnConsoleError ? ' and no console error, failed requests included' : ''}`;
   return [
@@ -26,5 +40,7 @@ export function routeChecks(route: Route, smoke: Smoke): RouteCheck[] {
     ...each('text', 'shows', route.assertions.visibleText),
     ...each('selector', 'has a visible element for', route.assertions.selectors),
     ...each('forbidden', 'does not show', smoke.forbidden.visibleText),
+    ...extra('accessibility', "breaks none of axe's rules for WCAG 2.2 A and AA"),
+    ...extra('phone', `has a viewport meta tag, and fits a phone ${PHONE.width} px wide with no sideways scroll`),
   ];
 }

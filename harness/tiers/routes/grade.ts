@@ -1,33 +1,34 @@
 import { notRun, outcomeOf, type Defect, type Outcome } from '../../spec/check.js';
+import type { RouteResult } from '../../spec/results.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 import { count, firstLines, oneLine } from '../../system/text.js';
 import { routeChecks, type RouteCheck } from './checks.js';
-import type { Visit } from './lane.js';
 import { shows, type Sight } from './visit.js';
 
-/** Turns what was seen on a route into an outcome for each of its checks. */
-export function gradeRoute(sight: Sight, route: Route, smoke: Smoke): Visit {
-  const outcomes = routeChecks(route, smoke).map((check) => {
+/** Turns what was seen on a route into an outcome for each check that needs no more than that. */
+export function gradeRoute(sight: Sight, route: Route, smoke: Smoke): Outcome[] {
+  const checks = routeChecks(route, smoke).filter(({ kind }) => kind !== 'accessibility' && kind !== 'phone');
+  return checks.map((check) => {
     if (check.kind !== 'status' && !isOnApp(sight)) return notRun(check.id, `${route.path} did not load`);
     if (check.kind === 'console') return gradeConsole(check.id, sight, route, smoke);
     const spentMs = check.kind === 'status' ? sight.loadMs : check.kind === 'render' ? sight.renderMs : sight.readMs;
     return outcomeOf(check.id, defectOf(check, sight, route, smoke), spentMs);
   });
+}
+
+export function resultOf(sight: Sight, route: Route, smoke: Smoke): RouteResult {
   return {
-    outcomes,
-    route: {
-      name: route.name,
-      path: route.path,
-      statusCode: sight.status ?? null,
-      rendered: sight.text.length >= smoke.defaults.minBodyTextLength,
-      consoleErrors: [...sight.exceptions, ...sight.consoleErrors],
-      forbiddenTextFound: smoke.forbidden.visibleText.filter((needle) => shows(sight.text, needle)),
-      durationMs: Math.round(sight.loadMs + sight.renderMs + sight.settleMs + sight.readMs),
-    },
+    name: route.name,
+    path: route.path,
+    statusCode: sight.status ?? null,
+    rendered: sight.text.length >= smoke.defaults.minBodyTextLength,
+    consoleErrors: [...sight.exceptions, ...sight.consoleErrors],
+    forbiddenTextFound: smoke.forbidden.visibleText.filter((needle) => shows(sight.text, needle)),
+    durationMs: Math.round(sight.loadMs + sight.renderMs + sight.settleMs + sight.readMs),
   };
 }
 
-function isOnApp({ status, finalUrl, requestedUrl }: Sight): boolean {
+export function isOnApp({ status, finalUrl, requestedUrl }: Sight): boolean {
   const server = (url: string): string => new URL(url).origin.replace(/\/\/(127\.0\.0\.1|\[::1\])/, '//localhost');
   return status !== undefined && server(finalUrl) === server(requestedUrl);
 }

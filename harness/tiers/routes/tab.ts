@@ -1,8 +1,8 @@
-import type { Browser, BrowserContext, CDPSession, Page, Response } from '@playwright/test';
+import type { Browser, BrowserContext, CDPSession, Page, Response, ViewportSize } from '@playwright/test';
 import type { Wallet } from '../chain/exposure.js';
+import { DESKTOP } from './checks.js';
 import { trackTimers } from './in-page.js';
 
-export const DESKTOP = { width: 1280, height: 720 };
 /** An address on the app's origin that the browser answers by itself. */
 const BLANK_PATH = '/__harness-blank';
 const BLANK_PAGE = Buffer.from('<link rel="icon" href="data:,">').toString('base64');
@@ -30,7 +30,7 @@ export class Tab {
     readonly page: Page,
     private readonly devtools: CDPSession,
   ) {
-    const spoil = (): void => void (this.#isSpoilt = true);
+    const spoil = (): void => this.spoil();
     context.on('page', spoil).on('serviceworker', spoil);
     page.on('crash', spoil);
     page.on('request', (request) => {
@@ -49,12 +49,35 @@ export class Tab {
     return this.page.evaluate(() => true).catch(() => false);
   }
 
+  /** It will not be used for another visit. */
+  spoil(): void {
+    this.#isSpoilt = true;
+  }
+
+  async resize(viewport: ViewportSize): Promise<void> {
+    if (this.page.viewportSize()?.width !== viewport.width) await this.page.setViewportSize(viewport);
+  }
+
+  /** Runs a script that sees the page's elements, but shares no object with the app's code. */
+  async evaluateApart(expression: string): Promise<unknown> {
+    const { frameTree } = await this.devtools.send('Page.getFrameTree');
+    const world = await this.devtools.send('Page.createIsolatedWorld', { frameId: frameTree.frame.id });
+    const { result, exceptionDetails } = await this.devtools.send('Runtime.evaluate', {
+      expression,
+      contextId: world.executionContextId,
+      awaitPromise: true,
+      returnByValue: true,
+    });
+    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
+    return result.value;
+  }
+
   /** Makes the next visit to `url` a first visit, and says whether that could be done. */
   async empty(url: string, wallet: Wallet | undefined): Promise<boolean> {
     const isUsed = this.#origin !== undefined;
     const { origin } = new URL(url);
     this.#origin = origin;
-    if (!isUsed && !wallet) return true;
+    if (!isUsed && !wallet) return !this.#isSpoilt;
     try {
       // A page can still write as it is left, so it is left first.
       if (!this.#isSpoilt) await this.#showBlank(origin);
