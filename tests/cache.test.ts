@@ -1,6 +1,10 @@
+import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { listOnce } from '../harness/tiers/listing-cache.js';
+import { scanOnce } from '../harness/tiers/static/secret-scan.js';
+import { Tree } from '../harness/tiers/tree.js';
 import { Project, shellAgent, spec } from './support/project.js';
 import { rounds } from './support/rounds.js';
 
@@ -193,4 +197,41 @@ test("a second run gets a copy of the first one's preflight, unless that would t
   expect(await preflightsOf('echo whole')).toEqual([0, 'whole']);
   project.write({ [`${cache}/${fs.readdirSync(cache)[0]}/files/node_modules/a`]: 'forge\n' });
   expect(await preflightsOf('echo whole')).toEqual([1, 'whole']);
+});
+
+test('tests are listed again when they or their helpers change, and always if they could read other files', async () => {
+  const project = new Project({ 'a.test.ts': "import { titles } from './titles';", 'titles.ts': '' });
+  const files = [project.path('a.test.ts')];
+  let listings = 0;
+  const listingsAfter = async (changes: Record<string, string>, env = {}) => {
+    project.write(changes);
+    const list = async () => ({ tests: [{ file: files[0], line: 1, title: String(++listings) }], problems: [] });
+    return (await listOnce(files, { env: { ...project.env, ...env } } as never, list)).tests[0].title;
+  };
+
+  expect([
+    await listingsAfter({}),
+    await listingsAfter({}),
+    await listingsAfter({ 'titles.ts': '// edited' }),
+    await listingsAfter({}, { CASES: 'all' }),
+    await listingsAfter({ 'titles.ts': "import fs from 'node:fs';" }),
+    await listingsAfter({}),
+  ]).toEqual(['1', '1', '2', '3', '4', '5']);
+});
+
+test('a file that was scanned clean is scanned again once it changes, though its size and time do not', () => {
+  const project = new Project();
+  const rules = [{ name: 'key', pattern: 'sk-\\d+', allowIn: [] }] as never;
+  // Only a file that has lain still for a while is remembered.
+  vi.setSystemTime(Date.now() + 60_000);
+  onTestFinished(() => void vi.useRealTimers());
+  const hitsAfter = (text: string) => {
+    project.write({ 'app/a': text });
+    fs.utimesSync(project.path('app/a'), 1, 1);
+    return scanOnce(new Tree(project.path('app'), ['a'], ''), rules).length;
+  };
+
+  expect(hitsAfter('plain')).toBe(0);
+  execSync('sleep 0.05');
+  expect(hitsAfter('sk-12')).toBe(1);
 });

@@ -11,9 +11,11 @@ import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { listVitestFiles } from '../tiers/commands/vitest-files.js';
 import { planTiers } from '../tiers/index.js';
+import { listOnce } from '../tiers/listing-cache.js';
 import { listPlaywrightFiles } from '../tiers/routes/playwright-runner.js';
 import { sealTestFiles } from '../tiers/test-file-seal.js';
 import type { Host, Judging } from '../tiers/tier.js';
+import type { Listing } from '../tiers/user-tests.js';
 import type { AgentOverride } from './agent-override.js';
 import { checksEnvironment, redactorFor } from './environments.js';
 import { refusedForRun } from './refusals.js';
@@ -78,7 +80,7 @@ export async function prepareJob(
   const problems = [...loaded.problems];
   const chosen = narrowed(loaded.spec, options, problems);
   const host = { env: checksEnvironment(env, chosen), redactor: redactorFor(env, chosen), signal };
-  const spec = await listUserTests(chosen, host, problems);
+  const spec = await listUserTests(chosen, host, problems, options.cache);
   const skills = options.validate ? [] : resolveSkills(spec, options.skillsRepo ?? {}, problems);
   const recordings = hasJudge(spec) ? [...loadRecordings(spec, problems)] : [];
   const checks = distinctChecks(planTiers(spec), spec, problems);
@@ -133,8 +135,13 @@ function withRealWorkspace(job: Job): Job | Abort {
   return new Abort('bad-spec', `The workspace ${workspace} is not a folder.\nGive the folder that holds the app.`);
 }
 
-async function listUserTests(spec: Spec, host: Host, problems: Problem[]): Promise<ListedSpec> {
-  const [vitest, playwright] = await Promise.all([listVitestFiles(spec, host), listPlaywrightFiles(spec, host)]);
+async function listUserTests(spec: Spec, host: Host, problems: Problem[], cache = true): Promise<ListedSpec> {
+  const list = (runner: 'vitest' | 'playwright', lister: typeof listVitestFiles): Promise<Listing> =>
+    cache ? listOnce(testFiles(spec, runner), host, () => lister(spec, host)) : lister(spec, host);
+  const [vitest, playwright] = await Promise.all([
+    list('vitest', listVitestFiles),
+    list('playwright', listPlaywrightFiles),
+  ]);
   problems.push(...vitest.problems, ...playwright.problems);
   return {
     ...spec,

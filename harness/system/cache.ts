@@ -1,14 +1,45 @@
 import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { z } from 'zod';
 import { without, type Environment } from './environment.js';
+import { unlessGone } from './process-tree.js';
+
+type Kind = 'commands' | 'seeds' | 'tests';
+
+export interface CacheEntry<Value> {
+  read(): Value | undefined;
+  write(value: Value): void;
+  delete(): void;
+}
 
 /** These differ from one invocation or run to the next, and steer no build. */
 const INCIDENTAL = /^(_|PWD|OLDPWD|SHLVL|GIT_CEILING_DIRECTORIES|HARNESS_PROCESS_TAGS)$/;
 
 /** The user's cache. It is in no project, so nothing that a workspace holds can pose as an entry. */
-export function cacheFolder(env: Environment, kind: 'commands' | 'seeds'): string {
+export function cacheFolder(env: Environment, kind: Kind): string {
   return path.resolve(env.XDG_CACHE_HOME || path.join(env.HOME || homedir(), '.cache'), 'vitest-harness', kind);
+}
+
+/** A cache that cannot be read or written only costs time. */
+export function cacheEntry<Value>(
+  env: Environment,
+  kind: Kind,
+  key: unknown,
+  schema: z.ZodType<Value>,
+): CacheEntry<Value> {
+  const file = path.join(cacheFolder(env, kind), `${digestOf(key)}.json`);
+  return {
+    read: () => unlessGone(() => schema.parse(JSON.parse(readFileSync(file, 'utf8')))),
+    write: (value) =>
+      unlessGone(() => {
+        mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+        writeFileAtomic.sync(file, JSON.stringify(value), { fsync: false });
+      }),
+    delete: () => unlessGone(() => rmSync(file)),
+  };
 }
 
 export function digestOf(value: unknown): string {

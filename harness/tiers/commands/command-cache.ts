@@ -1,10 +1,6 @@
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
-import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { cacheFolder, digestOf } from '../../system/cache.js';
+import { cacheEntry, cacheFolder, type CacheEntry } from '../../system/cache.js';
 import type { Environment } from '../../system/environment.js';
-import { unlessGone } from '../../system/process-tree.js';
 import { isInside } from '../../system/scratch.js';
 
 const passSchema = z.object({
@@ -31,18 +27,13 @@ export function cacheInMemory(): CommandCache {
   return new Map<string, Pass>();
 }
 
-/** For a folder of the user's, from one invocation to the next. A cache that cannot be used only costs time. */
+/** For a folder of the user's, from one invocation to the next. */
 export function cacheOnDisk(workspace: string, env: Environment): CommandCache {
-  const folder = cacheFolder(env, 'commands');
-  if (isInside(workspace, folder)) return cacheInMemory();
-  const fileOf = (name: string): string => path.join(folder, `${digestOf([workspace, name])}.json`);
+  if (isInside(workspace, cacheFolder(env, 'commands'))) return cacheInMemory();
+  const entry = (name: string): CacheEntry<Pass> => cacheEntry(env, 'commands', [workspace, name], passSchema);
   return {
-    get: (name) => unlessGone(() => passSchema.parse(JSON.parse(readFileSync(fileOf(name), 'utf8')))),
-    set: (name, pass) =>
-      unlessGone(() => {
-        mkdirSync(folder, { recursive: true, mode: 0o700 });
-        writeFileAtomic.sync(fileOf(name), JSON.stringify(pass), { fsync: false });
-      }),
-    delete: (name) => unlessGone(() => rmSync(fileOf(name))),
+    get: (name) => entry(name).read(),
+    set: (name, pass) => entry(name).write(pass),
+    delete: (name) => entry(name).delete(),
   };
 }

@@ -9,6 +9,9 @@ import type { Tree } from '../tree.js';
 import { lineAt } from './static-check.js';
 
 const PATTERN_LIMIT_MS = 2000;
+const BATCH_LIMIT_MS = 250;
+/** Within one tick of a disk's clock, a file can change and keep its stamp. */
+const COARSEST_CLOCK_MS = 2000;
 const WINDOW_BYTES = 1024 * 1024;
 /** Windows overlap, so a match of up to this length is never cut in two. */
 const OVERLAP_BYTES = 16 * 1024;
@@ -28,34 +31,72 @@ interface Window {
   firstLine: number;
 }
 
+interface Search extends Window {
+  rule: Rule;
+  pattern: RegExp;
+  file: string;
+}
+
 const buffer = Buffer.allocUnsafe(WINDOW_BYTES);
 const scans = new WeakMap<Tree, Hit[]>();
+/** For each set of rules, the stamps of the files in which its last scan found nothing. */
+const cleanFiles = new WeakMap<Rule[], Map<string, string>>();
 
-/** Every match in the files that ship. */
+/** Every match in the files that ship. An attempt is surveyed several times, so an unchanged file is read only once. */
 export function scanOnce(tree: Tree, rules: Rule[]): Hit[] {
-  const hits = scans.get(tree) ?? scan(tree, rules);
+  if (rules.length === 0) return [];
+  const known = scans.get(tree);
+  if (known) return known;
+  const settledAt = Date.now() - COARSEST_CLOCK_MS;
+  const stamps = new Map<string, string>();
+  const unread = tree.shipped.filter((file) => {
+    const stats = lstatSync(path.join(tree.folder, file));
+    const stamp = `${tree.folder} ${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+    if (stats.ctimeMs < settledAt) stamps.set(file, stamp);
+    return stats.isFile() && cleanFiles.get(rules)?.get(file) !== stamp;
+  });
+  const hits = scan(tree.folder, unread, rules);
+  for (const { file } of hits) stamps.delete(file);
+  cleanFiles.set(rules, stamps);
   scans.set(tree, hits);
   return hits;
 }
 
-function scan(tree: Tree, rules: Rule[]): Hit[] {
-  if (rules.length === 0) return [];
+function scan(folder: string, files: string[], rules: Rule[]): Hit[] {
   const compiled = rules.map((rule) => ({
     rule,
     pattern: new RegExp(rule.pattern, 'gm'),
     allows: pathMatcher(rule.allowIn),
   }));
-  const hits: Hit[] = [];
-  for (const file of tree.shipped) {
-    for (const window of windowsOf(path.join(tree.folder, file))) {
-      for (const { rule, pattern } of compiled.filter(({ allows }) => !allows(file))) {
-        for (const match of withinLimit(rule, file, () => firstMatches(window.text, pattern))) {
-          hits.push({ rule, file, line: window.firstLine + lineAt(window.text, match.index) - 1, text: match[0] });
-        }
-      }
+  const hits: Hit[][] = [];
+  const batch: Search[] = [];
+  let length = 0;
+  for (const file of files) {
+    for (const { text, firstLine } of windowsOf(path.join(folder, file))) {
+      for (const { rule, pattern, allows } of compiled)
+        if (!allows(file)) batch.push({ text, firstLine, rule, pattern, file });
+      if ((length += text.length) < WINDOW_BYTES) continue;
+      hits.push(searchAll(batch.splice(0)));
+      length = 0;
     }
   }
-  return hits;
+  return [...hits, searchAll(batch)].flat();
+}
+
+/** Setting a time limit costs more than searching a small file, so one is shared until it is passed. */
+function searchAll(batch: Search[]): Hit[] {
+  const search = ({ rule, pattern, file, text, firstLine }: Search): Hit[] =>
+    firstMatches(text, pattern).map((match) => ({
+      rule,
+      file,
+      line: firstLine + lineAt(text, match.index) - 1,
+      text: match[0],
+    }));
+  try {
+    return runLimited(() => batch.flatMap(search), BATCH_LIMIT_MS);
+  } catch {
+    return batch.flatMap((each) => withinLimit(each.rule, each.file, () => search(each)));
+  }
 }
 
 function firstMatches(text: string, pattern: RegExp): RegExpExecArray[] {
@@ -65,7 +106,6 @@ function firstMatches(text: string, pattern: RegExp): RegExpExecArray[] {
 }
 
 function* windowsOf(file: string): Generator<Window> {
-  if (!lstatSync(file).isFile()) return;
   const descriptor = openSync(file, 'r');
   try {
     const step = WINDOW_BYTES - OVERLAP_BYTES;
@@ -85,17 +125,21 @@ function* windowsOf(file: string): Generator<Window> {
 
 /** Images and archives are about half undecodable bytes; text in a legacy encoding is not. */
 function isBinary(text: string): boolean {
-  return text.length - text.replace(/\uFFFD|(?![\t\n\r])\p{Cc}/gu, '').length > text.length * 0.3;
+  return text.length - text.replace(/[^\t\n\r -~\xA0-\uFFFC\uFFFE\uFFFF]/g, '').length > text.length * 0.3;
 }
 
 const sandbox = vm.createContext({});
 const callWork = new vm.Script('work()');
 
 /** Only a script's timeout can interrupt a regular expression that is backtracking. */
-export function withinLimit<Result>(rule: Pick<Rule, 'name' | 'source'>, file: string, work: () => Result): Result {
+function runLimited<Result>(work: () => Result, timeout: number): Result {
   sandbox.work = work;
+  return callWork.runInContext(sandbox, { timeout }) as Result;
+}
+
+export function withinLimit<Result>(rule: Pick<Rule, 'name' | 'source'>, file: string, work: () => Result): Result {
   try {
-    return callWork.runInContext(sandbox, { timeout: PATTERN_LIMIT_MS }) as Result;
+    return runLimited(work, PATTERN_LIMIT_MS);
   } catch {
     const message = `The pattern "${rule.name}" did not finish on ${file} within ${PATTERN_LIMIT_MS / 1000} s.`;
     const remedy = `Remove nested or unbounded repetition such as (a+)+ or a leading .*, or ${'allowIn' in rule ? 'list the file in "allowIn"' : 'narrow "paths"'}.`;
@@ -104,6 +148,7 @@ export function withinLimit<Result>(rule: Pick<Rule, 'name' | 'source'>, file: s
 }
 
 export function holdsKnownSecret(file: string, redactor: Redactor): boolean {
-  for (const { text } of windowsOf(file)) if (redactor.redact(text) !== text) return true;
+  if (!lstatSync(file).isFile()) return false;
+  for (const { text } of windowsOf(file)) if (redactor.findsIn(text)) return true;
   return false;
 }
