@@ -1,0 +1,50 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { REPO, type Files } from './site.js';
+
+export const INSTALL = 'npm ci --prefer-offline --no-audit --no-fund';
+export const SERVER = 'npm run dev -- --port {port} --strictPort';
+export const COMMANDS = [
+  { name: 'install', command: INSTALL },
+  { name: 'typecheck', command: 'npm run typecheck', needs: ['install'], inputs: ['src', 'tsconfig.json'] },
+  { name: 'build', command: 'npm run build', needs: ['install'], inputs: ['src', 'index.html'], outputs: ['dist'] },
+];
+
+const PAGES = Array.from({ length: 10 }, (_, index) => index);
+
+export function routePaths(count: number): string[] {
+  return Array.from({ length: count }, (_, index) => `/page/${index}`);
+}
+
+export function smokeFile(routes: number): object {
+  return {
+    server: { command: SERVER, reloads: ['src', 'dist'] },
+    routes: routePaths(routes).map((route, index) => ({
+      name: `page-${index}`,
+      path: route,
+      assertions: { visibleText: [`Page ${index % PAGES.length}`] },
+    })),
+  };
+}
+
+/** A Vite and React app of ten pages, on the packages of the transfer example. */
+export function appFiles(): Files {
+  const borrowed = ['package.json', 'package-lock.json', 'tsconfig.json', 'index.html', '.gitignore'];
+  const page = (index: number): string => `import { useState } from 'react';
+export function Page${index}() {
+  const [clicks, setClicks] = useState(0);
+  return <main><h1>Page ${index} of the benchmark</h1><button onClick={() => setClicks(clicks + 1)}>{clicks} clicks</button></main>;
+}
+`;
+  return {
+    ...Object.fromEntries(
+      borrowed.map((file) => [file, readFileSync(path.join(REPO, 'examples/transfer/seed', file), 'utf8')]),
+    ),
+    ...Object.fromEntries(PAGES.map((index) => [`src/Page${index}.tsx`, page(index)])),
+    'src/main.tsx': `import { createRoot } from 'react-dom/client';
+${PAGES.map((index) => `import { Page${index} } from './Page${index}.tsx';`).join('\n')}
+const Page = [${PAGES.map((index) => `Page${index}`).join(', ')}][Number(location.pathname.at(-1))]!;
+createRoot(document.getElementById('root')!).render(<Page />);
+`,
+  };
+}

@@ -1,0 +1,36 @@
+// npm run bench [-- ROW… --rounds N]. See docs/performance.md.
+import { availableParallelism, loadavg } from 'node:os';
+import { parseArgs } from 'node:util';
+import { wholeNumber } from '../harness/loop/settings.js';
+import { inheritedEnvironment, withoutProjectPackages } from '../harness/system/environment.js';
+import { withScratch } from '../harness/system/scratch.js';
+import { findChromium } from '../harness/tiers/routes/chromium.js';
+import { summarise, type Figure, type Row } from './figure.js';
+import { repairRow, validateRow } from './rows/checks.js';
+import { outputRow } from './rows/output.js';
+import { assertionsRow, filesRow, routesRow } from './rows/scale.js';
+import { seedRow } from './rows/seed.js';
+import { Site } from './site.js';
+
+const ROWS: Row[] = [validateRow, repairRow, seedRow, filesRow, assertionsRow, routesRow, outputRow];
+
+const { values, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });
+const rounds = wholeNumber('--rounds', values.rounds) ?? 3;
+const names = ROWS.map(({ name }) => name);
+if (!positionals.every((name) => names.includes(name))) {
+  console.error(`The rows are ${names.join(', ')}.`);
+  process.exit(2);
+}
+const chosen = ROWS.filter(({ name }) => positionals.length === 0 || positionals.includes(name));
+
+console.log(`Node ${process.version}, ${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)} at the start`);
+const env = withoutProjectPackages(inheritedEnvironment(process.env));
+env.HARNESS_CHROMIUM = await findChromium(env);
+const figures: Figure[] = [];
+for (let round = 1; round <= rounds; round++) {
+  for (const row of chosen.filter(({ isMeasuredOnce }) => round === 1 || !isMeasuredOnce)) {
+    console.error(`round ${round} of ${rounds}: ${row.name}`);
+    figures.push(...(await withScratch('bench', (scratch) => row.measure(new Site(scratch, env)))));
+  }
+}
+console.table(summarise(figures));

@@ -1,0 +1,53 @@
+import { fileURLToPath } from 'node:url';
+import { CLEAN_ROOM_ID } from '../../harness/spec/check.js';
+import { appFiles, COMMANDS, smokeFile } from '../app.js';
+import type { Figure, Row } from '../figure.js';
+import type { Site } from '../site.js';
+
+const BASELINE = fileURLToPath(new URL('../baseline.js', import.meta.url));
+const RULES = {
+  requiredFiles: ['src/main.tsx'],
+  secretScan: { patterns: [{ name: 'key', pattern: 'sk-[A-Za-z0-9]{32}' }] },
+};
+const validators = { commands: 'commands.json', playwright: 'smoke.yaml' };
+
+async function baseline(site: Site): Promise<{ wholeMs: number; commandsMs: number }> {
+  site.write({ 'commands.json': { commands: COMMANDS }, 'smoke.yaml': smokeFile(10) });
+  site.write(appFiles(), 'plain');
+  site.write(appFiles(), 'app');
+  const { ms, stdout } = await site.time([process.execPath, BASELINE, 'plain']);
+  return { wholeMs: ms, commandsMs: Number(stdout) };
+}
+
+export const validateRow: Row = {
+  name: 'validate',
+  async measure(site): Promise<Figure[]> {
+    const { wholeMs, commandsMs } = await baseline(site);
+    const first = await site.validate(site.spec('whole', { ...RULES, validators }), 'app');
+    const again = await site.validate(
+      site.spec('part', { ...RULES, validators: { commands: 'commands.json' } }),
+      'app',
+    );
+    return [
+      { work: 'First validation', value: first, reference: wholeMs, unit: 'ms', target: 1 },
+      { work: 'Unchanged workspace, Tiers 0-1', value: again, reference: commandsMs, unit: 'ms', target: 0.1 },
+    ];
+  },
+};
+
+export const repairRow: Row = {
+  name: 'repair',
+  async measure(site): Promise<Figure[]> {
+    const { wholeMs: reference } = await baseline(site);
+    site.write({ 'static.json': { textAssertions: [{ file: 'src/Page0.tsx', contains: ['// turn\n// turn'] }] } });
+    const keys = { ...RULES, seed: { path: 'app' }, validators: { ...validators, static: 'static.json' } };
+    // No real agent answers within the second that it takes to open new tabs.
+    await site.harness(['run', site.spec('repair', keys, 'sleep 3; echo "// turn" >> src/Page0.tsx')]);
+    const cleanRoom = site.lastEvent('checked').validation!.outcomes.find(({ id }) => id === CLEAN_ROOM_ID)!.durationMs;
+    const checks = site.msBetween('turn-returned', 'checked') - cleanRoom;
+    return [
+      { work: 'Checks of a repair attempt', value: checks, reference, unit: 'ms', target: 0.6 },
+      { work: 'The clean room, once a run', value: cleanRoom, reference, unit: 'ms' },
+    ];
+  },
+};

@@ -1,0 +1,76 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import type { Environment } from '../harness/system/environment.js';
+
+export const REPO = fileURLToPath(new URL('../..', import.meta.url));
+
+/** An object is written as JSON, which is YAML too. */
+export type Files = Record<string, string | object>;
+
+export interface LoggedEvent {
+  type: string;
+  at: string;
+  validation?: { outcomes: { id: string; durationMs: number }[] };
+}
+
+/** A user's project in a scratch folder, with a cache of its own. */
+export class Site {
+  readonly root: string;
+  readonly env: Environment;
+
+  constructor(scratch: string, env: Environment) {
+    this.root = path.join(scratch, 'project');
+    this.env = { ...env, XDG_CACHE_HOME: path.join(scratch, 'cache') };
+    this.write({ 'package.json': { private: true, type: 'module' }, 'prd.md': 'Build it.', 'empty/README.md': '' });
+  }
+
+  write(files: Files, folder = '.'): void {
+    for (const [name, content] of Object.entries(files)) {
+      const file = path.join(this.root, folder, name);
+      mkdirSync(path.dirname(file), { recursive: true });
+      writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content));
+    }
+  }
+
+  /** Writes a spec whose agent is a shell script, and gives its path. */
+  spec(name: string, keys: object, script = 'true'): string {
+    const generator = { provider: 'command', command: '/bin/sh', args: ['-c', script, 'agent'] };
+    this.write({ [`specs/${name}.yaml`]: { name, prd: 'prd.md', seed: { path: 'empty' }, generator, ...keys } });
+    return `specs/${name}.yaml`;
+  }
+
+  /** Throws unless it exits with 0, so that no figure is that of a failure. */
+  async time([file, ...args]: string[], env: Environment = {}): Promise<{ ms: number; stdout: string }> {
+    const startedAt = performance.now();
+    const { stdout } = await promisify(execFile)(file!, args, { cwd: this.root, env: { ...this.env, ...env } });
+    return { ms: performance.now() - startedAt, stdout };
+  }
+
+  async harness(args: string[], env?: Environment): Promise<number> {
+    return (await this.time([process.execPath, path.join(REPO, 'dist/harness/cli/main.js'), ...args], env)).ms;
+  }
+
+  validate(spec: string, workspace: string): Promise<number> {
+    return this.harness(['validate', spec, '--workspace', workspace]);
+  }
+
+  /** The last event of this type in the newest run. */
+  lastEvent(type: string): LoggedEvent {
+    const runs = path.join(this.root, 'runs');
+    const newest = readdirSync(runs)
+      .filter((name) => /^\d{4}-/.test(name))
+      .toSorted()
+      .at(-1)!;
+    const lines = readFileSync(path.join(runs, newest, 'events.jsonl'), 'utf8')
+      .trim()
+      .split('\n');
+    return lines.map((line) => JSON.parse(line) as LoggedEvent).findLast((event) => event.type === type)!;
+  }
+
+  msBetween(from: string, to: string): number {
+    return Date.parse(this.lastEvent(to).at) - Date.parse(this.lastEvent(from).at);
+  }
+}
