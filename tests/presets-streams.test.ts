@@ -81,6 +81,7 @@ test.each(['cursor', 'command'])("%s reads Cursor's stream, as its docs give it"
   const bench = replaying(provider);
   expect(await bench.work({ prompt: 'cursor-from-docs' })).toMatchObject({ ending: 'finished' });
   expect(bench.events).toEqual([
+    { type: 'model', model: 'Auto' },
     { type: 'tool-call', name: 'write', paths: ['greeting.txt'] },
     { type: 'tool-call', name: 'shell', command: 'cat greeting.txt', paths: [] },
     { type: 'tool-call', name: 'list_dir', paths: ['..'] },

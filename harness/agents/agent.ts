@@ -10,6 +10,8 @@ export type AgentEvent =
   | { type: 'text'; text: string }
   /** The total of this turn so far, which replaces the one before. */
   | { type: 'usage'; usage: Usage }
+  /** The model that the agent says it works with. */
+  | { type: 'model'; model: string }
   | { type: 'warning'; message: string };
 
 /** A conversation that a later turn can resume. */

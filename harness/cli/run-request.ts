@@ -1,13 +1,15 @@
 import path from 'node:path';
 import type { JobOptions } from '../loop/job.js';
+import { readMatrix } from '../loop/matrix-directory.js';
 import { judgingOf, optionsFromEnvironment, wholeNumber } from '../loop/settings.js';
-import { openRun, runAt } from '../loop/stored-run.js';
+import { findRun, openRun, runAt } from '../loop/stored-run.js';
 import { taskSpecPath, type Task } from '../spec/task.js';
 import { readArguments, usageError, type Arguments } from './arguments.js';
 import { projectOfRecipe, specOrRecipe } from './default-spec.js';
 
 const FLAGS = {
   'max-attempts': { type: 'string' },
+  trials: { type: 'string' },
   agent: { type: 'string' },
   record: { type: 'string' },
   frozen: { type: 'boolean' },
@@ -40,13 +42,15 @@ export function requestOf(args: string[]): { specPath: string; options: JobOptio
   if (isRunsWorkspace) delete given.values.workspace;
 
   const isBare = continued && given.positionals.length === 0 && given.values.task === undefined;
-  const stored = isBare ? openRun(continued) : undefined;
-  const { values, positionals } = stored ? over(readArguments(stored.state.plan.args, FLAGS, 1), given) : given;
+  const directory = isBare ? findRun(continued) : undefined;
+  const stored = directory && (readMatrix(directory) ?? openRun(directory).state.plan).args;
+  const { values, positionals } = stored ? over(readArguments(stored, FLAGS, 1), given) : given;
   const options: JobOptions = {
     ...fromEnv,
-    continue: stored?.directory ?? continued,
+    continue: directory ?? continued,
     cache: fromEnv.cache && !values['no-cache'],
     fresh: values.new,
+    trials: wholeNumber('--trials', values.trials) ?? fromEnv.trials,
     maxAttempts: wholeNumber('--max-attempts', values['max-attempts']) ?? fromEnv.maxAttempts,
     agent: { ...fromEnv.agent, agent: values.agent ?? fromEnv.agent?.agent, command: values['run-cmd'] },
     record: values.record && path.resolve(values.record),

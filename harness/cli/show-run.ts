@@ -1,4 +1,5 @@
 import { prepareJob, type JobOptions } from '../loop/job.js';
+import { continuedTrial } from '../loop/matrix.js';
 import { EXIT_CODES } from '../report/events.js';
 import { summaryOf } from '../report/summary.js';
 import { Abort } from '../system/abort.js';
@@ -10,7 +11,10 @@ import { terminalProgress } from './terminal.js';
 export async function showRun(specPath: string, options: JobOptions): Promise<number> {
   const { env } = process;
   const signal = cancelOnSignals();
-  const { job } = await prepareJob(specPath, options, env, signal);
+  const { job: whole } = await prepareJob(specPath, options, env, signal);
+  const job = whole instanceof Abort ? whole : (continuedTrial(whole) ?? whole);
+  if (!(job instanceof Abort) && job.matrix)
+    return (await import('./show-matrix.js')).showMatrix(job, job.matrix, signal);
   const progress = terminalProgress(job instanceof Abort ? '' : job.spec.name, process.stderr);
   const verdict = await launchLoop(job, { env, signal, onProgress: progress.show }).finally(progress.close);
   (verdict.report ? process.stdout : process.stderr).write(`${verdict.report ? '\n' : ''}${summaryOf(verdict)}\n`);

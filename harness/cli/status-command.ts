@@ -1,13 +1,19 @@
 import { bearingsOf, type Bearings } from '../loop/bearings.js';
-import { openRun } from '../loop/stored-run.js';
+import { readMatrix, storedSummary } from '../loop/matrix-directory.js';
+import { findRun, openRun } from '../loop/stored-run.js';
+import { matrixText } from '../report/matrix-text.js';
 import { describeUsage } from '../spec/usage.js';
 import { duration, firstFew, oneLine, plain } from '../system/text.js';
 import { readArguments } from './arguments.js';
 
 export function statusCommand(args: string[]): number {
   const { values, positionals } = readArguments(args, { json: { type: 'boolean' } }, 1);
-  const bearings = bearingsOf(openRun(positionals[0] ?? 'latest'));
-  console.log(values.json ? JSON.stringify(bearings, null, 2) : plain(describe(bearings)));
+  const directory = findRun(positionals[0] ?? 'latest');
+  const print = <Value>(value: Value, inWords: (value: Value) => string): void =>
+    console.log(values.json ? JSON.stringify(value, null, 2) : plain(inWords(value)));
+  const matrix = readMatrix(directory);
+  if (matrix) print(storedSummary(directory, matrix), matrixText);
+  else print(bearingsOf(openRun(directory)), describe);
   return 0;
 }
 

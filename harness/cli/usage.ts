@@ -1,6 +1,6 @@
 export const USAGE = `Usage:
   harness run [SPEC] [--max-attempts N] [--agent AGENT] [--record DIR] [--frozen | --rejudge] [--no-cache]
-              [--rollback] [--escalate-after N] [--stop-on-escalation] [--new]
+              [--rollback] [--escalate-after N] [--stop-on-escalation] [--new] [--trials N]
       Seed a workspace, let the agent build, check the result, and repair until it passes.
       --record saves the agent's turns for "provider: replay". "extend" is another name for "run".
   harness run [SPEC] --continue RUN

@@ -71,6 +71,7 @@ export async function askAgent(
       role,
       provider: config.provider,
       model: turn.model,
+      modelUsed: watch.model,
       usage,
       log: turn.log,
       findings,

@@ -6,6 +6,7 @@ import { usesRealNetwork } from '../spec/signer.js';
 import { resolveSkills, type Skill, type SkillsRepo } from '../spec/skills.js';
 import { sourceOfKey, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
 import { loadWithTask, type Task } from '../spec/task.js';
+import type { Trial } from '../spec/trials.js';
 import { loadTurns } from '../spec/turns.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
@@ -18,6 +19,7 @@ import type { Host, Judging } from '../tiers/tier.js';
 import type { Listing } from '../tiers/user-tests.js';
 import type { AgentOverride } from './agent-override.js';
 import { checksEnvironment, redactorFor } from './environments.js';
+import { matrixOf, type Matrix } from './matrix.js';
 import { refusedForRun } from './refusals.js';
 import { caveatsOf, narrowed } from './scope.js';
 
@@ -41,6 +43,7 @@ export interface JobOptions {
   approve?: boolean;
   policy?: { rollback?: boolean; escalateAfter?: number; stopOnEscalation?: boolean };
   task?: Task;
+  trials?: number;
 }
 
 /** All that a run needs, read and checked before anything starts. */
@@ -53,6 +56,11 @@ export interface Job extends JobOptions {
   maxAttempts: number;
   /** By a flag or a variable, and not by the spec. */
   maxAttemptsAsked?: number;
+  /** Such a job is not run itself: each of its trials is. */
+  matrix?: Matrix;
+  trial?: Trial;
+  /** Where a trial runs. Any other job finds its own. */
+  directory?: string;
   /** Which increment this is, where there are several, and the titles of those that are done. */
   part?: { number: number; of: number; done: string[] };
   /** What the verdict leaves out, of which the user is warned. */
@@ -88,8 +96,11 @@ export async function prepareJob(
     const remedy = 'Add "requiredFiles", "validators" or "tests": with no check, any result would pass.';
     problems.push({ file: spec.file, line: 1, message: 'The spec has no check at all.', remedy });
   }
-  if (!options.validate) problems.push(...refusedForRun(spec));
-  const generators = options.validate ? [] : [spec.generator, spec.escalation.generator ?? spec.generator];
+  const matrix = matrixOf(spec, options, problems);
+  if (!options.validate && !matrix) problems.push(...refusedForRun(spec));
+  const generators = options.validate
+    ? []
+    : [...(matrix?.cells ?? [spec]), spec.escalation].flatMap(({ generator }) => generator ?? []);
   for (const agent of new Set(generators)) if (agent.provider === 'replay') loadTurns(agent.turns, problems);
   if (options.validate?.cleanRoom ?? true) {
     const description = 'All of the above also holds in a fresh checkout of the files that git does not ignore.';
@@ -109,6 +120,7 @@ export async function prepareJob(
     skills,
     recordings,
     caveats,
+    matrix,
     maxAttempts: options.maxAttempts ?? spec.maxAttempts,
     maxAttemptsAsked: options.maxAttempts,
   };

@@ -54,7 +54,10 @@ export class Journal {
 
   record(body: EventBody): void {
     const { cycle, increment, attempt, job } = this;
-    const event = this.#log.append({ spec: job.spec.name, trial: 1, increment, cycle, attempt }, body);
+    const event = this.#log.append(
+      { spec: job.spec.name, trial: job.trial?.number ?? 1, increment, cycle, attempt },
+      body,
+    );
     this.#state = undefined;
     this.onEvent(event);
     const entry = logEntryOf(event, this.state);

@@ -27,6 +27,8 @@ export function judgeDesk(run: Run): JudgeDesk | undefined {
   return {
     mode: run.job.judging ?? 'replay',
     recordings: run.recordings,
+    // What one trial's judge saw must not grade another's app.
+    recordsTo: run.job.trial && run.path('recordings'),
     ask: (prompt, mcp, appUrl) =>
       withScratch('judge', (scratch) => ask(run, validator, { prompt, mcp, appUrl, scratch })),
     async fingerprint(): Promise<Map<string, string>> {

@@ -1,9 +1,11 @@
-import { renameSync, statSync } from 'node:fs';
+import { existsSync, renameSync, statSync } from 'node:fs';
+import path from 'node:path';
 import { unlessGone } from '../system/process-tree.js';
 import { remove } from '../system/scratch.js';
 import { bearingsOf } from './bearings.js';
 import { endLeftovers } from './leftovers.js';
 import { holderOf, lockRun } from './lock.js';
+import { readMatrix } from './matrix-directory.js';
 import { labelOf, listRuns, openRun } from './stored-run.js';
 
 const DAY_MS = 86_400_000;
@@ -23,24 +25,30 @@ export function oldRuns(keep: number, olderThanDays = 0): OldRun[] {
     .filter((directory) => {
       const count = newer.get(labelOf(directory)) ?? 0;
       newer.set(labelOf(directory), count + 1);
-      return count >= keep && !holderOf(directory);
+      return count >= keep && !runsIn(directory).some(holderOf);
     });
   return candidates.toReversed().flatMap((directory) => {
+    const matrix = readMatrix(directory);
     const run = unlessGone(() => openRun(directory));
     const lastUsed = run ? Date.parse(run.state.updatedAt) : statSync(directory).mtimeMs + STARTING_MS;
-    const state = run ? bearingsOf(run).state : 'unreadable';
+    const state = run ? bearingsOf(run).state : matrix ? `${matrix.trials.length} trials` : 'no log';
     return state === 'awaiting-approval' || Date.now() - lastUsed < olderThanDays * DAY_MS
       ? []
       : [{ directory, state }];
   });
 }
 
+function runsIn(directory: string): string[] {
+  const trials = readMatrix(directory)?.trials ?? [];
+  return [directory, ...trials.map(({ name }) => path.join(directory, name)).filter(existsSync)];
+}
+
 export async function removeRun(directory: string): Promise<void> {
-  const lock = await lockRun(directory);
-  await endLeftovers(lock.earlierTags);
+  const locks = await Promise.all(runsIn(directory).map((run) => lockRun(run)));
+  await endLeftovers(locks.flatMap(({ earlierTags }) => earlierTags));
   // Out of the way first, so that nothing can continue half a run.
   const doomed = directory.replace(/[^/]+$/, '.removing-$&');
   renameSync(directory, doomed);
-  lock.release();
+  for (const lock of locks) lock.release();
   await remove(doomed);
 }

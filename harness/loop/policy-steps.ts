@@ -30,7 +30,8 @@ export async function deliverIncrement(run: Run, { file, digest, commit }: Event
   const { started, seeded, plan } = journal.state;
   const title = plan.increments.find((increment) => increment.file === file)?.title ?? file;
   const isNothingNew = commit === seeded?.baseCommit && started.inProject.includes(digest);
-  const to = isNothingNew ? undefined : await deliver(run, commit, { digest, title });
+  // A branch for each trial would only clutter the project.
+  const to = isNothingNew || run.job.trial ? undefined : await deliver(run, commit, { digest, title });
   journal.record({ type: 'delivered', digest, commit, to });
   if (to) journal.note(`delivered on the branch ${to.branch}`);
 }

@@ -1,30 +1,38 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { infrastructure, messageOf } from '../system/abort.js';
+import type { Spec } from '../spec/spec.js';
+import { Abort, infrastructure, messageOf } from '../system/abort.js';
 import { slug } from '../system/text.js';
 import type { Job } from './job.js';
-import { findRun, labelOf, listRuns, VALIDATION_SUFFIX } from './stored-run.js';
+import { findRun, labelOf, listRuns, refuseMatrix, VALIDATION_SUFFIX } from './stored-run.js';
 
 /** The directory of the run that the job continues, or a new one. */
-export function directoryFor(job: Job): string {
-  const { spec, validate } = job;
+export function directoryFor({ spec, validate, matrix, directory, continue: continued }: Job): string {
+  if (matrix) throw new Abort('bad-spec', 'The spec has several trials.\nRun it with `harness run` or Vitest.');
   const label = `${slug(spec.name)}${validate ? VALIDATION_SUFFIX : ''}`;
-  const continued = validate ? undefined : job.continue;
-  const existing =
-    continued &&
-    findRun(
-      continued,
-      listRuns([spec.runs]).filter((run) => labelOf(run) === label),
-    );
+  const earlier = (): string[] => listRuns([spec.runs]).filter((run) => labelOf(run) === label);
+  const folder =
+    directory ?? (continued && !validate ? refuseMatrix(findRun(continued, earlier())) : newRunFolder(spec, label));
+  return writing(spec.runs, () => furnish(folder));
+}
+
+export function newRunFolder({ runs, seed }: Pick<Spec, 'runs' | 'seed'>, label: string): string {
+  return writing(runs, () => {
+    mkdirSync(runs, { recursive: true });
+    if (seed?.from.kind === 'project' && !existsSync(path.join(runs, '.gitignore')))
+      writeFileSync(path.join(runs, '.gitignore'), '*\n');
+    const folder = claimFolder(realpathSync(runs), label);
+    writeFileSync(path.join(folder, '.gitignore'), '*\n');
+    return folder;
+  });
+}
+
+function writing(runs: string, write: () => string): string {
   try {
-    if (existing) return furnish(existing);
-    mkdirSync(spec.runs, { recursive: true });
-    if (spec.seed?.from.kind === 'project' && !existsSync(path.join(spec.runs, '.gitignore')))
-      writeFileSync(path.join(spec.runs, '.gitignore'), '*\n');
-    return furnish(claimFolder(realpathSync(spec.runs), label));
+    return write();
   } catch (error) {
     throw infrastructure(
-      `A run directory cannot be made in ${spec.runs}: ${messageOf(error)}`,
+      `A run directory cannot be made in ${runs}: ${messageOf(error)}`,
       'Check free disk space and permissions.',
     );
   }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Job } from './job.js';
 
 /** The words after `harness run` that ask for this job again, however it was asked for. */
-export function argsOf({ spec, task, agent = {}, policy = {}, judging, maxAttemptsAsked }: Job): string[] {
+export function argsOf({ spec, task, agent = {}, policy = {}, judging, maxAttemptsAsked, trials }: Job): string[] {
   const flags: [string, string | number | boolean | undefined][] = [
     ['task', task?.brief],
     ['workspace', task?.brief === undefined ? undefined : spec.root],
@@ -11,6 +11,7 @@ export function argsOf({ spec, task, agent = {}, policy = {}, judging, maxAttemp
     ['run-cmd', agent.command],
     ['agent', agent.command === undefined ? agent.agent && fromAnywhere(agent.agent) : undefined],
     ['max-attempts', maxAttemptsAsked],
+    ['trials', trials],
     ['frozen', judging === 'frozen'],
     ['rollback', policy.rollback],
     ['escalate-after', policy.escalateAfter],

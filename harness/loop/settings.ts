@@ -36,6 +36,7 @@ export function optionsFromEnvironment(env: Environment): JobOptions {
     cache: !isOn(env.HARNESS_NO_CACHE),
     skillsRepo: { repo: env.HARNESS_SKILLS_REPO || undefined, ref: env.HARNESS_SKILLS_REF || undefined },
     continue: env.HARNESS_CONTINUE || undefined,
+    trials: number('HARNESS_TRIALS'),
     maxAttempts: number('HARNESS_MAX_ATTEMPTS'),
     agentIdleMs: number('HARNESS_AGENT_IDLE_TIMEOUT_MS') ?? DEFAULT_IDLE_MS,
   };

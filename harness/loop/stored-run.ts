@@ -8,6 +8,8 @@ import { History } from '../workspace/history.js';
 import { readEvents } from './event-log.js';
 
 const RUN_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z-(.+)$/;
+/** Marks the folder of a matrix, which holds a run directory for each trial. */
+export const MATRIX_FILE = 'matrix.json';
 export const VALIDATION_SUFFIX = '-validate';
 /** Where a project keeps the runs of its specs and of its recipe. */
 const RUNS_FOLDERS = [RUNS_FOLDER, path.join('.harness', RUNS_FOLDER)];
@@ -40,7 +42,9 @@ export function listRuns(folders = RUNS_FOLDERS): string[] {
 export function runAt(place: string): string | undefined {
   const folder = path.resolve(place);
   const directory = path.basename(folder) === 'workspace' ? path.dirname(folder) : folder;
-  const isRun = existsSync(path.join(directory, 'events.jsonl')) || (labelOf(directory) && existsSync(directory));
+  const isRun =
+    ['events.jsonl', MATRIX_FILE].some((file) => existsSync(path.join(directory, file))) ||
+    (labelOf(directory) && existsSync(directory));
   return isRun ? realpathSync(directory) : undefined;
 }
 
@@ -55,8 +59,13 @@ export function findRun(reference: string, candidates = listRuns()): string {
   throw new Abort('bad-spec', `${cause}\nName a run's folder, as in ${RUNS_FOLDER}/<id>, from the project's root.`);
 }
 
+export function refuseMatrix(directory: string): string {
+  if (!existsSync(path.join(directory, MATRIX_FILE))) return directory;
+  throw new Abort('bad-spec', `${directory} is a matrix, and not one run.\nName one of the trials in it.`);
+}
+
 export function openRun(reference: string, candidates?: string[]): StoredRun {
-  const directory = findRun(reference, candidates);
+  const directory = refuseMatrix(findRun(reference, candidates));
   const events = readEvents(directory);
   if (events.length === 0) throw new Abort('bad-spec', `The run in ${directory} has recorded nothing yet.`);
   // The history's own commands need a folder that exists, and the workspace may be gone.

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
-import type { Ending } from '../report/events.js';
+import { isInterruption } from '../report/events.js';
 import type { RunState } from '../report/state.js';
 import { UNKNOWN_USAGE } from '../spec/usage.js';
 import { Abort } from '../system/abort.js';
@@ -13,11 +13,8 @@ import { readStatus } from './status-file.js';
 import { snapshot } from './survey.js';
 import { receiptFile } from './turn-step.js';
 
-/** After these a cycle goes on where it was, with what is left of its budget. */
-const INTERRUPTIONS: Ending['kind'][] = ['cancelled', 'infrastructure', 'bad-spec'];
-
-export function wasInterrupted({ finished }: RunState): boolean {
-  return !finished || INTERRUPTIONS.includes(finished.ending.kind);
+function wasInterrupted({ finished }: RunState): boolean {
+  return !finished || isInterruption(finished.ending);
 }
 
 /** Whether the run reached its verdict but died before it could tell it. */

@@ -13,6 +13,7 @@ export class TurnWatch {
   usage: Usage = UNKNOWN_USAGE;
   /** The agent's latest message. */
   lastWords = '';
+  model: string | undefined;
   readonly warnings = new Set<string>();
   readonly #overBudget = new AbortController();
   readonly #earlier: Usage[];
@@ -42,6 +43,7 @@ export class TurnWatch {
     if (event.type === 'text' && event.text.trim())
       journal.activity((this.lastWords = clip(plain(event.text).trim(), 1500)));
     if (event.type === 'warning' && this.warnings.size < MAX_WARNINGS) this.warnings.add(event.message);
+    if (event.type === 'model') this.model = event.model;
     if (event.type === 'usage') {
       this.usage = journal.turnUsage = event.usage;
       this.#enforceBudget();

@@ -84,6 +84,8 @@ const bodySchema = z.discriminatedUnion('type', [
     role: roleSchema,
     provider: z.string(),
     model: z.string().optional(),
+    /** As the agent reported it. */
+    modelUsed: z.string().optional(),
     usage: usageSchema,
     log: z.string(),
     /** Null where the agent's output had no events to audit. */
@@ -163,3 +165,8 @@ export const EXIT_CODES: Record<Ending['kind'], number> = {
   'awaiting-approval': 4,
   cancelled: 130,
 };
+
+/** After such an ending a cycle has no verdict, and goes on where it was. */
+export function isInterruption({ kind }: Ending): boolean {
+  return kind === 'cancelled' || kind === 'infrastructure' || kind === 'bad-spec';
+}

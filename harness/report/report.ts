@@ -23,6 +23,8 @@ export interface AttemptReport {
   increment: number;
   provider: string | null;
   model: string | null;
+  /** As the agent reported it, which only some do. */
+  modelUsed: string | null;
   /** How the agent's turn ended. */
   agent: string | null;
   commit: string | null;
@@ -175,6 +177,7 @@ function historyOf({ attempts, agentCalls, warnings }: RunState): AttemptReport[
       increment: calls[0]!.increment,
       provider: generator?.provider ?? null,
       model: generator?.model ?? null,
+      modelUsed: generator?.modelUsed ?? null,
       agent: turn?.summary ?? null,
       commit: turn?.commit ?? null,
       changed: turn?.changed ?? null,

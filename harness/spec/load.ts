@@ -10,6 +10,7 @@ import { withDefaultFiles, withDefaultRules, type Placed, type States } from './
 import { recordingsFolder } from './recordings.js';
 import { commandsSchema } from './schemas/commands.js';
 import { contractSchema } from './schemas/contract.js';
+import type { MatrixKeys } from './schemas/matrix.js';
 import { smokeSchema } from './schemas/smoke.js';
 import { NEWEST_VERSION, specSchema, type SpecFile } from './schemas/spec.js';
 import { staticSchema, type StaticRules } from './schemas/static.js';
@@ -145,7 +146,13 @@ function mergeStatic(
 export function notTheUsersTests(specFile: string): { files: string[]; folders: string[] } {
   const keys = readKeys(specFile, [])?.keys;
   if (!keys) return { files: [], folders: [] };
-  const turns = keys.generator.provider === 'replay' ? [keys.generator.turns] : [];
+  const agents = [keys.generator, keys.escalation.generator, ...Object.values(keys.matrix.agents)];
+  const turns = agents.flatMap((agent) => (agent?.provider === 'replay' ? agent.turns : []));
   const recordings = recordingsFolder({ ...keys, root: path.dirname(path.dirname(specFile)) });
   return { files: testFiles(keys), folders: [...turns, recordings, keys.runs] };
+}
+
+/** What it takes to name a spec's trials, found without reading its other files. */
+export function trialKeysOf(specFile: string): (MatrixKeys & Pick<Spec, 'runs'>) | undefined {
+  return readKeys(specFile, [])?.keys;
 }

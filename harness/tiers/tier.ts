@@ -67,6 +67,8 @@ export interface JudgeDesk {
   mode: Judging;
   /** The text of each assertion's recording, as read at the start or made since. */
   recordings: Map<string, string>;
+  /** Where new ones go, if not to the spec's own folder. */
+  recordsTo?: string;
   /** Nothing comes back if the budget is spent. */
   ask(prompt: string, mcp: { name: string; url: string }, appUrl: string): Promise<JudgeAnswer | undefined>;
   /** A digest of each file that would ship. */

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { TestProject, Vitest, VitestPluginContext } from 'vitest/node';
 import { notTheUsersTests } from '../spec/load.js';
 import { SKILL_CACHE_FOLDER } from '../spec/workspace-layout.js';
+import { MatrixReporter } from './matrix-reporter.js';
 import { ResultsReporter } from './results-reporter.js';
 import { escapeGlob, isSpec, nestedSpecFiles, PROJECT_NAME, specFiles, type Specs } from './specs.js';
 
@@ -12,7 +13,10 @@ export function adjustVitest(specs: Specs, context: VitestPluginContext): void {
   const { vitest } = context;
   if (adjusted.has(vitest.config)) return;
   adjusted.add(vitest.config);
-  (vitest.config.reporters as unknown[]).unshift(new ResultsReporter(specs.session, vitest));
+  (vitest.config.reporters as unknown[]).unshift(
+    new ResultsReporter(specs.session, vitest),
+    new MatrixReporter(specs, vitest),
+  );
 
   // A suite also depends on its validators, which a cache of transforms does not know.
   const hooks = context as Partial<
@@ -34,7 +38,10 @@ export function adjustVitest(specs: Specs, context: VitestPluginContext): void {
   for (const file of nestedSpecFiles(specs)) {
     vitest.logger.warn(`${file} is not run: a spec must be directly in ${specs.folder}.`);
   }
-  own.config.maxWorkers = specs.options.parallel ?? 1;
+  own.config.maxWorkers = Math.max(
+    specs.options.parallel ?? 1,
+    ...[...specs.trials.values()].map(({ parallel }) => parallel),
+  );
   own.config.sequence = {
     ...own.config.sequence,
     groupOrder: Math.max(0, ...others.map(({ config }) => config.sequence.groupOrder)) + 1,

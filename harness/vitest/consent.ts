@@ -34,7 +34,8 @@ function isNamedByFilter(specPath: string, vitest: Vitest): boolean {
     const exact = ['.yaml', '.yml']
       .map((ending) => named + ending)
       .find((file) => named !== folder && existsSync(file));
-    return isInside(folder, named) && spec.startsWith((exact ?? named).toLowerCase());
+    const isOfItsTrials = named.includes(`/${path.basename(folder)}/${path.basename(specPath)}/`);
+    return isOfItsTrials || (isInside(folder, named) && spec.startsWith((exact ?? named).toLowerCase()));
   };
   return filters.some(
     (filter) =>

@@ -10,7 +10,8 @@ import { compileSuite } from './compile.js';
 import { SUITES_PLUGIN } from './global-setup.js';
 import { isolatedViteConfig, NO_TRANSFORM_CACHE } from './isolated-config.js';
 import { Session } from './session.js';
-import { escapeGlob, isSpec, PROJECT_NAME, type Specs } from './specs.js';
+import { escapeGlob, isSpec, PROJECT_NAME, specFiles, type Specs } from './specs.js';
+import { writeTrialModules } from './trial-modules.js';
 
 export interface HarnessOptions {
   /** The folder of the specs, from Vitest's root. Default: `specs`. */
@@ -37,11 +38,13 @@ export function harness(options: HarnessOptions = {}): Plugin {
       if (specs) return {};
       const recipe = path.join(root, RECIPE_FOLDER, 'spec.yaml');
       const runs = [path.join(path.dirname(folder), RUNS_FOLDER), path.join(root, RECIPE_FOLDER, RUNS_FOLDER)];
+      const trials = writeTrialModules(specFiles({ folder, recipe }), root, env);
       specs = {
+        trials,
         folder,
         recipe,
         runs: existsSync(recipe) ? runs.toReversed() : runs,
-        session: new Session(options.paid, env),
+        session: new Session(options, trials, env),
         options,
       };
       // A `--project` that leaves the root out would also leave out this plugin, so the root then becomes a project too.
@@ -73,8 +76,11 @@ function specsProject(specs: Specs): TestProjectInlineConfiguration {
     test: {
       ...NO_TRANSFORM_CACHE,
       name: PROJECT_NAME,
-      include: [`${escapeGlob(specs.folder)}/*.[yY]{[aA],}[mM][lL]`, escapeGlob(specs.recipe)],
-      exclude: [],
+      include: [
+        `${escapeGlob(specs.folder)}/*.[yY]{[aA],}[mM][lL]`,
+        ...[specs.recipe, ...specs.trials.keys()].map(escapeGlob),
+      ],
+      exclude: [...new Set([...specs.trials.values()].map(({ specPath }) => escapeGlob(specPath)))],
       attachmentsDir: path.join(specs.runs[0]!, '.attachments'),
       globalSetup: [fileURLToPath(new URL('./global-setup.js', import.meta.url))],
     },
@@ -92,7 +98,7 @@ function suitesPlugin(specs: Specs): Plugin {
     async transform(_, id): Promise<{ code: string; map: null } | undefined> {
       if (!isSpec(specs, id)) return undefined;
       const { checks, inputs } = await specs.session.prepare(id);
-      for (const input of inputs) if (input !== id) this.addWatchFile(input);
+      for (const input of specs.trials.has(id) ? [] : inputs) if (input !== id) this.addWatchFile(input);
       return { code: compileSuite(id, checks), map: null };
     },
   };

@@ -1,55 +1,64 @@
 import path from 'node:path';
 import type { Vitest } from 'vitest/node';
-import { prepareJob, type Preparation } from '../loop/job.js';
+import { prepareJob, type Job, type Preparation } from '../loop/job.js';
+import { matrixDirectoryFor } from '../loop/matrix-directory.js';
 import { optionsFromEnvironment } from '../loop/settings.js';
 import { plainProgress } from '../report/progress-lines.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { withoutConsent } from './consent.js';
+import { launchTrial } from './launch-trial.js';
 import { launchLoop } from './launch.js';
+import type { Following } from './loop-client.js';
 import type { HarnessOptions } from './plugin.js';
 import type { Answer } from './protocol.js';
-import { Watch } from './watch.js';
+import { Slots } from './slots.js';
+import type { TrialModule } from './trial-modules.js';
+import { isFirstRun, Watch } from './watch.js';
 
-/** The specs of one Vitest process: what each was compiled from, and which of them may start. */
+/** The specs of one Vitest process: what each was compiled from, and which of them may start. A suite is known by its module. */
 export class Session {
   /** Only in watch mode. */
   watch: Watch | undefined;
   readonly #prepared = new Map<string, Preparation>();
+  readonly #sharedByTrials = new Map<string, Promise<Preparation>>();
+  readonly #matrices = new Map<string, string>();
+  readonly #slots = new Slots();
   readonly #running = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
 
   constructor(
-    private readonly paid: HarnessOptions['paid'],
+    private readonly options: HarnessOptions,
+    private readonly trials: Map<string, TrialModule>,
     private readonly env: Environment,
   ) {}
 
   /** The run gets this very reading of the spec, so its checks are exactly the suite's tests. */
-  async prepare(specPath: string): Promise<Preparation> {
-    const preparation = await this.#read(specPath).catch((error: unknown) => {
-      if (error instanceof Abort) return { checks: [], inputs: [], paid: false, job: error };
-      throw error;
-    });
-    this.#prepared.set(specPath, preparation);
+  async prepare(module: string): Promise<Preparation> {
+    const specPath = this.trials.get(module)?.specPath;
+    if (specPath && !this.#sharedByTrials.has(specPath)) this.#sharedByTrials.set(specPath, this.#read(specPath));
+    const preparation = await (specPath ? this.#sharedByTrials.get(specPath)! : this.#read(module));
+    this.#prepared.set(module, preparation);
     return preparation;
   }
 
   /** Why a spec cannot run, if it was compiled with mistakes. */
-  mistakesOf(specPath: string): string | undefined {
-    const job = this.#prepared.get(specPath)?.job;
+  mistakesOf(module: string): string | undefined {
+    const job = this.#prepared.get(module)?.job;
     return job instanceof Abort ? job.message : undefined;
   }
 
-  async answer(specPath: string, vitest: Vitest): Promise<Answer> {
-    const preparation = this.#prepared.get(specPath);
-    if (!preparation)
-      return endedEarly('infrastructure', `${specPath} came from a cache. Run \`vitest --clearCache\`.`);
-    const name = path.parse(specPath).name;
+  async answer(module: string, vitest: Vitest): Promise<Answer> {
+    const preparation = this.#prepared.get(module);
+    if (!preparation) return endedEarly('infrastructure', `${module} came from a cache. Run \`vitest --clearCache\`.`);
+    const trial = this.trials.get(module);
+    const specPath = trial?.specPath ?? module;
+    const name = [path.parse(specPath).name, trial?.name].filter(Boolean).join(' ');
     const print = (line: string): void => void vitest.logger.errorStream.write(`${line}\n`);
-    const watch = vitest.config.watch ? (this.watch ??= new Watch(vitest, this.env)) : undefined;
-    const needsConsent = preparation.paid && !watch?.has(specPath);
-    const refusal = needsConsent ? withoutConsent(specPath, vitest, this.paid, this.env) : undefined;
+    if (vitest.config.watch) this.watch ??= new Watch(vitest, this.env);
+    const needsConsent = preparation.paid && !this.watch?.has(specPath);
+    const refusal = needsConsent ? withoutConsent(specPath, vitest, this.options.paid, this.env) : undefined;
     if (refusal) {
       if ('skipped' in refusal) print(`[${name}] ${refusal.skipped}`);
       return refusal;
@@ -58,17 +67,19 @@ export class Session {
     const cancelled = new AbortController();
     const stopListening = vitest.onCancel(() => cancelled.abort());
     const signal = AbortSignal.any([cancelled.signal, this.#closing.signal]);
-    const following = { env: this.env, signal, onProgress: plainProgress(name, print) };
-    const running: Promise<Verdict | Answer> =
-      watch?.answer(specPath, preparation, following) ?? launchLoop(preparation.job, following);
+    const { job } = preparation;
+    const limit = job instanceof Abort || !job.matrix ? (this.options.parallel ?? 1) : job.matrix.parallel;
+    const running = this.#slots.use(limit, () =>
+      this.#start(module, preparation, { signal, onProgress: plainProgress(name, print) }),
+    );
     this.#running.add(running);
     try {
       const answer = await running;
       if (!('report' in answer)) return answer;
-      const { ending, outcomes, report } = answer;
-      if (ending.kind === 'failed' && ending.message) print(`[${name}] ${ending.message}`);
-      if (report) print(`[${name}] ${ending.kind}; the run is in ${report.runDirectory}`);
-      return { ending, outcomes };
+      const { report, ...shown } = answer;
+      if (shown.ending.kind === 'failed' && shown.ending.message) print(`[${name}] ${shown.ending.message}`);
+      if (report) print(`[${name}] ${shown.ending.kind}; the run is in ${report.runDirectory}`);
+      return shown;
     } catch (error) {
       if (error instanceof Abort) return endedEarly(error.code, error.message);
       throw error;
@@ -84,9 +95,40 @@ export class Session {
     await this.watch?.close();
   }
 
+  #start(module: string, preparation: Preparation, following: Following): Promise<Verdict | Answer> {
+    const { job } = preparation;
+    if (!(job instanceof Abort) && job.matrix) return this.#startTrial(job, this.trials.get(module)?.name, following);
+    return this.watch?.answer(module, preparation, following) ?? launchLoop(job, { ...following, env: this.env });
+  }
+
+  async #startTrial(job: Job, name: string | undefined, following: Following): Promise<Verdict | Answer> {
+    const { spec, matrix } = job;
+    const planned = matrix?.trials ?? [];
+    const trial = planned.find((each) => each.name === name);
+    if (!trial) return endedEarly('bad-spec', "The spec's trials have changed since Vitest started. Start it again.");
+    if (!isFirstRun()) return { skipped: 'Skipped: watch mode runs trials once.' };
+    const directory = this.#matrices.get(spec.file) ?? matrixDirectoryFor(job);
+    this.#matrices.set(spec.file, directory);
+    const { trial: result, ...verdict } = await launchTrial(job, trial, directory, { ...following, env: this.env });
+    return {
+      ...verdict,
+      trial: { specName: spec.name, specFile: path.basename(spec.file), planned, directory, result },
+    };
+  }
+
   async #read(specPath: string): Promise<Preparation> {
     const workspace = this.env.HARNESS_WORKSPACE;
     const validate = workspace ? { workspace: path.resolve(workspace), cleanRoom: false } : undefined;
-    return prepareJob(specPath, { ...optionsFromEnvironment(this.env), validate }, this.env, this.#closing.signal);
+    try {
+      return await prepareJob(
+        specPath,
+        { ...optionsFromEnvironment(this.env), validate },
+        this.env,
+        this.#closing.signal,
+      );
+    } catch (error) {
+      if (error instanceof Abort) return { checks: [], inputs: [], paid: false, job: error };
+      throw error;
+    }
   }
 }

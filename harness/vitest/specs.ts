@@ -3,6 +3,7 @@ import path from 'node:path';
 import { readDocument } from '../spec/document.js';
 import type { HarnessOptions } from './plugin.js';
 import type { Session } from './session.js';
+import type { TrialModule } from './trial-modules.js';
 
 export const PROJECT_NAME = 'specs';
 const SPEC_FILE = /\.ya?ml$/i;
@@ -14,19 +15,21 @@ export interface Specs {
   recipe: string;
   /** The folders in which runs may be. */
   runs: string[];
+  /** By the path of the module that stands for each. */
+  trials: Map<string, TrialModule>;
   session: Session;
   options: HarnessOptions;
 }
 
-export function isSpec({ folder, recipe }: Specs, id: string): boolean {
-  return id === recipe || (SPEC_FILE.test(id) && path.dirname(id) === folder);
+export function isSpec({ folder, recipe, trials }: Specs, id: string): boolean {
+  return trials.has(id) || id === recipe || (SPEC_FILE.test(id) && path.dirname(id) === folder);
 }
 
 export function escapeGlob(file: string): string {
   return file.replace(/[()[\]{}*?!+@|\\]/g, '\\$&');
 }
 
-export function specFiles({ folder, recipe }: Specs): string[] {
+export function specFiles({ folder, recipe }: Pick<Specs, 'folder' | 'recipe'>): string[] {
   const files = (existsSync(folder) ? readdirSync(folder) : [])
     .filter((name) => SPEC_FILE.test(name))
     .map((name) => path.join(folder, name));

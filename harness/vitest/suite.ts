@@ -32,6 +32,7 @@ export function connectSuite(socketPath: string, specPath: string): Suite {
 
     async show({ task, skip, annotate }): Promise<void> {
       if ('skipped' in answer) return skip(answer.skipped);
+      if (answer.trial) task.file.meta.trial = answer.trial;
       if (answer.leftOut?.includes(task.name)) return skip('Only a whole cycle checks this, and a save does not.');
       const outcome = outcomes.get(task.name) ?? notRun(task.name, 'the run ended before this check');
       task.meta.outcome = outcome;

@@ -112,3 +112,7 @@ export class Watch {
 export function endFirstRun(): void {
   remembered.isFirstRun = false;
 }
+
+export function isFirstRun(): boolean {
+  return remembered.isFirstRun;
+}

@@ -58,7 +58,12 @@ const result = z.object({
 });
 
 const system = z.discriminatedUnion('subtype', [
-  z.object({ type: z.literal('system'), subtype: z.literal('init'), session_id: sessionId }),
+  z.object({
+    type: z.literal('system'),
+    subtype: z.literal('init'),
+    session_id: sessionId,
+    model: ifValid(z.string()),
+  }),
   z.object({
     type: z.literal('system'),
     subtype: z.literal('api_retry'),
@@ -125,7 +130,7 @@ export function claudeParser(resumed?: AgentSession): Parser {
   return parserOf(z.union([system, assistant, result]), (event): Fact[] => {
     if (event.type === 'assistant') return readMessage(event);
     if (event.type === 'result') return readResult(event);
-    if (event.subtype === 'init') return [{ type: 'session', id: event.session_id }];
+    if (event.subtype === 'init') return [{ type: 'session', id: event.session_id, model: event.model }];
     const message = event.error_status ? `${event.error} (${event.error_status})` : event.error;
     return [{ type: 'retry', failure: { message, status: event.error_status } }];
   });

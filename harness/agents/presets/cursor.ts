@@ -54,7 +54,12 @@ const tokens = z.object({
 });
 
 const events = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('system'), subtype: z.literal('init'), session_id: sessionId }),
+  z.object({
+    type: z.literal('system'),
+    subtype: z.literal('init'),
+    session_id: sessionId,
+    model: ifValid(z.string()),
+  }),
   z.object({
     type: z.literal('assistant'),
     message: z.object({ content: z.array(z.object({ text: z.string().default('') })) }),
@@ -78,7 +83,7 @@ export function cursorParser(): Parser {
   return parserOf(events, (event): Fact[] => {
     switch (event.type) {
       case 'system':
-        return [{ type: 'session', id: event.session_id }];
+        return [{ type: 'session', id: event.session_id, model: event.model }];
       case 'assistant':
         return [{ type: 'text', text: event.message.content.map(({ text }) => text).join('') }];
       case 'tool_call':

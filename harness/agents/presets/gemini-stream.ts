@@ -6,7 +6,7 @@ import { toolCall, toolInput } from './tool-call.js';
 const stats = z.object({ total_tokens: amount, input_tokens: amount, cached: ifValid(amount) });
 
 const events = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('init'), session_id: sessionId }),
+  z.object({ type: z.literal('init'), session_id: sessionId, model: ifValid(z.string()) }),
   z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
   z.object({ type: z.literal('tool_use'), tool_id: z.string(), tool_name: z.string(), parameters: toolInput }),
   z.object({ type: z.literal('tool_result'), tool_id: z.string(), error: ifValid(z.object({ type: z.string() })) }),
@@ -40,7 +40,7 @@ export function geminiParser(): Parser {
   return parserOf(events, (event): Fact[] => {
     switch (event.type) {
       case 'init':
-        return [{ type: 'session', id: event.session_id }];
+        return [{ type: 'session', id: event.session_id, model: event.model }];
       case 'message':
         return answer({ type: 'text-piece', text: event.content });
       case 'tool_use': {

@@ -12,7 +12,7 @@ export interface Failure {
 /** What a CLI's stream says: the events that every agent has, and what only the runner needs. */
 export type Fact =
   | AgentEvent
-  | { type: 'session'; id: string }
+  | { type: 'session'; id: string; model?: string }
   /** The conversation's totals, which the next turn subtracts from its own. */
   | { type: 'totals'; totals: Usage }
   /** A piece of a text, which may end within a word. */

@@ -31,6 +31,7 @@ export class Transcript {
     switch (fact.type) {
       case 'session':
         this.sessionId = fact.id;
+        if (fact.model) this.turn.onEvent({ type: 'model', model: oneLine(fact.model, 200) });
         return;
       case 'totals':
         this.totals = fact.totals;

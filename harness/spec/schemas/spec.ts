@@ -21,6 +21,7 @@ import { reviewSchema, RISKS, type Review, type Risk } from './boundaries.js';
 import { budgetSchema, type Budget } from './budget.js';
 import { chainSchema, type ChainValidation } from './chain.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
+import { matrixKeys, type MatrixKeys } from './matrix.js';
 import { outputSchema, skillSchema, type OutputPolicy, type SkillRules } from './output.js';
 import { policyKeys, type PolicyKeys } from './policy.js';
 import { seedSchema, type Seed } from './seed.js';
@@ -51,7 +52,7 @@ export type Constraints = z.output<typeof constraintsSchema>;
 export type TestFile = Hideable & { file: string };
 
 /** The spec file's own keys. Paths into the user's project are absolute. */
-export interface SpecFile extends PolicyKeys {
+export interface SpecFile extends PolicyKeys, MatrixKeys {
   schemaVersion: number;
   name?: string;
   description?: string;
@@ -140,6 +141,7 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
     skill: skillSchema.optional(),
     budget: budgetSchema,
     ...policyKeys(root),
+    ...matrixKeys(root),
     secretScan: secretScanSchema,
     chainValidation: chainSchema.optional(),
     baseline,

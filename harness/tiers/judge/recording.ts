@@ -46,8 +46,9 @@ export async function keepRecording(
   stage: Stage,
   recordings: Map<string, string>,
 ): Promise<AssertionResult['recording']> {
-  const { spec, redactor, chain } = stage.context;
-  const file = recordingFile(spec, assertion);
+  const { spec, redactor, chain, judge } = stage.context;
+  const own = recordingFile(spec, assertion);
+  const file = judge?.recordsTo ? path.join(judge.recordsTo, path.basename(own)) : own;
   const refuse = (reason: string): AssertionResult['recording'] => ({ state: 'not-kept', file, reason });
   if (finding.basis !== 'verified' || !finding.steps) return refuse('no verification stands behind it');
   if (recordings.has(assertion.id) && finding.abandoned?.length)

@@ -1,0 +1,38 @@
+import path from 'node:path';
+import type { Job } from '../loop/job.js';
+import { matrixDirectoryFor, SUMMARY_FILE, writeSummary } from '../loop/matrix-directory.js';
+import type { Matrix } from '../loop/matrix.js';
+import { argsOf } from '../loop/same-again.js';
+import { EXIT_CODES } from '../report/events.js';
+import { matrixSummaryOf } from '../report/matrix-summary.js';
+import { matrixText } from '../report/matrix-text.js';
+import { plainProgress } from '../report/progress-lines.js';
+import { shellWord } from '../system/text.js';
+import { launchTrial } from '../vitest/launch-trial.js';
+import { Slots } from '../vitest/slots.js';
+
+/** Runs a spec's trials with their progress and their summary on the terminal, and gives the exit status. */
+export async function showMatrix(job: Job, { trials, parallel }: Matrix, signal: AbortSignal): Promise<number> {
+  const directory = matrixDirectoryFor(job);
+  const slots = new Slots();
+  const print = (line: string): void => void process.stderr.write(`${line}\n`);
+  print(`${trials.length} trials, ${parallel} at a time, in ${directory}`);
+  const results = await Promise.all(
+    trials.map((trial) =>
+      slots.use(parallel, async () => {
+        const show = plainProgress(trial.name, print);
+        const onProgress: typeof show = (progress) => void (progress.kind === 'note' && show(progress));
+        const verdict = await launchTrial(job, trial, directory, { env: process.env, signal, onProgress });
+        if (!verdict.report && signal.aborted) return [];
+        print(`[${trial.name}] ${verdict.ending.kind}`);
+        return [verdict.trial];
+      }),
+    ),
+  );
+  const summary = matrixSummaryOf(job.spec.name, trials, results.flat());
+  writeSummary(directory, summary);
+  const again = ['npx', 'harness', 'run', ...argsOf(job), '--continue', directory].map(shellWord).join(' ');
+  console.log(`\n${matrixText(summary)}\n  summary    ${path.join(directory, SUMMARY_FILE)}`);
+  if (summary.exitCode === EXIT_CODES.infrastructure) console.log(`  the rest   ${again}`);
+  return signal.aborted ? EXIT_CODES.cancelled : summary.exitCode;
+}

@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { FORMAT_VERSION } from '../report/events.js';
+import { matrixSummaryOf, type MatrixSummary } from '../report/matrix-summary.js';
+import { stateOf } from '../report/replay-log.js';
+import { reportOf, type Report } from '../report/report.js';
+import { trialResultOf, type TrialResult } from '../report/trial-result.js';
+import type { Trial } from '../spec/trials.js';
+import { Abort } from '../system/abort.js';
+import { digestOf } from '../system/cache.js';
+import { unlessGone } from '../system/process-tree.js';
+import { slug } from '../system/text.js';
+import { redactorFor } from './environments.js';
+import { readEvents } from './event-log.js';
+import type { Job } from './job.js';
+import { checksDigestOf } from './plan.js';
+import { newRunFolder } from './run-directory.js';
+import { argsOf } from './same-again.js';
+import { findRun, labelOf, listRuns, MATRIX_FILE } from './stored-run.js';
+
+export const SUMMARY_FILE = 'summary.json';
+
+const recordSchema = z.object({
+  formatVersion: z.literal(FORMAT_VERSION),
+  specName: z.string(),
+  /** Of the briefs and the checks, which must be the same for all its trials. */
+  digest: z.string(),
+  trials: z.array(z.object({ name: z.string(), cell: z.string(), number: z.number() })),
+  /** The words after `harness run` that ask for the same again. */
+  args: z.array(z.string()),
+});
+
+export type MatrixRecord = z.output<typeof recordSchema>;
+
+export const matrixLabel = (specName: string): string => `${slug(specName)}-matrix`;
+
+export function readMatrix(directory: string): MatrixRecord | undefined {
+  return unlessGone(() => recordSchema.parse(JSON.parse(readFileSync(path.join(directory, MATRIX_FILE), 'utf8'))));
+}
+
+/** The folder that holds a run directory for each trial: that of the matrix which the job continues, or a new one. */
+export function matrixDirectoryFor(job: Job): string {
+  const { spec, matrix } = job;
+  const label = matrixLabel(spec.name);
+  const digest = digestOf([checksDigestOf(job), job.maxAttempts]);
+  const earlier = listRuns([spec.runs]).filter((run) => labelOf(run) === label);
+  const directory = job.continue ? findRun(job.continue, earlier) : newRunFolder(spec, label);
+  const known = readMatrix(directory);
+  if (job.continue && (known ? known.digest !== digest : labelOf(directory) !== label)) {
+    const cause = known
+      ? 'ran with another brief, budget or checks, so its trials could not be compared'
+      : 'is no matrix';
+    throw new Abort('bad-spec', `${directory} ${cause}.\nLeave out --continue to start a new one.`);
+  }
+  const args = redactorFor(process.env, spec).redactValues(argsOf(job));
+  const record = { formatVersion: FORMAT_VERSION, specName: spec.name, digest, trials: matrix?.trials, args };
+  writeFileAtomic.sync(path.join(directory, MATRIX_FILE), `${JSON.stringify(record, null, 2)}\n`);
+  return directory;
+}
+
+/** How a trial's first cycle ended. What a person does with it afterwards is no part of the trial. */
+export function storedReport(directory: string, { name }: Trial): Report | undefined {
+  const events = unlessGone(() => readEvents(path.join(directory, name)))?.filter(({ cycle }) => cycle === 1) ?? [];
+  const state = events.length > 0 ? stateOf(events) : undefined;
+  return state?.finished && reportOf(state, state.finished);
+}
+
+export function storedSummary(directory: string, { specName, trials }: MatrixRecord): MatrixSummary {
+  const results = trials.flatMap((trial): TrialResult[] => {
+    const report = storedReport(directory, trial);
+    return report ? [trialResultOf(trial, report)] : [];
+  });
+  return matrixSummaryOf(specName, trials, results);
+}
+
+export function writeSummary(directory: string, summary: MatrixSummary): void {
+  writeFileAtomic.sync(path.join(directory, SUMMARY_FILE), `${JSON.stringify(summary, null, 2)}\n`);
+}

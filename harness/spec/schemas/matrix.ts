@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { list, mistake, numeric, positiveInteger, section, shorthand, text } from '../fields.js';
+import { agentSchema, type AgentConfig } from './agent.js';
+
+export const MAX_TRIALS = 1000;
+
+/** The spec's keys that make many runs of it. */
+export interface MatrixKeys {
+  trials: number;
+  parallelTrials: number;
+  matrix: { agents: Record<string, AgentConfig>; models: string[]; skills: Record<string, string[]> };
+}
+
+/** A mapping whose keys the user chooses. They become parts of file names. */
+function byName<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
+  return z.record(z.string(), value).transform((entries, context) => {
+    for (const name of Object.keys(entries).filter((key) => !/^\w[\w.-]{0,39}$/.test(key)))
+      mistake(context, 'is not a usable name', 'Use up to 40 letters, digits, dots and dashes.', name);
+    return entries;
+  });
+}
+
+export function matrixKeys(root: string): { [Key in keyof MatrixKeys]: z.ZodType<MatrixKeys[Key]> } {
+  const fromList = (raw: unknown): unknown =>
+    Array.isArray(raw) && raw.every((name) => name === null || typeof name === 'string')
+      ? Object.fromEntries(raw.filter(Boolean).map((name) => [name, name]))
+      : raw;
+  const skillSet = z.preprocess((raw) => raw ?? [], list(text));
+  return {
+    trials: numeric(z.number().int().min(1).max(MAX_TRIALS)).default(1),
+    parallelTrials: positiveInteger.default(2),
+    matrix: section({
+      agents: z.preprocess(fromList, byName(shorthand('provider', agentSchema(root)))).default({}),
+      models: list(text),
+      skills: byName(skillSet).default({}),
+    }).prefault({}),
+  };
+}

@@ -1,0 +1,47 @@
+import path from 'node:path';
+import type { Reporter, TestModule, Vitest } from 'vitest/node';
+import { matrixLabel, readMatrix, storedSummary, SUMMARY_FILE, writeSummary } from '../loop/matrix-directory.js';
+import { newRunFolder } from '../loop/run-directory.js';
+import { matrixSummaryOf } from '../report/matrix-summary.js';
+import { matrixText } from '../report/matrix-text.js';
+import type { TrialNote } from './protocol.js';
+import { PROJECT_NAME, type Specs } from './specs.js';
+
+/** Sums up each matrix, from the trials that ran here or from the shards' blob reports. */
+export class MatrixReporter implements Reporter {
+  constructor(
+    private readonly specs: Specs,
+    private readonly vitest: Vitest,
+  ) {}
+
+  /** Each shard may have had the project in a folder of its own, which would show in every reporter's names. */
+  onInit(): void {
+    for (const file of this.vitest.state.blobs?.files ?? []) {
+      if (file.projectName === PROJECT_NAME) file.filepath = path.resolve(this.vitest.config.root, file.name);
+    }
+  }
+
+  onTestRunEnd(modules: readonly TestModule[]): void {
+    const notes = modules.flatMap((module) => module.meta().trial ?? []);
+    for (const specFile of new Set(notes.map((note) => note.specFile)))
+      this.#sumUp(notes.filter((note) => note.specFile === specFile));
+  }
+
+  #sumUp(notes: TrialNote[]): void {
+    const [{ specName, planned, directory: own }] = notes as [TrialNote];
+    const isMerge = this.vitest.state.blobs !== undefined;
+    const record = isMerge ? undefined : readMatrix(own);
+    // A continued matrix may have trials that a filter left out this time.
+    const earlier = record ? storedSummary(own, record).trials : [];
+    const summary = matrixSummaryOf(specName, planned, [...earlier, ...notes.map(({ result }) => result)]);
+    const directory = isMerge ? newRunFolder({ runs: this.specs.runs[0]! }, matrixLabel(specName)) : own;
+    writeSummary(directory, summary);
+    // Standard output may be a report.
+    const print = (text: string): void => void this.vitest.logger.errorStream.write(`\n${text}\n`);
+    print(`${matrixText(summary)}\nThe summary is in ${path.join(directory, SUMMARY_FILE)}`);
+    if (isMerge && summary.trials.length < planned.length) {
+      print(`The reports lack trials of ${specName}. Merge the blob of every shard.`);
+      process.exitCode = 1;
+    }
+  }
+}
