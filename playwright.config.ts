@@ -25,7 +25,7 @@ export default defineConfig({
     baseURL: app?.url,
     ignoreHTTPSErrors: true,
     storageState: app?.smoke.defaults.requiresWallet ? app.wallet : undefined,
-    launchOptions: { executablePath: app?.chromium },
+    launchOptions: app?.chromium,
     screenshot: app?.smoke.artifacts.screenshots ? 'only-on-failure' : 'off',
     trace: app?.smoke.artifacts.traces ? 'retain-on-failure' : 'off',
   },

@@ -56,7 +56,8 @@ test('rounds share a browser, which is started again if it died, and an ordinary
   const check = rounds(project, warm);
   const passes = async () => (await check()).outcomes.every(({ status }) => status === 'pass');
 
-  const { browser } = await warm.browser.get(project.env);
+  const { browser, launch } = await warm.browser.get(project.env);
+  expect(launch.args).toEqual([expect.stringMatching(/^--disable-features=\S*HttpsUpgrades\S*,WebUIOmniboxPopup/)]);
   expect(await passes()).toBe(true);
   expect(isAlive(project.read('pid'))).toBe(false);
   expect((await warm.browser.get(project.env)).browser).toBe(browser);

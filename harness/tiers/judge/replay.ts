@@ -49,7 +49,7 @@ export function replay(
     const app = {
       smoke: quiet,
       url: origin,
-      chromium: (await stage.context.warm.browser.get(env)).executablePath,
+      chromium: (await stage.context.warm.browser.get(env)).launch,
       wallet: chain && walletFor(chain, origin),
     };
     const files = copies.map(({ file }) => file);

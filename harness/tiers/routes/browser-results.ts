@@ -42,7 +42,7 @@ export async function runInBrowser(smoke: Smoke, server: DevServer, context: Tie
 
 async function runUserTests(served: App, server: DevServer, context: TierContext): Promise<Outcome[]> {
   const { spec, env, redactor, logs, tree, warm } = context;
-  const app = { ...served, chromium: (await warm.browser.get(env)).executablePath };
+  const app = { ...served, chromium: (await warm.browser.get(env)).launch };
   const signal = AbortSignal.any([context.signal, server.ended]);
   server.wasActedOn = true;
   let report: PlaywrightReport;

@@ -11,16 +11,24 @@ import { clip, oneLine, plain } from '../../system/text.js';
 const NAMES_ON_PATH = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome'];
 const INSTALL = 'Run `npx playwright install --with-deps chromium`, or set HARNESS_CHROMIUM to a Chromium or Chrome.';
 
-export interface Chromium {
+/** Each new context would load two pages for an address bar that nobody sees, and each visit start a spare process. */
+const UNUSED_FEATURES = ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'SpareRendererForSitePerProcess'];
+
+export interface Launch {
   executablePath: string;
+  args: string[];
+}
+
+export interface Chromium {
+  launch: Launch;
   browser: Browser;
 }
 
 /** The path of a Chromium that was just seen to start. */
 export async function findChromium(env: Environment): Promise<string> {
-  const { executablePath, browser } = await startChromium(env);
+  const { launch, browser } = await startChromium(env);
   await browser.close();
-  return executablePath;
+  return launch.executablePath;
 }
 
 /** Starts the first Chromium that will. */
@@ -36,21 +44,32 @@ export async function startChromium(env: Environment): Promise<Chromium> {
       INSTALL,
     );
   }
+  const args = await leanArguments();
   const failures: string[] = [];
   for (const executablePath of candidates) {
-    const browser = await launchChromium(executablePath, env).catch(
+    const browser = await launchChromium({ executablePath, args }, env).catch(
       (error: unknown) => void failures.push(`${executablePath}: ${clip(plain(messageOf(error)), 1000)}`),
     );
-    if (browser) return { executablePath, browser };
+    if (browser) return { launch: { executablePath, args }, browser };
   }
   throw infrastructure('Chromium does not start.', INSTALL, failures.join('\n'));
 }
 
+/**
+ * Chromium reads only the last `--disable-features`, so ours must repeat Playwright's own. Playwright tells those only
+ * in the error of a launch that failed, so one is made to fail.
+ */
+async function leanArguments(): Promise<string[]> {
+  const log = await launchChromium({ executablePath: '/usr/bin/false', args: [] }, {}).then(() => '', messageOf);
+  const [own] = /--disable-features=\S+/.exec(plain(log)) ?? [];
+  return own ? [[own, ...UNUSED_FEATURES].join(',')] : [];
+}
+
 /** Signals are ours to handle: the run must unwind before its browser goes. */
-async function launchChromium(executablePath: string, env: Environment): Promise<Browser> {
+async function launchChromium(launch: Launch, env: Environment): Promise<Browser> {
   const { chromium } = await import('@playwright/test');
   return chromium.launch({
-    executablePath,
+    ...launch,
     env,
     timeout: 60_000,
     handleSIGINT: false,

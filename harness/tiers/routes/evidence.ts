@@ -36,7 +36,16 @@ export async function keepEvidence(
   if (artifacts.consoleErrors && errors) await keep('console', 'console.log', (file) => writeFile(file, errors));
   if (artifacts.screenshots && seen && !(await mayShowKey(tab, context)))
     await keep('screenshot', 'screenshot.png', (file) => tab.page.screenshot({ path: file }));
-  if (artifacts.traces) await keep('trace', 'trace.zip', (file) => tab.context.tracing.stop({ path: file }));
+  const endTrace = async (file: string): Promise<void> => {
+    // An action is what puts a snapshot of the page into the trace.
+    if (seen)
+      await tab.page
+        .locator('body')
+        .isVisible()
+        .catch(() => {});
+    await tab.context.tracing.stop({ path: file });
+  };
+  if (artifacts.traces) await keep('trace', 'trace.zip', endTrace);
   return attachments;
 }
 

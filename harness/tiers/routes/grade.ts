@@ -54,7 +54,9 @@ function defectOf(check: RouteCheck, sight: Sight, { path }: Route, smoke: Smoke
     }
     default:
       if (sight.status === undefined) return { message: `${path} did not load.`, details: sight.navigationError };
-      if (!isOnApp(sight)) return { message: `${path} leads away from the app, to ${sight.finalUrl}.` };
+      // For an error with no body, the browser shows a page of its own.
+      if (!isOnApp(sight) && sight.status < 400)
+        return { message: `${path} leads away from the app, to ${sight.finalUrl}.` };
       return unless(sight.status < 400, `answered with status ${sight.status}`);
   }
 }

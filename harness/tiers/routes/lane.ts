@@ -106,7 +106,7 @@ export class Lane {
     const work = async (): Promise<Visit | undefined> => {
       await tab.resize(kind === 'phone' ? PHONE : DESKTOP);
       if (smoke.artifacts.traces) await tab.context.tracing.start({ title: route.path, snapshots: true });
-      const sight = await look(tab.page, { url, route, smoke, isLast });
+      const sight = await look(tab, { url, route, smoke, isLast });
       return sight && { outcomes: await grade(tab, sight), route: resultOf(sight, route, smoke) };
     };
     // The longest that all the waits of one load can add up to, and time to inspect it.

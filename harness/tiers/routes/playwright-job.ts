@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import type { Wallet } from '../chain/exposure.js';
+import type { Launch } from './chromium.js';
 
 export const JOB_VARIABLE = 'HARNESS_PLAYWRIGHT_JOB';
 
@@ -11,7 +12,7 @@ export interface PlaywrightJob {
   outputDir: string;
   report: string;
   /** Absent while the tests are only listed. */
-  app?: { smoke: Smoke; url: string; chromium: string; wallet?: Wallet };
+  app?: { smoke: Smoke; url: string; chromium: Launch; wallet?: Wallet };
   timeoutMs: number;
 }
 

@@ -45,6 +45,11 @@ export class Tab {
     });
   }
 
+  /** A route that shows no document, such as a download, leaves the tab where it was. */
+  get url(): string {
+    return this.page.url() === this.#origin + BLANK_PATH ? 'about:blank' : this.page.url();
+  }
+
   responds(): Promise<boolean> {
     return this.page.evaluate(() => true).catch(() => false);
   }
@@ -58,18 +63,34 @@ export class Tab {
     if (this.page.viewportSize()?.width !== viewport.width) await this.page.setViewportSize(viewport);
   }
 
+  /**
+   * Waits until the document is parsed, and throws if it is not. `page.goto` will not do: if its context is closed
+   * while it is being traced, Playwright throws where nothing can catch it.
+   */
+  async navigate(url: string, timeout: number): Promise<void> {
+    const started = this.devtools.send('Page.navigate', { url: new URL(url).href }).then(({ errorText }) => {
+      if (errorText) throw new Error(`${errorText} at ${url}`);
+    });
+    await Promise.all([this.page.waitForEvent('domcontentloaded', { timeout }), started]);
+  }
+
+  /** While a navigation waits for its answer, the page cannot be read. */
+  async stopLoading(): Promise<void> {
+    this.spoil();
+    // The browser's own error page refuses.
+    await this.devtools.send('Page.stopLoading').catch(() => {});
+  }
+
+  /** Calls a function in the page. Unlike Playwright's own, it adds no snapshot to the trace, and so is cheap to repeat. */
+  call<Args extends unknown[], Result>(work: (...args: Args) => Result, ...args: Args): Promise<Awaited<Result>> {
+    return this.#evaluate(`(${work.toString()})(...${JSON.stringify(args)})`) as Promise<Awaited<Result>>;
+  }
+
   /** Runs a script that sees the page's elements, but shares no object with the app's code. */
   async evaluateApart(expression: string): Promise<unknown> {
     const { frameTree } = await this.devtools.send('Page.getFrameTree');
     const world = await this.devtools.send('Page.createIsolatedWorld', { frameId: frameTree.frame.id });
-    const { result, exceptionDetails } = await this.devtools.send('Runtime.evaluate', {
-      expression,
-      contextId: world.executionContextId,
-      awaitPromise: true,
-      returnByValue: true,
-    });
-    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
-    return result.value;
+    return this.#evaluate(expression, world.executionContextId);
   }
 
   /** Makes the next visit to `url` a first visit, and says whether that could be done. */
@@ -90,7 +111,7 @@ export class Tab {
         this.context.clearCookies(),
         mustForgetResponses && this.devtools.send('Network.clearBrowserCache'),
       ]);
-      await this.page.evaluate(resetWindow, wallet?.origins[0]?.localStorage ?? []);
+      await this.call(resetWindow, wallet?.origins[0]?.localStorage ?? []);
       return !this.#isSpoilt;
     } catch {
       return false;
@@ -99,6 +120,13 @@ export class Tab {
 
   async close(): Promise<void> {
     await this.context.close().catch(() => {});
+  }
+
+  async #evaluate(expression: string, contextId?: number): Promise<unknown> {
+    const request = { expression, contextId, awaitPromise: true, returnByValue: true };
+    const { result, exceptionDetails } = await this.devtools.send('Runtime.evaluate', request);
+    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
+    return result.value;
   }
 
   async #showBlank(origin: string): Promise<void> {

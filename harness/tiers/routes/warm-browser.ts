@@ -7,7 +7,7 @@ import { Tab } from './tab.js';
 
 /** Opening a tab costs as much as visiting a few routes. */
 const ROUTES_PER_TAB = 4;
-const RESTOCK_AFTER_MS = 250;
+const RESTOCK_AFTER_MS = 1000;
 
 /** How many routes are visited at once. Much of a visit is waiting, so even two cores gain from two. */
 export function lanesFor({ routes }: Smoke): number {
