@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   clean: async () => (await import('./clean-command.js')).cleanCommand,
   extend: async () => (await import('./run-command.js')).runCommand,
   promote: async () => (await import('./promote-command.js')).promoteCommand,
+  report: async () => (await import('./report-command.js')).reportCommand,
   run: async () => (await import('./run-command.js')).runCommand,
   status: async () => (await import('./status-command.js')).statusCommand,
   validate: async () => (await import('./validate-command.js')).validateCommand,

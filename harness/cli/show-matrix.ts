@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Job } from '../loop/job.js';
-import { matrixDirectoryFor, SUMMARY_FILE, writeSummary } from '../loop/matrix-directory.js';
+import { matrixDirectoryFor, SUMMARY_PAGE, writeSummary } from '../loop/matrix-directory.js';
 import type { Matrix } from '../loop/matrix.js';
 import { argsOf } from '../loop/same-again.js';
 import { EXIT_CODES } from '../report/events.js';
@@ -8,6 +8,7 @@ import { matrixSummaryOf } from '../report/matrix-summary.js';
 import { matrixText } from '../report/matrix-text.js';
 import { plainProgress } from '../report/progress-lines.js';
 import { shellWord } from '../system/text.js';
+import { tellGitHubOfMatrix } from '../vitest/github.js';
 import { launchTrial } from '../vitest/launch-trial.js';
 import { Slots } from '../vitest/slots.js';
 
@@ -31,8 +32,9 @@ export async function showMatrix(job: Job, { trials, parallel }: Matrix, signal:
   );
   const summary = matrixSummaryOf(job.spec.name, trials, results.flat());
   writeSummary(directory, summary);
+  tellGitHubOfMatrix(process.env, summary);
   const again = ['npx', 'harness', 'run', ...argsOf(job), '--continue', directory].map(shellWord).join(' ');
-  console.log(`\n${matrixText(summary)}\n  summary    ${path.join(directory, SUMMARY_FILE)}`);
+  console.log(`\n${matrixText(summary)}\n  summary    ${path.join(directory, SUMMARY_PAGE)}`);
   if (summary.exitCode === EXIT_CODES.infrastructure) console.log(`  the rest   ${again}`);
   return signal.aborted ? EXIT_CODES.cancelled : summary.exitCode;
 }

@@ -3,6 +3,7 @@ import { continuedTrial } from '../loop/matrix.js';
 import { EXIT_CODES } from '../report/events.js';
 import { summaryOf } from '../report/summary.js';
 import { Abort } from '../system/abort.js';
+import { tellGitHub } from '../vitest/github.js';
 import { launchLoop } from '../vitest/launch.js';
 import { cancelOnSignals } from './signals.js';
 import { terminalProgress } from './terminal.js';
@@ -18,5 +19,6 @@ export async function showRun(specPath: string, options: JobOptions): Promise<nu
   const progress = terminalProgress(job instanceof Abort ? '' : job.spec.name, process.stderr);
   const verdict = await launchLoop(job, { env, signal, onProgress: progress.show }).finally(progress.close);
   (verdict.report ? process.stdout : process.stderr).write(`${verdict.report ? '\n' : ''}${summaryOf(verdict)}\n`);
+  tellGitHub(env, specPath, verdict);
   return EXIT_CODES[verdict.ending.kind];
 }

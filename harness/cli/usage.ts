@@ -13,6 +13,8 @@ export const USAGE = `Usage:
       Run Tier 3 alone. --frozen only replays recordings, here and in validate; --rejudge ignores them.
   harness status [RUN] [--json]
       Say whether a run is alive, what passes, and what comes next.
+  harness report [RUN] [--no-open]
+      Open a run's HTML report, or a matrix's summary.
   harness approve [RUN]
       Approve the result of a run that waits at its "humanGate".
   harness promote RUN DEST [--force]

@@ -3,6 +3,7 @@ import type { Role } from '../report/events.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 import { describeUsage } from '../spec/usage.js';
 import { confineGit, type Environment } from '../system/environment.js';
+import type { Activity } from './activity.js';
 import type { Audit } from './audit.js';
 import { sandboxFor } from './confinement.js';
 import { agentEnvironment } from './environments.js';
@@ -16,16 +17,17 @@ export interface Question {
   /** Files outside its workspace that a sandboxed agent may read. */
   visible: string[];
   audit?: Audit;
+  activity?: Activity;
   env?: Environment;
 }
 
 /** Has an agent work, contained as its configuration asks. What it used is recorded however the turn ends. */
 export async function askAgent(
   run: Run,
-  { role, config, turn, visible, audit, env }: Question,
+  { role, config, turn, visible, audit, activity, env }: Question,
 ): Promise<TurnResult & { lastWords: string }> {
   const { spec, journal, surroundings } = run;
-  const watch = new TurnWatch(run, audit);
+  const watch = new TurnWatch(run, audit, activity);
   const startedAt = performance.now();
   const durationMs = (): number => Math.round(performance.now() - startedAt);
   let interrupted: true | undefined;

@@ -20,6 +20,7 @@ const MAX_EVIDENCE_BYTES = 20_000;
 /** Checks the workspace, and records the outcomes with the prompt that would repair them. */
 export async function check(run: Run): Promise<void> {
   const { job, journal } = run;
+  const startedAt = performance.now();
   let validation: Validation = { outcomes: [], commandResults: [] };
   const runChecks = async (): Promise<Outcome[]> => (validation = await validate(run)).outcomes;
   const result: AttemptResult = job.validate
@@ -35,6 +36,7 @@ export async function check(run: Run): Promise<void> {
     type: 'checked',
     commit,
     tree: commit && (await run.history.treeOf(commit)),
+    durationMs: Math.round(performance.now() - startedAt),
     validation: { ...validation, outcomes },
     repairPrompt: result.repairPrompt && run.redactor.redact(result.repairPrompt),
   });

@@ -8,7 +8,13 @@ import { snapshot } from './survey.js';
 export async function conclude(run: Run, ending: Ending): Promise<Verdict> {
   await run.close();
   const tree = run.journal.state.head && (await snapshot(run).catch(() => undefined));
-  return verdictOf(run, run.journal.finish(ending, tree));
+  const report = run.journal.finish(ending, tree);
+  // `validate` is meant to be quick, so `harness report` makes its page.
+  if (!run.job.validate) {
+    const { writeHtmlReport } = await import('./html-report.js');
+    await writeHtmlReport(run.directory, run.journal.state, run.redactor).catch(console.error);
+  }
+  return verdictOf(run, report);
 }
 
 export function verdictOf({ wholeJob, journal }: Run, report: Report): Verdict {

@@ -1,8 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
+import { HTML_FILE } from '../report/cross-run-logs.js';
 import { FORMAT_VERSION } from '../report/events.js';
+import { matrixPage } from '../report/html/matrix-page.js';
 import { matrixSummaryOf, type MatrixSummary } from '../report/matrix-summary.js';
 import { stateOf } from '../report/replay-log.js';
 import { reportOf, type Report } from '../report/report.js';
@@ -20,7 +22,7 @@ import { newRunFolder } from './run-directory.js';
 import { argsOf } from './same-again.js';
 import { findRun, labelOf, listRuns, MATRIX_FILE } from './stored-run.js';
 
-export const SUMMARY_FILE = 'summary.json';
+export const SUMMARY_PAGE = 'summary.html';
 
 const recordSchema = z.object({
   formatVersion: z.literal(FORMAT_VERSION),
@@ -76,5 +78,9 @@ export function storedSummary(directory: string, { specName, trials }: MatrixRec
 }
 
 export function writeSummary(directory: string, summary: MatrixSummary): void {
-  writeFileAtomic.sync(path.join(directory, SUMMARY_FILE), `${JSON.stringify(summary, null, 2)}\n`);
+  writeFileAtomic.sync(path.join(directory, 'summary.json'), `${JSON.stringify(summary, null, 2)}\n`);
+  const linked = summary.trials
+    .map(({ name }) => name)
+    .filter((name) => existsSync(path.join(directory, name, HTML_FILE)));
+  writeFileAtomic.sync(path.join(directory, SUMMARY_PAGE), matrixPage(summary, linked));
 }

@@ -9,6 +9,7 @@ import { remove } from '../system/scratch.js';
 import { clip, plain } from '../system/text.js';
 import { recordTurn } from '../workspace/recording.js';
 import { vendorContext } from '../workspace/vendor.js';
+import { Activity } from './activity.js';
 import { askAgent } from './ask-agent.js';
 import { Audit } from './audit.js';
 import { forAgent } from './conceal.js';
@@ -56,6 +57,7 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
     allowed: [promptFile, run.path('cache', 'generator'), ...evidence, ...(home ? [home] : [])],
     forbiddenCommands: spec.constraints.forbiddenCommands,
   });
+  const activity = new Activity();
   const model = modelFor(config, state.leg);
   const earlier = state.leg?.attempts.at(-1);
   // A stronger agent starts afresh: the conversation that stalled would only lead it the same way.
@@ -68,17 +70,22 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
     turn: { prompt, promptFile, workspace, log, model, resume, receipt: receiptFile(run) },
     visible: evidence,
     audit,
+    activity,
   });
   // The agent's words stay out of the log until the scan of its files has found the secrets that they may hold.
   journal.record({ type: 'turn-returned', ...result, summary: result.ending, lastWords: '' });
-  await commitTurn(run, { ...result, output });
+  await commitTurn(run, { ...result, output, activity });
+}
+
+interface Said {
+  summary: string;
+  lastWords: string;
+  output: string;
+  activity: Activity;
 }
 
 /** Commits the turn whose agent has returned. `said` is lost if the harness died in between. */
-export async function commitTurn(
-  run: Run,
-  said?: { summary: string; lastWords: string; output: string },
-): Promise<void> {
+export async function commitTurn(run: Run, said?: Said): Promise<void> {
   const { workspace, history, journal } = run;
   const { first, latest, returned } = journal.state.openTurn!;
   const { ending, summary, exitCode, durationMs, lastWords, session } = { ...returned!, ...said };
@@ -99,7 +106,8 @@ export async function commitTurn(
   const files = (await history.changes(first.tree, tree)).slice(0, MAX_FILES_LISTED).map(({ file }) => file);
   const commit = await history.commit(tree, `Attempt ${journal.attempt}`);
   const result = run.redactor.redactValues({ ending, summary, exitCode, durationMs, lastWords, session });
-  journal.record({ type: 'turn-finished', commit, changed, files, blocked, ...result });
+  const activity = said?.activity.entries((text) => run.redactor.redact(text)) ?? [];
+  journal.record({ type: 'turn-finished', commit, changed, files, activity, blocked, ...result });
   await history.lendTo(workspace);
 }
 

@@ -2,6 +2,7 @@ import type { AgentEvent } from '../agents/agent.js';
 import { msInBudget, usageInBudget } from '../report/state.js';
 import { UNKNOWN_USAGE, type Usage } from '../spec/usage.js';
 import { clip, plain } from '../system/text.js';
+import type { Activity } from './activity.js';
 import type { Audit } from './audit.js';
 import { capReached } from './budget.js';
 import type { Run } from './run.js';
@@ -23,6 +24,7 @@ export class TurnWatch {
   constructor(
     private readonly run: Run,
     private readonly audit?: Audit,
+    private readonly activity?: Activity,
   ) {
     const { state } = run.journal;
     this.#earlier = usageInBudget(state);
@@ -38,6 +40,7 @@ export class TurnWatch {
     const { journal, redactor, surroundings } = this.run;
     const event = redactor.redactValues(raw);
     this.audit?.observe(event);
+    this.activity?.observe(event);
     surroundings.onEvent({ type: 'agent', attempt: journal.attempt, event });
     if (event.type === 'tool-call') journal.activity(`${event.name} ${event.command ?? event.paths.join(' ')}`);
     if (event.type === 'text' && event.text.trim())

@@ -13,13 +13,13 @@ export interface ChainReport {
   sweep: NonNullable<EventOf<'chain-closed'>['sweep']> | null;
 }
 
-export function chainReportOf({ chain, attempts }: RunState): ChainReport | null {
+export function chainReportOf({ chain, verdict }: RunState): ChainReport | null {
   if (!chain.opened) return null;
   return {
     network: chain.opened.network,
     standIn: chain.opened.network === 'simulated',
     signer: chain.funded?.signer ?? null,
-    assertions: attempts.at(-1)?.checked?.validation.chain ?? [],
+    assertions: verdict?.validation.chain ?? [],
     sweep: chain.closed?.sweep ?? null,
   };
 }

@@ -6,6 +6,7 @@ import { literal } from './markdown.js';
 import type { Report } from './report.js';
 import { attemptsSpent, type RunState } from './state.js';
 
+export const HTML_FILE = 'report.html';
 export const REPORT_FILE = 'reports/report.json';
 
 /** An event's line in `harness.log.jsonl`, under the names that hedera-harness's users already parse. */

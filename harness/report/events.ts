@@ -28,6 +28,7 @@ const auditFindingSchema = z.object({
   path: z.string().optional(),
 });
 const roleSchema = z.enum(['generator', 'judge']);
+const activitySchema = z.object({ atMs: z.number(), kind: z.enum(['tool-call', 'text']), text: z.string() });
 const turnResultSchema = z.object({
   session: z.object({ id: z.string(), totals: usageSchema.optional() }).optional(),
   lastWords: z.string(),
@@ -100,6 +101,7 @@ const bodySchema = z.discriminatedUnion('type', [
     changed: z.boolean(),
     /** The first of the files that it changed. */
     files: z.array(z.string()),
+    activity: z.array(activitySchema),
     /** The agent's reason for giving up. */
     blocked: z.string().optional(),
   }),
@@ -108,6 +110,7 @@ const bodySchema = z.discriminatedUnion('type', [
     /** Both are absent under `validate`. */
     commit: z.string().optional(),
     tree: z.string().optional(),
+    durationMs: z.number(),
     validation: validationSchema,
     repairPrompt: z.string().optional(),
   }),
@@ -147,6 +150,7 @@ const keySchema = z.object({
 
 export const eventSchema = z.intersection(keySchema, bodySchema);
 
+export type ActivityEntry = z.output<typeof activitySchema>;
 export type AuditFinding = z.output<typeof auditFindingSchema>;
 export type Role = z.output<typeof roleSchema>;
 export type Ending = z.output<typeof endingSchema>;

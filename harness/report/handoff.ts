@@ -1,9 +1,9 @@
 import { evidenceOf, failed, holds } from '../spec/check.js';
 import { describeUsage } from '../spec/usage.js';
-import { clip, count, duration, firstFew, firstLines, indent, plain } from '../system/text.js';
-import type { Ending } from './events.js';
-import { literal } from './markdown.js';
+import { count, duration, firstFew, firstLines } from '../system/text.js';
+import { codeBlock, literal } from './markdown.js';
 import { nextCommand } from './next-command.js';
+import { reasonOf } from './reason.js';
 import type { Report } from './report.js';
 import { isDone, type Attempt, type RunState } from './state.js';
 
@@ -11,22 +11,6 @@ export const HANDOFF_FILE = 'handoff.md';
 
 const MAX_LISTED = 100;
 const MAX_EXPLAINED = 20;
-
-const OPENINGS: Record<Ending['kind'], string> = {
-  passed: 'Every check passes.',
-  failed: 'Some checks do not pass.',
-  'bad-spec': 'The spec has a mistake.',
-  infrastructure: 'The run was aborted before it reached a verdict.',
-  blocked: 'The agent gave up.',
-  escalated: 'The run stopped, since its attempts made no progress.',
-  'awaiting-approval': 'Every check passes, and the result waits for approval.',
-  cancelled: 'The run was cancelled before it reached a verdict.',
-};
-
-/** Text from a user, an app or an agent, as a code block that nothing in it can end. */
-function block(text: string, maxBytes: number): string {
-  return indent(clip(plain(text).trim(), maxBytes));
-}
 
 function bullets(items: string[]): string {
   return firstLines(
@@ -43,7 +27,7 @@ export function handoffOf(state: RunState, report: Report): string {
     'What passes': [bullets(report.checks.filter(holds).map(({ id }) => literal(id)))],
     'What still fails': failing(report),
     'What needs a person': forAPerson(state, report),
-    'To go on': [block(nextCommand(state), Infinity)],
+    'To go on': [codeBlock(nextCommand(state), Infinity)],
   };
   const facts = [
     `Run: ${literal(report.runDirectory)}`,
@@ -57,7 +41,7 @@ export function handoffOf(state: RunState, report: Report): string {
     body.filter(Boolean).join('\n\n') || 'Nothing.',
   ]);
   const heading = `# ${literal(report.specName)}: ${report.ending.kind}`;
-  return `${[heading, OPENINGS[report.ending.kind], bullets(facts), ...parts].join('\n\n')}\n`;
+  return `${[heading, reasonOf(report), bullets(facts), ...parts].join('\n\n')}\n`;
 }
 
 function asked(state: RunState): string[] {
@@ -72,7 +56,7 @@ function asked(state: RunState): string[] {
           `${literal(increment.file)}: ${literal(increment.title)}${isDone(state, increment) ? ' (built)' : ''}`,
       ),
     ]),
-    ...(brief ? [`${literal(brief.file)} reads:`, block(brief.prd, 3000)] : []),
+    ...(brief ? [`${literal(brief.file)} reads:`, codeBlock(brief.prd, 3000)] : []),
   ];
 }
 
@@ -99,7 +83,7 @@ function attemptOf({ number, started, turn, checked, rolledBack }: Attempt, { ro
       ...(rolledBack ? ['It was rolled back; its commit is still in the history'] : []),
       ...line('Afterwards the user edited', edited),
     ]),
-    ...(turn.lastWords ? ['Its last message, which is its own claim:', block(turn.lastWords, 800)] : []),
+    ...(turn.lastWords ? ['Its last message, which is its own claim:', codeBlock(turn.lastWords, 800)] : []),
   ].join('\n\n');
 }
 
@@ -107,7 +91,9 @@ function failing({ checks }: Report): string[] {
   const failures = checks.filter(failed);
   const notRun = checks.filter(({ status }) => status === 'not-run').map(({ id }) => literal(id));
   return [
-    ...failures.slice(0, MAX_EXPLAINED).map((each) => `### ${literal(each.id)}\n\n${block(evidenceOf(each), 1500)}`),
+    ...failures
+      .slice(0, MAX_EXPLAINED)
+      .map((each) => `### ${literal(each.id)}\n\n${codeBlock(evidenceOf(each), 1500)}`),
     bullets(failures.slice(MAX_EXPLAINED).map(({ id }) => literal(id))),
     notRun.length > 0 ? `Not run: ${firstFew(notRun, 20)}` : '',
   ];
@@ -126,5 +112,5 @@ function forAPerson({ plan }: RunState, { ending, checks, warnings }: Report): s
     ...plan.definitionOfDone.map((item) => `Confirm, since no check does: ${literal(item)}`),
     ...warnings.map(literal),
   ];
-  return [ending.message ? block(ending.message, 4000) : '', bullets(items)];
+  return [ending.message ? codeBlock(ending.message, 4000) : '', bullets(items)];
 }

@@ -1,5 +1,5 @@
 import type { Trial } from '../spec/trials.js';
-import { totalUsage, type Usage } from '../spec/usage.js';
+import { totalTokens, totalUsage, type Usage } from '../spec/usage.js';
 import { EXIT_CODES, FORMAT_VERSION } from './events.js';
 import { confidenceInterval, passAllK, passAtK, spreadOf, type Spread } from './statistics.js';
 import { reachedVerdict, type TrialResult } from './trial-result.js';
@@ -72,8 +72,6 @@ function cellSummaryOf(name: string, planned: Trial[], byName: Map<string, Trial
   const green = graded.filter(({ ending }) => ending.kind === 'passed');
   const forEachK = (chance: typeof passAtK): number[] =>
     graded.map((_, index) => chance(green.length, graded.length, index + 1));
-  const tokensOf = ({ usage: { inputTokens, outputTokens } }: TrialResult): number | null =>
-    inputTokens === null || outputTokens === null ? null : inputTokens + outputTokens;
   return {
     name,
     planned: planned.length,
@@ -86,7 +84,7 @@ function cellSummaryOf(name: string, planned: Trial[], byName: Map<string, Trial
     passAtK: forEachK(passAtK),
     passAllK: forEachK(passAllK),
     attemptsToGreen: spreadOf(green.map(({ attempts }) => attempts)),
-    tokens: spreadOf(graded.map(tokensOf)),
+    tokens: spreadOf(graded.map(({ usage }) => totalTokens(usage))),
     costUsd: spreadOf(graded.map(({ usage }) => usage.costUsd)),
     durationMs: spreadOf(graded.map(({ durationMs }) => durationMs)),
     models: [...new Set(graded.flatMap(({ models }) => models))],

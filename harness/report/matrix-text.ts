@@ -1,4 +1,4 @@
-import { describeUsage } from '../spec/usage.js';
+import { describeCost, describeUsage } from '../spec/usage.js';
 import { count, duration, firstFew, firstLines, oneLine, plain } from '../system/text.js';
 import type { CellSummary, MatrixSummary } from './matrix-summary.js';
 import type { Spread } from './statistics.js';
@@ -24,7 +24,7 @@ export function figuresOf(cell: CellSummary): Record<string, string> {
     [`pass^${SHOWN_K}`]: ofK(cell.passAllK),
     attempts: cell.attemptsToGreen?.mean.toFixed(1) ?? '-',
     tokens: mean(cell.tokens, (tokens) => Math.round(tokens).toLocaleString('en-US')),
-    cost: mean(cell.costUsd, (cost) => `$${cost.toFixed(2)}`),
+    cost: mean(cell.costUsd, describeCost),
     time: mean(cell.durationMs, duration),
     aborted: String(cell.aborted.length),
     model: oneLine(models.join(', ') || asked, 60),

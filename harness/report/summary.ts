@@ -4,22 +4,11 @@ import type { SemanticResult } from '../spec/results.js';
 import { describeUsage } from '../spec/usage.js';
 import { count, duration, firstLines, indent, plain } from '../system/text.js';
 import { describeChain } from './chain.js';
-import { REPORT_FILE } from './cross-run-logs.js';
-import type { Ending } from './events.js';
+import { HTML_FILE, REPORT_FILE } from './cross-run-logs.js';
 import { HANDOFF_FILE } from './handoff.js';
+import { HEADLINES } from './reason.js';
 import type { Report } from './report.js';
 import type { Verdict } from './verdict.js';
-
-const HEADLINES: Record<Ending['kind'], string> = {
-  passed: 'PASSED',
-  failed: 'FAILED',
-  'bad-spec': 'BAD SPEC',
-  infrastructure: 'ABORTED',
-  blocked: 'BLOCKED',
-  escalated: 'ESCALATED',
-  'awaiting-approval': 'AWAITING APPROVAL',
-  cancelled: 'CANCELLED',
-};
 
 /** What the command line prints at the end: the evidence, then the verdict, which is what stays on the screen. */
 export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
@@ -50,7 +39,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     ),
     ending.message,
     [
-      `${HEADLINES[ending.kind]} ${report.specName}: ${tally.join(', ')}${describeAttempts(report)}, ${duration(report.durationMs)}`,
+      `${HEADLINES[ending.kind].toUpperCase()} ${report.specName}: ${tally.join(', ')}${describeAttempts(report)}, ${duration(report.durationMs)}`,
       ...(report.history.some(({ provider }) => provider !== 'replay')
         ? [`  usage      ${describeUsage(report.usage)}`]
         : []),
@@ -58,7 +47,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
       ...(report.chainValidation ? [`  chain      ${describeChain(report.chainValidation)}`] : []),
       `  workspace  ${report.workspacePath}`,
       ...(report.branch ? [`  branch     ${report.branch}`] : []),
-      `  report     ${path.join(report.runDirectory, REPORT_FILE)}`,
+      `  report     ${path.join(report.runDirectory, next ? HTML_FILE : REPORT_FILE)}`,
       ...(next ? [`  handoff    ${path.join(report.runDirectory, HANDOFF_FILE)}`, `  to go on   ${next}`] : []),
     ].join('\n'),
   ];

@@ -41,6 +41,13 @@ export function totalUsage(parts: Usage[]): Usage {
 
 export function describeUsage({ inputTokens, cachedTokens, outputTokens, steps, costUsd }: Usage): string {
   const amountOf = (value: number | null): string => value?.toLocaleString('en-US') ?? 'unknown';
-  const cost = costUsd === null ? 'unknown' : `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.1 ? 4 : 2)}`;
-  return `input ${amountOf(inputTokens)} (cached ${amountOf(cachedTokens)}), output ${amountOf(outputTokens)}, steps ${amountOf(steps)}, cost ${cost}`;
+  return `input ${amountOf(inputTokens)} (cached ${amountOf(cachedTokens)}), output ${amountOf(outputTokens)}, steps ${amountOf(steps)}, cost ${describeCost(costUsd)}`;
+}
+
+export function describeCost(costUsd: number | null): string {
+  return costUsd === null ? 'unknown' : `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.1 ? 4 : 2)}`;
+}
+
+export function totalTokens({ inputTokens, outputTokens }: Usage): number | null {
+  return inputTokens === null || outputTokens === null ? null : inputTokens + outputTokens;
 }

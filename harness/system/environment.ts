@@ -6,6 +6,8 @@ const SET_BY_VITEST = /^(VITEST.*|NODE_ENV|TEST|BASE_URL|MODE|DEV|PROD|SSR|FORCE
 const SET_BY_NPM_RUN =
   /^(npm_(package_.*|lifecycle_.*|command|execpath|node_execpath|config_(local_prefix|user_agent|call|package))|INIT_CWD)$/;
 const POINTS_AT_A_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
+/** Files through which a step of GitHub Actions reports, and steers the later steps. */
+const SPEAKS_FOR_THE_JOB = /^GITHUB_(STEP_SUMMARY|OUTPUT|ENV|PATH|STATE)$/;
 const STEERS_THIS_RUN = /^HARNESS_(MAX_ATTEMPTS|TRIALS|CONTINUE|WORKSPACE|AGENT|FROZEN|REJUDGE|NO_CACHE)$/;
 const SECRET_NAME =
   /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASS|PASSWORD|PASSWD|PASSPHRASE|MNEMONIC)(_(HEX|DER|BASE64|PEM|RAW|BASE))?$|^(AWS_BEARER_TOKEN_\w+|ANTHROPIC_CUSTOM_HEADERS)$/i;
@@ -19,7 +21,7 @@ export function without(env: Environment, drop: (name: string) => boolean): Envi
 
 /** The user's environment, less what the tools that started the harness added to it. */
 export function inheritedEnvironment(env: Environment): Environment {
-  const added = [SET_BY_VITEST, SET_BY_NPM_RUN, POINTS_AT_A_REPOSITORY, STEERS_THIS_RUN];
+  const added = [SET_BY_VITEST, SET_BY_NPM_RUN, POINTS_AT_A_REPOSITORY, SPEAKS_FOR_THE_JOB, STEERS_THIS_RUN];
   return { ...without(env, (name) => added.some((pattern) => pattern.test(name))), NO_COLOR: '1' };
 }
 

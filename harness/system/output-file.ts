@@ -1,10 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import type { Redactor } from './redactor.js';
+import { scratchPrefix } from './scratch.js';
 
 const CHUNK_BYTES = 256 * 1024;
 const MAX_LINE_LENGTH = 8 * 1024 * 1024;
@@ -27,7 +26,7 @@ export class OutputFile {
     private readonly redactor: Redactor,
     private readonly onText: (text: string) => void,
   ) {
-    const file = path.join(tmpdir(), `harness-output-${randomUUID()}`);
+    const file = scratchPrefix('output') + randomUUID();
     if (kind === 'fifo') execFileSync('mkfifo', ['-m', '600', file]);
     this.#reader =
       kind === 'fifo' ? openSync(file, constants.O_RDONLY | constants.O_NONBLOCK) : openSync(file, 'wx+', 0o600);

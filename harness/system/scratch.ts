@@ -7,9 +7,13 @@ import { ownTag } from './process-tree.js';
 
 const prefixOf = (tag = ''): string => `harness-${tag.slice(0, 8)}-`;
 
-/** Its name has this process's tag, so that it can be found if we die. */
+/** The start of a temporary path. It has this process's tag, so that it can be found if we die. */
+export function scratchPrefix(purpose: string): string {
+  return path.join(tmpdir(), `${prefixOf(ownTag())}${purpose}-`);
+}
+
 export function makeScratch(purpose: string): string {
-  return realpathSync(mkdtempSync(path.join(tmpdir(), `${prefixOf(ownTag())}${purpose}-`)));
+  return realpathSync(mkdtempSync(scratchPrefix(purpose)));
 }
 
 export async function removeScratchOf(tag: string): Promise<void> {

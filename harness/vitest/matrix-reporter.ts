@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { Reporter, TestModule, Vitest } from 'vitest/node';
-import { matrixLabel, readMatrix, storedSummary, SUMMARY_FILE, writeSummary } from '../loop/matrix-directory.js';
+import { matrixLabel, readMatrix, storedSummary, SUMMARY_PAGE, writeSummary } from '../loop/matrix-directory.js';
 import { newRunFolder } from '../loop/run-directory.js';
 import { matrixSummaryOf } from '../report/matrix-summary.js';
 import { matrixText } from '../report/matrix-text.js';
+import { tellGitHubOfMatrix } from './github.js';
 import type { TrialNote } from './protocol.js';
 import { PROJECT_NAME, type Specs } from './specs.js';
 
@@ -36,9 +37,10 @@ export class MatrixReporter implements Reporter {
     const summary = matrixSummaryOf(specName, planned, [...earlier, ...notes.map(({ result }) => result)]);
     const directory = isMerge ? newRunFolder({ runs: this.specs.runs[0]! }, matrixLabel(specName)) : own;
     writeSummary(directory, summary);
+    if (!this.vitest.config.shard) tellGitHubOfMatrix(process.env, summary);
     // Standard output may be a report.
     const print = (text: string): void => void this.vitest.logger.errorStream.write(`\n${text}\n`);
-    print(`${matrixText(summary)}\nThe summary is in ${path.join(directory, SUMMARY_FILE)}`);
+    print(`${matrixText(summary)}\nThe summary is in ${path.join(directory, SUMMARY_PAGE)}`);
     if (isMerge && summary.trials.length < planned.length) {
       print(`The reports lack trials of ${specName}. Merge the blob of every shard.`);
       process.exitCode = 1;

@@ -8,6 +8,7 @@ import { endedEarly, type Verdict } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { withoutConsent } from './consent.js';
+import { tellGitHub } from './github.js';
 import { launchTrial } from './launch-trial.js';
 import { launchLoop } from './launch.js';
 import type { Following } from './loop-client.js';
@@ -75,6 +76,7 @@ export class Session {
     this.#running.add(running);
     try {
       const answer = await running;
+      if ('ending' in answer && !trial) tellGitHub(this.env, specPath, answer);
       if (!('report' in answer)) return answer;
       const { report, ...shown } = answer;
       if (shown.ending.kind === 'failed' && shown.ending.message) print(`[${name}] ${shown.ending.message}`);

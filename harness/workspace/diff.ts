@@ -13,3 +13,22 @@ export async function linesOf(gitDir: string, from: string, to: string, file: st
     .filter((line) => /^[ +]/.test(line))
     .map((line) => ({ text: line.slice(1).replace(/^\uFEFF/, ''), isAdded: line.startsWith('+') }));
 }
+
+const LOCKFILES = ['package-lock.json', 'yarn.lock', 'pnpm-lock.yaml', 'bun.lock'].map((name) => `**/${name}`);
+
+/** What a commit changed, for a person to read. Lockfiles would bury the rest, so they come last. */
+export async function patchOf(gitDir: string, commit: string): Promise<string> {
+  const git = gitIn(gitDir, gitDir, ['core.quotePath=false', 'core.bigFileThreshold=1m']);
+  const patch = (magic: string): Promise<string> =>
+    git([
+      'diff-tree',
+      '-r',
+      '--patch',
+      '--no-prefix',
+      '--no-commit-id',
+      commit,
+      '--',
+      ...LOCKFILES.map((glob) => `:(${magic})${glob}`),
+    ]);
+  return (await Promise.all([patch('glob,exclude'), patch('glob')])).join('');
+}

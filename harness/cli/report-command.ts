@@ -1,0 +1,38 @@
+import { spawn } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { writeHtmlReport } from '../loop/html-report.js';
+import { readMatrix, storedSummary, SUMMARY_PAGE, writeSummary } from '../loop/matrix-directory.js';
+import { isOn } from '../loop/settings.js';
+import { findRun, openRun } from '../loop/stored-run.js';
+import { HTML_FILE } from '../report/cross-run-logs.js';
+import { secretValues } from '../system/environment.js';
+import { Redactor } from '../system/redactor.js';
+import { readArguments } from './arguments.js';
+
+export async function reportCommand(args: string[]): Promise<number> {
+  const { values, positionals } = readArguments(args, { 'no-open': { type: 'boolean' } }, 1);
+  const page = await pageOf(findRun(positionals[0] ?? 'latest'));
+  console.log(page);
+  if (values['no-open'] || isOn(process.env.CI)) return 0;
+  const opener = process.env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');
+  spawn(opener, [page], { stdio: 'ignore', detached: true })
+    .on('error', () => console.error(`${opener} could not be started. Open that file in a browser.`))
+    .unref();
+  return 0;
+}
+
+async function pageOf(directory: string): Promise<string> {
+  const matrix = readMatrix(directory);
+  if (matrix) writeSummary(directory, storedSummary(directory, matrix));
+  // The merge of shards has its summary, and no trial.
+  if (existsSync(path.join(directory, SUMMARY_PAGE))) return path.join(directory, SUMMARY_PAGE);
+  const { state } = openRun(directory);
+  const written = path.join(directory, HTML_FILE);
+  // The run knew more secrets to mask than we do now.
+  if (state.finished && existsSync(written) && statSync(written).mtimeMs >= Date.parse(state.finished.at))
+    return written;
+  const redactor = new Redactor();
+  redactor.add(secretValues(process.env));
+  return writeHtmlReport(directory, state, redactor);
+}

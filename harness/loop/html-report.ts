@@ -1,0 +1,82 @@
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { HTML_FILE } from '../report/cross-run-logs.js';
+import type { EventOf } from '../report/events.js';
+import type { Attached, Exhibits } from '../report/html/exhibits.js';
+import { runPage } from '../report/html/run-page.js';
+import { reportOf } from '../report/report.js';
+import type { RunState } from '../report/state.js';
+import { unlessGone } from '../system/process-tree.js';
+import type { Redactor } from '../system/redactor.js';
+import { isInside } from '../system/scratch.js';
+import { clip } from '../system/text.js';
+import { patchOf } from '../workspace/diff.js';
+
+const MAX_EMBEDDED_BYTES = 16 * 1024 * 1024;
+const MAX_TEXT_BYTES = 200_000;
+const PICTURES: Record<string, string> = { '.png': 'image/png', '.jpeg': 'image/jpeg', '.jpg': 'image/jpeg' };
+
+/** Writes a run's page from its directory as it now is, and gives its path. */
+export async function writeHtmlReport(directory: string, state: RunState, redactor: Redactor): Promise<string> {
+  const message = 'It is still under way, or its process died. `harness status` says which.';
+  const finished: EventOf<'run-finished'> = state.finished ?? {
+    ...state.plan,
+    type: 'run-finished',
+    at: state.updatedAt,
+    ending: { kind: 'infrastructure', message },
+  };
+  const page = runPage(state, reportOf(state, finished), await exhibitsOf(directory, state, redactor));
+  const file = path.join(directory, HTML_FILE);
+  await writeFileAtomic(file, page, { fsync: false });
+  return file;
+}
+
+async function exhibitsOf(directory: string, state: RunState, redactor: Redactor): Promise<Exhibits> {
+  const { attempts, edits, openTurn } = state;
+  const shown = (text: string): string => clip(redactor.redact(text), MAX_TEXT_BYTES);
+  const prompts = new Map<string, string>();
+  for (const { promptFile } of [...attempts.map(({ started }) => started), ...(openTurn ? [openTurn.latest] : [])]) {
+    const file = locate(promptFile, directory, state);
+    if (file) prompts.set(promptFile, shown(readFileSync(file, 'utf8')));
+  }
+  const diffs = new Map<string, string>();
+  for (const { commit } of [...attempts.map(({ turn }) => turn), ...edits])
+    diffs.set(commit, shown(await patchOf(path.join(directory, 'history.git'), commit).catch(() => '')));
+  return { prompts, diffs, files: attachedFiles(directory, state) };
+}
+
+/** The newest come first, until the page is full. The rest are links into the run directory. */
+function attachedFiles(directory: string, state: RunState): Map<string, Attached> {
+  const files = new Map<string, Attached>();
+  let room = MAX_EMBEDDED_BYTES;
+  for (const round of state.rounds.toReversed()) {
+    const { outcomes, semantic } = round.validation;
+    const judged = (semantic?.assertions ?? []).flatMap(({ screenshot }) => screenshot ?? []);
+    // A trace is not redacted, and with a chain it would hold the signer's key.
+    const embedsTraces = round === state.verdict && !state.chain.opened;
+    const attachments = outcomes.flatMap((outcome) => outcome.attachments ?? []);
+    for (const { name, path: stated } of [
+      ...attachments,
+      ...judged.map((each) => ({ name: 'screenshot', path: each })),
+    ]) {
+      const file = locate(stated, directory, state);
+      if (!file || files.has(stated)) continue;
+      const type =
+        name === 'screenshot' ? PICTURES[path.extname(file)] : name === 'trace' && embedsTraces && 'application/zip';
+      const { size } = statSync(file);
+      const fits = type && size <= room;
+      if (fits) room -= size;
+      const data = fits ? `data:${type};base64,${readFileSync(file, 'base64')}` : undefined;
+      files.set(stated, { data, relative: path.relative(directory, file) });
+    }
+  }
+  return files;
+}
+
+/** Where a file of the run is now, since the directory may have moved. No link leads the page to a file outside it. */
+function locate(stated: string, directory: string, { started, plan }: RunState): string | undefined {
+  const home = [plan, started].map(({ runDirectory }) => runDirectory).find((each) => isInside(each, stated));
+  const file = home && unlessGone(() => realpathSync(path.join(directory, path.relative(home, stated))));
+  return file && isInside(directory, file) && statSync(file).isFile() ? file : undefined;
+}

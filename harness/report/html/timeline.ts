@@ -1,0 +1,100 @@
+import { holds } from '../../spec/check.js';
+import { describeCost, totalUsage, type Usage } from '../../spec/usage.js';
+import { count, duration } from '../../system/text.js';
+import type { EventOf } from '../events.js';
+import type { Attempt, RunState } from '../state.js';
+import { diffView } from './diff.js';
+import { roundEvidence } from './evidence.js';
+import type { Exhibits } from './exhibits.js';
+import { roundTitle } from './grid.js';
+import { markup, type Content, type Markup } from './markup.js';
+import { badge, facts, fold, pre } from './page.js';
+
+const EDITS: Record<EventOf<'edits-committed'>['by'], string> = {
+  user: 'Edits by the user',
+  run: 'What the run left uncommitted',
+  unknown: 'Changes found after a crash',
+};
+
+export function usageFacts({ inputTokens, cachedTokens, outputTokens, costUsd }: Usage): Record<string, Content> {
+  const amount = (value: number | null): string => value?.toLocaleString('en-US') ?? 'unknown';
+  return {
+    'Tokens in': markup`${amount(inputTokens)}${cachedTokens ? markup` <small>${amount(cachedTokens)} cached</small>` : ''}`,
+    'Tokens out': amount(outputTokens),
+    Cost: describeCost(costUsd),
+  };
+}
+
+/** Each attempt, edit and further round of checks, in the order in which they happened. */
+export function timeline(state: RunState, exhibits: Exhibits): Content {
+  const { attempts, rounds, edits, openTurn } = state;
+  const entries: [at: string, Markup][] = [
+    ...attempts.map((each): [string, Markup] => [each.turn.at, attemptView(each, state, exhibits)]),
+    ...edits.map(({ at, by, commit }): [string, Markup] => [at, card(EDITS[by], undefined, changes(commit, exhibits))]),
+    ...rounds
+      .filter((round) => !attempts.some(({ checked }) => checked === round))
+      .map((round): [string, Markup] => [
+        round.at,
+        card(
+          `Checks: ${roundTitle(round, state).toLowerCase()}`,
+          tally(round),
+          roundEvidence(round, rounds.indexOf(round), exhibits),
+        ),
+      ]),
+  ];
+  return [
+    entries.toSorted(([a], [b]) => a.localeCompare(b)).map(([, view]) => view),
+    openTurn &&
+      card(`Attempt ${openTurn.latest.attempt}`, badge('idle', 'unfinished'), prompt(openTurn.latest, exhibits)),
+  ];
+}
+
+function card(title: string, badges: Content, body: Content): Markup {
+  return markup`<article><h3>${title} ${badges}</h3>${body}</article>`;
+}
+
+function tally({ validation: { outcomes } }: EventOf<'checked'>): Markup {
+  return badge(outcomes.every(holds) ? 'good' : 'bad', `${outcomes.filter(holds).length} of ${outcomes.length} pass`);
+}
+
+function prompt({ promptFile }: EventOf<'turn-started'>, { prompts }: Exhibits): Content {
+  return prompts.has(promptFile) && fold('Prompt', pre(prompts.get(promptFile)));
+}
+
+function changes(commit: string, { diffs }: Exhibits): Content {
+  const patch = diffs.get(commit);
+  return patch && fold(`Diff: ${count(patch.match(/^diff --git /gm)?.length ?? 0, 'file')}`, diffView(patch));
+}
+
+function attemptView(
+  { number, started, turn, checked, rolledBack }: Attempt,
+  state: RunState,
+  exhibits: Exhibits,
+): Markup {
+  const calls = state.agentCalls.filter(({ attempt }) => attempt === number);
+  const model = calls.findLast(({ role }) => role === 'generator')?.modelUsed ?? started.model;
+  const badges = [
+    checked ? tally(checked) : badge('idle', 'not checked'),
+    rolledBack && badge('warn', 'rolled back'),
+    !turn.changed && badge('warn', 'changed nothing'),
+  ];
+  const steps = turn.activity.map(
+    ({ atMs, kind, text }) => markup`<li class="${kind}"><time>${duration(atMs)}</time><span>${text}</span></li>`,
+  );
+  return card(`Attempt ${number}`, badges, [
+    facts({
+      Agent: [started.provider, model].filter(Boolean).join(' '),
+      Cycle: state.plan.cycle > 1 && turn.cycle,
+      Increment: state.plan.increments.length > 1 && turn.increment,
+      'Agent time': duration(turn.durationMs),
+      'Check time': checked?.cycle === turn.cycle && duration(checked.durationMs),
+      ...usageFacts(totalUsage(calls.map(({ usage }) => usage))),
+      Commit: markup`<code>${turn.commit.slice(0, 10)}</code>`,
+    }),
+    turn.ending !== 'finished' && markup`<p>The agent ${turn.summary}.</p>`,
+    prompt(started, exhibits),
+    steps.length > 0 && fold('What the agent did and said', markup`<ol class="activity">${steps}</ol>`),
+    changes(turn.commit, exhibits),
+    checked && roundEvidence(checked, state.rounds.indexOf(checked), exhibits),
+  ]);
+}
