@@ -44,7 +44,8 @@ export function grid(state: RunState): Content {
   }
   const headings = rounds.map((round) => {
     const { outcomes } = round.validation;
-    return markup`${roundTitle(round, state)}<small>${outcomes.filter(holds).length}/${outcomes.length}</small>`;
+    const [, word, rest] = /^(Attempt )?(.*)/.exec(roundTitle(round, state))!;
+    return markup`<span class="wide">${word}</span>${rest}<small>${outcomes.filter(holds).length}/${outcomes.length}</small>`;
   });
   const tableOf = (label: string, rows: [string, (Cell | undefined)[]][]): Content =>
     rows.length > 0 &&
@@ -87,5 +88,5 @@ function rowOf(id: string, cells: (Cell | undefined)[], columns: number): Markup
     const content = markup`<span aria-hidden="true">${sign}</span><span class="unseen">${word}</span>${move && markup` <small>${move}</small>`}`;
     return markup`<td class="${tone}">${hasEvidence(outcome) ? markup`<a href="#${anchor}">${content}</a>` : content}</td>`;
   });
-  return markup`<tr><th scope="row"><code>${id}</code></th>${shown}</tr>`;
+  return markup`<tr><th scope="row"><code>${id.split(/(?<=[:/])/).map((part) => markup`${part}<wbr>`)}</code></th>${shown}</tr>`;
 }

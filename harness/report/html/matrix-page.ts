@@ -18,6 +18,7 @@ export function matrixPage(summary: MatrixSummary, linked: string[]): string {
   const sum = (key: 'passed' | 'graded' | 'planned'): number => cells.reduce((total, cell) => total + cell[key], 0);
   const missing = sum('planned') - sum('graded');
   const figures = cells.map(figuresOf);
+  const [names, ...values] = Object.keys(figures[0] ?? {}).map((key) => [key, ...figures.map((each) => each[key])]);
   const failing = cells.flatMap(({ name, failingChecks, graded }) =>
     failingChecks
       .slice(0, MAX_CHECKS_A_CELL)
@@ -33,12 +34,7 @@ export function matrixPage(summary: MatrixSummary, linked: string[]): string {
     facts(usageFacts(summary.usage)),
     section('cells', 'Side by side', [
       passRatePlot(cells),
-      table(
-        'Figures by cell',
-        Object.keys(figures[0] ?? {}),
-        figures.map((each) => row(Object.values(each))),
-        'figures',
-      ),
+      table('Figures by cell', names!, values.map(row), 'figures'),
       markup`<p class="muted">Attempts are those to green. They, tokens, cost and time are means.</p>`,
     ]),
     cells.some(({ graded }) => graded > 1) &&

@@ -1,5 +1,6 @@
 import type { CellSummary } from '../matrix-summary.js';
 import { percent } from '../matrix-text.js';
+import { spreadOf } from '../statistics.js';
 import { markup, type Content, type Markup } from './markup.js';
 
 /** A row of a plot along one axis. Positions are shares of its length. */
@@ -48,14 +49,13 @@ export function spreadPlot(
   const most = Math.max(0, ...samples.map(({ value }) => value ?? 0));
   const rows = cells.map((cell): Track => {
     const own = samples.filter((sample) => sample.cell === cell);
-    const values = own.flatMap(({ value }) => value ?? []);
+    const spread = spreadOf(own.map(({ value }) => value));
     const marks = own.map(
       ({ value, passed }, index) =>
         value !== null &&
         markup`<i class="dot small ${passed ? '' : 'open'}" style="left:${at(value / most)};top:${at(0.2 + ((index * 0.37) % 0.6))}"></i>`,
     );
-    const range = [...new Set([Math.min(...values), Math.max(...values)].map(show))].join(' to ');
-    return { label: cell, text: values.length > 0 ? range : 'unknown', marks };
+    return { label: cell, text: spread ? `median ${show(spread.median)}` : 'unknown', marks };
   });
   return most > 0 && tracks(caption, rows, ['0', show(most)]);
 }
