@@ -10,9 +10,10 @@ import { repairRow, validateRow } from './rows/checks.js';
 import { outputRow } from './rows/output.js';
 import { assertionsRow, filesRow, routesRow } from './rows/scale.js';
 import { seedRow } from './rows/seed.js';
+import { watchRow } from './rows/watch.js';
 import { Site } from './site.js';
 
-const ROWS: Row[] = [validateRow, repairRow, seedRow, filesRow, assertionsRow, routesRow, outputRow];
+const ROWS: Row[] = [validateRow, repairRow, watchRow, seedRow, filesRow, assertionsRow, routesRow, outputRow];
 
 const { values, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });
 const rounds = wholeNumber('--rounds', values.rounds) ?? 3;

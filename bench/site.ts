@@ -57,16 +57,15 @@ export class Site {
     return this.harness(['validate', spec, '--workspace', workspace]);
   }
 
+  newestRun(): string {
+    const runs = path.join(this.root, 'runs');
+    const names = readdirSync(runs).filter((name) => /^\d{4}-/.test(name));
+    return path.join(runs, names.toSorted().at(-1)!);
+  }
+
   /** The last event of this type in the newest run. */
   lastEvent(type: string): LoggedEvent {
-    const runs = path.join(this.root, 'runs');
-    const newest = readdirSync(runs)
-      .filter((name) => /^\d{4}-/.test(name))
-      .toSorted()
-      .at(-1)!;
-    const lines = readFileSync(path.join(runs, newest, 'events.jsonl'), 'utf8')
-      .trim()
-      .split('\n');
+    const lines = readFileSync(path.join(this.newestRun(), 'events.jsonl'), 'utf8').trim().split('\n');
     return lines.map((line) => JSON.parse(line) as LoggedEvent).findLast((event) => event.type === type)!;
   }
 
