@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { CLEAN_ROOM_ID, type Check, type TierName } from '../spec/check.js';
+import { findPlaceholders } from '../spec/placeholders.js';
 import { badSpec, describeSource, type Problem } from '../spec/problems.js';
 import { hasJudge, loadRecordings } from '../spec/recordings.js';
 import { usesRealNetwork } from '../spec/signer.js';
@@ -98,6 +99,8 @@ export async function prepareJob(
   }
   const matrix = matrixOf(spec, options, problems);
   if (!options.validate && !matrix) problems.push(...refusedForRun(spec));
+  if (!options.validate) problems.push(...findPlaceholders(spec));
+  else if (options.validate.onlySemantic) problems.push(...findPlaceholders(spec, 'contract'));
   const generators = options.validate
     ? []
     : [...(matrix?.cells ?? [spec]), spec.escalation].flatMap(({ generator }) => generator ?? []);

@@ -42,7 +42,7 @@ export async function seedWorkspace(
   throw badSpec([{ ...source, message, remedy: 'Correct "seed.ref"; `git ls-remote` lists the names.' }]);
 }
 
-async function copyFolder(folder: string, workspace: string): Promise<string[]> {
+export async function copyFolder(folder: string, workspace: string): Promise<string[]> {
   const source = await realpath(folder);
   const files = await shippedFiles(source);
   for (const file of files) {

@@ -66,9 +66,14 @@ export class Chain {
     );
   }
 
+  /** Reads the mirror node, and spends nothing. */
+  checkOperator(): Promise<void> {
+    return checkOperator(this.connection, this.mirror, this.settings);
+  }
+
   async fund(): Promise<void> {
     const { root, env, redactor, signal } = this.host;
-    await checkOperator(this.connection, this.mirror, this.settings);
+    await this.checkOperator();
     signal.throwIfAborted();
     this.#signer = new Signer(this.connection, this.settings, { root, folder: signersFolder(env) });
     redactor.add([this.#signer.privateKey, this.#signer.record.key.toUpperCase()]);
