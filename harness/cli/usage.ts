@@ -1,4 +1,10 @@
 export const USAGE = `Usage:
+  harness init NAME [--template web | scaffold-hbar]
+      Write a brief, a spec and its checks, and add the plugin to the Vitest config. It overwrites nothing.
+  harness doctor [SPEC] [--recipe-only] [--ask-agent] [--ask-ledger] [--json]
+      Check Node, git, the browser, the spec, its agents and its operator. Only the two --ask flags reach out.
+  harness review [SPEC] [--workspace DIR] [--max-damage N] [--time-limit SECONDS] [--no-experiments] [--strict] [--json]
+      Audit a spec with no model: try its checks on the seed, on a solution in DIR, and on damaged copies of that.
   harness run [SPEC] [--max-attempts N] [--agent AGENT] [--record DIR] [--frozen | --rejudge] [--no-cache]
               [--rollback] [--escalate-after N] [--stop-on-escalation] [--new] [--trials N]
       Seed a workspace, let the agent build, check the result, and repair until it passes.

@@ -1,0 +1,19 @@
+import { createAgent } from '../agents/index.js';
+import { agentSchema, type Preset } from '../spec/schemas/agent.js';
+import type { Environment } from '../system/environment.js';
+
+/** Cursor is last: any program may be called `agent`. */
+const BY_PREFERENCE: Preset[] = ['claude', 'codex', 'gemini', 'opencode', 'cursor'];
+
+/** The presets whose program is on PATH. None is started. */
+export async function installedAgents(root: string, env: Environment): Promise<Preset[]> {
+  const found = BY_PREFERENCE.map((provider) =>
+    createAgent(agentSchema(root).parse({ provider }), { root, idleMs: 0 })
+      .probe(env)
+      .then(
+        () => [provider],
+        () => [],
+      ),
+  );
+  return (await Promise.all(found)).flat();
+}

@@ -1,0 +1,24 @@
+import { Abort, messageOf } from '../../system/abort.js';
+
+export interface Finding {
+  subject: string;
+  /** `mistake` is in the user's files, and `missing` on this machine. A `warning` stops no run. */
+  state: 'ok' | 'warning' | 'mistake' | 'missing';
+  /** What was found. Where that is not good, its remedy follows. */
+  message: string;
+}
+
+/** Runs one of the run's own probes, whose abort has the cause and the remedy. */
+export async function examine(subject: string, probe: () => Promise<string> | string): Promise<Finding> {
+  try {
+    return { subject, state: 'ok', message: await probe() };
+  } catch (error) {
+    const code = error instanceof Abort ? error.code : undefined;
+    if (code === 'cancelled') throw error;
+    return { subject, state: code === 'bad-spec' ? 'mistake' : 'missing', message: messageOf(error) };
+  }
+}
+
+export function asWarning(finding: Finding): Finding {
+  return finding.state === 'ok' ? finding : { ...finding, state: 'warning' };
+}

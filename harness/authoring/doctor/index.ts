@@ -1,0 +1,40 @@
+import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { prepareJob } from '../../loop/job.js';
+import { narrowed } from '../../loop/scope.js';
+import { loadSpec } from '../../spec/load.js';
+import { RECIPE_FOLDER } from '../../spec/workspace-layout.js';
+import { Abort } from '../../system/abort.js';
+import { count } from '../../system/text.js';
+import { examine, type Finding } from './finding.js';
+import { examineMachine, examineOptional } from './machine.js';
+import { examineNeeds, type Visit } from './needs.js';
+
+/** The project's recipe, and all in its specs' folder. */
+export function specsOf(root: string): string[] {
+  const names = existsSync(path.join(root, 'specs/')) ? readdirSync(path.join(root, 'specs')) : [];
+  return [
+    `${RECIPE_FOLDER}/spec.yaml`,
+    ...names.filter((name) => /\.ya?ml$/i.test(name)).map((name) => `specs/${name}`),
+  ].filter((file) => existsSync(path.join(root, file)));
+}
+
+export async function* doctor(
+  root: string,
+  specs: string[],
+  visit: Visit,
+  onlySpecs: boolean,
+): AsyncGenerator<Finding> {
+  if (!onlySpecs) yield* examineMachine(root, visit.env);
+  if (specs.length === 0) yield* examineOptional(root, visit.env);
+  for (const file of specs) {
+    yield await examine('spec', async () => {
+      const { job } = await prepareJob(file, visit.options, visit.env, visit.signal);
+      if (job instanceof Abort) throw new Abort(job.code, `${file}: ${job.message}`);
+      return `${file} has ${count(job.checks.length, 'check')}`;
+    });
+    // What could be read of a spec with mistakes still says what it needs.
+    const { spec } = loadSpec(file);
+    if (spec && !onlySpecs) yield* examineNeeds(narrowed(spec, visit.options, []), visit);
+  }
+}

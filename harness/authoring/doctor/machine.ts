@@ -1,0 +1,69 @@
+import { createRequire } from 'node:module';
+import { infrastructure } from '../../system/abort.js';
+import type { Environment } from '../../system/environment.js';
+import { findChromium } from '../../tiers/routes/chromium.js';
+import { gitIn } from '../../workspace/git.js';
+import { installedAgents } from '../agents.js';
+import { findConfig, HOW_TO_ADD } from '../init/vitest-config.js';
+import { missingPackages } from '../own-package.js';
+import { packageManagerOf } from '../package-manager.js';
+import { asWarning, examine, type Finding } from './finding.js';
+
+/** The oldest Node for each major version of Vitest. */
+const NODE_FOR_VITEST: Record<string, string> = { 4: '20.19', 5: '22.12' };
+
+/** What every run needs, whatever its spec. */
+export async function* examineMachine(root: string, env: Environment): AsyncGenerator<Finding> {
+  const { add } = packageManagerOf(root, env);
+  yield await examine('node', () => requireNode(NODE_FOR_VITEST[4]!, 'The harness'));
+  yield await examine('git', async () => (await gitIn(root)(['--version'])).trim());
+  yield await examine('vitest', () => {
+    const version = vitestVersion();
+    const node = version && isAtLeast(version, '4.1') && NODE_FOR_VITEST[parseInt(version)];
+    if (!node)
+      throw infrastructure(`Vitest 4.1 or 5 is needed; found: ${version ?? 'none'}.`, `Run \`${add} vitest@4\`.`);
+    requireNode(node, `Vitest ${version}`);
+    return version;
+  });
+  yield asWarning(
+    await examine('plugin', () => {
+      const missing = missingPackages(root).join(' ');
+      if (missing)
+        throw infrastructure(`The project's own files cannot import ${missing}.`, `Run \`${add} ${missing}\`.`);
+      const config = findConfig(root);
+      if (config?.hasPlugin) return `in ${config.file}`;
+      const remedy = config ? HOW_TO_ADD : '`harness init NAME` writes one.';
+      const cause = config ? `${config.file} lacks the plugin` : 'There is no Vitest config';
+      throw infrastructure(`${cause}, so only the command line runs specs.`, remedy);
+    }),
+  );
+}
+
+/** With no spec, nothing says that these are needed. */
+export async function* examineOptional(root: string, env: Environment): AsyncGenerator<Finding> {
+  yield asWarning(await examine('browser', () => findChromium(env)));
+  yield asWarning(
+    await examine('agent', async () => {
+      const agents = await installedAgents(root, env);
+      if (agents.length > 0) return `on PATH: ${agents.join(', ')}`;
+      throw infrastructure('No agent is on PATH.', 'Install Claude Code, Codex, Gemini CLI, OpenCode or Cursor.');
+    }),
+  );
+}
+
+function requireNode(least: string, who: string): string {
+  if (isAtLeast(process.versions.node, least)) return process.version;
+  throw infrastructure(`${who} needs Node ${least} or later; this is ${process.version}.`, 'Install a newer Node.');
+}
+
+function isAtLeast(version: string, least: string): boolean {
+  return version.localeCompare(least, 'en', { numeric: true }) >= 0;
+}
+
+function vitestVersion(): string | undefined {
+  try {
+    return (createRequire(import.meta.url)('vitest/package.json') as { version: string }).version;
+  } catch {
+    return undefined;
+  }
+}

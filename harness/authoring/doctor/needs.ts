@@ -1,0 +1,100 @@
+import { agentOf, requireAgent } from '../../loop/agent-setup.js';
+import { agentEnvironment, checksEnvironment, redactorFor } from '../../loop/environments.js';
+import type { JobOptions } from '../../loop/job.js';
+import { LoneAgent } from '../../loop/lone-agent.js';
+import { hasJudge, isCurrent, loadRecordings } from '../../spec/recordings.js';
+import type { AgentConfig } from '../../spec/schemas/agent.js';
+import type { ChainValidation } from '../../spec/schemas/chain.js';
+import { chainOf } from '../../spec/signer.js';
+import type { Spec } from '../../spec/spec.js';
+import { infrastructure } from '../../system/abort.js';
+import type { Environment } from '../../system/environment.js';
+import { withScratch } from '../../system/scratch.js';
+import { Chain } from '../../tiers/chain/chain.js';
+import { readOperator } from '../../tiers/chain/operator.js';
+import { findSdk } from '../../tiers/chain/sdk.js';
+import { requirePrograms } from '../../tiers/programs.js';
+import { requireFreePort } from '../../tiers/routes/dev-server.js';
+import { Warm } from '../../tiers/warm.js';
+import { asWarning, examine, type Finding } from './finding.js';
+
+export interface Visit {
+  env: Environment;
+  signal: AbortSignal;
+  options: JobOptions;
+  askAgent: boolean;
+  askLedger: boolean;
+}
+
+/** What a run of this spec would probe before it starts. */
+export async function* examineNeeds(spec: Spec, visit: Visit): AsyncGenerator<Finding> {
+  const env = checksEnvironment(visit.env, spec);
+  const { smoke, validator } = spec;
+  const commands = [
+    ...(spec.seed?.preflight ?? []),
+    ...spec.baseline,
+    ...spec.commands,
+    ...(smoke ? [smoke.server] : []),
+  ];
+  if (commands.length > 0) {
+    const lines = commands.map(({ command }) => command);
+    yield await examine('programs', () => {
+      requirePrograms(lines, env);
+      return 'those that its commands start with are on PATH';
+    });
+  }
+  if (smoke) {
+    yield await examine('port', () => requireFreePort(smoke.server).then(() => `${smoke.server.url} is free`));
+    const warm = new Warm();
+    yield await examine('browser', () =>
+      warm.browser.prepare(smoke, env).then(() => 'Chromium starts, and takes every selector'),
+    ).finally(() => warm.close());
+  }
+
+  const cells = Object.values(spec.matrix.agents);
+  for (const agent of cells.length > 0 ? cells : [spec.generator])
+    yield await examineAgent('agent', agent, spec, visit);
+  if (spec.escalation.generator) yield await examineAgent('escalation', spec.escalation.generator, spec, visit);
+  if (validator && hasJudge(spec)) {
+    const recordings = loadRecordings(spec, []);
+    const isRecorded = spec.contract?.assertions.every((each) => isCurrent(recordings.get(each.id), each));
+    const finding = await examineAgent('judge', validator, spec, visit);
+    yield isRecorded ? asWarning(finding) : finding;
+  }
+  if (visit.askAgent && spec.generator.provider !== 'replay') yield await examine('login', () => greet(spec, visit));
+  const chain = chainOf(spec);
+  if (chain) yield await examine('sdk', () => findSdk(spec.root));
+  if (chain) yield await examine('operator', () => operatorOf(chain, spec, visit));
+}
+
+function examineAgent(
+  subject: string,
+  config: AgentConfig,
+  spec: Spec,
+  { env, options, askAgent }: Visit,
+): Promise<Finding> {
+  return examine(subject, async () => {
+    await requireAgent(agentOf(config, spec, options.agentIdleMs), config, agentEnvironment(env, spec));
+    if (config.provider === 'replay') return 'a replay, which needs no model';
+    return `${config.command ?? config.provider} is installed${subject === 'agent' && !askAgent ? '; --ask-agent tries its login' : ''}`;
+  });
+}
+
+async function greet(spec: Spec, { env, signal, options }: Visit): Promise<string> {
+  const prompt = 'Reply with the word "ready". Use no tool.';
+  const agent = new LoneAgent(spec.file, options, env);
+  const { ending, summary, output } = await withScratch('doctor', (folder) =>
+    agent.run(prompt, folder, signal, () => {}),
+  );
+  if (ending === 'finished') return 'the agent answered a prompt';
+  throw infrastructure(`The agent ${summary}.`, 'Run it by hand, and log in.', output);
+}
+
+async function operatorOf(settings: ChainValidation, spec: Spec, { env, signal, askLedger }: Visit): Promise<string> {
+  if (settings.network === 'simulated') return 'the simulated ledger has its own';
+  const { accountId } = readOperator(settings.operator, env);
+  if (!askLedger) return `${accountId}, with an ECDSA key; --ask-ledger looks it up on ${settings.network}`;
+  const chain = await Chain.connect(settings, { root: spec.root, env, redactor: redactorFor(env, spec), signal });
+  await chain.checkOperator().finally(() => chain.close());
+  return `${accountId} is on ${settings.network}, has this key, and can fund the signer`;
+}

@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import which from 'which';
+import { readManifest } from '../../spec/manifest.js';
+import type { Preset } from '../../spec/schemas/agent.js';
+import { withoutProjectPackages, type Environment } from '../../system/environment.js';
+import { findChromium } from '../../tiers/routes/chromium.js';
+import { installedAgents } from '../agents.js';
+import { installedAt, missingPackages, PACKAGE_NAME } from '../own-package.js';
+import { NPM, packageManagerOf, type PackageManager } from '../package-manager.js';
+import { render, writeNew, type Template } from './template.js';
+import { addPlugin, type ConfigChange } from './vitest-config.js';
+
+export interface Initialised {
+  name: string;
+  template: Template;
+  files: Map<string, string>;
+  config: ConfigChange;
+  manager: PackageManager;
+  agents: Preset[];
+  /** The agent that the files name. */
+  agent: Preset;
+  missingPackages: string[];
+  hasBrowser: boolean;
+}
+
+export async function init(root: string, name: string, template: Template, env: Environment): Promise<Initialised> {
+  const manager = packageManagerOf(root, env);
+  const agents = await installedAgents(root, env);
+  const agent = agents[0] ?? 'claude';
+  const hasBrowser =
+    template === 'web' &&
+    (await findChromium(env).then(
+      () => true,
+      () => false,
+    ));
+  const { PATH } = withoutProjectPackages(env);
+  const appManager = which.sync(manager.name, { path: PATH, nothrow: true }) ? manager : NPM;
+  const values = {
+    name,
+    agent,
+    manager: appManager.name,
+    install: appManager.install,
+    pin: pinOf(root, appManager),
+    browser: hasBrowser ? '' : '# ',
+  };
+  const installed = installedAt(root, PACKAGE_NAME) ?? path.join(root, 'node_modules', PACKAGE_NAME);
+  const files = render(template, values, path.relative(root, path.join(installed, 'schemas')));
+  // Without a lockfile of its own, Yarn takes a workspace for a stray part of the project around it.
+  if (template === 'web' && appManager.name === 'yarn') files.set(`seeds/${name}/yarn.lock`, '');
+  if (!existsSync(path.join(root, 'package.json')))
+    files.set('package.json', `${JSON.stringify({ private: true, type: 'module' }, null, 2)}\n`);
+  writeNew(root, files);
+  const config = addPlugin(root);
+  return { name, template, files, config, manager, agents, agent, hasBrowser, missingPackages: missingPackages(root) };
+}
+
+/** The seed's line for the project's own version of its manager, unless that lives in a file which the seed lacks. */
+function pinOf(root: string, { name }: PackageManager): string {
+  const { packageManager } = readManifest(root);
+  const isPortable = packageManager?.startsWith(name) && !existsSync(path.join(root, '.yarn/releases'));
+  return isPortable ? `\n  "packageManager": ${JSON.stringify(packageManager)},` : '';
+}

@@ -1,0 +1,75 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { checksEnvironment, redactorFor } from '../../loop/environments.js';
+import type { Job } from '../../loop/job.js';
+import { jobOnSave } from '../../loop/on-save.js';
+import { furnish } from '../../loop/run-directory.js';
+import type { Verdict } from '../../report/verdict.js';
+import { evidenceOf } from '../../spec/check.js';
+import type { SetupCommand } from '../../spec/schemas/commands.js';
+import type { ListedSpec } from '../../spec/spec.js';
+import { withheldMatcher } from '../../spec/withheld.js';
+import { Abort } from '../../system/abort.js';
+import { confineGit, type Environment } from '../../system/environment.js';
+import { LoopClient } from '../../vitest/loop-client.js';
+import { copyFiles, filesNamedBy } from '../../workspace/carry.js';
+import type { ProcessHost } from '../../workspace/fetch-tree.js';
+import { gitIn, joinPaths } from '../../workspace/git.js';
+import { runPreflight } from '../../workspace/seed.js';
+
+/** A scratch workspace on which rounds of checks are run as a save in watch mode runs them: at no cost. */
+export class Bench {
+  readonly workspace: string;
+  readonly host: ProcessHost;
+  readonly #client: LoopClient;
+
+  constructor(
+    private readonly job: Job,
+    private readonly folder: string,
+    env: Environment,
+    signal: AbortSignal,
+  ) {
+    this.workspace = path.join(furnish(folder), 'app', 'workspace');
+    mkdirSync(this.workspace, { recursive: true });
+    this.host = {
+      env: confineGit(checksEnvironment(env, job.spec), this.workspace),
+      redactor: redactorFor(env, job.spec),
+      signal,
+      log: path.join(folder, 'logs', 'setup.log'),
+    };
+    this.#client = new LoopClient(furnish(path.join(folder, 'run')), env, true);
+  }
+
+  /** Makes of the copied `files` what a run would check. What comes back is why a command of `setup` failed. */
+  async prepare(files: string[], source: string | undefined, setup: SetupCommand[]): Promise<string | undefined> {
+    const { spec } = this.job;
+    const git = gitIn(this.workspace);
+    await git(['init', '-q']);
+    await git(['update-index', '--add', '-z', '--stdin'], joinPaths(files));
+    await git(['commit', '-q', '--allow-empty', '-m', 'Review']);
+    const carried = source ? spec.carryFiles.flatMap((each) => filesNamedBy(each, source, withheldMatcher(spec))) : [];
+    if (source) copyFiles(carried, source, this.workspace);
+    const defect = await runPreflight(setup, this.workspace, this.host, 'setup');
+    return defect && evidenceOf({ ...defect, attachments: [] });
+  }
+
+  /** `changes` are made to the spec for this round. */
+  async check(changes: Partial<ListedSpec> = {}): Promise<Verdict> {
+    const { folder, job, host } = this;
+    const logging = { jsonl: path.join(folder, 'log.jsonl'), notes: path.join(folder, 'notes.md') };
+    const spec = { ...job.spec, ...changes, logging, runs: folder };
+    host.signal.throwIfAborted();
+    const verdict = await this.#client.ask(
+      jobOnSave({ ...job, spec, matrix: undefined }, this.workspace, undefined),
+      host,
+    );
+    host.signal.throwIfAborted();
+    const { kind, message = '' } = verdict.ending;
+    if (kind === 'bad-spec' || kind === 'infrastructure' || kind === 'cancelled') throw new Abort(kind, message);
+    return verdict;
+  }
+
+  close(): Promise<void> {
+    return this.#client.close();
+  }
+}

@@ -1,0 +1,71 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Verdict } from '../../../report/verdict.js';
+import { failed, holds, type Outcome } from '../../../spec/check.js';
+import type { ListedSpec } from '../../../spec/spec.js';
+import { applyEdits } from '../../syntax.js';
+import type { Bench } from '../bench.js';
+import type { PlacedDamage } from './damage.js';
+
+const LEAST_PATIENCE_MS = 4000;
+
+export interface DamageResult {
+  verdict: 'noticed' | 'unnoticed' | 'unclear';
+  /** The checks that failed. */
+  ids: string[];
+}
+
+type Stage = Partial<ListedSpec>;
+
+/**
+ * The checks in two stages, since a browser test takes long to fail on a page that a visit has found broken. A visit
+ * waits a few times as long as the sound app needed.
+ */
+export function stagesOf(spec: ListedSpec, sound: Verdict): Stage[] {
+  const { smoke, tests, userTests } = spec;
+  if (!smoke) return [{}];
+  const visits = sound.report?.validation.playwrightGate?.routes ?? [];
+  const patience = Math.max(LEAST_PATIENCE_MS, ...visits.map(({ durationMs }) => 3 * durationMs));
+  const defaults = {
+    ...smoke.defaults,
+    timeoutMs: Math.min(patience, smoke.defaults.timeoutMs),
+    hydrationTimeoutMs: Math.min(patience, smoke.defaults.hydrationTimeoutMs),
+  };
+  const server = { ...smoke.server, reloads: [] };
+  const without = (runner: 'vitest' | 'playwright'): Stage => ({
+    tests: { ...tests, [runner]: [] },
+    userTests: { ...userTests, [runner]: [] },
+  });
+  const visiting = { ...without('playwright'), smoke: { ...smoke, server, defaults }, contract: undefined };
+  const using = { ...without('vitest'), smoke: { ...smoke, server, routes: [] }, commands: [] };
+  const usesApp = tests.playwright.length > 0 || sound.outcomes.some(({ id }) => id.startsWith('semantic:'));
+  return usesApp ? [visiting, using] : [visiting];
+}
+
+/** The outcomes that do not hold, of the first stage that has any. */
+export async function firstTrouble(bench: Bench, stages: Stage[]): Promise<Outcome[]> {
+  for (const stage of stages) {
+    const trouble = (await bench.check(stage)).outcomes.filter((outcome) => !holds(outcome));
+    if (trouble.length > 0) return trouble;
+  }
+  return [];
+}
+
+export async function tryDamage(bench: Bench, stages: Stage[], damage: PlacedDamage): Promise<DamageResult> {
+  const file = path.join(bench.workspace, damage.file);
+  const sound = readFileSync(file);
+  const troubleWith = (text: string, part: Stage[]): Promise<Outcome[]> => {
+    writeFileSync(file, applyEdits(sound.toString(), [{ ...damage, text }]));
+    return firstTrouble(bench, part).finally(() => writeFileSync(file, sound));
+  };
+  const trouble = await troubleWith(damage.text, stages);
+  if (trouble.length === 0) return { verdict: 'unnoticed', ids: [] };
+  const ids = trouble.filter(failed).map(({ id }) => id);
+  if (ids.length === 0) return { verdict: 'unclear', ids };
+  if (damage.harmless === undefined || !ids.every((id) => id.startsWith('command:')))
+    return { verdict: 'noticed', ids };
+  // A linter or a compiler may object to the edit itself.
+  const objections = await troubleWith(damage.harmless, [{ ...stages[0], smoke: undefined }]);
+  const real = ids.filter((id) => !objections.some((outcome) => outcome.id === id));
+  return real.length > 0 ? { verdict: 'noticed', ids: real } : { verdict: 'unclear', ids };
+}

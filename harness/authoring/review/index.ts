@@ -1,0 +1,63 @@
+import path from 'node:path';
+import type { Job } from '../../loop/job.js';
+import type { Environment } from '../../system/environment.js';
+import { makeScratch, remove } from '../../system/scratch.js';
+import { Bench } from './bench.js';
+import { reviewCoverage } from './coverage.js';
+import { tryDamages } from './damage-experiment.js';
+import { findingsOf, type Finding } from './finding.js';
+import { checksLeftOut } from './left-out.js';
+import { tryReference } from './reference-experiment.js';
+import { trySeed } from './seed-experiment.js';
+import { reviewStrength } from './strength.js';
+import { reviewWiring } from './wiring.js';
+
+export interface ReviewOptions {
+  experiments: boolean;
+  /** The folder of a solution. */
+  reference?: string;
+  maxDamage: number;
+  env: Environment;
+  signal: AbortSignal;
+}
+
+export async function* review(job: Job, options: ReviewOptions): AsyncGenerator<Finding> {
+  yield* reviewWiring(job);
+  yield* reviewCoverage(job.spec);
+  yield* reviewStrength(job.spec);
+  if (options.experiments) yield* experiments(job, options);
+  else yield findingsOf('seed').untried('experiments', 'No check was run, as --no-experiments asks.');
+}
+
+async function* experiments(
+  job: Job,
+  { reference: folder, maxDamage, env, signal }: ReviewOptions,
+): AsyncGenerator<Finding> {
+  const ids = checksLeftOut(job).map(({ id }) => id);
+  if (ids.length > 0) {
+    const message = "These need a judge's recording, a real ledger or an agent's change, and are in no experiment:";
+    yield findingsOf('seed').untried('checks', message, undefined, { ids });
+  }
+  const scratch = makeScratch('review');
+  let bench = new Bench(job, path.join(scratch, 'seed'), env, signal);
+  try {
+    const seed = new Map<string, string>();
+    yield* trySeed(job, bench, seed);
+    if (!folder) {
+      const message = 'Whether the checks can be passed, and what damage they miss, takes a solution.';
+      return yield findingsOf('reference').untried(
+        'reference',
+        message,
+        "Give --workspace DIR, such as a passed run's.",
+      );
+    }
+    await bench.close();
+    bench = new Bench(job, path.join(scratch, 'solution'), env, signal);
+    const reference = yield* tryReference(job, bench, folder);
+    if (!reference) yield findingsOf('damage').untried('damage', 'Only a solution that passes is damaged.');
+    else if (maxDamage > 0) yield* tryDamages(job, bench, reference, seed, maxDamage);
+  } finally {
+    await bench.close();
+    await remove(scratch);
+  }
+}

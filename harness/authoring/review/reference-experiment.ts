@@ -1,0 +1,42 @@
+import type { Job } from '../../loop/job.js';
+import type { Verdict } from '../../report/verdict.js';
+import { evidenceOf, failed, holds } from '../../spec/check.js';
+import { cleanRoomSetup } from '../../spec/spec.js';
+import { clip, count, indent } from '../../system/text.js';
+import { copyFolder } from '../../workspace/seed.js';
+import type { Bench } from './bench.js';
+import { findingsOf, type Finding } from './finding.js';
+
+const { fault, note } = findingsOf('reference');
+const MAX_SHOWN = 5;
+
+export interface Reference {
+  folder: string;
+  files: string[];
+  verdict: Verdict;
+}
+
+/** Runs the checks on a fresh copy of a solution, and returns it if they pass. */
+export async function* tryReference(
+  { spec }: Job,
+  bench: Bench,
+  folder: string,
+): AsyncGenerator<Finding, Reference | undefined> {
+  const files = await copyFolder(folder, bench.workspace);
+  const remedy = 'Mend the solution, or the check if it asks too much. Files that git ignores were not copied.';
+  const broken = await bench.prepare(files, folder, cleanRoomSetup(spec));
+  if (broken) return void (yield fault('reference-fails', broken, remedy));
+
+  const verdict = await bench.check();
+  const { outcomes } = verdict;
+  if (outcomes.every(holds)) {
+    yield note('reference-passes', `A fresh copy of the solution passes ${count(outcomes.length, 'check')}.`);
+    return { folder, files, verdict };
+  }
+  const failing = outcomes.some(failed) ? outcomes.filter(failed) : outcomes.filter((outcome) => !holds(outcome));
+  const evidence = failing
+    .slice(0, MAX_SHOWN)
+    .map((outcome) => `${outcome.id}\n${indent(clip(evidenceOf({ ...outcome, attachments: [] }), 600), 2)}`);
+  const message = [`The solution fails ${count(failing.length, 'check')}.`, ...evidence].join('\n');
+  return void (yield fault('reference-fails', message, remedy, { ids: failing.map(({ id }) => id) }));
+}

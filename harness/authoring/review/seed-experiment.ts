@@ -1,0 +1,66 @@
+import path from 'node:path';
+import type { Job } from '../../loop/job.js';
+import { splitProtected } from '../../spec/changes.js';
+import { failed, holds, type Outcome } from '../../spec/check.js';
+import { isGlob, pathMatcher } from '../../spec/path-pattern.js';
+import { sourceOfKey, type Spec } from '../../spec/spec.js';
+import { seedFolder } from '../../spec/withheld.js';
+import { NOTES_FILE } from '../../spec/workspace-layout.js';
+import { fileDigest } from '../../system/file-digest.js';
+import { seedWorkspace } from '../../workspace/seed.js';
+import type { Bench } from './bench.js';
+import { isPlainFile } from './damage/sources.js';
+import { findingsOf, type Finding } from './finding.js';
+import { behaviourLeftOut } from './left-out.js';
+
+const { fault, warning, note } = findingsOf('seed');
+
+/** Runs the checks on the untouched seed. `digests` gets each of its files. */
+export async function* trySeed(job: Job, bench: Bench, digests: Map<string, string>): AsyncGenerator<Finding> {
+  const { spec } = job;
+  const source = sourceOfKey(spec, 'seed');
+  const { files } = await seedWorkspace(spec.seed!, source, bench.workspace, bench.host);
+  for (const file of files.filter((each) => isPlainFile(bench.workspace, each)))
+    digests.set(file, fileDigest(path.join(bench.workspace, file)));
+  const broken = await bench.prepare(files, seedFolder(spec), [...spec.seed!.preflight, ...spec.baseline]);
+  if (broken) return yield fault('seed-broken', broken, 'A run would stop here. Mend the seed or the command.', source);
+
+  const { outcomes } = await bench.check();
+  const ids = outcomes.filter(holds).map(({ id }) => id);
+  if (ids.length < outcomes.length) {
+    const failing = outcomes.filter(failed).length;
+    const tally = `On the untouched seed, ${failing} of ${outcomes.length} checks fail`;
+    const held = outcomes.length - failing - ids.length;
+    const passing = ids.length > 0 ? `These ${ids.length} already pass:` : 'None passes.';
+    yield note('seed-fails', `${tally}${held > 0 ? `, and hold back ${held}` : ''}. ${passing}`, undefined, { ids });
+    return yield* outOfBounds(spec, outcomes);
+  }
+  const message = `Every check that was tried passes on the untouched seed`;
+  const remedy = 'Add a check for something that the brief asks for and the seed lacks.';
+  const needsChange = spec.review.some(({ mustContain, order }) => mustContain.length + order.length > 0);
+  yield needsChange || behaviourLeftOut(job).length > 0
+    ? warning('seed-passes', `${message}. Only those that were not tried could tell work from none.`, remedy, { ids })
+    : fault('seed-passes', `${message}, so the spec cannot tell work from none.`, remedy, { ids });
+}
+
+/** A file that the seed lacks, and that the agent may not write. */
+function outOfBounds(spec: Spec, outcomes: Outcome[]): Finding[] {
+  const isProtected = pathMatcher(spec.protectedPaths.filter((entry) => splitProtected(entry).file === entry));
+  const isAllowed = (file: string): boolean => spec.allowedPaths.length === 0 || pathMatcher(spec.allowedPaths)(file);
+  const holdsAllowed = (file: string): boolean => spec.allowedPaths.some((entry) => entry.startsWith(`${file}/`));
+  return outcomes
+    .filter(failed)
+    .flatMap(({ id }) => /^required-file:(.*)/.exec(id)?.[1] ?? [])
+    .filter((file) => !isGlob(file) && file !== NOTES_FILE)
+    .filter((file) => isProtected(file) || !(isAllowed(file) || holdsAllowed(file)))
+    .map((file) => {
+      const key = isProtected(file) ? 'protectedPaths' : 'allowedPaths';
+      const message = `${file} is required and not in the seed, and "${key}" forbids writing it.`;
+      return fault(
+        'cannot-pass',
+        message,
+        'No attempt could pass. Change one of the two rules.',
+        sourceOfKey(spec, key),
+      );
+    });
+}

@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Job } from '../../loop/job.js';
+import { skillFaults } from '../../spec/skill-faults.js';
+import { cleanRoomSetup, sourceOfKey } from '../../spec/spec.js';
+import { count, firstFew } from '../../system/text.js';
+import { findingsOf, type Finding } from './finding.js';
+
+const { warning, note, untried } = findingsOf('wiring');
+
+/** What the loader lets pass, though it is probably not meant. */
+export function reviewWiring(job: Job): Finding[] {
+  return [
+    note('loads', `The spec and its files load, with ${count(job.checks.length, 'check')}.`),
+    ...job.caveats.map((caveat) => warning('tier-off', caveat)),
+    ...[contractOfAnother, unvisitedRoutes, missingInstall, skills].flatMap((find) => find(job)),
+  ];
+}
+
+function contractOfAnother({ spec: { contract, prd, root } }: Job): Finding[] {
+  if (!contract?.prd || prd.some(({ file }) => file === path.resolve(root, contract.prd!))) return [];
+  const which = existsSync(path.resolve(root, contract.prd)) ? "is not the spec's PRD" : 'does not exist';
+  const message = `The contract was written for ${contract.prd}, which ${which}.`;
+  return [
+    warning('contract-prd', message, 'Correct its "prd", if it is the right contract.', {
+      file: contract.file,
+      line: 1,
+    }),
+  ];
+}
+
+function unvisitedRoutes({ spec: { contract, smoke } }: Job): Finding[] {
+  if (!contract || !smoke) return [];
+  const bare = (route: string): string => route.replace(/[?#].*/, '').replace(/^\/|\/$/g, '');
+  const visited = new Set(smoke.routes.map((route) => bare(route.path)));
+  // A pattern or an endpoint is no page to visit.
+  const isPage = (route: string): boolean => /^\/(?!api\b)[^\s*:[{]*$/.test(route);
+  const listed = new Set(contract.routes.map(bare));
+  const strays = contract.assertions.filter(
+    ({ route }) => listed.size > 0 && isPage(route) && !listed.has(bare(route)),
+  );
+  const routes = new Set([...contract.routes, ...contract.assertions.map(({ route }) => route)]);
+  return [
+    ...strays.map(({ id, route, source }) =>
+      warning(
+        'route-unlisted',
+        `${id} is about ${route}, which the contract's "routes" lack.`,
+        'Correct one of the two.',
+        source,
+      ),
+    ),
+    ...[...routes]
+      .filter((route) => isPage(route) && !visited.has(bare(route)))
+      .map((route) =>
+        warning(
+          'route-unvisited',
+          `The contract has the route ${route}, and the smoke file does not visit it.`,
+          'Add it, so that a broken page is found before a judge is paid.',
+          smoke.source,
+        ),
+      ),
+  ];
+}
+
+function missingInstall({ spec }: Job): Finding[] {
+  const commands = [...spec.commands, ...(spec.smoke ? [spec.smoke.server] : [])];
+  const user = commands.find(({ command }) => /^(npm|npx|yarn|pnpm|bunx?)\s/.test(command));
+  const installs = /\b(install|setup|bootstrap)\b|\b(npm|pnpm|bun) (ci|i)\b|\byarn( --|$)/;
+  const named = spec.commands.some(({ name }) => name === 'install');
+  if (!user || named || [...cleanRoomSetup(spec), ...commands].some(({ command }) => installs.test(command))) return [];
+  const message = `\`${user.command}\` may need packages, and nothing installs them in the clean room.`;
+  return [warning('no-install', message, 'Add a first command named "install".', user.source)];
+}
+
+function skills({ spec, skills: all }: Job): Finding[] {
+  const remote = all.filter((skill) => skill.remote).map(({ name }) => name);
+  const source = sourceOfKey(spec, 'skills');
+  const everySkill = 'A version 3 recipe with no "skills" fetches every Hedera skill.';
+  return [
+    ...all
+      .filter((skill) => !skill.remote)
+      .flatMap(({ name, file }) =>
+        skillFaults(path.dirname(file), { name: null }).map((fault) =>
+          warning('skill', `The skill ${name}: ${fault}`, 'Mend it, or an agent may not load it.', { file, line: 1 }),
+        ),
+      ),
+    ...(spec.allSkills ? [note('all-skills', everySkill, 'For any other kind of app, add "skills: []".', source)] : []),
+    ...(remote.length > 0 && !spec.allSkills
+      ? [untried('skill', `These skills were not fetched: ${firstFew(remote, 5)}.`)]
+      : []),
+  ];
+}

@@ -1,0 +1,42 @@
+import { parse, type ParserPlugin } from '@babel/parser';
+import type { Node, Program } from '@babel/types';
+
+export interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export function isTypeScript(file: string): boolean {
+  return /\.[cm]?tsx?$/.test(file);
+}
+
+/** Nothing comes back for code that does not parse. `startIndex` is its place in a larger file. */
+export function parseCode(code: string, file: string, startIndex = 0): Program | undefined {
+  const plugins: ParserPlugin[] = ['decorators-legacy'];
+  if (isTypeScript(file)) plugins.push('typescript');
+  if (!/\.[cm]?ts$/.test(file)) plugins.push('jsx');
+  try {
+    return parse(code, { sourceType: 'unambiguous', plugins, startIndex, attachComment: false }).program;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The node and all beneath it, each with its parent. */
+export function* nodesOf(node: Node, parent?: Node): Generator<[Node, Node | undefined]> {
+  yield [node, parent];
+  for (const child of Object.values(node).flat() as (Partial<Node> | null)[]) {
+    if (typeof child?.type === 'string') yield* nodesOf(child as Node, node);
+  }
+}
+
+export function applyEdits(text: string, edits: Edit[]): string {
+  return edits
+    .toSorted((a, b) => b.start - a.start)
+    .reduce((result, edit) => result.slice(0, edit.start) + edit.text + result.slice(edit.end), text);
+}
+
+export function insertion(at: number, text: string): Edit {
+  return { start: at, end: at, text };
+}

@@ -1,0 +1,37 @@
+import type { Finding } from '../authoring/doctor/finding.js';
+import { doctor, specsOf } from '../authoring/doctor/index.js';
+import { optionsFromEnvironment } from '../loop/settings.js';
+import { EXIT_CODES } from '../report/events.js';
+import { indent, plain } from '../system/text.js';
+import { readArguments, usageError } from './arguments.js';
+import { cancelOnSignals } from './signals.js';
+
+const FLAGS = {
+  'recipe-only': { type: 'boolean', default: false },
+  'ask-agent': { type: 'boolean', default: false },
+  'ask-ledger': { type: 'boolean', default: false },
+  json: { type: 'boolean' },
+} as const;
+
+export async function doctorCommand(args: string[]): Promise<number> {
+  const { values, positionals } = readArguments(args, FLAGS, 1);
+  const { 'recipe-only': onlySpecs, 'ask-agent': askAgent, 'ask-ledger': askLedger, json } = values;
+  const specs = positionals.length > 0 ? positionals : specsOf('.');
+  if (onlySpecs && (askAgent || askLedger)) throw usageError('--recipe-only reads the files, and asks nobody.');
+  if (specs.length === 0 && (onlySpecs || askAgent || askLedger))
+    throw usageError('Give the path of a spec: there is none in specs/ or .harness/.');
+
+  const { env } = process;
+  const visit = { env, signal: cancelOnSignals(), options: optionsFromEnvironment(env), askAgent, askLedger };
+  const findings: Finding[] = [];
+  for await (const finding of doctor(process.cwd(), specs, visit, onlySpecs)) {
+    visit.signal.throwIfAborted();
+    findings.push(finding);
+    const { state, subject, message } = finding;
+    if (!json) console.log(plain(`${state.padEnd(8)} ${subject.padEnd(10)} ${indent(message, 20).trimStart()}`));
+  }
+  const has = (wanted: Finding['state']): boolean => findings.some(({ state }) => state === wanted);
+  const exitCode = has('mistake') ? EXIT_CODES['bad-spec'] : has('missing') ? EXIT_CODES.infrastructure : 0;
+  if (json) console.log(JSON.stringify({ formatVersion: 1, exitCode, findings }, null, 2));
+  return exitCode;
+}
