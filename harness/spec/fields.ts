@@ -8,6 +8,11 @@ import type { Source } from './problems.js';
 /** The longest delay that Node's timers take. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
+/** What a field takes beside its plain form, for its JSON Schema. */
+export const OTHER_FORMS = z.registry<{ types: ('string' | 'number' | 'boolean' | 'array')[] }>();
+/** The mappings whose keys are all known, and those of their keys that are ours and not the user's. */
+export const SECTIONS = z.registry<{ internal: string[] }>();
+
 export function mistake(context: z.RefinementCtx, message: string, remedy: string, key?: string): never {
   context.addIssue({ code: 'custom', message, params: { remedy }, path: key ? [key] : [] });
   return z.NEVER;
@@ -52,7 +57,7 @@ function tidyKeys(raw: unknown, known: string[], nullable: string[] = []): unkno
 
 /** A mapping with known keys. A key with no value counts as left out. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
-  return z.preprocess((raw) => tidyKeys(raw, Object.keys(shape)), z.object(shape));
+  return z.preprocess((raw) => tidyKeys(raw, Object.keys(shape)), z.object(shape).register(SECTIONS, { internal: [] }));
 }
 
 export type Located<Value> = Value & { source: Source };
@@ -67,7 +72,10 @@ export function entry<Shape extends z.ZodRawShape>(
     if (!origin || Array.isArray(raw)) return raw;
     return { ...(raw as object), source: { file: origin.file, line: origin.line } };
   };
-  const schema = z.preprocess(withSource, z.object({ ...shape, source: z.custom<Source>() }));
+  const schema = z.preprocess(
+    withSource,
+    z.object({ ...shape, source: z.custom<Source>() }).register(SECTIONS, { internal: ['source'] }),
+  );
   return schema as unknown as z.ZodType<Located<z.output<z.ZodObject<Shape>>>>;
 }
 
@@ -76,7 +84,10 @@ export function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   const isBlank = (raw: unknown): boolean => typeof raw === 'string' && raw.trim() === '';
   const slot = z.preprocess((raw) => (isBlank(raw) ? null : raw), item.nullable());
   return z
-    .preprocess((raw) => (typeof raw === 'string' ? [raw] : raw), z.array(slot))
+    .preprocess(
+      (raw) => (typeof raw === 'string' ? [raw] : raw),
+      z.array(slot).register(OTHER_FORMS, { types: ['string'] }),
+    )
     .transform((items) => items.filter((value): value is Item => value !== null))
     .prefault([]);
 }
@@ -84,7 +95,7 @@ export function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
 /** Any text, the empty one included. */
 export const verbatim = z.preprocess(
   (raw) => (typeof raw === 'number' || typeof raw === 'boolean' ? String(raw) : raw),
-  z.string(),
+  z.string().register(OTHER_FORMS, { types: ['number', 'boolean'] }),
 );
 
 export const text = verbatim.transform((value, context) =>
@@ -132,5 +143,7 @@ export const regularExpression = text.transform((value, context) => {
 
 /** A section that may be written as just the value of its main key. */
 export function shorthand<Value>(key: string, schema: z.ZodType<Value>): z.ZodType<Value> {
-  return z.preprocess((raw) => (typeof raw === 'string' ? { [key]: raw } : raw), schema);
+  return z
+    .preprocess((raw) => (typeof raw === 'string' ? { [key]: raw } : raw), schema)
+    .register(OTHER_FORMS, { types: ['string'] });
 }

@@ -43,24 +43,40 @@ const OWN_KEYS: Partial<Record<AgentConfig['provider'], readonly Key[]>> = {
 
 export function agentSchema(root: string): z.ZodType<AgentConfig> {
   const keys = section({
-    enabled: flag.optional(),
-    provider: choice(['command', 'replay', ...PRESETS, 'acp', 'hcp']).optional(),
-    timeoutMs: milliseconds.default(30 * 60_000),
-    model: text.optional(),
-    repairModel: text.optional(),
-    isolate: flag.optional(),
-    sandbox: flag.optional(),
-    command: text.optional(),
+    enabled: flag.optional().describe('With false, a judge is off. A generator cannot be.'),
+    provider: choice(['command', 'replay', ...PRESETS, 'acp', 'hcp'])
+      .optional()
+      .describe('Which agent. With none: replay if "turns" is given, and otherwise command.'),
+    timeoutMs: milliseconds.default(30 * 60_000).describe('The limit for one turn.'),
+    model: text.optional().describe('The model, as the agent names it.'),
+    repairModel: text.optional().describe('A cheaper model for repairs, used until one fixes nothing.'),
+    isolate: flag.optional().describe('Gives the agent a HOME of its own. It must then log in by a variable.'),
+    sandbox: flag
+      .optional()
+      .describe('Also runs it under bubblewrap, with the disk read-only and the checks out of sight.'),
+    command: text
+      .optional()
+      .describe(
+        'The program, where it is not the provider\'s usual one. For the provider command, the default is Cursor\'s "agent".',
+      ),
     // An empty text is a real argument, so this is no `list`.
-    args: z.array(verbatim.nullable()).optional(),
-    env: z.record(z.string(), verbatim.nullable()).optional(),
+    args: z
+      .array(verbatim.nullable())
+      .optional()
+      .describe(
+        'Further arguments. For the provider command, {workspace}, {prompt}, {promptFile}, {model} and {root} are replaced.',
+      ),
+    env: z.record(z.string(), verbatim.nullable()).optional().describe('Further variables, by name.'),
     passEnv: z
       .array(text.nullable())
       .transform((names) => names.filter((name) => name !== null))
-      .optional(),
-    turns: projectPath(root, 'folder').optional(),
-    permissions: choice(['allow', 'read-only', 'deny']).optional(),
-    config: projectPath(root, 'file').optional(),
+      .optional()
+      .describe('Names of your own variables that a preset or an ACP agent also gets.'),
+    turns: projectPath(root, 'folder').optional().describe('For replay: the folder of recorded turns.'),
+    permissions: choice(['allow', 'read-only', 'deny'])
+      .optional()
+      .describe('For acp and hcp: how requests for permission are answered. With none, they are allowed.'),
+    config: projectPath(root, 'file').optional().describe('For hcp: the TOML file.'),
   });
   return keys.transform((agent, context): AgentConfig => {
     const provider = agent.provider ?? (agent.turns ? 'replay' : 'command');

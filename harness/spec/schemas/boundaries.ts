@@ -6,11 +6,11 @@ export const RISKS = ['low', 'medium', 'high', 'critical'] as const;
 export type Risk = (typeof RISKS)[number];
 
 export const reviewSchema = entry({
-  name: text,
-  paths: list(workspacePath),
-  mustContain: list(regularExpression),
-  mustNotContain: list(regularExpression),
-  order: list(regularExpression),
+  name: text.describe('Names the test review:NAME.'),
+  paths: list(workspacePath).describe('Narrows the review to these files, folders or globs.'),
+  mustContain: list(regularExpression).describe('Regular expressions that must each match an added line.'),
+  mustNotContain: list(regularExpression).describe('Regular expressions that no added line may match.'),
+  order: list(regularExpression).describe('Regular expressions that must match a changed file in this order.'),
   ...hiddenKeys,
 }).transform((review, context) => {
   if (review.order.length === 1)

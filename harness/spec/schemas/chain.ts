@@ -15,7 +15,8 @@ const network = text
       ? mistake(context, "is mainnet, where an agent's code would spend real money", `Use ${NETWORKS.join(', ')}.`)
       : value,
   )
-  .pipe(choice(NETWORKS));
+  .pipe(choice(NETWORKS))
+  .meta({ enum: [...NETWORKS] });
 
 /** Only this machine, so that "local" cannot be another name for mainnet. */
 function loopback(example: string): z.ZodType<string> {
@@ -35,28 +36,46 @@ const variableName = text.transform((value, context) =>
 );
 
 export const chainSchema = section({
-  enabled: flag.default(true),
-  network: network.default('testnet'),
+  enabled: flag.default(true).describe('With false, the tier is off.'),
+  network: network.default('testnet').describe('The ledger. simulated needs no account; mainnet is refused.'),
   local: section({
-    node: loopback('127.0.0.1:50211'),
-    nodeAccountId: entityId.default('0.0.3'),
-    mirror: loopback('http://127.0.0.1:5551'),
-    grpcWeb: loopback('127.0.0.1:8080').optional(),
-    relay: loopback('http://127.0.0.1:7546').optional(),
-  }).optional(),
+    node: loopback('127.0.0.1:50211').describe('The consensus node, as host:port.'),
+    nodeAccountId: entityId.default('0.0.3').describe("That node's account."),
+    mirror: loopback('http://127.0.0.1:5551').describe("The mirror node's URL."),
+    grpcWeb: loopback('127.0.0.1:8080').optional().describe('The gRPC-web proxy, as host:port.'),
+    relay: loopback('http://127.0.0.1:7546').optional().describe("The JSON-RPC relay's URL."),
+  })
+    .optional()
+    .describe('The addresses of the network local, all on this machine.'),
   operator: section({
-    accountIdEnv: variableName.default('HEDERA_OPERATOR_ID'),
-    privateKeyEnv: variableName.default(DEFAULT_OPERATOR_KEY_VARIABLE),
-  }).prefault({}),
-  fundingHbar: numeric(z.number().positive().max(1_000_000)).default(10),
-  sendsNothing: list(text),
-  sweepBack: flag.default(true),
-  mirrorTimeoutMs: milliseconds.default(60_000),
+    accountIdEnv: variableName.default('HEDERA_OPERATOR_ID').describe('The variable that holds its id.'),
+    privateKeyEnv: variableName
+      .default(DEFAULT_OPERATOR_KEY_VARIABLE)
+      .describe('The variable that holds its ECDSA key.'),
+  })
+    .prefault({})
+    .describe('The account that funds the test signer.'),
+  fundingHbar: numeric(z.number().positive().max(1_000_000))
+    .default(10)
+    .describe('The balance that the signer is given, and topped up to.'),
+  sendsNothing: list(text).describe(
+    'The ids of "executableWithTestSigner" assertions that only connect or read, and so need no transaction.',
+  ),
+  sweepBack: flag.default(true).describe("Returns the signer's HBAR when the run ends."),
+  mirrorTimeoutMs: milliseconds
+    .default(60_000)
+    .describe('How long the mirror node may lag or fail before the run aborts.'),
   expose: section({
-    browserLocalStorageKey: text.default('burnerWallet.pk'),
-    envVars: list(variableName),
-  }).prefault({}),
-  deploy: section({ commands: list(setupCommandSchema) }).prefault({}),
+    browserLocalStorageKey: text
+      .default('burnerWallet.pk')
+      .describe('The localStorage key under which a page finds it.'),
+    envVars: list(variableName).describe('Variables that hold it, for the server and the deploy commands.'),
+  })
+    .prefault({})
+    .describe("How the app gets the signer's key."),
+  deploy: section({ commands: list(setupCommandSchema).describe('Each is the test chain-deploy:NAME.') })
+    .prefault({})
+    .describe('What runs after Tier 1, before the server starts.'),
 }).transform((chain, context) => {
   if (chain.network === 'local' && !chain.local)
     return mistake(

@@ -5,29 +5,33 @@ import { ledgerSchema } from './ledger.js';
 import { SEVERITIES } from './semantic.js';
 
 export const contractSchema = section({
-  name: verbatim.optional(),
-  template: verbatim.optional(),
-  prd: verbatim.optional(),
-  version: verbatim.optional(),
-  description: verbatim.optional(),
-  routes: list(text),
-  evaluationRules: z.record(z.string(), z.unknown()).default({}),
+  name: verbatim.optional().describe('A label for this file.'),
+  template: verbatim.optional().describe('The name of the template that it was written for.'),
+  prd: verbatim.optional().describe('The PRD that it was written for. Only "harness review" looks at this.'),
+  version: verbatim.optional().describe('Your own version of this file.'),
+  description: verbatim.optional().describe('What this file is for.'),
+  routes: list(text).describe("The app's routes."),
+  evaluationRules: z.record(z.string(), z.unknown()).default({}).describe('Prose for the judge, under any keys.'),
   assertions: list(
     entry({
-      id: text,
-      increment: positiveInteger.optional(),
-      journey: verbatim.optional(),
-      route: text.default('*'),
-      severity: choice(SEVERITIES).default('critical'),
-      walletRequired: flag.default(false),
-      verifiableWithoutCredentials: flag.default(true),
-      executableWithTestSigner: flag.default(false),
-      ledger: ledgerSchema.optional(),
-      statement: text,
-      howToVerify: verbatim.optional(),
+      id: text.describe('Names the test semantic:ID.'),
+      increment: positiveInteger
+        .optional()
+        .describe('With several PRDs: the position, from 1, of the one that must first make it hold.'),
+      journey: verbatim.optional().describe("The PRD's journey that it belongs to."),
+      route: text.default('*').describe('Where the judge looks, or * for anywhere.'),
+      severity: choice(SEVERITIES).default('critical').describe('How much a failure matters; see "semantic.failOn".'),
+      walletRequired: flag.default(false).describe('Whether the feature needs a wallet.'),
+      verifiableWithoutCredentials: flag.default(true).describe('Whether it can be checked with no account.'),
+      executableWithTestSigner: flag
+        .default(false)
+        .describe('The judge performs it with the test signer, and the ledger must show a transaction.'),
+      ledger: ledgerSchema.optional().describe('What that transaction must be.'),
+      statement: text.describe('What must hold.'),
+      howToVerify: verbatim.optional().describe('The steps by which the judge finds out.'),
       ...hiddenKeys,
     }),
-  ),
+  ).describe('What must be true of the running app.'),
 });
 
 export type ContractFile = z.output<typeof contractSchema>;

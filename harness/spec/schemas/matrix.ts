@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { list, mistake, numeric, positiveInteger, section, shorthand, text } from '../fields.js';
+import { list, mistake, numeric, OTHER_FORMS, positiveInteger, section, shorthand, text } from '../fields.js';
 import { agentSchema, type AgentConfig } from './agent.js';
 
 export const MAX_TRIALS = 1000;
@@ -27,12 +27,20 @@ export function matrixKeys(root: string): { [Key in keyof MatrixKeys]: z.ZodType
       : raw;
   const skillSet = z.preprocess((raw) => raw ?? [], list(text));
   return {
-    trials: numeric(z.number().int().min(1).max(MAX_TRIALS)).default(1),
-    parallelTrials: positiveInteger.default(2),
+    trials: numeric(z.number().int().min(1).max(MAX_TRIALS))
+      .default(1)
+      .describe('How many times each cell of the matrix is run.'),
+    parallelTrials: positiveInteger.default(2).describe('How many trials run at once.'),
     matrix: section({
-      agents: z.preprocess(fromList, byName(shorthand('provider', agentSchema(root)))).default({}),
-      models: list(text),
-      skills: byName(skillSet).default({}),
-    }).prefault({}),
+      agents: z
+        .preprocess(fromList, byName(shorthand('provider', agentSchema(root))))
+        .register(OTHER_FORMS, { types: ['array'] })
+        .default({})
+        .describe('Agents by names of your choice, or a list of presets.'),
+      models: list(text).describe('Models, each given to each agent.'),
+      skills: byName(skillSet).default({}).describe('Lists that stand for "skills", by names of your choice.'),
+    })
+      .prefault({})
+      .describe('What to compare. Each combination is a cell.'),
   };
 }

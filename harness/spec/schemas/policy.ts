@@ -12,13 +12,17 @@ export interface PolicyKeys {
 
 export function policyKeys(root: string): { [Key in keyof PolicyKeys]: z.ZodType<PolicyKeys[Key]> } {
   return {
-    rollback: flag.default(false),
-    retryFailures: flag.default(true),
-    humanGate: flag.default(false),
+    rollback: flag.default(false).describe('Undoes an attempt after which fewer checks pass.'),
+    retryFailures: flag
+      .default(true)
+      .describe('Runs a failed command, test file or route once more before a repair is paid for.'),
+    humanGate: flag.default(false).describe('A run that passes waits for "harness approve".'),
     escalation: section({
-      after: positiveInteger.optional(),
-      stop: flag.default(false),
-      generator: agentSchema(root).optional(),
-    }).prefault({}),
+      after: positiveInteger.optional().describe('After how many in a row. It is 2 if "stop" or "generator" is set.'),
+      stop: flag.default(false).describe('Stops the run with exit 4.'),
+      generator: agentSchema(root).optional().describe('A stronger agent, which has the rest of the budget.'),
+    })
+      .prefault({})
+      .describe('What happens when attempts make no progress.'),
   };
 }

@@ -27,16 +27,26 @@ export const gitRef = text.transform((value, context) =>
 
 export function seedSchema(root: string): z.ZodType<Seed> {
   return section({
-    repo: gitLocation(root).optional(),
-    ref: gitRef.optional(),
-    path: projectPath(root, 'folder').optional(),
-    preflight: section({ commands: list(setupCommandSchema) }).prefault({}),
+    repo: gitLocation(root).optional().describe('A git URL or a local repository.'),
+    ref: gitRef.optional().describe('Its branch, tag or commit, if not HEAD. The report has the commit.'),
+    path: projectPath(root, 'folder')
+      .optional()
+      .describe(
+        'A plain folder instead. What git would ignore is left out, by the rules of a repository around it too.',
+      ),
+    preflight: section({ commands: list(setupCommandSchema).describe('If one fails, the run aborts.') })
+      .prefault({})
+      .describe('What prepares the workspace, and again the clean room.'),
     // The source is never changed and the workspace is always a separate folder, whatever the two flags allow.
     isolation: section({
-      neverModifySeedRepo: flag.optional(),
-      separateFolder: flag.optional(),
-      excludeFromArtifact: list(workspacePath),
-    }).prefault({}),
+      neverModifySeedRepo: flag.optional().describe('Always so, whatever this says.'),
+      separateFolder: flag.optional().describe('Always so, whatever this says.'),
+      excludeFromArtifact: list(workspacePath).describe(
+        'Paths that no commit holds, so the clean room and the secret scan do not see them.',
+      ),
+    })
+      .prefault({})
+      .describe('What is kept apart from the result.'),
   }).transform(({ repo, ref, path, preflight, isolation }, context): Seed => {
     const rest = { preflight: preflight.commands, excludeFromArtifact: isolation.excludeFromArtifact };
     if (path === undefined) {

@@ -17,9 +17,16 @@ export interface Semantic {
 export function semanticSchema(root: string): z.ZodType<Semantic> {
   return section({
     // With no severity that blocks, the tier could not fail.
-    failOn: list(choice(SEVERITIES)).transform((severities) => (severities.length > 0 ? severities : [...SEVERITIES])),
-    reset: setupCommandSchema.optional(),
-    recordings: text.transform((folder) => path.resolve(root, folder)).optional(),
-    requireEvidence: flag.default(false),
+    failOn: list(choice(SEVERITIES))
+      .transform((severities) => (severities.length > 0 ? severities : [...SEVERITIES]))
+      .describe('The severities that block; all three unless stated. A failure of another is advisory.'),
+    reset: setupCommandSchema
+      .optional()
+      .describe("Puts the server's state back before each assertion. {url} and {port} are replaced."),
+    recordings: text
+      .transform((folder) => path.resolve(root, folder))
+      .optional()
+      .describe("The folder of the judge's recordings, if not recordings/NAME."),
+    requireEvidence: flag.default(false).describe('Refuses a verdict that a judge only prints.'),
   }).prefault({});
 }

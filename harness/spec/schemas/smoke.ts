@@ -29,40 +29,55 @@ const routePath = text.transform((value, context) =>
 );
 
 export const smokeSchema = entry({
-  name: verbatim.optional(),
-  description: verbatim.optional(),
+  name: verbatim.optional().describe('A label for this file.'),
+  description: verbatim.optional().describe('What this file is for.'),
   server: entry({
-    command: text,
-    url: serverUrl.default('http://localhost:{port}'),
-    timeoutMs: milliseconds.default(120_000),
-    reloads: list(workspacePath),
-  }),
+    command: text.describe('A shell line. {port} is a free port, which is also in the variable PORT.'),
+    url: serverUrl.default('http://localhost:{port}').describe('Where it listens, on this machine.'),
+    timeoutMs: milliseconds.default(120_000).describe('How long it may take to listen.'),
+    reloads: list(workspacePath).describe('In watch mode: paths whose changes need no restart.'),
+  }).describe('How the app is started.'),
   artifacts: section({
-    screenshots: flag.default(true),
-    traces: flag.default(true),
-    consoleErrors: flag.default(true),
-  }).prefault({}),
+    screenshots: flag.default(true).describe('A screenshot.'),
+    traces: flag.default(true).describe('A Playwright trace.'),
+    consoleErrors: flag.default(true).describe("The console's errors."),
+  })
+    .prefault({})
+    .describe('The evidence that a failure comes with.'),
   defaults: section({
-    timeoutMs: milliseconds.default(30_000),
-    hydrationTimeoutMs: milliseconds.default(60_000),
-    minBodyTextLength: numeric(z.number().int().min(0)).default(20),
-    failOnConsoleError: flag.default(true),
-    requiresWallet: flag.default(false),
-    requiresSecrets: flag.optional(),
-  }).prefault({}),
-  accessibility: flag.default(false),
-  phone: flag.default(false),
+    timeoutMs: milliseconds.default(30_000).describe('How long a page may take to load, and to show what is expected.'),
+    hydrationTimeoutMs: milliseconds.default(60_000).describe('How long it may take to show any text.'),
+    minBodyTextLength: numeric(z.number().int().min(0))
+      .default(20)
+      .describe('How many characters of text make a page count as rendered.'),
+    failOnConsoleError: flag
+      .default(true)
+      .describe('With false, a console error is advisory. An uncaught exception still fails.'),
+    requiresWallet: flag.default(false).describe("Gives every page the test signer's key."),
+    requiresSecrets: flag.optional().describe('With false, secret variables are withheld from the server.'),
+  })
+    .prefault({})
+    .describe('Settings for every route.'),
+  accessibility: flag.default(false).describe('Checks each route with axe, for WCAG 2.2 A and AA.'),
+  phone: flag.default(false).describe('Checks that each route fits a phone with no sideways scroll.'),
   routes: list(
     entry({
-      name: text,
-      path: routePath,
-      accessibility: flag.optional(),
-      phone: flag.optional(),
+      name: text.describe('Names the tests playwright:route:NAME.'),
+      path: routePath.describe("The path on the app's server."),
+      accessibility: flag.optional().describe('Switches the axe check on or off for this route.'),
+      phone: flag.optional().describe('Switches the phone check on or off for this route.'),
       ...hiddenKeys,
-      assertions: section({ visibleText: list(text), selectors: list(text) }).prefault({}),
+      assertions: section({
+        visibleText: list(text).describe('Texts that must be visible. Case and spacing are ignored.'),
+        selectors: list(text).describe('CSS selectors that must each match a visible element.'),
+      })
+        .prefault({})
+        .describe('What the page must show.'),
     }),
-  ),
-  forbidden: section({ visibleText: list(text) }).prefault({}),
+  ).describe('The pages to visit.'),
+  forbidden: section({ visibleText: list(text).describe('Texts that must not be visible.') })
+    .prefault({})
+    .describe('What no route may show.'),
 });
 
 export type Smoke = z.output<typeof smokeSchema>;

@@ -5,7 +5,6 @@ import {
   list,
   numeric,
   milliseconds,
-  mistake,
   positiveInteger,
   section,
   shorthand,
@@ -14,7 +13,6 @@ import {
   workspacePath,
 } from '../fields.js';
 import { hiddenKeys, type Hideable } from '../hidden.js';
-import { LOCKFILES, managerName } from '../package-managers.js';
 import { projectPath } from '../project-paths.js';
 import { agentSchema, PRESETS, type AgentConfig, type Preset } from './agent.js';
 import { reviewSchema, RISKS, type Review, type Risk } from './boundaries.js';
@@ -22,6 +20,7 @@ import { budgetSchema, type Budget } from './budget.js';
 import { chainSchema, type ChainValidation } from './chain.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
 import { matrixKeys, type MatrixKeys } from './matrix.js';
+import { constraintsSchema, type Constraints } from './constraints.js';
 import { outputSchema, skillSchema, type OutputPolicy, type SkillRules } from './output.js';
 import { policyKeys, type PolicyKeys } from './policy.js';
 import { seedSchema, type Seed } from './seed.js';
@@ -29,25 +28,6 @@ import { semanticSchema, type Semantic } from './semantic.js';
 import { fileRuleSchema, secretScanSchema, type FileRule, type SecretScan } from './static.js';
 
 export const NEWEST_VERSION = 3;
-
-const packageManager = text.transform((value, context) =>
-  Object.hasOwn(LOCKFILES, managerName(value))
-    ? value
-    : mistake(
-        context,
-        'names a package manager that cannot be checked',
-        `Use one of: ${Object.keys(LOCKFILES).join(', ')}.`,
-      ),
-);
-
-const constraintsSchema = section({
-  packageManager: packageManager.optional(),
-  workspaces: list(workspacePath),
-  forbiddenWorkspaces: list(workspacePath),
-  forbiddenCommands: list(text),
-}).prefault({});
-
-export type Constraints = z.output<typeof constraintsSchema>;
 
 export type TestFile = Hideable & { file: string };
 
@@ -92,61 +72,94 @@ export interface SpecFile extends PolicyKeys, MatrixKeys {
 
 export function specSchema(root: string): z.ZodType<SpecFile> {
   const file = projectPath(root, 'file');
-  const testFile = shorthand('file', section({ file, ...hiddenKeys }));
+  const testFile = shorthand('file', section({ file: file.describe('A test file in your project.'), ...hiddenKeys }));
   const output = text.transform((value) => path.resolve(root, value));
-  const baseline = section({ commands: list(setupCommandSchema) }).prefault({});
+  const baseline = section({
+    commands: list(setupCommandSchema).describe('If one fails, the run aborts before an agent starts.'),
+  }).prefault({});
   return section({
-    schemaVersion: numeric(z.number().int().min(1).max(NEWEST_VERSION)).default(1),
-    name: text.optional(),
-    description: verbatim.optional(),
-    prd: list(file),
-    contract: list(file),
-    eval: list(file),
-    seed: seedSchema(root).optional(),
-    carryFiles: list(workspacePath),
-    agent: choice(PRESETS).optional(),
-    generator: agentSchema(root).prefault({}),
-    validator: agentSchema(root).optional(),
-    semantic: semanticSchema(root),
-    skills: list(text),
-    constraints: constraintsSchema,
-    templateMetadata: section({
-      name: text.optional(),
-      frontend: text.optional(),
-      solidityFramework: text.optional(),
-    }).prefault({}),
-    validators: section({ static: file.optional(), commands: file.optional(), playwright: file.optional() }).prefault(
-      {},
+    schemaVersion: numeric(z.number().int().min(1).max(NEWEST_VERSION))
+      .default(1)
+      .describe("The version of hedera-harness's format. From 2 on, the spec is a recipe with defaults of its own."),
+    name: text.optional().describe("Goes into the run directory's name. With none, it is the file's name."),
+    description: verbatim.optional().describe('What this spec is for.'),
+    prd: list(file).describe(
+      'The brief, in Markdown, which a run needs. The agent finds it in .harness-context/prd.md. Several are increments, built in order.',
     ),
+    contract: list(file).describe("The contract's file, or one for each PRD. The agent finds it beside the brief."),
+    eval: list(file).describe('Another name for "contract".'),
+    seed: seedSchema(root)
+      .optional()
+      .describe('What the workspace starts from. A run needs it, unless the spec is a recipe.'),
+    carryFiles: list(workspacePath).describe('Files, folders or globs that git does not track and the app needs.'),
+    agent: choice(PRESETS).optional().describe('The preset for a generator or validator that names no program.'),
+    generator: agentSchema(root).prefault({}).describe('The agent that builds.'),
+    validator: agentSchema(root)
+      .optional()
+      .describe('The agent that judges the contract. With none, there is no Tier 3.'),
+    semantic: semanticSchema(root).describe("Tier 3's settings."),
+    skills: list(text).describe(
+      'Skills for the agent: names in a skills index, or paths that start with ./ or ../. A version 3 recipe gets all Hedera skills unless this is [].',
+    ),
+    constraints: constraintsSchema.describe('Rules that the agent is told, and that Tier 0 checks.'),
+    templateMetadata: section({
+      name: text.optional().describe("The template's name."),
+      frontend: text.optional().describe('Its front end, such as nextjs-app.'),
+      solidityFramework: text.optional().describe('Its Solidity framework, or none.'),
+    })
+      .prefault({})
+      .describe('Told to the agent.'),
+    validators: section({
+      static: file.optional().describe('The static validator, in JSON: Tier 0.'),
+      commands: file.optional().describe('The commands validator, in JSON: Tier 1.'),
+      playwright: file.optional().describe('The smoke file, in YAML: Tier 2.'),
+    })
+      .prefault({})
+      .describe('The files for Tiers 0-2.'),
     tests: section({
-      vitest: list(testFile),
-      playwright: list(testFile),
-      timeoutMs: milliseconds.default(10 * 60_000),
-    }).prefault({}),
+      vitest: list(testFile).describe("Vitest files. They import the app's code from @workspace/."),
+      playwright: list(testFile).describe("Playwright files, run against the smoke file's server."),
+      timeoutMs: milliseconds.default(10 * 60_000).describe('The limit for each of the two runners.'),
+    })
+      .prefault({})
+      .describe('Your own test files, which stay outside the workspace.'),
     prompts: section({
-      generate: file.optional(),
-      repair: file.optional(),
-      continue: file.optional(),
-      judge: file.optional(),
-    }).prefault({}),
-    requiredFiles: list(fileRuleSchema),
-    forbiddenFiles: list(fileRuleSchema),
-    protectedPaths: list(workspacePath),
-    allowedPaths: list(workspacePath),
-    risk: choice(RISKS).optional(),
-    context: list(file),
-    definitionOfDone: list(text),
-    review: list(reviewSchema),
-    output: outputSchema.optional(),
-    skill: skillSchema.optional(),
-    budget: budgetSchema,
+      generate: file.optional().describe('For the first turn.'),
+      repair: file.optional().describe('For a repair.'),
+      continue: file.optional().describe('For the turn that opens a continued cycle.'),
+      judge: file.optional().describe('For the judge.'),
+    })
+      .prefault({})
+      .describe('Your own prompt templates.'),
+    requiredFiles: list(fileRuleSchema).describe('Each must exist.'),
+    forbiddenFiles: list(fileRuleSchema).describe('None may be on disk, ignored or not.'),
+    protectedPaths: list(workspacePath).describe(
+      'What the agent must not change: files, folders, globs, or FILE.json#PATH for one key.',
+    ),
+    allowedPaths: list(workspacePath).describe('Files, folders or globs. A change to anything else fails.'),
+    risk: choice(RISKS).optional().describe('Told to the agent, and shown in the handoff.'),
+    context: list(file).describe('Files of your project that the agent must read.'),
+    definitionOfDone: list(text).describe('Told to the agent. Nothing checks it.'),
+    review: list(reviewSchema).describe("Patterns that the agent's change must or must not have."),
+    output: outputSchema.optional().describe('Limits on the result, as the test output-policy.'),
+    skill: skillSchema.optional().describe('Checks the result as an Agent Skill. true takes every default.'),
+    budget: budgetSchema.describe('Caps for each cycle. At one, the agent is stopped and its work is checked.'),
     ...policyKeys(root),
     ...matrixKeys(root),
-    secretScan: secretScanSchema,
-    chainValidation: chainSchema.optional(),
-    baseline,
-    extend: section({ baseline }).prefault({}),
-    maxAttempts: positiveInteger.default(3),
-    logging: section({ jsonl: output.optional(), notes: output.optional() }).prefault({}),
+    secretScan: secretScanSchema.describe('Secrets that must not ship.'),
+    chainValidation: chainSchema
+      .optional()
+      .describe('Tier 3.5: a Hedera network, a test signer, and proof from the ledger.'),
+    baseline: baseline.describe('What must pass on an existing project before it is changed.'),
+    extend: section({ baseline: baseline.describe('What must pass on an existing project before it is changed.') })
+      .prefault({})
+      .describe("Version 1's place for the baseline."),
+    maxAttempts: positiveInteger.default(3).describe('The first turn and its repairs.'),
+    logging: section({
+      jsonl: output.optional().describe('A line of JSON for each event, if not in runs/harness.log.jsonl.'),
+      notes: output.optional().describe('A note for each run, if not in runs/harness-notes.md.'),
+    })
+      .prefault({})
+      .describe('The two logs that all runs append to.'),
   });
 }
