@@ -61,11 +61,7 @@ function findingOf(
 ): Finding {
   const { kind, effect, line } = damage;
   const place = { file: path.join(folder, damage.file), line };
-<<<<<<< Updated upstream
-  if (verdict === 'noticed') return note(kind, `Noticed that ${effect}, by ${firstFew(ids, 2)}.`, undefined, place);
-=======
   if (verdict === 'noticed') return note(kind, `Noticed that ${effect}, by ${firstFew(ids, 1)}.`, undefined, place);
->>>>>>> Stashed changes
   if (verdict === 'unclear') {
     const why =
       ids.length > 0 ? `${firstFew(ids, 2)} refuses the edit even when it is harmless` : 'a check gave no result';
