@@ -60,6 +60,8 @@ export interface Job extends JobOptions {
   /** Such a job is not run itself: each of its trials is. */
   matrix?: Matrix;
   trial?: Trial;
+  /** A trial of a matrix gets no second cycle, even if two processes take it up. */
+  isOneCycle?: boolean;
   /** Where a trial runs. Any other job finds its own. */
   directory?: string;
   /** Which increment this is, where there are several, and the titles of those that are done. */

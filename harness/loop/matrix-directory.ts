@@ -36,8 +36,6 @@ const recordSchema = z.object({
 
 export type MatrixRecord = z.output<typeof recordSchema>;
 
-export const matrixLabel = (specName: string): string => `${slug(specName)}-matrix`;
-
 export function readMatrix(directory: string): MatrixRecord | undefined {
   return unlessGone(() => recordSchema.parse(JSON.parse(readFileSync(path.join(directory, MATRIX_FILE), 'utf8'))));
 }
@@ -45,7 +43,7 @@ export function readMatrix(directory: string): MatrixRecord | undefined {
 /** The folder that holds a run directory for each trial: that of the matrix which the job continues, or a new one. */
 export function matrixDirectoryFor(job: Job): string {
   const { spec, matrix } = job;
-  const label = matrixLabel(spec.name);
+  const label = `${slug(spec.name)}-matrix`;
   const digest = digestOf([checksDigestOf(job), job.maxAttempts]);
   const earlier = listRuns([spec.runs]).filter((run) => labelOf(run) === label);
   const directory = job.continue ? findRun(job.continue, earlier) : newRunFolder(spec, label);

@@ -13,8 +13,9 @@ export function roundBefore({ rounds }: Leg, round: Round | undefined): Round | 
   return round && rounds[rounds.indexOf(round) - 1];
 }
 
-/** The round before this one, if more checks passed in it. */
+/** The round before this one, if more checks passed in it. What a flaky check costs is not the attempt's doing. */
 export function betterRoundBefore(leg: Leg, round: Round): Round | undefined {
+  if (round.validation.outcomes.some(({ status }) => status === 'flaky')) return undefined;
   const before = roundBefore(leg, round);
   return idsOf(before, holds).length > idsOf(round, holds).length ? before : undefined;
 }

@@ -5,6 +5,7 @@ import { isInterruption } from '../report/events.js';
 import type { RunState } from '../report/state.js';
 import { UNKNOWN_USAGE } from '../spec/usage.js';
 import { Abort } from '../system/abort.js';
+import { firstFew } from '../system/text.js';
 import { keepEdits } from './edits.js';
 import { planOf } from './plan.js';
 import { putWorkspaceBack } from './run-directory.js';
@@ -17,9 +18,10 @@ function wasInterrupted({ finished }: RunState): boolean {
   return !finished || isInterruption(finished.ending);
 }
 
-/** Whether the run reached its verdict but died before it could tell it. */
-export function owesItsVerdict({ journal: { state }, directory }: Run): boolean {
-  return !wasInterrupted(state) && readStatus(directory)?.finishedAt !== state.finished?.at;
+/** Whether the run has a verdict to give again: it died before it could tell it, or it may not go further. */
+export function owesItsVerdict({ journal: { state }, directory, wholeJob }: Run): boolean {
+  const wasTold = readStatus(directory)?.finishedAt === state.finished?.at;
+  return !wasInterrupted(state) && (!wasTold || Boolean(wholeJob.isOneCycle));
 }
 
 /** Takes up a run that lay still: it resumes the cycle, begins the next one, or records an approval. */
@@ -45,6 +47,9 @@ export async function takeOver(run: Run): Promise<void> {
     journal.record({ type: 'cycle-started', ...plan });
     journal.note(`starting cycle ${journal.cycle}`);
   }
+  const kept = new Set(plan.checkIds);
+  const dropped = state.plan.checkIds.filter((id) => !kept.has(id));
+  if (dropped.length > 0) journal.warn(`No longer checked from cycle ${journal.cycle} on: ${firstFew(dropped, 10)}.`);
 }
 
 /** Undoes whatever a process that died was in the middle of. */

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { Reporter, TestModule, Vitest } from 'vitest/node';
-import { matrixLabel, readMatrix, storedSummary, SUMMARY_PAGE, writeSummary } from '../loop/matrix-directory.js';
+import { readMatrix, storedSummary, SUMMARY_PAGE, writeSummary } from '../loop/matrix-directory.js';
 import { newRunFolder } from '../loop/run-directory.js';
 import { matrixSummaryOf } from '../report/matrix-summary.js';
 import { matrixText } from '../report/matrix-text.js';
+import { slug } from '../system/text.js';
 import { tellGitHubOfMatrix } from './github.js';
 import type { TrialNote } from './protocol.js';
 import { PROJECT_NAME, type Specs } from './specs.js';
@@ -35,7 +36,7 @@ export class MatrixReporter implements Reporter {
     // A continued matrix may have trials that a filter left out this time.
     const earlier = record ? storedSummary(own, record).trials : [];
     const summary = matrixSummaryOf(specName, planned, [...earlier, ...notes.map(({ result }) => result)]);
-    const directory = isMerge ? newRunFolder({ runs: this.specs.runs[0]! }, matrixLabel(specName)) : own;
+    const directory = isMerge ? newRunFolder({ runs: this.specs.runs[0]! }, `${slug(specName)}-merged`) : own;
     writeSummary(directory, summary);
     if (!this.vitest.config.shard) tellGitHubOfMatrix(process.env, summary);
     // Standard output may be a report.
