@@ -16,13 +16,14 @@ const placeholdersOf = (project: Project) =>
 test('init writes a spec that passes with no browser, starts no agent, and overwrites nothing', async () => {
   const project = emptyProject({
     'bin/codex': '#!/bin/sh\ntouch "$HOME/started"',
-    'vite.config.js': 'export default { plugins: [] };\n',
+    'vite.config.js': "export default { root: 'web', plugins: [] };\n",
   });
   const env = { ...NO_BROWSER, PATH: `${project.path('bin')}:${path.dirname(process.execPath)}:/usr/bin:/bin` };
   const { code, stdout } = await project.harness(['init', 'x'], env);
 
   expect(code).toBe(0);
   expect(stdout).toMatch(/Agents on PATH: .*codex/);
+  expect(stdout).toContain('vite.config.js sets "root"');
   expect(stdout).toContain('No Chromium starts here');
   const line = Number(/change specs\/x.yaml:(\d+) /.exec(stdout)![1]);
   expect(project.read('specs/x.yaml').split('\n')[line - 1]).toMatch(/^generator: \{ provider: replay/);

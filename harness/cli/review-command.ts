@@ -45,7 +45,8 @@ export async function reviewCommand(args: string[]): Promise<number> {
     const { job } = await prepareJob(specOrRecipe(positionals[0]), options, env, signal);
     if (job instanceof Abort) throw job;
     const reference = workspace && realpathSync(workspace);
-    for await (const finding of review(job, { experiments, reference, maxDamage, env, signal })) {
+    const onStep = (step: string): void => console.error(`… ${step}`);
+    for await (const finding of review(job, { experiments, reference, maxDamage, env, signal, onStep })) {
       if (!json && finding.part !== findings.at(-1)?.part) console.log(finding.part);
       if (!json) console.log(plain(describe(finding)));
       findings.push(finding);

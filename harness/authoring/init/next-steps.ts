@@ -10,6 +10,8 @@ export function nextSteps(result: Initialised): string {
     `Wrote:\n${indent(written.join('\n'), 2)}`,
     config.state === 'edited' && `Added the plugin to ${config.file}.`,
     config.state === 'manual' && `${config.file} could not be edited safely, and is as it was.\n${HOW_TO_ADD}`,
+    config.movesSpecs &&
+      `${config.file} sets "root" or "specs". For Vitest to find the spec, \`harness({ specs })\` must lead from that root to specs/.`,
     `Package manager: ${manager.name}. Agents on PATH: ${agents.join(', ') || 'none'}.`,
     missingPackages.length > 0 && `First install what is missing:\n  ${manager.add} ${missingPackages.join(' ')}`,
     ...(template === 'web' ? forStarter(result) : forSkeleton(result)),

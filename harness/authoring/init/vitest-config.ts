@@ -23,6 +23,8 @@ export const HOW_TO_ADD = `Add \`${IMPORT_LINE}\` at its top, and \`harness()\` 
 export interface ConfigChange {
   file: string;
   state: 'written' | 'edited' | 'present' | 'manual';
+  /** Whether the config may have the plugin look for specs elsewhere. */
+  movesSpecs?: boolean;
 }
 
 export function findConfig(root: string): { file: string; code: string; hasPlugin: boolean } | undefined {
@@ -46,9 +48,10 @@ export function addPlugin(root: string): ConfigChange {
     return { file, state: 'written' };
   }
   const { file, code, hasPlugin } = config;
-  if (hasPlugin) return { file, state: 'present' };
+  const movesSpecs = /\b(root|specs)\s*:/.test(code);
+  if (hasPlugin) return { file, state: 'present', movesSpecs };
   // Bytes that are not UTF-8 would not survive being written back.
   const edited = code.includes('\uFFFD') ? undefined : withPlugin(code, file);
   if (edited) writeFileAtomic.sync(path.join(root, file), edited);
-  return { file, state: edited ? 'edited' : 'manual' };
+  return { file, state: edited ? 'edited' : 'manual', movesSpecs };
 }

@@ -19,6 +19,8 @@ export interface ReviewOptions {
   maxDamage: number;
   env: Environment;
   signal: AbortSignal;
+  /** Called before a long silence. */
+  onStep(step: string): void;
 }
 
 export async function* review(job: Job, options: ReviewOptions): AsyncGenerator<Finding> {
@@ -31,7 +33,7 @@ export async function* review(job: Job, options: ReviewOptions): AsyncGenerator<
 
 async function* experiments(
   job: Job,
-  { reference: folder, maxDamage, env, signal }: ReviewOptions,
+  { reference: folder, maxDamage, env, signal, onStep }: ReviewOptions,
 ): AsyncGenerator<Finding> {
   const ids = checksLeftOut(job).map(({ id }) => id);
   if (ids.length > 0) {
@@ -42,6 +44,7 @@ async function* experiments(
   let bench = new Bench(job, path.join(scratch, 'seed'), env, signal);
   try {
     const seed = new Map<string, string>();
+    onStep('checking the seed, where a page that lacks its text is waited for');
     yield* trySeed(job, bench, seed);
     if (!folder) {
       const message = 'Whether the checks can be passed, and what damage they miss, takes a solution.';
@@ -53,6 +56,7 @@ async function* experiments(
     }
     await bench.close();
     bench = new Bench(job, path.join(scratch, 'solution'), env, signal);
+    onStep('checking the solution');
     const reference = yield* tryReference(job, bench, folder);
     if (!reference) yield findingsOf('damage').untried('damage', 'Only a solution that passes is damaged.');
     else if (maxDamage > 0) yield* tryDamages(job, bench, reference, seed, maxDamage);
