@@ -54,5 +54,5 @@ async function installChromium() {
 }
 
 installPackages();
-if (!succeeds('node_modules/.bin/tsc')) stop('The harness could not be built.');
+if (!succeeds('node_modules/.bin/tsc && node scripts/bundle.js')) stop('The harness could not be built.');
 if (!process.argv.includes('--no-browser')) await installChromium();

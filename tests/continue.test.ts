@@ -44,7 +44,9 @@ test('a run is continued with a changed brief, the edits of its user, and a fres
   expect(cases['required-file:c'].state).toBe('failed');
   expect(project.artifact('prompts/continue-cycle-4-attempt-3.txt')).toContain('### FAIL required-file:c');
 
-  expect(project.report.warnings).toContain('No longer checked from cycle 4 on: required-file:a, required-file:b, required-file:mine.');
+  expect(project.report.warnings).toContain(
+    'No longer checked from cycle 4 on: required-file:a, required-file:b, required-file:mine.',
+  );
 
   project.write({ 'specs/y.yaml': spec({ name: 'y', requiredFiles: ['a'] }) });
   const other = await project.harness(['run', 'specs/y.yaml', '--continue', directory]);

@@ -5,11 +5,12 @@ import { summaryOf } from '../report/summary.js';
 import { Abort } from '../system/abort.js';
 import { tellGitHub } from '../vitest/github.js';
 import { launchLoop } from '../vitest/launch.js';
+import type { LoopChild } from '../vitest/loop-child.js';
 import { cancelOnSignals } from './signals.js';
 import { terminalProgress } from './terminal.js';
 
 /** Runs a spec with its progress and its summary on the terminal, and gives the exit status. */
-export async function showRun(specPath: string, options: JobOptions): Promise<number> {
+export async function showRun(specPath: string, options: JobOptions, child?: LoopChild): Promise<number> {
   const { env } = process;
   const signal = cancelOnSignals();
   const { job: whole } = await prepareJob(specPath, options, env, signal);
@@ -17,7 +18,7 @@ export async function showRun(specPath: string, options: JobOptions): Promise<nu
   if (!(job instanceof Abort) && job.matrix)
     return (await import('./show-matrix.js')).showMatrix(job, job.matrix, signal);
   const progress = terminalProgress(job instanceof Abort ? '' : job.spec.name, process.stderr);
-  const verdict = await launchLoop(job, { env, signal, onProgress: progress.show }).finally(progress.close);
+  const verdict = await launchLoop(job, { env, signal, child, onProgress: progress.show }).finally(progress.close);
   (verdict.report ? process.stdout : process.stderr).write(`${verdict.report ? '\n' : ''}${summaryOf(verdict)}\n`);
   tellGitHub(env, specPath, verdict);
   return EXIT_CODES[verdict.ending.kind];

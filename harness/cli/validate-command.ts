@@ -1,8 +1,9 @@
 import path from 'node:path';
+import type { JobOptions } from '../loop/job.js';
 import { judgingOf, optionsFromEnvironment } from '../loop/settings.js';
+import { LoopChild } from '../vitest/loop-child.js';
 import { readArguments, usageError } from './arguments.js';
 import { projectOfRecipe, specOrRecipe } from './default-spec.js';
-import { showRun } from './show-run.js';
 
 const SHARED = { workspace: { type: 'string' }, frozen: { type: 'boolean' } } as const;
 
@@ -28,15 +29,22 @@ export function validateSemanticCommand(args: string[]): Promise<number> {
   return validate(positionals[0], values, true);
 }
 
-function validate(named: string | undefined, values: Values, onlySemantic: boolean): Promise<number> {
+async function validate(named: string | undefined, values: Values, onlySemantic: boolean): Promise<number> {
   const specPath = specOrRecipe(named, values.workspace);
   const workspace = values.workspace || projectOfRecipe(specPath);
   if (!workspace) throw usageError('A spec that is not a recipe needs --workspace DIR.');
   const options = optionsFromEnvironment(process.env);
-  return showRun(specPath, {
+  const asked: JobOptions = {
     ...options,
     judging: judgingOf(values.frozen, values.rejudge) ?? options.judging,
     cache: options.cache && !values['no-cache'],
     validate: { workspace: path.resolve(workspace), cleanRoom: values['clean-room'] ?? false, onlySemantic },
-  });
+  };
+  // Starting up is most of a validation that has little to do, so the two processes start side by side.
+  const child = new LoopChild(process.env);
+  try {
+    return await (await import('./show-run.js')).showRun(specPath, asked, child);
+  } finally {
+    await child.close();
+  }
 }

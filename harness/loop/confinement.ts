@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Sandbox } from '../agents/agent.js';
 import { sandboxed } from '../agents/containment.js';
@@ -9,7 +8,7 @@ import type { ListedSpec } from '../spec/spec.js';
 import { RECIPE_FOLDER, RUNS_FOLDER } from '../spec/workspace-layout.js';
 import { infrastructure } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
-import { isInside } from '../system/scratch.js';
+import { isInside, temporaryFolder } from '../system/scratch.js';
 import { signersFolder } from '../tiers/chain/key-file.js';
 
 /** Hides the signers' keys, and every place that holds the checks or an answer: other runs and git histories too. */
@@ -20,7 +19,7 @@ export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment
     (name) => /^(\.git$|\.env)/.test(name) || [RUNS_FOLDER, RECIPE_FOLDER].includes(name),
   );
   const folders = [
-    tmpdir(),
+    temporaryFolder(),
     ...seed,
     ...(from?.kind === 'project' ? repositoriesAbove(spec.root) : []),
     path.dirname(spec.file),

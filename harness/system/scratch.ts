@@ -5,11 +5,23 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { ownTag } from './process-tree.js';
 
+let usersFolder: string | undefined;
+
+export function temporaryFolder(): string {
+  return usersFolder ?? tmpdir();
+}
+
+/** Libraries, such as Playwright, leave temporary files when they are cut short. From now on those can be found too. */
+export function keepLibraryScratch(): void {
+  usersFolder ??= tmpdir();
+  process.env.TMPDIR = makeScratch('lib');
+}
+
 const prefixOf = (tag = ''): string => `harness-${tag.slice(0, 8)}-`;
 
 /** The start of a temporary path. It has this process's tag, so that it can be found if we die. */
 export function scratchPrefix(purpose: string): string {
-  return path.join(tmpdir(), `${prefixOf(ownTag())}${purpose}-`);
+  return path.join(temporaryFolder(), `${prefixOf(ownTag())}${purpose}-`);
 }
 
 export function makeScratch(purpose: string): string {
@@ -17,8 +29,8 @@ export function makeScratch(purpose: string): string {
 }
 
 export async function removeScratchOf(tag: string): Promise<void> {
-  const names = (await readdir(tmpdir())).filter((name) => name.startsWith(prefixOf(tag)));
-  await Promise.allSettled(names.map((name) => remove(path.join(tmpdir(), name))));
+  const names = (await readdir(temporaryFolder())).filter((name) => name.startsWith(prefixOf(tag)));
+  await Promise.allSettled(names.map((name) => remove(path.join(temporaryFolder(), name))));
 }
 
 /** Lends a private folder outside the project, and removes it afterwards. */

@@ -21,6 +21,9 @@ export async function launchTrial(
   const verdict =
     stored && reachedVerdict(stored)
       ? { ending: stored.ending, outcomes: stored.checks, report: stored }
-      : await launchLoop({ ...jobOfTrial(job, trial), directory: path.join(directory, trial.name), isOneCycle: true }, options);
+      : await launchLoop(
+          { ...jobOfTrial(job, trial), directory: path.join(directory, trial.name), isOneCycle: true },
+          options,
+        );
   return { ...verdict, trial: trialResultOf(trial, verdict.report ?? unstartedReport(job.spec.file, verdict.ending)) };
 }

@@ -1,6 +1,8 @@
 // The entry of the process that runs one spec, for Vitest and the command line alike.
 import { on } from 'node:events';
+import { appendFileSync } from 'node:fs';
 import path from 'node:path';
+import { format } from 'node:util';
 import { lockRun, type Lock } from '../loop/lock.js';
 import { runLoop } from '../loop/loop.js';
 import { endLeftovers } from '../loop/leftovers.js';
@@ -8,7 +10,8 @@ import { directoryOfSave } from '../loop/on-save.js';
 import type { Surroundings } from '../loop/surroundings.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import { Abort, messageOf } from '../system/abort.js';
-import { ownTag } from '../system/process-tree.js';
+import { ownTag, unlessGone } from '../system/process-tree.js';
+import { keepLibraryScratch, removeScratchOf } from '../system/scratch.js';
 import { cacheInMemory } from '../tiers/commands/command-cache.js';
 import { Warm } from '../tiers/warm.js';
 import { AttemptRunner } from './attempt-runner.js';
@@ -22,6 +25,7 @@ for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) {
 // A stray error still ends the run in order, with its children stopped and its report written.
 process.on('uncaughtException', (error) => cancellation.abort(error));
 
+const env = { ...process.env };
 let lock: Lock | undefined;
 let kept: Surroundings['kept'];
 let onWarning: (message: string) => void = () => {};
@@ -32,8 +36,10 @@ function send(message: LoopMessage): Promise<unknown> {
   return new Promise((resolve) => process.send?.(message, undefined, undefined, resolve));
 }
 
-async function serve({ job, directory, isWatch, sendsAgentEvents }: LoopRequest): Promise<Verdict> {
+async function serve({ job, directory, log, isWatch, sendsAgentEvents }: LoopRequest): Promise<Verdict> {
   if (!lock) {
+    console.error = (...parts: unknown[]): void => unlessGone(() => appendFileSync(log, `${format(...parts)}\n`));
+    keepLibraryScratch();
     lock = await lockRun(directory, ownTag(), signal);
     await endLeftovers(lock.earlierTags);
   }
@@ -41,7 +47,7 @@ async function serve({ job, directory, isWatch, sendsAgentEvents }: LoopRequest)
   try {
     return await runLoop(job, job.validate?.onSave ? directoryOfSave(directory) : directory, {
       kept: isWatch ? (kept ??= { warm: new Warm({ keepsServer: true }), cache: cacheInMemory() }) : undefined,
-      env: { ...process.env },
+      env,
       signal,
       onEvent: (event) => void ((sendsAgentEvents || event.type !== 'agent') && send({ event })),
       onWarning: (listener) => (onWarning = listener),
@@ -67,6 +73,7 @@ try {
   }
 } finally {
   await kept?.warm.close();
+  await removeScratchOf(ownTag()!).catch(() => {});
   lock?.release();
   process.exit(0);
 }

@@ -79,7 +79,7 @@ export class OpenRun {
 
   async close(): Promise<void> {
     this.#saves.close();
-    await this.#client?.close();
+    await this.#client?.child.close();
   }
 
   async #check(job: Job, tiers: TierName[] | undefined, following: Following): Promise<Verdict> {
@@ -96,9 +96,9 @@ export class OpenRun {
   }
 
   async #ask(job: Job, following: Following): Promise<Verdict> {
-    if (!this.#client?.isOpen) {
-      await this.#client?.close();
-      this.#client = new LoopClient(this.bookmark.directory, this.env, true);
+    if (!this.#client?.child.isOpen) {
+      await this.#client?.child.close();
+      this.#client = new LoopClient(this.bookmark.directory, this.env, { isWatch: true });
     }
     return this.#client.ask(job, following);
   }

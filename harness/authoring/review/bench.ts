@@ -37,7 +37,7 @@ export class Bench {
       signal,
       log: path.join(folder, 'logs', 'setup.log'),
     };
-    this.#client = new LoopClient(furnish(path.join(folder, 'run')), env, true);
+    this.#client = new LoopClient(furnish(path.join(folder, 'run')), env, { isWatch: true });
   }
 
   /** Makes of the copied `files` what a run would check. What comes back is why a command of `setup` failed. */
@@ -70,6 +70,6 @@ export class Bench {
   }
 
   close(): Promise<void> {
-    return this.#client.close();
+    return this.#client.child.close();
   }
 }
