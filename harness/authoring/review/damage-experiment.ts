@@ -37,7 +37,9 @@ export async function* tryDamages(
   }
   const noticed = results.filter(({ verdict }) => verdict === 'noticed').length;
   // A check that fails from now on, whatever the app is like, would seem to have noticed everything.
-  const ids = noticed > 0 ? (await firstTrouble(bench, stages)).map(({ id }) => id) : [];
+  const ids = results.some(({ verdict }) => verdict !== 'unnoticed')
+    ? (await firstTrouble(bench, stages)).map(({ id }) => id)
+    : [];
   if (ids.length > 0) {
     const message = 'With all damage undone, these checks fail. What they noticed above proves nothing.';
     return yield fault('unrepeatable', message, 'Make them independent of what an earlier round left, and of chance.', {
