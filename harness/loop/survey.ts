@@ -8,32 +8,39 @@ import { redactorFor } from './environments.js';
 import type { Run } from './run.js';
 
 /** Looks at the workspace. From here on, secrets found in it are masked, and their files are not to be committed. */
-export async function survey(run: Run): Promise<{ tree: Tree; committable: string[] }> {
+export async function survey(run: Run): Promise<{ tree: Tree; committable: string[]; keyed: string[] }> {
   const tree = run.treeOf(run.workspace, await run.shippedFiles());
   const leaks = findLeaks(run.spec, tree);
   run.redactor.add([...leaks.values, ...carriedSecrets(run)]);
-  const withheld = new Set([...leaks.files, ...filesWithUsersKeys(run, tree)]);
-  return { tree, committable: tree.shipped.filter((file) => !withheld.has(file)) };
+  const keyed = filesWithUsersKeys(run, tree);
+  const withheld = new Set([...leaks.files, ...keyed]);
+  return { tree, committable: tree.shipped.filter((file) => !withheld.has(file)), keyed };
 }
 
 /** The id of a git tree of the workspace as it now is. */
 export async function snapshot(run: Run): Promise<string> {
-  return run.history.writeTree((await survey(run)).committable);
+  const { committable, keyed } = await survey(run);
+  // Left out, a file of the seed would be delivered as deleted.
+  return run.history.writeTree(committable, keyed);
 }
 
-/** The files written since the seed that hold one of the user's own secrets, whatever the spec scans for. */
+/** The files written since the seed, by its preflight and baseline too, that hold one of the user's own secrets, whatever the spec scans for. */
 function filesWithUsersKeys(run: Run, tree: Tree): string[] {
   const { spec, surroundings, journal, chain } = run;
   const keys = redactorFor(surroundings.env, spec);
   keys.add(carriedSecrets(run));
   if (chain) keys.add([chain.signer.privateKey]);
+  if (run.job.validate || keys.size === 0) return [];
   const { seeded } = journal.state;
-  if (!seeded || keys.size === 0) return [];
+  // A run that was copied has new times on all of its files.
+  const since = Math.min(run.history.begunAt(), seeded ? Date.parse(seeded.at) : Infinity);
   const files = tree.shipped.filter((file) => {
     const target = path.join(tree.folder, file);
-    return lstatSync(target).ctimeMs >= Date.parse(seeded.at) && holdsKnownSecret(target, keys);
+    return lstatSync(target).ctimeMs >= since && holdsKnownSecret(target, keys);
   });
   for (const file of files)
-    journal.warnOnce(`${file} holds the value of one of your secret variables, so it is in no commit.`);
+    journal.warnOnce(
+      `${file} holds the value of one of your secret variables, so what was written to it is in no commit.`,
+    );
   return files;
 }

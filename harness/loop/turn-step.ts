@@ -18,7 +18,7 @@ import { describeFailures } from './failure-list.js';
 import { modelFor } from './progress.js';
 import { opensLaterCycle, TURN_AGAIN } from './prompts.js';
 import type { Run } from './run.js';
-import { snapshot } from './survey.js';
+import { snapshot, survey } from './survey.js';
 
 /** The agent's process leaves this behind if it finishes, whether or not we live to see it. */
 export function receiptFile(run: Run): string {
@@ -124,7 +124,11 @@ async function record(
   turn: { before: string; tree: string; isBlocked: boolean },
 ): Promise<void> {
   const { provider, model } = run.generator;
-  const changes = await run.history.changes(turn.before, turn.tree);
+  // A recording is copied from the workspace, where these still hold their keys.
+  const { keyed } = await survey(run);
+  const changes = (await run.history.changes(turn.before, turn.tree)).filter(
+    ({ file, kind }) => kind === 'deleted' || !keyed.includes(file),
+  );
   if (turn.isBlocked) changes.push({ file: BLOCKED_FILE, kind: 'added' });
   // A recording has no secret or ignored file, so a replay need not fail the checks that such a file failed.
   const answers = failuresToMend(run)

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Change } from '../spec/changes.js';
@@ -43,8 +44,14 @@ export class History {
     return listWithOwnIndex(this.#git, this.workspace);
   }
 
-  async writeTree(files: string[]): Promise<string> {
-    const kept = new Set(files);
+  /** By the disk's clock, to compare with the times of files. */
+  begunAt(): number {
+    return statSync(path.join(this.gitDir, 'HEAD')).mtimeMs;
+  }
+
+  /** After `shippedFiles`, those in `asSeeded` are as the seed has them, if it does. */
+  async writeTree(files: string[], asSeeded: string[] = []): Promise<string> {
+    const kept = new Set([...files, ...asSeeded]);
     const dropped = splitPaths(await this.#git(['ls-files', '-z'])).filter((file) => !kept.has(file));
     await this.#git(['update-index', '--force-remove', '-z', '--stdin'], joinPaths(dropped));
     await this.#git(['update-index', '--add', '--replace', '-z', '--stdin'], joinPaths(files));

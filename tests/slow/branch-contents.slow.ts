@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { Project, commands, shellAgent, spec } from '../support/project.js';
+
+const TOKEN = 'tok-4f9a8b7c6d5e4f3a';
+
+async function commitAll(project: Project) {
+  project.write({ '.gitignore': 'node_modules\nruns\n' });
+  await project.git('.', 'init', '--initial-branch=main');
+  await project.git('.', 'add', '.');
+  await project.git('.', 'commit', '-m', 'Start');
+}
+
+test('a key that the baseline or the agent writes reaches no branch, and costs no tracked file', async () => {
+  const project = new Project({
+    'README.md': 'How to deploy.\n',
+    'specs/x.yaml': spec({
+      seed: undefined,
+      baseline: { commands: [{ name: 'install', command: 'echo "_authToken=$NPM_TOKEN" > .npmrc' }] },
+      generator: shellAgent('echo "Use $NPM_TOKEN" >> README.md; touch done.txt'),
+      validators: { commands: 'commands.json' },
+    }),
+    'commands.json': commands({ install: 'true', done: 'test -f done.txt' }),
+  });
+  await commitAll(project);
+
+  const { code, output } = await project.run({ NPM_TOKEN: TOKEN });
+
+  expect(code, output).toBe(0);
+  expect(await project.git('.', 'diff', '--name-status', 'main', project.report.branch)).toBe('A\tdone.txt');
+  expect(await project.git(`${project.runDirectory}/history.git`, 'log', '--patch')).not.toContain(TOKEN);
+});
+
+test("a recording does not take a seed's file that gains a key in a later turn", async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({
+      requiredFiles: ['done.txt'],
+      generator: shellAgent(
+        'if grep -q once seed.txt; then echo $API_TOKEN >> seed.txt; touch done.txt; else echo once >> seed.txt; fi',
+      ),
+    }),
+  });
+
+  const { code, output } = await project.harness(['run', 'specs/x.yaml', '--record', 'tape'], { API_TOKEN: TOKEN });
+
+  expect(code, output).toBe(0);
+  expect((await project.start(['grep', '-rlF', TOKEN, 'tape']).done).stdout).toBe('');
+});
