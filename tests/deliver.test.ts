@@ -76,7 +76,7 @@ test('one commit arrives, with only what the agent changed, and a repeat makes n
   expect(delivered).toEqual({ branch: BRANCH, commit: await git('rev-parse', BRANCH) });
   expect(
     await git('log', '--format=%an: %s; %(trailers:separator=)', '--name-status', '--no-renames', `main..${BRANCH}`),
-  ).toBe('owner: Do one; Harness-Increment: one\n\nA\tapp/b.up\nA\tapp/new.txt\nD\tapp/old.txt\nA\tapp/run.sh');
+  ).toBe('owner: Do one; Harness-Increment: one in app/\n\nA\tapp/b.up\nA\tapp/new.txt\nD\tapp/old.txt\nA\tapp/run.sh');
   expect([await git('cat-file', '-s', `${BRANCH}:app/new.txt`), await git('show', `${BRANCH}:app/b.up`)]).toEqual([
     '2',
     'NEW',

@@ -11,6 +11,7 @@ import { oneLine } from '../system/text.js';
 import { usersGit, type Git } from '../workspace/git.js';
 import { SEED_TAG } from '../workspace/history.js';
 import { commitToProject } from '../workspace/project-commit.js';
+import { prefixOf } from '../workspace/project.js';
 import { placeOnBranch } from '../workspace/run-branch.js';
 import type { Run } from './run.js';
 
@@ -53,7 +54,7 @@ export async function deliver(
       changes,
       source: { objects: run.path('history.git', 'objects'), commit },
       parent: last?.commit ?? base,
-      message: `${subject}\n\nPassed the checks of ${oneLine(spec.name, 200)}.\n\n${TRAILER}: ${digest}\n`,
+      message: `${subject}\n\nPassed the checks of ${oneLine(spec.name, 200)}.\n\n${TRAILER}: ${digest}${await placeOf(git)}\n`,
     });
     deliveries.push({ source: commit, digest, commit: made });
     // Written before the branch moves, so that a repeat finds this commit and makes no second one.
@@ -68,11 +69,17 @@ export async function deliver(
 export async function deliveredDigests(spec: Spec, env: Environment = process.env): Promise<string[]> {
   if (spec.seed?.from.kind !== 'project') return [];
   const log = ['log', '--format=%B', '--fixed-strings', `--grep=${TRAILER}: `, 'HEAD', '--'];
+  const git = usersGit(spec.root, env);
   // With no repository or no commit, seeding says what to do.
-  const messages = await usersGit(spec.root, env)(log).catch(() => '');
-  return [
-    ...new Set([...messages.matchAll(new RegExp(`^[ \\t]*${TRAILER}: (\\S+)`, 'gm'))].map(([, found]) => found!)),
-  ];
+  const [messages, place] = await Promise.all([git(log), placeOf(git)]).catch(() => ['', '']);
+  const trailers = [...messages.matchAll(new RegExp(`^[ \\t]*${TRAILER}: (\\S+)(.*)`, 'gm'))];
+  return [...new Set(trailers.filter(([, , rest]) => rest!.trimEnd() === place).map(([, digest]) => digest!))];
+}
+
+/** Two projects of one repository may be given the same brief. */
+async function placeOf(git: Git): Promise<string> {
+  const prefix = await prefixOf(git);
+  return prefix && ` in ${oneLine(prefix, 1000)}`;
 }
 
 /** Less those that git has pruned since the user deleted their branch. */

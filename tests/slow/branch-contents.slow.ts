@@ -45,3 +45,20 @@ test("a recording does not take a seed's file that gains a key in a later turn",
   expect(code, output).toBe(0);
   expect((await project.start(['grep', '-rlF', TOKEN, 'tape']).done).stdout).toBe('');
 });
+
+test('a brief that was delivered to one project of a repository is still to be done in another', async () => {
+  const project = new Project({ 'a/app.txt': 'a', 'b/app.txt': 'b' });
+  await commitAll(project);
+  const flags = ['--task', 'Add a licence.', '--run-cmd', 'touch LICENSE', '--verify-cmd', 'true'];
+  const runIn = async (folder: string) => {
+    const { code, output } = await project.harness(['run', ...flags, '--workspace', folder]);
+    expect(code, output).toBe(0);
+    project.runs = `${folder}/.harness/runs`;
+    return project.report;
+  };
+
+  await project.git('.', 'merge', (await runIn('a')).branch);
+
+  expect((await runIn('b')).attempts).toBe(1);
+  expect((await runIn('a')).attempts).toBe(0);
+});
