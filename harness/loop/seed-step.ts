@@ -42,7 +42,8 @@ export async function seed(run: Run): Promise<void> {
     journal.phase('seeding', kind);
     // A baseline only looks. What it leaves against the spec's rules must not cost the agent an attempt.
     const undoDamage = kind === 'baseline' ? guardPaths(run, baseCommit) : undefined;
-    const isCached = kind === 'preflight' && run.job.cache !== false;
+    // Carried files are often credentials, which must not outlast the run in the cache.
+    const isCached = kind === 'preflight' && run.job.cache !== false && spec.carryFiles.length === 0;
     const defect = await (isCached ? preflightOnce : runPreflight)(commands, workspace, host, kind);
     if (defect)
       throw infrastructure(

@@ -62,3 +62,19 @@ test('a brief that was delivered to one project of a repository is still to be d
   expect((await runIn('b')).attempts).toBe(1);
   expect((await runIn('a')).attempts).toBe(0);
 });
+
+test('a carried file is not left in the cache of seeds', async () => {
+  const project = new Project({
+    'seed/.gitignore': 'account.json',
+    'seed/account.json': { private_key: TOKEN },
+    'specs/x.yaml': spec({
+      seed: { path: 'seed', preflight: { commands: ['touch made'] } },
+      carryFiles: ['account.json'],
+      requiredFiles: ['made'],
+    }),
+  });
+
+  expect((await project.run()).code).toBe(0);
+
+  expect((await project.start(['grep', '-rlF', TOKEN, project.env.HOME!]).done).stdout).toBe('');
+});
