@@ -19,7 +19,11 @@ function withCommands(commands: object[], files = {}) {
 const skippedOf = ({ commandResults }) => commandResults.filter(({ skipped }) => skipped).map(({ name }) => name);
 
 const PIPELINE = [
-  { name: 'install', command: 'rm -rf node_modules; mkdir -p node_modules/a; cp package.json node_modules/a/index.js' },
+  {
+    name: 'install',
+    command: 'rm -rf node_modules; mkdir -p node_modules/a; cp package.json node_modules/a/index.js',
+    inputs: ['package.json'],
+  },
   {
     name: 'lint',
     command: '! grep -qRs bad src node_modules .env && test "$FLAG" != bad',

@@ -8,6 +8,7 @@ import type { Disk } from '../../system/disk.js';
 import { fileDigest } from '../../system/file-digest.js';
 import { unlessGone } from '../../system/process-tree.js';
 import { isInstalled } from '../workspace-disk.js';
+import { isPlainInstall } from './plain-install.js';
 
 const MAX_READ_BYTES = 8 * 1024 * 1024;
 
@@ -36,7 +37,9 @@ export function footprintOf(
   const manifests = named(isManifest);
   const lockfiles = named(isLockfile);
   const isInstall = name === INSTALL;
-  if (inputs.length === 0 && !(isInstall && manifests.length + lockfiles.length > 0)) return undefined;
+  const needsNoInputs =
+    isInstall && manifests.length + lockfiles.length > 0 && isPlainInstall(command, manifests, folder);
+  if (inputs.length === 0 && !needsNoInputs) return undefined;
   // A misspelt input must not make a command pass for ever.
   if (!inputs.every((pattern) => all.some(pathMatcher([pattern])))) return undefined;
   const isLinkedFolder = (file: string): boolean =>
