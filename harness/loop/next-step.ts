@@ -64,7 +64,8 @@ function withinLeg(state: RunState, leg: Leg): Step {
   if (!verdict) return { kind: 'check', attempt };
   if (verdict.validation.outcomes.every(holds)) return { kind: 'accept' };
 
-  const better = plan.policy.rollback && last?.checked === verdict ? betterRoundBefore(leg, verdict) : undefined;
+  const better =
+    plan.policy.rollback && last?.checked === verdict ? betterRoundBefore(leg, verdict, state.edits) : undefined;
   if (better?.commit) return { kind: 'roll-back', to: better.commit };
   const prompt = verdict.repairPrompt;
   if (prompt === undefined) return finish('failed');

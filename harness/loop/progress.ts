@@ -1,5 +1,5 @@
 import type { EventOf } from '../report/events.js';
-import type { Leg } from '../report/state.js';
+import type { Leg, RunState } from '../report/state.js';
 import { failed, holds } from '../spec/check.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 
@@ -14,10 +14,17 @@ export function roundBefore({ rounds }: Leg, round: Round | undefined): Round | 
 }
 
 /** The round before this one, if more checks passed in it. What a flaky check costs is not the attempt's doing. */
-export function betterRoundBefore(leg: Leg, round: Round): Round | undefined {
+export function betterRoundBefore(leg: Leg, round: Round, edits: RunState['edits']): Round | undefined {
   if (round.validation.outcomes.some(({ status }) => status === 'flaky')) return undefined;
   const before = roundBefore(leg, round);
-  return idsOf(before, holds).length > idsOf(round, holds).length ? before : undefined;
+  // To go back would also undo what the user has edited since.
+  if (!before || edits.some(({ by, at }) => by === 'user' && at > before.at)) return undefined;
+  // The spec may have gained or lost checks in between.
+  const passes = (counted: Round, other: Round): number => {
+    const shared = new Set(idsOf(other, () => true));
+    return idsOf(counted, holds).filter((id) => shared.has(id)).length;
+  };
+  return passes(before, round) > passes(round, before) ? before : undefined;
 }
 
 /** Progress is to pass a check that has not passed before, so mending one by breaking another counts only once. */

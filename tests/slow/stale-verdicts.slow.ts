@@ -32,3 +32,31 @@ test('an install that only fetches packages is skipped when a source changes', a
 
   expect(project.evidence('command:install')).toContain('Skipped');
 });
+
+test('a rollback does not take back what the user edited in between', async () => {
+  const project = new Project();
+  const waiting = project.path('waiting');
+  project.write({
+    'specs/x.yaml': spec({
+      rollback: true,
+      maxAttempts: 2,
+      retryFailures: false,
+      generator: shellAgent('if [ -f one ]; then mv one two; else touch one; fi'),
+      validators: { commands: 'commands.json' },
+    }),
+    'commands.json': commands({
+      wait: `if [ -f two ] && [ ! -f ${waiting} ]; then touch ${waiting}; sleep 60; fi`,
+      one: 'test -f one',
+      never: 'false',
+    }),
+  });
+  const { child, done } = project.startHarness(['run', 'specs/x.yaml']);
+  await vi.waitUntil(() => project.exists(waiting), { timeout: 60_000 });
+  child.kill('SIGINT');
+  await done;
+  project.write({ [`${project.runDirectory}/workspace/mine.txt`]: 'my edit' });
+
+  expect((await project.resume()).code).toBe(1);
+
+  expect(project.artifact('workspace/mine.txt')).toBe('my edit');
+});
