@@ -13,7 +13,7 @@ import type { Trial } from '../spec/trials.js';
 import { Abort } from '../system/abort.js';
 import { digestOf } from '../system/cache.js';
 import { unlessGone } from '../system/process-tree.js';
-import { slug } from '../system/text.js';
+import { firstFew, slug } from '../system/text.js';
 import { redactorFor } from './environments.js';
 import { readEvents } from './event-log.js';
 import type { Job } from './job.js';
@@ -53,6 +53,14 @@ export function matrixDirectoryFor(job: Job): string {
       ? 'ran with another brief, budget or checks, so its trials could not be compared'
       : 'is no matrix';
     throw new Abort('bad-spec', `${directory} ${cause}.\nLeave out --continue to start a new one.`);
+  }
+  const planned = new Set(matrix?.trials.map(({ name }) => name));
+  const dropped = (known?.trials ?? []).map(({ name }) => name).filter((name) => !planned.has(name));
+  if (dropped.length > 0) {
+    throw new Abort(
+      'bad-spec',
+      `${directory} also has ${firstFew(dropped, 5)}, which its summary would lose.\nAsk for the same trials or more, or leave out --continue to start a new one.`,
+    );
   }
   const args = redactorFor(process.env, spec).redactValues(argsOf(job));
   const record = { formatVersion: FORMAT_VERSION, specName: spec.name, digest, trials: matrix?.trials, args };

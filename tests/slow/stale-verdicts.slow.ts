@@ -60,3 +60,20 @@ test('a rollback does not take back what the user edited in between', async () =
 
   expect(project.artifact('workspace/mine.txt')).toBe('my edit');
 });
+
+test('a matrix is not continued without some of its trials', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({
+      trials: 2,
+      maxAttempts: 1,
+      requiredFiles: ['done.txt'],
+      generator: shellAgent('case $PWD in */trial-[12]/*) touch done.txt;; esac'),
+    }),
+  });
+  expect((await project.harness(['run', 'specs/x.yaml', '--trials', '3'])).code).toBe(1);
+
+  const { code, output } = await project.resume();
+
+  expect(code, output).toBe(2);
+  expect(output).toContain('trial-3');
+});
