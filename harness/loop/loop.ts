@@ -14,14 +14,17 @@ import { continuePrompt, generatorPrompt } from './prompts.js';
 import { Run } from './run.js';
 import { seed } from './seed-step.js';
 import type { Surroundings } from './surroundings.js';
-import { owesItsVerdict, takeOver } from './take-over.js';
+import { isAsItWasLeft, owesItsVerdict, takeOver } from './take-over.js';
 import { commitTurn, takeTurn } from './turn-step.js';
 
 /** Takes a run from wherever its event log stands to its end. The caller holds the run's lock. */
 export async function runLoop(job: Job, directory: string, surroundings: Surroundings): Promise<Verdict> {
   const run = new Run(job, directory, surroundings);
   const { journal } = run;
-  if (!journal.isEmpty && owesItsVerdict(run) && !job.approve) return verdictOf(run, journal.publishEnding());
+  if (!journal.isEmpty && owesItsVerdict(run) && !job.approve) {
+    const owed = verdictOf(run, journal.publishEnding());
+    if (job.isOneCycle || (await isAsItWasLeft(run))) return owed;
+  }
   try {
     await (journal.isEmpty ? begin(run) : takeOver(run));
   } catch (error) {

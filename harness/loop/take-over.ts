@@ -24,6 +24,14 @@ export function owesItsVerdict({ journal: { state }, directory, wholeJob }: Run)
   return !wasInterrupted(state) && (!wasTold || Boolean(wholeJob.isOneCycle));
 }
 
+/** Whether the run's last verdict is about the brief, the checks and the workspace as they now are. */
+export async function isAsItWasLeft(run: Run): Promise<boolean> {
+  const { plan, finished } = run.journal.state;
+  const { checksDigest, increments } = planOf(run);
+  if (checksDigest !== plan.checksDigest || !isDeepStrictEqual(increments, plan.increments)) return false;
+  return (await snapshot(run).catch(() => undefined)) === finished?.tree;
+}
+
 /** Takes up a run that lay still: it resumes the cycle, begins the next one, or records an approval. */
 export async function takeOver(run: Run): Promise<void> {
   const { journal, wholeJob: job } = run;

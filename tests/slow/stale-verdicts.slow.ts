@@ -77,3 +77,15 @@ test('a matrix is not continued without some of its trials', async () => {
   expect(code, output).toBe(2);
   expect(output).toContain('trial-3');
 });
+
+test('a pass that was never told is not told once the checks have changed', async () => {
+  const specWith = (requiredFiles: string[]) => ({
+    'specs/x.yaml': spec({ maxAttempts: 1, requiredFiles, generator: shellAgent('touch done.txt') }),
+  });
+  const project = new Project(specWith(['done.txt']));
+  expect((await project.run()).code).toBe(0);
+  fs.rmSync(`${project.runDirectory}/status.json`);
+  project.write(specWith(['done.txt', 'more.txt']));
+
+  expect((await project.resume()).code).toBe(1);
+});
