@@ -88,7 +88,7 @@ export function settleOpenTurn(run: Run): void {
 }
 
 async function approve(run: Run): Promise<void> {
-  const { finished, verdict } = run.journal.state;
+  const { finished, verdict, plan: checked } = run.journal.state;
   const refuse = (cause: string, remedy: string): Abort => new Abort('bad-spec', `${cause}\n${remedy}`);
   if (finished?.ending.kind !== 'awaiting-approval' || !verdict?.tree)
     throw refuse(`${run.directory} is not waiting for approval.`, '`harness status` says where it stands.');
@@ -96,6 +96,14 @@ async function approve(run: Run): Promise<void> {
     throw refuse(
       'The workspace has changed since its checks passed, and an approval holds for one tree only.',
       `Undo the change, or check it first: harness run --continue ${run.directory}`,
+    );
+  }
+  const { checkIds, increments } = planOf(run);
+  const ran = new Set(checked.checkIds);
+  if (checkIds.some((id) => !ran.has(id)) || !isDeepStrictEqual(increments, checked.increments)) {
+    throw refuse(
+      'The spec has a new brief or new checks since the run passed.',
+      `Undo the change, or check the work against it: harness run --continue ${run.directory}`,
     );
   }
   run.journal.record({ type: 'taken-over' });

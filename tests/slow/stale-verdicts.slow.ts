@@ -89,3 +89,17 @@ test('a pass that was never told is not told once the checks have changed', asyn
 
   expect((await project.resume()).code).toBe(1);
 });
+
+test('a pass is not approved once the spec has gained a check', async () => {
+  const specWith = (requiredFiles: string[]) => ({
+    'specs/x.yaml': spec({ humanGate: true, requiredFiles, generator: shellAgent('touch done.txt') }),
+  });
+  const project = new Project(specWith(['done.txt']));
+  expect((await project.run()).code).toBe(4);
+
+  project.write(specWith(['done.txt', 'more.txt']));
+  expect((await project.harness(['approve'])).code).toBe(2);
+
+  project.write(specWith(['done.txt']));
+  expect((await project.harness(['approve'])).code).toBe(0);
+});
