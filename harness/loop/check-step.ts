@@ -121,6 +121,7 @@ function presentable(validation: Validation, redactor: Redactor): Validation {
   const { outcomes, playwrightGate: gate } = validation;
   return {
     ...validation,
+    commandResults: redactor.redactValues(validation.commandResults),
     semantic: validation.semantic && redactor.redactValues(validation.semantic),
     outcomes: outcomes.map((outcome) => ({
       ...outcome,
@@ -130,7 +131,7 @@ function presentable(validation: Validation, redactor: Redactor): Validation {
       detailsForAgent: outcome.detailsForAgent && clean(outcome.detailsForAgent),
     })),
     playwrightGate: gate && {
-      ...gate,
+      ...redactor.redactValues(gate),
       routes: gate.routes.map((route) => ({ ...route, consoleErrors: route.consoleErrors.map(clean) })),
     },
   };

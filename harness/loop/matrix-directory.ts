@@ -19,7 +19,7 @@ import { readEvents } from './event-log.js';
 import type { Job } from './job.js';
 import { checksDigestOf } from './plan.js';
 import { newRunFolder } from './run-directory.js';
-import { argsOf } from './same-again.js';
+import { argsOf, refuseMaskedLines } from './same-again.js';
 import { findRun, labelOf, listRuns, MATRIX_FILE } from './stored-run.js';
 
 export const SUMMARY_PAGE = 'summary.html';
@@ -42,6 +42,7 @@ export function readMatrix(directory: string): MatrixRecord | undefined {
 
 /** The folder that holds a run directory for each trial: that of the matrix which the job continues, or a new one. */
 export function matrixDirectoryFor(job: Job): string {
+  refuseMaskedLines(job);
   const { spec, matrix } = job;
   const label = `${slug(spec.name)}-matrix`;
   const digest = digestOf([checksDigestOf(job), job.maxAttempts]);

@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { Abort } from '../system/abort.js';
+import { MASK } from '../system/redactor.js';
 import type { Job } from './job.js';
 
 /** The words after `harness run` that ask for this job again, however it was asked for. */
@@ -19,6 +21,16 @@ export function argsOf({ spec, task, agent = {}, policy = {}, judging, maxAttemp
   ];
   const words = flags.flatMap(([name, value]) => (value ? [value === true ? `--${name}` : `--${name}=${value}`] : []));
   return [...(task?.brief === undefined ? [spec.file] : []), ...words];
+}
+
+/** Stored words have their secrets masked, and a line with the mask in it is another command. */
+export function refuseMaskedLines(job: Job): void {
+  const masked = job.continue && argsOf(job).find((word) => /^--\w+-cmd=/.test(word) && word.includes(MASK));
+  if (!masked) return;
+  throw new Abort(
+    'bad-spec',
+    `A secret was not stored with the run: ${masked}\nGive that flag again. In single quotes, a $VARIABLE is stored by its name.`,
+  );
 }
 
 function fromAnywhere(agent: string): string {

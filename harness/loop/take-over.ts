@@ -10,6 +10,7 @@ import { keepEdits } from './edits.js';
 import { planOf } from './plan.js';
 import { putWorkspaceBack } from './run-directory.js';
 import type { Run } from './run.js';
+import { refuseMaskedLines } from './same-again.js';
 import { readStatus } from './status-file.js';
 import { snapshot } from './survey.js';
 import { receiptFile } from './turn-step.js';
@@ -42,6 +43,7 @@ export async function takeOver(run: Run): Promise<void> {
   }
   await mendWorkspace(run);
   if (job.approve) return approve(run);
+  refuseMaskedLines(job);
 
   journal.record({ type: 'taken-over' });
   settleOpenTurn(run);

@@ -3,7 +3,7 @@ import { rename } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 
-const MASK = '[redacted]';
+export const MASK = '[redacted]';
 /** Masking shorter values, such as "true" or "1", would garble ordinary output. */
 const MIN_SECRET_LENGTH = 8;
 /** So would masking a development password such as "postgres", in the brief too. */

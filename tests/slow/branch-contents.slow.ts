@@ -63,6 +63,22 @@ test('a brief that was delivered to one project of a repository is still to be d
   expect((await runIn('a')).attempts).toBe(0);
 });
 
+test('a key in a line of the command line is in no record, and its mask is never run in its place', async () => {
+  const project = new Project();
+  project.runs = '.harness/runs';
+  await commitAll(project);
+  const env = { API_TOKEN: TOKEN };
+  const flags = ['--task', 'Work.', '--run-cmd', 'touch done.txt', '--max-attempts', '1'];
+
+  expect((await project.harness(['run', ...flags, '--verify-cmd', `test "$API_TOKEN" != "${TOKEN}"`], env)).code).toBe(
+    1,
+  );
+
+  expect.soft((await project.start(['grep', '-rlF', TOKEN, project.runs]).done).stdout).toBe('');
+  const again = await project.harness(['run', '--continue', 'latest'], env);
+  expect(again.code, again.output).toBe(2);
+});
+
 test('a carried file is not left in the cache of seeds', async () => {
   const project = new Project({
     'seed/.gitignore': 'account.json',
