@@ -57,9 +57,12 @@ test('a turn that finishes after the harness died is not paid for again', async 
   project.write({ [home('go')]: '' });
   await expect.poll(() => project.exists(project.runDirectory, 'cache/turn-receipt'), WAIT).toBe(true);
 
+  // A second increment makes this a new cycle, and takes the one further turn.
+  const keys = { generator: shellAgent('echo >> ~/turns; touch b'), requiredFiles: ['a'] };
+  project.write({ '2.md': 'More.', 'specs/x.yaml': spec({ ...keys, prd: ['prd.md', '2.md'] }) });
   expect((await project.resume()).code).toBe(0);
-  expect(project.read(home('turns'))).toBe('\n');
-  expect(await project.commits()).toEqual(['Seed', 'Attempt 1']);
+  expect(project.read(home('turns'))).toBe('\n\n');
+  expect(await project.commits()).toEqual(['Seed', 'Attempt 1', 'Attempt 2']);
 });
 
 test('a cancelled run has a handoff, and its half-done turn is told apart from later edits', async () => {

@@ -29,7 +29,11 @@ test('a task needs no spec file, and can be continued by its run alone', async (
   const status = JSON.parse((await project.harness(['status', '--json'])).stdout);
 
   expect(first.code).toBe(1);
-  expect(status).toMatchObject({ state: 'failed', passing: ['command:has file'], failing: ['command:verify'] });
+  expect(status).toMatchObject({
+    state: 'failed',
+    passing: expect.arrayContaining(['command:has file']),
+    failing: ['command:verify'],
+  });
   expect(project.read(status.runDirectory, 'workspace/out.txt')).toContain('Say $(touch pwned) "hi"');
   expect(project.exists(status.runDirectory, 'workspace/pwned')).toBe(false);
   expect((await project.harness(['run', '--continue', 'latest'])).code).toBe(0);

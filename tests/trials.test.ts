@@ -102,6 +102,10 @@ test('three shards in folders of their own merge to the JUnit and the summary of
   expect(figuresOf(merger)).toEqual(figuresOf(whole));
   expect(figuresOf(merger).map(({ passed }) => passed)).toEqual([2, 1]);
 
+  const blob = merger.read('blobs/0.json');
+  merger.write({ 'blobs/0.json': blob.replace(JSON.parse(whole.artifact('matrix.json')).digest, 'another') });
+  expect((await merger.vitest(['run', '--merge-reports=blobs'])).stderr).toContain('different versions of x');
+
   fs.rmSync(merger.path(`blobs/${ran.findIndex((trials) => trials.includes('odd-2'))}.json`));
   const incomplete = await merger.vitest(['run', '--merge-reports=blobs']);
   expect(incomplete).toMatchObject({ code: 1, stderr: expect.stringContaining('lack trials of x') });

@@ -27,7 +27,6 @@ export const SUMMARY_PAGE = 'summary.html';
 const recordSchema = z.object({
   formatVersion: z.literal(FORMAT_VERSION),
   specName: z.string(),
-  /** Of the briefs and the checks, which must be the same for all its trials. */
   digest: z.string(),
   trials: z.array(z.object({ name: z.string(), cell: z.string(), number: z.number() })),
   /** The words after `harness run` that ask for the same again. */
@@ -40,18 +39,30 @@ export function readMatrix(directory: string): MatrixRecord | undefined {
   return unlessGone(() => recordSchema.parse(JSON.parse(readFileSync(path.join(directory, MATRIX_FILE), 'utf8'))));
 }
 
+/** Trials with two digests cannot be compared. An agent's program and variables may change, to mend an abort. */
+export function matrixDigestOf(job: Job): string {
+  const cells = job.matrix?.cells.map(({ name, generator: { provider, model, repairModel }, skills }) => [
+    name,
+    provider,
+    model,
+    repairModel,
+    skills.map((skill) => skill.name),
+  ]);
+  return digestOf([checksDigestOf(job), job.maxAttempts, job.spec.budget, cells]);
+}
+
 /** The folder that holds a run directory for each trial: that of the matrix which the job continues, or a new one. */
 export function matrixDirectoryFor(job: Job): string {
   refuseMaskedLines(job);
   const { spec, matrix } = job;
   const label = `${slug(spec.name)}-matrix`;
-  const digest = digestOf([checksDigestOf(job), job.maxAttempts]);
+  const digest = matrixDigestOf(job);
   const earlier = listRuns([spec.runs]).filter((run) => labelOf(run) === label);
   const directory = job.continue ? findRun(job.continue, earlier) : newRunFolder(spec, label);
   const known = readMatrix(directory);
   if (job.continue && (known ? known.digest !== digest : labelOf(directory) !== label)) {
     const cause = known
-      ? 'ran with another brief, budget or checks, so its trials could not be compared'
+      ? 'ran with another brief, budget, checks, models or skills, so its trials could not be compared'
       : 'is no matrix';
     throw new Abort('bad-spec', `${directory} ${cause}.\nLeave out --continue to start a new one.`);
   }

@@ -28,7 +28,9 @@ export function planOf({ wholeJob: job, directory, workspace, redactor }: Run): 
 /** All of the spec but what only steers the agent, so that a key added later counts as a check until it is listed. */
 export function checksDigestOf({ spec, judging }: Job): string {
   const steering = { generator: 0, escalation: 0, budget: 0, maxAttempts: 0, rollback: 0, humanGate: 0, lines: 0 };
-  return digestOf({ ...spec, ...steering, trials: 0, parallelTrials: 0, matrix: 0, judging });
+  const checks = JSON.stringify({ ...spec, ...steering, trials: 0, parallelTrials: 0, matrix: 0, judging });
+  // The same project may lie elsewhere on another machine.
+  return digestOf(checks.replaceAll(JSON.stringify(spec.root).slice(1, -1), ''));
 }
 
 function escalationOf({ spec: { escalation } }: Job): Plan['policy']['escalation'] {

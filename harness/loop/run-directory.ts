@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Spec } from '../spec/spec.js';
 import { Abort, infrastructure, messageOf } from '../system/abort.js';
@@ -73,6 +73,8 @@ export function setWorkspaceAside(directory: string): void {
 /** Does nothing unless the workspace is aside, so it is safe to call after any crash. */
 export function putWorkspaceBack(directory: string): void {
   if (!existsSync(path.join(directory, ASIDE))) return;
-  rmSync(path.join(directory, 'workspace'), { recursive: true, force: true });
+  // An editor that saves meanwhile makes the folder anew, and that save must not be lost.
+  if (existsSync(path.join(directory, 'workspace')))
+    renameSync(path.join(directory, 'workspace'), path.join(directory, `saved-meanwhile-${Date.now()}`));
   renameSync(path.join(directory, ASIDE), path.join(directory, 'workspace'));
 }

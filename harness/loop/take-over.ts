@@ -13,7 +13,7 @@ import type { Run } from './run.js';
 import { refuseMaskedLines } from './same-again.js';
 import { readStatus } from './status-file.js';
 import { snapshot } from './survey.js';
-import { receiptFile } from './turn-step.js';
+import { commitTurn, receiptFile } from './turn-step.js';
 
 function wasInterrupted({ finished }: RunState): boolean {
   return !finished || isInterruption(finished.ending);
@@ -53,6 +53,8 @@ export async function takeOver(run: Run): Promise<void> {
     journal.record({ type: 'resumed', ...plan, maxAttempts: job.maxAttemptsAsked ?? state.plan.maxAttempts });
     journal.note(`resuming cycle ${journal.cycle}`);
   } else {
+    // The new cycle would forget a turn that is paid for.
+    if (journal.state.openTurn?.returned?.ending === 'finished') await commitTurn(run);
     journal.cycle++;
     journal.record({ type: 'cycle-started', ...plan });
     journal.note(`starting cycle ${journal.cycle}`);
@@ -100,9 +102,7 @@ async function approve(run: Run): Promise<void> {
       `Undo the change, or check it first: harness run --continue ${run.directory}`,
     );
   }
-  const { checkIds, increments } = planOf(run);
-  const ran = new Set(checked.checkIds);
-  if (checkIds.some((id) => !ran.has(id)) || !isDeepStrictEqual(increments, checked.increments)) {
+  if (planOf(run).checksDigest !== checked.checksDigest) {
     throw refuse(
       'The spec has a new brief or new checks since the run passed.',
       `Undo the change, or check the work against it: harness run --continue ${run.directory}`,

@@ -30,7 +30,7 @@ export class MatrixReporter implements Reporter {
   }
 
   #sumUp(notes: TrialNote[]): void {
-    const [{ specName, planned, directory: own }] = notes as [TrialNote];
+    const [{ specName, digest, planned, directory: own }] = notes as [TrialNote];
     const isMerge = this.vitest.state.blobs !== undefined;
     const record = isMerge ? undefined : readMatrix(own);
     // A continued matrix may have trials that a filter left out this time.
@@ -42,8 +42,14 @@ export class MatrixReporter implements Reporter {
     // Standard output may be a report.
     const print = (text: string): void => void this.vitest.logger.errorStream.write(`\n${text}\n`);
     print(`${matrixText(summary)}\nThe summary is in ${path.join(directory, SUMMARY_PAGE)}`);
-    if (isMerge && summary.trials.length < planned.length) {
-      print(`The reports lack trials of ${specName}. Merge the blob of every shard.`);
+    const faults = [
+      summary.trials.length < planned.length &&
+        `The reports lack trials of ${specName}. Merge the blob of every shard.`,
+      notes.some((note) => note.digest !== digest || note.planned.length !== planned.length) &&
+        `The reports are of different versions of ${specName}. Run every shard on the same commit.`,
+    ];
+    for (const fault of isMerge ? faults.filter((each) => each !== false) : []) {
+      print(fault);
       process.exitCode = 1;
     }
   }

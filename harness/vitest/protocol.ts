@@ -12,6 +12,7 @@ export const SOCKET_KEY = 'harnessSocket';
 export interface TrialNote {
   specName: string;
   specFile: string;
+  digest: string;
   planned: Trial[];
   directory: string;
   result: TrialResult;

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Vitest } from 'vitest/node';
 import { prepareJob, type Job, type Preparation } from '../loop/job.js';
-import { matrixDirectoryFor } from '../loop/matrix-directory.js';
+import { matrixDigestOf, matrixDirectoryFor } from '../loop/matrix-directory.js';
 import { optionsFromEnvironment } from '../loop/settings.js';
 import { plainProgress } from '../report/progress-lines.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
@@ -114,7 +114,14 @@ export class Session {
     const { trial: result, ...verdict } = await launchTrial(job, trial, directory, { ...following, env: this.env });
     return {
       ...verdict,
-      trial: { specName: spec.name, specFile: path.basename(spec.file), planned, directory, result },
+      trial: {
+        specName: spec.name,
+        specFile: path.basename(spec.file),
+        digest: matrixDigestOf(job),
+        planned,
+        directory,
+        result,
+      },
     };
   }
 
