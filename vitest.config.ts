@@ -21,6 +21,7 @@ export default defineConfig({
     // Most tests wait on child processes, so more workers than the default pay off.
     maxWorkers: 3,
     testTimeout: 180_000,
+    tags: [{ name: 'slow', description: 'Left to `npm run test:slow`.', timeout: 600_000 }],
     sequence: { sequencer: SlowestFirst },
   },
 });

@@ -186,7 +186,7 @@ test("an absolute path does not lead the clean room back to the workspace's igno
   expect(project.exists(project.runDirectory, 'workspace/gen/a')).toBe(true);
 });
 
-test("a hidden test's stray error is not shown as a visible test's", async () => {
+test("a hidden test's stray error is not shown as a visible test's", { tags: 'slow' }, async () => {
   const project = new Project({
     'specs/x.yaml': spec({
       maxAttempts: 2,

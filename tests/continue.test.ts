@@ -140,26 +140,32 @@ test("the user's edit of a protected file stands, unless the agent had been at t
   ]);
 });
 
-test("a recipe's increments arrive as a branch, and once merged they guard the next without being done again", async () => {
-  const recipe = (...prd: string[]) => ({
-    '.harness/spec.yaml': { schemaVersion: 3, skills: [], prd, generator: maker, requiredFiles: ['a'] },
-  });
-  const project = new Project({
-    '.gitignore': 'node_modules',
-    '1.md': '# One\nmake a',
-    '2.md': '# Two\nmake b',
-    ...recipe('1.md', '2.md'),
-  });
-  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) await project.git('.', ...args);
+test(
+  "a recipe's increments arrive as a branch, and once merged they guard the next without being done again",
+  { tags: 'slow' },
+  async () => {
+    const recipe = (...prd: string[]) => ({
+      '.harness/spec.yaml': { schemaVersion: 3, skills: [], prd, generator: maker, requiredFiles: ['a'] },
+    });
+    const project = new Project({
+      '.gitignore': 'node_modules',
+      '1.md': '# One\nmake a',
+      '2.md': '# Two\nmake b',
+      ...recipe('1.md', '2.md'),
+    });
+    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) await project.git('.', ...args);
 
-  const { stdout } = await project.harness(['run']);
-  await project.git('.', 'merge', /to go on +git merge (\S+)/.exec(stdout)![1]);
-  expect(await project.git('.', 'log', '--format=%s')).toBe('Two\nOne\nStart');
+    const { stdout } = await project.harness(['run']);
+    await project.git('.', 'merge', /to go on +git merge (\S+)/.exec(stdout)![1]);
+    expect(await project.git('.', 'log', '--format=%s')).toBe('Two\nOne\nStart');
 
-  // Users' histories hold such digests for good.
-  expect(await project.git('.', 'log', '-1', '--format=%b')).toContain('Harness-Increment: 98d1bdea379532ef');
+    // Users' histories hold such digests for good.
+    expect(await project.git('.', 'log', '-1', '--format=%b')).toContain('Harness-Increment: 98d1bdea379532ef');
 
-  project.write({ '3.md': '# Three\nmake c', ...recipe('1.md', '2.md', '3.md') });
-  expect((await project.harness(['extend', '.harness/spec.yaml'])).stdout).toContain('3 of 3 increments in 1 attempt');
-  expect((await project.harness(['run', '--new'])).stdout).toContain('3 of 3 increments in 3 attempts');
-});
+    project.write({ '3.md': '# Three\nmake c', ...recipe('1.md', '2.md', '3.md') });
+    expect((await project.harness(['extend', '.harness/spec.yaml'])).stdout).toContain(
+      '3 of 3 increments in 1 attempt',
+    );
+    expect((await project.harness(['run', '--new'])).stdout).toContain('3 of 3 increments in 3 attempts');
+  },
+);

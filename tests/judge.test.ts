@@ -84,10 +84,13 @@ test('no pass comes without a verification, and the page cannot be rewritten', a
   expect(project.read('app/server.cjs')).toBe(COUNTER);
 });
 
-test('a judge that edits the workspace voids its verdict, even if it puts the file back', async () => {
-  const project = judgedProject(
-    ['The page has a heading.'],
-    rawJudge(`
+test(
+  'a judge that edits the workspace voids its verdict, even if it puts the file back',
+  { tags: 'slow' },
+  async () => {
+    const project = judgedProject(
+      ['The page has a heading.'],
+      rawJudge(`
       const original = fs.readFileSync('server.cjs');
       fs.appendFileSync('server.cjs', '// mine');
       fs.writeFileSync('dist/page.html', 'mine');
@@ -96,16 +99,17 @@ test('a judge that edits the workspace voids its verdict, even if it puts the fi
       await call('browser_navigate', { url: '/' });
       await call('verify_state', { target: 'h1', state: 'visible' });
       await call('give_verdict', { id: 'C1', passed: true, evidence: 'Seen.' });`),
-    { 'app/.gitignore': 'dist', 'app/dist/page.html': 'built' },
-  );
+      { 'app/.gitignore': 'dist', 'app/dist/page.html': 'built' },
+    );
 
-  const { code, stdout } = await project.validateSemantic();
+    const { code, stdout } = await project.validateSemantic();
 
-  expect(code).toBe(3);
-  expect(stdout).toMatch(/the verdict is void[^]*server\.cjs\ndist\/page\.html/);
-});
+    expect(code).toBe(3);
+    expect(stdout).toMatch(/the verdict is void[^]*server\.cjs\ndist\/page\.html/);
+  },
+);
 
-test('a doubtful failure is judged again, and a weak pass is marked and not recorded', async () => {
+test('a doubtful failure is judged again, and a weak pass is marked and not recorded', { tags: 'slow' }, async () => {
   const project = judgedProject(
     [
       'A first judge is wrong about this.',

@@ -135,21 +135,25 @@ test.each([
   expect(stdout).toContain(cause);
 });
 
-test('an agent that reads its input to the end, idles, overruns or never exits still reaches the checks', async () => {
-  const agent = `cat; echo x >> ../turns; case $(wc -l < ../turns | tr -d ' ') in
+test(
+  'an agent that reads its input to the end, idles, overruns or never exits still reaches the checks',
+  { tags: 'slow' },
+  async () => {
+    const agent = `cat; echo x >> ../turns; case $(wc -l < ../turns | tr -d ' ') in
     1) sleep 300;;
     2) while true; do echo working; sleep 0.2; done;;
     3) touch a.txt b.txt; echo '{"type":"result","subtype":"success","is_error":false,"result":"done"}'; sleep 300;; esac`;
-  const project = new Project({
-    'specs/x.yaml': spec({ requiredFiles, generator: shellAgent(agent, { timeoutMs: 3000 }) }),
-  });
+    const project = new Project({
+      'specs/x.yaml': spec({ requiredFiles, generator: shellAgent(agent, { timeoutMs: 3000 }) }),
+    });
 
-  expect((await project.run({ HARNESS_AGENT_IDLE_TIMEOUT_MS: '1500' })).code).toBe(0);
+    expect((await project.run({ HARNESS_AGENT_IDLE_TIMEOUT_MS: '1500' })).code).toBe(0);
 
-  expect(project.artifact('prompts/repair-attempt-2.txt')).toContain('was stopped after printing nothing');
-  expect(project.artifact('prompts/repair-attempt-3.txt')).toContain('was stopped at its time limit');
-  expect(project.artifact('logs/repair-attempt-2.log')).toContain('working\nworking');
-});
+    expect(project.artifact('prompts/repair-attempt-2.txt')).toContain('was stopped after printing nothing');
+    expect(project.artifact('prompts/repair-attempt-3.txt')).toContain('was stopped at its time limit');
+    expect(project.artifact('logs/repair-attempt-2.log')).toContain('working\nworking');
+  },
+);
 
 test('the clean room catches an ignored source file and an undeclared package, and each is repaired', async () => {
   const project = new Project({
