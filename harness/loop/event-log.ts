@@ -31,7 +31,11 @@ export class EventLog {
   readonly events: RunEvent[];
   readonly #file: string;
 
-  constructor(directory: string) {
+  /** Nothing resumes a validation, so its log need not wait for the disk. */
+  constructor(
+    directory: string,
+    private readonly isSynced = true,
+  ) {
     this.#file = path.join(directory, LOG_FILE);
     this.events = readEvents(directory);
     if (existsSync(this.#file)) truncateSync(this.#file, wholeLines(this.#file).length);
@@ -39,7 +43,7 @@ export class EventLog {
 
   append(key: EventKey, body: EventBody): RunEvent {
     const event: RunEvent = { formatVersion: FORMAT_VERSION, at: new Date().toISOString(), ...key, ...body };
-    appendFileSync(this.#file, `${JSON.stringify(event)}\n`, { flush: true });
+    appendFileSync(this.#file, `${JSON.stringify(event)}\n`, { flush: this.isSynced });
     this.events.push(event);
     return event;
   }

@@ -39,7 +39,7 @@ export class Journal {
     private readonly redactor: Redactor,
     private readonly onEvent: (event: HarnessEvent) => void,
   ) {
-    this.#log = new EventLog(directory);
+    this.#log = new EventLog(directory, !job.validate);
     const last = this.#log.events.at(-1);
     [this.cycle, this.increment, this.attempt] = [last?.cycle ?? 1, last?.increment ?? 1, last?.attempt ?? 0];
   }

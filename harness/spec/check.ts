@@ -1,5 +1,6 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { Hideable } from './hidden.js';
+import type { outcomeSchema } from './outcome-schema.js';
 import type { Source } from './problems.js';
 
 export type TierName = 'static' | 'commands' | 'routes' | 'semantic' | 'chain' | 'clean-room';
@@ -16,21 +17,6 @@ export interface Check extends Hideable {
   ordinal?: number;
   source?: Source;
 }
-
-export const outcomeSchema = z.object({
-  id: z.string(),
-  status: z.enum(['pass', 'advisory', 'fail', 'flaky', 'not-run']),
-  durationMs: z.number(),
-  message: z.string().optional(),
-  details: z.string().optional(),
-  /** Stands for `details` in a prompt, where those would give a hidden check away. */
-  detailsForAgent: z.string().optional(),
-  /** What is weak about a pass. */
-  warning: z.string().optional(),
-  /** A failure that no change to the app could mend. */
-  beyondRepair: z.boolean().optional(),
-  attachments: z.array(z.object({ name: z.string(), path: z.string() })).optional(),
-});
 
 export type Outcome = z.output<typeof outcomeSchema>;
 export type Attachment = NonNullable<Outcome['attachments']>[number];

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { outcomeSchema } from './check.js';
+import { outcomeSchema } from './outcome-schema.js';
 
 /** The two shapes that hedera-harness's `report.json` has beside its findings. */
 const commandResultSchema = z.object({

@@ -11,6 +11,7 @@ export class LoopChild {
   readonly tree = new ProcessTree();
   readonly process: ChildProcess;
   readonly exited: Promise<void>;
+  #closed: Promise<void> | undefined;
 
   /** Without `log`, only what Node itself prints as it crashes is lost. */
   constructor(env: Environment, log?: string) {
@@ -32,9 +33,8 @@ export class LoopChild {
   }
 
   /** Resolves when the process has unwound, and nothing that it started is left. */
-  async close(): Promise<void> {
+  close(): Promise<void> {
     if (this.isOpen) this.process.kill('SIGTERM');
-    await this.exited;
-    await this.tree.end();
+    return (this.#closed ??= this.exited.then(() => this.tree.end()));
   }
 }

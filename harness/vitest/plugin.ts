@@ -76,6 +76,8 @@ function specsProject(specs: Specs): TestProjectInlineConfiguration {
     test: {
       ...NO_TRANSFORM_CACHE,
       name: PROJECT_NAME,
+      // A suite only waits for its verdict, and a thread starts sooner than a process.
+      pool: 'threads',
       include: [
         `${escapeGlob(specs.folder)}/*.[yY]{[aA],}[mM][lL]`,
         ...[specs.recipe, ...specs.trials.keys()].map(escapeGlob),

@@ -5,6 +5,7 @@ import { endedEarly, type Verdict } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { firstFew, plain } from '../system/text.js';
+import { HeadStart } from './head-start.js';
 import type { Following } from './loop-client.js';
 import { GO_KEY, Offer } from './offer.js';
 import { OpenRun, type Bookmark } from './open-run.js';
@@ -18,6 +19,9 @@ export class Watch {
   readonly #runs = new Map<string, OpenRun>();
   readonly #accepted = new Set<string>();
   readonly #waiting = new Set<string>();
+  /** The job that each spec's last save was checked against, while Vitest still has that reading. */
+  readonly #checked = new Map<string, Job>();
+  readonly #headStarts = new Map<string, HeadStart>();
   readonly #offer = new Offer();
   #next: { job: Job; text: string } | undefined;
   #isClosed = false;
@@ -33,6 +37,9 @@ export class Watch {
 
   async answer(specPath: string, { job, paid }: Preparation, following: Following): Promise<Verdict | Answer> {
     const isAccepted = this.#accepted.delete(specPath);
+    this.#checked.delete(specPath);
+    const early = await this.#headStarts.get(specPath)?.answerFor(job, following);
+    this.#headStarts.delete(specPath);
     if (job instanceof Abort) {
       // The mistake may be a file that is missing, and so is not watched.
       this.vitest.invalidateFile(specPath);
@@ -45,9 +52,10 @@ export class Watch {
     }
     const run = this.#open(specPath, job);
     const isCycle = isFirst || isAccepted;
-    const answer = await (isCycle ? run.cycle(job, following) : run.recheck(job, following));
+    const answer = await (isCycle ? run.cycle(job, following) : (early ?? run.recheck(job, following)));
     // A cycle may have made recordings.
     if (isCycle) this.vitest.invalidateFile(specPath);
+    else this.#checked.set(specPath, job);
     const text = run.offer(job);
     if (text) this.#next = { job, text };
     return answer;
@@ -84,7 +92,7 @@ export class Watch {
     const run =
       this.#runs.get(specPath) ??
       new OpenRun(bookmark, this.env, {
-        onSave: () => void this.#rerun(specPath),
+        onSave: () => this.#onSave(specPath),
         onRestless: (files) =>
           this.#print(
             job,
@@ -93,6 +101,13 @@ export class Watch {
       });
     this.#runs.set(specPath, run);
     return run;
+  }
+
+  #onSave(specPath: string): void {
+    const [job, run, begun] = [this.#checked.get(specPath), this.#runs.get(specPath), this.#headStarts.get(specPath)];
+    if (begun) begun.isStale = true;
+    else if (job && run) this.#headStarts.set(specPath, new HeadStart(job, (following) => run.recheck(job, following)));
+    void this.#rerun(specPath);
   }
 
   async #rerun(specPath: string): Promise<void> {
