@@ -125,6 +125,7 @@ test('an agent that says why it is blocked ends the run with exit 4', async () =
 
 test.each([
   ['does not exist', { provider: 'command', command: '/no/such/agent' }, 'cannot be started'],
+  ['is not executable', { provider: 'command', command: 'specs/x.yaml' }, 'chmod +x'],
   ['fails without working', shellAgent('echo "Please log in" >&2; exit 1'), 'Please log in'],
 ])('an agent that %s aborts with no attempt spent', async (_, generator, cause) => {
   const project = new Project({ 'specs/x.yaml': spec({ requiredFiles, generator }) });

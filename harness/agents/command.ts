@@ -11,7 +11,7 @@ import { claudeParser } from './presets/claude-stream.js';
 import { cursorArgs, cursorMcpFile, cursorParser } from './presets/cursor.js';
 import { follow, turnResultOf } from './presets/follow.js';
 import { lastFailure, requireService } from './presets/outcome.js';
-import { findProgram, inProject } from './presets/program.js';
+import { findProgram, inProject, notExecutable } from './presets/program.js';
 import { withSettings } from './presets/settings-files.js';
 import type { Parser } from './presets/stream.js';
 
@@ -51,7 +51,7 @@ export function commandAgent(config: CommandAgentConfig, { root, idleMs }: Agent
     async probe(env): Promise<void> {
       // A relative path that is not in the project may be in the seed.
       if (command.includes('/') && !path.isAbsolute(command)) return;
-      if (!(await findProgram([command], { ...env, ...config.env }))) throw cannotStart(name);
+      if (!(await findProgram([command], { ...env, ...config.env }))) throw notExecutable(command) ?? cannotStart(name);
     },
 
     async work(turn): Promise<TurnResult> {

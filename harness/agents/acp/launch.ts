@@ -6,6 +6,7 @@ import type { Permissions } from '../../spec/schemas/agent.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 import { fillPlaceholders } from '../../system/text.js';
+import { notExecutable } from '../presets/program.js';
 
 /** Which model an ACP agent uses is its own affair, so it gets the logins of the common providers. */
 export const MODEL_LOGIN = new RegExp(
@@ -53,7 +54,8 @@ export function commandLine(
 export async function requireInstalled(program: string, env: Environment, remedy?: string): Promise<void> {
   // A relative path that is not in the project may be in the seed.
   if (program.includes('/') && !path.isAbsolute(program)) return;
-  if (!(await which(program, { path: env.PATH, nothrow: true }))) throw notInstalled(program, 'ENOENT', remedy);
+  if (!(await which(program, { path: env.PATH, nothrow: true })))
+    throw notExecutable(program) ?? notInstalled(program, 'ENOENT', remedy);
 }
 
 export function notInstalled(

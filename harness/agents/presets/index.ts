@@ -12,7 +12,7 @@ import { gemini } from './gemini.js';
 import { opencode } from './opencode.js';
 import { outcomeOf } from './outcome.js';
 import type { Invocation, Preset } from './preset.js';
-import { findProgram, inProject } from './program.js';
+import { findProgram, inProject, notExecutable } from './program.js';
 import { withSettings } from './settings-files.js';
 
 const PRESETS: Record<PresetAgentConfig['provider'], Preset> = { cursor, claude, codex, gemini, opencode };
@@ -59,7 +59,7 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
 
   return {
     async probe(env): Promise<void> {
-      if (!(await find(env))) throw notInstalled();
+      if (!(await find(env))) throw notExecutable(names[0]) ?? notInstalled();
     },
 
     async plan(turn) {

@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
+import { infrastructure, type Abort } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 
 /** A relative path means the project's file, if there is one. */
@@ -18,4 +19,10 @@ export async function findProgram(names: string[], env: Environment): Promise<st
     if (file) return path.resolve(file);
   }
   return undefined;
+}
+
+/** A script that was never made executable looks, to a search for programs, like one that is missing. */
+export function notExecutable(program: string): Abort | undefined {
+  if (!path.isAbsolute(program) || !existsSync(program) || statSync(program).mode & 0o111) return undefined;
+  return infrastructure(`The agent's command ${program} is not executable.`, 'Run `chmod +x` on it.');
 }
