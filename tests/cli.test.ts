@@ -17,6 +17,9 @@ test.each([
   ['run specs/x.yaml --fast', "Unknown option '--fast'"],
   ['validate specs/x.yaml', 'needs --workspace'],
   ['validate specs/x.yaml --workspace nowhere', 'is not a folder'],
+  ['run specs/x', 'Did you mean specs/x.yaml?'],
+  ['doctor x', 'Did you mean specs/x.yaml?'],
+  ['review', 'This folder has specs/x.yaml.'],
   ['run specs/y.yaml', 'specs/y.yaml:1: The file does not exist.'],
 ])('`harness %s` exits with 2 and starts nothing', async (line, message) => {
   const project = new Project({ 'specs/x.yaml': spec({ requiredFiles: ['a'], generator: shellAgent('true') }) });
@@ -26,6 +29,19 @@ test.each([
   expect({ code, hasRuns: project.exists('runs') }).toEqual({ code: 2, hasRuns: false });
   expect(stderr).toContain(message);
   expect(stderr).not.toMatch(/\bat .*\.js/);
+});
+
+test('a misspelt smoke file is one mistake, whatever needs its server', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ validators: { playwright: 'smoke.yml' }, tests: { playwright: ['a.spec.ts'] } }),
+    'a.spec.ts': "import { test } from '@playwright/test';\ntest('a', () => {});",
+  });
+
+  const { code, stdout } = await project.harness(['doctor', '--recipe-only']);
+
+  expect(code).toBe(2);
+  expect(stdout).toContain('"smoke.yml", which does not exist');
+  expect(stdout).not.toContain('needs a server');
 });
 
 test('validate works in place, on the project that holds the spec', async () => {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { specsOf } from '../spec/project-specs.js';
 import { usageError } from './arguments.js';
 
 const RECIPE = '.harness/spec.yaml';
@@ -7,8 +8,17 @@ const RECIPE = '.harness/spec.yaml';
 /** The spec that was named, or else the recipe of the project. */
 export function specOrRecipe(named: string | undefined, project = '.'): string {
   const recipe = path.join(project, RECIPE);
-  if (named === undefined && !existsSync(recipe)) throw usageError(`Give the path of a spec: there is no ${recipe}.`);
-  return named ?? recipe;
+  if (named !== undefined) return wholePath(named);
+  if (existsSync(recipe)) return recipe;
+  const specs = specsOf('.').join(', ');
+  throw usageError(`Give the path of a spec: there is no ${recipe}.${specs && `\nThis folder has ${specs}.`}`);
+}
+
+/** Vitest takes "specs/shop" for "specs/shop.yaml", and `init` takes "shop", so people type those here too. */
+export function wholePath(named: string): string {
+  const meant = specsOf('.').find((spec) => path.parse(spec).name === path.parse(named).name);
+  if (meant && !existsSync(named)) throw usageError(`There is no spec ${named}. Did you mean ${meant}?`);
+  return named;
 }
 
 /** The project around a recipe. Nothing comes back for a spec in any other folder. */

@@ -1,9 +1,11 @@
 import type { Finding } from '../authoring/doctor/finding.js';
-import { doctor, specsOf } from '../authoring/doctor/index.js';
+import { doctor } from '../authoring/doctor/index.js';
 import { optionsFromEnvironment } from '../loop/settings.js';
 import { EXIT_CODES } from '../report/events.js';
+import { specsOf } from '../spec/project-specs.js';
 import { indent, plain } from '../system/text.js';
 import { readArguments, usageError } from './arguments.js';
+import { wholePath } from './default-spec.js';
 import { cancelOnSignals } from './signals.js';
 
 const FLAGS = {
@@ -16,7 +18,7 @@ const FLAGS = {
 export async function doctorCommand(args: string[]): Promise<number> {
   const { values, positionals } = readArguments(args, FLAGS, 1);
   const { 'recipe-only': onlySpecs, 'ask-agent': askAgent, 'ask-ledger': askLedger, json } = values;
-  const specs = positionals.length > 0 ? positionals : specsOf('.');
+  const specs = positionals.length > 0 ? positionals.map(wholePath) : specsOf('.');
   if (onlySpecs && (askAgent || askLedger)) throw usageError('--recipe-only reads the files, and asks nobody.');
   if (specs.length === 0 && (onlySpecs || askAgent || askLedger))
     throw usageError('Give the path of a spec: there is none in specs/ or .harness/.');

@@ -33,7 +33,8 @@ export const USAGE = `Usage:
       Check an agent's configuration, show what it would start, or give it one prompt.
   harness --help | --version
 
-SPEC is .harness/spec.yaml unless given. RUN is a run's folder, its id, or "latest".
+SPEC is .harness/spec.yaml unless given; doctor then takes those in specs/ too.
+RUN is a run's folder, its id, or "latest".
 AGENT is cursor, claude, codex, gemini or opencode (each may add :MODEL), replay:DIR, or an HCP .toml file.
 CONFIG is an AGENT, a spec, or a YAML file with the keys of "generator".
 

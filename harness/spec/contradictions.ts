@@ -6,7 +6,7 @@ import { chainOf } from './signer.js';
 import { ownCommands, sourceOfKey, type Spec } from './spec.js';
 
 /** Mistakes that no single key shows: they would make a run impossible to pass, or a check go unenforced. */
-export function findContradictions(spec: Spec): Problem[] {
+export function findContradictions(spec: Spec, namesSmoke: boolean): Problem[] {
   return [
     forbiddenOwnCommands,
     unknownNeeds,
@@ -21,7 +21,7 @@ export function findContradictions(spec: Spec): Problem[] {
     uncheckedLedger,
     unknownExemptions,
     walletWithoutChain,
-  ].flatMap((find) => find(spec));
+  ].flatMap((find) => find(spec, namesSmoke));
 }
 
 function unknownNeeds({ commands }: Spec): Problem[] {
@@ -112,19 +112,20 @@ function unusedForbiddenText({ smoke }: Spec): Problem[] {
   ];
 }
 
-function browserTestsWithoutServer(spec: Spec): Problem[] {
-  if (spec.smoke || spec.tests.playwright.length === 0) return [];
+/** A smoke file that is named but cannot be read has a mistake of its own. */
+function browserTestsWithoutServer(spec: Spec, namesSmoke: boolean): Problem[] {
+  if (namesSmoke || spec.tests.playwright.length === 0) return [];
   const remedy = 'Name a smoke file with a "server" in "validators.playwright". It needs no routes.';
   return [{ ...sourceOfKey(spec, 'tests'), message: '"tests.playwright" needs a server to run against.', remedy }];
 }
 
 /** A judge that is enabled must be able to run: Tier 3 is never skipped in silence. */
-function incompleteJudge(spec: Spec): Problem[] {
+function incompleteJudge(spec: Spec, namesSmoke: boolean): Problem[] {
   if (!hasJudge(spec)) return [];
   const lacks = [
     !spec.lines.contract && ['has no "contract" to grade', 'Name one, or set "validator.enabled" to false.'],
     spec.contract?.assertions.length === 0 && ['has a contract with no assertion', 'Add one.'],
-    !spec.smoke && [
+    !namesSmoke && [
       'needs a server to run against',
       'Name a smoke file with a "server" in "validators.playwright". It needs no routes.',
     ],

@@ -40,7 +40,7 @@ export function loadSpec(specPath: string, given?: object): LoadedSpec {
   const read = readKeys(file, problems, given);
   if (!read) return { spec: undefined, problems };
 
-  const { keys, lines, states } = read;
+  const { keys, lines, states, writesSmoke } = read;
   const named = readNamedFiles(keys, problems);
   const stated: Spec = {
     ...named,
@@ -51,14 +51,18 @@ export function loadSpec(specPath: string, given?: object): LoadedSpec {
     allSkills: keys.schemaVersion >= 3 && !states('skills'),
   };
   const spec = withDefaultRules(stated, states);
-  return { spec, problems: [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec)] };
+  const namesSmoke = spec.smoke !== undefined || (problems.length > 0 && writesSmoke);
+  return {
+    spec,
+    problems: [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec, namesSmoke)],
+  };
 }
 
 function readKeys(
   file: string,
   problems: Problem[],
   given?: object,
-): { keys: Placed; lines: Spec['lines']; states: States } | undefined {
+): { keys: Placed; lines: Spec['lines']; states: States; writesSmoke: boolean } | undefined {
   const data = given ?? readDocument(file, 'yaml', problems);
   if (data && 'schemaVersion' in data && Number(data.schemaVersion) > NEWEST_VERSION) {
     const message = `"schemaVersion" is ${Number(data.schemaVersion)}, and the newest known is ${NEWEST_VERSION}.`;
@@ -68,7 +72,13 @@ function readKeys(
   if (!keys) return undefined;
   // Parsing has put the keys of `data` into the schema's spelling, and removed the blank ones.
   const states: States = (...names) => valueAt(data, names) !== undefined;
-  return { keys: withDefaultFiles(keys, file, states), lines: Object.fromEntries(originOf(data)?.lines ?? []), states };
+  const writesSmoke = originOf(valueAt(data, ['validators']))?.lines.has('playwright') ?? false;
+  return {
+    writesSmoke,
+    keys: withDefaultFiles(keys, file, states),
+    lines: Object.fromEntries(originOf(data)?.lines ?? []),
+    states,
+  };
 }
 
 function mismatchedContracts(keys: SpecFile, spec: Spec): Problem[] {

@@ -1,23 +1,11 @@
-import { existsSync, readdirSync } from 'node:fs';
-import path from 'node:path';
 import { prepareJob } from '../../loop/job.js';
 import { narrowed } from '../../loop/scope.js';
 import { loadSpec } from '../../spec/load.js';
-import { RECIPE_FOLDER } from '../../spec/workspace-layout.js';
 import { Abort } from '../../system/abort.js';
 import { count } from '../../system/text.js';
 import { examine, type Finding } from './finding.js';
 import { examineMachine, examineOptional } from './machine.js';
 import { examineNeeds, type Visit } from './needs.js';
-
-/** The project's recipe, and all in its specs' folder. */
-export function specsOf(root: string): string[] {
-  const names = existsSync(path.join(root, 'specs/')) ? readdirSync(path.join(root, 'specs')) : [];
-  return [
-    `${RECIPE_FOLDER}/spec.yaml`,
-    ...names.filter((name) => /\.ya?ml$/i.test(name)).map((name) => `specs/${name}`),
-  ].filter((file) => existsSync(path.join(root, file)));
-}
 
 export async function* doctor(
   root: string,
