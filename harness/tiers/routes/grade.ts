@@ -49,7 +49,7 @@ function defectOf(check: RouteCheck, sight: Sight, { path }: Route, smoke: Smoke
       const least = smoke.defaults.minBodyTextLength;
       return unless(
         sight.text.length >= least,
-        `shows ${count(sight.text.length, 'character')} of text, not the ${least} required`,
+        `shows ${count(sight.text.length, 'character')} of text, not the ${least} that "minBodyTextLength" requires`,
       );
     }
     default:

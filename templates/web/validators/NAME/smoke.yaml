@@ -4,6 +4,8 @@ server:
 
 defaults:
   timeoutMs: 10000 # raise it for a server that compiles a page at its first visit
+  hydrationTimeoutMs: 10000 # how long a page may take to show its text
+  minBodyTextLength: 20 # a page with fewer characters counts as blank
 
 routes:
   - name: home
