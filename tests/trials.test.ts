@@ -85,7 +85,7 @@ test(
     const figuresOf = (project: Project) => matrixOf(project).cells.map((cell) => ({ ...cell, durationMs: 0 }));
 
     const [unsharded] = await Promise.all([
-      whole.vitest(['run', 'specs/x', '--reporter=junit']),
+      whole.vitest(['run', 'specs/x', '--reporter=junit', '--outputFile=junit.xml']),
       ...shards.map((shard, n) =>
         shard.vitest([
           'run',
@@ -96,12 +96,12 @@ test(
         ]),
       ),
     ]);
-    const merged = await merger.vitest(['run', '--merge-reports=blobs', '--reporter=junit']);
+    const merged = await merger.vitest(['run', '--merge-reports=blobs', '--reporter=junit', '--outputFile=junit.xml']);
 
     const ran = shards.map((shard) => fs.readdirSync(shard.runDirectory).filter((name) => /-\d$/.test(name)));
     expect(ran.flat().toSorted()).toEqual(['good-1', 'good-2', 'odd-1', 'odd-2']);
     expect([merged.code, unsharded.code]).toEqual([1, 1]);
-    expect(suitesOf(merged.stdout)).toEqual(suitesOf(unsharded.stdout));
+    expect(suitesOf(merger.read('junit.xml'))).toEqual(suitesOf(whole.read('junit.xml')));
     expect(figuresOf(merger)).toEqual(figuresOf(whole));
     expect(figuresOf(merger).map(({ passed }) => passed)).toEqual([2, 1]);
 

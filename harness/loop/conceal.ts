@@ -1,7 +1,7 @@
 import { failed, type Check, type Outcome } from '../spec/check.js';
 
 /** The id under which the agent hears that hidden checks fail. */
-export const HIDDEN_ID = 'hidden';
+const HIDDEN_ID = 'hidden';
 
 /** What the agent may know of these outcomes. All hidden failures become one entry that has only their hints. */
 export function forAgent(outcomes: Outcome[], checks: Check[]): Outcome[] {

@@ -12,7 +12,7 @@ import { describeFailures } from './failure-list.js';
 import type { Job } from './job.js';
 
 /** Well under the 128 KiB that Linux allows one argument of a command. */
-export const MAX_PROMPT_BYTES = 64_000;
+const MAX_PROMPT_BYTES = 64_000;
 const MAX_BRIEF_BYTES = 36_000;
 const MAX_CHECKS_BYTES = 16_000;
 const MAX_SECTION_BYTES = 4000;

@@ -20,7 +20,7 @@ export function describeSource({ file, line }: Source): string {
   return `${relative.startsWith('..') ? file : relative}:${line}`;
 }
 
-export function describeProblems(problems: Problem[]): string {
+function describeProblems(problems: Problem[]): string {
   const entries = problems
     .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
     .map((problem) => `${describeSource(problem)}: ${problem.message}\n${indent(problem.remedy, 2)}`);
