@@ -53,6 +53,7 @@ export class Watch {
     const run = this.#open(specPath, job);
     const isCycle = isFirst || isAccepted;
     const answer = await (isCycle ? run.cycle(job, following) : (early ?? run.recheck(job, following)));
+    if (isFirst && run.bookmark.isSeeded) this.#print(job, `Watching ${run.bookmark.workspace}`);
     // A cycle may have made recordings.
     if (isCycle) this.vitest.invalidateFile(specPath);
     else this.#checked.set(specPath, job);

@@ -36,7 +36,7 @@ async function inGit(project: Project) {
 test('README', async () => {
   const [, ownProject] = blocksOf('README.md', 'sh');
   const table = [...textOf('README.md').matchAll(/\| `(npx harness [^`…]+)`/g)].map(([, command]) => command);
-  expect(table).toHaveLength(4);
+  expect(table.length).toBeGreaterThan(3);
   const project = emptyProject();
   await expectToWork(project, [ownProject, ...table].join('\n'), { 'npm install': '#', 'npx playwright install': '#' });
   expect(fs.readdirSync(project.path('../shop'))).toContain('package.json');

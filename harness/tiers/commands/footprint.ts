@@ -8,11 +8,11 @@ import type { Disk } from '../../system/disk.js';
 import { fileDigest } from '../../system/file-digest.js';
 import { unlessGone } from '../../system/process-tree.js';
 import { isInstalled } from '../workspace-disk.js';
-import { isPlainInstall } from './plain-install.js';
+import { arePlain } from './plain-install.js';
 
 const MAX_READ_BYTES = 8 * 1024 * 1024;
 
-const isLockfile = pathMatcher([...Object.values(LOCKFILES).flat(), '*.lock', 'go.sum']);
+export const isLockfile = pathMatcher([...Object.values(LOCKFILES).flat(), '*.lock', 'go.sum']);
 const isManifest = pathMatcher([
   '{package.json,deno.json,pnpm-workspace.yaml,.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs,bunfig.toml}',
   '{requirements*.txt,pyproject.toml,setup.py,Pipfile,Cargo.toml,go.mod,Gemfile,composer.json}',
@@ -37,8 +37,7 @@ export function footprintOf(
   const manifests = named(isManifest);
   const lockfiles = named(isLockfile);
   const isInstall = name === INSTALL;
-  const needsNoInputs =
-    isInstall && manifests.length + lockfiles.length > 0 && isPlainInstall(command, manifests, folder);
+  const needsNoInputs = isInstall && manifests.length + lockfiles.length > 0 && arePlain(manifests, folder);
   if (inputs.length === 0 && !needsNoInputs) return undefined;
   // A misspelt input must not make a command pass for ever.
   if (!inputs.every((pattern) => all.some(pathMatcher([pattern])))) return undefined;

@@ -34,7 +34,7 @@ export const commandsTier: Tier = {
     const { spec, tree, cache, logs } = context;
     const commands = [...new Map(spec.commands.map((command) => [command.name, command])).values()];
     const env = spec.requiresNoSecrets ? withoutSecrets(context.env) : context.env;
-    const skipping = new Skipping(cache, commands, tree, env);
+    const skipping = new Skipping(cache, commands, tree, env, context.changes !== undefined);
     const ran = new Map<string, Ran>();
     const running = new Set<string>();
 

@@ -12,12 +12,14 @@ const KNOWN_SCRIPT = /^(husky( install)?|patch-package|prisma generate)$/;
 
 const packageSchema = z.object({ scripts: z.record(z.string(), z.string()).default({}) });
 
-/** Whether an install only fetches packages, so that the manifests alone decide how it ends. */
-export function isPlainInstall(line: string, manifests: string[], folder: string): boolean {
-  return (
-    commandsOf(line).every((command) => FETCHES_PACKAGES.test(command)) &&
-    manifests.every((file) => unlessGone(() => !bringsInOwnCode(path.join(folder, file))))
-  );
+/** Whether the line is known to do nothing but fetch packages. */
+export function onlyFetches(line: string): boolean {
+  return commandsOf(line).every((command) => FETCHES_PACKAGES.test(command));
+}
+
+/** Whether these manifests alone decide how a fetch of their packages ends. */
+export function arePlain(manifests: string[], folder: string): boolean {
+  return manifests.every((file) => unlessGone(() => !bringsInOwnCode(path.join(folder, file))));
 }
 
 function bringsInOwnCode(manifest: string): boolean {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import path from 'node:path';
 import { pathMatcher } from '../../spec/path-pattern.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
 import { circumstances, digestOf } from '../../system/cache.js';
@@ -7,7 +8,8 @@ import type { Environment } from '../../system/environment.js';
 import type { Tree } from '../tree.js';
 import { isInstalled, workspaceDisk } from '../workspace-disk.js';
 import type { CommandCache, Pass } from './command-cache.js';
-import { footprintOf, stateOf } from './footprint.js';
+import { footprintOf, isLockfile, stateOf } from './footprint.js';
+import { onlyFetches } from './plain-install.js';
 
 /** Decides, within one round of checks, which commands need not run again. Only a pass is ever remembered. */
 export class Skipping {
@@ -20,6 +22,8 @@ export class Skipping {
     private readonly commands: Command[],
     private readonly tree: Tree,
     private readonly env: Environment,
+    /** Whether a clean room will run every command again before anything passes. */
+    private readonly isConfirmedLater: boolean,
   ) {}
 
   /** Gives nothing if the command is skipped. */
@@ -58,6 +62,10 @@ export class Skipping {
     // An incremental tool does not write again what it wrote last time.
     const kept = last?.written.filter((file) => after.has(file)) ?? [];
     const written = [...new Set([...kept, ...changed])].filter((file) => !isDeclared(file));
+    // An install that we do not know may also build or test. A build shows in what it writes, but a test does not.
+    const isUnknownInstall = command.inputs.length === 0 && !onlyFetches(command.command);
+    const builds = command.outputs.length > 0 || written.some((file) => !isLockfile(path.basename(file)));
+    if (isUnknownInstall && (builds || !this.isConfirmedLater)) return undefined;
     return {
       formatVersion: 1,
       token: randomUUID(),
