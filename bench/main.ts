@@ -31,7 +31,12 @@ const figures: Figure[] = [];
 for (let round = 1; round <= rounds; round++) {
   for (const row of chosen.filter(({ isMeasuredOnce }) => round === 1 || !isMeasuredOnce)) {
     console.error(`round ${round} of ${rounds}: ${row.name}`);
-    figures.push(...(await withScratch('bench', (scratch) => row.measure(new Site(scratch, env)))));
+    for (const figure of await withScratch('bench', (scratch) => row.measure(new Site(scratch, env)))) {
+      figures.push(figure);
+      console.error(
+        `  ${figure.work}: ${Math.round(figure.value)} against ${Math.round(figure.reference)} ${figure.unit}`,
+      );
+    }
   }
 }
 console.table(summarise(figures));
