@@ -85,7 +85,7 @@ test.each([
   });
 });
 
-test('a cap on wall time stops the agent in mid-turn, and its work is still checked', async () => {
+test('a cap on wall time stops the agent in mid-turn, and its work is still checked', { tags: 'slow' }, async () => {
   const project = new Project({
     'specs/x.yaml': spec({
       requiredFiles: ['a', 'b'],

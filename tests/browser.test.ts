@@ -227,22 +227,28 @@ test(
   },
 );
 
-test('a server that dies fails at once with its output, and a failed command holds the browser back', async () => {
-  const project = app(
-    { server: { ...server, timeoutMs: 3_600_000 }, routes: routes(['home']) },
-    { 'app/server.cjs': "throw new Error('no database')", 'c.json': commands({ build: 'test -e built' }) },
-    { validators: { playwright: 'smoke.yaml', commands: 'c.json' } },
-  );
+test(
+  'a server that dies fails at once with its output, and a failed command holds the browser back',
+  { tags: 'slow' },
+  async () => {
+    const project = app(
+      { server: { ...server, timeoutMs: 3_600_000 }, routes: routes(['home']) },
+      { 'app/server.cjs': "throw new Error('no database')", 'c.json': commands({ build: 'test -e built' }) },
+      { validators: { playwright: 'smoke.yaml', commands: 'c.json' } },
+    );
 
-  await project.validate();
-  expect(project.evidence('playwright:server')).toBe('Not run: command:build failed.');
+    await project.validate();
+    expect(project.evidence('playwright:server')).toBe('Not run: command:build failed.');
 
-  project.write({ 'app/built': '' });
-  await project.validate();
-  expect(project.failing).toEqual(['playwright:server']);
-  expect(project.evidence('playwright:server')).toMatch(/exited with code 1 before it listened[^]*Error: no database/);
-  expect(project.statuses['playwright:route:home:render']).toBe('not-run');
-});
+    project.write({ 'app/built': '' });
+    await project.validate();
+    expect(project.failing).toEqual(['playwright:server']);
+    expect(project.evidence('playwright:server')).toMatch(
+      /exited with code 1 before it listened[^]*Error: no database/,
+    );
+    expect(project.statuses['playwright:route:home:render']).toBe('not-run');
+  },
+);
 
 test(
   'a server that dies under the checks fails, and its output is kept from the agent if a route is hidden',

@@ -69,7 +69,7 @@ test('a bad operator stops the run before any agent starts', async () => {
   expect(output).toContain('The operator 0.0.2 has 1 HBAR');
 });
 
-test('after a kill, `harness clean` brings the HBAR back', async () => {
+test('after a kill, `harness clean` brings the HBAR back', { tags: 'slow' }, async () => {
   const ledger = await localLedger();
   const project = new Project({
     'specs/x.yaml': spec({

@@ -126,14 +126,21 @@ describe('the signer', () => {
     expect([ledger.stranded(), keyFilesOf(env)]).toEqual([0n, []]);
   });
 
-  test('when the node is gone, the sweep gives up soon and keeps the key', { timeout: 60_000 }, async () => {
-    const ledger = await localLedger();
-    const { chain, env } = await fundedChain(ledger);
-    ledger.close();
+  test(
+    'when the node is gone, the sweep gives up soon and keeps the key',
+    { tags: 'slow', timeout: 60_000 },
+    async () => {
+      const ledger = await localLedger();
+      const { chain, env } = await fundedChain(ledger);
+      ledger.close();
 
-    expect(await chain.close()).toMatchObject({ state: 'kept', message: expect.stringContaining('cannot be reached') });
-    expect(keyFilesOf(env)).toHaveLength(1);
-  });
+      expect(await chain.close()).toMatchObject({
+        state: 'kept',
+        message: expect.stringContaining('cannot be reached'),
+      });
+      expect(keyFilesOf(env)).toHaveLength(1);
+    },
+  );
 });
 
 describe('what a killed run leaves', () => {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { parse } from 'yaml';
 import { exampleProject } from './support/example.js';
-import type { Project } from './support/project.js';
 
-async function expectRedToGreen(project: Project) {
+test('the transfer example goes from red to green in three attempts', { tags: 'slow' }, async () => {
+  const project = exampleProject();
+
   const { code, cases, stderr } = await project.junit(['specs/transfer']);
 
   expect(code, stderr).toBe(0);
@@ -18,26 +18,11 @@ async function expectRedToGreen(project: Project) {
     ],
     [],
   ]);
+  expect(project.report.semanticValidation.assertions.map(({ recording }) => recording.state)).toEqual(
+    Array(6).fill('kept'),
+  );
   expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(/src\/order\.ts\(\d+,\d+\): error TS2322/);
   expect(project.artifact('prompts/repair-attempt-3.txt')).toMatch(
     /Uncaught TypeError[^]*at summarise[^]*screenshot: .*\.png[^]*Received: 5000/,
-  );
-}
-
-test('the transfer example goes from red to green in three attempts', { timeout: 480_000 }, async () => {
-  const project = exampleProject();
-  // Its judge takes longer than all the rest, and has the next test.
-  const keys = parse(project.read('specs/transfer.yaml'));
-  project.write({
-    'specs/transfer.yaml': { ...keys, validator: { ...keys.validator, enabled: false }, retryFailures: false },
-  });
-  await expectRedToGreen(project);
-});
-
-test('so it does with its judge, whose passes are all recorded', { tags: 'slow' }, async () => {
-  const project = exampleProject();
-  await expectRedToGreen(project);
-  expect(project.report.semanticValidation.assertions.map(({ recording }) => recording.state)).toEqual(
-    Array(6).fill('kept'),
   );
 });

@@ -173,17 +173,21 @@ test("a validator that only prints hedera-harness's verdict keeps working, marke
   expect(stdout).toMatch(/WARN semantic:C1: Unverified[^]*No list\n +Empty page/);
 });
 
-test('--frozen fails an assertion with no recording for its present text, and pays for no repair', async () => {
-  const project = judgedProject(['An edited statement.'], "throw new Error('the judge was called');", {
-    'turns/1/files/server.cjs': COUNTER,
-    'recordings/x/C1.spec.mjs': `// vitest-harness recording: formatVersion 1, assertion 0123`,
-  });
+test(
+  '--frozen fails an assertion with no recording for its present text, and pays for no repair',
+  { tags: 'slow' },
+  async () => {
+    const project = judgedProject(['An edited statement.'], "throw new Error('the judge was called');", {
+      'turns/1/files/server.cjs': COUNTER,
+      'recordings/x/C1.spec.mjs': `// vitest-harness recording: formatVersion 1, assertion 0123`,
+    });
 
-  const { code, cases } = await project.junit([], { HARNESS_FROZEN: '1' });
+    const { code, cases } = await project.junit([], { HARNESS_FROZEN: '1' });
 
-  expect({ code, attempts: project.report.attempts }).toEqual({ code: 1, attempts: 1 });
-  expect(cases['semantic:C1'].failure).toContain('C1 has no recording for its present text');
-});
+    expect({ code, attempts: project.report.attempts }).toEqual({ code: 1, attempts: 1 });
+    expect(cases['semantic:C1'].failure).toContain('C1 has no recording for its present text');
+  },
+);
 
 test('a judge with no server to look at is refused, not skipped', async () => {
   const project = judgedProject(['One.'], '', {}, { validators: {} });

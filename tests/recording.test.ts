@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { Project, shellAgent, spec } from './support/project.js';
 
-test('a recorded run replays to the same commits, with no agent', async () => {
+test('a recorded run replays to the same commits, with no agent', { tags: 'slow' }, async () => {
   const agent = `if [ -e run.sh ]; then rm seed.txt; mkdir seed.txt; printf '\\377\\000' > seed.txt/b; ln -s run.sh link;
     else echo go > run.sh; chmod +x run.sh; fi`;
   const project = new Project({ 'specs/x.yaml': spec({ requiredFiles: ['link'], generator: shellAgent(agent) }) });

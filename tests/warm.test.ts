@@ -50,18 +50,22 @@ test('a kept server is restarted whenever a new one could differ from it', async
   expect(isAlive(project.read('pid'))).toBe(false);
 });
 
-test('rounds share a browser, which is started again if it died, and an ordinary round ends its server', async () => {
-  const project = served({ server: { command: 'node server.cjs' }, routes: [{ name: 'home', path: '/' }] });
-  const warm = new Warm();
-  const check = rounds(project, warm);
-  const passes = async () => (await check()).outcomes.every(({ status }) => status === 'pass');
+test(
+  'rounds share a browser, which is started again if it died, and an ordinary round ends its server',
+  { tags: 'slow' },
+  async () => {
+    const project = served({ server: { command: 'node server.cjs' }, routes: [{ name: 'home', path: '/' }] });
+    const warm = new Warm();
+    const check = rounds(project, warm);
+    const passes = async () => (await check()).outcomes.every(({ status }) => status === 'pass');
 
-  const { browser, launch } = await warm.browser.get(project.env);
-  expect(launch.args).toEqual([expect.stringMatching(/^--disable-features=\S*HttpsUpgrades\S*,WebUIOmniboxPopup/)]);
-  expect(await passes()).toBe(true);
-  expect(isAlive(project.read('pid'))).toBe(false);
-  expect((await warm.browser.get(project.env)).browser).toBe(browser);
+    const { browser, launch } = await warm.browser.get(project.env);
+    expect(launch.args).toEqual([expect.stringMatching(/^--disable-features=\S*HttpsUpgrades\S*,WebUIOmniboxPopup/)]);
+    expect(await passes()).toBe(true);
+    expect(isAlive(project.read('pid'))).toBe(false);
+    expect((await warm.browser.get(project.env)).browser).toBe(browser);
 
-  await browser.close();
-  expect(await passes()).toBe(true);
-});
+    await browser.close();
+    expect(await passes()).toBe(true);
+  },
+);
