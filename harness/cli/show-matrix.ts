@@ -6,8 +6,8 @@ import { argsOf } from '../loop/same-again.js';
 import { EXIT_CODES } from '../report/events.js';
 import { matrixSummaryOf } from '../report/matrix-summary.js';
 import { matrixText } from '../report/matrix-text.js';
+import { continueCommand } from '../report/next-command.js';
 import { plainProgress } from '../report/progress-lines.js';
-import { shellWord } from '../system/text.js';
 import { tellGitHubOfMatrix } from '../vitest/github.js';
 import { launchTrial } from '../vitest/launch-trial.js';
 import { Slots } from '../vitest/slots.js';
@@ -33,7 +33,7 @@ export async function showMatrix(job: Job, { trials, parallel }: Matrix, signal:
   const summary = matrixSummaryOf(job.spec.name, trials, results.flat());
   writeSummary(directory, summary);
   tellGitHubOfMatrix(process.env, summary);
-  const again = ['npx', 'harness', 'run', ...argsOf(job), '--continue', directory].map(shellWord).join(' ');
+  const again = continueCommand(argsOf(job), directory);
   console.log(`\n${matrixText(summary)}\n  summary    ${path.join(directory, SUMMARY_PAGE)}`);
   if (summary.exitCode === EXIT_CODES.infrastructure) console.log(`  the rest   ${again}`);
   return signal.aborted ? EXIT_CODES.cancelled : summary.exitCode;

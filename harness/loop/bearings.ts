@@ -1,6 +1,6 @@
 import { FORMAT_VERSION, type Ending } from '../report/events.js';
 import { nextCommand } from '../report/next-command.js';
-import { attemptsSpent, isDone, lastAllowedAttempt, type RunState } from '../report/state.js';
+import { attemptsSpent, idsOf, isDone, lastAllowedAttempt, type RunState } from '../report/state.js';
 import { failed, holds } from '../spec/check.js';
 import { totalUsage, type Usage } from '../spec/usage.js';
 import { holderOf } from './lock.js';
@@ -38,9 +38,9 @@ export function bearingsOf({ directory, state }: Pick<StoredRun, 'directory' | '
   const holder = holderOf(directory);
   const status = readStatus(directory);
   const { plan, finished, rounds, leg } = state;
-  const outcomes = rounds.at(-1)?.validation.outcomes ?? [];
-  const [passing, failing] = [holds, failed].map((test) => outcomes.filter(test).map(({ id }) => id));
-  const known = new Set([...passing!, ...failing!]);
+  const passing = idsOf(rounds.at(-1), holds);
+  const failing = idsOf(rounds.at(-1), failed);
+  const known = new Set([...passing, ...failing]);
   const step = nextStep(state);
   return {
     formatVersion: FORMAT_VERSION,
@@ -55,8 +55,8 @@ export function bearingsOf({ directory, state }: Pick<StoredRun, 'directory' | '
     attempts: attemptsSpent(state),
     attemptsLeft: leg ? Math.max(0, plan.maxAttempts - leg.attempts.length) : finished ? 0 : plan.maxAttempts,
     increments: plan.increments.map((increment) => ({ file: increment.file, done: isDone(state, increment) })),
-    passing: passing!,
-    failing: failing!,
+    passing,
+    failing,
     notRun: plan.checkIds.filter((id) => !known.has(id)),
     usage: totalUsage(state.agentCalls.map(({ usage }) => usage)),
     next: finished && step.kind === 'finish' ? null : describeStep(step, state),

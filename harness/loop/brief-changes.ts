@@ -1,5 +1,5 @@
 import { structuredPatch } from 'diff';
-import type { RunState } from '../report/state.js';
+import { editedByUser, type RunState } from '../report/state.js';
 import { VENDORED_CONTRACT, VENDORED_PRD } from '../spec/workspace-layout.js';
 import { clip, firstFew, indent } from '../system/text.js';
 
@@ -11,8 +11,7 @@ export function describeChanges({ legs, leg, edits, attempts }: RunState): strin
   const now = leg?.started;
   const earlier = legs.findLast((each) => each.started.file === now?.file && each.attempts.length > 0);
   const then = earlier?.started ?? now;
-  const since = attempts.at(-1)?.turn.at ?? '';
-  const edited = edits.filter(({ by, at }) => by === 'user' && at > since).flatMap(({ files }) => files);
+  const edited = editedByUser(edits, attempts.at(-1)?.turn.at);
   const blocked = earlier?.attempts.at(-1)?.turn.blocked;
   const parts = [
     diffOf('brief', VENDORED_PRD, then?.prd, now?.prd),

@@ -1,13 +1,9 @@
 import type { EventOf } from '../report/events.js';
-import type { Leg, RunState } from '../report/state.js';
+import { idsOf, type Leg, type RunState } from '../report/state.js';
 import { failed, holds } from '../spec/check.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 
 type Round = EventOf<'checked'>;
-
-function idsOf(round: Round | undefined, test: typeof holds): string[] {
-  return round?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
-}
 
 export function roundBefore({ rounds }: Leg, round: Round | undefined): Round | undefined {
   return round && rounds[rounds.indexOf(round) - 1];

@@ -1,4 +1,4 @@
-import { lastAllowedAttempt, lastAttemptNumber, type RunState } from '../report/state.js';
+import { editedByUser, lastAllowedAttempt, lastAttemptNumber, type RunState } from '../report/state.js';
 import { failed, holds, type Outcome, type TierName } from '../spec/check.js';
 import { chainOf } from '../spec/signer.js';
 import type { Spec } from '../spec/spec.js';
@@ -145,7 +145,7 @@ function describeProgress({ checks }: Job, { leg, edits }: RunState, all: Outcom
   const { turn, checked, rolledBack } = leg?.attempts.at(-1) ?? {};
   const before = checked ? undefined : leg?.rounds.at(-1);
   const earlier = new Map(before?.validation.outcomes.map((outcome) => [outcome.id, outcome]));
-  const edited = edits.filter(({ by, at }) => by === 'user' && at > (turn?.at ?? '')).flatMap(({ files }) => files);
+  const edited = editedByUser(edits, turn?.at);
   const moved = (from: (outcome: Outcome) => boolean, to: (outcome: Outcome) => boolean): string[] =>
     outcomes
       .filter((outcome) => to(outcome) && earlier.has(outcome.id) && from(earlier.get(outcome.id)!))

@@ -5,7 +5,7 @@ import { codeBlock, literal } from './markdown.js';
 import { nextCommand } from './next-command.js';
 import { reasonOf } from './reason.js';
 import type { Report } from './report.js';
-import { isDone, type Attempt, type RunState } from './state.js';
+import { idsOf, isDone, type Attempt, type RunState } from './state.js';
 
 export const HANDOFF_FILE = 'handoff.md';
 
@@ -61,12 +61,10 @@ function asked(state: RunState): string[] {
 }
 
 function attemptOf({ number, started, turn, checked, rolledBack }: Attempt, { rounds, edits }: RunState): string {
-  const ids = (round: typeof checked, test: typeof holds): string[] =>
-    round?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
   const before = checked && rounds[rounds.indexOf(checked) - 1];
   const moved = (from: typeof holds, to: typeof holds): string[] => {
-    const then = new Set(ids(before, from));
-    return ids(checked, to).filter((id) => then.has(id));
+    const then = new Set(idsOf(before, from));
+    return idsOf(checked, to).filter((id) => then.has(id));
   };
   const line = (label: string, items: string[]): string[] =>
     items.length > 0 ? [`${label}: ${firstFew(items.map(literal), 10)}`] : [];
@@ -77,7 +75,9 @@ function attemptOf({ number, started, turn, checked, rolledBack }: Attempt, { ro
     bullets([
       `The agent (${agent}) ${literal(turn.summary)} after ${duration(turn.durationMs)}`,
       ...(turn.changed ? line('Changed', turn.files) : ['It changed nothing']),
-      checked ? `${ids(checked, holds).length} of ${checked.validation.outcomes.length} checks passed` : 'Not checked',
+      checked
+        ? `${idsOf(checked, holds).length} of ${checked.validation.outcomes.length} checks passed`
+        : 'Not checked',
       ...line('Fixed', moved(failed, holds)),
       ...line('Broke', moved(holds, failed)),
       ...(rolledBack ? ['It was rolled back; its commit is still in the history'] : []),

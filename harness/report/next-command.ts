@@ -1,13 +1,18 @@
 import { shellWord, slug } from '../system/text.js';
-import type { RunState } from './state.js';
+import { deliveredBranch, type RunState } from './state.js';
+
+const line = (...words: string[]): string => words.map(shellWord).join(' ');
+
+export function continueCommand(args: string[], directory: string): string {
+  return line('npx', 'harness', 'run', ...args, '--continue', directory);
+}
 
 /** The command that takes the run further from where it stands. It works from any folder of the project. */
-export function nextCommand({ plan, finished, deliveries }: RunState): string {
-  const line = (...words: string[]): string => words.map(shellWord).join(' ');
-  const branch = deliveries.findLast(({ to }) => to)?.to?.branch;
+export function nextCommand(state: RunState): string {
+  const { plan, finished } = state;
+  const branch = deliveredBranch(state);
   if (finished?.ending.kind === 'awaiting-approval') return line('npx', 'harness', 'approve', plan.runDirectory);
-  if (finished?.ending.kind !== 'passed')
-    return line('npx', 'harness', 'run', ...plan.args, '--continue', plan.runDirectory);
+  if (finished?.ending.kind !== 'passed') return continueCommand(plan.args, plan.runDirectory);
   return branch
     ? line('git', 'merge', branch)
     : line('npx', 'harness', 'promote', plan.runDirectory, `./${slug(plan.spec)}`);

@@ -22,8 +22,8 @@ export function reasonOf({ ending, checks, attempts }: Report): string {
   if (checks.length > 0 && checks.every(holds)) {
     const confirmed = checks.some(({ id }) => id === CLEAN_ROOM_ID) ? ', and a clean room confirmed it' : '';
     const letThrough = advisory > 0 ? ` ${advisory} more failed, at a severity that the spec lets through.` : '';
-    const passes = `${advisory > 0 ? checks.length - advisory : 'All'} of ${count(checks.length, 'check')} passed`;
-    return `${passes.replace('All of', 'All')}${after}${confirmed}.${letThrough}`;
+    const passes = `${advisory > 0 ? `${checks.length - advisory} of` : 'All'} ${count(checks.length, 'check')} passed`;
+    return `${passes}${after}${confirmed}.${letThrough}`;
   }
   if (ending.kind === 'blocked') return 'The agent gave up, and a person is needed.';
   if (ending.kind !== 'failed' && ending.kind !== 'escalated') return 'The run ended before it reached a verdict.';

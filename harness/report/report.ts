@@ -6,7 +6,7 @@ import { chainReportOf, unsweptWarnings, type ChainReport } from './chain.js';
 import { EXIT_CODES, FORMAT_VERSION, type AuditFinding, type Ending, type EventOf } from './events.js';
 import { EMPTY_PLAN } from './plan.js';
 import { stateOf } from './replay-log.js';
-import { attemptsSpent, isDone, latestOutcomes, type RunState } from './state.js';
+import { attemptsSpent, deliveredBranch, isDone, latestOutcomes, type RunState } from './state.js';
 
 export interface Finding {
   id: string;
@@ -120,7 +120,7 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
       done: isDone(state, { file, title, digest }),
     })),
     commit: state.head ?? null,
-    branch: state.deliveries.findLast(({ to }) => to)?.to?.branch ?? null,
+    branch: deliveredBranch(state) ?? null,
     approval: approval ? { by: approval.by, at: approval.at, tree: approval.tree } : null,
     passed: finished.ending.kind === 'passed',
     ending: finished.ending,

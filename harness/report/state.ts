@@ -64,6 +64,24 @@ export interface RunState {
   finished?: EventOf<'run-finished'>;
 }
 
+export const EDIT_TITLES: Record<EventOf<'edits-committed'>['by'], string> = {
+  user: 'Edits by the user',
+  run: 'What the run left uncommitted',
+  unknown: 'Changes found after a crash',
+};
+
+export function idsOf(round: EventOf<'checked'> | undefined, test: (outcome: Outcome) => boolean): string[] {
+  return round?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
+}
+
+export function editedByUser(edits: RunState['edits'], since = ''): string[] {
+  return edits.filter(({ by, at }) => by === 'user' && at > since).flatMap(({ files }) => files);
+}
+
+export function deliveredBranch({ deliveries }: RunState): string | undefined {
+  return deliveries.findLast(({ to }) => to)?.to?.branch;
+}
+
 export function attemptsSpent({ attempts }: Pick<RunState, 'attempts'>): number {
   // An attempt whose checks were cut short by an abort is not spent.
   return attempts.filter((attempt, index) => attempt.checked ?? attempt.turn.blocked ?? attempts[index + 1]).length;

@@ -2,19 +2,13 @@ import { holds } from '../../spec/check.js';
 import { describeCost, totalUsage, type Usage } from '../../spec/usage.js';
 import { count, duration } from '../../system/text.js';
 import type { EventOf } from '../events.js';
-import type { Attempt, RunState } from '../state.js';
+import { EDIT_TITLES, type Attempt, type RunState } from '../state.js';
 import { diffView } from './diff.js';
 import { roundEvidence } from './evidence.js';
 import type { Exhibits } from './exhibits.js';
 import { roundTitle } from './grid.js';
 import { markup, type Content, type Markup } from './markup.js';
 import { badge, facts, fold, pre } from './page.js';
-
-const EDITS: Record<EventOf<'edits-committed'>['by'], string> = {
-  user: 'Edits by the user',
-  run: 'What the run left uncommitted',
-  unknown: 'Changes found after a crash',
-};
 
 export function usageFacts({ inputTokens, cachedTokens, outputTokens, costUsd }: Usage): Record<string, Content> {
   const amount = (value: number | null): string => value?.toLocaleString('en-US') ?? 'unknown';
@@ -30,7 +24,10 @@ export function timeline(state: RunState, exhibits: Exhibits): Content {
   const { attempts, rounds, edits, openTurn } = state;
   const entries: [at: string, Markup][] = [
     ...attempts.map((each): [string, Markup] => [each.turn.at, attemptView(each, state, exhibits)]),
-    ...edits.map(({ at, by, commit }): [string, Markup] => [at, card(EDITS[by], undefined, changes(commit, exhibits))]),
+    ...edits.map(({ at, by, commit }): [string, Markup] => [
+      at,
+      card(EDIT_TITLES[by], undefined, changes(commit, exhibits)),
+    ]),
     ...rounds
       .filter((round) => !attempts.some(({ checked }) => checked === round))
       .map((round): [string, Markup] => [
