@@ -21,6 +21,8 @@ const FLAGS = {
   rollback: { type: 'boolean' },
   'escalate-after': { type: 'string' },
   'stop-on-escalation': { type: 'boolean' },
+  'require-proof': { type: 'boolean' },
+  'allow-test-changes': { type: 'boolean' },
   task: { type: 'string' },
   'run-cmd': { type: 'string' },
   'verify-cmd': { type: 'string', multiple: true },
@@ -59,6 +61,8 @@ export function requestOf(args: string[]): { specPath: string; options: JobOptio
       rollback: values.rollback,
       escalateAfter: wholeNumber('--escalate-after', values['escalate-after']),
       stopOnEscalation: values['stop-on-escalation'],
+      requireProof: values['require-proof'],
+      allowTestChanges: values['allow-test-changes'],
     },
     task: taskOf(values),
   };

@@ -7,7 +7,9 @@ export const USAGE = `Usage:
       Audit a spec with no model: try its checks on the seed, on a solution in DIR, and on damaged copies of that.
   harness run [SPEC] [--max-attempts N] [--agent AGENT] [--record DIR] [--frozen | --rejudge] [--no-cache]
               [--rollback] [--escalate-after N] [--stop-on-escalation] [--new] [--trials N]
+              [--require-proof] [--allow-test-changes]
       Seed a workspace, let the agent build, check the result, and repair until it passes.
+      --require-proof refuses a pass that no check proves; --allow-test-changes lets the original tests change.
       --record saves the agent's turns for "provider: replay". "extend" is another name for "run".
   harness run [SPEC] --continue RUN
       Go on with a run: from where it was interrupted, or in a new cycle with a fresh budget.
@@ -22,7 +24,7 @@ export const USAGE = `Usage:
   harness report [RUN] [--no-open]
       Open a run's HTML report, or a matrix's summary.
   harness approve [RUN]
-      Approve the result of a run that waits at its "humanGate".
+      Approve the result of a run that waits at its "humanGate", or that changes the original tests.
   harness promote RUN DEST [--force]
       Deliver the commit that passed as the folder DEST. --force replaces one that exists.
   harness clean [--keep N] [--older-than DAYS] [--yes | --dry-run]

@@ -1,13 +1,27 @@
 import path from 'node:path';
-import { CLEAN_ROOM_ID, failed, holds, notRun, settle, type Outcome } from '../spec/check.js';
+import {
+  CLEAN_ROOM_ID,
+  failed,
+  holds,
+  notRun,
+  ORIGINAL_TESTS_ID,
+  PROOF_ID,
+  settle,
+  type Outcome,
+} from '../spec/check.js';
 import type { Validation } from '../spec/results.js';
 import type { Redactor } from '../system/redactor.js';
 import { clip, firstFew, plain } from '../system/text.js';
 import { runTiers } from '../tiers/index.js';
 import type { TierContext } from '../tiers/tier.js';
+import type { Tree } from '../tiers/tree.js';
 import { bringCarried } from './carried.js';
+import type { Subject } from './checks/fresh-checkout.js';
+import { checkOriginalTests } from './checks/original-tests.js';
+import { checkProof } from './checks/proof.js';
+import { StartingTree } from './checks/starting-tree.js';
 import { confirmInCleanRoom } from './clean-room.js';
-import { againstSameTree, failingPart, RETRIED_TIERS, withRetries } from './flaky.js';
+import { againstSameTree, confirmFlaky, failingPart, RETRIED_TIERS, withRetries } from './flaky.js';
 import { judgeDesk } from './judge-desk.js';
 import { repairPrompt } from './prompts.js';
 import { changesUpTo, guardPaths } from './protection.js';
@@ -82,14 +96,31 @@ async function validate(run: Run): Promise<Validation> {
   const validation = await runTiers(context);
   const outcomes = againstSameTree(await retryFailures(run, context, validation), job.checks, journal.state);
   await undoDamage?.();
-  if (commit) {
-    if (outcomes.every(holds)) await run.warm.stopServer();
-    const confirmation = outcomes.every(holds)
-      ? await confirmInCleanRoom(run, { commit, changes, logs }, tree)
-      : notRun(CLEAN_ROOM_ID, 'an earlier check did not pass');
+  const found = { ...validation, outcomes };
+  return presentable(commit ? await checkCommit(run, { commit, changes, logs }, tree, found) : found, run.redactor);
+}
+
+/** The checks on fresh checkouts. Each of them runs only if all before it hold. */
+async function checkCommit(run: Run, subject: Subject, tree: Tree, found: Validation): Promise<Validation> {
+  const { job, journal } = run;
+  const outcomes = await confirmFlaky(run, subject, found.outcomes);
+  const result = { ...found, outcomes };
+  const isDue = (id: string): boolean => {
+    if (!job.checks.some((planned) => planned.id === id)) return false;
+    if (outcomes.every(holds)) return true;
+    outcomes.push(notRun(id, 'an earlier check did not pass'));
+    return false;
+  };
+  if (isDue(CLEAN_ROOM_ID)) {
+    const confirmation = await confirmInCleanRoom(run, subject, tree, found.semantic);
     outcomes.push(...againstSameTree([confirmation], job.checks, journal.state));
   }
-  return presentable({ ...validation, outcomes }, run.redactor);
+  const start = new StartingTree(run, subject);
+  const originals = isDue(ORIGINAL_TESTS_ID) ? await checkOriginalTests(run, subject, start) : undefined;
+  if (originals) outcomes.push(originals.outcome);
+  const proven = isDue(PROOF_ID) ? await checkProof(run, start, outcomes, originals?.haveHeld) : undefined;
+  if (proven) outcomes.push(proven.outcome);
+  return { ...result, testChange: originals?.testChange, proof: proven?.proof };
 }
 
 /** An attempt is checked again when its run is continued, and the earlier evidence must stay as it was. */
@@ -122,6 +153,7 @@ function presentable(validation: Validation, redactor: Redactor): Validation {
   return {
     ...validation,
     commandResults: redactor.redactValues(validation.commandResults),
+    testChange: redactor.redactValues(validation.testChange),
     semantic: validation.semantic && redactor.redactValues(validation.semantic),
     outcomes: outcomes.map((outcome) => ({
       ...outcome,

@@ -1,8 +1,10 @@
 import type { RunState } from '../report/state.js';
-import { checkId, earnsRepair, evidenceOf, holds, type Check, type Outcome } from '../spec/check.js';
+import { checkId, earnsRepair, evidenceOf, failed, holds, type Check, type Outcome } from '../spec/check.js';
 import type { Validation } from '../spec/results.js';
 import type { TestFile } from '../spec/schemas/spec.js';
 import type { ListedSpec } from '../spec/spec.js';
+import { withFreshCheckout, type Subject } from './checks/fresh-checkout.js';
+import type { Run } from './run.js';
 
 /** The tiers that are cheap and safe to run twice. */
 export const RETRIED_TIERS: Check['tier'][] = ['commands', 'routes'];
@@ -61,5 +63,24 @@ export function againstSameTree(outcomes: Outcome[], checks: Check[], { leg, pla
     if (then.status === 'flaky') return then;
     if (then.status === 'fail' && holds(now)) return asFlaky(then, how);
     return holds(then) && now.status === 'fail' ? asFlaky(now, how) : now;
+  });
+}
+
+/** A second try finds the files that the first try and later commands wrote. A fresh checkout has none of them. */
+export async function confirmFlaky(run: Run, subject: Subject, outcomes: Outcome[]): Promise<Outcome[]> {
+  const flaky = new Set(outcomes.filter(({ status }) => status === 'flaky').map(({ id }) => id));
+  const isSuspect = (tier: Check['tier']): boolean =>
+    run.job.checks.some((check) => check.tier === tier && flaky.has(check.id));
+  // With a chain, the app needs a deployment, and its pages could spend HBAR.
+  const needsApp = isSuspect('routes') && !run.chain;
+  if (!isSuspect('commands') && !needsApp) return outcomes;
+  const fresh = await withFreshCheckout(run, subject, 'flaky', ({ check }) =>
+    check({ tiers: needsApp ? RETRIED_TIERS : ['commands'] }),
+  );
+  const cause =
+    'It passes only on a second try. It may need a file that a later command, or its own first try, writes.';
+  return outcomes.map((outcome) => {
+    const again = flaky.has(outcome.id) && fresh.find((each) => each.id === outcome.id && failed(each));
+    return again ? { ...again, message: `${again.message}\n${cause}` } : outcome;
   });
 }

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { Increment } from '../report/plan.js';
 import { isDone, type RunState } from '../report/state.js';
-import { CLEAN_ROOM_ID } from '../spec/check.js';
 import type { Spec } from '../spec/spec.js';
 import { digestOf } from '../system/cache.js';
 import { oneLine } from '../system/text.js';
 import { planTiers } from '../tiers/index.js';
+import { planFinalChecks } from './checks/plan.js';
 import type { Job } from './job.js';
 
 /** A hidden assertion is a check and no part of the brief, so changing one asks for no turn. */
@@ -34,7 +34,7 @@ export function jobOfIncrement(job: Job, state: RunState, number: number): Job {
     prd: prd.slice(0, number).slice(-1),
     contract: contract && { ...contract, assertions: contract.assertions.filter(({ increment }) => guards(increment)) },
   };
-  const ids = new Set([...planTiers(spec).map(({ id }) => id), CLEAN_ROOM_ID]);
+  const ids = new Set([...planTiers(spec), ...planFinalChecks(spec)].map(({ id }) => id));
   const done = increments.filter((_, index) => index + 1 !== number && guards(index + 1)).map(({ title }) => title);
   return { ...job, spec, checks: job.checks.filter(({ id }) => ids.has(id)), part: { number, of: prd.length, done } };
 }

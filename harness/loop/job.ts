@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { CLEAN_ROOM_ID, type Check, type TierName } from '../spec/check.js';
+import type { Check, TierName } from '../spec/check.js';
 import { findPlaceholders } from '../spec/placeholders.js';
 import { badSpec, describeSource, type Problem } from '../spec/problems.js';
 import { hasJudge, loadRecordings } from '../spec/recordings.js';
@@ -19,6 +19,7 @@ import { sealTestFiles } from '../tiers/test-file-seal.js';
 import type { Host, Judging } from '../tiers/tier.js';
 import type { Listing } from '../tiers/user-tests.js';
 import type { AgentOverride } from './agent-override.js';
+import { planFinalChecks } from './checks/plan.js';
 import { checksEnvironment, redactorFor } from './environments.js';
 import { matrixOf, type Matrix } from './matrix.js';
 import { refusedForRun } from './refusals.js';
@@ -42,7 +43,13 @@ export interface JobOptions {
   continue?: string;
   /** Approve the continued run's result, and do no more than deliver it. */
   approve?: boolean;
-  policy?: { rollback?: boolean; escalateAfter?: number; stopOnEscalation?: boolean };
+  policy?: {
+    rollback?: boolean;
+    escalateAfter?: number;
+    stopOnEscalation?: boolean;
+    requireProof?: boolean;
+    allowTestChanges?: boolean;
+  };
   task?: Task;
   trials?: number;
 }
@@ -107,10 +114,7 @@ export async function prepareJob(
     ? []
     : [...(matrix?.cells ?? [spec]), spec.escalation].flatMap(({ generator }) => generator ?? []);
   for (const agent of new Set(generators)) if (agent.provider === 'replay') loadTurns(agent.turns, problems);
-  if (options.validate?.cleanRoom ?? true) {
-    const description = 'All of the above also holds in a fresh checkout of the files that git does not ignore.';
-    checks.push({ id: CLEAN_ROOM_ID, tier: 'clean-room', description });
-  }
+  checks.push(...planFinalChecks(spec, options.validate));
 
   const hasPaidAgent =
     generators.some(({ provider }) => provider !== 'replay') || (hasJudge(spec) && options.judging !== 'frozen');

@@ -1,6 +1,7 @@
 import type { Ending, EventOf } from '../report/events.js';
+import { describeTestChange, latestTestChange } from '../report/proof.js';
 import { isDone, lastAttemptNumber, latestOutcomes, usageInBudget, type Leg, type RunState } from '../report/state.js';
-import { holds } from '../spec/check.js';
+import { evidenceOf, holds, PROOF_ID } from '../spec/check.js';
 import { count } from '../system/text.js';
 import { whyNoMoreTurns } from './budget.js';
 import { attemptsWithoutProgress, betterRoundBefore } from './progress.js';
@@ -32,17 +33,23 @@ function byTheChecks(state: RunState): Step {
 
 function betweenLegs(state: RunState): Step {
   const { plan, verdict } = state;
-  const undelivered = [...state.passed.values()].find(
+  const waiting = [...state.passed.values()].filter(
     ({ digest, commit }) => !state.deliveries.some((made) => made.digest === digest && made.commit === commit),
   );
-  if (undelivered && !plan.policy.humanGate) return { kind: 'deliver', passed: undelivered };
+  const [undelivered] = waiting;
+  const changesTests = waiting.some(({ needsApproval }) => needsApproval);
+  const isGated = plan.policy.humanGate || changesTests;
+  if (undelivered && !isGated) return { kind: 'deliver', passed: undelivered };
   const pending = plan.increments.findIndex((increment) => !isDone(state, increment));
   if (pending >= 0) return { kind: 'open', increment: pending + 1, opening: openingOf(state, pending) };
   // All is built, but no round speaks for the workspace as it now is.
   if (!verdict) return { kind: 'open', increment: plan.increments.length, opening: 'check' };
   if (!latestOutcomes(state).every(holds)) return finish('failed');
-  if (plan.policy.humanGate && !state.approvals.some(({ tree }) => tree === verdict.tree))
-    return finish('awaiting-approval', 'Every check passes, and the spec asks for a person to approve the result.');
+  if (isGated && !state.approvals.some(({ tree }) => tree === verdict.tree)) {
+    const testChange = changesTests ? latestTestChange(state) : undefined;
+    const humanGate = 'Every check passes, and the spec asks for a person to approve the result.';
+    return finish('awaiting-approval', testChange ? describeTestChange(testChange) : humanGate);
+  }
   return undelivered ? { kind: 'deliver', passed: undelivered } : finish('passed');
 }
 
@@ -63,6 +70,8 @@ function withinLeg(state: RunState, leg: Leg): Step {
     return finish('blocked', `The agent says that it is blocked:\n${last.turn.blocked}`);
   if (!verdict) return { kind: 'check', attempt };
   if (verdict.validation.outcomes.every(holds)) return { kind: 'accept' };
+  const noWork = verdict.validation.outcomes.find(({ id, beyondRepair }) => id === PROOF_ID && beyondRepair);
+  if (noWork) return finish('blocked', evidenceOf(noWork));
 
   const better =
     plan.policy.rollback && last?.checked === verdict ? betterRoundBefore(leg, verdict, state.edits) : undefined;

@@ -20,9 +20,12 @@ export function openIncrement(run: Run, number: number, opening: Opening): void 
 }
 
 export function acceptIncrement({ journal }: Run): void {
-  const { leg, head } = journal.state;
+  const { leg, head, verdict, plan } = journal.state;
   const { file, digest } = leg!.started;
-  journal.record({ type: 'increment-passed', file, digest, commit: head! });
+  const { testChange, proof } = verdict!.validation;
+  // The verdict shows the proof of the last increment only.
+  if (proof?.length === 0 && plan.increments.length > 1) journal.warnOnce(`${file} passed unproven.`);
+  journal.record({ type: 'increment-passed', file, digest, commit: head!, needsApproval: testChange && true });
 }
 
 export async function deliverIncrement(run: Run, { file, digest, commit }: EventOf<'increment-passed'>): Promise<void> {

@@ -18,6 +18,8 @@ export function argsOf({ spec, task, agent = {}, policy = {}, judging, maxAttemp
     ['rollback', policy.rollback],
     ['escalate-after', policy.escalateAfter],
     ['stop-on-escalation', policy.stopOnEscalation],
+    ['require-proof', policy.requireProof],
+    ['allow-test-changes', policy.allowTestChanges],
   ];
   const words = flags.flatMap(([name, value]) => (value ? [value === true ? `--${name}` : `--${name}=${value}`] : []));
   return [...(task?.brief === undefined ? [spec.file] : []), ...words];

@@ -45,6 +45,8 @@ function withPolicy(spec: Spec, policy: JobOptions['policy'] = {}): Spec {
   return {
     ...spec,
     rollback: policy.rollback ?? spec.rollback,
+    requireProof: policy.requireProof ?? spec.requireProof,
+    allowTestChanges: policy.allowTestChanges ?? spec.allowTestChanges,
     escalation: { after: policy.escalateAfter ?? after, stop: policy.stopOnEscalation ?? stop, generator },
   };
 }

@@ -1,10 +1,13 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { userInfo } from 'node:os';
+import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isInterruption } from '../report/events.js';
 import type { RunState } from '../report/state.js';
 import { UNKNOWN_USAGE } from '../spec/usage.js';
+import { TEST_CHANGES_FILE } from '../spec/workspace-layout.js';
 import { Abort } from '../system/abort.js';
+import { remove } from '../system/scratch.js';
 import { firstFew } from '../system/text.js';
 import { keepEdits } from './edits.js';
 import { planOf } from './plan.js';
@@ -19,10 +22,14 @@ function wasInterrupted({ finished }: RunState): boolean {
   return !finished || isInterruption(finished.ending);
 }
 
-/** Whether the run has a verdict to give again: it died before it could tell it, or it may not go further. */
+/**
+ * Whether the run has a verdict to give again: it died before it could tell it, or it may not go further. A pass that
+ * was never told is checked again, since the agent's code could have written it to the log.
+ */
 export function owesItsVerdict({ journal: { state }, directory, wholeJob }: Run): boolean {
   const wasTold = readStatus(directory)?.finishedAt === state.finished?.at;
-  return !wasInterrupted(state) && (!wasTold || Boolean(wholeJob.isOneCycle));
+  if (wasInterrupted(state)) return false;
+  return wasTold ? Boolean(wholeJob.isOneCycle) : state.finished?.ending.kind !== 'passed';
 }
 
 /** Whether the run's last verdict is about the brief, the checks and the workspace as they now are. */
@@ -108,6 +115,8 @@ async function approve(run: Run): Promise<void> {
       `Undo the change, or check the work against it: harness run --continue ${run.directory}`,
     );
   }
+  // A later change to the tests needs a reason of its own.
+  await remove(path.join(run.workspace, TEST_CHANGES_FILE));
   run.journal.record({ type: 'taken-over' });
   run.journal.record({ type: 'approved', tree: verdict.tree, by: run.surroundings.env.USER ?? userInfo().username });
 }

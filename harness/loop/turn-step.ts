@@ -1,15 +1,15 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { latestOutcomes } from '../report/state.js';
 import { CLEAN_ROOM_ID, earnsRepair, type Outcome } from '../spec/check.js';
-import { BLOCKED_FILE } from '../spec/workspace-layout.js';
+import { BLOCKED_FILE, TEST_CHANGES_FILE } from '../spec/workspace-layout.js';
 import { infrastructure } from '../system/abort.js';
 import { remove } from '../system/scratch.js';
-import { clip, plain } from '../system/text.js';
 import { recordTurn } from '../workspace/recording.js';
 import { vendorContext } from '../workspace/vendor.js';
 import { Activity } from './activity.js';
+import { readAgentNote } from './agent-note.js';
 import { askAgent } from './ask-agent.js';
 import { Audit } from './audit.js';
 import { forAgent } from './conceal.js';
@@ -94,7 +94,7 @@ export async function commitTurn(run: Run, said?: Said): Promise<void> {
   const tree = await snapshot(run);
   // The agent printed these secrets before the scan could know of them.
   if ((run.redactor.size > known || !said) && existsSync(latest.log)) await run.redactor.redactFile(latest.log);
-  const blocked = readBlockedReason(run);
+  const blocked = readAgentNote(run, BLOCKED_FILE);
   if (ending === 'crashed' && tree === latest.tree && blocked === undefined) {
     const remedy = `Check that it is logged in and has quota. Its full output is in ${latest.log}.`;
     throw infrastructure(`The agent ${summary} and changed nothing.`, remedy, said?.output);
@@ -111,13 +111,6 @@ export async function commitTurn(run: Run, said?: Said): Promise<void> {
   await history.lendTo(workspace);
 }
 
-/** Giving up counts only with a reason. */
-function readBlockedReason({ workspace, redactor }: Run): string | undefined {
-  const file = path.join(workspace, BLOCKED_FILE);
-  if (!existsSync(file) || !lstatSync(file).isFile()) return undefined;
-  return clip(redactor.redact(plain(readFileSync(file, 'utf8')).trim()), 4000) || undefined;
-}
-
 async function record(
   run: Run,
   recording: string,
@@ -130,6 +123,7 @@ async function record(
     ({ file, kind }) => kind === 'deleted' || !keyed.includes(file),
   );
   if (turn.isBlocked) changes.push({ file: BLOCKED_FILE, kind: 'added' });
+  if (readAgentNote(run, TEST_CHANGES_FILE)) changes.push({ file: TEST_CHANGES_FILE, kind: 'added' });
   // A recording has no secret or ignored file, so a replay need not fail the checks that such a file failed.
   const answers = failuresToMend(run)
     .map(({ id }) => id)

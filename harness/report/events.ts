@@ -116,7 +116,14 @@ const bodySchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('rolled-back'), commit: z.string(), discarded: z.string(), broke: z.array(z.string()) }),
   z.object({ type: z.literal('escalated'), provider: z.string().optional(), model: z.string().optional() }),
-  z.object({ type: z.literal('increment-passed'), file: z.string(), digest: z.string(), commit: z.string() }),
+  z.object({
+    type: z.literal('increment-passed'),
+    file: z.string(),
+    digest: z.string(),
+    commit: z.string(),
+    /** It changes the original tests, so it is not delivered until a person approves. */
+    needsApproval: z.boolean().optional(),
+  }),
   z.object({
     type: z.literal('delivered'),
     digest: z.string(),

@@ -33,6 +33,7 @@ export function handoffOf(state: RunState, report: Report): string {
     `Run: ${literal(report.runDirectory)}`,
     `Workspace: ${literal(report.workspacePath)}${state.head ? `, at commit ${state.head.slice(0, 12)}` : ''}`,
     ...(report.branch ? [`Delivered on the branch ${literal(report.branch)}`] : []),
+    ...(report.proof ? [`Proof: ${literal(report.proof.summary)}`] : []),
     `Cycle ${report.cycle}, ${count(report.attempts, 'attempt')} in all, ${duration(report.durationMs)}`,
     `Usage: ${describeUsage(report.usage)}`,
   ];

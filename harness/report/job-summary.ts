@@ -32,6 +32,7 @@ export function jobSummaryOf(report: Report): string {
   return joined([
     `## ${HEADLINES[ending.kind]}: ${literal(specName)}`,
     `${reasonOf(report)} It took ${duration(report.durationMs)}.`,
+    report.proof ? `Proof: ${literal(report.proof.summary)}` : '',
     ending.message && codeBlock(ending.message, 4000),
     ...failures.slice(0, MAX_FAILURES).map((each) => `### ${literal(each.id)}\n\n${codeBlock(evidenceOf(each), 2000)}`),
     failures.length > MAX_FAILURES ? `${failures.length - MAX_FAILURES} more failed.` : '',

@@ -53,12 +53,14 @@ function applyToRun(state: RunState, event: RunEvent): void {
       if (event.by === 'user' || !state.openTurn) outdate(state);
       break;
     case 'increment-started':
-      state.legs.push((state.leg = { started: event, attempts: [], rounds: [] }));
+      state.leg = { started: event, startCommit: startCommitOf(state, event), attempts: [], rounds: [] };
+      state.legs.push(state.leg);
       state.verdict = undefined;
       break;
     case 'increment-passed':
       state.passed.delete(event.file);
       state.passed.set(event.file, event);
+      state.lastPassedCommit = event.commit;
       Object.assign(state, { leg: undefined, spent: { calls: [], ms: 0 } });
       break;
     case 'approved':
@@ -123,6 +125,11 @@ function applyToAttempts(state: RunState, event: RunEvent): void {
       break;
     default:
   }
+}
+
+function startCommitOf(state: RunState, { file, digest }: EventOf<'increment-started'>): string {
+  const earlier = state.legs.find(({ started }) => started.file === file && started.digest === digest);
+  return earlier?.startCommit ?? state.lastPassedCommit ?? state.seeded?.baseCommit ?? '';
 }
 
 function finishTurn(state: RunState, turn: EventOf<'turn-finished'>): void {

@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { evidenceOf, failed, holds, type Outcome } from '../spec/check.js';
-import type { CommandResult, PlaywrightGate, SemanticResult } from '../spec/results.js';
+import type { CommandResult, PlaywrightGate, SemanticResult, TestChange } from '../spec/results.js';
 import { totalUsage, type Usage } from '../spec/usage.js';
 import { chainReportOf, unsweptWarnings, type ChainReport } from './chain.js';
 import { EXIT_CODES, FORMAT_VERSION, type AuditFinding, type Ending, type EventOf } from './events.js';
 import { EMPTY_PLAN } from './plan.js';
+import { proofReportOf, type ProofReport } from './proof.js';
 import { stateOf } from './replay-log.js';
 import { attemptsSpent, deliveredBranch, isDone, latestOutcomes, type RunState } from './state.js';
 
@@ -56,6 +57,10 @@ export interface Report {
   branch: string | null;
   approval: { by: string; at: string; tree: string } | null;
   passed: boolean;
+  /** Null if none was looked for: under `validate`, or while another check fails. */
+  proof: ProofReport | null;
+  /** A change to the original tests that needs, or has, a person's approval. */
+  testChange: TestChange | null;
   ending: Ending;
   exitCode: number;
   /** `passed` is null where the agent's tool calls were not audited. */
@@ -123,6 +128,8 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     branch: deliveredBranch(state) ?? null,
     approval: approval ? { by: approval.by, at: approval.at, tree: approval.tree } : null,
     passed: finished.ending.kind === 'passed',
+    proof: validation?.proof ? proofReportOf(validation.proof) : null,
+    testChange: validation?.testChange ?? null,
     ending: finished.ending,
     exitCode: EXIT_CODES[finished.ending.kind],
     blindIntegrity: auditOf(state),

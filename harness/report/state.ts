@@ -15,6 +15,8 @@ export interface Attempt {
 /** The work on one increment in one cycle, which is what a budget is for. */
 export interface Leg {
   started: EventOf<'increment-started'>;
+  /** The commit from which the work on this brief began, in this cycle or an earlier one. */
+  startCommit: string;
   attempts: Attempt[];
   rounds: EventOf<'checked'>[];
   escalated?: EventOf<'escalated'>;
@@ -49,6 +51,7 @@ export interface RunState {
   edits: EventOf<'edits-committed'>[];
   /** By PRD file, unless the agent has since worked on another brief of it. */
   passed: Map<string, EventOf<'increment-passed'>>;
+  lastPassedCommit?: string;
   deliveries: EventOf<'delivered'>[];
   approvals: EventOf<'approved'>[];
   /** Every call of an agent, aborted ones too. */

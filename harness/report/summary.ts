@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { evidenceOf, failed, holds, type Outcome } from '../spec/check.js';
+import { evidenceOf, failed, holds, PROOF_ID, type Outcome } from '../spec/check.js';
 import type { SemanticResult } from '../spec/results.js';
 import { describeUsage } from '../spec/usage.js';
 import { count, duration, firstLines, indent, plain } from '../system/text.js';
@@ -18,6 +18,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     (outcome: Outcome): string =>
       `${label} ${outcome.id}\n${indent(evidenceOf(outcome))}`;
   const failures = outcomes.filter(failed);
+  const unsaid = failures.filter((failure) => evidenceOf(failure) !== ending.message);
   const notRun = outcomes.filter(({ status }) => status === 'not-run');
   const unexplained = ending.kind === 'failed' && failures.length === 0 ? notRun : [];
   const tally = [
@@ -28,10 +29,10 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
   const blocks = [
     ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
     firstLines(
-      outcomes.flatMap(({ id, warning }) => (warning ? [`WARN ${id}: ${warning}`] : [])),
+      outcomes.flatMap(({ id, warning }) => (warning && id !== PROOF_ID ? [`WARN ${id}: ${warning}`] : [])),
       20,
     ),
-    ...failures.map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
+    ...unsaid.map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
     firstLines(unexplained.map(entry('SKIP')), 20),
     firstLines(
       report.warnings.map((warning) => `WARN ${warning}`),
@@ -40,6 +41,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     ending.message,
     [
       `${HEADLINES[ending.kind].toUpperCase()} ${report.specName}: ${tally.join(', ')}${describeAttempts(report)}, ${duration(report.durationMs)}`,
+      ...(report.proof ? [`  proof      ${report.proof.summary}`] : []),
       ...(report.history.some(({ provider }) => provider !== 'replay')
         ? [`  usage      ${describeUsage(report.usage)}`]
         : []),

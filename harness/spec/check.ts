@@ -3,9 +3,11 @@ import type { Hideable } from './hidden.js';
 import type { outcomeSchema } from './outcome-schema.js';
 import type { Source } from './problems.js';
 
-export type TierName = 'static' | 'commands' | 'routes' | 'semantic' | 'chain' | 'clean-room';
+export type TierName = 'static' | 'commands' | 'routes' | 'semantic' | 'chain' | 'clean-room' | 'proof';
 
 export const CLEAN_ROOM_ID = 'harness:clean-room';
+export const ORIGINAL_TESTS_ID = 'harness:original-tests';
+export const PROOF_ID = 'harness:proof';
 
 /** One assertion, known before anything runs. */
 export interface Check extends Hideable {

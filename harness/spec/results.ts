@@ -88,6 +88,15 @@ const chainResultSchema = z.object({
   ),
 });
 
+/** A check that shows that the work was done. */
+const proofSchema = z.object({
+  id: z.string(),
+  basis: z.enum(['contract-assertion', 'fails-on-starting-tree', 'new-tests-fail-on-original-code']),
+});
+
+/** A change to the original tests without which they fail, and the agent's reason for it. */
+const testChangeSchema = z.object({ files: z.array(z.string()), reason: z.string(), diff: z.string() });
+
 /** All that one round of checks found. */
 export const validationSchema = z.object({
   outcomes: z.array(outcomeSchema),
@@ -95,8 +104,13 @@ export const validationSchema = z.object({
   playwrightGate: playwrightGateSchema.optional(),
   semantic: semanticResultSchema.optional(),
   chain: z.array(chainResultSchema).optional(),
+  /** Empty if there is none. Absent if none was looked for. */
+  proof: z.array(proofSchema).optional(),
+  testChange: testChangeSchema.optional(),
 });
 
+export type Proof = z.output<typeof proofSchema>;
+export type TestChange = z.output<typeof testChangeSchema>;
 export type CommandResult = z.output<typeof commandResultSchema>;
 export type RouteResult = z.output<typeof routeResultSchema>;
 export type PlaywrightGate = z.output<typeof playwrightGateSchema>;

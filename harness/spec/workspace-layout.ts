@@ -2,7 +2,9 @@
 export const CONTEXT_FOLDER = '.harness-context';
 export const SKILLS_FOLDER = '.harness-skills';
 export const BLOCKED_FILE = 'HARNESS_BLOCKED.md';
-export const HARNESS_PATHS = [CONTEXT_FOLDER, SKILLS_FOLDER, BLOCKED_FILE];
+/** Where the agent says why the task needs a change to the original tests. */
+export const TEST_CHANGES_FILE = 'HARNESS_TEST_CHANGES.md';
+export const HARNESS_PATHS = [CONTEXT_FOLDER, SKILLS_FOLDER, BLOCKED_FILE, TEST_CHANGES_FILE];
 
 export const VENDORED_PRD = `${CONTEXT_FOLDER}/prd.md`;
 export const VENDORED_CONTRACT = `${CONTEXT_FOLDER}/acceptance-contract.json`;

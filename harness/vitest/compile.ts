@@ -11,6 +11,7 @@ const TITLES: Record<TierName, string> = {
   semantic: 'Tier 3: contract',
   chain: 'Tier 3.5: chain',
   'clean-room': 'Clean room',
+  proof: 'Proof of work',
 };
 
 /** A spec as a test module. The calls are literal, because Vitest 5 lists tests without running the module. */

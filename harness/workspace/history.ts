@@ -9,18 +9,27 @@ import { listWithOwnIndex, NEVER_SHIPPED } from './shipped-files.js';
 const BRANCH = 'refs/heads/main';
 export const SEED_TAG = 'refs/tags/seed';
 
+/** Holds the latest commit that was made only to be checked out. */
+const VARIANT = 'refs/heads/variant';
+
+/** A file as another commit has it, or lacks it, or with a given text. */
+export type Replacement = { file: string; from: string } | { file: string; text: string };
+
 /** The event log names commits, so they are on disk before it does. */
 const SYNCED = ['core.fsync=committed', 'core.fsyncMethod=batch'];
 
 /** The run's commits. They live outside the workspace, so nothing that the agent does with git can reach them. */
 export class History {
+  /** Needs no workspace, which is set aside while a fresh checkout is checked. */
   readonly #git: Git;
+  readonly #gitInWorkspace: Git;
 
   constructor(
     private readonly gitDir: string,
     private readonly workspace: string,
   ) {
-    this.#git = gitIn(workspace, gitDir, SYNCED);
+    this.#git = gitIn(gitDir, gitDir, SYNCED);
+    this.#gitInWorkspace = gitIn(workspace, gitDir, SYNCED);
   }
 
   /** Starts the history afresh, with a commit that has no parent. */
@@ -34,14 +43,14 @@ export class History {
 
   /** After a crash, drops git's locks and any commit that the event log does not know. */
   async recover(head: string): Promise<void> {
-    for (const file of ['index', 'HEAD', BRANCH]) await remove(path.join(this.gitDir, `${file}.lock`));
+    for (const file of ['index', 'HEAD', BRANCH, VARIANT]) await remove(path.join(this.gitDir, `${file}.lock`));
     await this.#git(['update-ref', BRANCH, head]);
   }
 
   /** What would ship now: all that is not ignored, and the seed's own files even if they are. */
   async shippedFiles(): Promise<string[]> {
     await this.#git(['read-tree', '--reset', SEED_TAG]);
-    return listWithOwnIndex(this.#git, this.workspace);
+    return listWithOwnIndex(this.#gitInWorkspace, this.workspace);
   }
 
   /** By the disk's clock, to compare with the times of files. */
@@ -54,7 +63,7 @@ export class History {
     const kept = new Set([...files, ...asSeeded]);
     const dropped = splitPaths(await this.#git(['ls-files', '-z'])).filter((file) => !kept.has(file));
     await this.#git(['update-index', '--force-remove', '-z', '--stdin'], joinPaths(dropped));
-    await this.#git(['update-index', '--add', '--replace', '-z', '--stdin'], joinPaths(files));
+    await this.#gitInWorkspace(['update-index', '--add', '--replace', '-z', '--stdin'], joinPaths(files));
     return (await this.#git(['write-tree'])).trim();
   }
 
@@ -85,11 +94,37 @@ export class History {
 
   async restore(commit: string, files: string[]): Promise<void> {
     await this.#git(['read-tree', commit]);
-    await this.#git(['checkout-index', '--force', '-z', '--stdin'], joinPaths(files));
+    await this.#gitInWorkspace(['checkout-index', '--force', '-z', '--stdin'], joinPaths(files));
   }
 
-  /** Gives a folder a throwaway `.git` with a copy of the history, in place of whatever it had. */
-  async lendTo(folder: string): Promise<void> {
+  /** A commit on top of `commit` with some files replaced. It is on no branch of the run. */
+  async variantOf(commit: string, replacements: Replacement[]): Promise<string> {
+    const listings = new Map<string, Map<string, string>>();
+    for (const source of new Set(replacements.map((each) => ('from' in each ? each.from : commit)))) {
+      const entries = splitPaths(await this.#git(['ls-tree', '-r', '-z', source]));
+      listings.set(source, new Map(entries.map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry])));
+    }
+    const entries: string[] = [];
+    for (const each of replacements) {
+      const listed = listings.get('from' in each ? each.from : commit)!.get(each.file);
+      const blob = 'text' in each && (await this.#git(['hash-object', '-w', '--stdin'], each.text)).trim();
+      const removal = `0 ${'0'.repeat(commit.length)}\t${each.file}`;
+      entries.push(blob ? `${listed?.slice(0, 6) ?? '100644'} ${blob}\t${each.file}` : (listed ?? removal));
+    }
+    await this.#git(['read-tree', commit]);
+    await this.#git(['update-index', '-z', '--index-info'], joinPaths(entries));
+    const tree = (await this.#git(['write-tree'])).trim();
+    return (await this.#git(['commit-tree', tree, '-p', commit], 'Variant for a check')).trim();
+  }
+
+  /** The difference between two commits, as a patch. */
+  patch(from: string, to: string): Promise<string> {
+    return this.#git(['diff-tree', '-r', '--patch', '--no-renames', from, to]);
+  }
+
+  /** Gives a folder a throwaway `.git` with a copy of the history up to `head`, in place of whatever it had. */
+  async lendTo(folder: string, head?: string): Promise<void> {
+    if (head) await this.#git(['update-ref', VARIANT, head]);
     const gitDir = path.join(folder, '.git');
     const git = gitIn(folder);
     await remove(gitDir);
@@ -104,7 +139,7 @@ export class History {
       '--no-write-fetch-head',
       '--update-head-ok',
       this.gitDir,
-      `${BRANCH}:${BRANCH}`,
+      `${head ? VARIANT : BRANCH}:${BRANCH}`,
     ]);
     await git(['read-tree', BRANCH]);
   }

@@ -25,7 +25,8 @@ export function runPage(state: RunState, report: Report, exhibits: Exhibits): st
   const isRun = plan.mode === 'run';
   return page(`${headline}: ${report.specName}`, [
     markup`<header class="verdict ${toneOf(report)}"><h1><span>${headline}</span> ${report.specName}</h1>
-      <p class="reason">${reasonOf(report)}</p>${pre(report.ending.message)}${failures(state)}</header>`,
+      <p class="reason">${reasonOf(report)}</p>${report.proof && markup`<p>Proof: ${report.proof.summary}</p>`}
+      ${pre(report.ending.message)}${failures(state)}</header>`,
     facts({
       Checks: `${report.checks.filter(holds).length} of ${report.checks.length}`,
       Attempts: isRun && report.attempts,
@@ -34,6 +35,8 @@ export function runPage(state: RunState, report: Report, exhibits: Exhibits): st
       ...(state.agentCalls.length > 0 && usageFacts(report.usage)),
     }),
     warnings.length > 0 && fold(count(warnings.length, 'warning'), list(warnings), warnings.length <= 3),
+    report.testChange &&
+      fold('Changes to the original tests', [pre(report.testChange.reason), pre(report.testChange.diff)]),
     section('checks', 'Checks', grid(state)),
     section('attempts', isRun ? 'Attempts' : 'Evidence', timeline(state, exhibits)),
     section('run', 'The run', about(state, report)),

@@ -7,16 +7,27 @@ export interface PolicyKeys {
   rollback: boolean;
   retryFailures: boolean;
   humanGate: boolean;
+  requireProof?: boolean;
+  allowTestChanges?: boolean;
   escalation: { after?: number; stop: boolean; generator?: AgentConfig };
 }
 
-export function policyKeys(root: string): { [Key in keyof PolicyKeys]: z.ZodType<PolicyKeys[Key]> } {
+export function policyKeys(root: string): { [Key in keyof Required<PolicyKeys>]: z.ZodType<PolicyKeys[Key]> } {
   return {
     rollback: flag.default(false).describe('Undoes an attempt after which fewer checks pass.'),
     retryFailures: flag
       .default(true)
       .describe('Runs a failed command, test file or route once more before a repair is paid for.'),
     humanGate: flag.default(false).describe('A run that passes waits for "harness approve".'),
+    // These two have no default, so that the digest of a spec that lacks them is the one that stored runs have.
+    requireProof: flag
+      .optional()
+      .describe('A change that no check proves is sent back for a test that fails without it. Off unless set.'),
+    allowTestChanges: flag
+      .optional()
+      .describe(
+        "true lets the agent change the original tests with no approval. false also guards a starter seed's tests.",
+      ),
     escalation: section({
       after: positiveInteger.optional().describe('After how many in a row. It is 2 if "stop" or "generator" is set.'),
       stop: flag.default(false).describe('Stops the run with exit 4.'),

@@ -103,6 +103,12 @@ async function grade(
   for (const assertion of open) {
     const finding = findings.find(({ id }) => id === assertion.id);
     if (!finding) continue;
+    const failedReplay = replayed.find(({ id }) => id === assertion.id);
+    if (failedReplay && finding.passed && finding.basis !== 'verified') {
+      const evidence = `${failedReplay.evidence}\nThe judge passed it with no verification, which cannot overrule a recording.`;
+      results.set(assertion.id, { ...failedReplay, evidence });
+      continue;
+    }
     stage.context.signal.throwIfAborted();
     if (finding.passed) onStep(`recording ${assertion.id}`);
     const recording = finding.passed ? await keepRecording(finding, assertion, stage, desk.recordings) : undefined;

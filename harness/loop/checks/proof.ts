@@ -1,0 +1,101 @@
+import path from 'node:path';
+import { UNPROVEN, proofReportOf } from '../../report/proof.js';
+import type { Attempt, RunState } from '../../report/state.js';
+import type { Change } from '../../spec/changes.js';
+import { checkId, outcomeOf, PROOF_ID, type Defect, type Outcome } from '../../spec/check.js';
+import type { Proof } from '../../spec/results.js';
+import { NOTES_FILE } from '../../spec/workspace-layout.js';
+import { indent } from '../../system/text.js';
+import { isLockfile } from '../../tiers/commands/footprint.js';
+import type { Run } from '../run.js';
+import type { StartingTree } from './starting-tree.js';
+
+/** Decides whether checks that all pass show that the work was done. */
+export async function checkProof(
+  run: Run,
+  start: StartingTree,
+  outcomes: Outcome[],
+  haveOriginalTestsHeld = false,
+): Promise<{ outcome: Outcome; proof: Proof[] }> {
+  const startedAt = performance.now();
+  const hasChanged = (await start.changes()).some(isWork);
+  const proof = await findProof(run, start, { outcomes, hasChanged, haveOriginalTestsHeld });
+  const defect = proof.length > 0 ? undefined : whyUnprovenFails(run.journal.state, hasChanged, run.spec.requireProof);
+  const outcome = outcomeOf(PROOF_ID, defect, performance.now() - startedAt);
+  if (defect) return { outcome, proof };
+  const label = proof.length > 0 ? { message: proofReportOf(proof).summary } : { warning: `Proof: ${UNPROVEN}.` };
+  return { outcome: { ...outcome, ...label }, proof };
+}
+
+/** An agent that only looks around still writes its notes, and its install may write a first lockfile. */
+function isWork({ file, kind }: Change): boolean {
+  return file !== NOTES_FILE && !(kind === 'added' && isLockfile(path.basename(file)));
+}
+
+/** Tries the cheapest source first, and stops at the first that gives proof. */
+async function findProof(
+  { spec, job, journal }: Run,
+  start: StartingTree,
+  known: { outcomes: Outcome[]; hasChanged: boolean; haveOriginalTestsHeld: boolean },
+): Promise<Proof[]> {
+  const asserted = (spec.contract?.assertions ?? [])
+    .filter(({ increment }) => !job.part || increment === journal.increment)
+    .map(({ id }) => checkId('semantic', id));
+  const failingChecks = async (): Promise<string[]> => {
+    // A command that was made to pass by changing its own tests proves nothing.
+    const isComparable =
+      known.haveOriginalTestsHeld || (await start.setupChanges()).every((each) => each.kind === 'added');
+    const commands = spec.commands.map(({ name }) => checkId('command', name));
+    return start.failingChecks((id) => isComparable || !commands.includes(id));
+  };
+  const sources: [Proof['basis'], () => Promise<string[]>][] = [
+    ['contract-assertion', () => Promise.resolve(asserted)],
+    ['fails-on-starting-tree', () => start.failingFileChecks()],
+    ['new-tests-fail-on-original-code', () => start.failingWithNewTests()],
+    ['fails-on-starting-tree', failingChecks],
+  ];
+  const passing = new Set(known.outcomes.filter(({ status }) => status === 'pass').map(({ id }) => id));
+  for (const [basis, find] of known.hasChanged ? sources : sources.slice(0, 1)) {
+    const ids = (await find()).filter((id) => passing.has(id));
+    if (ids.length > 0) return ids.map((id) => ({ id, basis }));
+  }
+  return [];
+}
+
+function whyUnprovenFails(
+  { leg, legs, edits }: RunState,
+  hasChanged: boolean,
+  requiresProof = false,
+): (Defect & Pick<Outcome, 'beyondRepair'>) | undefined {
+  const attempts = legs
+    .filter(({ started }) => started.digest === leg!.started.digest)
+    .flatMap((each) => each.attempts);
+  const last = attempts.at(-1);
+  // The project already had this increment.
+  if (!last) return undefined;
+  const isAfter = (attempt: Attempt | undefined): boolean =>
+    edits.some(({ by, at }) => by === 'user' && at > (attempt ?? attempts[0]!).turn.at);
+  if (last.turn.ending !== 'finished' && !isAfter(last)) {
+    return {
+      message: `The agent ${last.turn.summary}, and no check shows that the work is done.`,
+      details: 'The checks also pass without the change. Read the brief again, and finish all that it asks for.',
+    };
+  }
+  const author = attempts.findLast(
+    ({ turn, rolledBack }) => !rolledBack && turn.files.some((file) => file !== NOTES_FILE),
+  );
+  if (!hasChanged || (author?.turn.ending !== 'finished' && !isAfter(author))) {
+    const what = hasChanged && author ? 'added nothing to the work of a turn that was cut short' : 'changed nothing';
+    return {
+      message: `The agent ${what}, and no check shows that the work is done.`,
+      details: last.turn.lastWords ? `Its last message was:\n${indent(last.turn.lastWords)}` : 'It left no message.',
+      // A run that is continued gives the agent another turn.
+      beyondRepair: leg!.attempts.length > 0,
+    };
+  }
+  if (!requiresProof) return undefined;
+  return {
+    message: 'Every check also passes without the change, so nothing proves it.',
+    details: 'Add a test that fails on the original code and passes now, where one of the commands runs it.',
+  };
+}

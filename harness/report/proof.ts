@@ -1,0 +1,37 @@
+import type { Proof, TestChange } from '../spec/results.js';
+import { clip, firstFew, indent } from '../system/text.js';
+import type { RunState } from './state.js';
+
+const MAX_DIFF_BYTES = 12_000;
+
+export const UNPROVEN = 'none, so this is unproven: no check was found that fails without the change';
+
+const BASES: Record<Proof['basis'], string> = {
+  'contract-assertion': 'asserted by the contract',
+  'fails-on-starting-tree': 'failed on the starting tree',
+  'new-tests-fail-on-original-code': "failed with the agent's tests on the original code",
+};
+
+export interface ProofReport {
+  proven: boolean;
+  checks: Proof[];
+  summary: string;
+}
+
+export function proofReportOf(checks: Proof[]): ProofReport {
+  const ids = checks.map(({ id }) => id);
+  const summary = checks[0] ? `${firstFew(ids, 5)} (${BASES[checks[0].basis]})` : UNPROVEN;
+  return { proven: checks.length > 0, checks, summary };
+}
+
+export function latestTestChange({ rounds }: RunState): TestChange | undefined {
+  return rounds.findLast(({ validation }) => validation.testChange)?.validation.testChange;
+}
+
+export function describeTestChange({ files, reason, diff }: TestChange): string {
+  return [
+    `The checks pass only with the agent's changes to the original tests, so a person must approve them: ${firstFew(files, 10)}`,
+    `The agent's reason:\n${indent(reason)}`,
+    clip(diff, MAX_DIFF_BYTES),
+  ].join('\n\n');
+}

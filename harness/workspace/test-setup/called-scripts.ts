@@ -1,0 +1,55 @@
+import path from 'node:path';
+import { commandsOf } from '../../spec/shell-line.js';
+import { CHECK_NAME, scriptsOf } from './mixed-files.js';
+
+const INTERPRETER =
+  /^((ba|z|da)?sh|source|\.|node|tsx|ts-node|zx|deno|bun|python[\d.]*|ruby|perl|php|lua|pwsh|Rscript)$/;
+/** Words that may stand before the program. */
+const PREFIX = /^(if|then|else|do|!|exec|env|time|cross-env|npx|c8|nyc|uv|poetry|bundle|go|run|-.*|\w+=.*)$/;
+const PRODUCT_PATH = /(^|\/)(src|lib|app|cmd|bin|dist)\/|(^|\/)(index|main|app|server|cli)\.\w+$/;
+const CALLS_OTHERS = /(^|\/)([^./]+|.*\.(ba|z)?sh)$/;
+
+interface Project {
+  files: string[];
+  read(file: string): Promise<string>;
+  /** The brief, which may name a script as the thing to change. */
+  brief: string;
+}
+
+/** The project's files that these shell lines run, directly or through package scripts, Make or other shell scripts. */
+export async function calledScripts(lines: string[], { files, read, brief }: Project): Promise<Set<string>> {
+  const called = new Set<string>();
+  const isNamedBy = (word: string, file: string): boolean => file === word || file.endsWith(`/${word}`);
+  // `node convert.js sample.csv` runs the product, and a change to that is the work itself.
+  const isProduct = (file: string): boolean =>
+    !CHECK_NAME.test(path.basename(file)) && (PRODUCT_PATH.test(file) || brief.includes(path.basename(file)));
+  const scripts: [string, unknown][] = [];
+  for (const file of files.filter((each) => isNamedBy('package.json', each)))
+    scripts.push(...Object.entries(scriptsOf(await read(file))));
+
+  const pending = new Set(lines);
+  for (const line of pending) {
+    const words = line.split(/[\s;&|()'"]+/);
+    for (const [name, script] of scripts)
+      if (words.includes(name.replace(/^(pre|post)/, '')) || words.includes(name)) pending.add(String(script));
+    const recipes = words.some((word) => /^(make|just)$/.test(word)) ? /^(gnumakefile|makefile|justfile)$/i : undefined;
+    for (const file of files.filter((each) => recipes?.test(each)))
+      pending.add((await read(file)).replace(/^\s+[@-]*/gm, ''));
+    for (const word of line.split('\n').flatMap(commandsOf).flatMap(programsOf)) {
+      const named = files.includes(word) ? [word] : files.filter((each) => word.includes('.') && isNamedBy(word, each));
+      for (const file of named.filter((each) => !isProduct(each))) {
+        called.add(file);
+        if (CALLS_OTHERS.test(file)) pending.add((await read(file)).replace(/"?\$\([^)]*\)"?|\$\{?\w+\}?/g, '.'));
+      }
+    }
+  }
+  return called;
+}
+
+function programsOf(command: string): string[] {
+  const words = command.split(' ').map((word) => word.replace(/['"]/g, ''));
+  const [program = '', ...rest] = words.filter((word) => !PREFIX.test(word));
+  const isInterpreter = INTERPRETER.test(path.basename(program));
+  const script = isInterpreter ? rest.find((word) => /[./]/.test(word)) : /[./]/.test(program) && program;
+  return script ? [path.normalize(script)] : [];
+}
