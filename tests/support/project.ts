@@ -44,6 +44,8 @@ export class Project {
       'prd.md': 'Build a greeter.',
       'seed/seed.txt': 'from the seed',
       'turns/1/turn.yaml': { formatVersion: 1 },
+      // A turn that changes nothing does not pass.
+      ...(Object.keys(files).some((file) => file.startsWith('turns/1/')) ? {} : { 'turns/1/files/work.txt': 'done' }),
       ...files,
     });
   }
