@@ -16,6 +16,8 @@ import { planTiers } from '../tiers/index.js';
 import { listOnce } from '../tiers/listing-cache.js';
 import { listPlaywrightFiles } from '../tiers/routes/playwright-runner.js';
 import { sealTestFiles } from '../tiers/test-file-seal.js';
+import { layoutOf } from '../tiers/test-imports/classify.js';
+import { scanImports } from '../tiers/test-imports/scan.js';
 import type { Host, Judging } from '../tiers/tier.js';
 import type { Listing } from '../tiers/user-tests.js';
 import type { AgentOverride } from './agent-override.js';
@@ -98,7 +100,7 @@ export async function prepareJob(
   const problems = [...loaded.problems];
   const chosen = narrowed(loaded.spec, options, problems);
   const host = { env: checksEnvironment(env, chosen), redactor: redactorFor(env, chosen), signal };
-  const spec = await listUserTests(chosen, host, problems, options.cache);
+  const spec = await listUserTests(chosen, host, problems, options);
   const skills = options.validate ? [] : resolveSkills(spec, options.skillsRepo ?? {}, problems);
   const recordings = hasJudge(spec) ? [...loadRecordings(spec, problems)] : [];
   const checks = distinctChecks(planTiers(spec), spec, problems);
@@ -156,9 +158,18 @@ function withRealWorkspace(job: Job): Job | Abort {
   return new Abort('bad-spec', `The workspace ${workspace} is not a folder.\nGive the folder that holds the app.`);
 }
 
-async function listUserTests(spec: Spec, host: Host, problems: Problem[], cache = true): Promise<ListedSpec> {
+async function listUserTests(
+  spec: Spec,
+  host: Host,
+  problems: Problem[],
+  { cache = true, validate }: JobOptions,
+): Promise<ListedSpec> {
+  const layout = layoutOf(spec, validate?.workspace);
+  const imports = scanImports(testFiles(spec), layout, problems);
   const list = (runner: 'vitest' | 'playwright', lister: typeof listVitestFiles): Promise<Listing> =>
-    cache ? listOnce(testFiles(spec, runner), host, () => lister(spec, host)) : lister(spec, host);
+    cache
+      ? listOnce(testFiles(spec, runner), host, () => lister({ ...spec, imports }, host), layout)
+      : lister({ ...spec, imports }, host);
   const [vitest, playwright] = await Promise.all([
     list('vitest', listVitestFiles),
     list('playwright', listPlaywrightFiles),
@@ -167,7 +178,8 @@ async function listUserTests(spec: Spec, host: Host, problems: Problem[], cache 
   return {
     ...spec,
     userTests: { vitest: vitest.tests, playwright: playwright.tests },
-    seal: sealTestFiles(testFiles(spec)),
+    imports,
+    seal: sealTestFiles(imports),
   };
 }
 

@@ -59,10 +59,21 @@ export interface UserTest extends Source {
   title: string;
 }
 
+/** Where the imports of the spec's test files lead. */
+export interface TestImports {
+  /** For each test file and helper, by specifier: a helper's path, or a path within the workspace. */
+  files: Record<string, Record<string, { helper: string } | { app: string }>>;
+  /** Every export that they import by name. */
+  names: string[];
+  /** The folders of the checkout that the workspace stands for. */
+  appFolders: string[];
+}
+
 /** A spec together with the tests that its test files turned out to hold. */
 export interface ListedSpec extends Spec {
   userTests: Record<'vitest' | 'playwright', UserTest[]>;
-  /** The digest of each test file, and of each file that they import. */
+  imports: TestImports;
+  /** The digest of each test file, and of each helper that they import. */
   seal: Record<string, string>;
 }
 

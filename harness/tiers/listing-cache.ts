@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { cacheEntry, circumstances, digestOf } from '../system/cache.js';
 import { sealTestFiles } from './test-file-seal.js';
+import type { Layout } from './test-imports/classify.js';
+import { scanImports } from './test-imports/scan.js';
 import type { Host } from './tier.js';
 import type { Listing } from './user-tests.js';
 
@@ -19,17 +21,23 @@ const listedSchema = z.object({
  * Starting a runner to list tests takes a second or two. A wrong list could not give a false pass: the runner still
  * runs every file whole, and a test that it runs unlisted ends the run.
  */
-export async function listOnce(files: string[], { env }: Host, list: () => Promise<Listing>): Promise<Listing> {
-  const seal = sealTestFiles(files);
+export async function listOnce(
+  files: string[],
+  { env }: Host,
+  list: () => Promise<Listing>,
+  layout: Layout = { root: '/', tests: files, appFolders: [] },
+): Promise<Listing> {
+  const imports = scanImports(files, layout);
+  const seal = sealTestFiles(imports);
   if (files.length === 0 || Object.keys(seal).some((file) => REACHES_OUT.test(readFileSync(file, 'utf8'))))
     return list();
-  const state = digestOf([seal, circumstances(env)]);
+  const state = digestOf([seal, imports, circumstances(env)]);
   const entry = cacheEntry(env, 'tests', files, listedSchema);
   const known = entry.read();
   if (known?.state === state && files.every((file) => known.tests.some((test) => test.file === file)))
     return { tests: known.tests, problems: [] };
   const listing = await list();
-  if (listing.problems.length === 0 && digestOf(sealTestFiles(files)) === digestOf(seal))
+  if (listing.problems.length === 0 && digestOf(sealTestFiles(imports)) === digestOf(seal))
     entry.write({ formatVersion: 1, state, tests: listing.tests });
   return listing;
 }

@@ -2,7 +2,10 @@ import path from 'node:path';
 import { checkId, notRun, outcomeOf, type Check, type Defect, type Outcome, type TierName } from '../spec/check.js';
 import { hiding } from '../spec/hidden.js';
 import { badSpec, type Problem } from '../spec/problems.js';
-import type { Spec, UserTest } from '../spec/spec.js';
+import type { ListedSpec, Spec, UserTest } from '../spec/spec.js';
+
+/** What a runner needs in order to load the user's files. */
+export type ScannedSpec = Spec & Pick<ListedSpec, 'imports'>;
 
 /** One test of the user's own files, as its runner reported it. */
 export interface UserTestResult extends UserTest {

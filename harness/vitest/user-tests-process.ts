@@ -5,22 +5,33 @@ import type { TestError } from 'vitest';
 import type { Plugin } from 'vitest/config';
 import { createVitest, type TestCase, type TestModule } from 'vitest/node';
 import { vitestJobSchema, type VitestReport } from '../tiers/commands/vitest-job.js';
+import {
+  ANYTHING,
+  PLACEHOLDER,
+  redirect,
+  REDIRECTS_VARIABLE,
+  rejectCheckout,
+  type Redirects,
+} from '../tiers/test-imports/redirect.js';
 import { isolatedViteConfig, NO_TRANSFORM_CACHE } from './isolated-config.js';
 
-const WORKSPACE_IMPORT = /^@workspace(?=\/|$)/;
-const ABSENT_MODULE = '\0absent-workspace';
+const redirects = JSON.parse(readFileSync(process.env[REDIRECTS_VARIABLE] ?? '', 'utf8')) as Redirects;
 
 /** While tests are listed there is no workspace yet, so each of its modules exports anything that is asked of it. */
-const absentWorkspace: Plugin = {
-  name: 'vitest-harness:absent-workspace',
+const workspaceImports: Plugin = {
+  name: 'vitest-harness:workspace-imports',
   enforce: 'pre',
-  resolveId: (id) => (WORKSPACE_IMPORT.test(id) ? ABSENT_MODULE : undefined),
+  async resolveId(id, importer = '', options) {
+    if (id.startsWith(PLACEHOLDER)) return id;
+    if (!redirects.files[importer]) return undefined;
+    const target = redirect(redirects, importer, id);
+    if (target?.startsWith(PLACEHOLDER)) return target;
+    const resolved = await this.resolve(target ?? id, importer, options);
+    if (resolved) rejectCheckout(redirects, importer, resolved.id);
+    return resolved ?? target;
+  },
   load: (id) =>
-    id === ABSENT_MODULE
-      ? `const get = (_, key) => (key === 'then' ? undefined : key === Symbol.toPrimitive ? () => '' : anything);
-         const anything = new Proxy(function () {}, { get, apply: () => anything, construct: () => anything });
-         Object.setPrototypeOf(__vite_ssr_exports__, anything);`
-      : undefined,
+    id.startsWith(PLACEHOLDER) ? `${ANYTHING} Object.setPrototypeOf(__vite_ssr_exports__, anything);` : undefined,
 };
 
 function describeError(error: TestError): string {
@@ -70,18 +81,14 @@ const vitest = await createVitest(
     globals: true,
     allowOnly: false,
     includeTaskLocation: true,
+    // Vite does not see `require`, nor what a required file imports.
+    execArgv: ['--import', new URL('../tiers/test-imports/register.js', import.meta.url).href],
     reporters: ['default'],
   },
   {
     ...isolatedViteConfig(path.join(path.dirname(job.report), 'vite')),
-    ...(workspace
-      ? {
-          resolve: {
-            tsconfigPaths: true,
-            alias: [{ find: WORKSPACE_IMPORT, replacement: workspace.replaceAll('$', '$$$$') }],
-          },
-        }
-      : { plugins: [absentWorkspace] }),
+    plugins: [workspaceImports],
+    resolve: { tsconfigPaths: Boolean(workspace) },
   },
 );
 await vitest.standalone();

@@ -2,11 +2,12 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { failed, type Check, type Defect } from '../../spec/check.js';
-import { testFiles, type ListedSpec, type Spec } from '../../spec/spec.js';
+import { testFiles, type ListedSpec } from '../../spec/spec.js';
 import { describeEnd, runProcess } from '../../system/process.js';
 import { withScratch } from '../../system/scratch.js';
+import { workspaceVariables } from '../test-imports/environment.js';
 import type { Host, Tier, TierResult } from '../tier.js';
-import { UserTests, listingOf, type Listing, type UserTestResult } from '../user-tests.js';
+import { UserTests, listingOf, type Listing, type ScannedSpec, type UserTestResult } from '../user-tests.js';
 import { INSTALL_ID } from './index.js';
 import { vitestReportSchema, type VitestJob, type VitestReport } from './vitest-job.js';
 
@@ -56,12 +57,11 @@ function defectOf(errors: string[]): Defect {
   return { message, details: details.join('\n') };
 }
 
-export async function listVitestFiles(spec: Spec, host: Host): Promise<Listing> {
+export async function listVitestFiles(spec: ScannedSpec, host: Host): Promise<Listing> {
   const files = testFiles(spec, 'vitest');
   if (files.length === 0) return { tests: [], problems: [] };
   const report = await runVitest(spec, files, host, {});
-  const remedy =
-    'It must load before the app exists: import the app from "@workspace/…", and use it only in tests and hooks.';
+  const remedy = 'It must load before the app exists: use what it imports from the app only in tests and hooks.';
   // A test that has failed before it ran is one marked `.only`.
   const errors = [
     ...report.errors,
@@ -81,7 +81,7 @@ export async function listVitestFiles(spec: Spec, host: Host): Promise<Listing> 
 
 /** The files import the agent's code, so they run in a child that can be ended, with no module kept from before. */
 function runVitest(
-  spec: Spec,
+  spec: ScannedSpec,
   files: string[],
   { env, redactor, signal }: Host,
   { workspace, log }: { workspace?: string; log?: string },
@@ -97,7 +97,7 @@ function runVitest(
     const result = await runProcess({
       argv: [process.execPath, RUNNER, jobFile],
       cwd: workspace ?? scratch,
-      env: { ...env, HARNESS_APP_DIR: workspace ?? scratch },
+      env: { ...env, ...workspaceVariables(spec.imports, workspace, scratch) },
       log: log ?? path.join(scratch, 'vitest.log'),
       timeoutMs: spec.tests.timeoutMs,
       redactor,

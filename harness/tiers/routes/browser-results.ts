@@ -5,6 +5,7 @@ import { hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import { plain } from '../../system/text.js';
 import { browserExposure } from '../chain/exposure.js';
+import { importsApp } from '../test-imports/redirect.js';
 import type { TierContext } from '../tier.js';
 import { UserTests, type UserTestResult } from '../user-tests.js';
 import { findChromium } from './chromium.js';
@@ -56,7 +57,8 @@ async function runUserTests(served: App, server: DevServer, context: TierContext
   const runnerErrors = report.errors.map(({ message }) => plain(message)).join('\n\n');
   // A test that failed may have had no browser; this throws if so.
   if (report.tests.some((test) => test.status === 'unexpected')) await findChromium(env);
-  if (report.tests.length === 0)
+  // Files that were listed fail to load only through the app's code, which is the agent's to fix.
+  if (report.tests.length === 0 && !importsApp(spec.imports))
     throw infrastructure('Playwright ran no test.', 'Its output should say why.', runnerErrors);
 
   // An error outside any test may be a hidden one's.

@@ -3,12 +3,13 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
-import { testFiles, type Spec } from '../../spec/spec.js';
+import { testFiles } from '../../spec/spec.js';
 import { without } from '../../system/environment.js';
 import { describeEnd, runProcess } from '../../system/process.js';
 import { withScratch } from '../../system/scratch.js';
+import { workspaceVariables } from '../test-imports/environment.js';
 import type { Host } from '../tier.js';
-import { listingOf, type Listing } from '../user-tests.js';
+import { listingOf, type Listing, type ScannedSpec } from '../user-tests.js';
 import { JOB_VARIABLE, type PlaywrightJob } from './playwright-job.js';
 
 const CONFIG = fileURLToPath(new URL('../../../playwright.config.js', import.meta.url));
@@ -54,7 +55,7 @@ export interface PlaywrightReport {
 
 /** Runs Playwright's test runner on the user's files or on recordings, or, with no app, lists the user's tests. */
 export function runPlaywright(
-  spec: Spec,
+  spec: ScannedSpec,
   host: Host,
   run?: { app: NonNullable<PlaywrightJob['app']>; logs: string; workspace: string; files?: string[] },
 ): Promise<PlaywrightReport> {
@@ -80,7 +81,7 @@ export function runPlaywright(
         [JOB_VARIABLE]: jobFile,
         // Compiled copies of the user's tests must not lie where an agent could come upon them.
         PWTEST_CACHE_DIR: path.join(scratch, 'cache'),
-        HARNESS_APP_DIR: run?.workspace ?? scratch,
+        ...workspaceVariables(spec.imports, run?.workspace, scratch),
       },
       log: path.join(logs, 'playwright.log'),
       timeoutMs: job.timeoutMs + 60_000,
@@ -107,7 +108,7 @@ function testsOf(suite: z.output<typeof suiteSchema>, file: string, titles: stri
   ];
 }
 
-export async function listPlaywrightFiles(spec: Spec, host: Host): Promise<Listing> {
+export async function listPlaywrightFiles(spec: ScannedSpec, host: Host): Promise<Listing> {
   const files = testFiles(spec, 'playwright');
   if (files.length === 0) return { tests: [], problems: [] };
   const { tests, errors } = await runPlaywright(spec, host);
