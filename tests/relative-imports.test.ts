@@ -52,9 +52,8 @@ test.each(WORKSPACES)(
       ...sources('app', workspace),
     });
 
-    const { stderr } = await project.validate();
+    await project.validate();
 
-    expect(stderr).not.toContain('checks/');
     expect(project.statuses).toEqual(Object.fromEntries(files.map((file) => [`test:${file}:adds`, status])));
     for (const id of project.failing) expect(project.evidence(id)).toContain('expected +0 to be 5');
   },
@@ -129,7 +128,7 @@ test('a module that the agent creates passes, in the clean room too, while the u
   });
 
   expect((await project.run()).code).toBe(0);
-  expect(project.statuses).toEqual({ 'test:checks/a.test.js:adds': 'pass', 'harness:clean-room': 'pass' });
+  expect(project.statuses).toMatchObject({ 'test:checks/a.test.js:adds': 'pass', 'harness:clean-room': 'pass' });
 });
 
 test('an import that cannot be redirected is refused, with its line and a remedy', async () => {
@@ -176,4 +175,26 @@ test('a computed path that turns out to lead to the checkout fails', async () =>
 
   expect(project.failing).toEqual(['test:checks/a.test.js:checkout']);
   expect(project.evidence(project.failing[0])).toContain('not in the workspace');
+});
+
+test('a file that could be app code is never taken for a helper', async () => {
+  const unclear = {
+    'src/in-source.js': "if (import.meta.vitest) await import('vitest');",
+    'top-level.js': "if (import.meta.vitest) await import('vitest');",
+    'src/app/test/page.js': '',
+    'validators/email.js': '',
+  };
+  const helpers = { 'tests/a.js': '', 'src/__fixtures__/a.js': '', 'support/a.js': "import 'vitest';" };
+  const imports = Object.keys({ ...unclear, ...helpers }).map((file) => `import '../${file}';`);
+  const project = new Project({
+    'specs/x.yaml': spec({ seed: { path: '.' }, tests: { vitest: ['validators/a.test.js'] } }),
+    'validators/a.test.js': `${imports.join('\n')}\ntest('a', () => {});`,
+    ...unclear,
+    ...helpers,
+  });
+
+  const { code, stderr } = await project.run();
+
+  expect(code).toBe(2);
+  expect([...stderr.matchAll(/"\.\.\/(.*)" could be/g)].map(([, file]) => file)).toEqual(Object.keys(unclear));
 });

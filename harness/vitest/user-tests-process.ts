@@ -23,15 +23,16 @@ const workspaceImports: Plugin = {
   enforce: 'pre',
   async resolveId(id, importer = '', options) {
     if (id.startsWith(PLACEHOLDER)) return id;
-    if (!redirects.files[importer]) return undefined;
     const target = redirect(redirects, importer, id);
-    if (target?.startsWith(PLACEHOLDER)) return target;
-    const resolved = await this.resolve(target ?? id, importer, options);
-    if (resolved) rejectCheckout(redirects, importer, resolved.id);
-    return resolved ?? target;
+    if (!target || target.startsWith(PLACEHOLDER)) return target;
+    return (await this.resolve(target, importer, options)) ?? target;
   },
-  load: (id) =>
-    id.startsWith(PLACEHOLDER) ? `${ANYTHING} Object.setPrototypeOf(__vite_ssr_exports__, anything);` : undefined,
+  load(id) {
+    if (id.startsWith(PLACEHOLDER)) return `${ANYTHING} Object.setPrototypeOf(__vite_ssr_exports__, anything);`;
+    // Here and not in `resolveId`, which is not told the importer of a computed path.
+    rejectCheckout(redirects, id);
+    return undefined;
+  },
 };
 
 function describeError(error: TestError): string {

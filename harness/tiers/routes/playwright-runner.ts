@@ -81,6 +81,8 @@ export function runPlaywright(
         [JOB_VARIABLE]: jobFile,
         // Compiled copies of the user's tests must not lie where an agent could come upon them.
         PWTEST_CACHE_DIR: path.join(scratch, 'cache'),
+        // From Node 22.15 Playwright's hooks are synchronous, and would resolve an import before ours see it.
+        PLAYWRIGHT_FORCE_ASYNC_LOADER: '1',
         ...workspaceVariables(spec.imports, run?.workspace, scratch),
       },
       log: path.join(logs, 'playwright.log'),

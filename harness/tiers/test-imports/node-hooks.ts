@@ -20,6 +20,7 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
     return { url, shortCircuit: true };
   }
   const resolved = await next(target ? pathToFileURL(target).href : specifier, context);
-  if (resolved.url.startsWith('file:')) rejectCheckout(redirects, importer, fileURLToPath(resolved.url));
+  if (redirects.files[importer] && resolved.url.startsWith('file:'))
+    rejectCheckout(redirects, fileURLToPath(resolved.url));
   return resolved;
 };

@@ -63,9 +63,8 @@ export function redirect({ files, workspace }: Redirects, importer: string, spec
 }
 
 /** Catches what reading the test files could not foresee, such as a computed path. */
-export function rejectCheckout({ files, workspace, appFolders }: Redirects, importer: string, resolved: string): void {
+export function rejectCheckout({ files, workspace, appFolders }: Redirects, resolved: string): void {
   const file = resolved.replace(/\?.*/, '');
-  if (!files[importer] || files[file] || !isAppSource(file, appFolders) || (workspace && isUnder(workspace, file)))
-    return;
-  throw new Error(`${importer} imports ${file}, which is not in the workspace. Import it by a literal relative path.`);
+  if (files[file] || !isAppSource(file, appFolders) || (workspace && isUnder(workspace, file))) return;
+  throw new Error(`A test loads ${file}, which is not in the workspace. Import it by a literal relative path.`);
 }

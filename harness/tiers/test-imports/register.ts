@@ -19,11 +19,15 @@ if (file) {
     const target = redirect(redirects, importer, specifier);
     if (target?.startsWith(PLACEHOLDER)) {
       const exports: unknown = runInThisContext(`{ ${ANYTHING} anything }`);
-      createRequire(import.meta.url).cache[target] = Object.assign(new Module(target), { exports, loaded: true });
+      createRequire(import.meta.url).cache[target] = Object.assign(new Module(target), {
+        exports,
+        filename: target,
+        loaded: true,
+      });
       return target;
     }
     const resolved = next(target ?? specifier, parent, ...rest);
-    rejectCheckout(redirects, importer, resolved);
+    if (redirects.files[importer]) rejectCheckout(redirects, resolved);
     return resolved;
   };
 }

@@ -86,6 +86,6 @@ function targetOf(
   if (role === 'app' && app) return { app: `./${path.relative(app, written)}` };
   return {
     message: `"${specifier}" could be the app's code or a helper of the tests.`,
-    remedy: `Import app code from "@workspace/${path.relative(app ?? layout.root, file)}". Move a helper into a folder named "tests".`,
+    remedy: `Import app code from "@workspace/${path.relative(app ?? layout.root, file)}". Move a helper into the top-level folder "tests".`,
   };
 }
