@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isSecret, secretsOf } from './secret-variables.js';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -9,11 +10,7 @@ const POINTS_AT_A_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT
 /** Files through which a step of GitHub Actions reports, and steers the later steps. */
 const SPEAKS_FOR_THE_JOB = /^GITHUB_(STEP_SUMMARY|OUTPUT|ENV|PATH|STATE)$/;
 const STEERS_THIS_RUN = /^HARNESS_(MAX_ATTEMPTS|TRIALS|CONTINUE|WORKSPACE|AGENT|FROZEN|REJUDGE|NO_CACHE)$/;
-const SECRET_NAME =
-  /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASS|PASSWORD|PASSWD|PASSPHRASE|MNEMONIC)(_(HEX|DER|BASE64|PEM|RAW|BASE))?$|^(AWS_BEARER_TOKEN_\w+|ANTHROPIC_CUSTOM_HEADERS)$/i;
-const SECRET_IN_JSON = /"[\w-]*(?:key|token|secret|password|authorization)"\s*:\s*"(?:Bearer )?([^"]+)"/gi;
-const PASSWORD_IN_URL = /\b[a-z][a-z+]*:\/\/[^\s/:@]*:([^\s/@]+)@/gi;
-const REGISTRY_LOGIN = /^(NPM_TOKEN|NODE_AUTH_TOKEN|YARN_NPM_AUTH_TOKEN)$/;
+const REGISTRY_LOGIN = /^(NPM_TOKEN|NODE_AUTH_TOKEN|YARN_NPM_AUTH_TOKEN|npm_config_.*_(auth|authToken|password))$/i;
 
 export function without(env: Environment, drop: (name: string) => boolean): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !drop(name)));
@@ -37,14 +34,9 @@ export function withoutProjectPackages(env: Environment): Environment {
 }
 
 export function withoutSecrets(env: Environment): Environment {
-  return without(env, (name) => SECRET_NAME.test(name) && !REGISTRY_LOGIN.test(name));
+  return without(env, (name) => isSecret(name, env[name] ?? '') && !REGISTRY_LOGIN.test(name));
 }
 
-/** The values of secret variables, and the keys and passwords within the inline settings and addresses of the others. */
 export function secretValues(env: Environment): string[] {
-  return Object.entries(env).flatMap(([name, value = '']) =>
-    SECRET_NAME.test(name)
-      ? [value]
-      : [...value.matchAll(SECRET_IN_JSON), ...value.matchAll(PASSWORD_IN_URL)].map(([, secret]) => secret!),
-  );
+  return Object.entries(env).flatMap(([name, value = '']) => secretsOf(name, value));
 }

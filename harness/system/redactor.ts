@@ -2,20 +2,31 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
+import { encodingsOf, MAX_EXPANSION, type Encoding } from './secret-encodings.js';
 
 export const MASK = '[redacted]';
 /** Masking shorter values, such as "true" or "1", would garble ordinary output. */
 const MIN_SECRET_LENGTH = 8;
 /** So would masking a development password such as "postgres", in the brief too. */
 const PLAIN_WORD = /^[a-z]{1,11}$/;
+/** The first and last lines of a PEM key are in any code that reads one. */
+const PEM_BOUNDARY = /^-----(BEGIN|END) [A-Z\d ]+-----$/;
+/** A longer secret is matched in parts, since a regular expression has a maximum size. */
+const MAX_PART_LENGTH = 256;
 
-/** Masks every secret that the run knows of. */
+/** Whether a value is distinct enough to be masked. */
+export function isMaskable(value: string): boolean {
+  return value.length >= MIN_SECRET_LENGTH && !PLAIN_WORD.test(value) && !PEM_BOUNDARY.test(value);
+}
+
+/** Masks every secret that the run knows of, in each of its encodings. */
 export class Redactor {
-  #secrets: string[] = [];
+  /** Longest first, since one secret may contain another. */
+  #secrets: { text: string; encodings: Encoding[] }[] = [];
 
   /** How much of an unfinished text to hold back, so that a secret split in two is still seen whole. */
   get longest(): number {
-    return this.#secrets[0]?.length ?? 0;
+    return Buffer.byteLength(this.#secrets[0]?.text ?? '') * MAX_EXPANSION;
   }
 
   get size(): number {
@@ -23,12 +34,16 @@ export class Redactor {
   }
 
   add(secrets: Iterable<string>): void {
-    const forms = [...secrets]
+    const known = new Set(this.#secrets.map(({ text }) => text));
+    const texts = [...secrets]
       .flatMap((secret) => secret.split('\n'))
       .map((line) => line.trim())
-      .flatMap((line) => [line, line.replace(/^0x/, ''), JSON.stringify(line).slice(1, -1)])
-      .filter((form) => form.length >= MIN_SECRET_LENGTH && !PLAIN_WORD.test(form));
-    this.#secrets = [...new Set([...this.#secrets, ...forms])].toSorted((a, b) => b.length - a.length);
+      .flatMap((line) => [line, line.replace(/^0x/, '')])
+      .filter(isMaskable)
+      .flatMap(partsOf)
+      .filter((text) => !known.has(text));
+    const added = [...new Set(texts)].map((text) => ({ text, encodings: encodingsOf(text) }));
+    this.#secrets = [...this.#secrets, ...added].toSorted((a, b) => b.text.length - a.text.length);
   }
 
   /** Redacts every text within plain data. */
@@ -52,11 +67,33 @@ export class Redactor {
     await rename(`${file}.tmp`, file);
   }
 
-  findsIn(content: Buffer | string): boolean {
-    return this.#secrets.some((secret) => content.includes(secret));
+  /** Whether `content` holds a secret that `earlier` does not. */
+  findsIn(content: Buffer | string, earlier = ''): boolean {
+    if (this.size === 0) return false;
+    const text = content.toString();
+    return this.#secrets.some(({ encodings }) => matchesAny(text, encodings) && !matchesAny(earlier, encodings));
   }
 
   redact(text: string): string {
-    return this.#secrets.reduce((rest, secret) => (rest.includes(secret) ? rest.replaceAll(secret, MASK) : rest), text);
+    let rest = text;
+    for (const { encodings } of this.#secrets)
+      for (const each of encodings) if (mayMatch(rest, each)) rest = rest.replace(each.pattern, MASK);
+    return rest;
   }
+}
+
+function matchesAny(text: string, encodings: Encoding[]): boolean {
+  return encodings.some((each) => mayMatch(text, each) && text.search(each.pattern) >= 0);
+}
+
+function mayMatch(text: string, { fragments }: Encoding): boolean {
+  return fragments.some((fragment) => text.includes(fragment));
+}
+
+/** Of even length, so that no part is short enough to match by chance. */
+function partsOf(secret: string): string[] {
+  const characters = Array.from(secret);
+  const count = Math.ceil(characters.length / MAX_PART_LENGTH);
+  const start = (part: number): number => Math.floor((part * characters.length) / count);
+  return Array.from({ length: count }, (_, part) => characters.slice(start(part), start(part + 1)).join(''));
 }

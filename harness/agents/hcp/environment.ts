@@ -46,7 +46,7 @@ export function resolveVariables(
   const wanted = new Set([...named, ...Object.keys({ ...files, ...env.set })]);
   const passed = { ...without(known, (name) => !wanted.has(name)), ...(run.offline && OFFLINE) };
   const secrets = [
-    ...[files, passed].flatMap((variables) => [...secretValues(variables), ...passwordsInUrls(variables)]),
+    ...[files, passed].flatMap(secretValues),
     ...withheld.map((name) => files[name]),
     model.api_key_env && known[model.api_key_env],
   ];
@@ -56,8 +56,4 @@ export function resolveVariables(
 /** People paste a key where its variable's name belongs. */
 function shown(name: string): string {
   return name.length > 24 && /[a-z]/.test(name) ? `${name.slice(0, 4)}…` : name;
-}
-
-function passwordsInUrls(env: Environment): string[] {
-  return Object.values(env).flatMap((value) => (value && URL.canParse(value) && new URL(value).password) || []);
 }
