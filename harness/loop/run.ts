@@ -13,6 +13,7 @@ import type { Host } from '../tiers/tier.js';
 import { Tree } from '../tiers/tree.js';
 import { Warm } from '../tiers/warm.js';
 import { History } from '../workspace/history.js';
+import { SeedContents } from '../workspace/seed-contents.js';
 import { shippedFiles } from '../workspace/shipped-files.js';
 import { agentOf } from './agent-setup.js';
 import { isCarried } from './carried.js';
@@ -34,6 +35,7 @@ export class Run {
   readonly cache: CommandCache | undefined;
   /** Set as soon as there is something to close. */
   chain: Chain | undefined;
+  readonly #seed: SeedContents | undefined;
   readonly #agents = new Map<AgentConfig, Agent>();
   readonly #homes = new Map<AgentConfig, string>();
   #part: { key: string; job: Job } | undefined;
@@ -53,6 +55,7 @@ export class Run {
       this.cache =
         surroundings.kept?.cache ?? (job.validate ? cacheOnDisk(this.workspace, surroundings.env) : cacheInMemory());
     this.history = new History(this.path('history.git'), this.workspace);
+    this.#seed = job.validate ? undefined : new SeedContents(this.path('history.git'));
   }
 
   /** The part of the job that the present increment has. */
@@ -109,6 +112,7 @@ export class Run {
       folder,
       shipped.filter((file) => !isExcluded(file) && !isCarried(this, file)),
       path.dirname(this.directory),
+      this.#seed,
     );
   }
 

@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import path from 'node:path';
-import { holdsKnownSecret } from '../tiers/static/secret-scan.js';
+import { gainedKnownSecret } from '../tiers/static/secret-scan.js';
 import { findLeaks } from '../tiers/static/secrets.js';
 import type { Tree } from '../tiers/tree.js';
 import { carriedSecrets } from './carried.js';
@@ -34,10 +34,9 @@ function filesWithUsersKeys(run: Run, tree: Tree): string[] {
   const { seeded } = journal.state;
   // A run that was copied has new times on all of its files.
   const since = Math.min(run.history.begunAt(), seeded ? Date.parse(seeded.at) : Infinity);
-  const files = tree.shipped.filter((file) => {
-    const target = path.join(tree.folder, file);
-    return lstatSync(target).ctimeMs >= since && holdsKnownSecret(target, keys);
-  });
+  const files = tree.shipped.filter(
+    (file) => lstatSync(path.join(tree.folder, file)).ctimeMs >= since && gainedKnownSecret(tree, file, keys),
+  );
   for (const file of files)
     journal.warnOnce(
       `${file} holds the value of one of your secret variables, so what was written to it is in no commit.`,

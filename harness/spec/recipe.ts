@@ -5,6 +5,7 @@ import { managerName } from './package-managers.js';
 import { pathMatcher } from './path-pattern.js';
 import type { AgentConfig, Preset } from './schemas/agent.js';
 import type { SpecFile } from './schemas/spec.js';
+import type { SecretScan } from './schemas/static.js';
 import { forbiddenBy } from './shell-line.js';
 import { ownCommands, type Spec } from './spec.js';
 import { RECIPE_FOLDER, RUNS_FOLDER } from './workspace-layout.js';
@@ -66,15 +67,12 @@ export function withDefaultRules(spec: Spec, states: States): Spec {
   const manifest = readManifest(spec.seed?.from.kind === 'project' ? spec.root : undefined);
   const packageManager = constraints.packageManager ?? manifest.packageManager;
   const folders = states('constraints', 'workspaces') ? constraints.workspaces : manifest.workspaceFolders;
-  const isCarried = pathMatcher(spec.carryFiles);
-  const envFiles = ['.env', ...folders.map((folder) => `${folder}/.env`)].filter((file) => !isCarried(file));
+  const { failOnFiles: envFiles, patterns: keyPatterns } = defaultSecretScan(spec, folders);
   const otherManagers = ['npm', 'pnpm', 'yarn']
     .filter((name) => packageManager && name !== managerName(packageManager))
     .flatMap((name) => [`${name} install`, `${name} run`])
     .filter((glob) => !ownCommands(spec).some(({ command }) => forbiddenBy(command, [glob])));
-  const patterns = rules.secretScan.patterns.some(({ name }) => name === KEY_ASSIGNMENT.name)
-    ? []
-    : [{ ...KEY_ASSIGNMENT, allowIn: [], hidden: false, source: { file: spec.file, line: 1 } }];
+  const patterns = rules.secretScan.patterns.some(({ name }) => name === KEY_ASSIGNMENT.name) ? [] : keyPatterns;
   const forbidden = envFiles.map((file) => ({ path: file, hidden: false }));
   return {
     ...spec,
@@ -97,6 +95,15 @@ export function withDefaultRules(spec: Spec, states: States): Spec {
         patterns: [...rules.secretScan.patterns, ...unless(['secretScan', 'patterns'], patterns)],
       },
     },
+  };
+}
+
+/** `folders` are the project's workspaces. */
+export function defaultSecretScan(spec: Spec, folders: string[]): SecretScan {
+  const isCarried = pathMatcher(spec.carryFiles);
+  return {
+    failOnFiles: ['.env', ...folders.map((folder) => `${folder}/.env`)].filter((file) => !isCarried(file)),
+    patterns: [{ ...KEY_ASSIGNMENT, allowIn: [], hidden: false, source: { file: spec.file, line: 1 } }],
   };
 }
 

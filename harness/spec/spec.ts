@@ -50,6 +50,8 @@ export interface Spec extends Omit<SpecFile, Resolved> {
   prompts: Record<TemplateName, string>;
   /** The spec's own file rules together with the static validator's. */
   static: StaticRules;
+  /** For a task, whose user cannot list exceptions: the secret scan passes over what the seed already has. */
+  onlyNewSecrets?: true;
   commands: Command[];
   requiresNoSecrets: boolean;
   smoke?: Smoke;

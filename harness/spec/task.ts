@@ -1,8 +1,11 @@
 import path from 'node:path';
 import { loadSpec, type LoadedSpec } from './load.js';
+import { readManifest } from './manifest.js';
 import type { Problem, Source } from './problems.js';
 import { readText } from './read-text.js';
+import { defaultSecretScan } from './recipe.js';
 import { commandsSchema } from './schemas/commands.js';
+import type { Spec } from './spec.js';
 import { RECIPE_FOLDER } from './workspace-layout.js';
 
 /** What the command line gives in place of a spec, or adds to one. */
@@ -31,13 +34,18 @@ export function loadWithTask(specPath: string, task: Task | undefined): LoadedSp
   const stages = [...(task.plan ? readPlan(task.plan, problems) : []), ...task.commands.map(stageOfFlag)];
   return {
     spec: {
-      ...spec,
+      ...(task.brief === undefined ? spec : withSecretScan(spec)),
       prd: task.brief === undefined ? spec.prd : [{ file: spec.file, text: task.brief }],
       commands: [...spec.commands, ...commandsSchema.parse({ commands: stages }).commands],
       inputs: [...(task.brief === undefined ? spec.inputs : []), ...(task.plan ? [task.plan] : [])],
     },
     problems,
   };
+}
+
+function withSecretScan(spec: Spec): Spec {
+  const secretScan = defaultSecretScan(spec, readManifest(spec.root).workspaceFolders);
+  return { ...spec, static: { ...spec.static, secretScan }, onlyNewSecrets: true };
 }
 
 /** Here a name is one word, so that `pytest a.py::test` is a command. */

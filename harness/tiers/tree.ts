@@ -8,6 +8,12 @@ import { isInside } from '../system/scratch.js';
 const MAX_READ_BYTES = 64 * 1024 * 1024;
 const NEVER_ENTERED = new Set(['node_modules', '.git']);
 
+/** The files with which the run began. */
+export interface Seed {
+  text(file: string): string | undefined;
+  includes(text: string): boolean;
+}
+
 /** A workspace as the checks see it. The walk and each read happen once. */
 export class Tree {
   #entries: string[] | undefined;
@@ -17,11 +23,13 @@ export class Tree {
    * @param folder The workspace's real path.
    * @param shipped The files that a commit of it holds.
    * @param runsFolder Left out of the walk, for a workspace that contains it.
+   * @param seed Absent under `validate`, which has none.
    */
   constructor(
     readonly folder: string,
     readonly shipped: string[],
     readonly runsFolder: string,
+    readonly seed?: Seed,
   ) {}
 
   /** Every file and folder on disk, ignored ones too, but not what is inside `node_modules`. */

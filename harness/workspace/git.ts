@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
@@ -26,12 +26,22 @@ export type Git = (args: string[], input?: string) => Promise<string>;
 
 /** Git for local plumbing. With no `gitDir`, it finds the repository around `cwd`. */
 export function gitIn(cwd: string, gitDir?: string, settings: string[] = []): Git {
-  const env = {
+  return gitWith(cwd, ownEnvironment(cwd, gitDir), [...OWN_CONFIG, ...settings]);
+}
+
+/** The output of a query on a bare repository, or nothing if git exits with an error. */
+export function gitSyncIn(gitDir: string, args: string[], input: string): string | undefined {
+  const env = ownEnvironment(gitDir, gitDir);
+  const { status, stdout } = spawnSync('git', args, { cwd: gitDir, env, input, encoding: 'utf8', maxBuffer: Infinity });
+  return status === 0 ? stdout : undefined;
+}
+
+function ownEnvironment(cwd: string, gitDir: string | undefined): Environment {
+  return {
     ...without(process.env, (name) => name.startsWith('GIT_')),
     ...OWN_SETTINGS,
     ...(gitDir && { GIT_DIR: gitDir, GIT_WORK_TREE: cwd }),
   };
-  return gitWith(cwd, env, [...OWN_CONFIG, ...settings]);
 }
 
 /** Git in the user's repository, with their settings but none of their hooks. It refreshes no index. */

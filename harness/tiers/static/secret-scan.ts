@@ -105,7 +105,7 @@ function firstMatches(text: string, pattern: RegExp): RegExpExecArray[] {
   return matches;
 }
 
-function* windowsOf(file: string): Generator<Window> {
+function* windowsOf(file: string, withBinary = false): Generator<Window> {
   const descriptor = openSync(file, 'r');
   try {
     const step = WINDOW_BYTES - OVERLAP_BYTES;
@@ -113,7 +113,7 @@ function* windowsOf(file: string): Generator<Window> {
       const length = readSync(descriptor, buffer, 0, WINDOW_BYTES, position);
       // Without its NULs, UTF-16 reads as text too, and one stray NUL cannot hide a file.
       const text = buffer.toString('utf8', 0, length).replace(/\0|\uFEFF|\r(?=\0?\n)/g, '');
-      if (position === 0 && isBinary(text)) return;
+      if (position === 0 && !withBinary && isBinary(text)) return;
       yield { text, firstLine };
       if (length < WINDOW_BYTES) return;
       firstLine += lineAt(buffer.toString('latin1', 0, step), step) - 1;
@@ -147,8 +147,11 @@ export function withinLimit<Result>(rule: Pick<Rule, 'name' | 'source'>, file: s
   }
 }
 
-export function holdsKnownSecret(file: string, redactor: Redactor): boolean {
-  if (!lstatSync(file).isFile()) return false;
-  for (const { text } of windowsOf(file)) if (redactor.findsIn(text)) return true;
+/** Whether a file has gained a secret since the seed. A known value cannot match by chance, so binary files count. */
+export function gainedKnownSecret({ folder, seed }: Tree, file: string, redactor: Redactor): boolean {
+  const target = path.join(folder, file);
+  if (!lstatSync(target).isFile()) return false;
+  for (const { text } of windowsOf(target, true))
+    if (redactor.findsIn(text) && redactor.findsIn(text, seed?.text(file))) return true;
   return false;
 }
