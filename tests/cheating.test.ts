@@ -136,7 +136,11 @@ test.each([
 
 test('a seed that holds the spec brings neither it, nor its checks, nor its recordings', async () => {
   const project = new Project({
-    'specs/x.yaml': spec({ seed: { path: '.' }, validators: { static: 's.json' }, generator: shellAgent('true') }),
+    'specs/x.yaml': spec({
+      seed: { path: '.' },
+      validators: { static: 's.json' },
+      generator: shellAgent('touch work'),
+    }),
     's.json': {
       fileAssertions: { required: ['prd.md'], forbidden: ['specs/x.yaml', 's.json', 'recordings/x/C1.spec.mjs'] },
     },

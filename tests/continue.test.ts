@@ -27,7 +27,7 @@ test('a run is continued with a changed brief, the edits of its user, and a fres
   project.write({ 'prd.md': '# Files\nmake b\n', [`${directory}/workspace/mine`]: 'by hand', 'seed/late.txt': '' });
   const second = await project.harness(['run', 'specs/x.yaml', '--workspace', `${directory}/workspace`]);
 
-  expect(second.stdout).toContain('PASSED x: 4 passed, 0 failed, cycle 2: 1 attempt of 1 (2 in all)');
+  expect(second.stdout).toContain('PASSED x: 5 passed, 0 failed, cycle 2: 1 attempt of 1 (2 in all)');
   expect(await project.commits()).toEqual(['Seed', 'Attempt 1', 'Edits by the user', 'Attempt 2']);
   expect(project.exists(directory, 'workspace/late.txt')).toBe(false);
   expect(project.artifact('prompts/continue-cycle-2-attempt-2.txt')).toMatch(

@@ -139,7 +139,14 @@ test('a file as people save it reads as the clean one', async () => {
       '\uFEFF{\r\n\t// built last\r\n\t"commands": [null, { "Name": "build", "command": "make", "timeoutMs": null },],\r\n}',
   });
 
-  expect(clean.ids).toEqual(['required-file:src/a.ts', 'required-file:1.10', 'command:build', 'harness:clean-room']);
+  expect(clean.ids).toEqual([
+    'required-file:src/a.ts',
+    'required-file:1.10',
+    'command:build',
+    'harness:clean-room',
+    'harness:original-tests',
+    'harness:proof',
+  ]);
   expect(saved).toMatchObject({ mistakes: '', ids: clean.ids });
 });
 
@@ -150,7 +157,7 @@ test('one check stated in the spec and in a validator is one test', async () => 
     's.json': { fileAssertions: { required: ['./a'] }, secretScan },
   });
   expect({ ids, mistakes }).toEqual({
-    ids: ['required-file:a', 'secret-pattern:key', 'harness:clean-room'],
+    ids: ['required-file:a', 'secret-pattern:key', 'harness:clean-room', 'harness:proof'],
     mistakes: '',
   });
 });

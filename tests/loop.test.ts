@@ -21,7 +21,7 @@ test('failures go back to the agent until all pass, and the run is on record', a
   const { code, stdout, stderr } = await project.run();
 
   expect(code).toBe(0);
-  expect(stdout).toContain('PASSED x: 4 passed, 0 failed, 3 attempts of 3');
+  expect(stdout).toContain('PASSED x: 6 passed, 0 failed, 3 attempts of 3');
   expect(stderr).toMatch(/^\[x \d+:\d\d\] attempt 2\/3: repairing$/m);
   expect(await project.git(`${project.runDirectory}/workspace`, 'log', '--format=%s')).toBe(
     'Attempt 3\nAttempt 2\nAttempt 1\nSeed',
@@ -205,6 +205,7 @@ test('a key that an attempt wrote is in no commit, prompt, log or report', async
     'c.json': commands({ build: '! cat config.sh .env | cut -d= -f2 | grep .' }),
     'turns/1/files/config.sh': `PRIVATE_KEY=${key}\n`,
     'turns/1/files/.env': `API_TOKEN=${token}\n`,
+    'turns/1/files/app.js': '',
     'turns/2/turn.yaml': { answers: ['secret-file:.env', 'secret-pattern:key'], delete: ['.env', 'config.sh'] },
   });
 

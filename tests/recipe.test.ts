@@ -53,6 +53,8 @@ test.each([
     'protected:.harness',
     'command:build',
     'harness:clean-room',
+    'harness:original-tests',
+    'harness:proof',
   ]);
 });
 

@@ -25,6 +25,8 @@ test("JUnit has a case an assertion, with its real duration and the last attempt
     'passed required-file:a <&> "b"',
     'passed command:slow',
     'passed harness:clean-room',
+    'passed harness:original-tests',
+    'passed harness:proof',
   ]);
   expect(green.cases['command:slow'].seconds).toBeGreaterThanOrEqual(0.5);
   expect(green.stderr).toContain('attempt 2/3: repairing');
@@ -102,6 +104,7 @@ test.each([
 
     expect(Object.keys(cases).toSorted()).toEqual([
       'harness:clean-room',
+      'harness:proof',
       'harness:run',
       'harness:spec',
       'mine',

@@ -58,7 +58,7 @@ linux('watch mode checks each save in one open run, and pays only on a key press
   expect(terminal.text()).not.toContain('RERUN');
 
   expect(await terminal.after(() => project.write({ [`${workspace}/new/deep/b`]: '' }))).toMatch(
-    /4 passed \| 2 skipped/,
+    /4 passed \| 4 skipped/,
   );
   expect(counts()).toEqual({ turns: 1, builds: 2 });
   expect(await terminal.after(() => project.write(required('a', 'c')))).toContain('c does not exist');
@@ -78,7 +78,7 @@ linux('watch mode checks each save in one open run, and pays only on a key press
   await terminal.after(() => fs.appendFileSync(project.path('vitest.config.js'), '\n'));
   expect(counts().turns).toBe(1);
 
-  expect(await terminal.after(() => terminal.press('c'))).toMatch(/Tests +6 passed/);
+  expect(await terminal.after(() => terminal.press('c'))).toMatch(/Tests +8 passed/);
   expect(await project.commits()).toEqual(['Seed', 'Attempt 1', 'Edits by the user', 'Attempt 2']);
   expect(await terminal.after(() => fs.rmSync(`${workspace}/a`))).toContain('a does not exist');
   expect(project.report).toMatchObject({ workspacePath: workspace, cycle: 2, passed: true });

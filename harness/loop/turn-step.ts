@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { latestOutcomes } from '../report/state.js';
-import { CLEAN_ROOM_ID, earnsRepair, type Outcome } from '../spec/check.js';
+import { CLEAN_ROOM_ID, earnsRepair, PROOF_ID, type Outcome } from '../spec/check.js';
 import { BLOCKED_FILE, TEST_CHANGES_FILE } from '../spec/workspace-layout.js';
 import { infrastructure } from '../system/abort.js';
 import { remove } from '../system/scratch.js';
@@ -127,7 +127,7 @@ async function record(
   // A recording has no secret or ignored file, so a replay need not fail the checks that such a file failed.
   const answers = failuresToMend(run)
     .map(({ id }) => id)
-    .filter((id) => id !== CLEAN_ROOM_ID && !/^(secret-|forbidden-file:)/.test(id));
+    .filter((id) => id !== CLEAN_ROOM_ID && id !== PROOF_ID && !/^(secret-|forbidden-file:)/.test(id));
   const description = `Recorded from ${provider}${model ? ` (${model})` : ''}.`;
   recordTurn(path.join(recording, String(run.journal.attempt)), run.workspace, { description, answers, changes });
 }

@@ -1,11 +1,13 @@
+import { planFinalChecks } from '../../loop/checks/plan.js';
 import type { Job } from '../../loop/job.js';
 import { jobOnSave } from '../../loop/on-save.js';
-import { CLEAN_ROOM_ID, type Check } from '../../spec/check.js';
+import type { Check } from '../../spec/check.js';
 
 /** The checks that no experiment can run: they need a judge, a real ledger, or an agent's change. */
 export function checksLeftOut(job: Job): Check[] {
   const tried = new Set(jobOnSave(job, '', undefined).checks.map(({ id }) => id));
-  return job.checks.filter(({ id }) => !tried.has(id) && id !== CLEAN_ROOM_ID);
+  const final = new Set(planFinalChecks(job.spec).map(({ id }) => id));
+  return job.checks.filter(({ id }) => !tried.has(id) && !final.has(id));
 }
 
 /** Of those, the ones that look at what the app does, and so could notice what the others miss. */
