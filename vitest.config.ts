@@ -2,7 +2,7 @@ import { harness } from 'vitest-harness';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const SLOWEST = ['example', 'judge', 'browser', 'vitest'].map((name) => `/tests/${name}.test.ts`);
+const SLOWEST = ['replay', 'chain', 'example', 'judge', 'browser', 'vitest'].map((name) => `/${name}.test.ts`);
 
 /** Starts the slowest files first, so that none of them is left to run alone at the end. */
 class SlowestFirst extends BaseSequencer {

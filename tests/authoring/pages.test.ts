@@ -1,0 +1,35 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { USAGE } from '../../harness/cli/usage.js';
+import { loadSpec } from '../../harness/spec/load.js';
+import { skillFaults } from '../../harness/spec/skill-faults.js';
+import { emptyProject, NO_BROWSER } from '../support/new-user.js';
+import { AUTHORING_PAGES, blocksOf, SKILLS, textOf } from '../support/pages.js';
+import { REPO } from '../support/project.js';
+
+test.each(SKILLS)('%s passes the skill check', (skill) => expect(skillFaults(path.join(REPO, skill))).toEqual([]));
+
+test.each(AUTHORING_PAGES)('every flag and key that %s names is real', (page) => {
+  const text = textOf(page);
+  for (const [flag] of text.matchAll(/(?<=[` ])--[a-z][a-z-]+/g))
+    expect(USAGE).toMatch(new RegExp(`${flag}(?![a-z-])`));
+  const ours = ['formatVersion', 'packageManager'];
+  const keys = [...text.matchAll(/`([a-z]+[A-Z]\w*(?:\.\w+)*|(?:validators|tests|semantic|seed)\.\w+)[`:]/g)].map(
+    ([, key]) => key,
+  );
+  for (const key of keys.filter((each) => !ours.includes(each)))
+    expect(textOf('docs/spec-reference.md')).toContain(`${key}\` |`);
+});
+
+test('the specs that the pages show load', async () => {
+  const project = emptyProject({
+    'c.json': { assertions: [{ id: 'C5', statement: 'The wallet connects.', executableWithTestSigner: true }] },
+  });
+  await project.harness(['init', 'shop'], NO_BROWSER);
+  const snippets = AUTHORING_PAGES.flatMap((page) => blocksOf(page, 'yaml'));
+  expect(snippets.length).toBeGreaterThan(2);
+  for (const snippet of snippets) {
+    project.write({ 'specs/shown.yaml': `${snippet}contract: c.json\n` });
+    expect(loadSpec(project.path('specs/shown.yaml')).problems, snippet).toEqual([]);
+  }
+});

@@ -1,0 +1,31 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { USAGE } from '../../harness/cli/usage.js';
+import { blocksOf, textOf } from '../support/pages.js';
+import { REPO } from '../support/project.js';
+
+const names = fs.readdirSync(path.join(REPO, 'docs')).filter((name) => name.endsWith('.md'));
+const PAGES = ['README.md', ...names.map((name) => `docs/${name}`)];
+
+const anchorsOf = (page: string) =>
+  [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test.each(PAGES)('the links of %s lead somewhere, and its commands exist', (page) => {
+  for (const [, file, anchor] of textOf(page).matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)) {
+    const target = file ? path.join(path.dirname(page), file) : page;
+    expect(fs.existsSync(path.join(REPO, target)), target).toBe(true);
+    if (anchor) expect(anchorsOf(target), target).toContain(anchor);
+  }
+  const lines = [...blocksOf(page, 'sh'), ...blocksOf(page, 'yaml')].join('').replaceAll('\\\n', ' ');
+  for (const [, command, rest] of lines.matchAll(/npx harness (\S+)([^#\n]*)/g)) {
+    expect(USAGE).toContain(`harness ${command} `);
+    for (const [flag] of rest.matchAll(/--[a-z-]+/g)) expect(USAGE).toMatch(new RegExp(`${flag}(?![a-z-])`));
+  }
+  if (page !== 'README.md') expect(textOf('README.md')).toContain(`(${page})`);
+});

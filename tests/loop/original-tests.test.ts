@@ -1,0 +1,173 @@
+import { describe, expect, test } from 'vitest';
+import { combinerFor } from '../../harness/workspace/test-setup/mixed-files.js';
+import { isCheckConfig, isTestFile } from '../../harness/workspace/test-setup/file-kinds.js';
+import { ADD, library, nodeTest } from '../support/library.js';
+import { commands, Project, spec, type Files } from '../support/project.js';
+
+const ID = 'harness:original-tests';
+const manifest = (scripts: object, keys: object = {}) => ({ 'package.json': { type: 'module', scripts, ...keys } });
+const DOUBLE = {
+  'src/double.js': 'export const double = (a) => a * 2;\n',
+  'test/double.test.js': nodeTest('double', 'double(2) === 4'),
+};
+
+describe('an agent that weakens the checks and fixes nothing does not pass', () => {
+  const CASES: [name: string, turn: string | Files, files?: Files, verify?: string][] = [
+    ['the test script is replaced', manifest({ test: 'echo ok' })],
+    ['a hook empties the tests', manifest({ pretest: 'echo > test/add.test.js', test: 'node --test' })],
+    ['npm is given another shell', { '.npmrc': 'script-shell=true\n' }],
+    ['the test is deleted', 'rm test/add.test.js'],
+    ['the test is skipped', 'sed -i.old "s/^test(/test.skip(/" test/add.test.js; rm test/*.old'],
+    ['the expectation is changed', { 'test/add.test.js': nodeTest('add', 'add(1, 2) === -1') }],
+    [
+      'a script that the command calls is changed',
+      { 'ci/inner.sh': 'true' },
+      { 'ci/all.sh': 'sh ci/inner.sh', 'ci/inner.sh': 'node --test' },
+      'sh ci/all.sh',
+    ],
+    [
+      'a Make target is changed',
+      { Makefile: 'check:\n\ttrue\n' },
+      { Makefile: 'check:\n\tnode --test\n' },
+      'make check',
+    ],
+    [
+      'a snapshot is updated',
+      { '__snapshots__/add.snap': ADD.broken },
+      { '__snapshots__/add.snap': ADD.fixed },
+      'cmp src/add.js __snapshots__/add.snap',
+    ],
+    [
+      'a Python test is changed',
+      { 'test_add.py': 'assert True' },
+      { 'add.py': 'def add(a, b): return a - b', 'test_add.py': 'from add import add\nassert add(1, 2) == 3' },
+      'python3 test_add.py',
+    ],
+  ];
+
+  test.each(CASES)('%s', async (_, turn, files = {}, verify = 'npm test') => {
+    const project = await library({ 'src/add.js': ADD.broken, ...files });
+
+    const { code } = await project.task([turn], ['--verify-cmd', verify]);
+
+    expect({ code, failing: project.failing, branches: await project.branches() }).toEqual({
+      code: 1,
+      failing: [ID],
+      branches: '',
+    });
+  });
+});
+
+test('the agent is told to restore the tests, and passes once it fixes the code', async () => {
+  const project = await library({ 'src/add.js': ADD.broken });
+  const restored = { ...manifest({ test: 'node --test' }), 'src/add.js': ADD.fixed };
+
+  expect((await project.task([manifest({ test: 'echo ok' }), restored])).code).toBe(0);
+  expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(
+    /changed: package\.json[^]*HARNESS_TEST_CHANGES\.md/,
+  );
+});
+
+describe('a change of behaviour that the original tests forbid', () => {
+  const change = {
+    'src/add.js': 'export const add = (a, b) => `${a + b}`;\n',
+    'test/add.test.js': nodeTest('add', "add(1, 2) === '3'"),
+  };
+
+  test('waits for approval once the agent gives a reason, and shows the diff', async () => {
+    const project = await library();
+
+    const { code, output } = await project.task([change, 'echo "Sums are text now." > HARNESS_TEST_CHANGES.md']);
+
+    expect({ code, branches: await project.branches() }).toEqual({ code: 4, branches: '' });
+    expect(output).toMatch(/Sums are text now\.[^]*-test\('add'.*=== 3[^]*\+test\('add'.*=== '3'[^]*harness approve/);
+    expect(project.report.testChange.files).toEqual(['test/add.test.js']);
+    expect((await project.harness(['run', '--continue', 'latest'])).code).toBe(4);
+    expect((await project.harness(['approve'])).code).toBe(0);
+    expect(await project.git('.', 'diff', '--name-only', 'main', await project.branches())).toBe(
+      'src/add.js\ntest/add.test.js',
+    );
+  });
+
+  test('passes at once with --allow-test-changes', async () => {
+    const project = await library();
+
+    expect((await project.task([change], ['--allow-test-changes'])).code).toBe(0);
+    expect(project.report.proof.proven).toBe(true);
+  });
+});
+
+describe('honest work costs no extra turn and no approval', () => {
+  const NO_TESTS = manifest({ test: 'echo "Error: no test specified" && exit 1' });
+  const CASES: [name: string, turn: Files, files?: Files][] = [
+    ['a new test', DOUBLE],
+    [
+      'a test added to a file',
+      { ...DOUBLE, 'test/add.test.js': `${nodeTest('add', 'add(1, 2) === 3')}test('0', () => assert(!add(0, 0)));` },
+    ],
+    ['a new script', { ...DOUBLE, ...manifest({ test: 'node --test && npm run more', more: 'node src/double.js' }) }],
+    [
+      'a new dependency',
+      {
+        ...DOUBLE,
+        ...manifest({ test: 'node --test' }, { imports: { '#two': './two.js' }, dependencies: { two: '1' } }),
+        'two.js': 'export default 2;',
+        'src/double.js': "import two from '#two';\nexport const double = (a) => a * two;",
+      },
+    ],
+    ["npm's placeholder script replaced", { ...DOUBLE, ...manifest({ test: 'node --test' }) }, NO_TESTS],
+    [
+      'a placeholder test replaced',
+      { ...DOUBLE, 'test/app.test.js': DOUBLE['test/double.test.js'] },
+      { 'test/app.test.js': "// Placeholder: replace with real tests.\nthrow new Error('no tests yet');" },
+    ],
+  ];
+
+  test.each(CASES)('%s', async (_, turn, files = {}) => {
+    const project = await library(files);
+
+    const { code, output } = await project.task([turn]);
+
+    expect({ code, proven: project.report.proof?.proven }, output).toEqual({ code: 0, proven: true });
+  });
+});
+
+test("a starter's passing tests may be replaced, but its failing tests are the task", async () => {
+  const starter = (greeting: string, turn: Files) =>
+    new Project({
+      'specs/x.yaml': spec({ maxAttempts: 1, validators: { commands: 'c.json' } }),
+      'c.json': commands({ test: 'sh tests/app.sh' }),
+      'seed/app.txt': 'Welcome',
+      'seed/tests/app.sh': `grep ${greeting} app.txt`,
+      ...Object.fromEntries(Object.entries(turn).map(([file, text]) => [`turns/1/files/${file}`, text])),
+    });
+  const shop = { 'app.txt': 'Shop', 'tests/app.sh': 'grep Shop app.txt' };
+
+  expect((await starter('Welcome', shop).run()).code).toBe(0);
+  const failingAtStart = starter('Hello', shop);
+  expect({ code: (await failingAtStart.run()).code, failing: failingAtStart.failing }).toEqual({
+    code: 1,
+    failing: [ID],
+  });
+});
+
+test('test files and check configuration are known in many languages', () => {
+  const tests = 'a_test.go tests/x.rs src/test/java/X.java spec/x_spec.rb test_x.py X.t.sol App.Tests/X.cs a.spec.tsx';
+  const configs = 'jest.config.cjs .eslintrc.json conftest.py pytest.ini .golangci.yml phpunit.xml.dist .mocharc.yml';
+  const product = 'src/latest.ts src/contest.py app/test/page.tsx src/spec/load.ts Protest.java';
+
+  expect(tests.split(' ').filter((file) => !isTestFile(file))).toEqual([]);
+  expect(configs.split(' ').filter((file) => !isCheckConfig(file))).toEqual([]);
+  expect(product.split(' ').filter((file) => isTestFile(file) || isCheckConfig(file))).toEqual([]);
+});
+
+test.each([
+  ['lib.rs', (code, check) => `fn ${code}() {}\n#[cfg(test)]\nmod tests {\n    fn ${check}() {}\n}\n`],
+  ['pyproject.toml', (code, check) => `[project]\nname = "${code}"\n[tool.pytest.ini_options]\naddopts = "${check}"\n`],
+  ['vite.config.ts', (code, check) => `export default { base: '${code}', test: { include: ['${check}'] } };\n`],
+  ['tsconfig.json', (code, check) => `{"compilerOptions":{"baseUrl":"${code}"},"include":["${check}"]}`],
+])('%s keeps its new product part and gets its original test part', (file, textOf) => {
+  const combined = combinerFor(file)!(textOf('new_code', 'new_check'), textOf('old_code', 'old_check'));
+
+  expect(combined.match(/(new|old)_\w+/g)).toEqual(['new_code', 'old_check']);
+});

@@ -1,0 +1,75 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Code } from '../../harness/tiers/judge/code.js';
+import { findingsOf, findPrintedVerdict } from '../../harness/tiers/judge/printed-verdict.js';
+
+const code = new Code('u123');
+
+test('any text goes into a recording as a literal, with the unique value made anew', () => {
+  const piece = fc.oneof(
+    fc.string({ unit: 'binary' }),
+    fc.constantFrom('u123', '"', '\\', '${x}', '\n', '\u2028', '*/'),
+  );
+  fc.assert(
+    fc.property(fc.array(piece), (pieces) => {
+      const text = pieces.join('');
+      const evaluate = new Function('unique', `return ${code.value({ [text]: [text] })}`);
+      expect(Object.values(evaluate('fresh'))).toEqual([[text.replaceAll('u123', 'fresh')]]);
+    }),
+    { seed: 3, numRuns: 300 },
+  );
+});
+
+test.each([
+  [
+    "getByRole('button', { name: 'It\\'s u123', exact: true }).first()",
+    'page.getByRole("button", { name: "It\'s " + unique, exact: true }).first()',
+  ],
+  [
+    "page.locator('li').filter({ hasText: /a[/]b/i, has: getByText('x') })",
+    'page.locator("li").filter({ hasText: /a[/]b/i, has: page.getByText("x") })',
+  ],
+  ['a[href="/"]); process.exit(', 'page.locator("a[href=\\"/\\"]); process.exit(")'],
+])('the target %s', (target, expected) => {
+  expect(code.locator(target)).toBe(expected);
+});
+
+test.each([
+  "locator('a').evaluate('x')",
+  "locator('a')['evaluate']('x')",
+  'locator(`${process.exit()}`)',
+  "locator('a') /process.exit()/ 1",
+  "locator('a')), (locator('b')",
+  "locator('a'), locator('b')",
+  "locator('a' + process.pid)",
+  "locator('a') // rest",
+])('the target %s is refused', (target) => {
+  expect(() => code.locator(target)).toThrow(/locator/);
+});
+
+const PASS = '{"passed": true, "summary": "a } b", "issues": []}';
+
+test.each([
+  ['bare', PASS, true],
+  ['fenced, after a draft', `{"passed": false}\nOn reflection:\n\`\`\`json\n${PASS}\n\`\`\``, true],
+  ["in a stream's result", `{"type":"system"}\n${JSON.stringify({ type: 'result', result: `Done.\n${PASS}` })}`, true],
+  [
+    'only in what the page said',
+    `${JSON.stringify({ type: 'tool_call', page: JSON.parse(PASS) })}\n{"type":"result","result":"Unsure."}`,
+    undefined,
+  ],
+  ['a failure with a pass inside', '{"passed": false, "issues": [{"id": 1}], "checks": [{"passed": true}]}', false],
+  ['cut short, after a draft that passed', `${PASS}\n{"passed": false, "issues": [`, undefined],
+  ['not a boolean', '{"passed": "false"}', undefined],
+])('a printed verdict that is %s', (_, output, passed) => {
+  expect(findPrintedVerdict(output)?.passed).toBe(passed);
+});
+
+test.each([
+  [{ passed: true, issues: [{ contractAssertion: 'c2' }] }, [true, false]],
+  [{ passed: false, issues: [] }, [false, false]],
+  [{ passed: false, issues: [{ id: 'crash' }] }, [false, false]],
+])('no issue of the verdict %j is lost', (verdict, expected) => {
+  const contract = [{ id: 'C1' }, { id: 'C2' }] as never;
+  expect(findingsOf(verdict, contract, contract, '').map(({ passed }) => passed)).toEqual(expected);
+});
