@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { defineConfig } from '@playwright/test';
 import { readPlaywrightJob } from './harness/tiers/routes/playwright-job.js';
-import './harness/tiers/test-imports/register.js';
+import './harness/tiers/user-tests/imports/register.js';
 
 // The user's Playwright files and the judge's recordings run with this configuration, compiled, which is handed a job.
 const { app, root, userFiles, outputDir, report, timeoutMs } = readPlaywrightJob();

@@ -1,7 +1,7 @@
 // npm run bench [-- ROW… --rounds N]. See docs/performance.md.
 import { availableParallelism, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
-import { wholeNumber } from '../harness/loop/settings.js';
+import { wholeNumber } from '../harness/job/env-options.js';
 import { inheritedEnvironment, withoutProjectPackages } from '../harness/system/environment.js';
 import { withScratch } from '../harness/system/scratch.js';
 import { findChromium } from '../harness/tiers/routes/chromium.js';

@@ -7,7 +7,7 @@ import { build } from 'rolldown';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const DIST = path.join(ROOT, 'dist');
-const ENTRIES = ['harness/cli/main', 'harness/vitest/loop-process', 'harness/index'];
+const ENTRIES = ['harness/cli/main', 'harness/runner/main', 'harness/index'];
 /** Every start loads these. Any other package stays a dependency that is loaded when it is needed. */
 const BUNDLED = /^(zod|yaml|jsonc-parser|picomatch|which|write-file-atomic|fastest-levenshtein|diff)$/;
 const PACKAGE_URL = '\0package-url';

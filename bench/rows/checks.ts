@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { CLEAN_ROOM_ID } from '../../harness/spec/check.js';
+import { CLEAN_ROOM_ID } from '../../harness/model/check.js';
 import { appFiles, COMMANDS, smokeFile } from '../app.js';
 import type { Figure, Row } from '../figure.js';
 import type { Site } from '../site.js';

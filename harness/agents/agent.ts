@@ -1,4 +1,4 @@
-import type { Usage } from '../spec/usage.js';
+import type { Usage } from '../model/usage.js';
 import type { Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
 

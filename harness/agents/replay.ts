@@ -1,10 +1,10 @@
 import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { failureHeading } from '../spec/check.js';
-import { badSpec, type Problem } from '../spec/problems.js';
+import { failureHeading } from '../model/check.js';
+import { badSpec, type Problem } from '../spec/parse/problems.js';
 import type { ReplayAgentConfig } from '../spec/schemas/agent.js';
-import { loadTurns, TURN_FILES_FOLDER, type RecordedTurn } from '../spec/turns.js';
-import { NOTHING_USED } from '../spec/usage.js';
+import { loadTurns, TURN_FILES_FOLDER, type RecordedTurn } from '../spec/resources/turns.js';
+import { NOTHING_USED } from '../model/usage.js';
 import { infrastructure } from '../system/abort.js';
 import { isInside } from '../system/scratch.js';
 import type { Agent, Turn, TurnResult } from './agent.js';

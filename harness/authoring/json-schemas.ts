@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { OTHER_FORMS, SECTIONS } from '../spec/fields.js';
+import { OTHER_FORMS, SECTIONS } from '../spec/parse/fields.js';
 import { commandsSchema } from '../spec/schemas/commands.js';
 import { contractSchema } from '../spec/schemas/contract.js';
 import { skillsIndexSchema } from '../spec/schemas/skills-index.js';

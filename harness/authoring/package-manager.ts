@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { readManifest } from '../spec/manifest.js';
-import { LOCKFILES, managerName } from '../spec/package-managers.js';
+import { readManifest } from '../spec/resources/manifest.js';
+import { LOCKFILES, managerName } from '../spec/resources/package-managers.js';
 import type { Environment } from '../system/environment.js';
 
 export interface PackageManager {

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { LoneAgent } from '../loop/lone-agent.js';
-import { optionsFromEnvironment } from '../loop/settings.js';
-import { describeUsage } from '../spec/usage.js';
+import { LoneAgent } from '../operations/run-agent.js';
+import { optionsFromEnvironment } from '../job/env-options.js';
+import { describeUsage } from '../model/usage.js';
 import { plain } from '../system/text.js';
 import { readArguments, usageError } from './arguments.js';
 import { cancelOnSignals } from './signals.js';

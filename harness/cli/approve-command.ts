@@ -1,4 +1,4 @@
-import { openRun } from '../loop/stored-run.js';
+import { openRun } from '../store/find-run.js';
 import { readArguments } from './arguments.js';
 import { requestOf } from './run-request.js';
 import { showRun } from './show-run.js';

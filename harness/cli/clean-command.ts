@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
-import { sweepAllSigners } from '../loop/chain-steps.js';
-import { oldRuns, removeRun } from '../loop/old-runs.js';
-import { wholeNumber } from '../loop/settings.js';
-import { EXIT_CODES } from '../report/events.js';
+import { sweepAllSigners } from '../loop/steps/chain.js';
+import { oldRuns, removeRun } from '../operations/clean.js';
+import { wholeNumber } from '../job/env-options.js';
+import { EXIT_CODES } from '../store/events.js';
 import { count, plain } from '../system/text.js';
 import { readArguments } from './arguments.js';
 

@@ -1,7 +1,7 @@
 import type { Finding } from '../authoring/doctor/finding.js';
 import { doctor } from '../authoring/doctor/index.js';
-import { optionsFromEnvironment } from '../loop/settings.js';
-import { EXIT_CODES } from '../report/events.js';
+import { optionsFromEnvironment } from '../job/env-options.js';
+import { EXIT_CODES } from '../store/events.js';
 import { specsOf } from '../spec/project-specs.js';
 import { indent, plain } from '../system/text.js';
 import { readArguments, usageError } from './arguments.js';

@@ -40,6 +40,6 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 process.exitCode = await main(process.argv.slice(2)).catch(async (error: unknown) => {
   console.error(messageOf(error));
-  const { EXIT_CODES } = await import('../report/events.js');
+  const { EXIT_CODES } = await import('../store/events.js');
   return EXIT_CODES[error instanceof Abort ? error.code : 'infrastructure'];
 });

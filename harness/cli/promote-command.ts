@@ -1,5 +1,5 @@
-import { promote } from '../loop/promote.js';
-import { openRun } from '../loop/stored-run.js';
+import { promote } from '../operations/promote.js';
+import { openRun } from '../store/find-run.js';
 import { count } from '../system/text.js';
 import { readArguments, usageError } from './arguments.js';
 

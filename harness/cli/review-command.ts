@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import type { Finding } from '../authoring/review/finding.js';
 import { review } from '../authoring/review/index.js';
-import { prepareJob } from '../loop/job.js';
-import { optionsFromEnvironment, wholeNumber } from '../loop/settings.js';
-import { EXIT_CODES } from '../report/events.js';
-import { describeSource } from '../spec/problems.js';
+import { prepareJob } from '../job/prepare.js';
+import { optionsFromEnvironment, wholeNumber } from '../job/env-options.js';
+import { EXIT_CODES } from '../store/events.js';
+import { describeSource } from '../spec/parse/problems.js';
 import { Abort, infrastructure } from '../system/abort.js';
 import { count, firstLines, indent, plain } from '../system/text.js';
 import { readArguments, usageError } from './arguments.js';

@@ -1,11 +1,11 @@
-import { prepareJob, type JobOptions } from '../loop/job.js';
-import { continuedTrial } from '../loop/matrix.js';
-import { EXIT_CODES } from '../report/events.js';
+import { prepareJob, type JobOptions } from '../job/prepare.js';
+import { continuedTrial } from '../job/matrix.js';
+import { EXIT_CODES } from '../store/events.js';
 import { summaryOf } from '../report/summary.js';
 import { Abort } from '../system/abort.js';
-import { tellGitHub } from '../vitest/github.js';
-import { launchLoop } from '../vitest/launch.js';
-import type { LoopChild } from '../vitest/loop-child.js';
+import { tellGitHub } from '../vitest/reporters/github.js';
+import { launchLoop } from '../runner/launch.js';
+import type { LoopChild } from '../runner/child.js';
 import { cancelOnSignals } from './signals.js';
 import { terminalProgress } from './terminal.js';
 

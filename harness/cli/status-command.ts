@@ -1,8 +1,8 @@
-import { bearingsOf, type Bearings } from '../loop/bearings.js';
-import { readMatrix, storedSummary } from '../loop/matrix-directory.js';
-import { findRun, openRun } from '../loop/stored-run.js';
+import { bearingsOf, type Bearings } from '../operations/status.js';
+import { readMatrix, storedSummary } from '../job/matrix-directory.js';
+import { findRun, openRun } from '../store/find-run.js';
 import { matrixText } from '../report/matrix-text.js';
-import { describeUsage } from '../spec/usage.js';
+import { describeUsage } from '../model/usage.js';
 import { duration, firstFew, oneLine, plain } from '../system/text.js';
 import { readArguments } from './arguments.js';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { JobOptions } from '../loop/job.js';
-import { judgingOf, optionsFromEnvironment } from '../loop/settings.js';
-import { LoopChild } from '../vitest/loop-child.js';
+import type { JobOptions } from '../job/prepare.js';
+import { judgingOf, optionsFromEnvironment } from '../job/env-options.js';
+import { LoopChild } from '../runner/child.js';
 import { readArguments, usageError } from './arguments.js';
 import { projectOfRecipe, specOrRecipe } from './default-spec.js';
 

@@ -1,12 +1,12 @@
-import type { Ending } from '../report/events.js';
+import type { Ending } from '../store/events.js';
 import type { Verdict } from '../report/verdict.js';
 import { inheritedEnvironment, type Environment } from '../system/environment.js';
-import { conclude, verdictOf } from './conclude.js';
-import type { Job } from './job.js';
-import { endLeftovers } from './leftovers.js';
-import { lockRun } from './lock.js';
-import { Run } from './run.js';
-import { mendWorkspace, owesItsVerdict, settleOpenTurn } from './take-over.js';
+import { conclude, verdictOf } from './steps/finish.js';
+import type { Job } from '../job/prepare.js';
+import { endLeftovers } from '../store/kill-orphans.js';
+import { lockRun } from '../store/lock.js';
+import { Run } from './context.js';
+import { mendWorkspace, owesItsVerdict, settleOpenTurn } from './steps/resume.js';
 
 /** A run whose process died still gets its report, from what its log holds. Nothing comes back if it needs none. */
 export async function closeAbandoned(

@@ -1,5 +1,5 @@
 import type { Budget } from '../spec/schemas/budget.js';
-import { totalUsage, type Usage } from '../spec/usage.js';
+import { totalUsage, type Usage } from '../model/usage.js';
 import { duration } from '../system/text.js';
 
 function tokensOf({ inputTokens, outputTokens }: Usage): number {

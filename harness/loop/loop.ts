@@ -1,21 +1,21 @@
-import type { Ending } from '../report/events.js';
+import type { Ending } from '../store/events.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';
-import { closeChain, openChain } from './chain-steps.js';
-import { check } from './check-step.js';
-import { conclude, verdictOf } from './conclude.js';
-import { deliveredDigests } from './deliver-step.js';
-import type { Job } from './job.js';
+import { closeChain, openChain } from './steps/chain.js';
+import { check } from './steps/check.js';
+import { conclude, verdictOf } from './steps/finish.js';
+import { deliveredDigests } from './steps/deliver.js';
+import type { Job } from '../job/prepare.js';
 import { nextStep, type Step } from './next-step.js';
-import { planOf } from './plan.js';
-import { acceptIncrement, deliverIncrement, escalate, openIncrement, rollBack } from './policy-steps.js';
-import { probe } from './probe.js';
-import { continuePrompt, generatorPrompt } from './prompts.js';
-import { Run } from './run.js';
-import { seed } from './seed-step.js';
-import type { Surroundings } from './surroundings.js';
-import { isAsItWasLeft, owesItsVerdict, takeOver } from './take-over.js';
-import { commitTurn, takeTurn } from './turn-step.js';
+import { planOf } from '../job/plan.js';
+import { acceptIncrement, deliverIncrement, escalate, openIncrement, rollBack } from './steps/increment.js';
+import { probe } from './steps/prerequisites.js';
+import { continuePrompt, generatorPrompt } from './prompts/index.js';
+import { Run } from './context.js';
+import { seed } from './steps/seed.js';
+import type { Surroundings } from './host.js';
+import { isAsItWasLeft, owesItsVerdict, takeOver } from './steps/resume.js';
+import { commitTurn, takeTurn } from './steps/turn.js';
 
 /** Takes a run from wherever its event log stands to its end. The caller holds the run's lock. */
 export async function runLoop(job: Job, directory: string, surroundings: Surroundings): Promise<Verdict> {

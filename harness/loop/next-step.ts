@@ -1,10 +1,10 @@
-import type { Ending, EventOf } from '../report/events.js';
+import type { Ending, EventOf } from '../store/events.js';
 import { describeTestChange, latestTestChange } from '../report/proof.js';
-import { isDone, lastAttemptNumber, latestOutcomes, usageInBudget, type Leg, type RunState } from '../report/state.js';
-import { evidenceOf, holds, PROOF_ID } from '../spec/check.js';
+import { isDone, lastAttemptNumber, latestOutcomes, usageInBudget, type Leg, type RunState } from '../store/state.js';
+import { evidenceOf, holds, PROOF_ID } from '../model/check.js';
 import { count } from '../system/text.js';
 import { whyNoMoreTurns } from './budget.js';
-import { attemptsWithoutProgress, betterRoundBefore } from './progress.js';
+import { attemptsWithoutProgress, betterRoundBefore } from './stall-detection.js';
 
 export type Opening = EventOf<'increment-started'>['opening'];
 

@@ -1,7 +1,7 @@
-import type { ChainResult } from '../spec/results.js';
+import type { ChainResult } from '../model/results.js';
 import { count } from '../system/text.js';
-import type { EventOf } from './events.js';
-import type { RunState } from './state.js';
+import type { EventOf } from '../store/events.js';
+import type { RunState } from '../store/state.js';
 
 export interface ChainReport {
   network: EventOf<'chain-opened'>['network'];

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { failed, holds } from '../spec/check.js';
+import { failed, holds } from '../model/check.js';
 import { firstLines } from '../system/text.js';
-import { FORMAT_VERSION, type RunEvent } from './events.js';
+import { FORMAT_VERSION, type RunEvent } from '../store/events.js';
 import { literal } from './markdown.js';
 import type { Report } from './report.js';
-import { attemptsSpent, type RunState } from './state.js';
+import { attemptsSpent, type RunState } from '../store/state.js';
 
 export const HTML_FILE = 'report.html';
 export const REPORT_FILE = 'reports/report.json';

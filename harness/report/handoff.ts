@@ -1,11 +1,11 @@
-import { evidenceOf, failed, holds } from '../spec/check.js';
-import { describeUsage } from '../spec/usage.js';
+import { evidenceOf, failed, holds } from '../model/check.js';
+import { describeUsage } from '../model/usage.js';
 import { count, duration, firstFew, firstLines } from '../system/text.js';
 import { codeBlock, literal } from './markdown.js';
 import { nextCommand } from './next-command.js';
 import { reasonOf } from './reason.js';
 import type { Report } from './report.js';
-import { idsOf, isDone, type Attempt, type RunState } from './state.js';
+import { idsOf, isDone, type Attempt, type RunState } from '../store/state.js';
 
 export const HANDOFF_FILE = 'handoff.md';
 

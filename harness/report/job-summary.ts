@@ -1,5 +1,5 @@
-import { evidenceOf, failed } from '../spec/check.js';
-import { describeUsage } from '../spec/usage.js';
+import { evidenceOf, failed } from '../model/check.js';
+import { describeUsage } from '../model/usage.js';
 import { duration } from '../system/text.js';
 import { codeBlock, literal } from './markdown.js';
 import type { MatrixSummary } from './matrix-summary.js';

@@ -1,6 +1,6 @@
 import type { Trial } from '../spec/trials.js';
-import { totalTokens, totalUsage, type Usage } from '../spec/usage.js';
-import { EXIT_CODES, FORMAT_VERSION } from './events.js';
+import { totalTokens, totalUsage, type Usage } from '../model/usage.js';
+import { EXIT_CODES, FORMAT_VERSION } from '../store/events.js';
 import { confidenceInterval, passAllK, passAtK, spreadOf, type Spread } from './statistics.js';
 import { reachedVerdict, type TrialResult } from './trial-result.js';
 

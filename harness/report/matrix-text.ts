@@ -1,4 +1,4 @@
-import { describeCost, describeUsage } from '../spec/usage.js';
+import { describeCost, describeUsage } from '../model/usage.js';
 import { count, duration, firstFew, firstLines, oneLine, plain } from '../system/text.js';
 import type { CellSummary, MatrixSummary } from './matrix-summary.js';
 import type { Spread } from './statistics.js';

@@ -1,5 +1,5 @@
 import { shellWord, slug } from '../system/text.js';
-import { deliveredBranch, type RunState } from './state.js';
+import { deliveredBranch, type RunState } from '../store/state.js';
 
 const line = (...words: string[]): string => words.map(shellWord).join(' ');
 

@@ -1,6 +1,6 @@
-import type { Proof, TestChange } from '../spec/results.js';
+import type { Proof, TestChange } from '../model/results.js';
 import { clip, firstFew, indent } from '../system/text.js';
-import type { RunState } from './state.js';
+import type { RunState } from '../store/state.js';
 
 const MAX_DIFF_BYTES = 12_000;
 

@@ -1,6 +1,6 @@
-import { CLEAN_ROOM_ID, failed, holds } from '../spec/check.js';
+import { CLEAN_ROOM_ID, failed, holds } from '../model/check.js';
 import { count } from '../system/text.js';
-import type { Ending } from './events.js';
+import type { Ending } from '../store/events.js';
 import type { Report } from './report.js';
 
 export const HEADLINES: Record<Ending['kind'], string> = {

@@ -1,13 +1,13 @@
 import path from 'node:path';
-import { evidenceOf, failed, holds, type Outcome } from '../spec/check.js';
-import type { CommandResult, PlaywrightGate, SemanticResult, TestChange } from '../spec/results.js';
-import { totalUsage, type Usage } from '../spec/usage.js';
+import { evidenceOf, failed, holds, type Outcome } from '../model/check.js';
+import type { CommandResult, PlaywrightGate, SemanticResult, TestChange } from '../model/results.js';
+import { totalUsage, type Usage } from '../model/usage.js';
 import { chainReportOf, unsweptWarnings, type ChainReport } from './chain.js';
-import { EXIT_CODES, FORMAT_VERSION, type AuditFinding, type Ending, type EventOf } from './events.js';
-import { EMPTY_PLAN } from './plan.js';
+import { EXIT_CODES, FORMAT_VERSION, type AuditFinding, type Ending, type EventOf } from '../store/events.js';
+import { EMPTY_PLAN } from '../store/plan.js';
 import { proofReportOf, type ProofReport } from './proof.js';
-import { stateOf } from './replay-log.js';
-import { attemptsSpent, deliveredBranch, isDone, latestOutcomes, type RunState } from './state.js';
+import { stateOf } from '../store/reduce.js';
+import { attemptsSpent, deliveredBranch, isDone, latestOutcomes, type RunState } from '../store/state.js';
 
 export interface Finding {
   id: string;

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { evidenceOf, failed, holds, PROOF_ID, type Outcome } from '../spec/check.js';
-import type { SemanticResult } from '../spec/results.js';
-import { describeUsage } from '../spec/usage.js';
+import { evidenceOf, failed, holds, PROOF_ID, type Outcome } from '../model/check.js';
+import type { SemanticResult } from '../model/results.js';
+import { describeUsage } from '../model/usage.js';
 import { count, duration, firstLines, indent, plain } from '../system/text.js';
 import { describeChain } from './chain.js';
 import { HTML_FILE, REPORT_FILE } from './cross-run-logs.js';

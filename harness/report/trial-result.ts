@@ -1,7 +1,7 @@
-import { failed } from '../spec/check.js';
+import { failed } from '../model/check.js';
 import type { Trial } from '../spec/trials.js';
-import type { Usage } from '../spec/usage.js';
-import { isInterruption, type Ending } from './events.js';
+import type { Usage } from '../model/usage.js';
+import { isInterruption, type Ending } from '../store/events.js';
 import type { Report } from './report.js';
 
 /** All that a summary needs of a trial. It crosses from shard to shard in Vitest's blob reports. */

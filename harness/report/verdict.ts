@@ -1,5 +1,5 @@
-import type { Outcome } from '../spec/check.js';
-import type { Ending } from './events.js';
+import type { Outcome } from '../model/check.js';
+import type { Ending } from '../store/events.js';
 import type { Report } from './report.js';
 
 /** How a spec ended, for whoever asked for it. There is no report if no run directory was made. */

@@ -1,7 +1,7 @@
-import { pathMatcher } from './path-pattern.js';
+import { pathMatcher } from './parse/path-pattern.js';
 import type { Review } from './schemas/boundaries.js';
 import type { Spec } from './spec.js';
-import { NOTES_FILE } from './workspace-layout.js';
+import { NOTES_FILE } from '../model/workspace-layout.js';
 
 export interface DiffLine {
   text: string;

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import type { z } from 'zod';
-import { originOf, readDocument } from './document.js';
-import { findContradictions } from './contradictions.js';
+import { originOf, readDocument } from './parse/document.js';
+import { findContradictions } from './lint/contradictions.js';
 import { mergeContracts } from './merge-contracts.js';
-import { parseDocument, sourceOf, valueAt } from './parse.js';
-import type { Problem } from './problems.js';
-import { readText } from './read-text.js';
+import { parseDocument, sourceOf, valueAt } from './parse/validate.js';
+import type { Problem } from './parse/problems.js';
+import { readText } from './parse/read-text.js';
 import { withDefaultFiles, withDefaultRules, type Placed, type States } from './recipe.js';
-import { recordingsFolder } from './recordings.js';
+import { recordingsFolder } from './resources/recordings.js';
 import { commandsSchema } from './schemas/commands.js';
 import { contractSchema } from './schemas/contract.js';
 import type { MatrixKeys } from './schemas/matrix.js';
@@ -15,7 +15,7 @@ import { smokeSchema } from './schemas/smoke.js';
 import { NEWEST_VERSION, specSchema, type SpecFile } from './schemas/spec.js';
 import { staticSchema, type StaticRules } from './schemas/static.js';
 import { sourceOfKey, testFiles, type Spec, type TextFile } from './spec.js';
-import { readTemplate } from './templates.js';
+import { readTemplate } from './resources/templates.js';
 
 export interface LoadedSpec {
   /** With problems, this is only the part that could be read: good for finding more mistakes, never for a run. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Problem } from './problems.js';
+import type { Problem } from './parse/problems.js';
 import type { Assertion, Contract, ContractFile } from './schemas/contract.js';
 
 export type LoadedContract = ContractFile & { file: string };

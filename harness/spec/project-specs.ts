@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { RECIPE_FOLDER } from './workspace-layout.js';
+import { RECIPE_FOLDER } from '../model/workspace-layout.js';
 
 /** The project's recipe, and all in its specs' folder. */
 export function specsOf(root: string): string[] {

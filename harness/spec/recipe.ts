@@ -1,14 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { readManifest } from './manifest.js';
-import { managerName } from './package-managers.js';
-import { pathMatcher } from './path-pattern.js';
+import { readManifest } from './resources/manifest.js';
+import { managerName } from './resources/package-managers.js';
+import { pathMatcher } from './parse/path-pattern.js';
 import type { AgentConfig, Preset } from './schemas/agent.js';
 import type { SpecFile } from './schemas/spec.js';
 import type { SecretScan } from './schemas/static.js';
-import { forbiddenBy } from './shell-line.js';
+import { forbiddenBy } from './parse/shell-line.js';
 import { ownCommands, type Spec } from './spec.js';
-import { RECIPE_FOLDER, RUNS_FOLDER } from './workspace-layout.js';
+import { RECIPE_FOLDER, RUNS_FOLDER } from '../model/workspace-layout.js';
 
 const PRESET_TIMEOUT_MS = 60 * 60_000;
 const KEY_ASSIGNMENT = {

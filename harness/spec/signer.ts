@@ -1,4 +1,4 @@
-import { hasJudge } from './recordings.js';
+import { hasJudge } from './resources/recordings.js';
 import type { ChainValidation } from './schemas/chain.js';
 import type { Assertion } from './schemas/contract.js';
 import type { Spec } from './spec.js';

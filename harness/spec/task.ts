@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { loadSpec, type LoadedSpec } from './load.js';
-import { readManifest } from './manifest.js';
-import type { Problem, Source } from './problems.js';
-import { readText } from './read-text.js';
+import { readManifest } from './resources/manifest.js';
+import type { Problem, Source } from './parse/problems.js';
+import { readText } from './parse/read-text.js';
 import { defaultSecretScan } from './recipe.js';
 import { commandsSchema } from './schemas/commands.js';
 import type { Spec } from './spec.js';
-import { RECIPE_FOLDER } from './workspace-layout.js';
+import { RECIPE_FOLDER } from '../model/workspace-layout.js';
 
 /** What the command line gives in place of a spec, or adds to one. */
 export interface Task {

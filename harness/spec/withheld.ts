@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { isInside } from '../system/scratch.js';
-import { pathMatcher } from './path-pattern.js';
-import { recordingsFolder } from './recordings.js';
+import { pathMatcher } from './parse/path-pattern.js';
+import { recordingsFolder } from './resources/recordings.js';
 import { ownCommands, type Spec } from './spec.js';
-import { RECIPE_FOLDER } from './workspace-layout.js';
+import { RECIPE_FOLDER } from '../model/workspace-layout.js';
 
 /** The folder on this machine that the seed comes from, if it is one. */
 export function seedFolder({ seed }: Spec): string | undefined {

@@ -1,15 +1,15 @@
-import { settle, type Check } from '../spec/check.js';
-import type { Validation } from '../spec/results.js';
+import { settle, type Check } from '../model/check.js';
+import type { Validation } from '../model/results.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { deployTier } from './chain/deploy.js';
 import { scrubLogs } from './chain/exposure.js';
 import { chainTier } from './chain/index.js';
 import { commandsTier } from './commands/index.js';
-import { vitestFilesTier } from './commands/vitest-files.js';
+import { vitestFilesTier } from './user-tests/vitest-files.js';
 import { judgeTier } from './judge/index.js';
 import { routesTier } from './routes/index.js';
 import { staticTier, stillProtectedTier } from './static/index.js';
-import { requireUnbrokenSeal } from './test-file-seal.js';
+import { requireUnbrokenSeal } from './user-tests/checksums.js';
 import type { Shared, Tier, TierContext } from './tier.js';
 
 const TIERS: Tier[] = [

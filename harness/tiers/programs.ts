@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { commandsOf } from '../spec/shell-line.js';
+import { commandsOf } from '../spec/parse/shell-line.js';
 import { infrastructure } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 

@@ -1,6 +1,6 @@
 import type { Changes } from '../spec/changes.js';
-import type { Check, Outcome } from '../spec/check.js';
-import type { AssertionResult, Validation } from '../spec/results.js';
+import type { Check, Outcome } from '../model/check.js';
+import type { AssertionResult, Validation } from '../model/results.js';
 import type { ListedSpec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import path from 'node:path';
-import type { Defect } from '../spec/check.js';
-import { isGlob, pathMatcher } from '../spec/path-pattern.js';
-import { HARNESS_PATHS } from '../spec/workspace-layout.js';
+import type { Defect } from '../model/check.js';
+import { isGlob, pathMatcher } from '../spec/parse/path-pattern.js';
+import { HARNESS_PATHS } from '../model/workspace-layout.js';
 import { isInside } from '../system/scratch.js';
 
 const MAX_READ_BYTES = 64 * 1024 * 1024;

@@ -1,4 +1,4 @@
-import { hasJudge } from '../spec/recordings.js';
+import { hasJudge } from '../spec/resources/recordings.js';
 import type { Spec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
 import { KeptServer } from './routes/kept-server.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { HARNESS_PATHS } from '../spec/workspace-layout.js';
+import { HARNESS_PATHS } from '../model/workspace-layout.js';
 import { readDisk, type Disk } from '../system/disk.js';
 import type { Tree } from './tree.js';
 

@@ -1,7 +1,7 @@
 import type { TestProject } from 'vitest/node';
-import { SOCKET_KEY } from './protocol.js';
+import { SOCKET_KEY } from '../suite/protocol.js';
 import type { Session } from './session.js';
-import { serveAnswers } from './socket.js';
+import { serveAnswers } from '../suite/socket.js';
 
 export const SUITES_PLUGIN = 'vitest-harness:suites';
 

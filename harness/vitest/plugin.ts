@@ -3,14 +3,14 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config';
-import { RECIPE_FOLDER, RUNS_FOLDER } from '../spec/workspace-layout.js';
+import { RECIPE_FOLDER, RUNS_FOLDER } from '../model/workspace-layout.js';
 import { isInside } from '../system/scratch.js';
-import { adjustVitest } from './adjust.js';
-import { compileSuite } from './compile.js';
+import { adjustVitest } from './configure.js';
+import { compileSuite } from '../suite/compile.js';
 import { SUITES_PLUGIN } from './global-setup.js';
-import { isolatedViteConfig, NO_TRANSFORM_CACHE } from './isolated-config.js';
+import { isolatedViteConfig, NO_TRANSFORM_CACHE } from '../system/vite-config.js';
 import { Session } from './session.js';
-import { escapeGlob, isSpec, PROJECT_NAME, specFiles, type Specs } from './specs.js';
+import { escapeGlob, isSpec, PROJECT_NAME, specFiles, type Specs } from './discovery.js';
 import { writeTrialModules } from './trial-modules.js';
 
 export interface HarnessOptions {

@@ -1,22 +1,22 @@
 import path from 'node:path';
 import type { Vitest } from 'vitest/node';
-import { prepareJob, type Job, type Preparation } from '../loop/job.js';
-import { matrixDigestOf, matrixDirectoryFor } from '../loop/matrix-directory.js';
-import { optionsFromEnvironment } from '../loop/settings.js';
+import { prepareJob, type Job, type Preparation } from '../job/prepare.js';
+import { matrixDigestOf, matrixDirectoryFor } from '../job/matrix-directory.js';
+import { optionsFromEnvironment } from '../job/env-options.js';
 import { plainProgress } from '../report/progress-lines.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
-import { withoutConsent } from './consent.js';
-import { tellGitHub } from './github.js';
-import { launchTrial } from './launch-trial.js';
-import { launchLoop } from './launch.js';
-import type { Following } from './loop-client.js';
+import { withoutConsent } from './paid-guard.js';
+import { tellGitHub } from './reporters/github.js';
+import { launchTrial } from '../runner/launch-trial.js';
+import { launchLoop } from '../runner/launch.js';
+import type { Following } from '../runner/client.js';
 import type { HarnessOptions } from './plugin.js';
-import type { Answer } from './protocol.js';
-import { Slots } from './slots.js';
+import type { Answer } from '../suite/protocol.js';
+import { Slots } from './limiter.js';
 import type { TrialModule } from './trial-modules.js';
-import { isFirstRun, Watch } from './watch.js';
+import { isFirstRun, Watch } from './watch/index.js';
 
 /** The specs of one Vitest process: what each was compiled from, and which of them may start. A suite is known by its module. */
 export class Session {

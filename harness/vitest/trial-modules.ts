@@ -5,7 +5,7 @@ import { MAX_TRIALS } from '../spec/schemas/matrix.js';
 import { countTrials, trialsOf } from '../spec/trials.js';
 import type { Environment } from '../system/environment.js';
 import { unlessGone } from '../system/process-tree.js';
-import { optionsFromEnvironment } from '../loop/settings.js';
+import { optionsFromEnvironment } from '../job/env-options.js';
 
 export interface TrialModule {
   specPath: string;

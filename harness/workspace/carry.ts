@@ -1,6 +1,6 @@
 import { constants, cpSync, existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { isGlob, pathMatcher } from '../spec/path-pattern.js';
+import { isGlob, pathMatcher } from '../spec/parse/path-pattern.js';
 
 const NEVER_ENTERED = ['.git', 'node_modules'];
 

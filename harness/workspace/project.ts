@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { badSpec, type Source } from '../spec/problems.js';
+import { badSpec, type Source } from '../spec/parse/problems.js';
 import { messageOf } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { exportTree } from './export-tree.js';

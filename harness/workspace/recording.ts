@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
 import type { Change } from '../spec/changes.js';
-import { TURN_FILE, TURN_FILES_FOLDER } from '../spec/turns.js';
+import { TURN_FILE, TURN_FILES_FOLDER } from '../spec/resources/turns.js';
 
 export interface TurnToRecord {
   description: string;

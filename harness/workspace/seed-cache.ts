@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import type { Defect } from '../spec/check.js';
+import type { Defect } from '../model/check.js';
 import type { SetupCommand } from '../spec/schemas/commands.js';
 import { cacheFolder, circumstances, digestOf } from '../system/cache.js';
 import { readDisk, type Disk } from '../system/disk.js';

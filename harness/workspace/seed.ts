@@ -1,8 +1,8 @@
 import { constants, cpSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
-import type { Defect } from '../spec/check.js';
-import { badSpec, type Source } from '../spec/problems.js';
+import type { Defect } from '../model/check.js';
+import { badSpec, type Source } from '../spec/parse/problems.js';
 import type { SetupCommand } from '../spec/schemas/commands.js';
 import type { Seed } from '../spec/schemas/seed.js';
 import { describeEnd, exitCodeOf, runProcess, shell } from '../system/process.js';

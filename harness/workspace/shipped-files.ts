@@ -1,6 +1,6 @@
 import { accessSync, constants, lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { HARNESS_PATHS } from '../spec/workspace-layout.js';
+import { HARNESS_PATHS } from '../model/workspace-layout.js';
 import { withScratch } from '../system/scratch.js';
 import { createRepository, gitIn, splitPaths, type Git } from './git.js';
 

@@ -12,10 +12,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import { frontmatterOf } from '../spec/frontmatter.js';
-import { badSpec } from '../spec/problems.js';
-import type { Skill } from '../spec/skills.js';
-import { SKILL_CACHE_FOLDER, SKILLS_FOLDER } from '../spec/workspace-layout.js';
+import { frontmatterOf } from '../spec/parse/frontmatter.js';
+import { badSpec } from '../spec/parse/problems.js';
+import type { Skill } from '../spec/resources/skills.js';
+import { SKILL_CACHE_FOLDER, SKILLS_FOLDER } from '../model/workspace-layout.js';
 import { Abort } from '../system/abort.js';
 import { isInside, remove } from '../system/scratch.js';
 import { oneLine, slug } from '../system/text.js';

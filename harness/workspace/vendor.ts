@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { vendoredContextFile } from '../spec/context.js';
+import { vendoredContextFile } from '../spec/resources/context.js';
 import type { Spec } from '../spec/spec.js';
 import {
   CONTEXT_FOLDER,
@@ -9,7 +9,7 @@ import {
   VENDORED_CONTRACT,
   VENDORED_FAILURES,
   VENDORED_PRD,
-} from '../spec/workspace-layout.js';
+} from '../model/workspace-layout.js';
 import { remove } from '../system/scratch.js';
 
 export interface Extras {

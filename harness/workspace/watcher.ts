@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
-import { HARNESS_PATHS } from '../spec/workspace-layout.js';
+import { HARNESS_PATHS } from '../model/workspace-layout.js';
 import { fileDigest } from '../system/file-digest.js';
 import { unlessGone } from '../system/process-tree.js';
 import { shippedFiles } from './shipped-files.js';

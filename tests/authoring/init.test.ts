@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { withPlugin } from '../../harness/authoring/init/add-plugin.js';
 import { packageManagerOf } from '../../harness/authoring/package-manager.js';
 import { loadSpec } from '../../harness/spec/load.js';
-import { findPlaceholders } from '../../harness/spec/placeholders.js';
+import { findPlaceholders } from '../../harness/spec/lint/placeholders.js';
 import { contentsOf, emptyProject, NO_BROWSER } from '../support/new-user.js';
 import { Project, REPO, spec } from '../support/project.js';
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { USAGE } from '../../harness/cli/usage.js';
 import { loadSpec } from '../../harness/spec/load.js';
-import { skillFaults } from '../../harness/spec/skill-faults.js';
+import { skillFaults } from '../../harness/spec/lint/skill-faults.js';
 import { emptyProject, NO_BROWSER } from '../support/new-user.js';
 import { AUTHORING_PAGES, blocksOf, SKILLS, textOf } from '../support/pages.js';
 import { REPO } from '../support/project.js';

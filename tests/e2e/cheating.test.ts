@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { Audit } from '../../harness/loop/audit.js';
+import { Audit } from '../../harness/loop/agent/audit.js';
 import { commands, Project, shellAgent, spec } from '../support/project.js';
 
 test('a change to a protected path fails its test until it is undone', async () => {

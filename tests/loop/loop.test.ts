@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { EventLog } from '../../harness/loop/event-log.js';
+import { EventLog } from '../../harness/store/event-log.js';
 import { nextStep } from '../../harness/loop/next-step.js';
-import { stateOf } from '../../harness/report/replay-log.js';
+import { stateOf } from '../../harness/store/reduce.js';
 import { commands, isAlive, Project, shellAgent, spec } from '../support/project.js';
 
 const requiredFiles = ['a.txt', 'b.txt'];

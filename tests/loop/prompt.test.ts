@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { describeFailures } from '../../harness/loop/failure-list.js';
-import { failureHeading, holds, settle, type Outcome } from '../../harness/spec/check.js';
+import { describeFailures } from '../../harness/loop/prompts/failure-list.js';
+import { failureHeading, holds, settle, type Outcome } from '../../harness/model/check.js';
 
 const failure = (id: string, details: string): Outcome => ({
   id,

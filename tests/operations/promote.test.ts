@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { skillFaults } from '../../harness/spec/skill-faults.js';
+import { skillFaults } from '../../harness/spec/lint/skill-faults.js';
 import { exampleProject } from '../support/example.js';
 import { Project, shellAgent, spec } from '../support/project.js';
 

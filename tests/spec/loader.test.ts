@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { prepareJob } from '../../harness/loop/job.js';
+import { prepareJob } from '../../harness/job/prepare.js';
 import { loadFile, loadSpec } from '../../harness/spec/load.js';
 import { commandsSchema } from '../../harness/spec/schemas/commands.js';
 import { contractSchema } from '../../harness/spec/schemas/contract.js';
 import { skillsIndexSchema } from '../../harness/spec/schemas/skills-index.js';
 import { smokeSchema } from '../../harness/spec/schemas/smoke.js';
 import { staticSchema } from '../../harness/spec/schemas/static.js';
-import { forbiddenBy } from '../../harness/spec/shell-line.js';
+import { forbiddenBy } from '../../harness/spec/parse/shell-line.js';
 import { commands, Project, REPO, spec, type Files } from '../support/project.js';
 
 const HEAD = 'prd: prd.md\nseed: { path: seed }\n';

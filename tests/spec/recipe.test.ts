@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { prepareJob } from '../../harness/loop/job.js';
+import { prepareJob } from '../../harness/job/prepare.js';
 import { loadSpec } from '../../harness/spec/load.js';
-import type { Problem } from '../../harness/spec/problems.js';
-import { recordingFile } from '../../harness/spec/recordings.js';
-import { resolveSkills } from '../../harness/spec/skills.js';
+import type { Problem } from '../../harness/spec/parse/problems.js';
+import { recordingFile } from '../../harness/spec/resources/recordings.js';
+import { resolveSkills } from '../../harness/spec/resources/skills.js';
 import { commands, Project, type Files } from '../support/project.js';
 
 const RECIPE = '.harness/spec.yaml';

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { prepareJob } from '../../harness/loop/job.js';
+import { prepareJob } from '../../harness/job/prepare.js';
 import { Redactor } from '../../harness/system/redactor.js';
 import { cacheOnDisk } from '../../harness/tiers/commands/command-cache.js';
 import { runTiers } from '../../harness/tiers/index.js';

@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { listOnce } from '../../harness/tiers/listing-cache.js';
+import { listOnce } from '../../harness/tiers/user-tests/listing-cache.js';
 import { scanOnce } from '../../harness/tiers/static/secret-scan.js';
 import { Tree } from '../../harness/tiers/tree.js';
 import { Project, shellAgent, spec } from '../support/project.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { prepareJob } from '../../harness/loop/job.js';
+import { prepareJob } from '../../harness/job/prepare.js';
 import { judgedProject, scriptedJudge } from '../support/judged-app.js';
 import { keyFilesOf, localLedger } from '../support/ledger.js';
 import { filesHolding, PAY, payingApp, PAYS, PRESS_PAY } from '../support/paying-app.js';

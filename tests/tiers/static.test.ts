@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { evidenceOf } from '../../harness/spec/check.js';
+import { evidenceOf } from '../../harness/model/check.js';
 import { loadSpec } from '../../harness/spec/load.js';
 import { staticTier } from '../../harness/tiers/static/index.js';
 import { Tree } from '../../harness/tiers/tree.js';

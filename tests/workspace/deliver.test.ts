@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { deliver, deliveredDigests } from '../../harness/loop/deliver-step.js';
+import { deliver, deliveredDigests } from '../../harness/loop/steps/deliver.js';
 import { loadSpec } from '../../harness/spec/load.js';
 import { Redactor } from '../../harness/system/redactor.js';
 import { History } from '../../harness/workspace/history.js';

@@ -1,6 +1,6 @@
 import { client, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
 import type { ClientContext, NewSessionRequest, Stream } from '@agentclientprotocol/sdk';
-import { UNKNOWN_USAGE, type Usage } from '../../spec/usage.js';
+import { UNKNOWN_USAGE, type Usage } from '../../model/usage.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import type { AgentSession, Turn } from '../agent.js';
 import { describeError, loginOrQuotaAbort } from './errors.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { UNKNOWN_USAGE, type Usage } from '../../spec/usage.js';
+import { UNKNOWN_USAGE, type Usage } from '../../model/usage.js';
 
 const tokens = z.number().nonnegative();
 

@@ -1,4 +1,4 @@
-import type { Problem } from '../../spec/problems.js';
+import type { Problem } from '../../spec/parse/problems.js';
 import type { Environment } from '../../system/environment.js';
 import { readEnvFiles } from './environment.js';
 import type { Tree } from './files.js';

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
-import type { Problem } from '../../spec/problems.js';
-import { readText } from '../../spec/read-text.js';
+import type { Problem } from '../../spec/parse/problems.js';
+import { readText } from '../../spec/parse/read-text.js';
 import { messageOf } from '../../system/abort.js';
 import { isInside } from '../../system/scratch.js';
 import { sha256, type Tree } from './files.js';

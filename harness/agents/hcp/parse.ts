@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { nearest } from '../../spec/fields.js';
+import { nearest } from '../../spec/parse/fields.js';
 import { keyName, type Complain, type KeyPath } from './toml.js';
 
 const KINDS: Record<string, string> = {

@@ -1,4 +1,4 @@
-import { nearest } from '../../spec/fields.js';
+import { nearest } from '../../spec/parse/fields.js';
 import type { Wishes } from './target.js';
 
 /** The APIs that Pi 1.10 has a client for. */

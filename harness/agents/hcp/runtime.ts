@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { badSpec, type Problem } from '../../spec/problems.js';
+import { badSpec, type Problem } from '../../spec/parse/problems.js';
 import type { HcpAgentConfig } from '../../spec/schemas/agent.js';
 import type { Environment } from '../../system/environment.js';
 import { Redactor } from '../../system/redactor.js';

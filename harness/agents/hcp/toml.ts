@@ -1,6 +1,6 @@
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
-import type { Problem } from '../../spec/problems.js';
-import { readText } from '../../spec/read-text.js';
+import type { Problem } from '../../spec/parse/problems.js';
+import { readText } from '../../spec/parse/read-text.js';
 
 export type KeyPath = PropertyKey[];
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { UNKNOWN_USAGE, type Usage } from '../../spec/usage.js';
+import { UNKNOWN_USAGE, type Usage } from '../../model/usage.js';
 import type { AgentSession } from '../agent.js';
 import { amount, ifValid, parserOf, sessionId, since, type Fact, type Parser } from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';

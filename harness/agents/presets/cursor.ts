@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { UNKNOWN_USAGE } from '../../spec/usage.js';
+import { UNKNOWN_USAGE } from '../../model/usage.js';
 import type { Turn } from '../agent.js';
 import { anyOf, option, type Preset } from './preset.js';
 import { amount, ifValid, jsonOf, parserOf, sessionId, type Fact, type Parser } from './stream.js';

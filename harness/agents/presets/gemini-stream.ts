@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { UNKNOWN_USAGE } from '../../spec/usage.js';
+import { UNKNOWN_USAGE } from '../../model/usage.js';
 import { amount, ifValid, parserOf, sessionId, type Fact, type Parser } from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Usage } from '../../spec/usage.js';
+import type { Usage } from '../../model/usage.js';
 import { amount, ifValid, parserOf, sessionId, sum, type Fact, type Parser } from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Usage } from '../../spec/usage.js';
+import type { Usage } from '../../model/usage.js';
 import type { AgentEvent } from '../agent.js';
 
 /** An error of the CLI's own, never one of a tool that it ran. */

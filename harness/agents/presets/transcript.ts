@@ -1,4 +1,4 @@
-import { UNKNOWN_USAGE, type Usage } from '../../spec/usage.js';
+import { UNKNOWN_USAGE, type Usage } from '../../model/usage.js';
 import { oneLine } from '../../system/text.js';
 import type { Turn } from '../agent.js';
 import { refusalOf } from './refusal.js';

@@ -1,5 +1,5 @@
-import { prepareJob } from '../../loop/job.js';
-import { narrowed } from '../../loop/scope.js';
+import { prepareJob } from '../../job/prepare.js';
+import { narrowed } from '../../job/narrow-spec.js';
 import { loadSpec } from '../../spec/load.js';
 import { Abort } from '../../system/abort.js';
 import { count } from '../../system/text.js';

@@ -1,8 +1,8 @@
-import { agentOf, requireAgent } from '../../loop/agent-setup.js';
-import { agentEnvironment, checksEnvironment, redactorFor } from '../../loop/environments.js';
-import type { JobOptions } from '../../loop/job.js';
-import { LoneAgent } from '../../loop/lone-agent.js';
-import { hasJudge, isCurrent, loadRecordings } from '../../spec/recordings.js';
+import { agentOf, requireAgent } from '../../loop/agent/create.js';
+import { agentEnvironment, checksEnvironment, redactorFor } from '../../job/environments.js';
+import type { JobOptions } from '../../job/prepare.js';
+import { LoneAgent } from '../../operations/run-agent.js';
+import { hasJudge, isCurrent, loadRecordings } from '../../spec/resources/recordings.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
 import type { ChainValidation } from '../../spec/schemas/chain.js';
 import { chainOf } from '../../spec/signer.js';

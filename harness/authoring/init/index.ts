@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
-import { readManifest } from '../../spec/manifest.js';
+import { readManifest } from '../../spec/resources/manifest.js';
 import type { Preset } from '../../spec/schemas/agent.js';
 import { withoutProjectPackages, type Environment } from '../../system/environment.js';
 import { findChromium } from '../../tiers/routes/chromium.js';

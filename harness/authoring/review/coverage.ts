@@ -1,4 +1,4 @@
-import { hasJudge } from '../../spec/recordings.js';
+import { hasJudge } from '../../spec/resources/recordings.js';
 import type { ListedSpec } from '../../spec/spec.js';
 import { count } from '../../system/text.js';
 import { findingsOf, type Finding } from './finding.js';

@@ -1,7 +1,7 @@
-import { planFinalChecks } from '../../loop/checks/plan.js';
-import type { Job } from '../../loop/job.js';
-import { jobOnSave } from '../../loop/on-save.js';
-import type { Check } from '../../spec/check.js';
+import { planFinalChecks } from '../../job/final-checks.js';
+import type { Job } from '../../job/prepare.js';
+import { jobOnSave } from '../../job/watch-job.js';
+import type { Check } from '../../model/check.js';
 
 /** The checks that no experiment can run: they need a judge, a real ledger, or an agent's change. */
 export function checksLeftOut(job: Job): Check[] {

@@ -1,6 +1,6 @@
-import type { Job } from '../../loop/job.js';
+import type { Job } from '../../job/prepare.js';
 import type { Verdict } from '../../report/verdict.js';
-import { evidenceOf, failed, holds } from '../../spec/check.js';
+import { evidenceOf, failed, holds } from '../../model/check.js';
 import { cleanRoomSetup } from '../../spec/spec.js';
 import { clip, count, indent } from '../../system/text.js';
 import { copyFolder } from '../../workspace/seed.js';

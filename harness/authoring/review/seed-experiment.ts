@@ -1,11 +1,11 @@
 import path from 'node:path';
-import type { Job } from '../../loop/job.js';
+import type { Job } from '../../job/prepare.js';
 import { splitProtected } from '../../spec/changes.js';
-import { failed, holds, type Outcome } from '../../spec/check.js';
-import { isGlob, pathMatcher } from '../../spec/path-pattern.js';
+import { failed, holds, type Outcome } from '../../model/check.js';
+import { isGlob, pathMatcher } from '../../spec/parse/path-pattern.js';
 import { sourceOfKey, type Spec } from '../../spec/spec.js';
 import { seedFolder } from '../../spec/withheld.js';
-import { NOTES_FILE } from '../../spec/workspace-layout.js';
+import { NOTES_FILE } from '../../model/workspace-layout.js';
 import { fileDigest } from '../../system/file-digest.js';
 import { seedWorkspace } from '../../workspace/seed.js';
 import type { Bench } from './bench.js';

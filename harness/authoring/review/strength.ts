@@ -1,4 +1,4 @@
-import { hasJudge } from '../../spec/recordings.js';
+import { hasJudge } from '../../spec/resources/recordings.js';
 import { sourceOfKey, type ListedSpec } from '../../spec/spec.js';
 import { findingsOf, type Finding } from './finding.js';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Job } from '../../loop/job.js';
-import { skillFaults } from '../../spec/skill-faults.js';
+import type { Job } from '../../job/prepare.js';
+import { skillFaults } from '../../spec/lint/skill-faults.js';
 import { cleanRoomSetup, sourceOfKey } from '../../spec/spec.js';
 import { count, firstFew } from '../../system/text.js';
 import { findingsOf, type Finding } from './finding.js';

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { diffLines } from 'diff';
-import { evidenceOf, type Outcome } from '../../spec/check.js';
+import { evidenceOf, type Outcome } from '../../model/check.js';
 import { isDependencyFile, isTestFile, toolOf } from '../../workspace/test-setup/file-kinds.js';
 import type { Comparison, TestSetupChange } from '../../workspace/test-setup/index.js';
 import { hasPlaceholderScript } from '../../workspace/test-setup/mixed-files.js';
-import type { Run } from '../run.js';
+import type { Run } from '../context.js';
 import type { StartingTree } from './starting-tree.js';
 
 /** With these, one test file can stop the tests of other files. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Changes } from '../../spec/changes.js';
-import { outcomeOf, type Outcome } from '../../spec/check.js';
+import { outcomeOf, type Outcome } from '../../model/check.js';
 import { cleanRoomSetup } from '../../spec/spec.js';
 import { infrastructure } from '../../system/abort.js';
 import { withScratch } from '../../system/scratch.js';
@@ -10,9 +10,9 @@ import { slug } from '../../system/text.js';
 import { runTiers } from '../../tiers/index.js';
 import type { TierContext } from '../../tiers/tier.js';
 import { runPreflight } from '../../workspace/seed.js';
-import { bringCarried } from '../carried.js';
-import { putWorkspaceBack, setWorkspaceAside } from '../run-directory.js';
-import type { Run } from '../run.js';
+import { bringCarried } from '../files/carry-files.js';
+import { putWorkspaceBack, setWorkspaceAside } from '../../job/run-directory.js';
+import type { Run } from '../context.js';
 
 /** The id under which a checkout's failed set-up is reported. */
 export const SETUP_ID = 'preflight';

@@ -6,15 +6,15 @@ import {
   outcomeOf,
   type Defect,
   type Outcome,
-} from '../../spec/check.js';
-import type { TestChange } from '../../spec/results.js';
-import { NOTES_FILE, TEST_CHANGES_FILE } from '../../spec/workspace-layout.js';
+} from '../../model/check.js';
+import type { TestChange } from '../../model/results.js';
+import { NOTES_FILE, TEST_CHANGES_FILE } from '../../model/workspace-layout.js';
 import { clip, firstFew, firstLines, indent, plain } from '../../system/text.js';
 import { testSetupChanges, type TestSetupChange } from '../../workspace/test-setup/index.js';
-import { readAgentNote } from '../agent-note.js';
-import { forAgent } from '../conceal.js';
-import { usersFiles } from '../edits.js';
-import type { Run } from '../run.js';
+import { readAgentNote } from '../agent/note.js';
+import { forAgent } from '../prompts/hide-checks.js';
+import { usersFiles } from '../files/user-edits.js';
+import type { Run } from '../context.js';
 import { excusedChanges, withoutFirstSetup } from './allowed-test-changes.js';
 import { runCommandsOn, type Subject } from './fresh-checkout.js';
 import type { StartingTree } from './starting-tree.js';

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { UNPROVEN, proofReportOf } from '../../report/proof.js';
-import type { Attempt, RunState } from '../../report/state.js';
+import type { Attempt, RunState } from '../../store/state.js';
 import type { Change } from '../../spec/changes.js';
-import { checkId, outcomeOf, PROOF_ID, type Defect, type Outcome } from '../../spec/check.js';
-import type { Proof } from '../../spec/results.js';
-import { NOTES_FILE } from '../../spec/workspace-layout.js';
+import { checkId, outcomeOf, PROOF_ID, type Defect, type Outcome } from '../../model/check.js';
+import type { Proof } from '../../model/results.js';
+import { NOTES_FILE } from '../../model/workspace-layout.js';
 import { indent } from '../../system/text.js';
 import { isLockfile } from '../../tiers/commands/footprint.js';
-import type { Run } from '../run.js';
+import type { Run } from '../context.js';
 import type { StartingTree } from './starting-tree.js';
 
 /** Decides whether checks that all pass show that the work was done. */

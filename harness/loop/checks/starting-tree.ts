@@ -1,13 +1,13 @@
 import type { Change } from '../../spec/changes.js';
-import { failed, holds, type Outcome, type TierName } from '../../spec/check.js';
+import { failed, holds, type Outcome, type TierName } from '../../model/check.js';
 import { chainOf } from '../../spec/signer.js';
 import { cleanRoomSetup } from '../../spec/spec.js';
-import { NOTES_FILE } from '../../spec/workspace-layout.js';
+import { NOTES_FILE } from '../../model/workspace-layout.js';
 import { INSTALL_ID } from '../../tiers/commands/index.js';
 import type { Replacement } from '../../workspace/history.js';
 import { isDependencyFile } from '../../workspace/test-setup/file-kinds.js';
 import { testSetupChanges, type TestSetupChange } from '../../workspace/test-setup/index.js';
-import type { Run } from '../run.js';
+import type { Run } from '../context.js';
 import { runCommandsOn, SETUP_ID, withFreshCheckout, type Subject } from './fresh-checkout.js';
 
 /** A failed set-up says nothing of the code, and neither do the agent's notes. */

@@ -1,7 +1,7 @@
-import type { Attachment, Outcome } from '../../spec/check.js';
-import type { AssertionResult, ChainResult } from '../../spec/results.js';
+import type { Attachment, Outcome } from '../../model/check.js';
+import type { AssertionResult, ChainResult } from '../../model/results.js';
 import { count } from '../../system/text.js';
-import type { EventOf } from '../events.js';
+import type { EventOf } from '../../store/events.js';
 import { diffView } from './diff.js';
 import type { Exhibits } from './exhibits.js';
 import { evidenceAnchor, hasEvidence, LOOKS } from './grid.js';

@@ -1,7 +1,7 @@
-import { failed, holds, type Outcome } from '../../spec/check.js';
+import { failed, holds, type Outcome } from '../../model/check.js';
 import { count } from '../../system/text.js';
-import type { EventOf } from '../events.js';
-import type { RunState } from '../state.js';
+import type { EventOf } from '../../store/events.js';
+import type { RunState } from '../../store/state.js';
 import { markup, type Content, type Markup } from './markup.js';
 import { fold, table, type Tone } from './page.js';
 

@@ -1,6 +1,6 @@
-import { describeCost, totalTokens } from '../../spec/usage.js';
+import { describeCost, totalTokens } from '../../model/usage.js';
 import { count, duration, oneLine } from '../../system/text.js';
-import { EXIT_CODES } from '../events.js';
+import { EXIT_CODES } from '../../store/events.js';
 import type { MatrixSummary } from '../matrix-summary.js';
 import { figuresOf } from '../matrix-text.js';
 import { HEADLINES } from '../reason.js';

@@ -1,11 +1,11 @@
-import { failed, holds } from '../../spec/check.js';
+import { failed, holds } from '../../model/check.js';
 import { count, duration, oneLine } from '../../system/text.js';
 import { describeChain } from '../chain.js';
-import { EXIT_CODES } from '../events.js';
+import { EXIT_CODES } from '../../store/events.js';
 import { nextCommand } from '../next-command.js';
 import { HEADLINES, reasonOf } from '../reason.js';
 import type { Report } from '../report.js';
-import type { RunState } from '../state.js';
+import type { RunState } from '../../store/state.js';
 import type { Exhibits } from './exhibits.js';
 import { evidenceAnchor, grid } from './grid.js';
 import { markup, type Content } from './markup.js';

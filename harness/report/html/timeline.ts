@@ -1,8 +1,8 @@
-import { holds } from '../../spec/check.js';
-import { describeCost, totalUsage, type Usage } from '../../spec/usage.js';
+import { holds } from '../../model/check.js';
+import { describeCost, totalUsage, type Usage } from '../../model/usage.js';
 import { count, duration } from '../../system/text.js';
-import type { EventOf } from '../events.js';
-import { EDIT_TITLES, type Attempt, type RunState } from '../state.js';
+import type { EventOf } from '../../store/events.js';
+import { EDIT_TITLES, type Attempt, type RunState } from '../../store/state.js';
 import { diffView } from './diff.js';
 import { roundEvidence } from './evidence.js';
 import type { Exhibits } from './exhibits.js';

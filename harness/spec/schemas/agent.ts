@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { choice, flag, milliseconds, mistake, section, text, verbatim } from '../fields.js';
-import { projectPath } from '../project-paths.js';
+import { choice, flag, milliseconds, mistake, section, text, verbatim } from '../parse/fields.js';
+import { projectPath } from '../parse/project-paths.js';
 
 export const PRESETS = ['cursor', 'claude', 'codex', 'gemini', 'opencode'] as const;
 export type Preset = (typeof PRESETS)[number];

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { entry, list, mistake, regularExpression, text, workspacePath } from '../fields.js';
-import { hiddenKeys } from '../hidden.js';
+import { entry, list, mistake, regularExpression, text, workspacePath } from '../parse/fields.js';
+import { hiddenKeys } from '../parse/hidden.js';
 
 export const RISKS = ['low', 'medium', 'high', 'critical'] as const;
 export type Risk = (typeof RISKS)[number];

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { milliseconds, numeric, positiveInteger, section } from '../fields.js';
+import { milliseconds, numeric, positiveInteger, section } from '../parse/fields.js';
 
 export const budgetSchema = section({
   tokens: positiveInteger.optional().describe('Input and output tokens together.'),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { choice, flag, list, milliseconds, mistake, numeric, section, text } from '../fields.js';
+import { choice, flag, list, milliseconds, mistake, numeric, section, text } from '../parse/fields.js';
 import { setupCommandSchema } from './commands.js';
 
 export const DEFAULT_OPERATOR_KEY_VARIABLE = 'HEDERA_OPERATOR_KEY';

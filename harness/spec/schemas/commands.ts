@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { entry, flag, list, milliseconds, section, shorthand, text, verbatim, workspacePath } from '../fields.js';
-import { hiddenKeys } from '../hidden.js';
+import { entry, flag, list, milliseconds, section, shorthand, text, verbatim, workspacePath } from '../parse/fields.js';
+import { hiddenKeys } from '../parse/hidden.js';
 
 /** The command that all later ones need. */
 export const INSTALL = 'install';

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { list, mistake, section, text, workspacePath } from '../fields.js';
-import { LOCKFILES, managerName } from '../package-managers.js';
+import { list, mistake, section, text, workspacePath } from '../parse/fields.js';
+import { LOCKFILES, managerName } from '../resources/package-managers.js';
 
 const packageManager = text.transform((value, context) =>
   Object.hasOwn(LOCKFILES, managerName(value))

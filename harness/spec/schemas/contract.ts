@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { choice, entry, flag, list, positiveInteger, section, text, verbatim } from '../fields.js';
-import { hiddenKeys } from '../hidden.js';
+import { choice, entry, flag, list, positiveInteger, section, text, verbatim } from '../parse/fields.js';
+import { hiddenKeys } from '../parse/hidden.js';
 import { ledgerSchema } from './ledger.js';
 import { SEVERITIES } from './semantic.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { mistake, nearest, numeric, regularExpression, section, text } from '../fields.js';
+import { mistake, nearest, numeric, regularExpression, section, text } from '../parse/fields.js';
 import { entityId } from './chain.js';
 import { TRANSACTION_TYPES } from './transaction-types.js';
 

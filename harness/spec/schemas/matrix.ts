@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { list, mistake, numeric, OTHER_FORMS, positiveInteger, section, shorthand, text } from '../fields.js';
+import { list, mistake, numeric, OTHER_FORMS, positiveInteger, section, shorthand, text } from '../parse/fields.js';
 import { agentSchema, type AgentConfig } from './agent.js';
 
 export const MAX_TRIALS = 1000;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { choice, flag, list, OTHER_FORMS, positiveInteger, section, text, workspacePath } from '../fields.js';
+import { choice, flag, list, OTHER_FORMS, positiveInteger, section, text, workspacePath } from '../parse/fields.js';
 
 export const outputSchema = section({
   maxFiles: positiveInteger.optional().describe('The most files.'),

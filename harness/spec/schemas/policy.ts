@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { flag, positiveInteger, section } from '../fields.js';
+import { flag, positiveInteger, section } from '../parse/fields.js';
 import { agentSchema, type AgentConfig } from './agent.js';
 
 /** The spec's keys that steer the loop. */

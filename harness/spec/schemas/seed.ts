@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { flag, list, mistake, section, text, workspacePath } from '../fields.js';
-import { projectPath, resolveExisting } from '../project-paths.js';
+import { flag, list, mistake, section, text, workspacePath } from '../parse/fields.js';
+import { projectPath, resolveExisting } from '../parse/project-paths.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
 
 export interface Seed {

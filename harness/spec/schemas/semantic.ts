@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { z } from 'zod';
-import { choice, flag, list, section, text } from '../fields.js';
+import { choice, flag, list, section, text } from '../parse/fields.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
 
 export const SEVERITIES = ['critical', 'major', 'minor'] as const;

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { entry, list, section, text, verbatim } from '../fields.js';
+import { entry, list, section, text, verbatim } from '../parse/fields.js';
 import { gitRef } from './seed.js';
 
 const word = text.transform((value) => value.trim());

@@ -10,8 +10,8 @@ import {
   text,
   verbatim,
   workspacePath,
-} from '../fields.js';
-import { hiddenKeys } from '../hidden.js';
+} from '../parse/fields.js';
+import { hiddenKeys } from '../parse/hidden.js';
 
 const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '[::1]'];
 

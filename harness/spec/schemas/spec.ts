@@ -11,9 +11,9 @@ import {
   text,
   verbatim,
   workspacePath,
-} from '../fields.js';
-import { hiddenKeys, type Hideable } from '../hidden.js';
-import { projectPath } from '../project-paths.js';
+} from '../parse/fields.js';
+import { hiddenKeys, type Hideable } from '../parse/hidden.js';
+import { projectPath } from '../parse/project-paths.js';
 import { agentSchema, PRESETS, type AgentConfig, type Preset } from './agent.js';
 import { reviewSchema, RISKS, type Review, type Risk } from './boundaries.js';
 import { budgetSchema, type Budget } from './budget.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { entry, list, regularExpression, section, shorthand, text, verbatim, workspacePath } from '../fields.js';
-import { hiddenKeys } from '../hidden.js';
+import { entry, list, regularExpression, section, shorthand, text, verbatim, workspacePath } from '../parse/fields.js';
+import { hiddenKeys } from '../parse/hidden.js';
 
 export const secretScanSchema = section({
   failOnFiles: list(workspacePath).describe('Paths that must not be on disk.'),

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { checkId, failed, notRun, outcomeOf, type Check, type Outcome } from '../../spec/check.js';
+import { checkId, failed, notRun, outcomeOf, type Check, type Outcome } from '../../model/check.js';
 import type { SetupCommand } from '../../spec/schemas/commands.js';
 import { chainOf } from '../../spec/signer.js';
 import { sourceOfKey, type Spec } from '../../spec/spec.js';

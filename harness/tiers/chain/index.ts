@@ -1,6 +1,6 @@
-import { checkId, notRun, type Check, type Outcome } from '../../spec/check.js';
-import { hiding } from '../../spec/hidden.js';
-import type { ChainResult } from '../../spec/results.js';
+import { checkId, notRun, type Check, type Outcome } from '../../model/check.js';
+import { hiding } from '../../spec/parse/hidden.js';
+import type { ChainResult } from '../../model/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import { signedAssertions } from '../../spec/signer.js';
 import type { Tier, TierResult } from '../tier.js';

@@ -1,4 +1,4 @@
-import type { AssertionResult, ChainResult } from '../../spec/results.js';
+import type { AssertionResult, ChainResult } from '../../model/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import type { Redactor } from '../../system/redactor.js';
 import { firstLines, oneLine } from '../../system/text.js';

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { LOCKFILES } from '../../spec/package-managers.js';
-import { isGlob, pathMatcher } from '../../spec/path-pattern.js';
+import { LOCKFILES } from '../../spec/resources/package-managers.js';
+import { isGlob, pathMatcher } from '../../spec/parse/path-pattern.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
 import { digestOf } from '../../system/cache.js';
 import type { Disk } from '../../system/disk.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { checkId, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../spec/check.js';
-import { hiding } from '../../spec/hidden.js';
-import type { CommandResult } from '../../spec/results.js';
+import { checkId, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
+import { hiding } from '../../spec/parse/hidden.js';
+import type { CommandResult } from '../../model/results.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
 import { withoutSecrets, type Environment } from '../../system/environment.js';
 import { describeEnd, exitCodeOf, runProcess, shell, type ProcessResult } from '../../system/process.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { commandsOf } from '../../spec/shell-line.js';
+import { commandsOf } from '../../spec/parse/shell-line.js';
 import { unlessGone } from '../../system/process-tree.js';
 
 const FETCHES_PACKAGES =

@@ -1,4 +1,4 @@
-import { commandsOf } from '../../spec/shell-line.js';
+import { commandsOf } from '../../spec/parse/shell-line.js';
 import { infrastructure } from '../../system/abort.js';
 import { exitCodeOf, runProcess, type ProcessResult } from '../../system/process.js';
 import type { TierContext } from '../tier.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import { pathMatcher } from '../../spec/path-pattern.js';
+import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
 import { circumstances, digestOf } from '../../system/cache.js';
 import type { Disk } from '../../system/disk.js';

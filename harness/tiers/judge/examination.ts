@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Page } from '@playwright/test';
-import type { Verification } from '../../spec/results.js';
+import type { Verification } from '../../model/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import { messageOf } from '../../system/abort.js';
 import { clip, plain, slug } from '../../system/text.js';

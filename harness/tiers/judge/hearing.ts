@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import type { AssertionResult } from '../../spec/results.js';
+import type { AssertionResult } from '../../model/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import { Abort, messageOf } from '../../system/abort.js';
 import { clip, plain } from '../../system/text.js';

@@ -1,5 +1,5 @@
-import { checkId, type Outcome } from '../../spec/check.js';
-import type { AssertionResult } from '../../spec/results.js';
+import { checkId, type Outcome } from '../../model/check.js';
+import type { AssertionResult } from '../../model/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import type { Semantic } from '../../spec/schemas/semantic.js';
 

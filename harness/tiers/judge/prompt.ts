@@ -1,7 +1,7 @@
 import type { Assertion } from '../../spec/schemas/contract.js';
 import { getsWallet, signedAssertions } from '../../spec/signer.js';
 import type { Spec } from '../../spec/spec.js';
-import { fillTemplate } from '../../spec/templates.js';
+import { fillTemplate } from '../../spec/resources/templates.js';
 import { clip, indent, oneLine } from '../../system/text.js';
 import type { TierContext } from '../tier.js';
 import { describeSigner } from './signer.js';

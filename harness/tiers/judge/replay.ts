@@ -1,8 +1,8 @@
 import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { badSpec } from '../../spec/problems.js';
-import { recordingFile } from '../../spec/recordings.js';
+import { badSpec } from '../../spec/parse/problems.js';
+import { recordingFile } from '../../spec/resources/recordings.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import { getsWallet } from '../../spec/signer.js';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import type { BrowserContext, Page } from '@playwright/test';
-import type { Defect } from '../../spec/check.js';
+import type { Defect } from '../../model/check.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import { getsWallet } from '../../spec/signer.js';
 import { infrastructure } from '../../system/abort.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { z } from 'zod';
-import type { Defect } from '../../spec/check.js';
+import type { Defect } from '../../model/check.js';
 import { count, firstLines, indent, oneLine } from '../../system/text.js';
 import type { Tab } from './tab.js';
 

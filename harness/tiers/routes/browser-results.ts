@@ -1,13 +1,13 @@
-import type { Attachment, Defect, Outcome } from '../../spec/check.js';
-import type { RouteResult } from '../../spec/results.js';
+import type { Attachment, Defect, Outcome } from '../../model/check.js';
+import type { RouteResult } from '../../model/results.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import { hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import { plain } from '../../system/text.js';
 import { browserExposure } from '../chain/exposure.js';
-import { importsApp } from '../test-imports/redirect.js';
+import { importsApp } from '../user-tests/imports/redirect.js';
 import type { TierContext } from '../tier.js';
-import { UserTests, type UserTestResult } from '../user-tests.js';
+import { UserTests, type UserTestResult } from '../user-tests/index.js';
 import { findChromium } from './chromium.js';
 import type { DevServer } from './dev-server.js';
 import type { App } from './lane.js';

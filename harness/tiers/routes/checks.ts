@@ -1,5 +1,5 @@
-import { checkId, type Check } from '../../spec/check.js';
-import { hiding } from '../../spec/hidden.js';
+import { checkId, type Check } from '../../model/check.js';
+import { hiding } from '../../spec/parse/hidden.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 
 export const SERVER_ID = 'playwright:server';

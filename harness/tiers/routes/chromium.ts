@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Browser, Page } from '@playwright/test';
 import which from 'which';
-import type { Problem } from '../../spec/problems.js';
-import { badSpec } from '../../spec/problems.js';
+import type { Problem } from '../../spec/parse/problems.js';
+import { badSpec } from '../../spec/parse/problems.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import { infrastructure, messageOf } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';

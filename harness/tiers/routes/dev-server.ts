@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { failed, type Defect, type Outcome } from '../../spec/check.js';
-import { describeSource } from '../../spec/problems.js';
+import { failed, type Defect, type Outcome } from '../../model/check.js';
+import { describeSource } from '../../spec/parse/problems.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import { hasHiddenVisits } from '../../spec/spec.js';
 import { infrastructure, type Abort } from '../../system/abort.js';

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { Attachment } from '../../spec/check.js';
-import type { RouteResult } from '../../spec/results.js';
+import type { Attachment } from '../../model/check.js';
+import type { RouteResult } from '../../model/results.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import { showsKey } from '../chain/exposure.js';
 import type { TierContext } from '../tier.js';

@@ -1,5 +1,5 @@
-import { notRun, outcomeOf, type Defect, type Outcome } from '../../spec/check.js';
-import type { RouteResult } from '../../spec/results.js';
+import { notRun, outcomeOf, type Defect, type Outcome } from '../../model/check.js';
+import type { RouteResult } from '../../model/results.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 import { count, firstLines, oneLine } from '../../system/text.js';
 import { routeChecks, type RouteCheck } from './checks.js';

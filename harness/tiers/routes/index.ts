@@ -1,4 +1,4 @@
-import { failed, holds, outcomeOf, settle, type Check, type Outcome } from '../../spec/check.js';
+import { failed, holds, outcomeOf, settle, type Check, type Outcome } from '../../model/check.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import type { ListedSpec } from '../../spec/spec.js';
 import type { Shared, Tier, TierContext, TierResult } from '../tier.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pathMatcher } from '../../spec/path-pattern.js';
+import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import type { TierContext } from '../tier.js';
 import { isInstalled, workspaceDisk } from '../workspace-disk.js';

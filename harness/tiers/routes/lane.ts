@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { failed, notRun, outcomeOf, type Defect, type Outcome } from '../../spec/check.js';
-import type { RouteResult } from '../../spec/results.js';
+import { failed, notRun, outcomeOf, type Defect, type Outcome } from '../../model/check.js';
+import type { RouteResult } from '../../model/results.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 import { infrastructure, messageOf } from '../../system/abort.js';
 import { plain, slug } from '../../system/text.js';

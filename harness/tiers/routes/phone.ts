@@ -1,4 +1,4 @@
-import type { Defect } from '../../spec/check.js';
+import type { Defect } from '../../model/check.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 import { firstLines } from '../../system/text.js';
 import { PHONE } from './checks.js';

@@ -7,9 +7,9 @@ import { testFiles } from '../../spec/spec.js';
 import { without } from '../../system/environment.js';
 import { describeEnd, runProcess } from '../../system/process.js';
 import { withScratch } from '../../system/scratch.js';
-import { workspaceVariables } from '../test-imports/environment.js';
+import { workspaceVariables } from '../user-tests/imports/environment.js';
 import type { Host } from '../tier.js';
-import { listingOf, type Listing, type ScannedSpec } from '../user-tests.js';
+import { listingOf, type Listing, type ScannedSpec } from '../user-tests/index.js';
 import { JOB_VARIABLE, type PlaywrightJob } from './playwright-job.js';
 
 const CONFIG = fileURLToPath(new URL('../../../playwright.config.js', import.meta.url));

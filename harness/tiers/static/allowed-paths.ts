@@ -1,5 +1,5 @@
 import { allowedMatcher } from '../../spec/changes.js';
-import type { Defect } from '../../spec/check.js';
+import type { Defect } from '../../model/check.js';
 import type { Spec } from '../../spec/spec.js';
 import { firstLines } from '../../system/text.js';
 import type { StaticCheck } from './static-check.js';

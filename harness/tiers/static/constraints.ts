@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { checkId, type Defect } from '../../spec/check.js';
-import { LOCKFILES, managerName } from '../../spec/package-managers.js';
+import { checkId, type Defect } from '../../model/check.js';
+import { LOCKFILES, managerName } from '../../spec/resources/package-managers.js';
 import type { Spec } from '../../spec/spec.js';
 import type { Tree } from '../tree.js';
 import { mustExist, mustNotExist } from './files.js';

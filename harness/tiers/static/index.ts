@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { outcomeOf, type Check } from '../../spec/check.js';
+import { outcomeOf, type Check } from '../../model/check.js';
 import type { Spec } from '../../spec/spec.js';
 import { withheldMatcher } from '../../spec/withheld.js';
 import type { Tier, TierResult } from '../tier.js';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as jsonc from 'jsonc-parser';
-import { checkId, type Defect } from '../../spec/check.js';
-import { hiding } from '../../spec/hidden.js';
+import { checkId, type Defect } from '../../model/check.js';
+import { hiding } from '../../spec/parse/hidden.js';
 import type { StaticRules } from '../../spec/schemas/static.js';
 import type { Spec } from '../../spec/spec.js';
 import { oneLine } from '../../system/text.js';

@@ -1,10 +1,10 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import path from 'node:path';
-import { checkId, type Defect } from '../../spec/check.js';
-import { pathMatcher } from '../../spec/path-pattern.js';
+import { checkId, type Defect } from '../../model/check.js';
+import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import type { OutputPolicy } from '../../spec/schemas/output.js';
 import type { Spec } from '../../spec/spec.js';
-import { NOTES_FILE, requiresNotes } from '../../spec/workspace-layout.js';
+import { NOTES_FILE, requiresNotes } from '../../model/workspace-layout.js';
 import { isInside } from '../../system/scratch.js';
 import { firstLines } from '../../system/text.js';
 import type { Tree } from '../tree.js';

@@ -1,8 +1,8 @@
 import { closeSync, lstatSync, openSync, readSync } from 'node:fs';
 import path from 'node:path';
 import vm from 'node:vm';
-import { pathMatcher } from '../../spec/path-pattern.js';
-import { badSpec } from '../../spec/problems.js';
+import { pathMatcher } from '../../spec/parse/path-pattern.js';
+import { badSpec } from '../../spec/parse/problems.js';
 import type { SecretScan } from '../../spec/schemas/static.js';
 import type { Redactor } from '../../system/redactor.js';
 import type { Tree } from '../tree.js';

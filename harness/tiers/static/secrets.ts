@@ -1,6 +1,6 @@
-import { checkId, type Defect } from '../../spec/check.js';
-import { hiding } from '../../spec/hidden.js';
-import { pathMatcher } from '../../spec/path-pattern.js';
+import { checkId, type Defect } from '../../model/check.js';
+import { hiding } from '../../spec/parse/hidden.js';
+import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import type { Spec } from '../../spec/spec.js';
 import { firstLines } from '../../system/text.js';
 import type { Tree } from '../tree.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Defect } from '../../spec/check.js';
-import { SKILL_ID, skillFaults } from '../../spec/skill-faults.js';
+import type { Defect } from '../../model/check.js';
+import { SKILL_ID, skillFaults } from '../../spec/lint/skill-faults.js';
 import type { Spec } from '../../spec/spec.js';
 import { firstLines } from '../../system/text.js';
 import { deliverable } from './output-policy.js';

@@ -1,5 +1,5 @@
 import type { Changes } from '../../spec/changes.js';
-import type { Check, Defect } from '../../spec/check.js';
+import type { Check, Defect } from '../../model/check.js';
 import type { Tree } from '../tree.js';
 
 export interface StaticCheck extends Omit<Check, 'tier'> {

@@ -1,5 +1,5 @@
-import { checkId, type Defect } from '../../spec/check.js';
-import { hiding } from '../../spec/hidden.js';
+import { checkId, type Defect } from '../../model/check.js';
+import { hiding } from '../../spec/parse/hidden.js';
 import type { Spec } from '../../spec/spec.js';
 import { lineAt, type StaticCheck } from './static-check.js';
 

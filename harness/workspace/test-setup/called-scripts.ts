@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { commandsOf } from '../../spec/shell-line.js';
+import { commandsOf } from '../../spec/parse/shell-line.js';
 import { CHECK_NAME, scriptsOf } from './mixed-files.js';
 
 const INTERPRETER =

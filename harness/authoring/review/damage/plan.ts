@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { pathMatcher } from '../../../spec/path-pattern.js';
+import { pathMatcher } from '../../../spec/parse/path-pattern.js';
 import { ownCommands, testFiles, type Spec } from '../../../spec/spec.js';
-import { NOTES_FILE } from '../../../spec/workspace-layout.js';
+import { NOTES_FILE } from '../../../model/workspace-layout.js';
 import { fileDigest } from '../../../system/file-digest.js';
 import { KINDS, type PlacedDamage } from './damage.js';
 import { damageInFile } from './in-file.js';

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Verdict } from '../../../report/verdict.js';
-import { failed, holds, type Outcome } from '../../../spec/check.js';
+import { failed, holds, type Outcome } from '../../../model/check.js';
 import type { ListedSpec } from '../../../spec/spec.js';
 import { applyEdits } from '../../syntax.js';
 import type { Bench } from '../bench.js';

@@ -1,0 +1,43 @@
+import { Abort } from '../system/abort.js';
+import type { Environment } from '../system/environment.js';
+import type { JobOptions } from './prepare.js';
+
+const DEFAULT_IDLE_MS = 10 * 60_000;
+
+export function wholeNumber(name: string, value: string | undefined, least = 1): number | undefined {
+  if (value === undefined) return undefined;
+  if (/^\d{1,9}$/.test(value.trim()) && Number(value) >= least) return Number(value);
+  throw new Abort('bad-spec', `${name} must be a whole number from ${least} up, not "${value}".`);
+}
+
+export function isOn(variable: string | undefined): boolean {
+  return !/^(|0|false|no|off)$/i.test(variable?.trim() ?? '');
+}
+
+export function judgingOf(frozen = false, rejudge = false): JobOptions['judging'] {
+  if (frozen && rejudge)
+    throw new Abort('bad-spec', '"frozen" never calls the judge and "rejudge" always does. Choose one.');
+  return frozen ? 'frozen' : rejudge ? 'rejudge' : undefined;
+}
+
+/** The settings that variables give. An empty variable counts as unset. */
+export function optionsFromEnvironment(env: Environment): JobOptions {
+  const number = (name: string): number | undefined => wholeNumber(name, env[name] || undefined);
+  const timeoutSeconds = number('HARNESS_AGENT_TIMEOUT_S');
+  return {
+    agent: {
+      agent: env.HARNESS_AGENT || undefined,
+      model: env.HARNESS_MODEL || undefined,
+      repairModel: env.HARNESS_FIX_MODEL || undefined,
+      noModelSwitch: isOn(env.HARNESS_NO_MODEL_SWITCH),
+      timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
+    },
+    judging: judgingOf(isOn(env.HARNESS_FROZEN), isOn(env.HARNESS_REJUDGE)),
+    cache: !isOn(env.HARNESS_NO_CACHE),
+    skillsRepo: { repo: env.HARNESS_SKILLS_REPO || undefined, ref: env.HARNESS_SKILLS_REF || undefined },
+    continue: env.HARNESS_CONTINUE || undefined,
+    trials: number('HARNESS_TRIALS'),
+    maxAttempts: number('HARNESS_MAX_ATTEMPTS'),
+    agentIdleMs: number('HARNESS_AGENT_IDLE_TIMEOUT_MS') ?? DEFAULT_IDLE_MS,
+  };
+}

@@ -1,0 +1,80 @@
+import type { Problem } from '../spec/parse/problems.js';
+import { unusedRecipeFiles } from '../spec/recipe.js';
+import { hasJudge } from '../spec/resources/recordings.js';
+import { staticSchema } from '../spec/schemas/static.js';
+import { chainOf, signedAssertions, usesRealNetwork } from '../spec/signer.js';
+import { sourceOfKey, type Spec } from '../spec/spec.js';
+import { RECIPE_FOLDER } from '../model/workspace-layout.js';
+import { overrideAgent } from './agent-override.js';
+import type { JobOptions } from './prepare.js';
+
+/** The part of a spec that the command asks for. */
+export function narrowed(spec: Spec, { validate, judging, agent, policy }: JobOptions, problems: Problem[]): Spec {
+  if (validate?.onlySemantic && !hasJudge(spec)) {
+    problems.push({
+      ...sourceOfKey(spec, 'validator'),
+      message: 'The spec has no Tier 3.',
+      remedy: 'Give it a "contract" and an enabled "validator".',
+    });
+  }
+  // The scripts that stay in a recipe's folder are part of its checks.
+  const protectedPaths = [...spec.protectedPaths, ...(spec.seed?.from.kind === 'project' ? [RECIPE_FOLDER] : [])];
+  if (!validate)
+    return withPolicy({ ...spec, protectedPaths, generator: overrideAgent(spec.generator, agent) }, policy);
+  // `validate` is free, so it takes in Tier 3 only as replays.
+  const validator = validate.onlySemantic || judging === 'frozen' ? spec.validator : undefined;
+  // Nor does it spend HBAR, unless Tier 3 was asked for and needs the signer.
+  const isChainLeftOut = usesRealNetwork(spec) && !hasJudge({ validator });
+  const chainValidation = isChainLeftOut ? { ...spec.chainValidation!, enabled: false } : spec.chainValidation;
+  const inPlace = { ...spec, validator, chainValidation, protectedPaths: [], allowedPaths: [], review: [] };
+  if (!validate.onlySemantic) return inPlace;
+  return {
+    ...inPlace,
+    static: staticSchema.parse({}),
+    constraints: { workspaces: [], forbiddenWorkspaces: [], forbiddenCommands: [] },
+    output: undefined,
+    skill: undefined,
+    commands: [],
+    tests: { ...spec.tests, vitest: [], playwright: [] },
+    smoke: spec.smoke && { ...spec.smoke, routes: [] },
+  };
+}
+
+function withPolicy(spec: Spec, policy: JobOptions['policy'] = {}): Spec {
+  const { after, stop, generator } = spec.escalation;
+  return {
+    ...spec,
+    rollback: policy.rollback ?? spec.rollback,
+    requireProof: policy.requireProof ?? spec.requireProof,
+    allowTestChanges: policy.allowTestChanges ?? spec.allowTestChanges,
+    escalation: { after: policy.escalateAfter ?? after, stop: policy.stopOnEscalation ?? stop, generator },
+  };
+}
+
+/** What the whole spec has and the verdict leaves out. */
+export function caveatsOf(whole: Spec, part: Spec, { validate }: JobOptions): string[] {
+  const unstated = signedAssertions(part)
+    .filter(({ ledger }) => !ledger)
+    .map(({ id }) => id);
+  const unused = unusedRecipeFiles(whole);
+  return [
+    unused.length > 0 && `The recipe does not use ${unused.join(', ')}. Name such files in "validators" or "prompts".`,
+    whole.contract && !hasJudge(part) && 'The contract is not graded: only Tiers 0-2 decide this verdict.',
+    chainOf(whole) && !chainOf(part) && 'The chain is not checked: the app gets no network and no test signer.',
+    hasJudge(part) &&
+      !chainOf(whole) &&
+      whole.contract?.assertions.some((assertion) => assertion.executableWithTestSigner) &&
+      '"chainValidation" is off, so no "executableWithTestSigner" assertion is checked on a ledger.',
+    unstated.length > 0 &&
+      `Each of ${unstated.join(', ')} must leave a transaction on the ledger. List one that only connects or reads in "chainValidation.sendsNothing".`,
+    chainOf(part)?.network === 'simulated' &&
+      'The ledger is a simulated stand-in with no EVM. Nothing was checked on a real Hedera network.',
+    ...(['protectedPaths', 'allowedPaths', 'review'] as const).map(
+      (key) =>
+        validate &&
+        !validate.onlySemantic &&
+        whole[key].length > 0 &&
+        `"${key}" is not checked: there is no earlier state to compare with.`,
+    ),
+  ].filter((caveat) => typeof caveat === 'string');
+}

@@ -1,0 +1,40 @@
+import type { Plan } from '../store/plan.js';
+import { digestOf } from '../system/cache.js';
+import { incrementsOf } from './increments.js';
+import type { Job } from './prepare.js';
+import type { Run } from '../loop/context.js';
+import { argsOf } from './cli-args.js';
+
+const DEFAULT_ESCALATE_AFTER = 2;
+
+export function planOf({ wholeJob: job, directory, workspace, redactor }: Run): Plan {
+  const { spec } = job;
+  return {
+    mode: job.validate ? 'validate' : 'run',
+    specPath: spec.file,
+    runDirectory: directory,
+    workspace,
+    maxAttempts: job.maxAttempts,
+    checkIds: job.checks.map(({ id }) => id),
+    checksDigest: checksDigestOf(job),
+    increments: redactor.redactValues(job.validate ? [] : incrementsOf(spec)),
+    policy: { budget: spec.budget, rollback: spec.rollback, humanGate: spec.humanGate, escalation: escalationOf(job) },
+    risk: spec.risk,
+    definitionOfDone: redactor.redactValues(spec.definitionOfDone),
+    args: redactor.redactValues(argsOf(job)),
+  };
+}
+
+/** All of the spec but what only steers the agent, so that a key added later counts as a check until it is listed. */
+export function checksDigestOf({ spec, judging }: Job): string {
+  const steering = { generator: 0, escalation: 0, budget: 0, maxAttempts: 0, rollback: 0, humanGate: 0, lines: 0 };
+  const checks = JSON.stringify({ ...spec, ...steering, trials: 0, parallelTrials: 0, matrix: 0, judging });
+  // The same project may lie elsewhere on another machine.
+  return digestOf(checks.replaceAll(JSON.stringify(spec.root).slice(1, -1), ''));
+}
+
+function escalationOf({ spec: { escalation } }: Job): Plan['policy']['escalation'] {
+  const { after, stop, generator } = escalation;
+  if (after === undefined && !stop && !generator) return undefined;
+  return { after: after ?? DEFAULT_ESCALATE_AFTER, action: stop ? 'stop' : generator ? 'switch' : 'warn' };
+}

@@ -1,0 +1,80 @@
+import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Spec } from '../spec/spec.js';
+import { Abort, infrastructure, messageOf } from '../system/abort.js';
+import { slug } from '../system/text.js';
+import type { Job } from './prepare.js';
+import { findRun, labelOf, listRuns, refuseMatrix, VALIDATION_SUFFIX } from '../store/find-run.js';
+
+/** The directory of the run that the job continues, or a new one. */
+export function directoryFor({ spec, validate, matrix, directory, continue: continued }: Job): string {
+  if (matrix) throw new Abort('bad-spec', 'The spec has several trials.\nRun it with `harness run` or Vitest.');
+  const label = `${slug(spec.name)}${validate ? VALIDATION_SUFFIX : ''}`;
+  const earlier = (): string[] => listRuns([spec.runs]).filter((run) => labelOf(run) === label);
+  const folder =
+    directory ?? (continued && !validate ? refuseMatrix(findRun(continued, earlier())) : newRunFolder(spec, label));
+  return writing(spec.runs, () => furnish(folder));
+}
+
+export function newRunFolder({ runs, seed }: Pick<Spec, 'runs' | 'seed'>, label: string): string {
+  return writing(runs, () => {
+    mkdirSync(runs, { recursive: true });
+    if (seed?.from.kind === 'project' && !existsSync(path.join(runs, '.gitignore')))
+      writeFileSync(path.join(runs, '.gitignore'), '*\n');
+    const folder = claimFolder(realpathSync(runs), label);
+    writeFileSync(path.join(folder, '.gitignore'), '*\n');
+    return folder;
+  });
+}
+
+function writing(runs: string, write: () => string): string {
+  try {
+    return write();
+  } catch (error) {
+    throw infrastructure(
+      `A run directory cannot be made in ${runs}: ${messageOf(error)}`,
+      'Check free disk space and permissions.',
+    );
+  }
+}
+
+const FURNITURE = {
+  '.gitignore': '*\n',
+  // npm and Node look upwards for a package.json. In a workspace that has none they must find this, not the user's.
+  'package.json': '{ "private": true }\n',
+  // Likewise for tools that load the nearest .env, as Gemini does.
+  '.env': '',
+};
+
+/** Adds what is missing, since a crash or an upload may have left any of it out. */
+export function furnish(folder: string): string {
+  for (const part of ['prompts', 'logs', 'cache', 'reports']) mkdirSync(path.join(folder, part), { recursive: true });
+  for (const [name, text] of Object.entries(FURNITURE)) {
+    const file = path.join(folder, name);
+    if (!statSync(file, { throwIfNoEntry: false })?.size) writeFileSync(file, text);
+  }
+  return folder;
+}
+
+function claimFolder(runs: string, name: string): string {
+  for (let time = Date.now(); ; time++) {
+    const folder = path.join(runs, `${new Date(time).toISOString().replace(/[:.]/g, '-')}-${name}`);
+    // Nothing comes back if another run has the name.
+    if (mkdirSync(folder, { recursive: true })) return folder;
+  }
+}
+
+const ASIDE = 'workspace-aside';
+
+export function setWorkspaceAside(directory: string): void {
+  renameSync(path.join(directory, 'workspace'), path.join(directory, ASIDE));
+}
+
+/** Does nothing unless the workspace is aside, so it is safe to call after any crash. */
+export function putWorkspaceBack(directory: string): void {
+  if (!existsSync(path.join(directory, ASIDE))) return;
+  // An editor that saves meanwhile makes the folder anew, and that save must not be lost.
+  if (existsSync(path.join(directory, 'workspace')))
+    renameSync(path.join(directory, 'workspace'), path.join(directory, `saved-meanwhile-${Date.now()}`));
+  renameSync(path.join(directory, ASIDE), path.join(directory, 'workspace'));
+}

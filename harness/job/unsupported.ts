@@ -1,0 +1,29 @@
+import type { Problem } from '../spec/parse/problems.js';
+import type { SpecFile } from '../spec/schemas/spec.js';
+import { sourceOfKey, type Spec } from '../spec/spec.js';
+
+const REPORT_NO_COST = ['cursor', 'codex', 'gemini'];
+
+/** What a run cannot do with a spec that is otherwise sound. A key that would not be enforced is refused by name. */
+export function refusedForRun(spec: Spec): Problem[] {
+  const problems: Problem[] = [];
+  const refuse = (key: keyof SpecFile, message: string, remedy: string): void =>
+    void problems.push({ ...sourceOfKey(spec, key), message, remedy });
+
+  if (!spec.lines.prd && spec.prd.length === 0)
+    refuse('prd', '"prd" is missing.', 'Name the Markdown file that says what to build.');
+  if (!spec.lines.seed && !spec.seed)
+    refuse('seed', '"seed" is missing.', 'Give it a "repo" or a "path"; an empty folder will do.');
+  if (spec.generator.enabled === false)
+    refuse('generator', '"generator" is disabled.', 'Enable it, or use `harness validate`.');
+  if (spec.budget.costUsd !== undefined && REPORT_NO_COST.includes(spec.generator.provider)) {
+    refuse(
+      'budget',
+      `"budget.costUsd" cannot be kept: ${spec.generator.provider} reports no cost.`,
+      'Use "budget.tokens" instead.',
+    );
+  }
+  if (new Set(spec.prd.map(({ file }) => file)).size < spec.prd.length)
+    refuse('prd', '"prd" lists a file twice.', 'Give each increment a file of its own.');
+  return problems;
+}

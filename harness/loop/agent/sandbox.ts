@@ -1,0 +1,51 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import type { Sandbox } from '../../agents/agent.js';
+import { sandboxed } from '../../agents/containment.js';
+import { recordingsFolder } from '../../spec/resources/recordings.js';
+import type { ListedSpec } from '../../spec/spec.js';
+import { RECIPE_FOLDER, RUNS_FOLDER } from '../../model/workspace-layout.js';
+import { infrastructure } from '../../system/abort.js';
+import type { Environment } from '../../system/environment.js';
+import { isInside, temporaryFolder } from '../../system/scratch.js';
+import { signersFolder } from '../../tiers/chain/key-file.js';
+
+/** Hides the signers' keys, and every place that holds the checks or an answer: other runs and git histories too. */
+export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment): Sandbox {
+  const from = spec.seed?.from;
+  const seed = from?.kind === 'git' && path.isAbsolute(from.repo) ? [from.repo] : [];
+  const inRoot = readdirSync(spec.root).filter(
+    (name) => /^(\.git$|\.env)/.test(name) || [RUNS_FOLDER, RECIPE_FOLDER].includes(name),
+  );
+  const folders = [
+    temporaryFolder(),
+    ...seed,
+    ...(from?.kind === 'project' ? repositoriesAbove(spec.root) : []),
+    path.dirname(spec.file),
+    recordingsFolder(spec),
+    signersFolder(env),
+    ...inRoot.map((name) => path.join(spec.root, name)),
+  ];
+  return {
+    // A folder that holds the project also holds the agent's own script, if it has one.
+    hidden: [...folders.filter((folder) => !isInside(folder, spec.root)), ...spec.inputs, ...Object.keys(spec.seal)],
+    visible,
+  };
+}
+
+function repositoriesAbove(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [] : [...[path.join(parent, '.git')].filter(existsSync), ...repositoriesAbove(parent)];
+}
+
+export function requireSandbox(env: Environment): void {
+  const [file, ...args] = sandboxed(['true'], { hidden: [], visible: [] }, []);
+  const { status, stderr } = spawnSync(file, args, { env, encoding: 'utf8' });
+  if (status === 0) return;
+  throw infrastructure(
+    '"sandbox" needs bubblewrap, and it does not run here.',
+    'Install the package bubblewrap (Linux only) and allow user namespaces, or remove "sandbox".',
+    stderr ?? '',
+  );
+}

@@ -1,0 +1,75 @@
+import path from 'node:path';
+import {
+  CLEAN_ROOM_ID,
+  evidenceOf,
+  failed,
+  holds,
+  notRun,
+  outcomeOf,
+  type Defect,
+  type Outcome,
+} from '../../model/check.js';
+import type { SemanticResult } from '../../model/results.js';
+import { chainOf, getsWallet } from '../../spec/signer.js';
+import type { ListedSpec } from '../../spec/spec.js';
+import { firstLines, indent } from '../../system/text.js';
+import type { Tree } from '../../tiers/tree.js';
+import { withFreshCheckout, type Subject } from './fresh-checkout.js';
+import { forAgent } from '../prompts/hide-checks.js';
+import { judgeDesk } from './judge-adapter.js';
+import type { Run } from '../context.js';
+
+/** Runs every tier again on the commit alone. Tier 3 only replays its recordings. */
+export async function confirmInCleanRoom(
+  run: Run,
+  subject: Subject,
+  workspace: Tree,
+  graded: SemanticResult | undefined,
+): Promise<Outcome> {
+  const startedAt = performance.now();
+  const desk = judgeDesk(run);
+  const outcomes = await withFreshCheckout(run, subject, 'clean room', ({ check }) =>
+    check({ spec: withReplaysOnly(run.spec, graded), chain: run.chain, judge: desk && { ...desk, mode: 'frozen' } }),
+  );
+
+  const failures = outcomes.filter(failed);
+  const unproven = outcomes.find((outcome) => !holds(outcome));
+  if (unproven && failures.length === 0)
+    return notRun(CLEAN_ROOM_ID, `${unproven.id} gave no result in the clean room`);
+  if (!unproven) return outcomeOf(CLEAN_ROOM_ID, undefined, performance.now() - startedAt);
+  const ignored = leftOut(workspace, await run.history.filesOf(subject.commit));
+  const detailsForAgent = defectOf(forAgent(failures, run.job.checks), ignored).details;
+  const defect = { ...defectOf(failures, ignored), detailsForAgent };
+  return outcomeOf(CLEAN_ROOM_ID, defect, performance.now() - startedAt);
+}
+
+/** Keeps the assertions whose recording has just passed in the workspace, unless it could spend real HBAR. */
+function withReplaysOnly(spec: ListedSpec, graded: SemanticResult | undefined): ListedSpec {
+  const recorded = (graded?.assertions ?? [])
+    .filter(({ passed, by, recording }) => passed && (by === 'replay' || (recording && recording.state !== 'not-kept')))
+    .map(({ id }) => id);
+  const costsHbar = chainOf(spec)?.network === 'testnet';
+  const assertions = (spec.contract?.assertions ?? []).filter(
+    (assertion) => recorded.includes(assertion.id) && !(costsHbar && getsWallet(spec, assertion)),
+  );
+  return { ...spec, contract: spec.contract && { ...spec.contract, assertions } };
+}
+
+/** The topmost files and folders of the workspace of which the commit has nothing. */
+function leftOut(workspace: Tree, committed: string[]): string[] {
+  const kept = new Set(['.', ...committed]);
+  for (const file of kept) kept.add(path.dirname(file));
+  return workspace.entries.filter((entry) => !kept.has(entry) && kept.has(path.dirname(entry)) && entry !== '.git');
+}
+
+function defectOf(failures: Outcome[], ignored: string[]): Defect {
+  const details = [
+    'The usual causes are a source file that git ignores, a package that is used but not declared, an absolute path, and a file that holds a key and so was not committed.',
+    ...(ignored.length > 0 ? [`In the workspace but not in the commit:\n${indent(firstLines(ignored, 20), 2)}`] : []),
+    ...failures.map((failure) => `${failure.id}\n${indent(evidenceOf(failure), 2)}`),
+  ];
+  return {
+    message: 'The checks pass in the workspace, but not on a fresh checkout of its commit.',
+    details: details.join('\n\n'),
+  };
+}

@@ -1,0 +1,84 @@
+import { existsSync, lstatSync, readlinkSync, statSync, writeFileSync, createReadStream } from 'node:fs';
+import path from 'node:path';
+import { text as readStream } from 'node:stream/consumers';
+import { msInBudget, usageInBudget } from '../../store/state.js';
+import type { AgentConfig } from '../../spec/schemas/agent.js';
+import { fileDigest } from '../../system/file-digest.js';
+import { withScratch } from '../../system/scratch.js';
+import type { JudgeAnswer, JudgeDesk } from '../../tiers/tier.js';
+import { askAgent } from '../agent/invoke.js';
+import { capReached } from '../budget.js';
+import type { Run } from '../context.js';
+
+const MAX_PRINTED_BYTES = 4 * 1024 * 1024;
+/** Written for a Cursor judge that works in the workspace, and removed again. */
+const OWN_SETTINGS = '.cursor/mcp.json';
+
+/** Dotted folders are left out: dev servers keep their caches there. */
+const BUILT_CODE = /^(?!(.*\/)?\.).*\.(html|css|[cm]?[jt]sx?|vue|svelte|py)$/;
+
+/** All that Tier 3 needs from the run: its agent, its recordings and a view of the workspace. */
+export function judgeDesk(run: Run): JudgeDesk | undefined {
+  const { validator } = run.spec;
+  if (!validator) return undefined;
+  const digests = new Map<string, string>();
+  // A command judge works in the workspace, where it could also edit served files that git ignores.
+  let built: string[] | undefined = validator.provider === 'command' ? undefined : [];
+  return {
+    mode: run.job.judging ?? 'replay',
+    recordings: run.recordings,
+    // What one trial's judge saw must not grade another's app.
+    recordsTo: run.job.trial && run.path('recordings'),
+    ask: (prompt, mcp, appUrl) =>
+      withScratch('judge', (scratch) => ask(run, validator, { prompt, mcp, appUrl, scratch })),
+    async fingerprint(): Promise<Map<string, string>> {
+      built ??= run.treeOf(run.workspace, []).entries.filter((file) => BUILT_CODE.test(file));
+      const files = [...(await run.shippedFiles()), ...built].filter((file) => file !== OWN_SETTINGS);
+      return new Map(files.map((file) => [file, digestOf(path.join(run.workspace, file), digests)]));
+    },
+  };
+}
+
+function digestOf(file: string, known: Map<string, string>): string {
+  const stats = lstatSync(file, { bigint: true, throwIfNoEntry: false });
+  if (!stats) return '';
+  const key = `${file}\0${stats.ino} ${stats.size} ${stats.ctimeNs}`;
+  const digest = known.get(key) ?? (stats.isSymbolicLink() ? readlinkSync(file) : fileDigest(file));
+  known.set(key, digest);
+  return digest;
+}
+
+interface Call {
+  prompt: string;
+  mcp: { name: string; url: string };
+  appUrl: string;
+  scratch: string;
+}
+
+async function ask(
+  run: Run,
+  config: AgentConfig,
+  { prompt: text, mcp, appUrl, scratch }: Call,
+): Promise<JudgeAnswer | undefined> {
+  const { attempt, state } = run.journal;
+  if (capReached(run.spec.budget, usageInBudget(state), msInBudget(state, Date.now()))) return undefined;
+  const earlier = state.agentCalls.filter((call) => call.role === 'judge' && call.attempt === attempt).length;
+  const name = `validator-attempt-${attempt}${earlier > 0 ? `-${earlier + 1}` : ''}`;
+  const prompt = run.redactor.redact(text);
+  const [promptFile, log] = [run.path('prompts', `${name}.txt`), run.path('logs', `${name}.log`)];
+  writeFileSync(promptFile, prompt);
+
+  // An existing validator command expects to be in the workspace. Any other judge has no business there.
+  const workspace = config.provider === 'command' ? run.workspace : scratch;
+  const { ending, summary, output } = await askAgent(run, {
+    role: 'judge',
+    config,
+    turn: { prompt, promptFile, workspace, log, model: config.model, mcp },
+    env: { HARNESS_APP_URL: appUrl },
+    visible: [],
+  });
+  const printed = existsSync(log)
+    ? await readStream(createReadStream(log, { start: Math.max(0, statSync(log).size - MAX_PRINTED_BYTES) }))
+    : '';
+  return { finished: ending === 'finished', summary, output, printed };
+}

@@ -1,0 +1,38 @@
+import path from 'node:path';
+import { vendoredContextFile } from '../../spec/resources/context.js';
+import type { Spec } from '../../spec/spec.js';
+import { clip, oneLine } from '../../system/text.js';
+
+export const MAX_CONTEXT_BYTES = 16_000;
+const MAX_LIST_BYTES = 4000;
+
+/** Appended to a prompt, so that a template of the user's cannot leave it out. Empty if the spec sets no boundary. */
+export function describeBoundaries(spec: Spec): string {
+  const bullets = (items: string[]): string =>
+    clip(items.map((item) => `- ${oneLine(item, 1000)}`).join('\n'), MAX_LIST_BYTES);
+  const sections = {
+    Risk: spec.risk && `The owner rates the risk of this change as ${spec.risk}.`,
+    'Change only these paths': bullets(spec.allowedPaths),
+    'Definition of done': bullets(spec.definitionOfDone),
+    'Required reading': describeContext(spec),
+  };
+  return Object.entries(sections)
+    .map(([title, text]) => (text ? `\n## ${title}\n\n${text}\n` : ''))
+    .join('');
+}
+
+/** A file is quoted whole or not at all: half of a rule can say the opposite of the rule. */
+function describeContext({ context, root }: Spec): string {
+  let room = MAX_CONTEXT_BYTES;
+  const entries = context.map((entry, index) => {
+    const heading = `### ${oneLine(path.relative(root, entry.file), 200)}\n\n`;
+    const longestRun = (entry.text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+    const fence = '`'.repeat(longestRun + 1);
+    const quoted = `${heading}${fence}\n${entry.text.replaceAll('\0', '').trimEnd()}\n${fence}`;
+    const size = Buffer.byteLength(quoted);
+    if (size > room) return `${heading}Too long to repeat here. Read all of ${vendoredContextFile(entry, index)}.`;
+    room -= size;
+    return quoted;
+  });
+  return entries.join('\n\n');
+}

@@ -1,0 +1,183 @@
+import { editedByUser, lastAllowedAttempt, lastAttemptNumber, type RunState } from '../../store/state.js';
+import { failed, holds, type Outcome, type TierName } from '../../model/check.js';
+import { chainOf } from '../../spec/signer.js';
+import type { Spec } from '../../spec/spec.js';
+import { fillTemplate, type TemplateValues } from '../../spec/resources/templates.js';
+import { SKILLS_FOLDER, VENDORED_CONTRACT, VENDORED_PRD } from '../../model/workspace-layout.js';
+import { clip, count, firstFew, indent, oneLine } from '../../system/text.js';
+import { describeBoundaries } from './boundaries.js';
+import { describeChanges } from './brief-diff.js';
+import { forAgent } from './hide-checks.js';
+import { describeFailures } from './failure-list.js';
+import type { Job } from '../../job/prepare.js';
+
+/** Well under the 128 KiB that Linux allows one argument of a command. */
+const MAX_PROMPT_BYTES = 64_000;
+const MAX_BRIEF_BYTES = 36_000;
+const MAX_CHECKS_BYTES = 16_000;
+const MAX_SECTION_BYTES = 4000;
+
+const SIGNER_VARIABLES = ['HARNESS_SIGNER_ACCOUNT_ID', 'HARNESS_SIGNER_EVM_ADDRESS', 'HARNESS_SIGNER_PRIVATE_KEY'];
+
+const SCOPES = {
+  semantic:
+    'Scope: semantic. The app builds and loads, but does not behave as its contract says. Change that behaviour, and little else.',
+  static:
+    'Scope: static. Only checks on files failed. Change what they name, and leave the behaviour of the app alone.',
+  runtime:
+    'Scope: runtime. The app fails when it is built or run. Reproduce each failure, find its cause, and mend that.',
+};
+
+export const TURN_AGAIN =
+  'An earlier try at this very turn was interrupted. What it wrote is still in the folder, and may be unfinished.';
+
+/** Whether the next turn is the first of a later cycle. */
+export function opensLaterCycle({ plan, attempts }: RunState): boolean {
+  return plan.cycle > 1 && attempts.at(-1)?.turn.cycle !== plan.cycle;
+}
+
+export function generatorPrompt(job: Job, state: RunState): string {
+  return fillTemplate<'generate'>(job.spec.prompts.generate, sharedValues(job, state)) + describeBoundaries(job.spec);
+}
+
+export function continuePrompt(job: Job, state: RunState, failures: Outcome[]): string {
+  const values = { ...sharedValues(job, state), changes: describeChanges(state) };
+  const fill = (list: string): string =>
+    fillTemplate<'continue'>(job.spec.prompts.continue, { ...values, failures: list }) + describeBoundaries(job.spec);
+  if (failures.length > 0) return withFailures(fill, failures, job);
+  return fill('The checks have not run on this brief yet.');
+}
+
+export function repairPrompt(job: Job, state: RunState, failures: Outcome[], outcomes: Outcome[]): string {
+  // A repair prompt counts on a turn that has just read the brief.
+  if (state.leg?.attempts.length === 0) return continuePrompt(job, state, failures);
+  const isOnly = (tier: TierName): boolean => {
+    const ids = new Set(job.checks.filter((check) => check.tier === tier).map(({ id }) => id));
+    return failures.every(({ id }) => ids.has(id));
+  };
+  const values = {
+    ...sharedValues(job, state),
+    scope: SCOPES[isOnly('static') ? 'static' : isOnly('semantic') ? 'semantic' : 'runtime'],
+    progress: describeProgress(job, state, outcomes),
+  };
+  const fill = (list: string): string =>
+    fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list }) + describeBoundaries(job.spec);
+  return withFailures(fill, failures, job);
+}
+
+/** The failures get the room that the rest of the prompt leaves. */
+function withFailures(fill: (list: string) => string, failures: Outcome[], { checks }: Job): string {
+  const room = Math.max(MAX_SECTION_BYTES, MAX_PROMPT_BYTES - Buffer.byteLength(fill('')));
+  return fill(describeFailures(forAgent(failures, checks), room));
+}
+
+function sharedValues({ spec, checks, skills, part }: Job, state: RunState): TemplateValues<'generate'> {
+  const brief = spec.prd[0]?.text.trim() ?? '';
+  return {
+    name: oneLine(spec.name, 200),
+    brief:
+      Buffer.byteLength(brief) <= MAX_BRIEF_BYTES
+        ? brief
+        : `The brief is too long to repeat here. Read all of ${VENDORED_PRD}.`,
+    rules: clip(describePart(part) + describeRules(spec, skills), MAX_SECTION_BYTES),
+    checks: clip(
+      checks
+        .filter(({ hidden }) => !hidden)
+        .map(({ description }) => `- ${oneLine(description, 400)}`)
+        .join('\n'),
+      MAX_CHECKS_BYTES,
+    ),
+    attempt: String(lastAttemptNumber(state) + 1),
+    maxAttempts: String(lastAllowedAttempt(state)),
+  };
+}
+
+function describePart(part: Job['part']): string {
+  if (!part) return '';
+  const done = part.done.length > 0 ? ` These are built, and must keep working: ${part.done.join('; ')}` : '';
+  return `- The brief is increment ${part.number} of ${part.of}. Build that alone.${done}\n`;
+}
+
+function describeRules(
+  { constraints, templateMetadata, contract, protectedPaths, chainValidation }: Spec,
+  skills: Job['skills'],
+): string {
+  const rule = (text: string, ...values: (string | undefined)[]): string[] =>
+    values.some(Boolean) ? [`- ${text}: ${values.join(', ')}`] : [];
+  const chain = chainOf({ chainValidation });
+  return [
+    ...rule('The brief is in', VENDORED_PRD),
+    ...rule('The acceptance contract is in', contract && VENDORED_CONTRACT),
+    ...skills.flatMap(({ name, description }) =>
+      rule(
+        `Read this skill first${description ? ` (${oneLine(description, 120)})` : ''}`,
+        `${SKILLS_FOLDER}/${name}/SKILL.md`,
+      ),
+    ),
+    ...rule('Hedera network, for the checks only', chain?.network),
+    ...rule('The checks give its addresses in', ...(chain ? addressVariables(chain.network) : [])),
+    ...rule("A funded test signer's ECDSA key will be in localStorage under", chain?.expose.browserLocalStorageKey),
+    ...rule('The server and deploy commands get that key in', ...(chain?.expose.envVars ?? [])),
+    ...rule('Deploy commands get', ...(chain?.deploy.commands.length ? SIGNER_VARIABLES : [])),
+    ...rule('Do not change', ...protectedPaths),
+    ...rule('Package manager', constraints.packageManager),
+    ...rule('Workspaces that must exist', ...constraints.workspaces),
+    ...rule('Workspaces that must not exist', ...constraints.forbiddenWorkspaces),
+    ...rule('Never run', ...constraints.forbiddenCommands),
+    ...rule('Template name', templateMetadata.name),
+    ...rule('Frontend', templateMetadata.frontend),
+    ...rule('Solidity framework', templateMetadata.solidityFramework),
+  ].join('\n');
+}
+
+function addressVariables(network: string): string[] {
+  const node = ['HARNESS_HEDERA_NODE', 'HARNESS_HEDERA_GRPC_WEB', 'HARNESS_HEDERA_NODE_ACCOUNT_ID'];
+  return [
+    'HARNESS_HEDERA_MIRROR_URL',
+    ...(network === 'testnet' ? [] : node),
+    ...(network === 'simulated' ? [] : ['HARNESS_HEDERA_RELAY_URL']),
+  ];
+}
+
+function describeProgress({ checks }: Job, { leg, edits }: RunState, all: Outcome[]): string {
+  const hidden = new Set(checks.filter((check) => check.hidden).map(({ id }) => id));
+  const outcomes = all.filter(({ id }) => !hidden.has(id));
+  const { turn, checked, rolledBack } = leg?.attempts.at(-1) ?? {};
+  const before = checked ? undefined : leg?.rounds.at(-1);
+  const earlier = new Map(before?.validation.outcomes.map((outcome) => [outcome.id, outcome]));
+  const edited = editedByUser(edits, turn?.at);
+  const moved = (from: (outcome: Outcome) => boolean, to: (outcome: Outcome) => boolean): string[] =>
+    outcomes
+      .filter((outcome) => to(outcome) && earlier.has(outcome.id) && from(earlier.get(outcome.id)!))
+      .map(({ id }) => id);
+  const list = (label: string, ids: string[]): string[] =>
+    earlier.size > 0 ? [`- ${label}: ${clip(firstFew(ids, 20), 1200) || 'nothing'}`] : [];
+  const waiting = outcomes.filter(({ status }) => status === 'not-run').length;
+  return [
+    `- ${outcomes.filter(holds).length} of ${count(outcomes.length, 'listed check')} pass.`,
+    ...(waiting > 0
+      ? [`- ${count(waiting, 'check')} could not run yet, and will once the failures below are mended.`]
+      : []),
+    ...list('The last attempt fixed', moved(failed, holds)),
+    ...list('The last attempt broke', moved(holds, failed)),
+    ...(rolledBack
+      ? [
+          `- The last attempt was undone, so find another way. It broke: ${
+            clip(
+              firstFew(
+                rolledBack.broke.filter((id) => !hidden.has(id)),
+                20,
+              ),
+              1200,
+            ) || 'a check that is not shown to you'
+          }`,
+        ]
+      : []),
+    ...(edited.length > 0 ? [`- A person has since edited these files. Keep that work: ${firstFew(edited, 30)}`] : []),
+    ...(turn && turn.ending !== 'finished'
+      ? [`- In the last attempt the agent ${turn.summary}, so its work may be unfinished.`]
+      : []),
+    ...(turn?.changed === false ? ['- The last attempt changed no file that would be committed.'] : []),
+    ...(turn?.lastWords ? [`- Its last message was:\n\n${indent(turn.lastWords, 6)}`] : []),
+  ].join('\n');
+}

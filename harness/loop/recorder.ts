@@ -1,0 +1,171 @@
+import { appendFileSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { logEntryOf, notesOf, REPORT_FILE } from '../report/cross-run-logs.js';
+import { FORMAT_VERSION, type Ending, type EventBody } from '../store/events.js';
+import { HANDOFF_FILE, handoffOf } from '../report/handoff.js';
+import { stateOf } from '../store/reduce.js';
+import { reportOf, type Report } from '../report/report.js';
+import { lastAllowedAttempt, type RunState } from '../store/state.js';
+import type { Progress } from '../report/verdict.js';
+import type { Usage } from '../model/usage.js';
+import { messageOf } from '../system/abort.js';
+import { unlessGone } from '../system/process-tree.js';
+import type { Redactor } from '../system/redactor.js';
+import { oneLine } from '../system/text.js';
+import { EventLog } from '../store/event-log.js';
+import type { Job } from '../job/prepare.js';
+import { writeStatus, type Status } from '../store/status-file.js';
+import type { HarnessEvent } from './host.js';
+
+const ACTIVITY_INTERVAL_MS = 250;
+const HEARTBEAT_MS = 2000;
+
+/** Records a run: the event log, the files that are derived from it, and live progress. */
+export class Journal {
+  cycle: number;
+  increment: number;
+  attempt: number;
+  turnUsage: Usage | undefined;
+  readonly #log: EventLog;
+  #state: RunState | undefined;
+  #shown: Pick<Status, 'phase' | 'activity' | 'updatedAt'> = { phase: 'starting', activity: '', updatedAt: '' };
+  #activity: { text: string; timer: NodeJS.Timeout } | undefined;
+  #heartbeat: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly job: Job,
+    private readonly directory: string,
+    private readonly redactor: Redactor,
+    private readonly onEvent: (event: HarnessEvent) => void,
+  ) {
+    this.#log = new EventLog(directory, !job.validate);
+    const last = this.#log.events.at(-1);
+    [this.cycle, this.increment, this.attempt] = [last?.cycle ?? 1, last?.increment ?? 1, last?.attempt ?? 0];
+  }
+
+  get isEmpty(): boolean {
+    return this.#log.events.length === 0;
+  }
+
+  get state(): RunState {
+    return (this.#state ??= stateOf(this.#log.events));
+  }
+
+  record(body: EventBody): void {
+    const { cycle, increment, attempt, job } = this;
+    const event = this.#log.append(
+      { spec: job.spec.name, trial: job.trial?.number ?? 1, increment, cycle, attempt },
+      body,
+    );
+    this.#state = undefined;
+    this.onEvent(event);
+    const entry = logEntryOf(event, this.state);
+    if (entry) this.#appendAcrossRuns(job.spec.logging.jsonl, `${JSON.stringify(entry)}\n`);
+  }
+
+  phase(phase: Status['phase'], step?: string): void {
+    this.#dropActivity();
+    this.#shown.phase = phase;
+    // A status that cannot be written is noticed at the next phase.
+    this.#heartbeat ??= setInterval(() => unlessGone(() => this.#writeStatus()), HEARTBEAT_MS).unref();
+    this.#publish('phase', step ? `${phase}: ${step}` : phase);
+  }
+
+  /** An agent can print thousands of lines a second; the latest is shown a few times in each. */
+  activity(text: string): void {
+    const timer =
+      this.#activity?.timer ??
+      setTimeout(() => this.#publish('activity', `agent: ${this.#dropActivity()}`), ACTIVITY_INTERVAL_MS);
+    this.#activity = { text, timer };
+  }
+
+  note(text: string): void {
+    this.#publish('note', text);
+  }
+
+  warn(message: string): void {
+    if (this.#shown.phase === 'finished' || this.isEmpty) return;
+    this.record({ type: 'warning', message: this.redactor.redact(message) });
+    this.note(`warning: ${message}`);
+  }
+
+  warnOnce(message: string): void {
+    if (!this.state.warnings.some((warning) => warning.message === message)) this.warn(message);
+  }
+
+  /** `tree` is the workspace as the run leaves it, by which the user's later edits are told apart. */
+  finish({ kind, message }: Ending, tree?: string): Report {
+    this.#dropActivity();
+    clearInterval(this.#heartbeat);
+    this.record({ type: 'run-finished', ending: { kind, message: message && this.redactor.redact(message) }, tree });
+    return this.publishEnding();
+  }
+
+  /** The status is written last, so it shows whether the other files were. */
+  publishEnding(): Report {
+    const { state } = this;
+    const report = reportOf(state, state.finished!);
+    const json = `${JSON.stringify(report, null, 2)}\n`;
+    for (const file of [`reports/cycle-${report.cycle}.json`, REPORT_FILE]) this.#write(file, json);
+    if (!this.job.validate) this.#write(HANDOFF_FILE, handoffOf(state, report));
+    this.#appendAcrossRuns(this.job.spec.logging.notes, notesOf(report));
+    const { passed, finishedAt, ending } = report;
+    this.#shown = { phase: 'finished', activity: ending.kind, updatedAt: finishedAt };
+    this.#writeStatus({ passed, finishedAt, ending: ending.kind });
+    return report;
+  }
+
+  #dropActivity(): string | undefined {
+    const activity = this.#activity;
+    clearTimeout(activity?.timer);
+    this.#activity = undefined;
+    return activity?.text;
+  }
+
+  #publish(kind: Progress['kind'], raw: string): void {
+    const text = oneLine(this.redactor.redact(raw), kind === 'note' ? 500 : 200);
+    if (kind !== 'note') {
+      Object.assign(this.#shown, { activity: text, updatedAt: new Date().toISOString() });
+      this.#writeStatus();
+    }
+    this.onEvent({ type: 'progress', kind, text, attempt: this.attempt, maxAttempts: this.#maxAttempts() });
+  }
+
+  #maxAttempts(): number {
+    return this.state.leg ? lastAllowedAttempt(this.state) : Math.max(this.attempt, this.state.plan.maxAttempts);
+  }
+
+  #writeStatus(final: Partial<Status> = {}): void {
+    const { cycle, increment, attempt, turnUsage } = this;
+    writeStatus(this.directory, {
+      formatVersion: FORMAT_VERSION,
+      specName: this.job.spec.name,
+      pid: process.pid,
+      ...this.#shown,
+      cycle,
+      increment,
+      attempt,
+      maxAttempts: this.#maxAttempts(),
+      turnUsage,
+      startedAt: this.state.started.at,
+      heartbeatAt: new Date().toISOString(),
+      ...final,
+    });
+  }
+
+  #write(file: string, text: string): void {
+    writeFileAtomic.sync(path.join(this.directory, file), text, { fsync: !this.job.validate });
+  }
+
+  /** A shared log that cannot be written must not cost the run. */
+  #appendAcrossRuns(file: string, text: string): void {
+    if (this.job.validate) return;
+    try {
+      mkdirSync(path.dirname(file), { recursive: true });
+      appendFileSync(file, text);
+    } catch (error) {
+      this.warnOnce(`${file} could not be written: ${messageOf(error)}`);
+    }
+  }
+}

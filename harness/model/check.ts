@@ -1,0 +1,84 @@
+import type { z } from 'zod';
+import type { Hideable } from '../spec/parse/hidden.js';
+import type { outcomeSchema } from './outcome-schema.js';
+import type { Source } from '../spec/parse/problems.js';
+
+export type TierName = 'static' | 'commands' | 'routes' | 'semantic' | 'chain' | 'clean-room' | 'proof';
+
+export const CLEAN_ROOM_ID = 'harness:clean-room';
+export const ORIGINAL_TESTS_ID = 'harness:original-tests';
+export const PROOF_ID = 'harness:proof';
+
+/** One assertion, known before anything runs. */
+export interface Check extends Hideable {
+  id: string;
+  tier: TierName;
+  /** What must hold, as the agent is told. Two checks with the same id and description are the same check. */
+  description: string;
+  /** Keeps two of the user's tests with one title from counting as one check stated twice. */
+  ordinal?: number;
+  source?: Source;
+}
+
+export type Outcome = z.output<typeof outcomeSchema>;
+export type Attachment = NonNullable<Outcome['attachments']>[number];
+
+/** What a check found wrong. */
+export interface Defect {
+  message: string;
+  details?: string;
+  detailsForAgent?: string;
+  attachments?: Attachment[];
+}
+
+/** Joins an id's parts. Line breaks and other control characters are escaped, so that an id is always one line. */
+export function checkId(...parts: string[]): string {
+  return parts.join(':').replace(/\p{Cc}/gu, (character) => JSON.stringify(character).slice(1, -1));
+}
+
+export function outcomeOf(id: string, defect: Defect | undefined, durationMs: number): Outcome {
+  return { id, status: defect ? 'fail' : 'pass', durationMs, ...defect };
+}
+
+export function notRun(id: string, reason: string): Outcome {
+  return { id, status: 'not-run', durationMs: 0, message: `Not run: ${reason}.` };
+}
+
+export function holds({ status }: Outcome): boolean {
+  return status === 'pass' || status === 'advisory';
+}
+
+export function failed({ status }: Outcome): boolean {
+  return status === 'fail' || status === 'flaky';
+}
+
+export function earnsRepair(outcome: Outcome): boolean {
+  return outcome.status === 'fail' && !outcome.beyondRepair;
+}
+
+/** Exactly one outcome a check, in the plan's order. No outcome is never a pass, and of two the worse one counts. */
+export function settle(
+  checks: Pick<Check, 'id'>[],
+  outcomes: Outcome[],
+  reason = 'the check gave no result',
+): Outcome[] {
+  const rank = ({ status }: Outcome): number => ['pass', 'advisory', 'not-run', 'flaky', 'fail'].indexOf(status);
+  // Of equals, the first has the evidence that matters.
+  const worst = new Map(
+    outcomes
+      .toReversed()
+      .toSorted((a, b) => rank(a) - rank(b))
+      .map((outcome) => [outcome.id, outcome]),
+  );
+  return checks.map(({ id }) => worst.get(id) ?? notRun(id, reason));
+}
+
+/** An outcome's evidence as text, for a test's failure, the terminal and the repair prompt. */
+export function evidenceOf({ message, details, attachments = [] }: Defect | Outcome): string {
+  return [message, details, ...attachments.map(({ name, path }) => `${name}: ${path}`)].filter(Boolean).join('\n');
+}
+
+/** The line that names a failing check in a repair prompt. A replayed turn looks for it. */
+export function failureHeading(id: string): string {
+  return `### FAIL ${id}`;
+}

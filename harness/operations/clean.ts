@@ -1,0 +1,54 @@
+import { existsSync, renameSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { unlessGone } from '../system/process-tree.js';
+import { remove } from '../system/scratch.js';
+import { bearingsOf } from './status.js';
+import { endLeftovers } from '../store/kill-orphans.js';
+import { holderOf, lockRun } from '../store/lock.js';
+import { readMatrix } from '../job/matrix-directory.js';
+import { labelOf, listRuns, openRun } from '../store/find-run.js';
+
+const DAY_MS = 86_400_000;
+/** A run's directory exists a moment before its process has the lock. */
+const STARTING_MS = 60_000;
+
+export interface OldRun {
+  directory: string;
+  state: string;
+}
+
+/** All but the newest `keep` runs of each spec. One that is in use, or waits for approval, is never old. */
+export function oldRuns(keep: number, olderThanDays = 0): OldRun[] {
+  const newer = new Map<string | undefined, number>();
+  const candidates = listRuns()
+    .toReversed()
+    .filter((directory) => {
+      const count = newer.get(labelOf(directory)) ?? 0;
+      newer.set(labelOf(directory), count + 1);
+      return count >= keep && !runsIn(directory).some(holderOf);
+    });
+  return candidates.toReversed().flatMap((directory) => {
+    const matrix = readMatrix(directory);
+    const run = unlessGone(() => openRun(directory));
+    const lastUsed = run ? Date.parse(run.state.updatedAt) : statSync(directory).mtimeMs + STARTING_MS;
+    const state = run ? bearingsOf(run).state : matrix ? `${matrix.trials.length} trials` : 'no log';
+    return state === 'awaiting-approval' || Date.now() - lastUsed < olderThanDays * DAY_MS
+      ? []
+      : [{ directory, state }];
+  });
+}
+
+function runsIn(directory: string): string[] {
+  const trials = readMatrix(directory)?.trials ?? [];
+  return [directory, ...trials.map(({ name }) => path.join(directory, name)).filter(existsSync)];
+}
+
+export async function removeRun(directory: string): Promise<void> {
+  const locks = await Promise.all(runsIn(directory).map((run) => lockRun(run)));
+  await endLeftovers(locks.flatMap(({ earlierTags }) => earlierTags));
+  // Out of the way first, so that nothing can continue half a run.
+  const doomed = directory.replace(/[^/]+$/, '.removing-$&');
+  renameSync(directory, doomed);
+  for (const lock of locks) lock.release();
+  await remove(doomed);
+}

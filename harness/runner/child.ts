@@ -1,0 +1,40 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
+import { inheritedEnvironment, type Environment } from '../system/environment.js';
+import { ProcessTree } from '../system/process-tree.js';
+
+/**
+ * The process that will work on a run. It is detached, so that Ctrl-C reaches only us; it cancels itself if we vanish,
+ * and we end its children if it does. This module is light, so that the process can load while we do.
+ */
+export class LoopChild {
+  readonly tree = new ProcessTree();
+  readonly process: ChildProcess;
+  readonly exited: Promise<void>;
+  #closed: Promise<void> | undefined;
+
+  /** Without `log`, only what Node itself prints as it crashes is lost. */
+  constructor(env: Environment, log?: string) {
+    const output = log ? openSync(log, 'a') : 'ignore';
+    this.process = fork(new URL('./main.js', import.meta.url), {
+      env: this.tree.tagged(inheritedEnvironment(env)),
+      execArgv: [],
+      stdio: ['ignore', output, output, 'ipc'],
+      detached: true,
+    });
+    if (output !== 'ignore') closeSync(output);
+    this.tree.leader = this.process.pid;
+    this.exited = new Promise((resolve) => this.process.once('close', resolve).once('error', () => resolve()));
+  }
+
+  /** False once it has died, or was cancelled or closed. */
+  get isOpen(): boolean {
+    return this.process.connected && !this.process.killed;
+  }
+
+  /** Resolves when the process has unwound, and nothing that it started is left. */
+  close(): Promise<void> {
+    if (this.isOpen) this.process.kill('SIGTERM');
+    return (this.#closed ??= this.exited.then(() => this.tree.end()));
+  }
+}

@@ -1,0 +1,178 @@
+import { describeSource, type Problem, type Source } from '../parse/problems.js';
+import { pathMatcher } from '../parse/path-pattern.js';
+import { hasJudge } from '../resources/recordings.js';
+import { forbiddenBy } from '../parse/shell-line.js';
+import { chainOf } from '../signer.js';
+import { ownCommands, sourceOfKey, type Spec } from '../spec.js';
+
+/** Mistakes that no single key shows: they would make a run impossible to pass, or a check go unenforced. */
+export function findContradictions(spec: Spec, namesSmoke: boolean): Problem[] {
+  return [
+    forbiddenOwnCommands,
+    unknownNeeds,
+    requiredAndForbidden,
+    uncarriable,
+    secretContext,
+    repeatedAssertions,
+    emptyBriefs,
+    unusedForbiddenText,
+    browserTestsWithoutServer,
+    incompleteJudge,
+    uncheckedLedger,
+    unknownExemptions,
+    walletWithoutChain,
+  ].flatMap((find) => find(spec, namesSmoke));
+}
+
+function unknownNeeds({ commands }: Spec): Problem[] {
+  return commands.flatMap(({ name, needs = [], source }, index) =>
+    needs
+      .filter((needed) => needed === name || !commands.slice(0, index).some((earlier) => earlier.name === needed))
+      .map((needed) => ({
+        ...source,
+        message: `The command "${name}" needs "${needed}", and no command before it has that name.`,
+        remedy: 'Correct the name, or move the command that is needed up.',
+      })),
+  );
+}
+
+function forbiddenOwnCommands(spec: Spec): Problem[] {
+  return ownCommands(spec).flatMap(({ command, source }) => {
+    const glob = forbiddenBy(command, spec.constraints.forbiddenCommands);
+    const message = `The command "${command}" matches "${glob}" in "forbiddenCommands".`;
+    return glob ? [{ ...source, message, remedy: 'Change the command, or stop forbidding it.' }] : [];
+  });
+}
+
+function requiredAndForbidden(spec: Spec): Problem[] {
+  const { fileAssertions, secretScan } = spec.static;
+  const forbidden = new Set([
+    ...fileAssertions.forbidden.map(({ path }) => path),
+    ...secretScan.failOnFiles,
+    ...spec.constraints.forbiddenWorkspaces,
+  ]);
+  const isForbidden = (file: string): boolean =>
+    forbidden.has(file) || (file.includes('/') && isForbidden(file.slice(0, file.lastIndexOf('/'))));
+  return [...fileAssertions.required.map(({ path }) => path), ...spec.constraints.workspaces]
+    .filter(isForbidden)
+    .map((file) => ({
+      ...sourceOfKey(spec, spec.lines.requiredFiles ? 'requiredFiles' : 'validators'),
+      message: `"${file}" is both required and forbidden, so no attempt could pass.`,
+      remedy: 'Remove one of the two rules, here or in the static validator.',
+    }));
+}
+
+function uncarriable(spec: Spec): Problem[] {
+  const source = sourceOfKey(spec, 'carryFiles');
+  if (spec.carryFiles.length > 0 && spec.seed?.from.kind === 'git') {
+    const remedy = 'Start from the project or from "seed.path", or remove it.';
+    return [{ ...source, message: '"carryFiles" has no folder to take files from: the seed is a git ref.', remedy }];
+  }
+  const { fileAssertions, secretScan } = spec.static;
+  return spec.carryFiles
+    .filter(pathMatcher([...fileAssertions.forbidden.map(({ path }) => path), ...secretScan.failOnFiles]))
+    .map((file) => ({
+      ...source,
+      message: `"${file}" is both carried along and forbidden, so no attempt could pass.`,
+      remedy: 'Remove one of the two rules, here or in the static validator.',
+    }));
+}
+
+function secretContext(spec: Spec): Problem[] {
+  return spec.context
+    .filter(({ file }) => /\/\.env(\.(?!example$|sample$|template$)[^/]*)?$/.test(file))
+    .map(({ file }) => ({
+      ...sourceOfKey(spec, 'context'),
+      message: `"context" would put the secrets of ${file} into a prompt.`,
+      remedy: 'Name a ".env.example" instead.',
+    }));
+}
+
+function repeatedAssertions(spec: Spec): Problem[] {
+  const first = new Map<string, Source>();
+  return (spec.contract?.assertions ?? []).flatMap(({ id, source }) => {
+    const earlier = first.get(id);
+    first.set(id, earlier ?? source);
+    return earlier
+      ? [{ ...source, message: `The id "${id}" is already used at ${describeSource(earlier)}.`, remedy: 'Rename one.' }]
+      : [];
+  });
+}
+
+function emptyBriefs(spec: Spec): Problem[] {
+  return spec.prd
+    .filter(({ text }) => text.trim() === '')
+    .map(({ file }) => ({ file, line: 1, message: 'The PRD has no text.', remedy: 'Describe what to build.' }));
+}
+
+function unusedForbiddenText({ smoke }: Spec): Problem[] {
+  if (!smoke || smoke.routes.length > 0 || smoke.forbidden.visibleText.length === 0) return [];
+  return [
+    { ...smoke.source, message: 'There is forbidden text but no route to look for it on.', remedy: 'Add a route.' },
+  ];
+}
+
+/** A smoke file that is named but cannot be read has a mistake of its own. */
+function browserTestsWithoutServer(spec: Spec, namesSmoke: boolean): Problem[] {
+  if (namesSmoke || spec.tests.playwright.length === 0) return [];
+  const remedy = 'Name a smoke file with a "server" in "validators.playwright". It needs no routes.';
+  return [{ ...sourceOfKey(spec, 'tests'), message: '"tests.playwright" needs a server to run against.', remedy }];
+}
+
+/** A judge that is enabled must be able to run: Tier 3 is never skipped in silence. */
+function incompleteJudge(spec: Spec, namesSmoke: boolean): Problem[] {
+  if (!hasJudge(spec)) return [];
+  const lacks = [
+    !spec.lines.contract && ['has no "contract" to grade', 'Name one, or set "validator.enabled" to false.'],
+    spec.contract?.assertions.length === 0 && ['has a contract with no assertion', 'Add one.'],
+    !namesSmoke && [
+      'needs a server to run against',
+      'Name a smoke file with a "server" in "validators.playwright". It needs no routes.',
+    ],
+    spec.validator?.provider === 'replay' && [
+      'cannot be a replay, which calls no tool',
+      'Use --frozen to replay its recordings.',
+    ],
+  ];
+  return lacks.flatMap((lack) =>
+    lack ? [{ ...sourceOfKey(spec, 'validator'), message: `"validator" ${lack[0]}.`, remedy: lack[1]! }] : [],
+  );
+}
+
+function uncheckedLedger(spec: Spec): Problem[] {
+  return (spec.contract?.assertions ?? []).flatMap(({ id, ledger, executableWithTestSigner, source }) => {
+    const problem = (lack: string, remedy: string): Problem[] => [
+      { ...source, message: `${id} has "ledger", but ${lack}.`, remedy },
+    ];
+    if (!ledger) return [];
+    if (!executableWithTestSigner)
+      return problem('is not "executableWithTestSigner"', 'Set that to true, or remove "ledger".');
+    if (chainOf(spec)?.sendsNothing.includes(id)) return problem('is in "sendsNothing"', 'Remove one of the two.');
+    if (
+      chainOf(spec)?.network === 'simulated' &&
+      (ledger.contractResult || /^(CONTRACT|ETHEREUM)/.test(ledger.transactionType ?? ''))
+    )
+      return problem('the simulated ledger has no contracts', 'Use the network "local" or "testnet".');
+    const remedy = 'Enable it; "network: simulated" needs no account.';
+    return hasJudge(spec) && !chainOf(spec) ? problem('"chainValidation" is not enabled', remedy) : [];
+  });
+}
+
+function walletWithoutChain(spec: Spec): Problem[] {
+  if (!spec.smoke?.defaults.requiresWallet || chainOf(spec)) return [];
+  const message = '"requiresWallet" needs the test signer, and "chainValidation" is not enabled.';
+  return [{ ...spec.smoke.source, message, remedy: 'Enable it, or set "requiresWallet" to false.' }];
+}
+
+function unknownExemptions(spec: Spec): Problem[] {
+  const signed = spec.contract?.assertions
+    .filter(({ executableWithTestSigner }) => executableWithTestSigner)
+    .map(({ id }) => id);
+  return (chainOf(spec)?.sendsNothing ?? [])
+    .filter((id) => !signed?.includes(id))
+    .map((id) => ({
+      ...sourceOfKey(spec, 'chainValidation'),
+      message: `"sendsNothing" has "${id}", which is no assertion with "executableWithTestSigner".`,
+      remedy: 'Correct the id, or remove it.',
+    }));
+}

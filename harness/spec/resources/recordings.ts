@@ -1,0 +1,70 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { slug } from '../../system/text.js';
+import type { Problem } from '../parse/problems.js';
+import { readText } from '../parse/read-text.js';
+import type { Assertion } from '../schemas/contract.js';
+import type { Spec } from '../spec.js';
+
+const FORMAT_VERSION = 1;
+const HEADER = /^\/\/ vitest-harness recording: formatVersion (\d+), assertion ([0-9a-f]+)\s*$/m;
+
+export function hasJudge({ validator }: Pick<Spec, 'validator'>): boolean {
+  return validator !== undefined && validator.enabled !== false;
+}
+
+export function recordingsFolder(spec: Pick<Spec, 'semantic' | 'root' | 'name' | 'seed' | 'runs'>): string {
+  // A run leaves the checkout of a project as it was.
+  const parent = spec.seed?.from.kind === 'project' ? spec.runs : spec.root;
+  return spec.semantic.recordings ?? path.join(parent, 'recordings', slug(spec.name));
+}
+
+export function recordingFile(spec: Spec, { id }: Assertion): string {
+  const name = slug(id) === id ? id : `${slug(id)}-${digest(id).slice(0, 6)}`;
+  return path.join(recordingsFolder(spec), `${name}.spec.mjs`);
+}
+
+export function recordingHeader(assertion: Assertion): string {
+  return `// vitest-harness recording: formatVersion ${FORMAT_VERSION}, assertion ${assertionHash(assertion)}`;
+}
+
+/** Whether a recording was made for the assertion as it now reads. */
+export function isCurrent(recording: string | undefined, assertion: Assertion): recording is string {
+  return HEADER.exec(recording ?? '')?.[2] === assertionHash(assertion);
+}
+
+/** The text of each assertion's recording, current or not, by the assertion's id. */
+export function loadRecordings(spec: Spec, problems: Problem[]): Map<string, string> {
+  const recordings = new Map<string, string>();
+  for (const assertion of spec.contract?.assertions ?? []) {
+    const file = recordingFile(spec, assertion);
+    const text = existsSync(file) ? readText(file, problems) : undefined;
+    if (text === undefined) continue;
+    const version = HEADER.exec(text)?.[1];
+    if (Number(version) === FORMAT_VERSION) recordings.set(assertion.id, text);
+    else if (version)
+      problems.push({
+        file,
+        line: 1,
+        message: `The recording has format version ${version}.`,
+        remedy: 'Upgrade vitest-harness.',
+      });
+    else {
+      const remedy = `Restore its first line, "${recordingHeader(assertion)}", or delete the file to have it judged again.`;
+      problems.push({ file, line: 1, message: 'The recording does not say which assertion it checks.', remedy });
+    }
+  }
+  return recordings;
+}
+
+function assertionHash({ route, statement, howToVerify = '' }: Assertion): string {
+  return digest(JSON.stringify([route, statement, howToVerify].map((text) => text.replace(/\s+/g, ' ').trim()))).slice(
+    0,
+    16,
+  );
+}
+
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}

@@ -1,0 +1,183 @@
+import { z } from 'zod';
+import { validationSchema } from '../model/results.js';
+import { NETWORKS } from '../spec/schemas/chain.js';
+import { usageSchema } from '../model/usage.js';
+import { planSchema } from './plan.js';
+
+export const FORMAT_VERSION = 1;
+
+export const endingSchema = z.object({
+  kind: z.enum([
+    'passed',
+    'failed',
+    'bad-spec',
+    'infrastructure',
+    'blocked',
+    'escalated',
+    'awaiting-approval',
+    'cancelled',
+  ]),
+  /** Why the run ended without a verdict from its checks. */
+  message: z.string().optional(),
+});
+
+const auditFindingSchema = z.object({
+  id: z.string(),
+  message: z.string(),
+  evidence: z.string(),
+  path: z.string().optional(),
+});
+const roleSchema = z.enum(['generator', 'judge']);
+const activitySchema = z.object({ atMs: z.number(), kind: z.enum(['tool-call', 'text']), text: z.string() });
+const turnResultSchema = z.object({
+  session: z.object({ id: z.string(), totals: usageSchema.optional() }).optional(),
+  lastWords: z.string(),
+  ending: z.enum(['finished', 'crashed', 'stopped']),
+  summary: z.string(),
+  exitCode: z.number().nullable(),
+  durationMs: z.number(),
+});
+
+const bodySchema = z.discriminatedUnion('type', [
+  /** `inProject` has the digests of the increments that the project's history says were delivered. */
+  planSchema.extend({ type: z.literal('run-started'), inProject: z.array(z.string()) }),
+  /** A process has the run again after it lay still. One of the next three follows. */
+  z.object({ type: z.literal('taken-over') }),
+  planSchema.extend({ type: z.literal('cycle-started') }),
+  planSchema.extend({ type: z.literal('resumed') }),
+  z.object({ type: z.literal('approved'), tree: z.string(), by: z.string() }),
+  z.object({
+    type: z.literal('seeded'),
+    repo: z.string(),
+    ref: z.string().nullable(),
+    commit: z.string().nullable(),
+    /** The commit of the workspace as the agent first gets it. */
+    baseCommit: z.string(),
+  }),
+  z.object({
+    type: z.literal('edits-committed'),
+    /** After a kill, the run's own changes cannot be told from the user's. */
+    by: z.enum(['user', 'run', 'unknown']),
+    commit: z.string(),
+    tree: z.string(),
+    files: z.array(z.string()),
+  }),
+  z.object({
+    type: z.literal('increment-started'),
+    file: z.string(),
+    digest: z.string(),
+    opening: z.enum(['generate', 'continue', 'check']),
+    /** As the agent gets them. */
+    prd: z.string(),
+    contract: z.string().optional(),
+  }),
+  z.object({
+    type: z.literal('turn-started'),
+    promptFile: z.string(),
+    log: z.string(),
+    provider: z.string(),
+    model: z.string().optional(),
+    /** The workspace as the agent gets it. */
+    tree: z.string(),
+  }),
+  z.object({
+    type: z.literal('agent-used'),
+    role: roleSchema,
+    provider: z.string(),
+    model: z.string().optional(),
+    /** As the agent reported it. */
+    modelUsed: z.string().optional(),
+    usage: usageSchema,
+    log: z.string(),
+    /** Null where the agent's output had no events to audit. */
+    findings: z.array(auditFindingSchema).nullable(),
+    /** An abort or a crash cut it off, so its usage may be short. */
+    interrupted: z.boolean().optional(),
+  }),
+  turnResultSchema.extend({ type: z.literal('turn-returned') }),
+  turnResultSchema.extend({
+    type: z.literal('turn-finished'),
+    commit: z.string(),
+    changed: z.boolean(),
+    /** The first of the files that it changed. */
+    files: z.array(z.string()),
+    activity: z.array(activitySchema),
+    /** The agent's reason for giving up. */
+    blocked: z.string().optional(),
+  }),
+  z.object({
+    type: z.literal('checked'),
+    /** Both are absent under `validate`. */
+    commit: z.string().optional(),
+    tree: z.string().optional(),
+    durationMs: z.number(),
+    validation: validationSchema,
+    repairPrompt: z.string().optional(),
+  }),
+  z.object({ type: z.literal('rolled-back'), commit: z.string(), discarded: z.string(), broke: z.array(z.string()) }),
+  z.object({ type: z.literal('escalated'), provider: z.string().optional(), model: z.string().optional() }),
+  z.object({
+    type: z.literal('increment-passed'),
+    file: z.string(),
+    digest: z.string(),
+    commit: z.string(),
+    /** It changes the original tests, so it is not delivered until a person approves. */
+    needsApproval: z.boolean().optional(),
+  }),
+  z.object({
+    type: z.literal('delivered'),
+    digest: z.string(),
+    commit: z.string(),
+    /** Absent unless the seed is the user's project. */
+    to: z.object({ branch: z.string(), commit: z.string() }).optional(),
+  }),
+  z.object({ type: z.literal('chain-opened'), network: z.enum(NETWORKS) }),
+  z.object({
+    type: z.literal('signer-funded'),
+    signer: z.object({ accountId: z.string(), evmAddress: z.string(), explorerUrl: z.string().optional() }),
+  }),
+  z.object({
+    type: z.literal('chain-closed'),
+    sweep: z.object({ state: z.enum(['deleted', 'emptied', 'gone', 'kept']), message: z.string() }).optional(),
+  }),
+  z.object({ type: z.literal('warning'), message: z.string() }),
+  z.object({ type: z.literal('run-finished'), ending: endingSchema, tree: z.string().optional() }),
+]);
+
+const keySchema = z.object({
+  formatVersion: z.literal(FORMAT_VERSION),
+  at: z.string(),
+  spec: z.string(),
+  trial: z.number(),
+  increment: z.number(),
+  cycle: z.number(),
+  /** 0 before the first turn, and throughout `validate`. */
+  attempt: z.number(),
+});
+
+export const eventSchema = z.intersection(keySchema, bodySchema);
+
+export type ActivityEntry = z.output<typeof activitySchema>;
+export type AuditFinding = z.output<typeof auditFindingSchema>;
+export type Role = z.output<typeof roleSchema>;
+export type Ending = z.output<typeof endingSchema>;
+export type EventKey = Omit<z.output<typeof keySchema>, 'formatVersion' | 'at'>;
+export type EventBody = z.output<typeof bodySchema>;
+export type RunEvent = z.output<typeof eventSchema>;
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
+
+export const EXIT_CODES: Record<Ending['kind'], number> = {
+  passed: 0,
+  failed: 1,
+  'bad-spec': 2,
+  infrastructure: 3,
+  blocked: 4,
+  escalated: 4,
+  'awaiting-approval': 4,
+  cancelled: 130,
+};
+
+/** After such an ending a cycle has no verdict, and goes on where it was. */
+export function isInterruption({ kind }: Ending): boolean {
+  return kind === 'cancelled' || kind === 'infrastructure' || kind === 'bad-spec';
+}

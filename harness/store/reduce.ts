@@ -1,0 +1,147 @@
+import { holds } from '../model/check.js';
+import type { EventOf, RunEvent } from './events.js';
+import type { RunState } from './state.js';
+
+export function stateOf([started, ...events]: RunEvent[]): RunState {
+  if (started?.type !== 'run-started') throw new Error('An event log must begin with "run-started".');
+  const state: RunState = {
+    started,
+    plan: started,
+    attempts: [],
+    rounds: [],
+    legs: [],
+    edits: [],
+    passed: new Map(),
+    deliveries: [],
+    approvals: [],
+    agentCalls: [],
+    spent: { calls: [], ms: 0 },
+    warnings: [],
+    chain: {},
+    activeMs: 0,
+    updatedAt: started.at,
+  };
+  for (const event of events) {
+    const elapsedMs = event.type === 'taken-over' ? 0 : Date.parse(event.at) - Date.parse(state.updatedAt);
+    state.activeMs += elapsedMs;
+    state.spent.ms += elapsedMs;
+    state.updatedAt = event.at;
+    applyToRun(state, event);
+    applyToAttempts(state, event);
+  }
+  return state;
+}
+
+function applyToRun(state: RunState, event: RunEvent): void {
+  switch (event.type) {
+    case 'cycle-started':
+      Object.assign(state, { plan: event, finished: undefined, leg: undefined, verdict: undefined });
+      Object.assign(state, { openTurn: undefined, spent: { calls: [], ms: 0 } });
+      break;
+    case 'resumed':
+      // A stored pass is never taken on trust: the agent's code could have written to the log.
+      if (event.checksDigest !== state.plan.checksDigest || state.verdict?.validation.outcomes.every(holds))
+        outdate(state);
+      Object.assign(state, { plan: event, finished: undefined });
+      break;
+    case 'seeded':
+      Object.assign(state, { seeded: event, head: event.baseCommit });
+      break;
+    case 'edits-committed':
+      state.edits.push(event);
+      state.head = event.commit;
+      if (event.by === 'user' || !state.openTurn) outdate(state);
+      break;
+    case 'increment-started':
+      state.leg = { started: event, startCommit: startCommitOf(state, event), attempts: [], rounds: [] };
+      state.legs.push(state.leg);
+      state.verdict = undefined;
+      break;
+    case 'increment-passed':
+      state.passed.delete(event.file);
+      state.passed.set(event.file, event);
+      state.lastPassedCommit = event.commit;
+      Object.assign(state, { leg: undefined, spent: { calls: [], ms: 0 } });
+      break;
+    case 'approved':
+      state.approvals.push(event);
+      state.finished = undefined;
+      break;
+    case 'delivered':
+      state.deliveries.push(event);
+      break;
+    case 'warning':
+      state.warnings.push(event);
+      break;
+    case 'chain-opened':
+      state.chain = { opened: event };
+      break;
+    case 'signer-funded':
+      state.chain.funded = event;
+      break;
+    case 'chain-closed':
+      state.chain.closed = event;
+      break;
+    case 'run-finished':
+      state.finished = event;
+      // Such a crash is what aborted the run, so its turn is still to be taken.
+      if (state.openTurn?.returned?.ending === 'crashed') state.openTurn.returned = undefined;
+      break;
+    default:
+  }
+}
+
+function applyToAttempts(state: RunState, event: RunEvent): void {
+  const { leg, openTurn } = state;
+  const last = leg?.attempts.at(-1);
+  switch (event.type) {
+    case 'turn-started':
+      state.openTurn = { first: openTurn?.first ?? event, latest: event, isAccounted: false };
+      if (leg && state.passed.get(leg.started.file)?.digest !== leg.started.digest)
+        state.passed.delete(leg.started.file);
+      break;
+    case 'agent-used':
+      state.agentCalls.push(event);
+      state.spent.calls.push(event);
+      if (openTurn && event.role === 'generator') openTurn.isAccounted = true;
+      break;
+    case 'turn-returned':
+      if (openTurn) openTurn.returned = event;
+      break;
+    case 'turn-finished':
+      finishTurn(state, event);
+      break;
+    case 'checked':
+      state.rounds.push((state.verdict = event));
+      leg?.rounds.push(event);
+      if (last) last.checked ??= event;
+      break;
+    case 'rolled-back':
+      if (last) last.rolledBack = event;
+      Object.assign(state, { head: event.commit, verdict: undefined });
+      break;
+    case 'escalated':
+      if (leg) leg.escalated = event;
+      break;
+    default:
+  }
+}
+
+function startCommitOf(state: RunState, { file, digest }: EventOf<'increment-started'>): string {
+  const earlier = state.legs.find(({ started }) => started.file === file && started.digest === digest);
+  return earlier?.startCommit ?? state.lastPassedCommit ?? state.seeded?.baseCommit ?? '';
+}
+
+function finishTurn(state: RunState, turn: EventOf<'turn-finished'>): void {
+  if (!state.openTurn) throw new Error('A turn finished that had not started.');
+  const attempt = { number: turn.attempt, started: state.openTurn.latest, turn };
+  state.attempts.push(attempt);
+  state.leg?.attempts.push(attempt);
+  Object.assign(state, { head: turn.commit, openTurn: undefined, verdict: undefined });
+}
+
+/** The workspace or the checks have changed, so an unfinished turn's prompt is out of date too. */
+function outdate(state: RunState): void {
+  state.verdict = undefined;
+  if (!state.openTurn?.returned) state.openTurn = undefined;
+}

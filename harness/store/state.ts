@@ -1,0 +1,126 @@
+import { settle, type Outcome } from '../model/check.js';
+import { NOTHING_USED, type Usage } from '../model/usage.js';
+import type { EventOf } from './events.js';
+import type { Increment } from './plan.js';
+
+export interface Attempt {
+  number: number;
+  started: EventOf<'turn-started'>;
+  turn: EventOf<'turn-finished'>;
+  /** The first checks after its turn. */
+  checked?: EventOf<'checked'>;
+  rolledBack?: EventOf<'rolled-back'>;
+}
+
+/** The work on one increment in one cycle, which is what a budget is for. */
+export interface Leg {
+  started: EventOf<'increment-started'>;
+  /** The commit from which the work on this brief began, in this cycle or an earlier one. */
+  startCommit: string;
+  attempts: Attempt[];
+  rounds: EventOf<'checked'>[];
+  escalated?: EventOf<'escalated'>;
+}
+
+/** A turn that has begun and is not committed yet. An interruption makes it begin more than once. */
+export interface OpenTurn {
+  first: EventOf<'turn-started'>;
+  latest: EventOf<'turn-started'>;
+  isAccounted: boolean;
+  returned?: EventOf<'turn-returned'>;
+}
+
+/** All that the event log says about a run. */
+export interface RunState {
+  started: EventOf<'run-started'>;
+  /** The latest. */
+  plan: EventOf<'run-started' | 'cycle-started' | 'resumed'>;
+  seeded?: EventOf<'seeded'>;
+  /** The history's latest commit. */
+  head?: string;
+  /** Those whose turn finished, in order. */
+  attempts: Attempt[];
+  /** Every run of the checks. */
+  rounds: EventOf<'checked'>[];
+  /** The round that speaks for the workspace as it now is, if one does. */
+  verdict?: EventOf<'checked'>;
+  legs: Leg[];
+  /** The one under way. */
+  leg?: Leg;
+  openTurn?: OpenTurn;
+  edits: EventOf<'edits-committed'>[];
+  /** By PRD file, unless the agent has since worked on another brief of it. */
+  passed: Map<string, EventOf<'increment-passed'>>;
+  lastPassedCommit?: string;
+  deliveries: EventOf<'delivered'>[];
+  approvals: EventOf<'approved'>[];
+  /** Every call of an agent, aborted ones too. */
+  agentCalls: EventOf<'agent-used'>[];
+  /** What counts against the present budget. Time in which no process had the run does not. */
+  spent: { calls: EventOf<'agent-used'>[]; ms: number };
+  warnings: EventOf<'warning'>[];
+  chain: { opened?: EventOf<'chain-opened'>; funded?: EventOf<'signer-funded'>; closed?: EventOf<'chain-closed'> };
+  /** The time for which a process had the run. */
+  activeMs: number;
+  /** The time of the latest event. */
+  updatedAt: string;
+  finished?: EventOf<'run-finished'>;
+}
+
+export const EDIT_TITLES: Record<EventOf<'edits-committed'>['by'], string> = {
+  user: 'Edits by the user',
+  run: 'What the run left uncommitted',
+  unknown: 'Changes found after a crash',
+};
+
+export function idsOf(round: EventOf<'checked'> | undefined, test: (outcome: Outcome) => boolean): string[] {
+  return round?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
+}
+
+export function editedByUser(edits: RunState['edits'], since = ''): string[] {
+  return edits.filter(({ by, at }) => by === 'user' && at > since).flatMap(({ files }) => files);
+}
+
+export function deliveredBranch({ deliveries }: RunState): string | undefined {
+  return deliveries.findLast(({ to }) => to)?.to?.branch;
+}
+
+export function attemptsSpent({ attempts }: Pick<RunState, 'attempts'>): number {
+  // An attempt whose checks were cut short by an abort is not spent.
+  return attempts.filter((attempt, index) => attempt.checked ?? attempt.turn.blocked ?? attempts[index + 1]).length;
+}
+
+export function lastAttemptNumber({ attempts }: RunState): number {
+  return attempts.at(-1)?.number ?? 0;
+}
+
+/** The number of the last attempt that the present budget allows. */
+export function lastAllowedAttempt(state: RunState): number {
+  return lastAttemptNumber(state) - (state.leg?.attempts.length ?? 0) + state.plan.maxAttempts;
+}
+
+/** The verdict on the workspace as it now is: an earlier attempt's passes say nothing about it. */
+export function latestOutcomes({ plan, verdict }: RunState): Outcome[] {
+  const checks = plan.checkIds.map((id) => ({ id }));
+  return settle(checks, verdict?.validation.outcomes ?? [], 'the run ended before this check');
+}
+
+/** Whether the increment, as it now reads, has passed in this run or was in the project already. */
+export function isDone({ started, passed, legs }: RunState, { file, digest }: Increment): boolean {
+  if (passed.has(file)) return passed.get(file)?.digest === digest;
+  const wasReworked = legs.some((leg) => leg.started.file === file && leg.started.digest !== digest && leg.attempts[0]);
+  return started.inProject.includes(digest) && !wasReworked;
+}
+
+/** A call that was cut off may have reported nothing, which must not make the budget unknowable for good. */
+export function usageInBudget({ spent }: RunState): Usage[] {
+  return spent.calls.map(({ usage, interrupted }) =>
+    interrupted
+      ? { ...NOTHING_USED, ...Object.fromEntries(Object.entries(usage).filter(([, amount]) => amount !== null)) }
+      : usage,
+  );
+}
+
+export function msInBudget({ spent, updatedAt }: RunState, now: number): number {
+  return spent.ms + now - Date.parse(updatedAt);
+}

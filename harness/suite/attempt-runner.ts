@@ -1,0 +1,88 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Vitest } from 'vitest/node';
+import type { Job } from '../job/prepare.js';
+import type { AttemptRequest, AttemptResult } from '../loop/host.js';
+import { holds, type Outcome } from '../model/check.js';
+import { compileSuite } from './compile.js';
+import { isolatedViteConfig, NO_TRANSFORM_CACHE } from '../system/vite-config.js';
+import { SOCKET_KEY, type Answer } from './protocol.js';
+import { RepairReporter } from './repair-reporter.js';
+import { serveAnswers } from './socket.js';
+
+const PROCESS_EVENTS = ['SIGINT', 'SIGTERM', 'exit', 'unhandledRejection'];
+
+/** Runs each attempt as the spec's own suite, in a Vitest inside the loop's process. */
+export class AttemptRunner {
+  readonly #reporter = new RepairReporter();
+  #vitest: Vitest | undefined;
+
+  constructor(
+    private readonly job: Job,
+    private readonly cache: string,
+  ) {}
+
+  async run(request: AttemptRequest): Promise<AttemptResult> {
+    // The tiers work while Vitest starts. Their abort is thrown here, not shown as a test.
+    const outcomes = request.runChecks();
+    const [checks, suite] = await Promise.allSettled([outcomes, this.#runSuite(request, outcomes)]);
+    if (checks.status === 'rejected') throw checks.reason;
+    if (suite.status === 'rejected') throw suite.reason;
+    return suite.value;
+  }
+
+  async close(): Promise<void> {
+    await this.#vitest?.close();
+  }
+
+  async #runSuite(request: AttemptRequest, pending: Promise<Outcome[]>): Promise<AttemptResult> {
+    const server = await serveAnswers(async (): Promise<Answer> => {
+      const outcomes = await pending;
+      return { ending: { kind: outcomes.every(holds) ? 'passed' : 'failed' }, outcomes };
+    });
+    try {
+      const vitest = (this.#vitest ??= await this.#start());
+      vitest.provide(SOCKET_KEY, server.path);
+      Object.assign(this.#reporter, { request, result: undefined });
+      const { testModules, unhandledErrors } = await vitest.runTestSpecifications(
+        await vitest.globTestSpecifications(),
+      );
+      const [error] = [...unhandledErrors, ...testModules.flatMap((module) => module.errors())];
+      if (error || !this.#reporter.result) throw new Error("The attempt's suite did not run.", { cause: error });
+      return this.#reporter.result;
+    } finally {
+      server.close();
+    }
+  }
+
+  async #start(): Promise<Vitest> {
+    const { createVitest } = await import('vitest/node');
+    const suiteFile = 'suite.js';
+    writeFileSync(path.join(this.cache, suiteFile), compileSuite(this.job.spec.file, this.job.checks));
+    const emitter: NodeJS.EventEmitter = process;
+    const own = new Set(PROCESS_EVENTS.flatMap((event) => emitter.listeners(event)));
+    // Its listeners would exit 1 ms after a signal, before the run has unwound. It adds them as it is constructed.
+    const starting = createVitest(
+      'test',
+      {
+        ...NO_TRANSFORM_CACHE,
+        config: false,
+        root: this.cache,
+        include: [suiteFile],
+        exclude: [],
+        watch: false,
+        cache: false,
+        pool: 'threads',
+        reporters: [this.#reporter],
+      },
+      isolatedViteConfig(path.join(this.cache, 'vite')),
+    );
+    for (const event of PROCESS_EVENTS) {
+      for (const listener of emitter.listeners(event))
+        if (!own.has(listener)) emitter.off(event, listener as () => void);
+    }
+    const vitest = await starting;
+    await vitest.standalone();
+    return vitest;
+  }
+}
