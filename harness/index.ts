@@ -4,5 +4,6 @@ export type { AttemptReport, Finding, Report } from './report/report.js';
 export type { CellSummary, MatrixSummary } from './report/matrix-summary.js';
 export type { Outcome } from './model/check.js';
 export type { Usage } from './model/usage.js';
-export { harness, type HarnessOptions } from './vitest/plugin.js';
+export type { HarnessOptions } from './vitest/options.js';
+export { harness } from './vitest/plugin.js';
 export { run, type RunError, type RunOptions, type RunResult } from './runner/api.js';

@@ -87,3 +87,11 @@ export interface Agent {
   /** Throws an infrastructure abort, with its remedy, if the agent is not installed, logged in or within quota. */
   work(turn: Turn): Promise<TurnResult>;
 }
+
+export interface AgentSettings {
+  /** The parent of the spec's folder. */
+  root: string;
+  idleMs: number;
+  /** The names of the operator's key, which no `.env` file may bring back. */
+  withheld?: string[];
+}

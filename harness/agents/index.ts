@@ -1,18 +1,10 @@
 import type { AgentConfig } from '../spec/schemas/agent.js';
 import { acpAgent } from './acp/index.js';
-import type { Agent } from './agent.js';
+import type { Agent, AgentSettings } from './agent.js';
 import { commandAgent } from './command.js';
 import { hcpAgent } from './hcp/index.js';
 import { presetAgent } from './presets/index.js';
 import { replayAgent } from './replay.js';
-
-export interface AgentSettings {
-  /** The parent of the spec's folder. */
-  root: string;
-  idleMs: number;
-  /** The names of the operator's key, which no `.env` file may bring back. */
-  withheld?: string[];
-}
 
 export function createAgent(config: AgentConfig, settings: AgentSettings): Agent {
   switch (config.provider) {

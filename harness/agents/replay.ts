@@ -1,11 +1,12 @@
-import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { failureHeading } from '../model/check.js';
-import { badSpec, type Problem } from '../spec/parse/problems.js';
-import type { ReplayAgentConfig } from '../spec/schemas/agent.js';
-import { loadTurns, TURN_FILES_FOLDER, type RecordedTurn } from '../spec/resources/turns.js';
 import { NOTHING_USED } from '../model/usage.js';
+import { badSpec, type Problem } from '../spec/parse/problems.js';
+import { loadTurns, TURN_FILES_FOLDER, type RecordedTurn } from '../spec/resources/turns.js';
+import type { ReplayAgentConfig } from '../spec/schemas/agent.js';
 import { infrastructure } from '../system/abort.js';
+import { readDisk } from '../system/disk.js';
 import { isInside } from '../system/scratch.js';
 import type { Agent, Turn, TurnResult } from './agent.js';
 
@@ -63,19 +64,13 @@ function apply(recorded: RecordedTurn, turn: Turn): void {
     rmSync(targetOf(file, turn.workspace), { recursive: true, force: true });
   }
   const source = path.join(recorded.folder, TURN_FILES_FOLDER);
-  for (const file of existsSync(source) ? filesUnder(source) : []) {
+  for (const [file, { kind }] of readDisk(source)) {
+    if (kind === 'folder') continue;
     say(`write ${file}`);
     const target = targetOf(file, turn.workspace);
     rmSync(target, { recursive: true, force: true });
     cpSync(path.join(source, file), target, { verbatimSymlinks: true });
   }
-}
-
-function filesUnder(root: string, relative = ''): string[] {
-  return readdirSync(path.join(root, relative), { withFileTypes: true }).flatMap((entry) => {
-    const file = path.join(relative, entry.name);
-    return entry.isDirectory() ? filesUnder(root, file) : [file];
-  });
 }
 
 /** A linked folder must not lead a turn's writes out of the workspace. */

@@ -1,12 +1,12 @@
-import { spawn } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { writeHtmlReport } from '../loop/html-report.js';
-import { readMatrix, storedSummary, SUMMARY_PAGE, writeSummary } from '../job/matrix-directory.js';
 import { isOn } from '../job/env-options.js';
-import { findRun, openRun } from '../store/find-run.js';
+import { readMatrix, storedSummary, SUMMARY_PAGE, writeSummary } from '../job/matrix-directory.js';
+import { writeHtmlReport } from '../loop/html-report.js';
 import { HTML_FILE } from '../report/cross-run-logs.js';
+import { findRun, openRun } from '../store/find-run.js';
 import { secretValues } from '../system/environment.js';
+import { spawnDetached } from '../system/exec.js';
 import { Redactor } from '../system/redactor.js';
 import { readArguments } from './arguments.js';
 
@@ -16,9 +16,9 @@ export async function reportCommand(args: string[]): Promise<number> {
   console.log(page);
   if (values['no-open'] || isOn(process.env.CI)) return 0;
   const opener = process.env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');
-  spawn(opener, [page], { stdio: 'ignore', detached: true })
-    .on('error', () => console.error(`${opener} could not be started. Open that file in a browser.`))
-    .unref();
+  const browser = spawnDetached([opener, page], { env: process.env, stdio: ['ignore', 'ignore', 'ignore'] });
+  if (!browser.pid) console.error(`${opener} could not be started. Open that file in a browser.`);
+  browser.unref();
   return 0;
 }
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { JobOptions } from '../job/prepare.js';
-import { readMatrix } from '../job/matrix-directory.js';
 import { judgingOf, optionsFromEnvironment, wholeNumber } from '../job/env-options.js';
-import { findRun, openRun, runAt } from '../store/find-run.js';
+import type { JobOptions } from '../job/job.js';
+import { readMatrix } from '../job/matrix-directory.js';
 import { taskSpecPath, type Task } from '../spec/task.js';
+import { findRun, openRun, runAt } from '../store/find-run.js';
 import { readArguments, usageError, type Arguments } from './arguments.js';
 import { projectOfRecipe, specOrRecipe } from './default-spec.js';
 

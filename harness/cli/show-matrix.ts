@@ -1,16 +1,15 @@
 import path from 'node:path';
-import type { Job } from '../job/prepare.js';
-import { matrixDirectoryFor, SUMMARY_PAGE, writeSummary } from '../job/matrix-directory.js';
-import type { Matrix } from '../job/matrix.js';
 import { argsOf } from '../job/cli-args.js';
-import { EXIT_CODES } from '../store/events.js';
+import type { Job, Matrix } from '../job/job.js';
+import { matrixDirectoryFor, SUMMARY_PAGE, writeSummary } from '../job/matrix-directory.js';
 import { matrixSummaryOf } from '../report/matrix-summary.js';
 import { matrixText } from '../report/matrix-text.js';
 import { continueCommand } from '../report/next-command.js';
 import { plainProgress } from '../report/progress-lines.js';
-import { tellGitHubOfMatrix } from '../vitest/reporters/github.js';
 import { launchTrial } from '../runner/launch-trial.js';
+import { EXIT_CODES } from '../store/events.js';
 import { Slots } from '../vitest/limiter.js';
+import { tellGitHubOfMatrix } from '../vitest/reporters/github.js';
 
 /** Runs a spec's trials with their progress and their summary on the terminal, and gives the exit status. */
 export async function showMatrix(job: Job, { trials, parallel }: Matrix, signal: AbortSignal): Promise<number> {

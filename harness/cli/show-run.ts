@@ -1,11 +1,12 @@
-import { prepareJob, type JobOptions } from '../job/prepare.js';
+import type { JobOptions } from '../job/job.js';
 import { continuedTrial } from '../job/matrix.js';
-import { EXIT_CODES } from '../store/events.js';
+import { prepareJob } from '../job/prepare.js';
 import { summaryOf } from '../report/summary.js';
+import type { LoopChild } from '../runner/child.js';
+import { launchLoop } from '../runner/launch.js';
+import { EXIT_CODES } from '../store/events.js';
 import { Abort } from '../system/abort.js';
 import { tellGitHub } from '../vitest/reporters/github.js';
-import { launchLoop } from '../runner/launch.js';
-import type { LoopChild } from '../runner/child.js';
 import { cancelOnSignals } from './signals.js';
 import { terminalProgress } from './terminal.js';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { JobOptions } from '../job/prepare.js';
 import { judgingOf, optionsFromEnvironment } from '../job/env-options.js';
+import type { JobOptions } from '../job/job.js';
 import { LoopChild } from '../runner/child.js';
 import { readArguments, usageError } from './arguments.js';
 import { projectOfRecipe, specOrRecipe } from './default-spec.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Abort } from '../system/abort.js';
 import { MASK } from '../system/redactor.js';
-import type { Job } from './prepare.js';
+import type { Job } from './job.js';
 
 /** The words after `harness run` that ask for this job again, however it was asked for. */
 export function argsOf({ spec, task, agent = {}, policy = {}, judging, maxAttemptsAsked, trials }: Job): string[] {

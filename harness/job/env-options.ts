@@ -1,6 +1,6 @@
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
-import type { JobOptions } from './prepare.js';
+import type { JobOptions } from './job.js';
 
 const DEFAULT_IDLE_MS = 10 * 60_000;
 

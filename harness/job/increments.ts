@@ -1,12 +1,12 @@
 import path from 'node:path';
+import type { Spec } from '../spec/spec.js';
 import type { Increment } from '../store/plan.js';
 import { isDone, type RunState } from '../store/state.js';
-import type { Spec } from '../spec/spec.js';
 import { digestOf } from '../system/cache.js';
 import { oneLine } from '../system/text.js';
 import { planTiers } from '../tiers/index.js';
 import { planFinalChecks } from './final-checks.js';
-import type { Job } from './prepare.js';
+import type { Job } from './job.js';
 
 /** A hidden assertion is a check and no part of the brief, so changing one asks for no turn. */
 export function incrementsOf({ prd, contract, root }: Spec): Increment[] {

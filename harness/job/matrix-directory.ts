@@ -1,26 +1,26 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { HTML_FILE } from '../report/cross-run-logs.js';
-import { FORMAT_VERSION } from '../store/events.js';
 import { matrixPage } from '../report/html/matrix-page.js';
 import { matrixSummaryOf, type MatrixSummary } from '../report/matrix-summary.js';
-import { stateOf } from '../store/reduce.js';
 import { reportOf, type Report } from '../report/report.js';
 import { trialResultOf, type TrialResult } from '../report/trial-result.js';
 import type { Trial } from '../spec/trials.js';
+import { readEvents } from '../store/event-log.js';
+import { FORMAT_VERSION } from '../store/events.js';
+import { findRun, labelOf, listRuns, MATRIX_FILE } from '../store/find-run.js';
+import { stateOf } from '../store/reduce.js';
 import { Abort } from '../system/abort.js';
 import { digestOf } from '../system/cache.js';
-import { unlessGone } from '../system/process-tree.js';
+import { bestEffort, readJson } from '../system/errors.js';
 import { firstFew, slug } from '../system/text.js';
+import { argsOf, refuseMaskedLines } from './cli-args.js';
 import { redactorFor } from './environments.js';
-import { readEvents } from '../store/event-log.js';
-import type { Job } from './prepare.js';
+import type { Job } from './job.js';
 import { checksDigestOf } from './plan.js';
 import { newRunFolder } from './run-directory.js';
-import { argsOf, refuseMaskedLines } from './cli-args.js';
-import { findRun, labelOf, listRuns, MATRIX_FILE } from '../store/find-run.js';
 
 export const SUMMARY_PAGE = 'summary.html';
 
@@ -36,7 +36,7 @@ const recordSchema = z.object({
 export type MatrixRecord = z.output<typeof recordSchema>;
 
 export function readMatrix(directory: string): MatrixRecord | undefined {
-  return unlessGone(() => recordSchema.parse(JSON.parse(readFileSync(path.join(directory, MATRIX_FILE), 'utf8'))));
+  return readJson(path.join(directory, MATRIX_FILE), recordSchema);
 }
 
 /** Trials with two digests cannot be compared. An agent's program and variables may change, to mend an abort. */
@@ -82,7 +82,7 @@ export function matrixDirectoryFor(job: Job): string {
 
 /** How a trial's first cycle ended. What a person does with it afterwards is no part of the trial. */
 export function storedReport(directory: string, { name }: Trial): Report | undefined {
-  const events = unlessGone(() => readEvents(path.join(directory, name)))?.filter(({ cycle }) => cycle === 1) ?? [];
+  const events = bestEffort(() => readEvents(path.join(directory, name)))?.filter(({ cycle }) => cycle === 1) ?? [];
   const state = events.length > 0 ? stateOf(events) : undefined;
   return state?.finished && reportOf(state, state.finished);
 }

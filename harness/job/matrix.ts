@@ -1,22 +1,15 @@
 import path from 'node:path';
 import type { Problem } from '../spec/parse/problems.js';
-import type { AgentConfig } from '../spec/schemas/agent.js';
+import { resolveSkills } from '../spec/resources/skills.js';
 import { MAX_TRIALS } from '../spec/schemas/matrix.js';
 import type { SpecFile } from '../spec/schemas/spec.js';
-import { resolveSkills, type Skill } from '../spec/resources/skills.js';
 import { sourceOfKey, type Spec } from '../spec/spec.js';
 import { cellsOf, countTrials, trialsOf, type Trial } from '../spec/trials.js';
+import { runAt } from '../store/find-run.js';
 import { fixedPort } from '../tiers/routes/dev-server.js';
 import { overrideAgent } from './agent-override.js';
-import type { Job, JobOptions } from './prepare.js';
+import type { Job, JobOptions, Matrix } from './job.js';
 import { refusedForRun } from './unsupported.js';
-import { runAt } from '../store/find-run.js';
-
-export interface Matrix {
-  cells: { name: string; generator: AgentConfig; skills: Skill[] }[];
-  trials: Trial[];
-  parallel: number;
-}
 
 /** Nothing comes back for a spec that is one plain run. */
 export function matrixOf(spec: Spec, options: JobOptions, problems: Problem[]): Matrix | undefined {

@@ -1,12 +1,12 @@
+import { RECIPE_FOLDER } from '../model/workspace-layout.js';
 import type { Problem } from '../spec/parse/problems.js';
 import { unusedRecipeFiles } from '../spec/recipe.js';
 import { hasJudge } from '../spec/resources/recordings.js';
 import { staticSchema } from '../spec/schemas/static.js';
 import { chainOf, signedAssertions, usesRealNetwork } from '../spec/signer.js';
 import { sourceOfKey, type Spec } from '../spec/spec.js';
-import { RECIPE_FOLDER } from '../model/workspace-layout.js';
 import { overrideAgent } from './agent-override.js';
-import type { JobOptions } from './prepare.js';
+import type { JobOptions } from './job.js';
 
 /** The part of a spec that the command asks for. */
 export function narrowed(spec: Spec, { validate, judging, agent, policy }: JobOptions, problems: Problem[]): Spec {

@@ -1,9 +1,9 @@
+import type { Run } from '../loop/context.js';
 import type { Plan } from '../store/plan.js';
 import { digestOf } from '../system/cache.js';
-import { incrementsOf } from './increments.js';
-import type { Job } from './prepare.js';
-import type { Run } from '../loop/context.js';
 import { argsOf } from './cli-args.js';
+import { incrementsOf } from './increments.js';
+import type { Job } from './job.js';
 
 const DEFAULT_ESCALATE_AFTER = 2;
 

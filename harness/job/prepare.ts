@@ -1,83 +1,30 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import type { Check, TierName } from '../model/check.js';
+import type { Check } from '../model/check.js';
 import { findPlaceholders } from '../spec/lint/placeholders.js';
 import { badSpec, describeSource, type Problem } from '../spec/parse/problems.js';
 import { hasJudge, loadRecordings } from '../spec/resources/recordings.js';
-import { usesRealNetwork } from '../spec/signer.js';
-import { resolveSkills, type Skill, type SkillsRepo } from '../spec/resources/skills.js';
-import { sourceOfKey, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
-import { loadWithTask, type Task } from '../spec/task.js';
-import type { Trial } from '../spec/trials.js';
+import { resolveSkills } from '../spec/resources/skills.js';
 import { loadTurns } from '../spec/resources/turns.js';
+import { usesRealNetwork } from '../spec/signer.js';
+import { sourceOfKey, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
+import { loadWithTask } from '../spec/task.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
-import { listVitestFiles } from '../tiers/user-tests/vitest-files.js';
 import { planTiers } from '../tiers/index.js';
-import { listOnce } from '../tiers/user-tests/listing-cache.js';
 import { listPlaywrightFiles } from '../tiers/routes/playwright-runner.js';
+import type { Host } from '../tiers/tier.js';
 import { sealTestFiles } from '../tiers/user-tests/checksums.js';
 import { layoutOf } from '../tiers/user-tests/imports/classify.js';
 import { scanImports } from '../tiers/user-tests/imports/scan.js';
-import type { Host, Judging } from '../tiers/tier.js';
 import type { Listing } from '../tiers/user-tests/index.js';
-import type { AgentOverride } from './agent-override.js';
-import { planFinalChecks } from './final-checks.js';
+import { listOnce } from '../tiers/user-tests/listing-cache.js';
+import { listVitestFiles } from '../tiers/user-tests/vitest-files.js';
 import { checksEnvironment, redactorFor } from './environments.js';
-import { matrixOf, type Matrix } from './matrix.js';
-import { refusedForRun } from './unsupported.js';
+import { planFinalChecks } from './final-checks.js';
+import type { Job, JobOptions } from './job.js';
+import { matrixOf } from './matrix.js';
 import { caveatsOf, narrowed } from './narrow-spec.js';
-
-export interface JobOptions {
-  maxAttempts?: number;
-  agentIdleMs: number;
-  agent?: AgentOverride;
-  skillsRepo?: SkillsRepo;
-  /** The folder in which to save the agent's turns. */
-  record?: string;
-  /** Check this folder as it is, with no agent. */
-  validate?: { workspace: string; cleanRoom: boolean; onlySemantic?: boolean; onSave?: boolean; tiers?: TierName[] };
-  judging?: Judging;
-  /** With `false`, every command and preflight runs, whatever passed before. */
-  cache?: boolean;
-  /** Do again the increments that the project's history says were delivered. */
-  fresh?: boolean;
-  /** The run to go on with, or `latest`. */
-  continue?: string;
-  /** Approve the continued run's result, and do no more than deliver it. */
-  approve?: boolean;
-  policy?: {
-    rollback?: boolean;
-    escalateAfter?: number;
-    stopOnEscalation?: boolean;
-    requireProof?: boolean;
-    allowTestChanges?: boolean;
-  };
-  task?: Task;
-  trials?: number;
-}
-
-/** All that a run needs, read and checked before anything starts. */
-export interface Job extends JobOptions {
-  spec: ListedSpec;
-  checks: Check[];
-  skills: Skill[];
-  /** Each assertion's id and recording. */
-  recordings: [string, string][];
-  maxAttempts: number;
-  /** By a flag or a variable, and not by the spec. */
-  maxAttemptsAsked?: number;
-  /** Such a job is not run itself: each of its trials is. */
-  matrix?: Matrix;
-  trial?: Trial;
-  /** A trial of a matrix gets no second cycle, even if two processes take it up. */
-  isOneCycle?: boolean;
-  /** Where a trial runs. Any other job finds its own. */
-  directory?: string;
-  /** Which increment this is, where there are several, and the titles of those that are done. */
-  part?: { number: number; of: number; done: string[] };
-  /** What the verdict leaves out, of which the user is warned. */
-  caveats: string[];
-}
+import { refusedForRun } from './unsupported.js';
 
 export interface Preparation {
   /** Every check that could be planned, even if there are problems. */

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Spec } from '../spec/spec.js';
+import { findRun, labelOf, listRuns, refuseMatrix, VALIDATION_SUFFIX } from '../store/find-run.js';
 import { Abort, infrastructure, messageOf } from '../system/abort.js';
 import { slug } from '../system/text.js';
-import type { Job } from './prepare.js';
-import { findRun, labelOf, listRuns, refuseMatrix, VALIDATION_SUFFIX } from '../store/find-run.js';
+import type { Job } from './job.js';
 
 /** The directory of the run that the job continues, or a new one. */
 export function directoryFor({ spec, validate, matrix, directory, continue: continued }: Job): string {

@@ -6,9 +6,9 @@ import { isCurrent } from '../spec/resources/recordings.js';
 import { usesRealNetwork } from '../spec/signer.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { planTiers } from '../tiers/index.js';
-import type { Job } from './prepare.js';
-import { furnish } from './run-directory.js';
+import type { Job } from './job.js';
 import { narrowed } from './narrow-spec.js';
+import { furnish } from './run-directory.js';
 
 const IN_THE_BROWSER: TierName[] = ['routes', 'semantic', 'chain'];
 /** A change to any other key may affect every tier. */

@@ -1,11 +1,11 @@
-import type { Ending } from '../store/events.js';
+import type { Job } from '../job/job.js';
 import type { Verdict } from '../report/verdict.js';
-import { inheritedEnvironment, type Environment } from '../system/environment.js';
-import { conclude, verdictOf } from './steps/finish.js';
-import type { Job } from '../job/prepare.js';
+import type { Ending } from '../store/events.js';
 import { endLeftovers } from '../store/kill-orphans.js';
 import { lockRun } from '../store/lock.js';
+import { inheritedEnvironment, type Environment } from '../system/environment.js';
 import { Run } from './context.js';
+import { conclude, verdictOf } from './steps/finish.js';
 import { mendWorkspace, owesItsVerdict, settleOpenTurn } from './steps/resume.js';
 
 /** A run whose process died still gets its report, from what its log holds. Nothing comes back if it needs none. */

@@ -1,8 +1,12 @@
 import path from 'node:path';
 import type { Agent } from '../agents/agent.js';
+import { checksEnvironment, redactorFor } from '../job/environments.js';
+import { jobOfIncrement } from '../job/increments.js';
+import type { Job } from '../job/job.js';
 import { pathMatcher } from '../spec/parse/path-pattern.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 import type { ListedSpec } from '../spec/spec.js';
+import { runAt } from '../store/find-run.js';
 import { confineGit } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
 import { makeScratch, remove } from '../system/scratch.js';
@@ -17,12 +21,8 @@ import { SeedContents } from '../workspace/seed-contents.js';
 import { shippedFiles } from '../workspace/shipped-files.js';
 import { agentOf } from './agent/create.js';
 import { isCarried } from './files/carry-files.js';
-import { checksEnvironment, redactorFor } from '../job/environments.js';
-import { jobOfIncrement } from '../job/increments.js';
-import type { Job } from '../job/prepare.js';
-import { Journal } from './recorder.js';
-import { runAt } from '../store/find-run.js';
 import type { Surroundings } from './host.js';
+import { Journal } from './recorder.js';
 
 /** What the steps of one run share. */
 export class Run {

@@ -2,12 +2,12 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { HTML_FILE } from '../report/cross-run-logs.js';
-import type { EventOf } from '../store/events.js';
 import type { Attached, Exhibits } from '../report/html/exhibits.js';
 import { runPage } from '../report/html/run-page.js';
 import { reportOf } from '../report/report.js';
+import type { EventOf } from '../store/events.js';
 import type { RunState } from '../store/state.js';
-import { unlessGone } from '../system/process-tree.js';
+import { unlessMissing } from '../system/errors.js';
 import type { Redactor } from '../system/redactor.js';
 import { isInside } from '../system/scratch.js';
 import { clip } from '../system/text.js';
@@ -77,6 +77,6 @@ function attachedFiles(directory: string, state: RunState): Map<string, Attached
 /** Where a file of the run is now, since the directory may have moved. No link leads the page to a file outside it. */
 function locate(stated: string, directory: string, { started, plan }: RunState): string | undefined {
   const home = [plan, started].map(({ runDirectory }) => runDirectory).find((each) => isInside(each, stated));
-  const file = home && unlessGone(() => realpathSync(path.join(directory, path.relative(home, stated))));
+  const file = home && unlessMissing(() => realpathSync(path.join(directory, path.relative(home, stated))));
   return file && isInside(directory, file) && statSync(file).isFile() ? file : undefined;
 }

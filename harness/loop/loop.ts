@@ -1,20 +1,20 @@
-import type { Ending } from '../store/events.js';
+import type { Job } from '../job/job.js';
+import { planOf } from '../job/plan.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
+import type { Ending } from '../store/events.js';
 import { Abort } from '../system/abort.js';
+import { Run } from './context.js';
+import type { Surroundings } from './host.js';
+import { nextStep, type Step } from './next-step.js';
+import { continuePrompt, generatorPrompt } from './prompts/index.js';
 import { closeChain, openChain } from './steps/chain.js';
 import { check } from './steps/check.js';
-import { conclude, verdictOf } from './steps/finish.js';
 import { deliveredDigests } from './steps/deliver.js';
-import type { Job } from '../job/prepare.js';
-import { nextStep, type Step } from './next-step.js';
-import { planOf } from '../job/plan.js';
+import { conclude, verdictOf } from './steps/finish.js';
 import { acceptIncrement, deliverIncrement, escalate, openIncrement, rollBack } from './steps/increment.js';
 import { probe } from './steps/prerequisites.js';
-import { continuePrompt, generatorPrompt } from './prompts/index.js';
-import { Run } from './context.js';
-import { seed } from './steps/seed.js';
-import type { Surroundings } from './host.js';
 import { isAsItWasLeft, owesItsVerdict, takeOver } from './steps/resume.js';
+import { seed } from './steps/seed.js';
 import { commitTurn, takeTurn } from './steps/turn.js';
 
 /** Takes a run from wherever its event log stands to its end. The caller holds the run's lock. */

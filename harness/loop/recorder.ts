@@ -1,21 +1,21 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { logEntryOf, notesOf, REPORT_FILE } from '../report/cross-run-logs.js';
-import { FORMAT_VERSION, type Ending, type EventBody } from '../store/events.js';
-import { HANDOFF_FILE, handoffOf } from '../report/handoff.js';
-import { stateOf } from '../store/reduce.js';
-import { reportOf, type Report } from '../report/report.js';
-import { lastAllowedAttempt, type RunState } from '../store/state.js';
-import type { Progress } from '../report/verdict.js';
+import type { Job } from '../job/job.js';
 import type { Usage } from '../model/usage.js';
+import { logEntryOf, notesOf, REPORT_FILE } from '../report/cross-run-logs.js';
+import { HANDOFF_FILE, handoffOf } from '../report/handoff.js';
+import { reportOf, type Report } from '../report/report.js';
+import type { Progress } from '../report/verdict.js';
+import { EventLog } from '../store/event-log.js';
+import { FORMAT_VERSION, type Ending, type EventBody } from '../store/events.js';
+import { stateOf } from '../store/reduce.js';
+import { lastAllowedAttempt, type RunState } from '../store/state.js';
+import { writeStatus, type Status } from '../store/status-file.js';
 import { messageOf } from '../system/abort.js';
-import { unlessGone } from '../system/process-tree.js';
+import { bestEffort } from '../system/errors.js';
 import type { Redactor } from '../system/redactor.js';
 import { oneLine } from '../system/text.js';
-import { EventLog } from '../store/event-log.js';
-import type { Job } from '../job/prepare.js';
-import { writeStatus, type Status } from '../store/status-file.js';
 import type { HarnessEvent } from './host.js';
 
 const ACTIVITY_INTERVAL_MS = 250;
@@ -68,7 +68,7 @@ export class Journal {
     this.#dropActivity();
     this.#shown.phase = phase;
     // A status that cannot be written is noticed at the next phase.
-    this.#heartbeat ??= setInterval(() => unlessGone(() => this.#writeStatus()), HEARTBEAT_MS).unref();
+    this.#heartbeat ??= setInterval(() => bestEffort(() => this.#writeStatus()), HEARTBEAT_MS).unref();
     this.#publish('phase', step ? `${phase}: ${step}` : phase);
   }
 

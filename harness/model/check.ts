@@ -1,13 +1,26 @@
 import type { z } from 'zod';
-import type { Hideable } from '../spec/parse/hidden.js';
 import type { outcomeSchema } from './outcome-schema.js';
-import type { Source } from '../spec/parse/problems.js';
 
 export type TierName = 'static' | 'commands' | 'routes' | 'semantic' | 'chain' | 'clean-room' | 'proof';
 
 export const CLEAN_ROOM_ID = 'harness:clean-room';
 export const ORIGINAL_TESTS_ID = 'harness:original-tests';
 export const PROOF_ID = 'harness:proof';
+
+export interface Hideable {
+  hidden?: boolean;
+  /** All that the agent is told when a hidden check fails. */
+  hint?: string;
+}
+
+export function hiding({ hidden, hint }: Hideable): Hideable {
+  return hidden || hint ? { hidden, hint } : {};
+}
+
+export interface Source {
+  file: string;
+  line: number;
+}
 
 /** One assertion, known before anything runs. */
 export interface Check extends Hideable {

@@ -1,12 +1,12 @@
 import { existsSync, renameSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { unlessGone } from '../system/process-tree.js';
-import { remove } from '../system/scratch.js';
-import { bearingsOf } from './status.js';
-import { endLeftovers } from '../store/kill-orphans.js';
-import { holderOf, lockRun } from '../store/lock.js';
 import { readMatrix } from '../job/matrix-directory.js';
 import { labelOf, listRuns, openRun } from '../store/find-run.js';
+import { endLeftovers } from '../store/kill-orphans.js';
+import { holderOf, lockRun } from '../store/lock.js';
+import { bestEffort } from '../system/errors.js';
+import { remove } from '../system/scratch.js';
+import { bearingsOf } from './status.js';
 
 const DAY_MS = 86_400_000;
 /** A run's directory exists a moment before its process has the lock. */
@@ -29,7 +29,7 @@ export function oldRuns(keep: number, olderThanDays = 0): OldRun[] {
     });
   return candidates.toReversed().flatMap((directory) => {
     const matrix = readMatrix(directory);
-    const run = unlessGone(() => openRun(directory));
+    const run = bestEffort(() => openRun(directory));
     const lastUsed = run ? Date.parse(run.state.updatedAt) : statSync(directory).mtimeMs + STARTING_MS;
     const state = run ? bearingsOf(run).state : matrix ? `${matrix.trials.length} trials` : 'no log';
     return state === 'awaiting-approval' || Date.now() - lastUsed < olderThanDays * DAY_MS

@@ -1,19 +1,19 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Agent, AgentEvent, AgentPlan, Turn, TurnResult } from '../agents/agent.js';
-import { readDocument } from '../spec/parse/document.js';
+import { overrideAgent } from '../job/agent-override.js';
+import { agentEnvironment, redactorFor } from '../job/environments.js';
+import type { JobOptions } from '../job/job.js';
+import { agentOf, requireAgent } from '../loop/agent/create.js';
+import { UNKNOWN_USAGE, type Usage } from '../model/usage.js';
 import { loadSpec } from '../spec/load.js';
-import { parseDocument } from '../spec/parse/validate.js';
+import { readDocument } from '../spec/parse/document.js';
 import { badSpec, type Problem } from '../spec/parse/problems.js';
+import { parseDocument } from '../spec/parse/validate.js';
 import { agentSchema, type AgentConfig } from '../spec/schemas/agent.js';
 import type { Spec } from '../spec/spec.js';
-import { UNKNOWN_USAGE, type Usage } from '../model/usage.js';
 import type { Environment } from '../system/environment.js';
 import { withScratch } from '../system/scratch.js';
-import { overrideAgent } from '../job/agent-override.js';
-import { agentOf, requireAgent } from '../loop/agent/create.js';
-import { agentEnvironment, redactorFor } from '../job/environments.js';
-import type { JobOptions } from '../job/prepare.js';
 
 type Owner = Pick<Spec, 'root' | 'generator' | 'chainValidation'> & { inputs: string[] };
 

@@ -1,10 +1,11 @@
 import path from 'node:path';
-import { prepareJob, type JobOptions } from '../job/prepare.js';
-import type { HarnessEvent } from '../loop/host.js';
 import { judgingOf, optionsFromEnvironment, wholeNumber } from '../job/env-options.js';
-import type { Ending } from '../store/events.js';
+import type { JobOptions } from '../job/job.js';
+import { prepareJob } from '../job/prepare.js';
+import type { HarnessEvent } from '../loop/host.js';
 import { unstartedReport, type Report } from '../report/report.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
+import type { Ending } from '../store/events.js';
 import { Abort, messageOf } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { launchLoop } from './launch.js';

@@ -1,6 +1,8 @@
-import { fork, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { inheritedEnvironment, type Environment } from '../system/environment.js';
+import { spawnDetached } from '../system/exec.js';
 import { ProcessTree } from '../system/process-tree.js';
 
 /**
@@ -16,11 +18,10 @@ export class LoopChild {
   /** Without `log`, only what Node itself prints as it crashes is lost. */
   constructor(env: Environment, log?: string) {
     const output = log ? openSync(log, 'a') : 'ignore';
-    this.process = fork(new URL('./main.js', import.meta.url), {
+    this.process = spawnDetached([process.execPath, fileURLToPath(new URL('./main.js', import.meta.url))], {
       env: this.tree.tagged(inheritedEnvironment(env)),
-      execArgv: [],
-      stdio: ['ignore', output, output, 'ipc'],
-      detached: true,
+      stdio: ['ignore', output, output],
+      ipc: true,
     });
     if (output !== 'ignore') closeSync(output);
     this.tree.leader = this.process.pid;

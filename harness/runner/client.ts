@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { Job } from '../job/prepare.js';
-import { endLeftovers } from '../store/kill-orphans.js';
+import type { Job } from '../job/job.js';
 import type { HarnessEvent } from '../loop/host.js';
 import { endedEarly, type Progress, type Verdict } from '../report/verdict.js';
+import { endLeftovers } from '../store/kill-orphans.js';
 import type { Environment } from '../system/environment.js';
 import { LoopChild } from './child.js';
 

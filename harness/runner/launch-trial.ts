@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Job } from '../job/prepare.js';
+import type { Job } from '../job/job.js';
 import { storedReport } from '../job/matrix-directory.js';
 import { jobOfTrial } from '../job/matrix.js';
 import { unstartedReport } from '../report/report.js';
@@ -7,8 +7,8 @@ import { reachedVerdict, trialResultOf, type TrialResult } from '../report/trial
 import type { Verdict } from '../report/verdict.js';
 import type { Trial } from '../spec/trials.js';
 import type { Environment } from '../system/environment.js';
-import { launchLoop } from './launch.js';
 import type { Following } from './client.js';
+import { launchLoop } from './launch.js';
 
 /** Runs a trial in the matrix's folder, or resumes it. One that has its verdict is never run again. */
 export async function launchTrial(

@@ -1,4 +1,4 @@
-import type { Job } from '../job/prepare.js';
+import type { Job } from '../job/job.js';
 import { directoryFor } from '../job/run-directory.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';

@@ -3,18 +3,19 @@ import { on } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import path from 'node:path';
 import { format } from 'node:util';
-import { lockRun, type Lock } from '../store/lock.js';
-import { runLoop } from '../loop/loop.js';
-import { endLeftovers } from '../store/kill-orphans.js';
 import { directoryOfSave } from '../job/watch-job.js';
 import type { Surroundings } from '../loop/host.js';
+import { runLoop } from '../loop/loop.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
+import { endLeftovers } from '../store/kill-orphans.js';
+import { lockRun, type Lock } from '../store/lock.js';
+import { AttemptRunner } from '../suite/attempt-runner.js';
 import { Abort, messageOf } from '../system/abort.js';
-import { ownTag, unlessGone } from '../system/process-tree.js';
+import { ownTag } from '../system/environment.js';
+import { bestEffort } from '../system/errors.js';
 import { keepLibraryScratch, removeScratchOf } from '../system/scratch.js';
 import { cacheInMemory } from '../tiers/commands/command-cache.js';
 import { Warm } from '../tiers/warm.js';
-import { AttemptRunner } from '../suite/attempt-runner.js';
 import type { LoopMessage, LoopRequest, ParentMessage } from './client.js';
 
 const cancellation = new AbortController();
@@ -38,7 +39,7 @@ function send(message: LoopMessage): Promise<unknown> {
 
 async function serve({ job, directory, log, isWatch, sendsAgentEvents }: LoopRequest): Promise<Verdict> {
   if (!lock) {
-    console.error = (...parts: unknown[]): void => unlessGone(() => appendFileSync(log, `${format(...parts)}\n`));
+    console.error = (...parts: unknown[]): void => bestEffort(() => appendFileSync(log, `${format(...parts)}\n`));
     keepLibraryScratch();
     lock = await lockRun(directory, ownTag(), signal);
     await endLeftovers(lock.earlierTags);

@@ -1,10 +1,10 @@
-import type { Source } from './parse/problems.js';
+import type { Source } from '../model/check.js';
+import type { TemplateName } from './resources/templates.js';
 import type { Command, SetupCommand } from './schemas/commands.js';
 import type { Contract } from './schemas/contract.js';
 import type { Smoke } from './schemas/smoke.js';
 import type { SpecFile } from './schemas/spec.js';
 import type { StaticRules } from './schemas/static.js';
-import type { TemplateName } from './resources/templates.js';
 
 export interface TextFile {
   file: string;

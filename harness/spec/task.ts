@@ -1,12 +1,13 @@
 import path from 'node:path';
+import type { Source } from '../model/check.js';
+import { RECIPE_FOLDER } from '../model/workspace-layout.js';
 import { loadSpec, type LoadedSpec } from './load.js';
-import { readManifest } from './resources/manifest.js';
-import type { Problem, Source } from './parse/problems.js';
+import type { Problem } from './parse/problems.js';
 import { readText } from './parse/read-text.js';
 import { defaultSecretScan } from './recipe.js';
+import { readManifest } from './resources/manifest.js';
 import { commandsSchema } from './schemas/commands.js';
 import type { Spec } from './spec.js';
-import { RECIPE_FOLDER } from '../model/workspace-layout.js';
 
 /** What the command line gives in place of a spec, or adds to one. */
 export interface Task {

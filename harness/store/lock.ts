@@ -1,13 +1,13 @@
-import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { FORMAT_VERSION } from './events.js';
 import { infrastructure } from '../system/abort.js';
+import { bestEffort, readJson } from '../system/errors.js';
 import { identityOf, identitySchema, isRunning } from '../system/process-identity.js';
-import { unlessGone } from '../system/process-tree.js';
+import { FORMAT_VERSION } from './events.js';
 
 const TOUCH_MS = 5000;
 /** A process on another machine cannot be looked at, so it counts as alive while it touches its claim. */
@@ -43,7 +43,7 @@ function claimsOf(directory: string): { file: string; claim: Claim | undefined }
   return numbers
     .toSorted((a, b) => Number(a) - Number(b))
     .map((number) => path.join(folder, `${number}.json`))
-    .map((file) => ({ file, claim: unlessGone(() => claimSchema.parse(JSON.parse(readFileSync(file, 'utf8')))) }));
+    .map((file) => ({ file, claim: readJson(file, claimSchema) }));
 }
 
 function isHeld(file: string, claim: Claim): boolean {
@@ -95,9 +95,9 @@ function claim(file: string, tag: string | undefined): Lock['release'] | undefin
   } finally {
     rmSync(draft);
   }
-  const touching = setInterval(() => unlessGone(() => utimesSync(file, new Date(), new Date())), TOUCH_MS).unref();
+  const touching = setInterval(() => bestEffort(() => utimesSync(file, new Date(), new Date())), TOUCH_MS).unref();
   return () => {
     clearInterval(touching);
-    unlessGone(() => write(file, true));
+    bestEffort(() => write(file, true));
   };
 }

@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { endingSchema, FORMAT_VERSION } from './events.js';
 import { usageSchema } from '../model/usage.js';
-import { unlessGone } from '../system/process-tree.js';
+import { readJson } from '../system/errors.js';
+import { endingSchema, FORMAT_VERSION } from './events.js';
 
 const STATUS_FILE = 'status.json';
 
@@ -38,5 +37,5 @@ export function writeStatus(directory: string, status: Status): void {
 
 /** It is never synced, so after a power cut it may be missing or empty. */
 export function readStatus(directory: string): Status | undefined {
-  return unlessGone(() => statusSchema.parse(JSON.parse(readFileSync(path.join(directory, STATUS_FILE), 'utf8'))));
+  return readJson(path.join(directory, STATUS_FILE), statusSchema);
 }

@@ -1,21 +1,20 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Vitest } from 'vitest/node';
-import type { Job } from '../job/prepare.js';
+import type { Job } from '../job/job.js';
 import type { AttemptRequest, AttemptResult } from '../loop/host.js';
-import { holds, type Outcome } from '../model/check.js';
-import { compileSuite } from './compile.js';
+import { holds } from '../model/check.js';
 import { isolatedViteConfig, NO_TRANSFORM_CACHE } from '../system/vite-config.js';
-import { SOCKET_KEY, type Answer } from './protocol.js';
+import { compileSuite } from './compile.js';
+import { ANSWER_KEY } from './protocol.js';
 import { RepairReporter } from './repair-reporter.js';
-import { serveAnswers } from './socket.js';
 
 const PROCESS_EVENTS = ['SIGINT', 'SIGTERM', 'exit', 'unhandledRejection'];
 
 /** Runs each attempt as the spec's own suite, in a Vitest inside the loop's process. */
 export class AttemptRunner {
   readonly #reporter = new RepairReporter();
-  #vitest: Vitest | undefined;
+  #vitest: Promise<Vitest> | undefined;
 
   constructor(
     private readonly job: Job,
@@ -23,36 +22,21 @@ export class AttemptRunner {
   ) {}
 
   async run(request: AttemptRequest): Promise<AttemptResult> {
-    // The tiers work while Vitest starts. Their abort is thrown here, not shown as a test.
-    const outcomes = request.runChecks();
-    const [checks, suite] = await Promise.allSettled([outcomes, this.#runSuite(request, outcomes)]);
-    if (checks.status === 'rejected') throw checks.reason;
-    if (suite.status === 'rejected') throw suite.reason;
-    return suite.value;
+    // Vitest starts while the tiers work. Their abort is thrown here, not shown as a test.
+    const starting = (this.#vitest ??= this.#start());
+    starting.catch(() => {});
+    const outcomes = await request.runChecks();
+    const vitest = await starting;
+    vitest.provide(ANSWER_KEY, { ending: { kind: outcomes.every(holds) ? 'passed' : 'failed' }, outcomes });
+    Object.assign(this.#reporter, { request, result: undefined });
+    const { testModules, unhandledErrors } = await vitest.runTestSpecifications(await vitest.globTestSpecifications());
+    const [error] = [...unhandledErrors, ...testModules.flatMap((module) => module.errors())];
+    if (error || !this.#reporter.result) throw new Error("The attempt's suite did not run.", { cause: error });
+    return this.#reporter.result;
   }
 
   async close(): Promise<void> {
-    await this.#vitest?.close();
-  }
-
-  async #runSuite(request: AttemptRequest, pending: Promise<Outcome[]>): Promise<AttemptResult> {
-    const server = await serveAnswers(async (): Promise<Answer> => {
-      const outcomes = await pending;
-      return { ending: { kind: outcomes.every(holds) ? 'passed' : 'failed' }, outcomes };
-    });
-    try {
-      const vitest = (this.#vitest ??= await this.#start());
-      vitest.provide(SOCKET_KEY, server.path);
-      Object.assign(this.#reporter, { request, result: undefined });
-      const { testModules, unhandledErrors } = await vitest.runTestSpecifications(
-        await vitest.globTestSpecifications(),
-      );
-      const [error] = [...unhandledErrors, ...testModules.flatMap((module) => module.errors())];
-      if (error || !this.#reporter.result) throw new Error("The attempt's suite did not run.", { cause: error });
-      return this.#reporter.result;
-    } finally {
-      server.close();
-    }
+    await (await this.#vitest)?.close();
   }
 
   async #start(): Promise<Vitest> {

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import type { Check, TierName } from '../model/check.js';
-import { RUN_ID, SOCKET_KEY, SPEC_ID } from './protocol.js';
+import { RUN_ID, ANSWER_KEY, SPEC_ID } from './protocol.js';
 
 const SUITE_MODULE = fileURLToPath(new URL('./connect.js', import.meta.url));
 
@@ -25,7 +25,7 @@ export function compileSuite(specPath: string, checks: Check[]): string {
   return [
     "import { beforeAll, describe, inject, test } from 'vitest';",
     `import { connectSuite } from ${literal(SUITE_MODULE)};`,
-    `const suite = connectSuite(inject(${literal(SOCKET_KEY)}), ${literal(specPath)});`,
+    `const suite = connectSuite(inject(${literal(ANSWER_KEY)}), ${literal(specPath)});`,
     'beforeAll(suite.ask, 0);',
     ...block('Harness', [SPEC_ID, RUN_ID]),
     ...Object.entries(TITLES).flatMap(([tier, title]) => block(title, idsOf(tier))),

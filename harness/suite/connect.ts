@@ -1,8 +1,8 @@
 import type { RunnerTask, TestContext } from 'vitest';
-import { endedEarly, type Verdict } from '../report/verdict.js';
 import { evidenceOf, failed, notRun, outcomeOf, type Outcome } from '../model/check.js';
+import { endedEarly, type Verdict } from '../report/verdict.js';
 import { messageOf } from '../system/abort.js';
-import { RUN_ID, SPEC_ID, type Answer } from './protocol.js';
+import { RUN_ID, SPEC_ID, type Answer, type HarnessMeta } from './protocol.js';
 import { askForAnswer } from './socket.js';
 
 export interface Suite {
@@ -12,14 +12,14 @@ export interface Suite {
   show(context: TestContext): Promise<void>;
 }
 
-export function connectSuite(socketPath: string, specPath: string): Suite {
+export function connectSuite(provided: string | Answer, specPath: string): Suite {
   let answer: Answer = endedEarly('infrastructure', 'The run was never asked for.');
   let outcomes = new Map<string, Outcome>();
   let showsAFailure: boolean | undefined;
   return {
     async ask(): Promise<void> {
       try {
-        answer = await askForAnswer(socketPath, specPath);
+        answer = typeof provided === 'string' ? await askForAnswer(provided, specPath) : provided;
       } catch (error) {
         answer = endedEarly(
           'infrastructure',
@@ -32,10 +32,10 @@ export function connectSuite(socketPath: string, specPath: string): Suite {
 
     async show({ task, skip, annotate }): Promise<void> {
       if ('skipped' in answer) return skip(answer.skipped);
-      if (answer.trial) task.file.meta.trial = answer.trial;
+      if (answer.trial) (task.file.meta as HarnessMeta).trial = answer.trial;
       if (answer.leftOut?.includes(task.name)) return skip('Only a whole cycle checks this, and a save does not.');
       const outcome = outcomes.get(task.name) ?? notRun(task.name, 'the run ended before this check');
-      task.meta.outcome = outcome;
+      (task.meta as HarnessMeta).outcome = outcome;
       if (outcome.warning) await annotate(outcome.warning, 'warning');
       if (outcome.status === 'pass') return;
       if (outcome.status === 'advisory') return void (await annotate(evidenceOf(outcome), 'warning'));

@@ -5,8 +5,8 @@ import type { Trial } from '../spec/trials.js';
 
 export const SPEC_ID = 'harness:spec';
 export const RUN_ID = 'harness:run';
-/** The key under which a suite injects the path of the socket to ask. */
-export const SOCKET_KEY = 'harnessSocket';
+/** The key under which a suite injects its answer, or the path of the socket on which to ask for it. */
+export const ANSWER_KEY = 'harnessAnswer';
 
 /** What a trial's suite carries to the reporter that sums up its matrix, through a blob report if need be. */
 export interface TrialNote {
@@ -22,12 +22,14 @@ export interface TrialNote {
 export type Answer =
   (Pick<Verdict, 'ending' | 'outcomes'> & { leftOut?: string[]; trial?: TrialNote }) | { skipped: string };
 
+/** What a test or its module carries to the reporters. */
+export interface HarnessMeta {
+  outcome?: Outcome;
+  trial?: TrialNote;
+}
+
 declare module 'vitest' {
   interface ProvidedContext {
-    harnessSocket: string;
-  }
-  interface TaskMeta {
-    outcome?: Outcome;
-    trial?: TrialNote;
+    harnessAnswer: string | Answer;
   }
 }

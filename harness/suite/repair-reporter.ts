@@ -1,6 +1,7 @@
 import type { Reporter, TestModule } from 'vitest/node';
 import type { AttemptRequest, AttemptResult } from '../loop/host.js';
 import { earnsRepair, settle } from '../model/check.js';
+import type { HarnessMeta } from './protocol.js';
 
 /** Reads an attempt's suite as any reporter would, and turns its failing tests into the next prompt. */
 export class RepairReporter implements Reporter {
@@ -12,7 +13,7 @@ export class RepairReporter implements Reporter {
     const tests = modules.flatMap((module) => [...module.children.allTests()]);
     const outcomes = settle(
       this.request.checks,
-      tests.flatMap((test) => test.meta().outcome ?? []),
+      tests.flatMap((test) => (test.meta() as HarnessMeta).outcome ?? []),
     );
     const failingIds = new Set(tests.filter((test) => test.result().state === 'failed').map((test) => test.name));
     const failures = outcomes.filter((outcome) => failingIds.has(outcome.id) && earnsRepair(outcome));

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { z } from 'zod';
 import { without, type Environment } from './environment.js';
-import { unlessGone } from './process-tree.js';
+import { bestEffort, readJson } from './errors.js';
 
 type Kind = 'commands' | 'seeds' | 'tests';
 
@@ -32,13 +32,13 @@ export function cacheEntry<Value>(
 ): CacheEntry<Value> {
   const file = path.join(cacheFolder(env, kind), `${digestOf(key)}.json`);
   return {
-    read: () => unlessGone(() => schema.parse(JSON.parse(readFileSync(file, 'utf8')))),
+    read: () => bestEffort(() => readJson(file, schema)),
     write: (value) =>
-      unlessGone(() => {
+      bestEffort(() => {
         mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
         writeFileAtomic.sync(file, JSON.stringify(value), { fsync: false });
       }),
-    delete: () => unlessGone(() => rmSync(file)),
+    delete: () => bestEffort(() => rmSync(file)),
   };
 }
 
@@ -47,7 +47,7 @@ export function digestOf(value: unknown): string {
 }
 
 /** All but files that a command's result may depend on, as far as the harness can see. */
-export function circumstances(env: Environment): unknown {
+export function environmentKey(env: Environment): unknown {
   const variables = Object.entries(without(env, (name) => INCIDENTAL.test(name) || env[name] === undefined));
   return [process.version, process.platform, process.arch, variables.toSorted(([a], [b]) => (a < b ? -1 : 1))];
 }

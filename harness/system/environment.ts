@@ -40,3 +40,8 @@ export function withoutSecrets(env: Environment): Environment {
 export function secretValues(env: Environment): string[] {
   return Object.entries(env).flatMap(([name, value = '']) => secretsOf(name, value));
 }
+
+/** The tag that this process was started with, and that all its descendants have. */
+export function ownTag(): string | undefined {
+  return process.env.HARNESS_PROCESS_TAGS?.split(',').at(-1);
+}

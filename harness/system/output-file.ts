@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
+import { execSync } from './exec.js';
 import type { Redactor } from './redactor.js';
 import { scratchPrefix } from './scratch.js';
 
@@ -27,7 +27,8 @@ export class OutputFile {
     private readonly onText: (text: string) => void,
   ) {
     const file = scratchPrefix('output') + randomUUID();
-    if (kind === 'fifo') execFileSync('mkfifo', ['-m', '600', file]);
+    if (kind === 'fifo' && execSync(['mkfifo', '-m', '600', file]).status !== 0)
+      throw new Error(`mkfifo could not create ${file}.`);
     this.#reader =
       kind === 'fifo' ? openSync(file, constants.O_RDONLY | constants.O_NONBLOCK) : openSync(file, 'wx+', 0o600);
     this.descriptor = openSync(file, 'a');

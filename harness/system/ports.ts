@@ -1,8 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import net, { type AddressInfo } from 'node:net';
-import { unlessGone } from './process-tree.js';
+import { bestEffort, unlessMissing } from './errors.js';
+import { execSync } from './exec.js';
 
 export interface Listener {
   port: number;
@@ -45,7 +45,7 @@ const LISTEN_STATE = '0A';
 
 function fromProc(pids: number[]): Listener[] {
   const rows = ['tcp', 'tcp6']
-    .flatMap((table) => unlessGone(() => readFileSync(`/proc/net/${table}`, 'utf8').split('\n')) ?? [])
+    .flatMap((table) => unlessMissing(() => readFileSync(`/proc/net/${table}`, 'utf8').split('\n')) ?? [])
     .map((row) => row.trim().split(/\s+/))
     .filter((columns) => columns[3] === LISTEN_STATE);
   const held = new Set(pids.flatMap(openFiles));
@@ -57,14 +57,14 @@ function fromProc(pids: number[]): Listener[] {
 
 function openFiles(pid: number): (string | undefined)[] {
   const folder = `/proc/${pid}/fd`;
-  return (unlessGone(() => readdirSync(folder)) ?? []).map((name) =>
-    unlessGone(() => readlinkSync(`${folder}/${name}`)),
+  return (bestEffort(() => readdirSync(folder)) ?? []).map((name) =>
+    bestEffort(() => readlinkSync(`${folder}/${name}`)),
   );
 }
 
 function fromLsof(pids: number[]): Listener[] {
-  const { stdout } = spawnSync('lsof', ['-nP', '-iTCP', '-sTCP:LISTEN', '-Fpn'], { encoding: 'utf8' });
-  return (stdout ?? '').split(/^p/m).flatMap((block) => {
+  const { stdout } = execSync(['lsof', '-nP', '-iTCP', '-sTCP:LISTEN', '-Fpn']);
+  return stdout.split(/^p/m).flatMap((block) => {
     const ours = pids.includes(Number.parseInt(block, 10));
     return [...block.matchAll(/^n.*:(\d+)$/gm)].map((match) => ({ port: Number(match[1]), ours }));
   });

@@ -1,8 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from './environment.js';
+import { bestEffort } from './errors.js';
+import { execSync } from './exec.js';
 
 const GRACE_MS = 3000;
 const POLL_MS = 20;
@@ -54,27 +55,14 @@ export class ProcessTree {
   }
 }
 
-/** The tag that this process was started with, and that all its descendants have. */
-export function ownTag(): string | undefined {
-  return process.env.HARNESS_PROCESS_TAGS?.split(',').at(-1);
-}
-
+/** Here and below: any process may have exited, or belong to another user. */
 function send(pids: number[], signal: NodeJS.Signals): void {
-  for (const pid of pids) unlessGone(() => process.kill(pid, signal));
-}
-
-/** Any process may exit, or belong to another user, at the moment that we look at it. */
-export function unlessGone<Value>(look: () => Value): Value | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
+  for (const pid of pids) bestEffort(() => process.kill(pid, signal));
 }
 
 function readProc(): ProcessRow[] {
   const read = (pid: string, file: string): string =>
-    unlessGone(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')) ?? '';
+    bestEffort(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')) ?? '';
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
     .flatMap((pid) => {
@@ -85,9 +73,8 @@ function readProc(): ProcessRow[] {
 }
 
 function readPs(): ProcessRow[] {
-  const table = execFileSync('ps', ['-axEww', '-o', 'pid=,ppid=,pgid=,state=,command='], { maxBuffer: Infinity });
-  return String(table)
-    .trim()
+  return execSync(['ps', '-axEww', '-o', 'pid=,ppid=,pgid=,state=,command='])
+    .stdout.trim()
     .split('\n')
     .map((line) => toRow(line.trim().split(/\s+/, 4), line));
 }

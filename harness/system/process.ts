@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, closeSync, mkdirSync, openSync } from 'node:fs';
 import path from 'node:path';
@@ -6,6 +5,7 @@ import { PassThrough, type Writable } from 'node:stream';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { Digest } from './digest.js';
 import type { Environment } from './environment.js';
+import { spawnDetached, type Argv } from './exec.js';
 import { OutputFile } from './output-file.js';
 import { ProcessTree } from './process-tree.js';
 import type { Redactor } from './redactor.js';
@@ -15,7 +15,7 @@ const POLL_MS = 25;
 const EAGER_MS = 10;
 
 export interface ProcessOptions {
-  argv: [string, ...string[]];
+  argv: Argv;
   cwd: string;
   env: Environment;
   /** Both streams are appended to this file, redacted. */
@@ -51,7 +51,7 @@ export interface RunningProcess {
   input: Writable;
 }
 
-export function shell(commandLine: string): ProcessOptions['argv'] {
+export function shell(commandLine: string): Argv {
   return ['/bin/sh', '-c', commandLine];
 }
 
@@ -74,7 +74,7 @@ export function startProcess(options: ProcessOptions): RunningProcess {
     end ??= ended;
     wake();
   };
-  const doze = (ms: number): Promise<void> =>
+  const pause = (ms: number): Promise<void> =>
     new Promise((resolve) => {
       const timer = setTimeout(resolve, ms);
       wake = (): void => resolve(clearTimeout(timer));
@@ -82,16 +82,16 @@ export function startProcess(options: ProcessOptions): RunningProcess {
   void launch(options, tree, input, output.descriptors).then(endAs);
 
   async function supervise(): Promise<ProcessResult> {
-    let heardAt = startedAt;
-    let heard = false;
+    let lastOutputAt = startedAt;
+    let hadOutput = false;
     try {
       for (;;) {
         // A FIFO holds little, so a child that has just written is looked at again soon.
-        await (heard ? yieldTurn() : doze(performance.now() - heardAt < EAGER_MS ? 1 : POLL_MS));
-        heard = output.read();
+        await (hadOutput ? yieldTurn() : pause(performance.now() - lastOutputAt < EAGER_MS ? 1 : POLL_MS));
+        hadOutput = output.read();
         const now = performance.now();
-        if (heard) heardAt = now;
-        end ??= limitReached(options, now - startedAt, now - heardAt);
+        if (hadOutput) lastOutputAt = now;
+        end ??= limitReached(options, now - startedAt, now - lastOutputAt);
         if (end) break;
       }
     } finally {
@@ -117,16 +117,16 @@ async function launch(
   options: ProcessOptions,
   tree: ProcessTree,
   input: PassThrough,
-  descriptors: number[],
+  descriptors: [number, number],
 ): Promise<ProcessEnd> {
-  const [file, ...args] = options.argv;
   try {
     const env = tree.tagged({ ...options.env, PWD: options.cwd });
     const stdin = typeof options.stdin === 'object' ? openSync(options.stdin.file, 'r') : (options.stdin ?? 'ignore');
-    const child = spawn(file, args, { cwd: options.cwd, env, stdio: [stdin, ...descriptors], detached: true });
+    const child = spawnDetached(options.argv, { cwd: options.cwd, env, stdio: [stdin, ...descriptors] });
     if (typeof stdin === 'number') closeSync(stdin);
     if (child.stdin) input.pipe(child.stdin).on('error', () => input.resume());
     tree.leader = child.pid;
+    if (!child.pid) throw await child;
     await once(child, 'exit');
     return { reason: 'exit', exitCode: child.exitCode, signal: child.signalCode };
   } catch (error) {
@@ -146,7 +146,7 @@ function limitReached(
 }
 
 interface CapturedOutput {
-  descriptors: number[];
+  descriptors: [number, number];
   read(): boolean;
   finish(): Promise<string>;
 }

@@ -1,9 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { readdir, rm, rmdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { ownTag } from './process-tree.js';
+import { ownTag } from './environment.js';
 
 let usersFolder: string | undefined;
 
@@ -46,9 +45,9 @@ export async function withScratch<Result>(purpose: string, use: (folder: string)
 
 export async function remove(target: string): Promise<void> {
   const attempt = (): Promise<void> => rm(target, { recursive: true, force: true, maxRetries: 3 });
-  await attempt().catch(() => {
-    // Some tools, such as Go, make their folders read-only.
-    spawnSync('chmod', ['-R', 'u+rwX', target]);
+  await attempt().catch(async () => {
+    // Some tools, such as Go, make their folders read-only. The import is late, since every suite loads this module.
+    (await import('./exec.js')).execSync(['chmod', '-R', 'u+rwX', target]);
     return attempt();
   });
 }

@@ -1,7 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { commandsOf } from '../spec/parse/shell-line.js';
 import { infrastructure } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
+import { execSync } from '../system/exec.js';
 
 export const COMMAND_NOT_FOUND = 127;
 
@@ -9,7 +9,7 @@ export const COMMAND_NOT_FOUND = 127;
 export function requireProgram(commandLine: string, env: Environment): void {
   const program = commandsOf(commandLine)[0]?.split(' ')[0] ?? '';
   if (!/^\w[\w.+-]*$/.test(program) || commandLine.includes('PATH=')) return;
-  if (spawnSync('/bin/sh', ['-c', 'command -v "$1"', 'sh', program], { env }).status === 0) return;
+  if (execSync(['/bin/sh', '-c', 'command -v "$1"', 'sh', program], { env }).status === 0) return;
   throw infrastructure(
     `\`${commandLine}\` cannot run: "${program}" is not on PATH.`,
     /^(yarn|pnpm)$/.test(program)

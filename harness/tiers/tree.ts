@@ -1,8 +1,10 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Defect } from '../model/check.js';
-import { isGlob, pathMatcher } from '../spec/parse/path-pattern.js';
 import { HARNESS_PATHS } from '../model/workspace-layout.js';
+import { isGlob, pathMatcher } from '../spec/parse/path-pattern.js';
+import { walk } from '../system/disk.js';
+import { bestEffort } from '../system/errors.js';
 import { isInside } from '../system/scratch.js';
 
 const MAX_READ_BYTES = 64 * 1024 * 1024;
@@ -34,16 +36,10 @@ export class Tree {
 
   /** Every file and folder on disk, ignored ones too, but not what is inside `node_modules`. */
   get entries(): string[] {
-    return (this.#entries ??= this.walk());
-  }
-
-  walk(relative = ''): string[] {
-    const folder = path.join(this.folder, relative);
-    return entriesOf(folder).flatMap((entry) => {
-      const file = path.posix.join(relative, entry.name);
-      if (HARNESS_PATHS.includes(file) || path.join(folder, entry.name) === this.runsFolder) return [];
-      return entry.isDirectory() && !NEVER_ENTERED.has(entry.name) ? [file, ...this.walk(file)] : [file];
-    });
+    return (this.#entries ??= walk(this.folder, (file, { name }) => {
+      if (HARNESS_PATHS.includes(file) || path.join(this.folder, file) === this.runsFolder) return 'skip';
+      return NEVER_ENTERED.has(name) ? 'list' : 'enter';
+    }));
   }
 
   /** What is on disk under that very name, or else what it matches as a glob. */
@@ -92,19 +88,6 @@ export class Tree {
   }
 
   #isPresent(file: string): boolean {
-    try {
-      return Boolean(lstatSync(path.join(this.folder, file)));
-    } catch {
-      return false;
-    }
-  }
-}
-
-/** An app may leave a folder that we cannot read, such as a database's. */
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
+    return Boolean(bestEffort(() => lstatSync(path.join(this.folder, file))));
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { readDocument } from '../spec/parse/document.js';
-import type { HarnessOptions } from './plugin.js';
+import type { HarnessOptions } from './options.js';
 import type { Session } from './session.js';
 import type { TrialModule } from './trial-modules.js';
 

@@ -1,5 +1,5 @@
 import type { TestProject } from 'vitest/node';
-import { SOCKET_KEY } from '../suite/protocol.js';
+import { ANSWER_KEY } from '../suite/protocol.js';
 import type { Session } from './session.js';
 import { serveAnswers } from '../suite/socket.js';
 
@@ -10,7 +10,7 @@ export default async function setup(project: TestProject): Promise<() => Promise
   const session = project.vite.config.plugins.find(({ name }) => name === SUITES_PLUGIN)?.api as Session;
   // Were this to throw, no test would report it. With no socket, `harness:run` fails and says so.
   const server = await serveAnswers((specPath) => session.answer(specPath, project.vitest)).catch(() => undefined);
-  project.provide(SOCKET_KEY, server?.path ?? '');
+  project.provide(ANSWER_KEY, server?.path ?? '');
   return async () => {
     await session.close();
     server?.close();

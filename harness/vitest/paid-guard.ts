@@ -3,10 +3,10 @@ import path from 'node:path';
 import type { Vitest } from 'vitest/node';
 import { isOn } from '../job/env-options.js';
 import { endedEarly } from '../report/verdict.js';
+import type { Answer } from '../suite/protocol.js';
 import type { Environment } from '../system/environment.js';
 import { isInside } from '../system/scratch.js';
-import type { HarnessOptions } from './plugin.js';
-import type { Answer } from '../suite/protocol.js';
+import type { HarnessOptions } from './options.js';
 
 /** Nothing is paid for unasked. What comes back is the answer for a paid spec that nobody asked for. */
 export function withoutConsent(

@@ -4,23 +4,15 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config';
 import { RECIPE_FOLDER, RUNS_FOLDER } from '../model/workspace-layout.js';
-import { isInside } from '../system/scratch.js';
-import { adjustVitest } from './configure.js';
 import { compileSuite } from '../suite/compile.js';
-import { SUITES_PLUGIN } from './global-setup.js';
+import { isInside } from '../system/scratch.js';
 import { isolatedViteConfig, NO_TRANSFORM_CACHE } from '../system/vite-config.js';
-import { Session } from './session.js';
+import { adjustVitest } from './configure.js';
 import { escapeGlob, isSpec, PROJECT_NAME, specFiles, type Specs } from './discovery.js';
+import { SUITES_PLUGIN } from './global-setup.js';
+import type { HarnessOptions } from './options.js';
+import { Session } from './session.js';
 import { writeTrialModules } from './trial-modules.js';
-
-export interface HarnessOptions {
-  /** The folder of the specs, from Vitest's root. Default: `specs`. */
-  specs?: string;
-  /** What happens to a spec that may cost money when no filter names it. Default: skipped, but a failure under `CI`. */
-  paid?: 'run' | 'skip';
-  /** How many specs run at once. Default: 1. */
-  parallel?: number;
-}
 
 /** Makes each spec a Vitest suite, in a project of its own beside the user's tests. */
 export function harness(options: HarnessOptions = {}): Plugin {

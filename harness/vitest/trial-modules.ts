@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { optionsFromEnvironment } from '../job/env-options.js';
 import { trialKeysOf } from '../spec/load.js';
 import { MAX_TRIALS } from '../spec/schemas/matrix.js';
 import { countTrials, trialsOf } from '../spec/trials.js';
 import type { Environment } from '../system/environment.js';
-import { unlessGone } from '../system/process-tree.js';
-import { optionsFromEnvironment } from '../job/env-options.js';
+import { bestEffort } from '../system/errors.js';
 
 export interface TrialModule {
   specPath: string;
@@ -23,7 +23,7 @@ export function writeTrialModules(specPaths: string[], root: string, env: Enviro
     const stated = trialKeysOf(specPath);
     // A mistake here is reported by the spec's own suite.
     const keys =
-      stated && unlessGone(() => ({ ...stated, trials: optionsFromEnvironment(env).trials ?? stated.trials }));
+      stated && bestEffort(() => ({ ...stated, trials: optionsFromEnvironment(env).trials ?? stated.trials }));
     if (!keys || countTrials(keys) === 0 || countTrials(keys) > MAX_TRIALS) continue;
     const top = path.join(keys.runs, '.trials');
     const folder = path.join(top, path.relative(root, specPath).replaceAll('../', ''));

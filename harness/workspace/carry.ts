@@ -1,6 +1,8 @@
-import { constants, cpSync, existsSync, readdirSync, statSync } from 'node:fs';
+import { constants, cpSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { isGlob, pathMatcher } from '../spec/parse/path-pattern.js';
+import { walk } from '../system/disk.js';
+import { bestEffort } from '../system/errors.js';
 
 const NEVER_ENTERED = ['.git', 'node_modules'];
 
@@ -12,17 +14,14 @@ export function isEnvFile(file: string): boolean {
 export function filesNamedBy(pattern: string, root: string, isSkipped: (file: string) => boolean): string[] {
   const segments = pattern.split('/');
   const firstGlob = segments.findIndex(isGlob);
-  const walk = (entry: string): string[] => {
-    const target = path.join(root, entry);
-    if (isSkipped(entry) || !existsSync(target)) return [];
-    const stats = statSync(target);
-    if (!stats.isDirectory()) return stats.isFile() ? [entry] : [];
-    return readdirSync(target, { withFileTypes: true })
-      .filter((child) => !NEVER_ENTERED.includes(child.name))
-      .filter((child) => !child.isSymbolicLink() || !existsSync(`${target}/${child.name}/`))
-      .flatMap(({ name }) => walk(path.posix.join(entry, name)));
-  };
-  return walk(firstGlob < 0 ? pattern : segments.slice(0, firstGlob).join('/'))
+  const start = firstGlob < 0 ? pattern : segments.slice(0, firstGlob).join('/');
+  if (isSkipped(start)) return [];
+  const inStart = (file: string): string => path.posix.join(start, file);
+  const below = walk(path.join(root, start), (file, { name }) =>
+    NEVER_ENTERED.includes(name) || isSkipped(inStart(file)) ? 'skip' : 'enter',
+  );
+  return [start, ...below.map(inStart)]
+    .filter((file) => bestEffort(() => statSync(path.join(root, file)).isFile()))
     .filter(pathMatcher([pattern]))
     .filter((file) => !isEnvFile(file) || isEnvFile(pattern));
 }

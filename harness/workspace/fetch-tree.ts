@@ -15,6 +15,17 @@ export interface FetchedTree {
   submodules: string[];
 }
 
+export interface Seeded {
+  repo: string;
+  /** Both are null for a plain folder. */
+  ref: string | null;
+  commit: string | null;
+  files: string[];
+  submodules: string[];
+  /** What the project's checkout has changed since that commit. */
+  uncommitted?: string[];
+}
+
 /** A repository's address without the user name or token in it. */
 export function withoutCredentials(repo: string): string {
   return repo.replace(/^(https?:\/\/)[^/]*@/i, '$1');

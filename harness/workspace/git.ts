@@ -1,11 +1,10 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { promisify } from 'node:util';
+import { simpleGit } from 'simple-git';
 import { infrastructure } from '../system/abort.js';
 import { inheritedEnvironment, without, type Environment } from '../system/environment.js';
-
-const execute = promisify(execFile);
+import { execSync } from '../system/exec.js';
 
 export const OWN_IDENTITY = {
   GIT_AUTHOR_NAME: 'vitest-harness',
@@ -29,10 +28,9 @@ export function gitIn(cwd: string, gitDir?: string, settings: string[] = []): Gi
   return gitWith(cwd, ownEnvironment(cwd, gitDir), [...OWN_CONFIG, ...settings]);
 }
 
-/** The output of a query on a bare repository, or nothing if git exits with an error. */
+/** A query on a bare repository, for synchronous code, which simple-git cannot serve. An error gives undefined. */
 export function gitSyncIn(gitDir: string, args: string[], input: string): string | undefined {
-  const env = ownEnvironment(gitDir, gitDir);
-  const { status, stdout } = spawnSync('git', args, { cwd: gitDir, env, input, encoding: 'utf8', maxBuffer: Infinity });
+  const { status, stdout } = execSync(['git', ...args], { cwd: gitDir, env: ownEnvironment(gitDir, gitDir), input });
   return status === 0 ? stdout : undefined;
 }
 
@@ -50,27 +48,37 @@ export function usersGit(cwd: string, env: Environment, variables: Environment =
   return gitWith(cwd, { ...inheritedEnvironment(env), GIT_OPTIONAL_LOCKS: '0', ...variables }, settings);
 }
 
-function gitWith(cwd: string, env: Environment, settings: string[]): Git {
-  return async (args, input) => {
-    const running = execute('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
-      cwd,
-      env,
-      maxBuffer: Infinity,
+function gitWith(cwd: string, env: Environment, config: string[]): Git {
+  return async (args, input = '') => {
+    if (!existsSync(cwd)) throw infrastructure(`git could not be started in ${cwd}.`, 'Restore that folder.');
+    let failure: Error | undefined;
+    const git = simpleGit({
+      baseDir: cwd,
+      config,
+      // Its guards are for arguments from strangers. These are ours, and the variables are the user's own.
+      allowConfig: ['*'],
+      allowEnvironment: Object.keys(env),
+      unsafe: { allowUnsafeTemplateDir: true, allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
+      // With an empty string it would leave stdin open.
+      input: () => Buffer.from(input),
+      // By default it stops reading 50 ms after the exit, and takes a failure with no message for success.
+      completion: { onClose: true, onExit: false },
+      errors: (error, { exitCode, stdErr }) =>
+        exitCode === 0 ? error : (failure = failureOf(args, cwd, exitCode, String(Buffer.concat(stdErr)))),
     });
-    running.child.stdin?.on('error', () => {}).end(input);
-    try {
-      return (await running).stdout;
-    } catch (error) {
-      const { code, stderr } = error as { code: string | number; stderr: string };
-      if (code === 'ENOENT')
-        throw infrastructure(`git could not be started in ${cwd}.`, 'Install git, and put it on PATH.');
-      throw infrastructure(
-        `\`git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))}\` failed in ${cwd}.`,
-        'Check free disk space and permissions.',
-        stderr,
-      );
-    }
+    // It waits another 50 ms for a command that has printed nothing. An empty chunk counts as output.
+    git.outputHandler((_, stdout) => stdout.once('end', () => stdout.emit('data', Buffer.alloc(0))));
+    return git
+      .env(env)
+      .raw(args)
+      .catch((error: unknown) => Promise.reject(failure ?? error));
   };
+}
+
+function failureOf(args: string[], cwd: string, exitCode: number, stderr: string): Error {
+  if (exitCode < 0) return infrastructure(`git could not be started in ${cwd}.`, 'Install git, and put it on PATH.');
+  const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
+  return infrastructure(`\`git ${command}\` failed in ${cwd}.`, 'Check free disk space and permissions.', stderr);
 }
 
 /** Creates a repository that stores and restores files byte for byte, whatever their `.gitattributes` say. */

@@ -1,10 +1,11 @@
 import path from 'node:path';
-import { badSpec, type Source } from '../spec/parse/problems.js';
+import type { Source } from '../model/check.js';
+import { badSpec } from '../spec/parse/problems.js';
 import { messageOf } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { exportTree } from './export-tree.js';
+import type { Seeded } from './fetch-tree.js';
 import { splitPaths, usersGit, type Git } from './git.js';
-import type { Seeded } from './seed.js';
 
 /** The project's folder within its repository: empty, or ending in a slash. */
 export async function prefixOf(git: Git): Promise<string> {

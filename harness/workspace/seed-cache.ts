@@ -15,10 +15,9 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Defect } from '../model/check.js';
 import type { SetupCommand } from '../spec/schemas/commands.js';
-import { cacheFolder, circumstances, digestOf } from '../system/cache.js';
-import { readDisk, type Disk } from '../system/disk.js';
-import { fileDigest } from '../system/file-digest.js';
-import { unlessGone } from '../system/process-tree.js';
+import { cacheFolder, digestOf, environmentKey } from '../system/cache.js';
+import { fileDigest, readDisk, type Disk } from '../system/disk.js';
+import { bestEffort, readJson, unlessMissing } from '../system/errors.js';
 import { isInside, remove } from '../system/scratch.js';
 import type { ProcessHost } from './fetch-tree.js';
 import { runPreflight } from './seed.js';
@@ -41,7 +40,7 @@ export async function preflightOnce(
   const contents = [...seed].map(([file, { kind, mode, stamp }]) =>
     kind === 'file' ? [file, mode, fileDigest(path.join(workspace, file))] : [file, stamp],
   );
-  const entry = path.join(folder, digestOf([commands, circumstances(host.env), contents]));
+  const entry = path.join(folder, digestOf([commands, environmentKey(host.env), contents]));
   if (await restore(entry, workspace)) {
     writeFileSync(host.log, `Preflight was not run: its result was copied from ${entry}.\n`, { flag: 'a' });
     return undefined;
@@ -72,7 +71,7 @@ function isPortable(workspace: string, disk: Disk, { redactor }: ProcessHost): b
       return !path.isAbsolute(link) && isInside(workspace, path.resolve(target, '..', link));
     }
     if (kind !== 'file') return kind === 'folder';
-    const bytes = size <= MAX_FILE_BYTES && unlessGone(() => readFileSync(target));
+    const bytes = size <= MAX_FILE_BYTES && bestEffort(() => readFileSync(target));
     return bytes && !bytes.includes(run) && !redactor.findsIn(bytes);
   });
 }
@@ -109,13 +108,13 @@ async function store(workspace: string, disk: Disk, entry: string): Promise<void
 /** The workspace is touched only once a whole copy of an unaltered entry lies beside it. */
 async function restore(entry: string, workspace: string): Promise<boolean> {
   const [files, draft] = [path.join(entry, 'files'), `${workspace}-from-cache`];
-  const seal = unlessGone(() => sealSchema.parse(JSON.parse(readFileSync(path.join(entry, 'seal.json'), 'utf8'))));
+  const seal = bestEffort(() => readJson(path.join(entry, 'seal.json'), sealSchema));
   if (!seal || ageOf(entry) > MAX_AGE_MS) return false;
   const disk = diskOf(files);
   await remove(draft);
-  const isCopied = stampsOf(disk) === seal.stamps && unlessGone(() => (copy(files, disk, draft), true));
+  const isCopied = stampsOf(disk) === seal.stamps && bestEffort(() => (copy(files, disk, draft), true));
   if (isCopied) {
-    unlessGone(() => renameSync(path.join(workspace, '.git'), path.join(draft, '.git')));
+    unlessMissing(() => renameSync(path.join(workspace, '.git'), path.join(draft, '.git')));
     await remove(workspace);
     renameSync(draft, workspace);
   } else await remove(draft);

@@ -1,26 +1,15 @@
 import { constants, cpSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
-import type { Defect } from '../model/check.js';
-import { badSpec, type Source } from '../spec/parse/problems.js';
+import type { Defect, Source } from '../model/check.js';
+import { badSpec } from '../spec/parse/problems.js';
 import type { SetupCommand } from '../spec/schemas/commands.js';
 import type { Seed } from '../spec/schemas/seed.js';
 import { describeEnd, exitCodeOf, runProcess, shell } from '../system/process.js';
 import { remove } from '../system/scratch.js';
-import { fetchTree, withoutCredentials, type ProcessHost } from './fetch-tree.js';
+import { fetchTree, withoutCredentials, type ProcessHost, type Seeded } from './fetch-tree.js';
 import { copyProject } from './project.js';
 import { shippedFiles } from './shipped-files.js';
-
-export interface Seeded {
-  repo: string;
-  /** Both are null for a plain folder. */
-  ref: string | null;
-  commit: string | null;
-  files: string[];
-  submodules: string[];
-  /** What the project's checkout has changed since that commit. */
-  uncommitted?: string[];
-}
 
 /** Fills a new workspace with the seed's files and nothing else: no history, no other branch, no ignored file. */
 export async function seedWorkspace(

@@ -1,8 +1,8 @@
-import { lstatSync, readdirSync, readlinkSync, watch, type FSWatcher } from 'node:fs';
+import { readdirSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import { HARNESS_PATHS } from '../model/workspace-layout.js';
-import { fileDigest } from '../system/file-digest.js';
-import { unlessGone } from '../system/process-tree.js';
+import { DigestCache } from '../system/disk.js';
+import { bestEffort } from '../system/errors.js';
 import { shippedFiles } from './shipped-files.js';
 
 const NEVER_WATCHED = ['.git', 'node_modules', ...HARNESS_PATHS];
@@ -12,7 +12,8 @@ const NEVER_WATCHED = ['.git', 'node_modules', ...HARNESS_PATHS];
  * output, so each folder has a watch of its own.
  */
 export class WorkspaceWatcher {
-  #files = new Map<string, { stamp: string; digest: string }>();
+  readonly #digests = new DigestCache();
+  #files = new Map<string, string>();
   #watches = new Map<string, FSWatcher>();
   #isClosed = false;
 
@@ -28,19 +29,9 @@ export class WorkspaceWatcher {
     // Watched before they are read, so that no write falls between the two.
     this.#watchFoldersOf(files);
     const before = this.#files;
-    this.#files = new Map(
-      files.map((file) => {
-        const target = path.join(this.folder, file);
-        const stats = lstatSync(target, { bigint: true, throwIfNoEntry: false });
-        const stamp = `${stats?.ino} ${stats?.size} ${stats?.ctimeNs}`;
-        const known = before.get(file);
-        if (known?.stamp === stamp) return [file, known];
-        const content = unlessGone(() => (stats?.isSymbolicLink() ? readlinkSync(target) : fileDigest(target)));
-        return [file, { stamp, digest: `${stats?.mode} ${content}` }];
-      }),
-    );
+    this.#files = new Map(files.map((file) => [file, this.#digests.of(path.join(this.folder, file))]));
     const all = new Set([...before.keys(), ...files]);
-    return [...all].filter((file) => before.get(file)?.digest !== this.#files.get(file)?.digest);
+    return [...all].filter((file) => before.get(file) !== this.#files.get(file));
   }
 
   close(): void {
@@ -57,9 +48,9 @@ export class WorkspaceWatcher {
     const folders = ['.'];
     for (const folder of folders) {
       const target = path.join(this.folder, folder);
-      const started = unlessGone(() => watch(target, this.onEvent).on('error', this.onEvent));
+      const started = bestEffort(() => watch(target, this.onEvent).on('error', this.onEvent));
       if (started) this.#watches.set(folder, started);
-      const entries = unlessGone(() => readdirSync(target, { withFileTypes: true })) ?? [];
+      const entries = bestEffort(() => readdirSync(target, { withFileTypes: true })) ?? [];
       const subfolders = entries.filter((entry) => entry.isDirectory());
       // A folder with files, none of which would be committed, is an ignored one.
       if (folder !== '.' && !inUse.has(folder) && subfolders.length < entries.length) continue;

@@ -1,7 +1,6 @@
 import type { AcpAgentConfig } from '../../spec/schemas/agent.js';
-import type { Agent, Turn } from '../agent.js';
+import type { Agent, AgentSettings, Turn } from '../agent.js';
 import { minimalEnvironment } from '../containment.js';
-import type { AgentSettings } from '../index.js';
 import { commandLine, MODEL_LOGIN, programOf, requireInstalled, type AcpLaunch } from './launch.js';
 
 /** Any program that speaks the Agent Client Protocol on its standard streams. */

@@ -1,9 +1,8 @@
 import type { PresetAgentConfig } from '../../spec/schemas/agent.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import { secretValues, type Environment } from '../../system/environment.js';
-import type { Agent, Turn, TurnResult } from '../agent.js';
+import type { Agent, AgentSettings, Turn, TurnResult } from '../agent.js';
 import { minimalEnvironment } from '../containment.js';
-import type { AgentSettings } from '../index.js';
 import { claude } from './claude.js';
 import { codex } from './codex.js';
 import { cursor } from './cursor.js';

@@ -1,6 +1,6 @@
-import { agentOf, requireAgent } from '../../loop/agent/create.js';
 import { agentEnvironment, checksEnvironment, redactorFor } from '../../job/environments.js';
-import type { JobOptions } from '../../job/prepare.js';
+import type { JobOptions } from '../../job/job.js';
+import { agentOf, requireAgent } from '../../loop/agent/create.js';
 import { LoneAgent } from '../../operations/run-agent.js';
 import { hasJudge, isCurrent, loadRecordings } from '../../spec/resources/recordings.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Job } from '../../job/prepare.js';
+import type { Job } from '../../job/job.js';
 import { count, firstFew } from '../../system/text.js';
 import type { Bench } from './bench.js';
 import type { PlacedDamage } from './damage/damage.js';

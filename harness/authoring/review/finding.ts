@@ -1,4 +1,4 @@
-import type { Source } from '../../spec/parse/problems.js';
+import type { Source } from '../../model/check.js';
 
 export interface Finding extends Partial<Source> {
   part: 'wiring' | 'oracle' | 'seed' | 'reference' | 'damage';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Job } from '../../job/prepare.js';
+import type { Job } from '../../job/job.js';
 import type { Environment } from '../../system/environment.js';
 import { makeScratch, remove } from '../../system/scratch.js';
 import { Bench } from './bench.js';

@@ -1,4 +1,4 @@
-import type { Source } from '../../spec/parse/problems.js';
+import type { Source } from '../../model/check.js';
 import type { TextFile } from '../../spec/spec.js';
 
 export interface Journey extends Source {

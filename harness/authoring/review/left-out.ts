@@ -1,5 +1,5 @@
 import { planFinalChecks } from '../../job/final-checks.js';
-import type { Job } from '../../job/prepare.js';
+import type { Job } from '../../job/job.js';
 import { jobOnSave } from '../../job/watch-job.js';
 import type { Check } from '../../model/check.js';
 

@@ -1,6 +1,6 @@
-import type { Job } from '../../job/prepare.js';
-import type { Verdict } from '../../report/verdict.js';
+import type { Job } from '../../job/job.js';
 import { evidenceOf, failed, holds } from '../../model/check.js';
+import type { Verdict } from '../../report/verdict.js';
 import { cleanRoomSetup } from '../../spec/spec.js';
 import { clip, count, indent } from '../../system/text.js';
 import { copyFolder } from '../../workspace/seed.js';

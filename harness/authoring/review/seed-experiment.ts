@@ -1,12 +1,12 @@
 import path from 'node:path';
-import type { Job } from '../../job/prepare.js';
-import { splitProtected } from '../../spec/changes.js';
+import type { Job } from '../../job/job.js';
 import { failed, holds, type Outcome } from '../../model/check.js';
+import { NOTES_FILE } from '../../model/workspace-layout.js';
+import { splitProtected } from '../../spec/changes.js';
 import { isGlob, pathMatcher } from '../../spec/parse/path-pattern.js';
 import { sourceOfKey, type Spec } from '../../spec/spec.js';
 import { seedFolder } from '../../spec/withheld.js';
-import { NOTES_FILE } from '../../model/workspace-layout.js';
-import { fileDigest } from '../../system/file-digest.js';
+import { fileDigest } from '../../system/disk.js';
 import { seedWorkspace } from '../../workspace/seed.js';
 import type { Bench } from './bench.js';
 import { isPlainFile } from './damage/sources.js';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Job } from '../../job/prepare.js';
+import type { Job } from '../../job/job.js';
 import { skillFaults } from '../../spec/lint/skill-faults.js';
 import { cleanRoomSetup, sourceOfKey } from '../../spec/spec.js';
 import { count, firstFew } from '../../system/text.js';

@@ -1,13 +1,13 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Sandbox } from '../../agents/agent.js';
 import { sandboxed } from '../../agents/containment.js';
+import { RECIPE_FOLDER, RUNS_FOLDER } from '../../model/workspace-layout.js';
 import { recordingsFolder } from '../../spec/resources/recordings.js';
 import type { ListedSpec } from '../../spec/spec.js';
-import { RECIPE_FOLDER, RUNS_FOLDER } from '../../model/workspace-layout.js';
 import { infrastructure } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
+import { execSync } from '../../system/exec.js';
 import { isInside, temporaryFolder } from '../../system/scratch.js';
 import { signersFolder } from '../../tiers/chain/key-file.js';
 
@@ -40,12 +40,11 @@ function repositoriesAbove(folder: string): string[] {
 }
 
 export function requireSandbox(env: Environment): void {
-  const [file, ...args] = sandboxed(['true'], { hidden: [], visible: [] }, []);
-  const { status, stderr } = spawnSync(file, args, { env, encoding: 'utf8' });
+  const { status, stderr } = execSync(sandboxed(['true'], { hidden: [], visible: [] }, []), { env });
   if (status === 0) return;
   throw infrastructure(
     '"sandbox" needs bubblewrap, and it does not run here.',
     'Install the package bubblewrap (Linux only) and allow user namespaces, or remove "sandbox".',
-    stderr ?? '',
+    stderr,
   );
 }

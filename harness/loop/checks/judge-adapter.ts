@@ -1,9 +1,9 @@
-import { existsSync, lstatSync, readlinkSync, statSync, writeFileSync, createReadStream } from 'node:fs';
+import { createReadStream, existsSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { text as readStream } from 'node:stream/consumers';
-import { msInBudget, usageInBudget } from '../../store/state.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
-import { fileDigest } from '../../system/file-digest.js';
+import { msInBudget, usageInBudget } from '../../store/state.js';
+import { DigestCache } from '../../system/disk.js';
 import { withScratch } from '../../system/scratch.js';
 import type { JudgeAnswer, JudgeDesk } from '../../tiers/tier.js';
 import { askAgent } from '../agent/invoke.js';
@@ -21,7 +21,7 @@ const BUILT_CODE = /^(?!(.*\/)?\.).*\.(html|css|[cm]?[jt]sx?|vue|svelte|py)$/;
 export function judgeDesk(run: Run): JudgeDesk | undefined {
   const { validator } = run.spec;
   if (!validator) return undefined;
-  const digests = new Map<string, string>();
+  const digests = new DigestCache();
   // A command judge works in the workspace, where it could also edit served files that git ignores.
   let built: string[] | undefined = validator.provider === 'command' ? undefined : [];
   return {
@@ -34,18 +34,9 @@ export function judgeDesk(run: Run): JudgeDesk | undefined {
     async fingerprint(): Promise<Map<string, string>> {
       built ??= run.treeOf(run.workspace, []).entries.filter((file) => BUILT_CODE.test(file));
       const files = [...(await run.shippedFiles()), ...built].filter((file) => file !== OWN_SETTINGS);
-      return new Map(files.map((file) => [file, digestOf(path.join(run.workspace, file), digests)]));
+      return new Map(files.map((file) => [file, digests.of(path.join(run.workspace, file))]));
     },
   };
-}
-
-function digestOf(file: string, known: Map<string, string>): string {
-  const stats = lstatSync(file, { bigint: true, throwIfNoEntry: false });
-  if (!stats) return '';
-  const key = `${file}\0${stats.ino} ${stats.size} ${stats.ctimeNs}`;
-  const digest = known.get(key) ?? (stats.isSymbolicLink() ? readlinkSync(file) : fileDigest(file));
-  known.set(key, digest);
-  return digest;
 }
 
 interface Call {

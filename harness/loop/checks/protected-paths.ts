@@ -2,13 +2,13 @@ import path from 'node:path';
 import { allowedMatcher, reviewedMatcher, splitProtected, type Changes } from '../../spec/changes.js';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import type { Spec } from '../../spec/spec.js';
-import { fileDigest } from '../../system/file-digest.js';
+import { fileDigest } from '../../system/disk.js';
 import { remove } from '../../system/scratch.js';
 import type { Tree } from '../../tiers/tree.js';
 import { linesOf } from '../../workspace/diff.js';
-import { changedSince, usersFiles } from '../files/user-edits.js';
 import type { Run } from '../context.js';
 import { snapshot } from '../files/snapshot.js';
+import { changedSince, usersFiles } from '../files/user-edits.js';
 
 function wholeFileMatcher({ protectedPaths }: Spec): (file: string) => boolean {
   return pathMatcher(protectedPaths.filter((entry) => splitProtected(entry).key === undefined));

@@ -1,15 +1,15 @@
-import { editedByUser, lastAllowedAttempt, lastAttemptNumber, type RunState } from '../../store/state.js';
+import type { Job } from '../../job/job.js';
 import { failed, holds, type Outcome, type TierName } from '../../model/check.js';
+import { SKILLS_FOLDER, VENDORED_CONTRACT, VENDORED_PRD } from '../../model/workspace-layout.js';
+import { fillTemplate, type TemplateValues } from '../../spec/resources/templates.js';
 import { chainOf } from '../../spec/signer.js';
 import type { Spec } from '../../spec/spec.js';
-import { fillTemplate, type TemplateValues } from '../../spec/resources/templates.js';
-import { SKILLS_FOLDER, VENDORED_CONTRACT, VENDORED_PRD } from '../../model/workspace-layout.js';
+import { editedByUser, lastAllowedAttempt, lastAttemptNumber, type RunState } from '../../store/state.js';
 import { clip, count, firstFew, indent, oneLine } from '../../system/text.js';
 import { describeBoundaries } from './boundaries.js';
 import { describeChanges } from './brief-diff.js';
-import { forAgent } from './hide-checks.js';
 import { describeFailures } from './failure-list.js';
-import type { Job } from '../../job/prepare.js';
+import { forAgent } from './hide-checks.js';
 
 /** Well under the 128 KiB that Linux allows one argument of a command. */
 const MAX_PROMPT_BYTES = 64_000;

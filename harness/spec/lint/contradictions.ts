@@ -1,7 +1,8 @@
-import { describeSource, type Problem, type Source } from '../parse/problems.js';
+import type { Source } from '../../model/check.js';
 import { pathMatcher } from '../parse/path-pattern.js';
-import { hasJudge } from '../resources/recordings.js';
+import { describeSource, type Problem } from '../parse/problems.js';
 import { forbiddenBy } from '../parse/shell-line.js';
+import { hasJudge } from '../resources/recordings.js';
 import { chainOf } from '../signer.js';
 import { ownCommands, sourceOfKey, type Spec } from '../spec.js';
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
+import type { Source } from '../../model/check.js';
 import { messageOf } from '../../system/abort.js';
 import { originOf } from './document.js';
-import type { Source } from './problems.js';
 
 /** The longest delay that Node's timers take. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;

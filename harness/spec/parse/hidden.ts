@@ -7,13 +7,3 @@ export const hiddenKeys = {
     .optional()
     .describe('What the agent is told when the check fails. Of a hidden check, it is told nothing else.'),
 };
-
-export interface Hideable {
-  hidden?: boolean;
-  /** All that the agent is told when a hidden check fails. */
-  hint?: string;
-}
-
-export function hiding({ hidden, hint }: Hideable): Hideable {
-  return hidden || hint ? { hidden, hint } : {};
-}

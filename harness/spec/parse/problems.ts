@@ -1,13 +1,9 @@
 import path from 'node:path';
+import type { Source } from '../../model/check.js';
 import { Abort } from '../../system/abort.js';
 import { count, firstLines, indent, plain } from '../../system/text.js';
 
 const MAX_PROBLEMS_SHOWN = 100;
-
-export interface Source {
-  file: string;
-  line: number;
-}
 
 /** A mistake in a file that the user wrote. */
 export interface Problem extends Source {

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
+import type { Source } from '../../model/check.js';
 import { originOf } from './document.js';
-import type { Problem, Source } from './problems.js';
+import type { Problem } from './problems.js';
 
 const KINDS: Record<string, string> = {
   string: 'a text',

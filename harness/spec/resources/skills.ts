@@ -1,11 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import type { Source } from '../../model/check.js';
 import { isInside } from '../../system/scratch.js';
 import { slug } from '../../system/text.js';
-import { nearest } from '../parse/fields.js';
 import { loadFile } from '../load.js';
-import type { Problem, Source } from '../parse/problems.js';
+import { nearest } from '../parse/fields.js';
+import type { Problem } from '../parse/problems.js';
 import { GIT_URL } from '../schemas/seed.js';
 import { skillsIndexSchema } from '../schemas/skills-index.js';
 import { sourceOfKey, type Spec } from '../spec.js';

@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { z } from 'zod';
+import type { Hideable } from '../../model/check.js';
 import {
   choice,
   list,
-  numeric,
   milliseconds,
+  numeric,
   positiveInteger,
   section,
   shorthand,
@@ -12,15 +13,15 @@ import {
   verbatim,
   workspacePath,
 } from '../parse/fields.js';
-import { hiddenKeys, type Hideable } from '../parse/hidden.js';
+import { hiddenKeys } from '../parse/hidden.js';
 import { projectPath } from '../parse/project-paths.js';
 import { agentSchema, PRESETS, type AgentConfig, type Preset } from './agent.js';
 import { reviewSchema, RISKS, type Review, type Risk } from './boundaries.js';
 import { budgetSchema, type Budget } from './budget.js';
 import { chainSchema, type ChainValidation } from './chain.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
-import { matrixKeys, type MatrixKeys } from './matrix.js';
 import { constraintsSchema, type Constraints } from './constraints.js';
+import { matrixKeys, type MatrixKeys } from './matrix.js';
 import { outputSchema, skillSchema, type OutputPolicy, type SkillRules } from './output.js';
 import { policyKeys, type PolicyKeys } from './policy.js';
 import { seedSchema, type Seed } from './seed.js';

@@ -1,5 +1,4 @@
-import { checkId, notRun, type Check, type Outcome } from '../../model/check.js';
-import { hiding } from '../../spec/parse/hidden.js';
+import { checkId, hiding, notRun, type Check, type Outcome } from '../../model/check.js';
 import type { ChainResult } from '../../model/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import { signedAssertions } from '../../spec/signer.js';

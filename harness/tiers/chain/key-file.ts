@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import type { Environment } from '../../system/environment.js';
+import { readJson } from '../../system/errors.js';
 import { identitySchema } from '../../system/process-identity.js';
-import { unlessGone } from '../../system/process-tree.js';
 import { networkSchema } from './network.js';
 
 const signerRecordSchema = z.object({
@@ -45,5 +45,5 @@ export function writeKeyFile(file: string, record: SignerRecord): void {
 
 /** Nothing comes back if it cannot be read. The parser's error would quote the key. */
 export function readKeyFile(file: string): SignerRecord | undefined {
-  return unlessGone(() => signerRecordSchema.parse(JSON.parse(readFileSync(file, 'utf8'))));
+  return readJson(file, signerRecordSchema);
 }

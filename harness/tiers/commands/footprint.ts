@@ -1,12 +1,11 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { LOCKFILES } from '../../spec/resources/package-managers.js';
 import { isGlob, pathMatcher } from '../../spec/parse/path-pattern.js';
+import { LOCKFILES } from '../../spec/resources/package-managers.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
 import { digestOf } from '../../system/cache.js';
-import type { Disk } from '../../system/disk.js';
-import { fileDigest } from '../../system/file-digest.js';
-import { unlessGone } from '../../system/process-tree.js';
+import { fileDigest, type Disk } from '../../system/disk.js';
+import { bestEffort } from '../../system/errors.js';
 import { isInstalled } from '../workspace-disk.js';
 import { arePlain } from './plain-install.js';
 
@@ -42,7 +41,7 @@ export function footprintOf(
   // A misspelt input must not make a command pass for ever.
   if (!inputs.every((pattern) => all.some(pathMatcher([pattern])))) return undefined;
   const isLinkedFolder = (file: string): boolean =>
-    disk.get(file)?.kind === 'link' && Boolean(unlessGone(() => statSync(path.join(folder, file)).isDirectory()));
+    disk.get(file)?.kind === 'link' && Boolean(bestEffort(() => statSync(path.join(folder, file)).isDirectory()));
   if (own.some((file) => isLinkedFolder(file) && [...inputs, ...outputs].some((pattern) => mayMeet(pattern, file))))
     return undefined;
 

@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { checkId, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
-import { hiding } from '../../spec/parse/hidden.js';
+import { checkId, hiding, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
 import type { CommandResult } from '../../model/results.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
 import { withoutSecrets, type Environment } from '../../system/environment.js';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { commandsOf } from '../../spec/parse/shell-line.js';
-import { unlessGone } from '../../system/process-tree.js';
+import { bestEffort } from '../../system/errors.js';
 
 const FETCHES_PACKAGES =
   /^((npm|yarn|pnpm|bun|deno) (ci|i|install)|yarn|corepack enable|pip3? install -r \S+|go mod download|cargo fetch|bundle install|cd \S+)( -[\w-]+(=\S+)?)*$/;
@@ -19,7 +19,7 @@ export function onlyFetches(line: string): boolean {
 
 /** Whether these manifests alone decide how a fetch of their packages ends. */
 export function arePlain(manifests: string[], folder: string): boolean {
-  return manifests.every((file) => unlessGone(() => !bringsInOwnCode(path.join(folder, file))));
+  return manifests.every((file) => bestEffort(() => !bringsInOwnCode(path.join(folder, file))));
 }
 
 function bringsInOwnCode(manifest: string): boolean {

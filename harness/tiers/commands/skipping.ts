@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
-import { circumstances, digestOf } from '../../system/cache.js';
+import { environmentKey, digestOf } from '../../system/cache.js';
 import type { Disk } from '../../system/disk.js';
 import type { Environment } from '../../system/environment.js';
 import type { Tree } from '../tree.js';
@@ -82,7 +82,7 @@ export class Skipping {
     const needed = (command.needs ?? []).filter((name) => name !== INSTALL).map((name) => this.#tokens.get(name));
     if (needed.includes(undefined)) return undefined;
     const files = stateOf(footprint.inputs, this.tree.folder, disk);
-    return digestOf([command.command, command.timeoutMs, circumstances(this.env), needed, files]);
+    return digestOf([command.command, command.timeoutMs, environmentKey(this.env), needed, files]);
   }
 
   #outputsOf(command: Command, written: string[], disk: Disk): string {

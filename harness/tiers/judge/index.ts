@@ -1,7 +1,6 @@
-import { failed, holds, notRun, outcomeOf, type Check, type Outcome } from '../../model/check.js';
-import { hiding } from '../../spec/parse/hidden.js';
-import { hasJudge, isCurrent, recordingFile } from '../../spec/resources/recordings.js';
+import { failed, hiding, holds, notRun, outcomeOf, type Check, type Outcome } from '../../model/check.js';
 import type { AssertionResult } from '../../model/results.js';
+import { hasJudge, isCurrent, recordingFile } from '../../spec/resources/recordings.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import { getsWallet } from '../../spec/signer.js';

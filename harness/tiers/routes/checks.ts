@@ -1,5 +1,4 @@
-import { checkId, type Check } from '../../model/check.js';
-import { hiding } from '../../spec/parse/hidden.js';
+import { checkId, hiding, type Check } from '../../model/check.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 
 export const SERVER_ID = 'playwright:server';

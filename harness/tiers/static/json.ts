@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import * as jsonc from 'jsonc-parser';
-import { checkId, type Defect } from '../../model/check.js';
-import { hiding } from '../../spec/parse/hidden.js';
+import { checkId, hiding, type Defect } from '../../model/check.js';
 import type { StaticRules } from '../../spec/schemas/static.js';
 import type { Spec } from '../../spec/spec.js';
 import { oneLine } from '../../system/text.js';
 import type { Tree } from '../tree.js';
 import { lineAt, type StaticCheck } from './static-check.js';
+import * as jsonc from 'jsonc-parser';
 
 type JsonAssertion = StaticRules['jsonAssertions'][number];
 type Parsed = { value: unknown } | { defect: Defect };

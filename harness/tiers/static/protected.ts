@@ -1,15 +1,15 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import * as jsonc from 'jsonc-parser';
-import { splitProtected, type Changes } from '../../spec/changes.js';
 import { checkId, type Defect } from '../../model/check.js';
+import { splitProtected, type Changes } from '../../spec/changes.js';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import type { Spec } from '../../spec/spec.js';
-import { fileDigest } from '../../system/file-digest.js';
+import { fileDigest } from '../../system/disk.js';
 import { firstLines, oneLine } from '../../system/text.js';
 import type { Tree } from '../tree.js';
 import { parse, valuesAtPath } from './json.js';
 import type { StaticCheck } from './static-check.js';
+import * as jsonc from 'jsonc-parser';
 
 export function protectedChecks(spec: Spec): StaticCheck[] {
   return spec.protectedPaths.map((entry) => ({

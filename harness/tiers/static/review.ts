@@ -1,6 +1,5 @@
+import { checkId, hiding, type Defect } from '../../model/check.js';
 import { reviewedMatcher, type DiffLine } from '../../spec/changes.js';
-import { checkId, type Defect } from '../../model/check.js';
-import { hiding } from '../../spec/parse/hidden.js';
 import type { Review } from '../../spec/schemas/boundaries.js';
 import type { Spec } from '../../spec/spec.js';
 import { firstLines } from '../../system/text.js';

@@ -4,6 +4,7 @@ import vm from 'node:vm';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import { badSpec } from '../../spec/parse/problems.js';
 import type { SecretScan } from '../../spec/schemas/static.js';
+import { stampOf } from '../../system/disk.js';
 import type { Redactor } from '../../system/redactor.js';
 import type { Tree } from '../tree.js';
 import { lineAt } from './static-check.js';
@@ -51,7 +52,7 @@ export function scanOnce(tree: Tree, rules: Rule[]): Hit[] {
   const stamps = new Map<string, string>();
   const unread = tree.shipped.filter((file) => {
     const stats = lstatSync(path.join(tree.folder, file));
-    const stamp = `${tree.folder} ${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+    const stamp = `${tree.folder} ${stampOf(stats)}`;
     if (stats.ctimeMs < settledAt) stamps.set(file, stamp);
     return stats.isFile() && cleanFiles.get(rules)?.get(file) !== stamp;
   });

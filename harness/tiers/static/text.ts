@@ -1,5 +1,4 @@
-import { checkId, type Defect } from '../../model/check.js';
-import { hiding } from '../../spec/parse/hidden.js';
+import { checkId, hiding, type Defect } from '../../model/check.js';
 import type { Spec } from '../../spec/spec.js';
 import { lineAt, type StaticCheck } from './static-check.js';
 

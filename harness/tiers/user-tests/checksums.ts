@@ -1,6 +1,6 @@
 import type { TestImports } from '../../spec/spec.js';
 import { infrastructure } from '../../system/abort.js';
-import { fileDigest } from '../../system/file-digest.js';
+import { fileDigest } from '../../system/disk.js';
 
 /** The digests of the user's test files and of their helpers. The app's code is not among them. */
 export function sealTestFiles({ files }: TestImports): Record<string, string> {

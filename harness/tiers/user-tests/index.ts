@@ -1,6 +1,14 @@
 import path from 'node:path';
-import { checkId, notRun, outcomeOf, type Check, type Defect, type Outcome, type TierName } from '../../model/check.js';
-import { hiding } from '../../spec/parse/hidden.js';
+import {
+  checkId,
+  hiding,
+  notRun,
+  outcomeOf,
+  type Check,
+  type Defect,
+  type Outcome,
+  type TierName,
+} from '../../model/check.js';
 import { badSpec, type Problem } from '../../spec/parse/problems.js';
 import type { ListedSpec, Spec, UserTest } from '../../spec/spec.js';
 

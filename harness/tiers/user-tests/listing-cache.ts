@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { cacheEntry, circumstances, digestOf } from '../../system/cache.js';
+import { cacheEntry, environmentKey, digestOf } from '../../system/cache.js';
 import { sealTestFiles } from './checksums.js';
 import type { Layout } from './imports/classify.js';
 import { scanImports } from './imports/scan.js';
@@ -31,7 +31,7 @@ export async function listOnce(
   const seal = sealTestFiles(imports);
   if (files.length === 0 || Object.keys(seal).some((file) => REACHES_OUT.test(readFileSync(file, 'utf8'))))
     return list();
-  const state = digestOf([seal, imports, circumstances(env)]);
+  const state = digestOf([seal, imports, environmentKey(env)]);
   const entry = cacheEntry(env, 'tests', files, listedSchema);
   const known = entry.read();
   if (known?.state === state && files.every((file) => known.tests.some((test) => test.file === file)))

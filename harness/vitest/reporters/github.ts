@@ -4,11 +4,11 @@ import type { MatrixSummary } from '../../report/matrix-summary.js';
 import { unstartedReport } from '../../report/report.js';
 import type { Verdict } from '../../report/verdict.js';
 import type { Environment } from '../../system/environment.js';
-import { unlessGone } from '../../system/process-tree.js';
+import { bestEffort } from '../../system/errors.js';
 
 /** On GitHub Actions, adds to the job's summary. One that cannot be written must not cost the verdict. */
 function append({ GITHUB_STEP_SUMMARY: file }: Environment, markdown: () => string): void {
-  if (file) unlessGone(() => appendFileSync(file, markdown()));
+  if (file) bestEffort(() => appendFileSync(file, markdown()));
 }
 
 export function tellGitHub(env: Environment, specPath: string, { report, ending }: Verdict): void {

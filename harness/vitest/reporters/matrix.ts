@@ -4,10 +4,10 @@ import { readMatrix, storedSummary, SUMMARY_PAGE, writeSummary } from '../../job
 import { newRunFolder } from '../../job/run-directory.js';
 import { matrixSummaryOf } from '../../report/matrix-summary.js';
 import { matrixText } from '../../report/matrix-text.js';
+import type { HarnessMeta, TrialNote } from '../../suite/protocol.js';
 import { slug } from '../../system/text.js';
-import { tellGitHubOfMatrix } from './github.js';
-import type { TrialNote } from '../../suite/protocol.js';
 import { PROJECT_NAME, type Specs } from '../discovery.js';
+import { tellGitHubOfMatrix } from './github.js';
 
 /** Sums up each matrix, from the trials that ran here or from the shards' blob reports. */
 export class MatrixReporter implements Reporter {
@@ -24,7 +24,7 @@ export class MatrixReporter implements Reporter {
   }
 
   onTestRunEnd(modules: readonly TestModule[]): void {
-    const notes = modules.flatMap((module) => module.meta().trial ?? []);
+    const notes = modules.flatMap((module) => (module.meta() as HarnessMeta).trial ?? []);
     for (const specFile of new Set(notes.map((note) => note.specFile)))
       this.#sumUp(notes.filter((note) => note.specFile === specFile));
   }

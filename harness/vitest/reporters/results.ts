@@ -1,4 +1,5 @@
 import type { Reporter, TestCase, TestModule, TestSpecification, Vitest } from 'vitest/node';
+import type { HarnessMeta } from '../../suite/protocol.js';
 import type { Session } from '../session.js';
 import { endFirstRun } from '../watch/index.js';
 
@@ -21,7 +22,7 @@ export class ResultsReporter implements Reporter {
   onTestCaseResult(test: TestCase): void {
     // A test only shows an outcome, in no time; the check's own duration is the one to report. `task` is internal.
     const { result } = (test as unknown as { task: { result?: { duration?: number } } }).task;
-    const outcome = test.meta().outcome;
+    const outcome = (test.meta() as HarnessMeta).outcome;
     if (result && outcome) result.duration = outcome.durationMs;
   }
 

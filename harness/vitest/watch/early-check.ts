@@ -1,4 +1,4 @@
-import type { Job } from '../../job/prepare.js';
+import type { Job } from '../../job/job.js';
 import type { Following } from '../../runner/client.js';
 import type { Answer } from '../../suite/protocol.js';
 

@@ -1,15 +1,16 @@
 import type { Vitest } from 'vitest/node';
-import type { Job, Preparation } from '../../job/prepare.js';
+import type { Job } from '../../job/job.js';
+import type { Preparation } from '../../job/prepare.js';
 import { directoryFor } from '../../job/run-directory.js';
 import { endedEarly, type Verdict } from '../../report/verdict.js';
+import type { Following } from '../../runner/client.js';
+import type { Answer } from '../../suite/protocol.js';
 import { Abort } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 import { firstFew, plain } from '../../system/text.js';
 import { HeadStart } from './early-check.js';
-import type { Following } from '../../runner/client.js';
 import { GO_KEY, Offer } from './key-prompt.js';
 import { OpenRun, type Bookmark } from './open-run.js';
-import type { Answer } from '../../suite/protocol.js';
 
 /** A saved config restarts Vitest and its plugins, but not this module. */
 const remembered = { bookmarks: new Map<string, Bookmark>(), isFirstRun: true };

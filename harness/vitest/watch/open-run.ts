@@ -1,16 +1,16 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { incrementsOf } from '../../job/increments.js';
-import type { Job } from '../../job/prepare.js';
+import type { Job } from '../../job/job.js';
 import { affectedTiers, jobOnSave } from '../../job/watch-job.js';
-import { Saves, type SaveListener } from '../../operations/watch-saves.js';
-import type { Increment } from '../../store/plan.js';
-import type { Verdict } from '../../report/verdict.js';
 import { failed, holds, type Outcome, type TierName } from '../../model/check.js';
-import type { ListedSpec } from '../../spec/spec.js';
-import type { Environment } from '../../system/environment.js';
+import { Saves, type SaveListener } from '../../operations/watch-saves.js';
+import type { Verdict } from '../../report/verdict.js';
 import { LoopClient, type Following } from '../../runner/client.js';
+import type { ListedSpec } from '../../spec/spec.js';
+import type { Increment } from '../../store/plan.js';
 import { RUN_ID, type Answer } from '../../suite/protocol.js';
+import type { Environment } from '../../system/environment.js';
 
 /** All that it takes to open the same run again after Vitest restarts. */
 export interface Bookmark {

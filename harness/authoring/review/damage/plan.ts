@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { NOTES_FILE } from '../../../model/workspace-layout.js';
 import { pathMatcher } from '../../../spec/parse/path-pattern.js';
 import { ownCommands, testFiles, type Spec } from '../../../spec/spec.js';
-import { NOTES_FILE } from '../../../model/workspace-layout.js';
-import { fileDigest } from '../../../system/file-digest.js';
+import { fileDigest } from '../../../system/disk.js';
 import { KINDS, type PlacedDamage } from './damage.js';
 import { damageInFile } from './in-file.js';
 import { Sources } from './sources.js';

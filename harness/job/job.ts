@@ -1,0 +1,66 @@
+import type { Check, TierName } from '../model/check.js';
+import type { Skill, SkillsRepo } from '../spec/resources/skills.js';
+import type { AgentConfig } from '../spec/schemas/agent.js';
+import type { ListedSpec } from '../spec/spec.js';
+import type { Task } from '../spec/task.js';
+import type { Trial } from '../spec/trials.js';
+import type { Judging } from '../tiers/tier.js';
+import type { AgentOverride } from './agent-override.js';
+
+export interface JobOptions {
+  maxAttempts?: number;
+  agentIdleMs: number;
+  agent?: AgentOverride;
+  skillsRepo?: SkillsRepo;
+  /** The folder in which to save the agent's turns. */
+  record?: string;
+  /** Check this folder as it is, with no agent. */
+  validate?: { workspace: string; cleanRoom: boolean; onlySemantic?: boolean; onSave?: boolean; tiers?: TierName[] };
+  judging?: Judging;
+  /** With `false`, every command and preflight runs, whatever passed before. */
+  cache?: boolean;
+  /** Do again the increments that the project's history says were delivered. */
+  fresh?: boolean;
+  /** The run to go on with, or `latest`. */
+  continue?: string;
+  /** Approve the continued run's result, and do no more than deliver it. */
+  approve?: boolean;
+  policy?: {
+    rollback?: boolean;
+    escalateAfter?: number;
+    stopOnEscalation?: boolean;
+    requireProof?: boolean;
+    allowTestChanges?: boolean;
+  };
+  task?: Task;
+  trials?: number;
+}
+
+/** All that a run needs, read and checked before anything starts. */
+export interface Job extends JobOptions {
+  spec: ListedSpec;
+  checks: Check[];
+  skills: Skill[];
+  /** Each assertion's id and recording. */
+  recordings: [string, string][];
+  maxAttempts: number;
+  /** By a flag or a variable, and not by the spec. */
+  maxAttemptsAsked?: number;
+  /** Such a job is not run itself: each of its trials is. */
+  matrix?: Matrix;
+  trial?: Trial;
+  /** A trial of a matrix gets no second cycle, even if two processes take it up. */
+  isOneCycle?: boolean;
+  /** Where a trial runs. Any other job finds its own. */
+  directory?: string;
+  /** Which increment this is, where there are several, and the titles of those that are done. */
+  part?: { number: number; of: number; done: string[] };
+  /** What the verdict leaves out, of which the user is warned. */
+  caveats: string[];
+}
+
+export interface Matrix {
+  cells: { name: string; generator: AgentConfig; skills: Skill[] }[];
+  trials: Trial[];
+  parallel: number;
+}
