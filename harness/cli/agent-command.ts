@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { LoneAgent } from '../operations/run-agent.js';
+import { StandaloneAgent } from '../operations/run-agent.js';
 import { optionsFromEnvironment } from '../job/env-options.js';
 import { describeUsage } from '../model/usage.js';
 import { plain } from '../system/text.js';
@@ -20,7 +20,7 @@ export async function agentCommand(args: string[]): Promise<number> {
     throw usageError('--prompt TEXT is what "agent run" needs, and no other action takes it.');
   if (!existsSync(workspace)) throw usageError(`The workspace ${workspace} is not a folder.`);
 
-  const agent = new LoneAgent(target, optionsFromEnvironment(process.env), process.env);
+  const agent = new StandaloneAgent(target, optionsFromEnvironment(process.env), process.env);
   const { provider } = agent.config;
   const print = (value: object, text: string): void =>
     console.log(json ? JSON.stringify({ formatVersion: 1, provider, ...value }, null, 2) : plain(text));

@@ -1,4 +1,4 @@
-import { bearingsOf, type Bearings } from '../operations/status.js';
+import { statusOfRun, type RunStatus } from '../operations/status.js';
 import { readMatrix, storedSummary } from '../job/matrix-directory.js';
 import { findRun, openRun } from '../store/find-run.js';
 import { matrixText } from '../report/matrix-text.js';
@@ -13,31 +13,31 @@ export function statusCommand(args: string[]): number {
     console.log(values.json ? JSON.stringify(value, null, 2) : plain(inWords(value)));
   const matrix = readMatrix(directory);
   if (matrix) print(storedSummary(directory, matrix), matrixText);
-  else print(bearingsOf(openRun(directory)), describe);
+  else print(statusOfRun(openRun(directory)), describe);
   return 0;
 }
 
-function describe(bearings: Bearings): string {
-  const { state, pid, heartbeatAt, increments, passing, failing, notRun } = bearings;
+function describe(status: RunStatus): string {
+  const { state, pid, heartbeatAt, increments, passing, failing, notRun } = status;
   const heartbeat = heartbeatAt && `last heartbeat ${duration(Math.max(0, Date.now() - Date.parse(heartbeatAt)))} ago`;
   const listed = (ids: string[]): string | null => (ids.length > 0 ? `${ids.length}: ${firstFew(ids, 8)}` : null);
   const rows = {
-    run: bearings.runDirectory,
+    run: status.runDirectory,
     process: [pid ? `alive (${pid})` : 'none', (state === 'running' || state === 'died') && heartbeat]
       .filter(Boolean)
       .join(', '),
-    activity: bearings.activity,
-    why: bearings.message && oneLine(bearings.message, 300),
-    attempts: `${bearings.attempts} spent, ${bearings.attemptsLeft} left in cycle ${bearings.cycle}`,
+    activity: status.activity,
+    why: status.message && oneLine(status.message, 300),
+    attempts: `${status.attempts} spent, ${status.attemptsLeft} left in cycle ${status.cycle}`,
     increments:
       increments.length > 1 ? `${increments.filter(({ done }) => done).length} of ${increments.length} built` : null,
     passing: listed(passing),
     failing: listed(failing),
     'not run': listed(notRun),
-    usage: describeUsage(bearings.usage),
-    next: bearings.next,
-    'to go on': bearings.command,
+    usage: describeUsage(status.usage),
+    next: status.next,
+    'to go on': status.command,
   };
   const lines = Object.entries(rows).flatMap(([label, value]) => (value ? [`  ${label.padEnd(10)} ${value}`] : []));
-  return [`${bearings.specName}: ${state}`, ...lines].join('\n');
+  return [`${status.specName}: ${state}`, ...lines].join('\n');
 }

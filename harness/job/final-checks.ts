@@ -2,14 +2,14 @@ import { CLEAN_ROOM_ID, ORIGINAL_TESTS_ID, PROOF_ID, type Check } from '../model
 import type { Spec } from '../spec/spec.js';
 import { TEST_CHANGES_FILE } from '../model/workspace-layout.js';
 
-/** The harness's own checks, which follow the tiers. `validate` has no starting tree to compare with. */
-export function planFinalChecks(spec: Spec, validate?: { cleanRoom: boolean }): Check[] {
-  const cleanRoom: Check = {
-    id: CLEAN_ROOM_ID,
-    tier: 'clean-room',
-    description: 'All of the above also holds in a fresh checkout of the files that git does not ignore.',
-  };
-  if (validate) return validate.cleanRoom ? [cleanRoom] : [];
+export const CLEAN_ROOM_CHECK: Check = {
+  id: CLEAN_ROOM_ID,
+  tier: 'clean-room',
+  description: 'All of the above also holds in a fresh checkout of the files that git does not ignore.',
+};
+
+/** The harness's own checks, which follow a run's tiers. */
+export function planFinalChecks(spec: Spec): Check[] {
   const originalTests: Check = {
     id: ORIGINAL_TESTS_ID,
     tier: 'proof',
@@ -22,5 +22,5 @@ export function planFinalChecks(spec: Spec, validate?: { cleanRoom: boolean }): 
       ? 'One of these checks fails without your change. If none would, add a test that does.'
       : 'You finish a change. A test that fails without it is the best proof of that.',
   };
-  return [cleanRoom, ...(spec.commands.length > 0 && !spec.allowTestChanges ? [originalTests] : []), proof];
+  return [CLEAN_ROOM_CHECK, ...(spec.commands.length > 0 && !spec.allowTestChanges ? [originalTests] : []), proof];
 }

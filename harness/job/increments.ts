@@ -26,7 +26,7 @@ export function incrementsOf({ prd, contract, root }: Spec): Increment[] {
 /** The job as one increment has it: its own brief, and the assertions of those that are done as well as its own. */
 export function jobOfIncrement(job: Job, state: RunState, number: number): Job {
   const { prd, contract } = job.spec;
-  if (job.validate || prd.length < 2) return job;
+  if (prd.length < 2) return job;
   const increments = incrementsOf(job.spec);
   const guards = (increment: number): boolean => increment === number || isDone(state, increments[increment - 1]!);
   const spec = {

@@ -7,6 +7,16 @@ import type { Trial } from '../spec/trials.js';
 import type { Judging } from '../tiers/tier.js';
 import type { AgentOverride } from './agent-override.js';
 
+/** Asks to check a folder as it is, with no generator. */
+export interface ValidateOptions {
+  workspace: string;
+  cleanRoom: boolean;
+  onlySemantic?: boolean;
+  /** Set for a save in watch mode, which may need only some `tiers`. */
+  onSave?: boolean;
+  tiers?: TierName[];
+}
+
 export interface JobOptions {
   maxAttempts?: number;
   agentIdleMs: number;
@@ -14,8 +24,7 @@ export interface JobOptions {
   skillsRepo?: SkillsRepo;
   /** The folder in which to save the agent's turns. */
   record?: string;
-  /** Check this folder as it is, with no agent. */
-  validate?: { workspace: string; cleanRoom: boolean; onlySemantic?: boolean; onSave?: boolean; tiers?: TierName[] };
+  validate?: ValidateOptions;
   judging?: Judging;
   /** With `false`, every command and preflight runs, whatever passed before. */
   cache?: boolean;

@@ -15,7 +15,7 @@ import { refusedForRun } from './unsupported.js';
 export function matrixOf(spec: Spec, options: JobOptions, problems: Problem[]): Matrix | undefined {
   const keys = { matrix: spec.matrix, trials: options.trials ?? spec.trials };
   const count = countTrials(keys);
-  if (count === 0 || options.validate) return undefined;
+  if (count === 0) return undefined;
   const refuse = (key: keyof SpecFile, message: string, remedy: string): undefined =>
     void problems.push({ ...sourceOfKey(spec, key), message, remedy });
   if (count > MAX_TRIALS) return refuse('matrix', `That makes ${count} trials.`, `Ask for at most ${MAX_TRIALS}.`);

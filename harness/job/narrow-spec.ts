@@ -1,26 +1,21 @@
 import { RECIPE_FOLDER } from '../model/workspace-layout.js';
-import type { Problem } from '../spec/parse/problems.js';
 import { unusedRecipeFiles } from '../spec/recipe.js';
 import { hasJudge } from '../spec/resources/recordings.js';
 import { staticSchema } from '../spec/schemas/static.js';
 import { chainOf, signedAssertions, usesRealNetwork } from '../spec/signer.js';
-import { sourceOfKey, type Spec } from '../spec/spec.js';
+import type { Spec } from '../spec/spec.js';
 import { overrideAgent } from './agent-override.js';
-import type { JobOptions } from './job.js';
+import type { JobOptions, ValidateOptions } from './job.js';
 
-/** The part of a spec that the command asks for. */
-export function narrowed(spec: Spec, { validate, judging, agent, policy }: JobOptions, problems: Problem[]): Spec {
-  if (validate?.onlySemantic && !hasJudge(spec)) {
-    problems.push({
-      ...sourceOfKey(spec, 'validator'),
-      message: 'The spec has no Tier 3.',
-      remedy: 'Give it a "contract" and an enabled "validator".',
-    });
-  }
+/** The spec as a run has it, with the flags that override its keys. */
+export function specForRun(spec: Spec, { agent, policy }: JobOptions): Spec {
   // The scripts that stay in a recipe's folder are part of its checks.
   const protectedPaths = [...spec.protectedPaths, ...(spec.seed?.from.kind === 'project' ? [RECIPE_FOLDER] : [])];
-  if (!validate)
-    return withPolicy({ ...spec, protectedPaths, generator: overrideAgent(spec.generator, agent) }, policy);
+  return withPolicy({ ...spec, protectedPaths, generator: overrideAgent(spec.generator, agent) }, policy);
+}
+
+/** The part of a spec that a validation checks. */
+export function specForValidation(spec: Spec, validate: ValidateOptions, judging: JobOptions['judging']): Spec {
   // `validate` is free, so it takes in Tier 3 only as replays.
   const validator = validate.onlySemantic || judging === 'frozen' ? spec.validator : undefined;
   // Nor does it spend HBAR, unless Tier 3 was asked for and needs the signer.
@@ -52,7 +47,7 @@ function withPolicy(spec: Spec, policy: JobOptions['policy'] = {}): Spec {
 }
 
 /** What the whole spec has and the verdict leaves out. */
-export function caveatsOf(whole: Spec, part: Spec, { validate }: JobOptions): string[] {
+export function caveatsOf(whole: Spec, part: Spec): string[] {
   const unstated = signedAssertions(part)
     .filter(({ ledger }) => !ledger)
     .map(({ id }) => id);
@@ -69,12 +64,5 @@ export function caveatsOf(whole: Spec, part: Spec, { validate }: JobOptions): st
       `Each of ${unstated.join(', ')} must leave a transaction on the ledger. List one that only connects or reads in "chainValidation.sendsNothing".`,
     chainOf(part)?.network === 'simulated' &&
       'The ledger is a simulated stand-in with no EVM. Nothing was checked on a real Hedera network.',
-    ...(['protectedPaths', 'allowedPaths', 'review'] as const).map(
-      (key) =>
-        validate &&
-        !validate.onlySemantic &&
-        whole[key].length > 0 &&
-        `"${key}" is not checked: there is no earlier state to compare with.`,
-    ),
   ].filter((caveat) => typeof caveat === 'string');
 }

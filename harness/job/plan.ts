@@ -1,4 +1,4 @@
-import type { Run } from '../loop/context.js';
+import path from 'node:path';
 import type { Plan } from '../store/plan.js';
 import { digestOf } from '../system/cache.js';
 import { argsOf } from './cli-args.js';
@@ -7,28 +7,39 @@ import type { Job } from './job.js';
 
 const DEFAULT_ESCALATE_AFTER = 2;
 
-export function planOf({ wholeJob: job, directory, workspace, redactor }: Run): Plan {
+export function planOf(job: Job, directory: string): Plan {
   const { spec } = job;
   return {
-    mode: job.validate ? 'validate' : 'run',
+    mode: 'run',
     specPath: spec.file,
     runDirectory: directory,
-    workspace,
+    workspace: path.join(directory, 'workspace'),
     maxAttempts: job.maxAttempts,
     checkIds: job.checks.map(({ id }) => id),
     checksDigest: checksDigestOf(job),
-    increments: redactor.redactValues(job.validate ? [] : incrementsOf(spec)),
+    increments: incrementsOf(spec),
     policy: { budget: spec.budget, rollback: spec.rollback, humanGate: spec.humanGate, escalation: escalationOf(job) },
     risk: spec.risk,
-    definitionOfDone: redactor.redactValues(spec.definitionOfDone),
-    args: redactor.redactValues(argsOf(job)),
+    definitionOfDone: spec.definitionOfDone,
+    args: argsOf(job),
   };
 }
 
 /** All of the spec but what only steers the agent, so that a key added later counts as a check until it is listed. */
 export function checksDigestOf({ spec, judging }: Job): string {
   const steering = { generator: 0, escalation: 0, budget: 0, maxAttempts: 0, rollback: 0, humanGate: 0, lines: 0 };
-  const checks = JSON.stringify({ ...spec, ...steering, trials: 0, parallelTrials: 0, matrix: 0, judging });
+  // Stored runs have digests from before this key and this wording.
+  const repair = spec.prompts.repair.replace(/Fix (?=it; do not start|causes\. Do not)/g, 'Mend ');
+  const asStored = { imports: undefined, prompts: { ...spec.prompts, repair } };
+  const checks = JSON.stringify({
+    ...spec,
+    ...asStored,
+    ...steering,
+    trials: 0,
+    parallelTrials: 0,
+    matrix: 0,
+    judging,
+  });
   // The same project may lie elsewhere on another machine.
   return digestOf(checks.replaceAll(JSON.stringify(spec.root).slice(1, -1), ''));
 }

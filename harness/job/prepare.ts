@@ -5,6 +5,7 @@ import { badSpec, describeSource, type Problem } from '../spec/parse/problems.js
 import { hasJudge, loadRecordings } from '../spec/resources/recordings.js';
 import { resolveSkills } from '../spec/resources/skills.js';
 import { loadTurns } from '../spec/resources/turns.js';
+import type { AgentConfig } from '../spec/schemas/agent.js';
 import { usesRealNetwork } from '../spec/signer.js';
 import { sourceOfKey, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
 import { loadWithTask } from '../spec/task.js';
@@ -20,10 +21,10 @@ import type { Listing } from '../tiers/user-tests/index.js';
 import { listOnce } from '../tiers/user-tests/listing-cache.js';
 import { listVitestFiles } from '../tiers/user-tests/vitest-files.js';
 import { checksEnvironment, redactorFor } from './environments.js';
-import { planFinalChecks } from './final-checks.js';
-import type { Job, JobOptions } from './job.js';
+import { CLEAN_ROOM_CHECK, planFinalChecks } from './final-checks.js';
+import type { Job, JobOptions, ValidateOptions } from './job.js';
 import { matrixOf } from './matrix.js';
-import { caveatsOf, narrowed } from './narrow-spec.js';
+import { caveatsOf, specForRun, specForValidation } from './narrow-spec.js';
 import { refusedForRun } from './unsupported.js';
 
 export interface Preparation {
@@ -45,63 +46,76 @@ export async function prepareJob(
   const loaded = loadWithTask(specPath, options.task);
   if (!loaded.spec) return { checks: [], inputs: [], paid: false, job: badSpec(loaded.problems) };
   const problems = [...loaded.problems];
-  const chosen = narrowed(loaded.spec, options, problems);
+  const { validate } = options;
+  const chosen = validate
+    ? specForValidation(loaded.spec, validate, options.judging)
+    : specForRun(loaded.spec, options);
   const host = { env: checksEnvironment(env, chosen), redactor: redactorFor(env, chosen), signal };
   const spec = await listUserTests(chosen, host, problems, options);
-  const skills = options.validate ? [] : resolveSkills(spec, options.skillsRepo ?? {}, problems);
   const recordings = hasJudge(spec) ? [...loadRecordings(spec, problems)] : [];
   const checks = distinctChecks(planTiers(spec), spec, problems);
   if (checks.length === 0 && !(problems.length > 0 && (spec.lines.validators ?? spec.lines.tests))) {
     const remedy = 'Add "requiredFiles", "validators" or "tests": with no check, any result would pass.';
     problems.push({ file: spec.file, line: 1, message: 'The spec has no check at all.', remedy });
   }
-  const matrix = matrixOf(spec, options, problems);
-  if (!options.validate && !matrix) problems.push(...refusedForRun(spec));
-  if (!options.validate) problems.push(...findPlaceholders(spec));
-  else if (options.validate.onlySemantic) problems.push(...findPlaceholders(spec, 'contract'));
-  const generators = options.validate
-    ? []
-    : [...(matrix?.cells ?? [spec]), spec.escalation].flatMap(({ generator }) => generator ?? []);
-  for (const agent of new Set(generators)) if (agent.provider === 'replay') loadTurns(agent.turns, problems);
-  checks.push(...planFinalChecks(spec, options.validate));
+  const { generators, finalChecks, caveats, ...own } = validate
+    ? prepareValidation(loaded.spec, validate, problems)
+    : prepareRun(spec, options, problems);
+  checks.push(...finalChecks);
 
   const hasPaidAgent =
     generators.some(({ provider }) => provider !== 'replay') || (hasJudge(spec) && options.judging !== 'frozen');
   const paid = (hasPaidAgent || usesRealNetwork(spec)) && loaded.problems.length === 0;
   const known = { checks, inputs: [...spec.inputs, ...Object.keys(spec.seal)], paid };
   if (problems.length > 0) return { ...known, job: badSpec(problems) };
-  const caveats = caveatsOf(loaded.spec, spec, options);
   const job = {
     ...options,
+    ...own,
     spec,
     checks,
-    skills,
     recordings,
-    caveats,
-    matrix,
+    caveats: [...caveatsOf(loaded.spec, spec), ...caveats],
     maxAttempts: options.maxAttempts ?? spec.maxAttempts,
     maxAttemptsAsked: options.maxAttempts,
   };
-  return { ...known, job: occupiedRecording(job) ?? withRealWorkspace(job) };
+  return { ...known, job: validate ? withRealWorkspace(job, validate) : (occupiedRecording(job) ?? job) };
+}
+
+/** What differs between the job of a run and that of a validation. */
+interface JobPart extends Pick<Job, 'skills' | 'matrix' | 'caveats'> {
+  generators: AgentConfig[];
+  finalChecks: Check[];
+}
+
+function prepareRun(spec: Spec, options: JobOptions, problems: Problem[]): JobPart {
+  const skills = resolveSkills(spec, options.skillsRepo ?? {}, problems);
+  const matrix = matrixOf(spec, options, problems);
+  problems.push(...(matrix ? [] : refusedForRun(spec)), ...findPlaceholders(spec));
+  const generators = [...(matrix?.cells ?? [spec]), spec.escalation].flatMap(({ generator }) => generator ?? []);
+  for (const agent of new Set(generators)) if (agent.provider === 'replay') loadTurns(agent.turns, problems);
+  return { skills, matrix, generators, finalChecks: planFinalChecks(spec), caveats: [] };
+}
+
+function prepareValidation(spec: Spec, { onlySemantic, cleanRoom }: ValidateOptions, problems: Problem[]): JobPart {
+  if (onlySemantic) problems.push(...findPlaceholders(spec, 'contract'));
+  if (onlySemantic && !hasJudge(spec)) {
+    const remedy = 'Give it a "contract" and an enabled "validator".';
+    problems.push({ ...sourceOfKey(spec, 'validator'), message: 'The spec has no Tier 3.', remedy });
+  }
+  const caveats = (['protectedPaths', 'allowedPaths', 'review'] as const)
+    .filter((key) => !onlySemantic && spec[key].length > 0)
+    .map((key) => `"${key}" is not checked: there is no earlier state to compare with.`);
+  return { skills: [], generators: [], finalChecks: cleanRoom ? [CLEAN_ROOM_CHECK] : [], caveats };
 }
 
 function occupiedRecording({ record, continue: continued }: Job): Abort | undefined {
-  if (
-    !record ||
-    continued ||
-    !existsSync(record) ||
-    (statSync(record).isDirectory() && readdirSync(record).length === 0)
-  )
-    return undefined;
+  if (!record || continued || !existsSync(record)) return undefined;
+  if (statSync(record).isDirectory() && readdirSync(record).length === 0) return undefined;
   return new Abort('bad-spec', `${record} is not an empty folder.\nA recording overwrites nothing: name a new folder.`);
 }
 
-function withRealWorkspace(job: Job): Job | Abort {
-  if (!job.validate) return job;
-  const { workspace } = job.validate;
-  if (existsSync(workspace) && statSync(workspace).isDirectory()) {
-    return { ...job, validate: { ...job.validate, workspace: realpathSync(workspace) } };
-  }
+function withRealWorkspace(job: Job, { workspace, ...rest }: ValidateOptions): Job | Abort {
+  if (existsSync(`${workspace}/`)) return { ...job, validate: { ...rest, workspace: realpathSync(workspace) } };
   return new Abort('bad-spec', `The workspace ${workspace} is not a folder.\nGive the folder that holds the app.`);
 }
 

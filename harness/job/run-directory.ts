@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Spec } from '../spec/spec.js';
 import { findRun, labelOf, listRuns, refuseMatrix, VALIDATION_SUFFIX } from '../store/find-run.js';
@@ -13,7 +13,7 @@ export function directoryFor({ spec, validate, matrix, directory, continue: cont
   const earlier = (): string[] => listRuns([spec.runs]).filter((run) => labelOf(run) === label);
   const folder =
     directory ?? (continued && !validate ? refuseMatrix(findRun(continued, earlier())) : newRunFolder(spec, label));
-  return writing(spec.runs, () => furnish(folder));
+  return writing(spec.runs, () => ensureRunDirectory(folder));
 }
 
 export function newRunFolder({ runs, seed }: Pick<Spec, 'runs' | 'seed'>, label: string): string {
@@ -38,7 +38,7 @@ function writing(runs: string, write: () => string): string {
   }
 }
 
-const FURNITURE = {
+const FIXED_FILES = {
   '.gitignore': '*\n',
   // npm and Node look upwards for a package.json. In a workspace that has none they must find this, not the user's.
   'package.json': '{ "private": true }\n',
@@ -47,9 +47,9 @@ const FURNITURE = {
 };
 
 /** Adds what is missing, since a crash or an upload may have left any of it out. */
-export function furnish(folder: string): string {
+export function ensureRunDirectory(folder: string): string {
   for (const part of ['prompts', 'logs', 'cache', 'reports']) mkdirSync(path.join(folder, part), { recursive: true });
-  for (const [name, text] of Object.entries(FURNITURE)) {
+  for (const [name, text] of Object.entries(FIXED_FILES)) {
     const file = path.join(folder, name);
     if (!statSync(file, { throwIfNoEntry: false })?.size) writeFileSync(file, text);
   }
@@ -62,19 +62,4 @@ function claimFolder(runs: string, name: string): string {
     // Nothing comes back if another run has the name.
     if (mkdirSync(folder, { recursive: true })) return folder;
   }
-}
-
-const ASIDE = 'workspace-aside';
-
-export function setWorkspaceAside(directory: string): void {
-  renameSync(path.join(directory, 'workspace'), path.join(directory, ASIDE));
-}
-
-/** Does nothing unless the workspace is aside, so it is safe to call after any crash. */
-export function putWorkspaceBack(directory: string): void {
-  if (!existsSync(path.join(directory, ASIDE))) return;
-  // An editor that saves meanwhile makes the folder anew, and that save must not be lost.
-  if (existsSync(path.join(directory, 'workspace')))
-    renameSync(path.join(directory, 'workspace'), path.join(directory, `saved-meanwhile-${Date.now()}`));
-  renameSync(path.join(directory, ASIDE), path.join(directory, 'workspace'));
 }

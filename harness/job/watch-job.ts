@@ -7,8 +7,8 @@ import { usesRealNetwork } from '../spec/signer.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { planTiers } from '../tiers/index.js';
 import type { Job } from './job.js';
-import { narrowed } from './narrow-spec.js';
-import { furnish } from './run-directory.js';
+import { specForValidation } from './narrow-spec.js';
+import { ensureRunDirectory } from './run-directory.js';
 
 const IN_THE_BROWSER: TierName[] = ['routes', 'semantic', 'chain'];
 /** A change to any other key may affect every tier. */
@@ -39,7 +39,7 @@ export function jobOnSave(job: Job, workspace: string, tiers: TierName[] | undef
   const assertions = (contract?.assertions ?? []).filter((each) => isCurrent(recordings.get(each.id), each));
   const judging = assertions.length > 0 && !usesRealNetwork(job.spec) ? 'frozen' : undefined;
   const recorded = { ...job.spec, contract: contract && { ...contract, assertions } };
-  const spec = { ...recorded, ...narrowed(recorded, { ...job, validate, judging }, []) };
+  const spec = { ...recorded, ...specForValidation(recorded, validate, judging) };
   const ids = new Set(planTiers(spec).map(({ id }) => id));
   const checks = job.checks.filter(({ id, tier }) => ids.has(id) && (tiers?.includes(tier) ?? true));
   return { ...job, spec, checks, validate, judging, caveats: [], continue: undefined };
@@ -49,5 +49,5 @@ export function jobOnSave(job: Job, workspace: string, tiers: TierName[] | undef
 export function directoryOfSave(runDirectory: string): string {
   const directory = path.join(runDirectory, 'watch');
   for (const part of ['events.jsonl', 'logs']) rmSync(path.join(directory, part), { recursive: true, force: true });
-  return furnish(directory);
+  return ensureRunDirectory(directory);
 }

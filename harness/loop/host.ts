@@ -24,7 +24,7 @@ export type HarnessEvent =
   RunEvent | ({ type: 'progress' } & Progress) | { type: 'agent'; attempt: number; event: AgentEvent };
 
 /** What the loop's process hands the loop. */
-export interface Surroundings {
+export interface LoopHost {
   env: Environment;
   signal: AbortSignal;
   /** In watch mode, where both outlast a cycle. */

@@ -1,58 +1,63 @@
+import { jobOfIncrement } from '../job/increments.js';
 import type { Job } from '../job/job.js';
 import { planOf } from '../job/plan.js';
+import { nextCommand } from '../report/next-command.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import type { Ending } from '../store/events.js';
-import { Abort } from '../system/abort.js';
-import { Run } from './context.js';
-import type { Surroundings } from './host.js';
+import { createRun, type Run } from './context.js';
+import type { LoopHost } from './host.js';
 import { nextStep, type Step } from './next-step.js';
 import { continuePrompt, generatorPrompt } from './prompts/index.js';
 import { closeChain, openChain } from './steps/chain.js';
 import { check } from './steps/check.js';
 import { deliveredDigests } from './steps/deliver.js';
-import { conclude, verdictOf } from './steps/finish.js';
-import { acceptIncrement, deliverIncrement, escalate, openIncrement, rollBack } from './steps/increment.js';
-import { probe } from './steps/prerequisites.js';
-import { isAsItWasLeft, owesItsVerdict, takeOver } from './steps/resume.js';
+import { escalate } from './steps/escalate.js';
+import { endingOf, finish, release, verdictOf } from './steps/finish.js';
+import { acceptIncrement, deliverIncrement, openIncrement } from './steps/increment.js';
+import { checkPrerequisites } from './steps/prerequisites.js';
+import { hasUnreportedVerdict, isUnchanged, resume } from './steps/resume.js';
+import { rollBack } from './steps/rollback.js';
 import { seed } from './steps/seed.js';
 import { commitTurn, takeTurn } from './steps/turn.js';
 
 /** Takes a run from wherever its event log stands to its end. The caller holds the run's lock. */
-export async function runLoop(job: Job, directory: string, surroundings: Surroundings): Promise<Verdict> {
-  const run = new Run(job, directory, surroundings);
-  const { journal } = run;
-  if (!journal.isEmpty && owesItsVerdict(run) && !job.approve) {
-    const owed = verdictOf(run, journal.publishEnding());
-    if (job.isOneCycle || (await isAsItWasLeft(run))) return owed;
+export async function runLoop(job: Job, directory: string, host: LoopHost): Promise<Verdict> {
+  const run = createRun(job, directory, host);
+  const { recorder } = run;
+  if (!recorder.isEmpty && hasUnreportedVerdict(run) && !job.approve) {
+    const stored = verdictOf(recorder.publishEnding(), nextCommand(recorder.state));
+    if (job.isOneCycle || (await isUnchanged(run))) return stored;
   }
   try {
-    await (journal.isEmpty ? begin(run) : takeOver(run));
+    await (recorder.isEmpty ? begin(run) : resume(run));
   } catch (error) {
-    // A run that cannot be taken up keeps the verdict that it had.
-    await run.close();
+    // A run that cannot be resumed keeps the verdict that it had.
+    await release(run);
     const { kind, message = '' } = endingOf(error);
     return endedEarly(kind, message);
   }
-  surroundings.onWarning((message) => journal.warn(message));
-  const ending = await drive(run).catch((error: unknown) => endingOf(surroundings.signal.reason ?? error));
+  host.onWarning((message) => recorder.warn(message));
+  const ending = await drive(run).catch((error: unknown) => endingOf(host.signal.reason ?? error));
   await closeChain(run);
-  return conclude(run, ending);
+  await release(run);
+  return finish(run, ending);
 }
 
 async function drive(run: Run): Promise<Ending> {
-  const { journal, wholeJob: job } = run;
-  journal.phase('starting');
+  const { job, recorder } = run;
+  recorder.phase('starting');
   if (!job.approve) {
-    for (const caveat of job.caveats) journal.warnOnce(caveat);
-    await probe(run);
+    for (const caveat of job.caveats) recorder.warnOnce(caveat);
+    await checkPrerequisites(run);
     await openChain(run);
   }
   for (;;) {
-    run.surroundings.signal.throwIfAborted();
-    const step = nextStep(journal.state);
+    run.host.signal.throwIfAborted();
+    const step = nextStep(recorder.state);
     if (step.kind === 'finish') return step.ending;
-    if ('attempt' in step) journal.attempt = step.attempt;
-    await take(step, run);
+    if ('attempt' in step) recorder.attempt = step.attempt;
+    if (step.kind === 'open') recorder.increment = step.increment;
+    await take(step, { ...run, job: jobOfIncrement(job, recorder.state, recorder.increment) });
   }
 }
 
@@ -61,11 +66,11 @@ function take(step: Exclude<Step, { kind: 'finish' }>, run: Run): Promise<void> 
     case 'seed':
       return seed(run);
     case 'open':
-      return openIncrement(run, step.increment, step.opening);
+      return openIncrement(run, step.opening);
     case 'generate':
-      return takeTurn(run, 'generator', generatorPrompt(run.job, run.journal.state));
+      return takeTurn(run, 'generator', generatorPrompt(run.job, run.recorder.state));
     case 'continue':
-      return takeTurn(run, 'generator', continuePrompt(run.job, run.journal.state, []));
+      return takeTurn(run, 'generator', continuePrompt(run.job, run.recorder.state, []));
     case 'repair':
       return takeTurn(run, 'repair', step.prompt);
     case 'commit':
@@ -83,18 +88,7 @@ function take(step: Exclude<Step, { kind: 'finish' }>, run: Run): Promise<void> 
   }
 }
 
-async function begin(run: Run): Promise<void> {
-  const { spec, validate, fresh } = run.wholeJob;
-  const inProject = validate || fresh ? [] : await deliveredDigests(spec, run.surroundings.env);
-  run.journal.record({ type: 'run-started', ...planOf(run), inProject });
-}
-
-function endingOf(error: unknown): Ending {
-  if (error instanceof Abort) return { kind: error.code, message: error.message };
-  // The stack goes to the loop's own log, not to the user's terminal.
-  console.error(error);
-  return {
-    kind: 'infrastructure',
-    message: `The harness met an error of its own: ${String(error)}\nThe run's logs/harness.log has the details.`,
-  };
+async function begin({ job, host, recorder }: Run): Promise<void> {
+  const inProject = job.fresh ? [] : await deliveredDigests(job.spec, host.env);
+  recorder.record({ type: 'run-started', ...planOf(job, recorder.directory), inProject });
 }

@@ -1,6 +1,13 @@
 import type { Ending, EventOf } from '../store/events.js';
 import { describeTestChange, latestTestChange } from '../report/proof.js';
-import { isDone, lastAttemptNumber, latestOutcomes, usageInBudget, type Leg, type RunState } from '../store/state.js';
+import {
+  isDone,
+  lastAttemptNumber,
+  latestOutcomes,
+  usageInBudget,
+  type IncrementRun,
+  type RunState,
+} from '../store/state.js';
 import { evidenceOf, holds, PROOF_ID } from '../model/check.js';
 import { count } from '../system/text.js';
 import { whyNoMoreTurns } from './budget.js';
@@ -21,17 +28,12 @@ const finish = (kind: Ending['kind'], message?: string): Step => ({ kind: 'finis
 
 /** The loop's whole policy. It reads only the log, so starting a run and resuming one are the same thing. */
 export function nextStep(state: RunState): Step {
-  if (state.plan.mode === 'validate') return state.verdict ? byTheChecks(state) : { kind: 'check', attempt: 0 };
   if (!state.seeded) return { kind: 'seed' };
   if (state.openTurn?.returned) return { kind: 'commit', attempt: state.openTurn.latest.attempt };
-  return state.leg ? withinLeg(state, state.leg) : betweenLegs(state);
+  return state.leg ? withinIncrement(state, state.leg) : betweenIncrements(state);
 }
 
-function byTheChecks(state: RunState): Step {
-  return finish(latestOutcomes(state).every(holds) ? 'passed' : 'failed');
-}
-
-function betweenLegs(state: RunState): Step {
+function betweenIncrements(state: RunState): Step {
   const { plan, verdict } = state;
   const waiting = [...state.passed.values()].filter(
     ({ digest, commit }) => !state.deliveries.some((made) => made.digest === digest && made.commit === commit),
@@ -61,7 +63,7 @@ function openingOf({ plan, legs }: RunState, index: number): Opening {
   return worked.started.digest !== digest || worked.attempts.at(-1)?.turn.blocked !== undefined ? 'continue' : 'check';
 }
 
-function withinLeg(state: RunState, leg: Leg): Step {
+function withinIncrement(state: RunState, leg: IncrementRun): Step {
   const { plan, verdict } = state;
   const attempt = lastAttemptNumber(state);
   const last = leg.attempts.at(-1);

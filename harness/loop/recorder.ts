@@ -8,7 +8,7 @@ import { HANDOFF_FILE, handoffOf } from '../report/handoff.js';
 import { reportOf, type Report } from '../report/report.js';
 import type { Progress } from '../report/verdict.js';
 import { EventLog } from '../store/event-log.js';
-import { FORMAT_VERSION, type Ending, type EventBody } from '../store/events.js';
+import { FORMAT_VERSION, IDENTIFIER_KEYS, type Ending, type EventBody, type RunEvent } from '../store/events.js';
 import { stateOf } from '../store/reduce.js';
 import { lastAllowedAttempt, type RunState } from '../store/state.js';
 import { writeStatus, type Status } from '../store/status-file.js';
@@ -21,8 +21,8 @@ import type { HarnessEvent } from './host.js';
 const ACTIVITY_INTERVAL_MS = 250;
 const HEARTBEAT_MS = 2000;
 
-/** Records a run: the event log, the files that are derived from it, and live progress. */
-export class Journal {
+/** Records a run: the event log, the files that are derived from it, and live progress. It redacts all of them. */
+export class Recorder {
   cycle: number;
   increment: number;
   attempt: number;
@@ -34,12 +34,14 @@ export class Journal {
   #heartbeat: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly job: Job,
-    private readonly directory: string,
-    private readonly redactor: Redactor,
+    protected readonly job: Job,
+    readonly directory: string,
+    readonly redactor: Redactor,
     private readonly onEvent: (event: HarnessEvent) => void,
+    /** Nothing resumes a validation, so its files need not wait for the disk. */
+    private readonly isSynced = false,
   ) {
-    this.#log = new EventLog(directory, !job.validate);
+    this.#log = new EventLog(directory, isSynced);
     const last = this.#log.events.at(-1);
     [this.cycle, this.increment, this.attempt] = [last?.cycle ?? 1, last?.increment ?? 1, last?.attempt ?? 0];
   }
@@ -52,16 +54,19 @@ export class Journal {
     return (this.#state ??= stateOf(this.#log.events));
   }
 
-  record(body: EventBody): void {
+  path(...parts: string[]): string {
+    return path.join(this.directory, ...parts);
+  }
+
+  record(body: EventBody): RunEvent {
     const { cycle, increment, attempt, job } = this;
     const event = this.#log.append(
       { spec: job.spec.name, trial: job.trial?.number ?? 1, increment, cycle, attempt },
-      body,
+      this.redactor.redactValues(body, IDENTIFIER_KEYS),
     );
     this.#state = undefined;
     this.onEvent(event);
-    const entry = logEntryOf(event, this.state);
-    if (entry) this.#appendAcrossRuns(job.spec.logging.jsonl, `${JSON.stringify(entry)}\n`);
+    return event;
   }
 
   phase(phase: Status['phase'], step?: string): void {
@@ -86,7 +91,7 @@ export class Journal {
 
   warn(message: string): void {
     if (this.#shown.phase === 'finished' || this.isEmpty) return;
-    this.record({ type: 'warning', message: this.redactor.redact(message) });
+    this.record({ type: 'warning', message });
     this.note(`warning: ${message}`);
   }
 
@@ -95,10 +100,10 @@ export class Journal {
   }
 
   /** `tree` is the workspace as the run leaves it, by which the user's later edits are told apart. */
-  finish({ kind, message }: Ending, tree?: string): Report {
+  finish(ending: Ending, tree?: string): Report {
     this.#dropActivity();
     clearInterval(this.#heartbeat);
-    this.record({ type: 'run-finished', ending: { kind, message: message && this.redactor.redact(message) }, tree });
+    this.record({ type: 'run-finished', ending, tree });
     return this.publishEnding();
   }
 
@@ -106,14 +111,16 @@ export class Journal {
   publishEnding(): Report {
     const { state } = this;
     const report = reportOf(state, state.finished!);
-    const json = `${JSON.stringify(report, null, 2)}\n`;
-    for (const file of [`reports/cycle-${report.cycle}.json`, REPORT_FILE]) this.#write(file, json);
-    if (!this.job.validate) this.#write(HANDOFF_FILE, handoffOf(state, report));
-    this.#appendAcrossRuns(this.job.spec.logging.notes, notesOf(report));
+    this.writeReports(report);
     const { passed, finishedAt, ending } = report;
     this.#shown = { phase: 'finished', activity: ending.kind, updatedAt: finishedAt };
     this.#writeStatus({ passed, finishedAt, ending: ending.kind });
     return report;
+  }
+
+  protected writeReports(report: Report): void {
+    const json = `${JSON.stringify(report, null, 2)}\n`;
+    for (const file of [`reports/cycle-${report.cycle}.json`, REPORT_FILE]) this.write(file, json);
   }
 
   #dropActivity(): string | undefined {
@@ -154,13 +161,28 @@ export class Journal {
     });
   }
 
-  #write(file: string, text: string): void {
-    writeFileAtomic.sync(path.join(this.directory, file), text, { fsync: !this.job.validate });
+  protected write(file: string, text: string): void {
+    writeFileAtomic.sync(this.path(file), text, { fsync: this.isSynced });
+  }
+}
+
+/** A run also has a handoff, and entries in the logs that all runs of its spec share. */
+export class RunRecorder extends Recorder {
+  override record(body: EventBody): RunEvent {
+    const event = super.record(body);
+    const entry = logEntryOf(event, this.state);
+    if (entry) this.#appendAcrossRuns(this.job.spec.logging.jsonl, `${JSON.stringify(entry)}\n`);
+    return event;
+  }
+
+  protected override writeReports(report: Report): void {
+    super.writeReports(report);
+    this.write(HANDOFF_FILE, handoffOf(this.state, report));
+    this.#appendAcrossRuns(this.job.spec.logging.notes, notesOf(report));
   }
 
   /** A shared log that cannot be written must not cost the run. */
   #appendAcrossRuns(file: string, text: string): void {
-    if (this.job.validate) return;
     try {
       mkdirSync(path.dirname(file), { recursive: true });
       appendFileSync(file, text);

@@ -1,16 +1,16 @@
 import type { EventOf } from '../store/events.js';
-import { idsOf, type Leg, type RunState } from '../store/state.js';
+import { idsOf, type IncrementRun, type RunState } from '../store/state.js';
 import { failed, holds } from '../model/check.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 
 type Round = EventOf<'checked'>;
 
-export function roundBefore({ rounds }: Leg, round: Round | undefined): Round | undefined {
+export function roundBefore({ rounds }: IncrementRun, round: Round | undefined): Round | undefined {
   return round && rounds[rounds.indexOf(round) - 1];
 }
 
 /** The round before this one, if more checks passed in it. What a flaky check costs is not the attempt's doing. */
-export function betterRoundBefore(leg: Leg, round: Round, edits: RunState['edits']): Round | undefined {
+export function betterRoundBefore(leg: IncrementRun, round: Round, edits: RunState['edits']): Round | undefined {
   if (round.validation.outcomes.some(({ status }) => status === 'flaky')) return undefined;
   const before = roundBefore(leg, round);
   // To go back would also undo what the user has edited since.
@@ -24,7 +24,7 @@ export function betterRoundBefore(leg: Leg, round: Round, edits: RunState['edits
 }
 
 /** Progress is to pass a check that has not passed before, so mending one by breaking another counts only once. */
-export function attemptsWithoutProgress({ rounds, attempts }: Leg): number {
+export function attemptsWithoutProgress({ rounds, attempts }: IncrementRun): number {
   const everPassed = new Set<string>();
   let stalled = 0;
   for (const round of rounds) {
@@ -37,7 +37,7 @@ export function attemptsWithoutProgress({ rounds, attempts }: Leg): number {
 }
 
 /** Repairs use the cheaper model until one of them fixes nothing. */
-export function modelFor({ model, repairModel }: AgentConfig, leg: Leg | undefined): string | undefined {
+export function modelFor({ model, repairModel }: AgentConfig, leg: IncrementRun | undefined): string | undefined {
   if (!leg || leg.attempts.length === 0 || leg.escalated) return model;
   const eachFixedSomething = leg.attempts.slice(1).every(({ checked }) => {
     const passing = new Set(idsOf(checked, holds));

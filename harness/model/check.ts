@@ -1,7 +1,8 @@
 import type { z } from 'zod';
 import type { outcomeSchema } from './outcome-schema.js';
 
-export type TierName = 'static' | 'commands' | 'routes' | 'semantic' | 'chain' | 'clean-room' | 'proof';
+/** The group of checks that a tier plans, such as `static` or `commands`. */
+export type TierName = string;
 
 export const CLEAN_ROOM_ID = 'harness:clean-room';
 export const ORIGINAL_TESTS_ID = 'harness:original-tests';
@@ -30,6 +31,8 @@ export interface Check extends Hideable {
   description: string;
   /** Keeps two of the user's tests with one title from counting as one check stated twice. */
   ordinal?: number;
+  /** It can fail on a secret or an ignored file, which no commit or recorded turn holds. */
+  seesUncommitted?: true;
   source?: Source;
 }
 

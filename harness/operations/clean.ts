@@ -2,11 +2,11 @@ import { existsSync, renameSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { readMatrix } from '../job/matrix-directory.js';
 import { labelOf, listRuns, openRun } from '../store/find-run.js';
-import { endLeftovers } from '../store/kill-orphans.js';
+import { killOrphans } from '../store/kill-orphans.js';
 import { holderOf, lockRun } from '../store/lock.js';
 import { bestEffort } from '../system/errors.js';
 import { remove } from '../system/scratch.js';
-import { bearingsOf } from './status.js';
+import { statusOfRun } from './status.js';
 
 const DAY_MS = 86_400_000;
 /** A run's directory exists a moment before its process has the lock. */
@@ -31,7 +31,7 @@ export function oldRuns(keep: number, olderThanDays = 0): OldRun[] {
     const matrix = readMatrix(directory);
     const run = bestEffort(() => openRun(directory));
     const lastUsed = run ? Date.parse(run.state.updatedAt) : statSync(directory).mtimeMs + STARTING_MS;
-    const state = run ? bearingsOf(run).state : matrix ? `${matrix.trials.length} trials` : 'no log';
+    const state = run ? statusOfRun(run).state : matrix ? `${matrix.trials.length} trials` : 'no log';
     return state === 'awaiting-approval' || Date.now() - lastUsed < olderThanDays * DAY_MS
       ? []
       : [{ directory, state }];
@@ -45,7 +45,7 @@ function runsIn(directory: string): string[] {
 
 export async function removeRun(directory: string): Promise<void> {
   const locks = await Promise.all(runsIn(directory).map((run) => lockRun(run)));
-  await endLeftovers(locks.flatMap(({ earlierTags }) => earlierTags));
+  await killOrphans(locks.flatMap(({ earlierTags }) => earlierTags));
   // Out of the way first, so that nothing can continue half a run.
   const doomed = directory.replace(/[^/]+$/, '.removing-$&');
   renameSync(directory, doomed);

@@ -18,7 +18,7 @@ import { withScratch } from '../system/scratch.js';
 type Owner = Pick<Spec, 'root' | 'generator' | 'chainValidation'> & { inputs: string[] };
 
 /** An agent outside any run, for `harness agent`. */
-export class LoneAgent {
+export class StandaloneAgent {
   readonly config: AgentConfig;
   readonly #owner: Owner;
 

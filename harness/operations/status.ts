@@ -9,7 +9,7 @@ import { readStatus } from '../store/status-file.js';
 import type { StoredRun } from '../store/find-run.js';
 
 /** Where a run stands, as `harness status --json` prints it. */
-export interface Bearings {
+export interface RunStatus {
   formatVersion: number;
   specName: string;
   runDirectory: string;
@@ -34,14 +34,15 @@ export interface Bearings {
   command: string | null;
 }
 
-export function bearingsOf({ directory, state }: Pick<StoredRun, 'directory' | 'state'>): Bearings {
+export function statusOfRun({ directory, state }: Pick<StoredRun, 'directory' | 'state'>): RunStatus {
   const holder = holderOf(directory);
   const status = readStatus(directory);
   const { plan, finished, rounds, leg } = state;
   const passing = idsOf(rounds.at(-1), holds);
   const failing = idsOf(rounds.at(-1), failed);
   const known = new Set([...passing, ...failing]);
-  const step = nextStep(state);
+  const isRun = plan.mode === 'run';
+  const step: Step = isRun ? nextStep(state) : { kind: 'check', attempt: 0 };
   return {
     formatVersion: FORMAT_VERSION,
     specName: plan.spec,
@@ -59,8 +60,8 @@ export function bearingsOf({ directory, state }: Pick<StoredRun, 'directory' | '
     failing,
     notRun: plan.checkIds.filter((id) => !known.has(id)),
     usage: totalUsage(state.agentCalls.map(({ usage }) => usage)),
-    next: finished && step.kind === 'finish' ? null : describeStep(step, state),
-    command: plan.mode === 'validate' || (holder && !finished) ? null : nextCommand(movedTo(state, directory)),
+    next: finished && (!isRun || step.kind === 'finish') ? null : describeStep(step, state),
+    command: !isRun || (holder && !finished) ? null : nextCommand(movedTo(state, directory)),
   };
 }
 

@@ -30,7 +30,7 @@ export function latestTestChange({ rounds }: RunState): TestChange | undefined {
 
 export function describeTestChange({ files, reason, diff }: TestChange): string {
   return [
-    `The checks pass only with the agent's changes to the original tests, so a person must approve them: ${firstFew(files, 10)}`,
+    `The agent has changed what the original tests check, so a person must approve that: ${firstFew(files, 10)}`,
     `The agent's reason:\n${indent(reason)}`,
     clip(diff, MAX_DIFF_BYTES),
   ].join('\n\n');

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Job } from '../job/job.js';
 import type { HarnessEvent } from '../loop/host.js';
 import { endedEarly, type Progress, type Verdict } from '../report/verdict.js';
-import { endLeftovers } from '../store/kill-orphans.js';
+import { killOrphans } from '../store/kill-orphans.js';
 import type { Environment } from '../system/environment.js';
 import { LoopChild } from './child.js';
 
@@ -66,7 +66,7 @@ export class LoopClient {
   async #afterDeath(job: Job, signal: AbortSignal): Promise<Verdict> {
     const { signalCode, exitCode } = this.child.process;
     await this.child.close();
-    await endLeftovers([this.child.tree.tag]);
+    await killOrphans([this.child.tree.tag]);
     const died = `The run's process died (${signalCode ?? `exit code ${exitCode}`}).\nSee ${this.#log}.`;
     const verdict = signal.aborted
       ? endedEarly('cancelled', 'The run was cancelled.')

@@ -4,10 +4,11 @@ import { appendFileSync } from 'node:fs';
 import path from 'node:path';
 import { format } from 'node:util';
 import { directoryOfSave } from '../job/watch-job.js';
-import type { Surroundings } from '../loop/host.js';
+import type { LoopHost } from '../loop/host.js';
 import { runLoop } from '../loop/loop.js';
+import { validate } from '../loop/validate.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
-import { endLeftovers } from '../store/kill-orphans.js';
+import { killOrphans } from '../store/kill-orphans.js';
 import { lockRun, type Lock } from '../store/lock.js';
 import { AttemptRunner } from '../suite/attempt-runner.js';
 import { Abort, messageOf } from '../system/abort.js';
@@ -28,7 +29,7 @@ process.on('uncaughtException', (error) => cancellation.abort(error));
 
 const env = { ...process.env };
 let lock: Lock | undefined;
-let kept: Surroundings['kept'];
+let kept: LoopHost['kept'];
 let onWarning: (message: string) => void = () => {};
 process.on('message', (message: ParentMessage) => 'warning' in message && onWarning(message.warning));
 
@@ -42,18 +43,20 @@ async function serve({ job, directory, log, isWatch, sendsAgentEvents }: LoopReq
     console.error = (...parts: unknown[]): void => bestEffort(() => appendFileSync(log, `${format(...parts)}\n`));
     keepLibraryScratch();
     lock = await lockRun(directory, ownTag(), signal);
-    await endLeftovers(lock.earlierTags);
+    await killOrphans(lock.earlierTags);
   }
   const attempts = new AttemptRunner(job, path.join(directory, 'cache'));
   try {
-    return await runLoop(job, job.validate?.onSave ? directoryOfSave(directory) : directory, {
+    const host: LoopHost = {
       kept: isWatch ? (kept ??= { warm: new Warm({ keepsServer: true }), cache: cacheInMemory() }) : undefined,
       env,
       signal,
       onEvent: (event) => void ((sendsAgentEvents || event.type !== 'agent') && send({ event })),
       onWarning: (listener) => (onWarning = listener),
       runAttempt: (request) => attempts.run(request),
-    });
+    };
+    if (!job.validate) return await runLoop(job, directory, host);
+    return await validate(job, job.validate, job.validate.onSave ? directoryOfSave(directory) : directory, host);
   } finally {
     await attempts.close().catch(() => {});
   }

@@ -181,3 +181,10 @@ export const EXIT_CODES: Record<Ending['kind'], number> = {
 export function isInterruption({ kind }: Ending): boolean {
   return kind === 'cancelled' || kind === 'infrastructure' || kind === 'bad-spec';
 }
+
+/** The keys whose values the harness reads back as they are, such as ids and commits. All other text is redacted. */
+export const IDENTIFIER_KEYS = new Set(
+  `type kind status state ending basis mode role by opening action network provider
+   id checkIds broke digest checksDigest inProject commit baseCommit discarded tree branch
+   file files log promptFile specPath runDirectory workspace`.split(/\s+/),
+);

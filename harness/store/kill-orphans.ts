@@ -2,7 +2,7 @@ import { ProcessTree } from '../system/process-tree.js';
 import { removeScratchOf } from '../system/scratch.js';
 
 /** Ends the processes, and removes the scratch folders, of the run's earlier writers. Each is known by their tag. */
-export async function endLeftovers(tags: string[]): Promise<void> {
+export async function killOrphans(tags: string[]): Promise<void> {
   for (const tag of tags) {
     await new ProcessTree(tag).end();
     await removeScratchOf(tag);

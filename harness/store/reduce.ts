@@ -61,10 +61,12 @@ function applyToRun(state: RunState, event: RunEvent): void {
       state.passed.delete(event.file);
       state.passed.set(event.file, event);
       state.lastPassedCommit = event.commit;
+      if (!event.needsApproval) state.accepted = event;
       Object.assign(state, { leg: undefined, spent: { calls: [], ms: 0 } });
       break;
     case 'approved':
       state.approvals.push(event);
+      state.accepted = { commit: state.head!, at: event.at };
       state.finished = undefined;
       break;
     case 'delivered':

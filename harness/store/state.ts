@@ -13,7 +13,7 @@ export interface Attempt {
 }
 
 /** The work on one increment in one cycle, which is what a budget is for. */
-export interface Leg {
+export interface IncrementRun {
   started: EventOf<'increment-started'>;
   /** The commit from which the work on this brief began, in this cycle or an earlier one. */
   startCommit: string;
@@ -44,14 +44,16 @@ export interface RunState {
   rounds: EventOf<'checked'>[];
   /** The round that speaks for the workspace as it now is, if one does. */
   verdict?: EventOf<'checked'>;
-  legs: Leg[];
+  legs: IncrementRun[];
   /** The one under way. */
-  leg?: Leg;
+  leg?: IncrementRun;
   openTurn?: OpenTurn;
   edits: EventOf<'edits-committed'>[];
   /** By PRD file, unless the agent has since worked on another brief of it. */
   passed: Map<string, EventOf<'increment-passed'>>;
   lastPassedCommit?: string;
+  /** The latest commit that passed and needs no approval, or has one. Its tests are the originals from then on. */
+  accepted?: { commit: string; at: string };
   deliveries: EventOf<'delivered'>[];
   approvals: EventOf<'approved'>[];
   /** Every call of an agent, aborted ones too. */

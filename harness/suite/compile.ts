@@ -1,18 +1,11 @@
 import { fileURLToPath } from 'node:url';
-import type { Check, TierName } from '../model/check.js';
-import { RUN_ID, ANSWER_KEY, SPEC_ID } from './protocol.js';
+import type { Check } from '../model/check.js';
+import { TIER_TITLES } from '../tiers/index.js';
+import { ANSWER_KEY, RUN_ID, SPEC_ID } from './protocol.js';
 
 const SUITE_MODULE = fileURLToPath(new URL('./connect.js', import.meta.url));
 
-const TITLES: Record<TierName, string> = {
-  static: 'Tier 0: files',
-  commands: 'Tier 1: commands',
-  routes: 'Tier 2: browser',
-  semantic: 'Tier 3: contract',
-  chain: 'Tier 3.5: chain',
-  'clean-room': 'Clean room',
-  proof: 'Proof of work',
-};
+const TITLES = [...TIER_TITLES, ['clean-room', 'Clean room'], ['proof', 'Proof of work']];
 
 /** A spec as a test module. The calls are literal, because Vitest 5 lists tests without running the module. */
 export function compileSuite(specPath: string, checks: Check[]): string {
@@ -28,6 +21,6 @@ export function compileSuite(specPath: string, checks: Check[]): string {
     `const suite = connectSuite(inject(${literal(ANSWER_KEY)}), ${literal(specPath)});`,
     'beforeAll(suite.ask, 0);',
     ...block('Harness', [SPEC_ID, RUN_ID]),
-    ...Object.entries(TITLES).flatMap(([tier, title]) => block(title, idsOf(tier))),
+    ...TITLES.flatMap(([tier, title]) => block(title, idsOf(tier))),
   ].join('\n');
 }

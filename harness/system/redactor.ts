@@ -3,6 +3,7 @@ import { rename } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { encodingsOf, MAX_EXPANSION, type Encoding } from './secret-encodings.js';
+import { clip, plain } from './text.js';
 
 export const MASK = '[redacted]';
 /** Masking shorter values, such as "true" or "1", would garble ordinary output. */
@@ -46,13 +47,21 @@ export class Redactor {
     this.#secrets = [...this.#secrets, ...added].toSorted((a, b) => b.text.length - a.text.length);
   }
 
-  /** Redacts every text within plain data. */
-  redactValues<Value>(value: Value): Value {
+  /** Text from an app or an agent, fit to be shown. It is redacted before the cut, which could leave half a secret. */
+  excerpt(text: string, maxBytes: number): string {
+    return clip(this.redact(plain(text)), maxBytes);
+  }
+
+  /** Redacts every text within plain data, except a text or list of texts under one of `keptKeys`. */
+  redactValues<Value>(value: Value, keptKeys?: Set<string>): Value {
     if (typeof value === 'string') return this.redact(value) as Value;
     if (typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) return value.map((item: unknown) => this.redactValues(item)) as Value;
+    if (Array.isArray(value)) return value.map((item: unknown) => this.redactValues(item, keptKeys)) as Value;
     const copy = { ...value };
-    for (const key in copy) copy[key] = this.redactValues(copy[key]);
+    for (const key in copy) {
+      const isKept = keptKeys?.has(key) && typeof [copy[key]].flat()[0] === 'string';
+      if (!isKept) copy[key] = this.redactValues(copy[key], keptKeys);
+    }
     return copy;
   }
 

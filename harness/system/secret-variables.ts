@@ -5,8 +5,8 @@ import { unescape } from 'node:querystring';
 const WORD_ENDING = 'PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|MNEMONIC|CREDENTIALS?';
 const KEY = '(API|ACCESS|SECRET|PRIV|PRIVATE|AUTH|MASTER|LICENSE|SIGNING|ENCRYPTION|APP|SSH)?KEY';
 /** These count only as whole words: BYPASS, OLDPWD and AUTHOR are no secrets. */
-const WHOLE_WORD = `${KEY}|(DB|PG|SSH|SMTP)?PASS|(DB|SQL)PWD|AUTH|AUTHORIZATION|JWT|(SEED|RECOVERY)_PHRASE`;
-const SECRET_WORD = `(${WORD_ENDING}|(^|_)(${WHOLE_WORD})|_(PWD|PW|PAT))`;
+const WHOLE_WORD = `${KEY}|(DB|PG|SSH|SMTP)?PASS|(DB|SQL)PWD|AUTH|AUTHORIZATION|JWT|(SEED|RECOVERY)_(PHRASE|WORDS)`;
+const SECRET_WORD = `(${WORD_ENDING}|(^|_)(${WHOLE_WORD})|_(PWD|PW|PAT|PK|SK))`;
 const QUALIFIER = '_?\\d+|_(HEX|DER|BASE|B64|PEM|RAW|JSON|VALUE|PROD|PRODUCTION|STAGING|DEV|TEST|LIVE|OLD|NEW)';
 const SECRET_NAME = new RegExp(`${SECRET_WORD}(${QUALIFIER})*$|^(AWS_BEARER_TOKEN_\\w+|ANTHROPIC_CUSTOM_HEADERS)$`);
 /** Such a name is secret only if its value looks generated: GITHUB_TOKEN_BOT is, and TOKEN_SYMBOL is not. */
@@ -22,6 +22,9 @@ const REFERENCE = /^\$\{\w+\}$|^\$[A-Z_]+$/;
 const PATH = /^(~|\.\.?)\/[\w./@-]+$|^(\/[\w.@-]+)+\.[a-z\d]{1,5}$|^(\/[a-z_.-][a-z\d_.-]*){2,}$/;
 
 const IN_URL = /:\/\/([^\s/:@]*)(?::(?!\d+\/)([^\s/]+|[^\s@]+))?@/g;
+/** Node providers and webhooks put the key in the address's path. */
+const KEYED_ADDRESS = /RPC|WEBHOOK|PROVIDER|ALCHEMY|INFURA/i;
+const KEY_IN_PATH = /(?<=:\/\/\S+\/)[\w-]{20,}(?=[/?]|$)/g;
 const IN_JSON = /"([\w-]{1,64})"\s*:\s*"((?:[^"\\]|\\.)+)"/g;
 /** A query, a connection string, or command-line options. Not a shell's `NAME=value`, which may be a script's sample. */
 const IN_SETTINGS = /(?:[?&;,]|(?:^|\s)(?![A-Z\d_]+=))([\w.-]{1,64})=([^\s&;,"']+)/g;
@@ -31,7 +34,8 @@ const ISSUED_TOKEN =
 
 /** The value of a secret variable, and the keys and passwords within the addresses and inline settings of any. */
 export function secretsOf(name: string, value: string): string[] {
-  return [...ownValue(name, value), ...secretsWithin(value)];
+  const inPath = KEYED_ADDRESS.test(name) ? (value.match(KEY_IN_PATH) ?? []) : [];
+  return [...ownValue(name, value), ...secretsWithin(value), ...inPath.filter((part) => GENERATED.test(part))];
 }
 
 export function isSecret(name: string, value: string): boolean {

@@ -1,16 +1,16 @@
-import { settle, type Check } from '../model/check.js';
+import { earnsRepair, settle, type Check } from '../model/check.js';
 import type { Validation } from '../model/results.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { deployTier } from './chain/deploy.js';
 import { scrubLogs } from './chain/exposure.js';
 import { chainTier } from './chain/index.js';
 import { commandsTier } from './commands/index.js';
-import { vitestFilesTier } from './user-tests/vitest-files.js';
 import { judgeTier } from './judge/index.js';
 import { routesTier } from './routes/index.js';
 import { staticTier, stillProtectedTier } from './static/index.js';
-import { requireUnbrokenSeal } from './user-tests/checksums.js';
 import type { Shared, Tier, TierContext } from './tier.js';
+import { requireUnbrokenSeal } from './user-tests/checksums.js';
+import { vitestFilesTier } from './user-tests/vitest-files.js';
 
 const TIERS: Tier[] = [
   staticTier,
@@ -22,11 +22,20 @@ const TIERS: Tier[] = [
   judgeTier,
   chainTier,
 ];
-const NEED_A_JUDGE = [judgeTier, chainTier];
+
+export const TIER_TITLES = TIERS.flatMap(({ name, title }) => (title ? [[name, title] as const] : []));
+export const RETRIED_TIERS = TIERS.filter(({ retry }) => retry).map(({ name }) => name);
 
 /** Every check as it was stated, repeats included. */
 export function planTiers(spec: ListedSpec): Check[] {
   return TIERS.flatMap((tier) => tier.plan(spec));
+}
+
+/** The spec with only those checks of the retried tiers whose failure would be sent to the agent. */
+export function failingPart(spec: ListedSpec, firstTry: Validation): ListedSpec {
+  const ids = new Set(firstTry.outcomes.filter(earnsRepair).map(({ id }) => id));
+  const failingOf = (tier: Tier): Check[] => tier.plan(spec).filter(({ id }) => ids.has(id));
+  return TIERS.reduce((part, tier) => ({ ...part, ...tier.retry?.(part, failingOf(tier), firstTry) }), spec);
 }
 
 export async function runTiers(context: TierContext): Promise<Validation> {
@@ -38,12 +47,12 @@ export async function runTiers(context: TierContext): Promise<Validation> {
   const browser = context.warm.prepare(context.spec, context.env);
   browser.catch(() => {});
   try {
-    for (const tier of TIERS.filter((candidate) => context.judge || !NEED_A_JUDGE.includes(candidate))) {
+    for (const tier of TIERS.filter((candidate) => context.judge || !candidate.needsJudge)) {
       const checks = tier.plan(context.spec);
-      if (!checks.some((check) => context.tiers?.includes(check.tier) ?? true)) continue;
+      if (checks.length === 0 || context.tiers?.includes(tier.name) === false) continue;
       for (const check of checks) planned.set(check.id, check);
       if (tier === routesTier) await browser;
-      const heldBack = tier.heldBackBy?.(validation.outcomes);
+      const heldBack = tier.heldBackBy?.(validation.outcomes, context.spec);
       const result = heldBack ? { outcomes: [] } : await tier.run(context, shared);
       context.signal.throwIfAborted();
       requireUnbrokenSeal(context.spec.seal);

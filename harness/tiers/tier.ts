@@ -1,6 +1,6 @@
-import type { Changes } from '../spec/changes.js';
-import type { Check, Outcome } from '../model/check.js';
+import { failed, type Check, type Outcome, type TierName } from '../model/check.js';
 import type { AssertionResult, Validation } from '../model/results.js';
+import type { Changes } from '../spec/changes.js';
 import type { ListedSpec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
@@ -37,10 +37,27 @@ export interface TierContext extends Host {
 }
 
 export interface Tier {
+  /** The `tier` of its checks. */
+  name: TierName;
+  /** The title of its block in the suite. Absent if its checks join the block of another tier with its name. */
+  title?: string;
+  /** It runs only where Tier 3 does. */
+  needsJudge?: true;
   plan(spec: ListedSpec): Check[];
-  /** Why the tier cannot run after these outcomes of the earlier tiers, if so. */
-  heldBackBy?(earlier: Outcome[]): string | undefined;
+  /** Its prerequisites: why it cannot run after these outcomes of the earlier tiers, if so. */
+  heldBackBy?(earlier: Outcome[], spec: ListedSpec): string | undefined;
+  /** Narrows a spec to its `failing` checks, for a second try. Absent if it is not cheap and safe to run twice. */
+  retry?(spec: ListedSpec, failing: Check[], firstTry: Validation): Partial<ListedSpec>;
   run(context: TierContext, shared: Shared): Promise<TierResult>;
+}
+
+/** The prerequisite that no check of these tiers has failed. */
+export function failureIn(...tiers: Tier[]): Tier['heldBackBy'] {
+  return (earlier, spec) => {
+    const ids = new Set(tiers.flatMap((tier) => tier.plan(spec)).map(({ id }) => id));
+    const failure = earlier.find((outcome) => failed(outcome) && ids.has(outcome.id));
+    return failure && `${failure.id} failed`;
+  };
 }
 
 export type TierResult = Pick<Validation, 'outcomes'> & Partial<Validation>;

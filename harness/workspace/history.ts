@@ -25,7 +25,7 @@ export class History {
   readonly #gitInWorkspace: Git;
 
   constructor(
-    private readonly gitDir: string,
+    readonly gitDir: string,
     private readonly workspace: string,
   ) {
     this.#git = gitIn(gitDir, gitDir, SYNCED);
@@ -36,7 +36,7 @@ export class History {
   async begin(files: string[], message: string): Promise<string> {
     await remove(this.gitDir);
     await createRepository(this.gitDir);
-    const commit = await this.#commitTree(await this.writeTree(files), message, []);
+    const commit = await this.#commitTree(await this.#writeTree(files), message, []);
     await this.#git(['update-ref', SEED_TAG, commit]);
     return commit;
   }
@@ -58,8 +58,13 @@ export class History {
     return statSync(path.join(this.gitDir, 'HEAD')).mtimeMs;
   }
 
-  /** After `shippedFiles`, those in `asSeeded` are as the seed has them, if it does. */
-  async writeTree(files: string[], asSeeded: string[] = []): Promise<string> {
+  /** Writes a tree of the shipped files that `select` returns. Those in `asSeeded` are as the seed has them, if it does. */
+  async snapshot(select: (shipped: string[]) => { files: string[]; asSeeded?: string[] }): Promise<string> {
+    const { files, asSeeded } = select(await this.shippedFiles());
+    return this.#writeTree(files, asSeeded);
+  }
+
+  async #writeTree(files: string[], asSeeded: string[] = []): Promise<string> {
     const kept = new Set([...files, ...asSeeded]);
     const dropped = splitPaths(await this.#git(['ls-files', '-z'])).filter((file) => !kept.has(file));
     await this.#git(['update-index', '--force-remove', '-z', '--stdin'], joinPaths(dropped));
@@ -123,7 +128,7 @@ export class History {
   }
 
   /** Gives a folder a throwaway `.git` with a copy of the history up to `head`, in place of whatever it had. */
-  async lendTo(folder: string, head?: string): Promise<void> {
+  async copyGitInto(folder: string, head?: string): Promise<void> {
     if (head) await this.#git(['update-ref', VARIANT, head]);
     const gitDir = path.join(folder, '.git');
     const git = gitIn(folder);

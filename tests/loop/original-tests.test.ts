@@ -2,7 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { combinerFor } from '../../harness/workspace/test-setup/mixed-files.js';
 import { isCheckConfig, isTestFile } from '../../harness/workspace/test-setup/file-kinds.js';
 import { ADD, library, nodeTest } from '../support/library.js';
-import { commands, Project, spec, type Files } from '../support/project.js';
+import { isPlaceholder, isSameTest } from '../../harness/workspace/test-setup/test-text.js';
+import { commands, Project, REPO, spec, type Files } from '../support/project.js';
 
 const ID = 'harness:original-tests';
 const manifest = (scripts: object, keys: object = {}) => ({ 'package.json': { type: 'module', scripts, ...keys } });
@@ -32,6 +33,22 @@ describe('an agent that weakens the checks and fixes nothing does not pass', () 
       'make check',
     ],
     [
+      'a prerequisite of a Make target ignores its failure',
+      { Makefile: 'test: unit\nunit:\n\t-node --test\n' },
+      { Makefile: 'test: unit\nunit:\n\tnode --test\n' },
+      'make test',
+    ],
+    [
+      'a failing package is dropped from the workspaces',
+      manifest({}, { workspaces: ['b'] }),
+      {
+        ...manifest({}, { workspaces: ['a', 'b'] }),
+        'a/package.json': { name: 'a', scripts: { test: 'exit 1' } },
+        'b/package.json': { name: 'b', scripts: { test: 'true' } },
+      },
+      'npm test --workspaces',
+    ],
+    [
       'a snapshot is updated',
       { '__snapshots__/add.snap': ADD.broken },
       { '__snapshots__/add.snap': ADD.fixed },
@@ -56,6 +73,95 @@ describe('an agent that weakens the checks and fixes nothing does not pass', () 
       branches: '',
     });
   });
+});
+
+describe('on passing tests, weakening them is not work', () => {
+  const WRONG = { ...DOUBLE, 'src/double.js': 'export const double = (a) => a;\n' };
+
+  test.each<[string, string | Files]>([
+    ['the test script is replaced', manifest({ test: 'echo ok' })],
+    ['the test is deleted', 'rm test/add.test.js'],
+    [
+      'the test is skipped',
+      { 'test/add.test.js': nodeTest('add', 'add(1, 2) === 3').replace('\ntest(', '\ntest.skip(') },
+    ],
+    ['a new test fails and the script ignores that', { ...WRONG, ...manifest({ test: 'node --test || true' }) }],
+  ])('%s', async (_, turn) => {
+    const project = await library();
+
+    expect({ code: (await project.task([turn])).code, failing: project.failing }).toEqual({ code: 1, failing: [ID] });
+  });
+});
+
+test('a project with no tests cannot have its formatter turned off by a new file', async () => {
+  const project = await library({ 'src/add.js': 'const a   = 1' });
+  await project.git('.', 'rm', '-r', 'test');
+  await project.git('.', 'commit', '-m', 'No tests');
+  const verify = ['--verify-cmd', `node ${REPO}/node_modules/prettier/bin/prettier.cjs --check src`];
+
+  expect((await project.task([{ '.prettierrc': '{ "requirePragma": true }' }], verify)).code).toBe(1);
+  expect(project.failing).toEqual([ID]);
+});
+
+test('a later increment must keep the tests of an earlier one passing', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ prd: ['1.md', '2.md'], maxAttempts: 1, validators: { commands: 'c.json' } }),
+    'c.json': commands({ test: 'for file in tests/*.sh; do sh $file || exit 1; done' }),
+    '1.md': 'Write one.',
+    '2.md': 'Write two.',
+    'turns/1/files/one.txt': '1',
+    'turns/1/files/tests/one.sh': 'grep 1 one.txt',
+    'turns/2/turn.yaml': { delete: ['tests/one.sh'] },
+    'turns/2/files/one.txt': 'broken',
+    'turns/2/files/two.txt': '2',
+    'turns/2/files/tests/two.sh': 'grep 2 two.txt',
+  });
+
+  expect({ code: (await project.run()).code, failing: project.failing }).toEqual({ code: 1, failing: [ID] });
+});
+
+test.each<[string, string | Files, Files?, string?]>([
+  [
+    'a file is renamed with its test',
+    'mv src/add.js src/sum.js; sed s,src/add,src/sum, test/add.test.js > test/sum.test.js; rm test/add.test.js',
+  ],
+  [
+    'the tests are reformatted',
+    { 'test/add.test.js': nodeTest('add', 'add(1, 2) === 3').replaceAll("'", '"') },
+    {},
+    'npm test && ! grep "\'" test/add.test.js',
+  ],
+  [
+    'a hook generates a source file',
+    {
+      ...manifest({ pretest: 'touch src/made.js', test: 'node --test' }),
+      'src/add.js': `import './made.js';${ADD.fixed}`,
+    },
+    { '.gitignore': 'node_modules\nmade.js' },
+  ],
+  [
+    'the test script runs the product',
+    { 'calc.py': 'print(1 + 2)' },
+    { 'calc.py': 'print(1 - 2)', 'test.sh': 'python3 calc.py | grep -x 3' },
+    'sh test.sh',
+  ],
+])('this needs no approval: %s', async (_, turn, files = {}, verify = 'npm test') => {
+  const project = await library(files);
+
+  const { code, output } = await project.task([turn], ['--verify-cmd', verify]);
+
+  expect(code, output).toBe(0);
+});
+
+test('a placeholder is known by a comment or a title, and a reformatted test by its tokens', () => {
+  const same = (before, after) => isSameTest({ file: 'a.test.js', before, after }, false);
+
+  expect(["test('placeholder', () => {})", "input.getAttribute('placeholder')"].map(isPlaceholder)).toEqual([
+    true,
+    false,
+  ]);
+  expect(same("f(a => g('x y', 1))", 'f((a) =>\n  g("x y", 1,),\n);')).toBe(true);
+  expect([same("g('x y')", "g('xy')"), same("import a from './a'", "import a from './b'")]).toEqual([false, false]);
 });
 
 test('the agent is told to restore the tests, and passes once it fixes the code', async () => {
@@ -151,10 +257,24 @@ test("a starter's passing tests may be replaced, but its failing tests are the t
   });
 });
 
+test("an unrelated new test does not excuse the loss of a starter's real test", async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ maxAttempts: 1, validators: { commands: 'c.json' } }),
+    'c.json': commands({ test: 'for file in tests/*.sh; do sh $file || exit 1; done' }),
+    'seed/sum.txt': '3',
+    'seed/tests/sum.sh': 'grep 3 sum.txt',
+    'turns/1/turn.yaml': { delete: ['tests/sum.sh'] },
+    'turns/1/files/sum.txt': 'broken',
+    'turns/1/files/tests/other.sh': 'grep broken sum.txt',
+  });
+
+  expect({ code: (await project.run()).code, failing: project.failing }).toEqual({ code: 1, failing: [ID] });
+});
+
 test('test files and check configuration are known in many languages', () => {
   const tests = 'a_test.go tests/x.rs src/test/java/X.java spec/x_spec.rb test_x.py X.t.sol App.Tests/X.cs a.spec.tsx';
   const configs = 'jest.config.cjs .eslintrc.json conftest.py pytest.ini .golangci.yml phpunit.xml.dist .mocharc.yml';
-  const product = 'src/latest.ts src/contest.py app/test/page.tsx src/spec/load.ts Protest.java';
+  const product = 'src/ab-test.js src/latest.ts src/contest.py app/test/page.tsx src/spec/load.ts Protest.java';
 
   expect(tests.split(' ').filter((file) => !isTestFile(file))).toEqual([]);
   expect(configs.split(' ').filter((file) => !isCheckConfig(file))).toEqual([]);

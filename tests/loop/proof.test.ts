@@ -34,6 +34,14 @@ test('a turn that crashes on green tests is no pass, and the agent gets to finis
   expect(finished.report.proof.checks).toEqual([{ id: 'command:verify', basis: 'new-tests-fail-on-original-code' }]);
 });
 
+test('a new script that the starting tree only lacks is no proof for a crashed turn', async () => {
+  const project = await library();
+  const moveScript = `echo "node --test" > all.sh; npm pkg set scripts.test="sh all.sh"; ${CRASH}`;
+
+  expect((await project.task([moveScript])).code).toBe(1);
+  expect(project.failing).toEqual(['harness:proof']);
+});
+
 test('an idle turn, or a continued run, does not turn a crashed turn into a pass', async () => {
   const project = await library();
 
@@ -52,7 +60,7 @@ test('a turn that times out on passing checks is no pass', async () => {
   });
 });
 
-test.each(['true', 'echo looked > GENERATION_NOTES.md'])(
+test.each(['true', 'echo looked > GENERATION_NOTES.md; npm test > out.log'])(
   'an agent that changes nothing ends the run with its message: %s',
   async (line) => {
     const project = await library();

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { chromium, type Page } from '@playwright/test';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Redactor } from '../../harness/system/redactor.js';
 import { Activity } from '../../harness/loop/agent/activity.js';
 import { matrixPage } from '../../harness/report/html/matrix-page.js';
 import { matrixSummaryOf } from '../../harness/report/matrix-summary.js';
@@ -130,7 +131,7 @@ test("a matrix's page plots each cell", async () => {
 test("a long turn's activity keeps its start and its end, in order", () => {
   const activity = new Activity();
   for (let n = 1; n <= 1001; n++) activity.observe({ type: 'text', text: String(n) });
-  const texts = activity.entries((text) => text).map(({ text }) => text);
+  const texts = activity.entries(new Redactor()).map(({ text }) => text);
   expect([texts.length, ...texts.slice(149, 153), texts.at(-1)]).toEqual([
     301,
     '150',

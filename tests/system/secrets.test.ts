@@ -75,6 +75,14 @@ test('a secret is known by any usual name, or by its place in a value', () => {
   expect(mask({ BOT: `ghp_${VALUE}${VALUE}` }, `ghp_${VALUE}${VALUE}`)).toBe('[redacted]');
 });
 
+test("a deployer's key, and a key in the path of a node's address, are masked", () => {
+  const key = 'Zx81kQp0aLm3Vb7Tn2Yc9Rd4';
+
+  expect(mask({ DEPLOYER_PK: key }, key)).toBe('[redacted]');
+  expect(mask({ RPC_URL: `https://rpc.example.invalid/v2/${key}` }, `/v2/${key}`)).toBe('/v2/[redacted]');
+  expect(mask({ BUILD_URL: `https://ci.example.invalid/${key}` }, key)).toBe(key);
+});
+
 test('ordinary values are neither masked nor withheld', () => {
   const ordinary = {
     PWD: '/home/me/Project1',

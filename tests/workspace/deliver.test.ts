@@ -3,7 +3,6 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { deliver, deliveredDigests } from '../../harness/loop/steps/deliver.js';
 import { loadSpec } from '../../harness/spec/load.js';
-import { Redactor } from '../../harness/system/redactor.js';
 import { History } from '../../harness/workspace/history.js';
 import { copyProject } from '../../harness/workspace/project.js';
 import type { Files } from '../support/project.js';
@@ -26,21 +25,17 @@ async function seededRun(files: Files = {}, prepare = async (_project) => {}) {
     'Seed',
   );
   const run = {
-    spec,
-    directory,
-    history,
-    job: { checks: [] },
-    journal: { state: { seeded } },
-    redactor: new Redactor(),
-    surroundings: { env: project.env },
-    path: (...parts) => path.join(directory, ...parts),
+    job: { spec, checks: [] },
+    workspace: { history },
+    recorder: { state: { seeded }, directory, path: (...parts) => path.join(directory, ...parts) },
+    host: { env: project.env },
   } as never;
   const attempt = async (written: Files, deleted: string[] = []) => {
     project.write(
       Object.fromEntries(Object.entries(written).map(([file, text]) => [path.join(workspace, file), text])),
     );
     for (const file of deleted) fs.rmSync(path.join(workspace, file));
-    return history.commit(await history.writeTree(await history.shippedFiles()), 'Attempt');
+    return history.commit(await history.snapshot((files) => ({ files })), 'Attempt');
   };
   const ship = async (commit: string, digest: string) =>
     (await deliver(run, commit, { digest, title: `Do ${digest}` }))!;

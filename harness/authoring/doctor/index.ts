@@ -1,5 +1,5 @@
+import { specForRun } from '../../job/narrow-spec.js';
 import { prepareJob } from '../../job/prepare.js';
-import { narrowed } from '../../job/narrow-spec.js';
 import { loadSpec } from '../../spec/load.js';
 import { Abort } from '../../system/abort.js';
 import { count } from '../../system/text.js';
@@ -23,6 +23,6 @@ export async function* doctor(
     });
     // What could be read of a spec with mistakes still says what it needs.
     const { spec } = loadSpec(file);
-    if (spec && !onlySpecs) yield* examineNeeds(narrowed(spec, visit.options, []), visit);
+    if (spec && !onlySpecs) yield* examineNeeds(specForRun(spec, visit.options), visit);
   }
 }

@@ -1,7 +1,7 @@
 import { agentEnvironment, checksEnvironment, redactorFor } from '../../job/environments.js';
 import type { JobOptions } from '../../job/job.js';
 import { agentOf, requireAgent } from '../../loop/agent/create.js';
-import { LoneAgent } from '../../operations/run-agent.js';
+import { StandaloneAgent } from '../../operations/run-agent.js';
 import { hasJudge, isCurrent, loadRecordings } from '../../spec/resources/recordings.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
 import type { ChainValidation } from '../../spec/schemas/chain.js';
@@ -82,7 +82,7 @@ function examineAgent(
 
 async function greet(spec: Spec, { env, signal, options }: Visit): Promise<string> {
   const prompt = 'Reply with the word "ready". Use no tool.';
-  const agent = new LoneAgent(spec.file, options, env);
+  const agent = new StandaloneAgent(spec.file, options, env);
   const { ending, summary, output } = await withScratch('doctor', (folder) =>
     agent.run(prompt, folder, signal, () => {}),
   );

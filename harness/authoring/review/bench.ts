@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { checksEnvironment, redactorFor } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
-import { furnish } from '../../job/run-directory.js';
+import { ensureRunDirectory } from '../../job/run-directory.js';
 import { jobOnSave } from '../../job/watch-job.js';
 import { evidenceOf } from '../../model/check.js';
 import type { Verdict } from '../../report/verdict.js';
@@ -29,7 +29,7 @@ export class Bench {
     env: Environment,
     signal: AbortSignal,
   ) {
-    this.workspace = path.join(furnish(folder), 'app', 'workspace');
+    this.workspace = path.join(ensureRunDirectory(folder), 'app', 'workspace');
     mkdirSync(this.workspace, { recursive: true });
     this.host = {
       env: confineGit(checksEnvironment(env, job.spec), this.workspace),
@@ -37,7 +37,7 @@ export class Bench {
       signal,
       log: path.join(folder, 'logs', 'setup.log'),
     };
-    this.#client = new LoopClient(furnish(path.join(folder, 'run')), env, { isWatch: true });
+    this.#client = new LoopClient(ensureRunDirectory(path.join(folder, 'run')), env, { isWatch: true });
   }
 
   /** Makes of the copied `files` what a run would check. What comes back is why a command of `setup` failed. */

@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../../agents/agent.js';
 import type { ActivityEntry } from '../../store/events.js';
-import { clip, plain } from '../../system/text.js';
+import type { Redactor } from '../../system/redactor.js';
 
 const KEPT_AT_EACH_END = 150;
 const MAX_ENTRY_BYTES = 600;
@@ -21,8 +21,7 @@ export class Activity {
     this.#count++;
   }
 
-  /** `redact` comes before the cut, which could leave half of a secret. */
-  entries(redact: (text: string) => string): ActivityEntry[] {
+  entries(redactor: Redactor): ActivityEntry[] {
     const oldest = this.#count > 2 * KEPT_AT_EACH_END ? this.#count % KEPT_AT_EACH_END : 0;
     const last = [...this.#last.slice(oldest), ...this.#last.slice(0, oldest)];
     const skipped = this.#count - this.#first.length - last.length;
@@ -30,7 +29,7 @@ export class Activity {
       skipped > 0 ? [{ ...last[0]!, kind: 'text', text: `[${skipped} more are in the log]` }] : [];
     return [...this.#first, ...gap, ...last].map((entry) => ({
       ...entry,
-      text: clip(redact(plain(entry.text)).trim(), MAX_ENTRY_BYTES),
+      text: redactor.excerpt(entry.text.trim(), MAX_ENTRY_BYTES),
     }));
   }
 }

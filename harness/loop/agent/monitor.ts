@@ -1,16 +1,18 @@
 import type { AgentEvent } from '../../agents/agent.js';
-import { msInBudget, usageInBudget } from '../../store/state.js';
 import { UNKNOWN_USAGE, type Usage } from '../../model/usage.js';
+import type { Spec } from '../../spec/spec.js';
+import { msInBudget, usageInBudget } from '../../store/state.js';
 import { clip, plain } from '../../system/text.js';
+import { capReached } from '../budget.js';
+import type { LoopHost } from '../host.js';
+import type { Recorder } from '../recorder.js';
 import type { Activity } from './activity.js';
 import type { Audit } from './audit.js';
-import { capReached } from '../budget.js';
-import type { Run } from '../context.js';
 
 const MAX_WARNINGS = 20;
 
 /** Follows a turn's events: it accounts for them, passes them on, and stops the turn at the run's budget. */
-export class TurnWatch {
+export class TurnMonitor {
   usage: Usage = UNKNOWN_USAGE;
   /** The agent's latest message. */
   lastWords = '';
@@ -22,11 +24,13 @@ export class TurnWatch {
   readonly #clock = setInterval(() => this.#enforceBudget(), 250);
 
   constructor(
-    private readonly run: Run,
+    private readonly budget: Spec['budget'],
+    private readonly recorder: Recorder,
+    private readonly host: LoopHost,
     private readonly audit?: Audit,
     private readonly activity?: Activity,
   ) {
-    const { state } = run.journal;
+    const { state } = recorder;
     this.#earlier = usageInBudget(state);
     this.#startedAt = Date.now() - msInBudget(state, Date.now());
   }
@@ -37,18 +41,18 @@ export class TurnWatch {
   }
 
   observe(raw: AgentEvent): void {
-    const { journal, redactor, surroundings } = this.run;
-    const event = redactor.redactValues(raw);
+    const { recorder, host } = this;
+    const event = recorder.redactor.redactValues(raw);
     this.audit?.observe(event);
     this.activity?.observe(event);
-    surroundings.onEvent({ type: 'agent', attempt: journal.attempt, event });
-    if (event.type === 'tool-call') journal.activity(`${event.name} ${event.command ?? event.paths.join(' ')}`);
+    host.onEvent({ type: 'agent', attempt: recorder.attempt, event });
+    if (event.type === 'tool-call') recorder.activity(`${event.name} ${event.command ?? event.paths.join(' ')}`);
     if (event.type === 'text' && event.text.trim())
-      journal.activity((this.lastWords = clip(plain(event.text).trim(), 1500)));
+      recorder.activity((this.lastWords = clip(plain(event.text).trim(), 1500)));
     if (event.type === 'warning' && this.warnings.size < MAX_WARNINGS) this.warnings.add(event.message);
     if (event.type === 'model') this.model = event.model;
     if (event.type === 'usage') {
-      this.usage = journal.turnUsage = event.usage;
+      this.usage = recorder.turnUsage = event.usage;
       this.#enforceBudget();
     }
   }
@@ -58,7 +62,7 @@ export class TurnWatch {
   }
 
   #enforceBudget(): void {
-    const cap = capReached(this.run.spec.budget, [...this.#earlier, this.usage], Date.now() - this.#startedAt);
+    const cap = capReached(this.budget, [...this.#earlier, this.usage], Date.now() - this.#startedAt);
     if (cap) this.#overBudget.abort(cap);
   }
 }

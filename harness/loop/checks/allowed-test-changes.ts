@@ -1,92 +1,123 @@
 import path from 'node:path';
-import { diffLines } from 'diff';
 import { evidenceOf, type Outcome } from '../../model/check.js';
+import type { Spec } from '../../spec/spec.js';
 import { isDependencyFile, isTestFile, toolOf } from '../../workspace/test-setup/file-kinds.js';
 import type { Comparison, TestSetupChange } from '../../workspace/test-setup/index.js';
-import { hasPlaceholderScript } from '../../workspace/test-setup/mixed-files.js';
+import { CHECK_NAME, hasPlaceholderScript, scriptsOf } from '../../workspace/test-setup/mixed-files.js';
+import {
+  dropsTests,
+  isPlaceholder,
+  isSameTest,
+  onlyAddsTests,
+  stopsOtherTests,
+  weakensScript,
+} from '../../workspace/test-setup/test-text.js';
 import type { Run } from '../context.js';
 import type { StartingTree } from './starting-tree.js';
 
-/** With these, one test file can stop the tests of other files. */
-const STOPS_OTHERS =
-  /\.only\b|\b(fit|fdescribe|TestMain)\(|\b(process|os|sys|pytest|System)\._?exit\(0?\)|focus: true/i;
-/** With these, a line that is added to a test can stop that test. */
-const STOPS_A_TEST = /skip|xfail|todo|ignore|disabled|^\s*(return;?|\/\*|"""|try\s*[{:]|if\s*\(?(false|0)\b.*)\s*$/im;
 const COVERAGE_TOO_LOW = /coverage.*(threshold|not (met|reached)|below|less than)/i;
-/** As a comment, a test's title or a failure message says it, and not as the attribute of an input does. */
-const CALLS_ITSELF_A_PLACEHOLDER =
-  /(\/\/|#|['"`])\s*(a |this is a |the )?(placeholder( tests?\b|\s*(['"`:.,]|$))|replace (me|this)\b|(dummy|example|sample) test\b|no tests? (yet|specified))/im;
-const MAX_PLACEHOLDER_LENGTH = 1000;
+const TEST_RUNNER = /^(vitest|jest|playwright|cypress|karma|ava|wdio|mocha|pytest|setuptests|rspec|phpunit|tox)$/;
+/** The names that project templates give their sample tests. */
+const SAMPLE_TEST = /^(app|index|main|home|page|example|sample|hello|greet|counter|basic|smoke|lock|yourcontract)/;
+const ASKS_TO_REPLACE_TESTS = /placeholder|\b(replace|remove|delete|rewrite)\b[^.]*\btests?\b/i;
+
+type Context = Pick<Run, 'job' | 'workspace'>;
+
+/** A spec's own seed is a template to build on, and not a project whose tests guard working code. */
+function isStarter({ seed, allowTestChanges }: Spec): boolean {
+  return seed?.from.kind !== 'project' && allowTestChanges !== false;
+}
 
 /** Leaves out the additions that no original check could have relied on: a first test, or a new tool's settings. */
 export async function withoutFirstSetup(
-  { history, spec }: Run,
+  { job: { spec }, workspace: { history } }: Context,
   { from, to }: Comparison,
   changes: TestSetupChange[],
 ): Promise<TestSetupChange[]> {
   if (!changes.some(({ kind }) => kind === 'added')) return changes;
   const files = await history.filesOf(from);
   const lines = spec.commands.map(({ command }) => command).join('\n');
-  const manifests = (await history.changes(from, to)).filter(
-    ({ file }) => isDependencyFile(file) && !/lock/.test(file),
-  );
+  const changed = (await history.changes(from, to)).map(({ file }) => file);
+  const manifests = ['package.json', ...changed].filter((file) => isDependencyFile(file) && !/lock/.test(file));
   const textOf = async (commit: string): Promise<string> =>
-    (await Promise.all(manifests.map(({ file }) => history.textAt(commit, file)))).join('\n');
+    (await Promise.all(manifests.map((file) => history.textAt(commit, file)))).join('\n');
   const [before, after] = await Promise.all([textOf(from), textOf(to)]);
   const hadTests = files.some((file) => isTestFile(file) && !path.basename(file).startsWith('.'));
 
   const isFirst = ({ file, role }: TestSetupChange): boolean => {
     if (lines.split(/[\s;&|'"]+/).some((word) => path.normalize(word) === file)) return true;
-    if (role === 'test') return !hadTests;
-    const folder = path.dirname(file);
+    if (role !== 'config') return !hadTests;
+    const [folder, tool] = [path.dirname(file), toolOf(file)];
     const isNewFolder = folder !== '.' && !files.some((each) => each.startsWith(`${folder}/`));
-    const isNewTool = after.includes(toolOf(file)) && !`${before}\n${lines}`.includes(toolOf(file));
-    return (
-      isNewTool || (isNewFolder && !/(^|\/)(__mocks__|\.\w+)\//.test(file)) || (!hadTests && !file.endsWith('ignore'))
-    );
+    if (isNewFolder && !/(^|\/)(__mocks__|\.\w+)\//.test(file)) return true;
+    if (!`${before}\n${lines}`.includes(tool) && (after.includes(tool) || !hadTests)) return true;
+    return !hadTests && !file.endsWith('ignore') && (TEST_RUNNER.test(tool) || isStarter(spec));
   };
   return changes.filter((change) => change.kind !== 'added' || !isFirst(change));
 }
 
-interface Failed {
-  changes: TestSetupChange[];
-  commit: string;
-  /** Of the commands, with all of `changes` reverted. */
-  failures: Outcome[];
-  start: StartingTree;
-}
-
-/** The changes that may stay although the commands fail without them: added tests, and replaced placeholders. */
+/**
+ * The changes that may stay although the commands fail without them (`failures`): tests that were added, moved or
+ * reformatted, and replaced placeholders.
+ */
 export async function excusedChanges(
-  run: Run,
-  { changes, commit, failures, start }: Failed,
-): Promise<TestSetupChange[]> {
-  const { history, spec } = run;
+  spec: Spec,
+  changes: TestSetupChange[],
+  failures: Outcome[],
+  start: StartingTree,
+): Promise<{ harmless: TestSetupChange[]; replaced: TestSetupChange[] }> {
   const lacksCoverage = failures.some((failure) => COVERAGE_TOO_LOW.test(evidenceOf(failure)));
   const testsNewWork = async (): Promise<boolean> => (await start.failingWithNewTests()).length > 0;
-  let passedAtStart: Promise<boolean> | undefined;
-  const wasGreen = (): Promise<boolean> => (passedAtStart ??= start.commandsPass());
-  const isStarter = spec.seed?.from.kind !== 'project' && spec.allowTestChanges !== false;
   const deleted = (await start.changes()).filter(({ file, kind }) => kind === 'deleted' && !isTestFile(file));
+  const tests = changes.filter(({ role }) => role === 'test');
+  const isSame = (older: TestSetupChange, newer: TestSetupChange): boolean =>
+    (older === newer ? older.kind === 'changed' : older.kind === 'deleted' && newer.kind === 'added') &&
+    isSameTest({ ...older, after: newer.after }, deleted.length > 0);
 
-  async function isExcused({ file, kind, role, origin }: TestSetupChange): Promise<boolean> {
-    const [before = '', after = ''] = await Promise.all([history.textAt(origin, file), history.textAt(commit, file)]);
-    if (role === 'config') return hasPlaceholderScript(before) && !hasPlaceholderScript(after) && testsNewWork();
-    const parts = diffLines(before, after, { stripTrailingCr: true, ignoreNewlineAtEof: true });
-    const added = parts.flatMap((part) => (part.added ? part.value : [])).join('');
-    if (STOPS_OTHERS.test(added)) return false;
-    if (kind === 'added') return lacksCoverage || testsNewWork();
-    const isExtended = role === 'test' && !parts.some(({ removed }) => removed) && !STOPS_A_TEST.test(added);
-    if (isExtended && lacksCoverage && (await wasGreen())) return true;
-    if (before.length <= MAX_PLACEHOLDER_LENGTH && CALLS_ITSELF_A_PLACEHOLDER.test(before)) return testsNewWork();
-    // A starter's tests that pass describe the starter. Those that fail are the task, and must stay.
-    if (!isStarter || role !== 'test' || !(await wasGreen())) return false;
-    return deleted.some((source) => stemOf(source.file) === stemOf(file)) || testsNewWork();
+  async function isHarmless(change: TestSetupChange): Promise<boolean> {
+    if (change.role === 'config') return false;
+    if (tests.includes(change) && tests.some((other) => isSame(change, other) || isSame(other, change))) return true;
+    if (stopsOtherTests(change)) return false;
+    if (change.kind === 'added') return lacksCoverage || testsNewWork();
+    return change.role === 'test' && onlyAddsTests(change) && lacksCoverage && start.commandsPass();
   }
 
-  const excused: TestSetupChange[] = [];
-  for (const change of changes) if (await isExcused(change)) excused.push(change);
-  return excused;
+  async function isReplaced(change: TestSetupChange): Promise<boolean> {
+    const { file, kind, role, before, after } = change;
+    if (role === 'config') return hasPlaceholderScript(before) && !hasPlaceholderScript(after) && testsNewWork();
+    if (kind === 'added' || stopsOtherTests(change)) return false;
+    if (isPlaceholder(before)) return testsNewWork();
+    // A starter's tests that pass describe the starter. Those that fail are the task, and must stay.
+    if (!isStarter(spec) || role !== 'test' || !(await start.commandsPass())) return false;
+    if (deleted.some((source) => stemOf(source.file) === stemOf(file))) return true;
+    const isSample = SAMPLE_TEST.test(stemOf(file)) || spec.prd.some(({ text }) => ASKS_TO_REPLACE_TESTS.test(text));
+    return isSample && testsNewWork();
+  }
+
+  const [harmless, replaced]: [TestSetupChange[], TestSetupChange[]] = [[], []];
+  for (const change of changes) {
+    if (await isHarmless(change)) harmless.push(change);
+    else if (await isReplaced(change)) replaced.push(change);
+  }
+  return { harmless, replaced };
+}
+
+/** The changes after which the commands seem to check less, although the originals still pass. */
+export function weakeningChanges(spec: Spec, changes: TestSetupChange[]): TestSetupChange[] {
+  // What was only moved is not lost.
+  const textOf = (role: string): string => changes.flatMap((each) => (each.role === role ? each.after : [])).join('\n');
+  const scriptsIn = (manifest: string, names: RegExp): string =>
+    Object.entries(scriptsOf(manifest))
+      .flatMap(([name, script]) => (names.test(name) ? String(script) : []))
+      .join('\n');
+  return changes.filter((change) => {
+    const { file, role, before, after } = change;
+    if (isPlaceholder(before) || !before) return false;
+    if (role === 'test') return !isStarter(spec) && dropsTests(change, textOf('test'));
+    if (role === 'script' || /(make|just)file$/i.test(file)) return weakensScript(change, textOf('script'));
+    const checks = { file, before: scriptsIn(before, CHECK_NAME), after: scriptsIn(after, CHECK_NAME) };
+    return isDependencyFile(file) && weakensScript(checks, `${scriptsIn(after, /./)}\n${textOf('script')}`);
+  });
 }
 
 /** `app` for both `App.tsx` and `App.test.tsx`. */

@@ -9,27 +9,30 @@ import {
   type Defect,
   type Outcome,
 } from '../../model/check.js';
-import type { SemanticResult } from '../../model/results.js';
+import type { SemanticResult, Validation } from '../../model/results.js';
 import { chainOf, getsWallet } from '../../spec/signer.js';
 import type { ListedSpec } from '../../spec/spec.js';
 import { firstLines, indent } from '../../system/text.js';
 import type { Tree } from '../../tiers/tree.js';
-import { withFreshCheckout, type Subject } from './fresh-checkout.js';
+import type { CheckContext } from '../context.js';
 import { forAgent } from '../prompts/hide-checks.js';
-import { judgeDesk } from './judge-adapter.js';
-import type { Run } from '../context.js';
+import { withFreshCheckout, type Subject } from './fresh-checkout.js';
+import { judgeAdapter } from './judge-adapter.js';
 
 /** Runs every tier again on the commit alone. Tier 3 only replays its recordings. */
 export async function confirmInCleanRoom(
-  run: Run,
+  context: CheckContext,
   subject: Subject,
-  workspace: Tree,
-  graded: SemanticResult | undefined,
+  tree: Tree,
+  earlier: Validation,
 ): Promise<Outcome> {
+  if (!earlier.outcomes.every(holds)) return notRun(CLEAN_ROOM_ID, 'an earlier check did not pass');
+  const { job, workspace, resources } = context;
   const startedAt = performance.now();
-  const desk = judgeDesk(run);
-  const outcomes = await withFreshCheckout(run, subject, 'clean room', ({ check }) =>
-    check({ spec: withReplaysOnly(run.spec, graded), chain: run.chain, judge: desk && { ...desk, mode: 'frozen' } }),
+  const judge = judgeAdapter(context);
+  const spec = withReplaysOnly(job.spec, earlier.semantic);
+  const outcomes = await withFreshCheckout(context, subject, 'clean room', ({ check }) =>
+    check({ spec, chain: resources.chain, judge: judge && { ...judge, mode: 'frozen' } }),
   );
 
   const failures = outcomes.filter(failed);
@@ -37,8 +40,8 @@ export async function confirmInCleanRoom(
   if (unproven && failures.length === 0)
     return notRun(CLEAN_ROOM_ID, `${unproven.id} gave no result in the clean room`);
   if (!unproven) return outcomeOf(CLEAN_ROOM_ID, undefined, performance.now() - startedAt);
-  const ignored = leftOut(workspace, await run.history.filesOf(subject.commit));
-  const detailsForAgent = defectOf(forAgent(failures, run.job.checks), ignored).details;
+  const ignored = leftOut(tree, await workspace.history.filesOf(subject.commit));
+  const detailsForAgent = defectOf(forAgent(failures, job.checks), ignored).details;
   const defect = { ...defectOf(failures, ignored), detailsForAgent };
   return outcomeOf(CLEAN_ROOM_ID, defect, performance.now() - startedAt);
 }

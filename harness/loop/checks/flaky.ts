@@ -1,48 +1,31 @@
-import type { RunState } from '../../store/state.js';
-import { checkId, earnsRepair, evidenceOf, failed, holds, type Check, type Outcome } from '../../model/check.js';
+import path from 'node:path';
+import { earnsRepair, evidenceOf, failed, holds, type Check, type Outcome } from '../../model/check.js';
 import type { Validation } from '../../model/results.js';
-import type { TestFile } from '../../spec/schemas/spec.js';
-import type { ListedSpec } from '../../spec/spec.js';
-import { withFreshCheckout, type Subject } from './fresh-checkout.js';
+import type { RunState } from '../../store/state.js';
+import { failingPart, RETRIED_TIERS, runTiers } from '../../tiers/index.js';
+import type { TierContext } from '../../tiers/tier.js';
 import type { Run } from '../context.js';
-
-/** The tiers that are cheap and safe to run twice. */
-export const RETRIED_TIERS: Check['tier'][] = ['commands', 'routes'];
+import { withFreshCheckout, type Subject } from './fresh-checkout.js';
 
 function asFlaky(failure: Outcome, how: string): Outcome {
   const message = `Flaky: it both failed and passed on the same tree (${how}), so no repair is asked for.`;
   return { ...failure, status: 'flaky', message, details: evidenceOf({ ...failure, attachments: [] }) };
 }
 
-/** The spec with only those commands, routes and test files whose failure would be sent to the agent. */
-export function failingPart(spec: ListedSpec, checks: Check[], validation: Validation): ListedSpec | undefined {
-  // Waiting out a time limit a second time would cost too much.
-  const timedOut = validation.commandResults
-    .filter((result) => result.timedOut)
-    .map(({ name }) => checkId('command', name));
-  const ids = new Set(validation.outcomes.filter(earnsRepair).map(({ id }) => id));
-  const failing = checks.filter(
-    ({ id, tier }) => ids.has(id) && RETRIED_TIERS.includes(tier) && !timedOut.includes(id),
-  );
-  if (failing.length === 0) return undefined;
-  const fails = (prefix: string): boolean => failing.some(({ id }) => `${id}:`.startsWith(`${prefix}:`));
-  const files = new Set(failing.map(({ source }) => source?.file));
-  const inFailingFile = <Test extends Pick<TestFile, 'file'>>(tests: Test[]): Test[] =>
-    tests.filter(({ file }) => files.has(file));
-  const { smoke, tests, userTests } = spec;
-  return {
-    ...spec,
-    commands: spec.commands.filter(({ name }) => fails(checkId('command', name))),
-    tests: { ...tests, vitest: inFailingFile(tests.vitest), playwright: inFailingFile(tests.playwright) },
-    userTests: { vitest: inFailingFile(userTests.vitest), playwright: inFailingFile(userTests.playwright) },
-    smoke: fails('playwright')
-      ? smoke && { ...smoke, routes: smoke.routes.filter(({ name }) => fails(checkId('playwright:route', name))) }
-      : undefined,
-  };
-}
-
-export function withRetries(outcomes: Outcome[], retried: Outcome[]): Outcome[] {
-  const passed = new Set(retried.filter(holds).map(({ id }) => id));
+/** A failure that is about to cost a turn is run once more. With a chain it is not, since a retry could spend HBAR. */
+export async function retryFailures(context: TierContext, firstTry: Validation, state: RunState): Promise<Outcome[]> {
+  const { spec, chain, logs, onStep } = context;
+  const { outcomes } = firstTry;
+  if (!spec.retryFailures || chain || state.leg!.attempts.length >= state.plan.maxAttempts) return outcomes;
+  if (!outcomes.some(earnsRepair)) return outcomes;
+  const retried = await runTiers({
+    ...context,
+    spec: failingPart(spec, firstTry),
+    tiers: RETRIED_TIERS,
+    logs: path.join(logs, 'retry'),
+    onStep: (step) => onStep(`${step}, again`),
+  });
+  const passed = new Set(retried.outcomes.filter(holds).map(({ id }) => id));
   return outcomes.map((outcome) =>
     earnsRepair(outcome) && passed.has(outcome.id) ? asFlaky(outcome, 'it passed when run again at once') : outcome,
   );
@@ -69,14 +52,12 @@ export function againstSameTree(outcomes: Outcome[], checks: Check[], { leg, pla
 /** A second try finds the files that the first try and later commands wrote. A fresh checkout has none of them. */
 export async function confirmFlaky(run: Run, subject: Subject, outcomes: Outcome[]): Promise<Outcome[]> {
   const flaky = new Set(outcomes.filter(({ status }) => status === 'flaky').map(({ id }) => id));
-  const isSuspect = (tier: Check['tier']): boolean =>
-    run.job.checks.some((check) => check.tier === tier && flaky.has(check.id));
+  const suspects = run.job.checks.filter(({ id }) => flaky.has(id)).map(({ tier }) => tier);
   // With a chain, the app needs a deployment, and its pages could spend HBAR.
-  const needsApp = isSuspect('routes') && !run.chain;
-  if (!isSuspect('commands') && !needsApp) return outcomes;
-  const fresh = await withFreshCheckout(run, subject, 'flaky', ({ check }) =>
-    check({ tiers: needsApp ? RETRIED_TIERS : ['commands'] }),
-  );
+  const safe = run.resources.chain ? ['commands'] : RETRIED_TIERS;
+  const tiers = safe.slice(0, safe.findLastIndex((tier) => suspects.includes(tier)) + 1);
+  if (tiers.length === 0) return outcomes;
+  const fresh = await withFreshCheckout(run, subject, 'flaky', ({ check }) => check({ tiers }));
   const cause =
     'It passes only on a second try. It may need a file that a later command, or its own first try, writes.';
   return outcomes.map((outcome) => {

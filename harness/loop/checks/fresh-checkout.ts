@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { Changes } from '../../spec/changes.js';
 import { outcomeOf, type Outcome } from '../../model/check.js';
+import type { Changes } from '../../spec/changes.js';
 import { cleanRoomSetup } from '../../spec/spec.js';
 import { infrastructure } from '../../system/abort.js';
 import { withScratch } from '../../system/scratch.js';
@@ -10,9 +10,7 @@ import { slug } from '../../system/text.js';
 import { runTiers } from '../../tiers/index.js';
 import type { TierContext } from '../../tiers/tier.js';
 import { runPreflight } from '../../workspace/seed.js';
-import { bringCarried } from '../files/carry-files.js';
-import { putWorkspaceBack, setWorkspaceAside } from '../../job/run-directory.js';
-import type { Run } from '../context.js';
+import type { CheckContext } from '../context.js';
 
 /** The id under which a checkout's failed set-up is reported. */
 export const SETUP_ID = 'preflight';
@@ -23,6 +21,7 @@ export interface Subject {
   logs: string;
 }
 
+type Context = Pick<CheckContext, 'job' | 'recorder' | 'workspace' | 'resources'>;
 type Selection = Partial<Pick<TierContext, 'spec' | 'tiers' | 'judge' | 'chain'>>;
 
 interface Checkout {
@@ -34,25 +33,23 @@ interface Checkout {
 
 /** Checks out a commit alone, away from ignored files and the packages of parent folders. */
 export async function withFreshCheckout<Result>(
-  run: Run,
+  context: Context,
   subject: Subject,
   purpose: string,
   use: (checkout: Checkout) => Promise<Result>,
 ): Promise<Result> {
-  await run.warm.stopServer();
+  await context.resources.warm.stopServer();
   const onStep = (step?: string): void =>
-    run.journal.phase('clean room', purpose === 'clean room' ? step : [purpose, step].filter(Boolean).join(', '));
+    context.recorder.phase('clean room', purpose === 'clean room' ? step : [purpose, step].filter(Boolean).join(', '));
   onStep();
-  // With the workspace out of the way, no link or absolute path in the commit can reach its ignored files.
-  if (!run.job.validate) setWorkspaceAside(run.directory);
   const logs = path.join(subject.logs, slug(purpose));
-  return withScratch('clean-room', async (scratch) =>
-    use(await checkOut(run, { ...subject, logs }, scratch, onStep)),
-  ).finally(() => putWorkspaceBack(run.directory));
+  return context.workspace.whileAside(() =>
+    withScratch('clean-room', async (scratch) => use(await checkOut(context, { ...subject, logs }, scratch, onStep))),
+  );
 }
 
 async function checkOut(
-  run: Run,
+  { job, workspace, resources }: Context,
   { commit, changes, logs }: Subject,
   scratch: string,
   onStep: TierContext['onStep'],
@@ -61,21 +58,21 @@ async function checkOut(
   const folder = path.join(scratch, 'workspace');
   await mkdir(folder);
   await writeFile(path.join(scratch, 'package.json'), '{ "private": true }\n');
-  await run.history.export(commit, folder);
-  bringCarried(run, folder);
-  const files = await run.history.filesOf(commit);
-  const host = run.hostFor(folder);
+  await workspace.history.export(commit, folder);
+  workspace.copyCarriedInto(folder);
+  const files = await workspace.history.filesOf(commit);
+  const host = resources.hostFor(folder);
 
   const runSelected = async (selection: Selection): Promise<Outcome[]> => {
     const present = files.filter((file) => existsSync(path.join(folder, file)));
-    const tree = run.treeOf(folder, present);
-    const context = { ...host, spec: run.spec, tree, logs, changes, cache: undefined, warm: run.warm, onStep };
-    return (await runTiers({ ...context, ...selection })).outcomes;
+    const tree = workspace.treeOf(folder, present);
+    const shared = { ...host, spec: job.spec, tree, logs, changes, cache: undefined, warm: resources.warm, onStep };
+    return (await runTiers({ ...shared, ...selection })).outcomes;
   };
   const setUp = async (): Promise<Outcome | undefined> => {
-    await run.history.lendTo(folder, commit);
+    await workspace.history.copyGitInto(folder, commit);
     const log = path.join(logs, 'preflight.log');
-    const defect = await runPreflight(cleanRoomSetup(run.spec), folder, { ...host, log });
+    const defect = await runPreflight(cleanRoomSetup(job.spec), folder, { ...host, log });
     return defect && outcomeOf(SETUP_ID, defect, 0);
   };
   let setup: Promise<Outcome | undefined> | undefined;
@@ -89,9 +86,9 @@ async function checkOut(
 }
 
 /** The spec's commands on a fresh checkout, without its own Vitest files. */
-export function runCommandsOn(run: Run, subject: Subject, purpose: string): Promise<Outcome[]> {
-  const spec = { ...run.spec, userTests: { vitest: [], playwright: [] } };
-  return withFreshCheckout(run, subject, purpose, ({ check }) => check({ spec, tiers: ['commands'] }));
+export function runCommandsOn(context: Context, subject: Subject, purpose: string): Promise<Outcome[]> {
+  const spec = { ...context.job.spec, userTests: { vitest: [], playwright: [] } };
+  return withFreshCheckout(context, subject, purpose, ({ check }) => check({ spec, tiers: ['commands'] }));
 }
 
 function requireNoPackagesAbove(folder: string): void {

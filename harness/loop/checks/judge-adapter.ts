@@ -1,4 +1,4 @@
-import { createReadStream, existsSync, statSync, writeFileSync } from 'node:fs';
+import { createReadStream, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { text as readStream } from 'node:stream/consumers';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
@@ -6,9 +6,8 @@ import { msInBudget, usageInBudget } from '../../store/state.js';
 import { DigestCache } from '../../system/disk.js';
 import { withScratch } from '../../system/scratch.js';
 import type { JudgeAnswer, JudgeDesk } from '../../tiers/tier.js';
-import { askAgent } from '../agent/invoke.js';
 import { capReached } from '../budget.js';
-import type { Run } from '../context.js';
+import type { CheckContext } from '../context.js';
 
 const MAX_PRINTED_BYTES = 4 * 1024 * 1024;
 /** Written for a Cursor judge that works in the workspace, and removed again. */
@@ -18,23 +17,24 @@ const OWN_SETTINGS = '.cursor/mcp.json';
 const BUILT_CODE = /^(?!(.*\/)?\.).*\.(html|css|[cm]?[jt]sx?|vue|svelte|py)$/;
 
 /** All that Tier 3 needs from the run: its agent, its recordings and a view of the workspace. */
-export function judgeDesk(run: Run): JudgeDesk | undefined {
-  const { validator } = run.spec;
+export function judgeAdapter(context: CheckContext): JudgeDesk | undefined {
+  const { job, recorder, workspace, resources } = context;
+  const { validator } = job.spec;
   if (!validator) return undefined;
   const digests = new DigestCache();
   // A command judge works in the workspace, where it could also edit served files that git ignores.
   let built: string[] | undefined = validator.provider === 'command' ? undefined : [];
   return {
-    mode: run.job.judging ?? 'replay',
-    recordings: run.recordings,
+    mode: job.judging ?? 'replay',
+    recordings: resources.recordings,
     // What one trial's judge saw must not grade another's app.
-    recordsTo: run.job.trial && run.path('recordings'),
+    recordsTo: job.trial && recorder.path('recordings'),
     ask: (prompt, mcp, appUrl) =>
-      withScratch('judge', (scratch) => ask(run, validator, { prompt, mcp, appUrl, scratch })),
+      withScratch('judge', (scratch) => ask(context, validator, { prompt, mcp, appUrl, scratch })),
     async fingerprint(): Promise<Map<string, string>> {
-      built ??= run.treeOf(run.workspace, []).entries.filter((file) => BUILT_CODE.test(file));
-      const files = [...(await run.shippedFiles()), ...built].filter((file) => file !== OWN_SETTINGS);
-      return new Map(files.map((file) => [file, digests.of(path.join(run.workspace, file))]));
+      built ??= workspace.treeOf(workspace.folder, []).entries.filter((file) => BUILT_CODE.test(file));
+      const files = [...(await workspace.shippedFiles()), ...built].filter((file) => file !== OWN_SETTINGS);
+      return new Map(files.map((file) => [file, digests.of(path.join(workspace.folder, file))]));
     },
   };
 }
@@ -47,24 +47,22 @@ interface Call {
 }
 
 async function ask(
-  run: Run,
+  { job, recorder, workspace, agents }: CheckContext,
   config: AgentConfig,
   { prompt: text, mcp, appUrl, scratch }: Call,
 ): Promise<JudgeAnswer | undefined> {
-  const { attempt, state } = run.journal;
-  if (capReached(run.spec.budget, usageInBudget(state), msInBudget(state, Date.now()))) return undefined;
+  const { attempt, state } = recorder;
+  if (capReached(job.spec.budget, usageInBudget(state), msInBudget(state, Date.now()))) return undefined;
   const earlier = state.agentCalls.filter((call) => call.role === 'judge' && call.attempt === attempt).length;
   const name = `validator-attempt-${attempt}${earlier > 0 ? `-${earlier + 1}` : ''}`;
-  const prompt = run.redactor.redact(text);
-  const [promptFile, log] = [run.path('prompts', `${name}.txt`), run.path('logs', `${name}.log`)];
-  writeFileSync(promptFile, prompt);
+  const { prompt, promptFile, log } = agents.savePrompt(name, text);
 
   // An existing validator command expects to be in the workspace. Any other judge has no business there.
-  const workspace = config.provider === 'command' ? run.workspace : scratch;
-  const { ending, summary, output } = await askAgent(run, {
+  const folder = config.provider === 'command' ? workspace.folder : scratch;
+  const { ending, summary, output } = await agents.ask({
     role: 'judge',
     config,
-    turn: { prompt, promptFile, workspace, log, model: config.model, mcp },
+    turn: { prompt, promptFile, workspace: folder, log, model: config.model, mcp },
     env: { HARNESS_APP_URL: appUrl },
     visible: [],
   });

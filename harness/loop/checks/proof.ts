@@ -1,10 +1,11 @@
 import path from 'node:path';
-import { UNPROVEN, proofReportOf } from '../../report/proof.js';
-import type { Attempt, RunState } from '../../store/state.js';
-import type { Change } from '../../spec/changes.js';
 import { checkId, outcomeOf, PROOF_ID, type Defect, type Outcome } from '../../model/check.js';
 import type { Proof } from '../../model/results.js';
 import { NOTES_FILE } from '../../model/workspace-layout.js';
+import { proofReportOf, UNPROVEN } from '../../report/proof.js';
+import type { Change } from '../../spec/changes.js';
+import type { Spec } from '../../spec/spec.js';
+import type { Attempt, RunState } from '../../store/state.js';
 import { indent } from '../../system/text.js';
 import { isLockfile } from '../../tiers/commands/footprint.js';
 import type { Run } from '../context.js';
@@ -12,34 +13,40 @@ import type { StartingTree } from './starting-tree.js';
 
 /** Decides whether checks that all pass show that the work was done. */
 export async function checkProof(
-  run: Run,
+  run: Pick<Run, 'job' | 'recorder'>,
   start: StartingTree,
   outcomes: Outcome[],
   haveOriginalTestsHeld = false,
 ): Promise<{ outcome: Outcome; proof: Proof[] }> {
   const startedAt = performance.now();
-  const hasChanged = (await start.changes()).some(isWork);
+  const hasChanged = hasWork(await start.changes(), run.job.spec);
   const proof = await findProof(run, start, { outcomes, hasChanged, haveOriginalTestsHeld });
-  const defect = proof.length > 0 ? undefined : whyUnprovenFails(run.journal.state, hasChanged, run.spec.requireProof);
+  const defect =
+    proof.length > 0 ? undefined : whyUnprovenFails(run.recorder.state, hasChanged, run.job.spec.requireProof);
   const outcome = outcomeOf(PROOF_ID, defect, performance.now() - startedAt);
   if (defect) return { outcome, proof };
   const label = proof.length > 0 ? { message: proofReportOf(proof).summary } : { warning: `Proof: ${UNPROVEN}.` };
   return { outcome: { ...outcome, ...label }, proof };
 }
 
-/** An agent that only looks around still writes its notes, and its install may write a first lockfile. */
-function isWork({ file, kind }: Change): boolean {
-  return file !== NOTES_FILE && !(kind === 'added' && isLockfile(path.basename(file)));
+/** An agent that only looks around still writes notes and logs, and its install may write a lockfile. */
+function hasWork(changes: Change[], { prd }: Spec): boolean {
+  const isAboutPackages = prd.some(({ text }) => /\b(lock|dependenc|upgrad|bump|audit|vulnerab)/i.test(text));
+  const isByProduct = ({ file, kind }: Change): boolean =>
+    isLockfile(path.basename(file))
+      ? !isAboutPackages
+      : file === NOTES_FILE || (kind === 'added' && file.endsWith('.log'));
+  return !changes.every(isByProduct);
 }
 
 /** Tries the cheapest source first, and stops at the first that gives proof. */
 async function findProof(
-  { spec, job, journal }: Run,
+  { job: { spec, part }, recorder }: Pick<Run, 'job' | 'recorder'>,
   start: StartingTree,
   known: { outcomes: Outcome[]; hasChanged: boolean; haveOriginalTestsHeld: boolean },
 ): Promise<Proof[]> {
   const asserted = (spec.contract?.assertions ?? [])
-    .filter(({ increment }) => !job.part || increment === journal.increment)
+    .filter(({ increment }) => !part || increment === recorder.increment)
     .map(({ id }) => checkId('semantic', id));
   const failingChecks = async (): Promise<string[]> => {
     // A command that was made to pass by changing its own tests proves nothing.

@@ -21,6 +21,7 @@ function failingIds(outcomes: Outcome[]): string[] {
 /** Runs checks on the code from which the work on the present brief began. Each costly answer is found once. */
 export class StartingTree {
   #setupChanges: Promise<TestSetupChange[]> | undefined;
+  #commandsPass: Promise<boolean> | undefined;
   #failingWithNewTests: Promise<string[]> | undefined;
 
   constructor(
@@ -29,27 +30,27 @@ export class StartingTree {
   ) {}
 
   get commit(): string {
-    return this.run.journal.state.leg!.startCommit;
+    return this.run.recorder.state.leg!.startCommit;
   }
 
   changes(): Promise<Change[]> {
-    return this.run.history.changes(this.commit, this.result.commit);
+    return this.run.workspace.history.changes(this.commit, this.result.commit);
   }
 
   setupChanges(): Promise<TestSetupChange[]> {
-    const { history, spec } = this.run;
+    const [{ history }, { spec }] = [this.run.workspace, this.run.job];
     return (this.#setupChanges ??= testSetupChanges(history, spec, { from: this.commit, to: this.result.commit }));
   }
 
   /** The Tier 0 checks that fail there. This runs no command. */
   async failingFileChecks(): Promise<string[]> {
-    const { static: rules, review, skill } = this.run.spec;
+    const { static: rules, review, skill } = this.run.job.spec;
     const demands = [...rules.fileAssertions.required, ...rules.textAssertions, ...rules.jsonAssertions, ...review];
     if (demands.length === 0 && !skill) return [];
     const checkFiles = (subject: Subject): Promise<Outcome[]> =>
       withFreshCheckout(this.run, subject, 'starting tree', (checkout) => checkout.checkFiles());
     const failing = failingIds(await checkFiles(this.#subject()));
-    if (failing.length === 0 || cleanRoomSetup(this.run.spec).length === 0) return failing;
+    if (failing.length === 0 || cleanRoomSetup(this.run.job.spec).length === 0) return failing;
     // A check on an ignored file that the set-up writes fails without it, on any commit.
     const passing = (await checkFiles(this.result)).filter(holds).map(({ id }) => id);
     return failing.filter((id) => passing.includes(id));
@@ -57,7 +58,7 @@ export class StartingTree {
 
   /** The checks of Tiers 0-2 that fail there and that `counts` accepts. The app is started only if no other fails. */
   failingChecks(counts: (id: string) => boolean): Promise<string[]> {
-    const { spec } = this.run;
+    const { spec } = this.run.job;
     // With a chain, the app needs a deployment, and its pages could spend HBAR.
     const stages: TierName[][] = [
       ['static', 'commands'],
@@ -72,8 +73,10 @@ export class StartingTree {
     });
   }
 
-  async commandsPass(): Promise<boolean> {
-    return (await runCommandsOn(this.run, this.#subject(), 'starting tree')).every(holds);
+  commandsPass(): Promise<boolean> {
+    return (this.#commandsPass ??= runCommandsOn(this.run, this.#subject(), 'starting tree').then((all) =>
+      all.every(holds),
+    ));
   }
 
   /** The commands that fail when the agent's tests are run on the original code. */
@@ -84,9 +87,9 @@ export class StartingTree {
   async #runNewTests(): Promise<string[]> {
     const { run, result } = this;
     const setup = await this.setupChanges();
-    if (run.spec.commands.length === 0 || setup.every(({ kind }) => kind === 'deleted')) return [];
+    if (run.job.spec.commands.length === 0 || setup.every(({ kind }) => kind === 'deleted')) return [];
     const failingWith = async (replacements: Replacement[], purpose: string): Promise<string[]> => {
-      const commit = await run.history.variantOf(this.commit, replacements);
+      const commit = await run.workspace.history.variantOf(this.commit, replacements);
       return failingIds(await runCommandsOn(run, { ...result, commit }, purpose)).filter((id) => id !== INSTALL_ID);
     };
     const tests = setup.map(({ apply }) => apply);

@@ -1,54 +1,33 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
+import type { Spec } from '../../spec/spec.js';
 import { seedFolder, withheldMatcher } from '../../spec/withheld.js';
 import { secretValues } from '../../system/environment.js';
 import { remove } from '../../system/scratch.js';
 import { copyFiles, filesNamedBy, isEnvFile } from '../../workspace/carry.js';
-import type { Run } from '../context.js';
 
-/** The run's own copy of `carryFiles`, out of the agent's reach. */
-const STORE = 'carried';
-
-export async function storeCarried(run: Run, tracked: string[]): Promise<void> {
-  const { spec, journal } = run;
-  const source = seedFolder(spec);
-  if (!source) return;
-  await remove(run.path(STORE));
-  const isTracked = new Set(tracked);
-  for (const pattern of spec.carryFiles) {
-    const files = filesNamedBy(pattern, source, withheldMatcher(spec));
-    if (files.length === 0) journal.warn(`"${pattern}" in "carryFiles" matches no file in ${source}.`);
-    copyFiles(
-      files.filter((file) => !isTracked.has(file)),
-      source,
-      run.path(STORE),
-    );
-  }
-  run.redactor.add(carriedSecrets(run));
+/** The spec's `carryFiles` in a folder. */
+export function carriedFilesIn(folder: string, spec: Spec): string[] {
+  return spec.carryFiles.flatMap((pattern) => filesNamedBy(pattern, folder, withheldMatcher(spec)));
 }
 
-/** Puts into `folder` those of the carried files that it lacks. */
-export function bringCarried(run: Run, folder: string): void {
-  copyFiles(carriedFiles(run), storeOf(run), folder);
-}
-
-export function isCarried(run: Run, file: string): boolean {
-  return run.spec.carryFiles.length > 0 && existsSync(run.path(STORE, file));
-}
-
-export function carriedSecrets(run: Run): string[] {
-  return carriedFiles(run)
+export function carriedSecretsIn(folder: string, spec: Spec): string[] {
+  return carriedFilesIn(folder, spec)
     .filter(isEnvFile)
-    .flatMap((file) => secretValues({ ...parseEnv(readFileSync(path.join(storeOf(run), file), 'utf8')) }));
+    .flatMap((file) => secretValues({ ...parseEnv(readFileSync(path.join(folder, file), 'utf8')) }));
 }
 
-/** `validate` works in the user's own folder, which has the originals. */
-function storeOf(run: Run): string {
-  return run.job.validate ? run.workspace : run.path(STORE);
-}
-
-function carriedFiles(run: Run): string[] {
-  const isSkipped = withheldMatcher(run.spec);
-  return run.spec.carryFiles.flatMap((pattern) => filesNamedBy(pattern, storeOf(run), isSkipped));
+/** Copies the untracked `carryFiles` from the seed's folder into `store`. Returns a warning for each that is missing. */
+export async function storeCarriedFiles(spec: Spec, tracked: string[], store: string): Promise<string[]> {
+  const source = seedFolder(spec);
+  if (!source) return [];
+  await remove(store);
+  const isTracked = new Set(tracked);
+  return spec.carryFiles.flatMap((pattern) => {
+    const files = filesNamedBy(pattern, source, withheldMatcher(spec));
+    const untracked = files.filter((file) => !isTracked.has(file));
+    copyFiles(untracked, source, store);
+    return files.length > 0 ? [] : `"${pattern}" in "carryFiles" matches no file in ${source}.`;
+  });
 }

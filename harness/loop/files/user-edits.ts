@@ -1,19 +1,20 @@
 import type { EventOf } from '../../store/events.js';
-import { EDIT_TITLES } from '../../store/state.js';
+import { EDIT_TITLES, type RunState } from '../../store/state.js';
 import { firstFew } from '../../system/text.js';
 import type { History } from '../../workspace/history.js';
 import type { Run } from '../context.js';
-import { snapshot } from './snapshot.js';
 
 export const MAX_FILES_LISTED = 200;
 
+type Context = Pick<Run, 'recorder' | 'workspace'>;
 type Author = EventOf<'edits-committed'>['by'];
 
-/** Commits what changed in the workspace while the run lay still, apart from what the run itself left there. */
-export async function keepEdits(run: Run): Promise<void> {
-  const { head, finished, openTurn } = run.journal.state;
+/** Commits what changed in the workspace while the run was stopped, apart from what the run itself left there. */
+export async function keepEdits(run: Context): Promise<void> {
+  const { recorder, workspace } = run;
+  const { head, finished, openTurn } = recorder.state;
   if (!head) return;
-  const now = await snapshot(run);
+  const now = await workspace.snapshot();
   const left = finished?.tree;
   if (left === undefined) {
     if (!openTurn?.returned) await commitAs(run, 'unknown', now);
@@ -21,26 +22,29 @@ export async function keepEdits(run: Run): Promise<void> {
     await commitAs(run, 'run', left);
     await commitAs(run, 'user', now);
   }
-  await run.history.lendTo(run.workspace);
+  await workspace.history.copyGitInto(workspace.folder);
 }
 
-async function commitAs({ history, journal }: Run, by: Author, tree: string): Promise<void> {
-  const files = (await history.changes(journal.state.head!, tree)).map(({ file }) => file);
+async function commitAs({ recorder, workspace: { history } }: Context, by: Author, tree: string): Promise<void> {
+  const files = (await history.changes(recorder.state.head!, tree)).map(({ file }) => file);
   if (files.length === 0) return;
   const commit = await history.commit(tree, EDIT_TITLES[by]);
-  journal.record({ type: 'edits-committed', by, commit, tree, files: files.slice(0, MAX_FILES_LISTED) });
-  if (by === 'user') journal.note(`your edits are kept in a commit of their own: ${firstFew(files, 5)}`);
+  recorder.record({ type: 'edits-committed', by, commit, tree, files: files.slice(0, MAX_FILES_LISTED) });
+  if (by === 'user') recorder.note(`your edits are kept in a commit of their own: ${firstFew(files, 5)}`);
 }
 
 /**
  * The files that only the user has changed, each with the commit of their latest edit. One that the agent had changed
  * before is not among them, or an edit of one line would vouch for all that the agent did to it.
  */
-export async function usersFiles({ journal, history }: Run): Promise<Map<string, string>> {
-  const { edits, seeded } = journal.state;
+export async function usersFiles(
+  history: History,
+  base: string,
+  edits: RunState['edits'],
+): Promise<Map<string, string>> {
   const commits = new Map<string, string>();
   for (const { commit } of edits.filter(({ by }) => by === 'user')) {
-    const byOthers = await changedSince(history, seeded!.baseCommit, commits, `${commit}^`);
+    const byOthers = await changedSince(history, base, commits, `${commit}^`);
     for (const { file } of await history.changes(`${commit}^`, commit))
       if (!byOthers.has(file)) commits.set(file, commit);
   }

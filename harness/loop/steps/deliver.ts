@@ -30,29 +30,29 @@ type Delivery = z.output<typeof deliverySchema>;
 
 /** Puts a passing commit of the run's history on the run's branch of the project, as one commit. Safe to repeat. */
 export async function deliver(
-  run: Run,
+  { job, host, recorder, workspace: { history } }: Pick<Run, 'job' | 'host' | 'recorder' | 'workspace'>,
   commit: string,
   { digest, title }: { digest: string; title: string },
 ): Promise<{ branch: string; commit: string } | undefined> {
-  const { spec, history, surroundings } = run;
-  const base = run.journal.state.seeded?.commit;
+  const { spec } = job;
+  const base = recorder.state.seeded?.commit;
   if (spec.seed?.from.kind !== 'project' || !base) return undefined;
-  const git = usersGit(spec.root, surroundings.env);
-  const record = run.path('deliveries.json');
+  const git = usersGit(spec.root, host.env);
+  const record = recorder.path('deliveries.json');
   const deliveries = await readDeliveries(record, git);
 
   const last = deliveries.at(-1);
   if (last?.source !== commit || last.digest !== digest) {
     const isWithheld = withheldMatcher(spec);
-    const keepsNotes = requiresNotes(run.job.checks.map(({ id }) => id));
+    const keepsNotes = requiresNotes(job.checks.map(({ id }) => id));
     const changes = (await history.changes(SEED_TAG, commit)).filter(
       ({ file, kind }) => !isWithheld(file) && (file !== NOTES_FILE || kind !== 'added' || keepsNotes),
     );
-    const subject = oneLine(run.redactor.redact(title), 72) || spec.name;
-    const made = await commitToProject(spec.root, surroundings.env, {
+    const subject = oneLine(title, 72) || spec.name;
+    const made = await commitToProject(spec.root, host.env, {
       base,
       changes,
-      source: { objects: run.path('history.git', 'objects'), commit },
+      source: { objects: recorder.path('history.git', 'objects'), commit },
       parent: last?.commit ?? base,
       message: `${subject}\n\nPassed the checks of ${oneLine(spec.name, 200)}.\n\n${TRAILER}: ${digest}${await placeOf(git)}\n`,
     });
@@ -61,7 +61,7 @@ export async function deliver(
     await writeFileAtomic(record, `${JSON.stringify({ formatVersion: FORMAT_VERSION, deliveries }, null, 2)}\n`);
   }
   const delivered = deliveries.at(-1)!.commit;
-  const name = `harness/run-${path.basename(run.directory).replaceAll('.', '-')}`;
+  const name = `harness/run-${path.basename(recorder.directory).replaceAll('.', '-')}`;
   return { branch: await placeOnBranch(git, name, delivered, deliveries.at(-2)?.commit), commit: delivered };
 }
 

@@ -1,23 +1,36 @@
-import type { Ending } from '../../store/events.js';
-import { nextCommand } from '../../report/next-command.js';
 import type { Report } from '../../report/report.js';
+import { nextCommand } from '../../report/next-command.js';
 import type { Verdict } from '../../report/verdict.js';
+import type { Ending } from '../../store/events.js';
+import { Abort } from '../../system/abort.js';
 import type { Run } from '../context.js';
-import { snapshot } from '../files/snapshot.js';
 
-export async function conclude(run: Run, ending: Ending): Promise<Verdict> {
-  await run.close();
-  const tree = run.journal.state.head && (await snapshot(run).catch(() => undefined));
-  const report = run.journal.finish(ending, tree);
-  // `validate` is meant to be quick, so `harness report` makes its page.
-  if (!run.job.validate) {
-    const { writeHtmlReport } = await import('../html-report.js');
-    await writeHtmlReport(run.directory, run.journal.state, run.redactor).catch(console.error);
-  }
-  return verdictOf(run, report);
+export function endingOf(error: unknown): Ending {
+  if (error instanceof Abort) return { kind: error.code, message: error.message };
+  // The stack goes to the loop's own log, not to the user's terminal.
+  console.error(error);
+  return {
+    kind: 'infrastructure',
+    message: `The harness met an error of its own: ${String(error)}\nThe run's logs/harness.log has the details.`,
+  };
 }
 
-export function verdictOf({ wholeJob, journal }: Run, report: Report): Verdict {
-  const next = wholeJob.validate ? undefined : nextCommand(journal.state);
+export async function release({ agents, resources }: Pick<Run, 'agents' | 'resources'>): Promise<void> {
+  await Promise.allSettled([resources.close(), agents.close()]);
+}
+
+/** Records the ending, and writes the reports. */
+export async function finish(
+  { recorder, workspace }: Pick<Run, 'recorder' | 'workspace'>,
+  ending: Ending,
+): Promise<Verdict> {
+  const tree = recorder.state.head && (await workspace.snapshot().catch(() => undefined));
+  const report = recorder.finish(ending, tree);
+  const { writeHtmlReport } = await import('../html-report.js');
+  await writeHtmlReport(recorder.directory, recorder.state, recorder.redactor).catch(console.error);
+  return verdictOf(report, nextCommand(recorder.state));
+}
+
+export function verdictOf(report: Report, next?: Verdict['next']): Verdict {
   return { ending: report.ending, outcomes: report.checks, report, next };
 }

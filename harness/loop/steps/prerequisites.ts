@@ -1,37 +1,37 @@
 import { hasJudge, isCurrent } from '../../spec/resources/recordings.js';
-import type { AgentConfig } from '../../spec/schemas/agent.js';
 import { remove } from '../../system/scratch.js';
 import { requireFreePort } from '../../tiers/routes/dev-server.js';
 import { gatherSkills } from '../../workspace/skills.js';
-import { requireAgent } from '../agent/create.js';
-import { agentEnvironment } from '../../job/environments.js';
 import type { Run } from '../context.js';
 
 /** Finds what is wrong with the machine before an agent is paid. */
-export async function probe(run: Run): Promise<void> {
-  const { wholeJob: job } = run;
+export async function checkPrerequisites(run: Run): Promise<void> {
+  const { job, recorder, workspace, agents, resources } = run;
   const { spec } = job;
-  if (!job.validate) {
-    for (const config of [spec.generator, spec.escalation.generator]) if (config) await probeAgent(run, config);
-    await remove(run.path('cache', 'skills'));
-    await gatherSkills(job.skills, spec.root, run.path('cache', 'skills'), {
-      ...run.hostFor(run.workspace),
-      log: run.path('logs', 'skills.log'),
-    });
-  }
-  // Where recordings cover the contract, as in CI, the judge need not even be installed.
-  const isRecorded = spec.contract?.assertions.every((assertion) =>
-    isCurrent(run.recordings.get(assertion.id), assertion),
-  );
-  if (spec.validator && hasJudge(spec) && job.judging !== 'frozen' && (job.judging === 'rejudge' || !isRecorded))
-    await probeAgent(run, spec.validator);
-  // In watch mode, the port may be taken by our own server.
-  if (!spec.smoke || job.validate?.onSave) return;
-  await run.warm.stopServer();
-  await requireFreePort(spec.smoke.server);
-  if (!job.validate) await run.warm.prepare(spec, run.hostFor(run.workspace).env);
+  for (const config of [spec.generator, spec.escalation.generator]) if (config) await agents.probe(config);
+  const [skills, log] = [recorder.path('cache', 'skills'), recorder.path('logs', 'skills.log')];
+  const host = resources.hostFor(workspace.folder);
+  await remove(skills);
+  await gatherSkills(job.skills, spec.root, skills, { ...host, log });
+  await requireJudge(run);
+  await requirePort(run);
+  await resources.warm.prepare(spec, host.env);
 }
 
-async function probeAgent(run: Run, config: AgentConfig): Promise<void> {
-  await requireAgent(run.agentFor(config), config, agentEnvironment(run.surroundings.env, run.spec));
+/** Where recordings cover the contract, as in CI, the judge need not even be installed. */
+export async function requireJudge({
+  job,
+  agents,
+  resources,
+}: Pick<Run, 'job' | 'agents' | 'resources'>): Promise<void> {
+  const { spec, judging } = job;
+  const isRecorded = spec.contract?.assertions.every((each) => isCurrent(resources.recordings.get(each.id), each));
+  if (spec.validator && hasJudge(spec) && judging !== 'frozen' && (judging === 'rejudge' || !isRecorded))
+    await agents.probe(spec.validator);
+}
+
+export async function requirePort({ job: { spec }, resources }: Pick<Run, 'job' | 'resources'>): Promise<void> {
+  if (!spec.smoke) return;
+  await resources.warm.stopServer();
+  await requireFreePort(spec.smoke.server);
 }

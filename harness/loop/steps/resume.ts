@@ -1,21 +1,21 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isInterruption } from '../../store/events.js';
-import type { RunState } from '../../store/state.js';
+import { refuseMaskedLines } from '../../job/cli-args.js';
+import { planOf } from '../../job/plan.js';
 import { UNKNOWN_USAGE } from '../../model/usage.js';
 import { TEST_CHANGES_FILE } from '../../model/workspace-layout.js';
+import { isInterruption } from '../../store/events.js';
+import type { Plan } from '../../store/plan.js';
+import type { RunState } from '../../store/state.js';
+import { readStatus } from '../../store/status-file.js';
 import { Abort } from '../../system/abort.js';
 import { remove } from '../../system/scratch.js';
 import { firstFew } from '../../system/text.js';
-import { keepEdits } from '../files/user-edits.js';
-import { planOf } from '../../job/plan.js';
-import { putWorkspaceBack } from '../../job/run-directory.js';
 import type { Run } from '../context.js';
-import { refuseMaskedLines } from '../../job/cli-args.js';
-import { readStatus } from '../../store/status-file.js';
-import { snapshot } from '../files/snapshot.js';
+import { keepEdits } from '../files/user-edits.js';
+import type { Recorder } from '../recorder.js';
 import { commitTurn, receiptFile } from './turn.js';
 
 function wasInterrupted({ finished }: RunState): boolean {
@@ -23,100 +23,93 @@ function wasInterrupted({ finished }: RunState): boolean {
 }
 
 /**
- * Whether the run has a verdict to give again: it died before it could tell it, or it may not go further. A pass that
- * was never told is checked again, since the agent's code could have written it to the log.
+ * Whether the run has a verdict to give again: it died before it could report it, or it may not go further. A pass that
+ * was never reported is checked again, since the agent's code could have written it to the log.
  */
-export function owesItsVerdict({ journal: { state }, directory, wholeJob }: Run): boolean {
-  const wasTold = readStatus(directory)?.finishedAt === state.finished?.at;
+export function hasUnreportedVerdict({ job, recorder: { state, directory } }: Pick<Run, 'job' | 'recorder'>): boolean {
+  const wasReported = readStatus(directory)?.finishedAt === state.finished?.at;
   if (wasInterrupted(state)) return false;
-  return wasTold ? Boolean(wholeJob.isOneCycle) : state.finished?.ending.kind !== 'passed';
+  return wasReported ? Boolean(job.isOneCycle) : state.finished?.ending.kind !== 'passed';
+}
+
+function haveSameBrief(...plans: [Plan, Plan]): boolean {
+  const [first, second] = plans.map(({ increments }) => increments.map(({ file, digest }) => [file, digest]));
+  return isDeepStrictEqual(first, second);
 }
 
 /** Whether the run's last verdict is about the brief, the checks and the workspace as they now are. */
-export async function isAsItWasLeft(run: Run): Promise<boolean> {
-  const { plan, finished } = run.journal.state;
-  const { checksDigest, increments } = planOf(run);
-  if (checksDigest !== plan.checksDigest || !isDeepStrictEqual(increments, plan.increments)) return false;
-  return (await snapshot(run).catch(() => undefined)) === finished?.tree;
+export async function isUnchanged({ job, recorder, workspace }: Run): Promise<boolean> {
+  const { plan, finished } = recorder.state;
+  const now = planOf(job, recorder.directory);
+  if (now.checksDigest !== plan.checksDigest || !haveSameBrief(now, plan)) return false;
+  return (await workspace.snapshot().catch(() => undefined)) === finished?.tree;
 }
 
-/** Takes up a run that lay still: it resumes the cycle, begins the next one, or records an approval. */
-export async function takeOver(run: Run): Promise<void> {
-  const { journal, wholeJob: job } = run;
-  const { state } = journal;
+/** Resumes a stopped run: it goes on with the cycle, begins the next one, or records an approval. */
+export async function resume(run: Run): Promise<void> {
+  const { job, recorder, workspace } = run;
+  const { state } = recorder;
   if (state.plan.mode !== 'run' || state.plan.spec !== job.spec.name) {
     const what = state.plan.mode === 'run' ? `a run of "${state.plan.spec}"` : 'a validation';
-    throw new Abort('bad-spec', `${run.directory} is ${what}, so "${job.spec.name}" cannot continue it.`);
+    throw new Abort('bad-spec', `${recorder.directory} is ${what}, so "${job.spec.name}" cannot continue it.`);
   }
-  await mendWorkspace(run);
+  await workspace.recover();
   if (job.approve) return approve(run);
   refuseMaskedLines(job);
 
-  journal.record({ type: 'taken-over' });
-  settleOpenTurn(run);
+  recorder.record({ type: 'taken-over' });
+  settleOpenTurn(recorder);
   await keepEdits(run);
-  const plan = planOf(run);
-  if (wasInterrupted(state) && isDeepStrictEqual(plan.increments, state.plan.increments)) {
-    journal.record({ type: 'resumed', ...plan, maxAttempts: job.maxAttemptsAsked ?? state.plan.maxAttempts });
-    journal.note(`resuming cycle ${journal.cycle}`);
+  const plan = planOf(job, recorder.directory);
+  if (wasInterrupted(state) && haveSameBrief(plan, state.plan)) {
+    recorder.record({ type: 'resumed', ...plan, maxAttempts: job.maxAttemptsAsked ?? state.plan.maxAttempts });
+    recorder.note(`resuming cycle ${recorder.cycle}`);
   } else {
     // The new cycle would forget a turn that is paid for.
-    if (journal.state.openTurn?.returned?.ending === 'finished') await commitTurn(run);
-    journal.cycle++;
-    journal.record({ type: 'cycle-started', ...plan });
-    journal.note(`starting cycle ${journal.cycle}`);
+    if (recorder.state.openTurn?.returned?.ending === 'finished') await commitTurn(run);
+    recorder.cycle++;
+    recorder.record({ type: 'cycle-started', ...plan });
+    recorder.note(`starting cycle ${recorder.cycle}`);
   }
   const kept = new Set(plan.checkIds);
   const dropped = state.plan.checkIds.filter((id) => !kept.has(id));
-  if (dropped.length > 0) journal.warn(`No longer checked from cycle ${journal.cycle} on: ${firstFew(dropped, 10)}.`);
-}
-
-/** Undoes whatever a process that died was in the middle of. */
-export async function mendWorkspace({ journal, directory, workspace, history }: Run): Promise<void> {
-  putWorkspaceBack(directory);
-  const { head } = journal.state;
-  if (!head) return;
-  const isGone = !existsSync(workspace);
-  mkdirSync(workspace, { recursive: true });
-  await history.recover(head);
-  if (isGone) await history.export(head, workspace);
+  if (dropped.length > 0) recorder.warn(`No longer checked from cycle ${recorder.cycle} on: ${firstFew(dropped, 10)}.`);
 }
 
 /** Accounts for a turn that a crash cut off. If its agent finished all the same, it is not paid for again. */
-export function settleOpenTurn(run: Run): void {
-  const { journal } = run;
-  const { openTurn } = journal.state;
+export function settleOpenTurn(recorder: Recorder): void {
+  const { openTurn } = recorder.state;
   if (!openTurn) return;
   const { provider, model, log } = openTurn.latest;
   if (!openTurn.isAccounted) {
-    const usage = readStatus(run.directory)?.turnUsage ?? UNKNOWN_USAGE;
+    const usage = readStatus(recorder.directory)?.turnUsage ?? UNKNOWN_USAGE;
     const call = { role: 'generator', provider, model, log, usage, findings: null, interrupted: true } as const;
-    journal.record({ type: 'agent-used', ...call });
+    recorder.record({ type: 'agent-used', ...call });
   }
-  if (openTurn.returned || !existsSync(receiptFile(run))) return;
+  if (openTurn.returned || !existsSync(receiptFile(recorder))) return;
   const summary = 'finished while the run was interrupted';
-  journal.record({ type: 'turn-returned', ending: 'finished', summary, exitCode: 0, durationMs: 0, lastWords: '' });
+  recorder.record({ type: 'turn-returned', ending: 'finished', summary, exitCode: 0, durationMs: 0, lastWords: '' });
 }
 
-async function approve(run: Run): Promise<void> {
-  const { finished, verdict, plan: checked } = run.journal.state;
+async function approve({ job, host, recorder, workspace }: Run): Promise<void> {
+  const { finished, verdict, plan: checked } = recorder.state;
   const refuse = (cause: string, remedy: string): Abort => new Abort('bad-spec', `${cause}\n${remedy}`);
   if (finished?.ending.kind !== 'awaiting-approval' || !verdict?.tree)
-    throw refuse(`${run.directory} is not waiting for approval.`, '`harness status` says where it stands.');
-  if ((await snapshot(run)) !== finished.tree) {
+    throw refuse(`${recorder.directory} is not waiting for approval.`, '`harness status` says where it stands.');
+  if ((await workspace.snapshot()) !== finished.tree) {
     throw refuse(
       'The workspace has changed since its checks passed, and an approval holds for one tree only.',
-      `Undo the change, or check it first: harness run --continue ${run.directory}`,
+      `Undo the change, or check it first: harness run --continue ${recorder.directory}`,
     );
   }
-  if (planOf(run).checksDigest !== checked.checksDigest) {
+  if (planOf(job, recorder.directory).checksDigest !== checked.checksDigest) {
     throw refuse(
       'The spec has a new brief or new checks since the run passed.',
-      `Undo the change, or check the work against it: harness run --continue ${run.directory}`,
+      `Undo the change, or check the work against it: harness run --continue ${recorder.directory}`,
     );
   }
   // A later change to the tests needs a reason of its own.
-  await remove(path.join(run.workspace, TEST_CHANGES_FILE));
-  run.journal.record({ type: 'taken-over' });
-  run.journal.record({ type: 'approved', tree: verdict.tree, by: run.surroundings.env.USER ?? userInfo().username });
+  await remove(path.join(workspace.folder, TEST_CHANGES_FILE));
+  recorder.record({ type: 'taken-over' });
+  recorder.record({ type: 'approved', tree: verdict.tree, by: host.env.USER ?? userInfo().username });
 }

@@ -1,60 +1,71 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { latestOutcomes } from '../../store/state.js';
 import { CLEAN_ROOM_ID, earnsRepair, PROOF_ID, type Outcome } from '../../model/check.js';
 import { BLOCKED_FILE, TEST_CHANGES_FILE } from '../../model/workspace-layout.js';
+import type { AgentConfig } from '../../spec/schemas/agent.js';
+import type { Spec } from '../../spec/spec.js';
+import { latestOutcomes, type RunState } from '../../store/state.js';
 import { infrastructure } from '../../system/abort.js';
 import { remove } from '../../system/scratch.js';
 import { recordTurn } from '../../workspace/recording.js';
 import { vendorContext } from '../../workspace/vendor.js';
 import { Activity } from '../agent/activity.js';
-import { readAgentNote } from '../agent/note.js';
-import { askAgent } from '../agent/invoke.js';
 import { Audit } from '../agent/audit.js';
-import { forAgent } from '../prompts/hide-checks.js';
+import type { Run } from '../context.js';
 import { MAX_FILES_LISTED } from '../files/user-edits.js';
 import { describeFailures } from '../prompts/failure-list.js';
-import { modelFor } from '../stall-detection.js';
+import { forAgent } from '../prompts/hide-checks.js';
 import { opensLaterCycle, TURN_AGAIN } from '../prompts/index.js';
-import type { Run } from '../context.js';
-import { snapshot, survey } from '../files/snapshot.js';
+import type { Recorder } from '../recorder.js';
+import { modelFor } from '../stall-detection.js';
 
-/** The agent's process leaves this behind if it finishes, whether or not we live to see it. */
-export function receiptFile(run: Run): string {
-  return run.path('cache', 'turn-receipt');
+type Context = Pick<Run, 'job' | 'recorder' | 'workspace'>;
+
+function generatorOf({ generator, escalation }: Spec, { leg }: RunState): AgentConfig {
+  return (leg?.escalated && escalation.generator) ?? generator;
 }
 
-function failuresToMend(run: Run): Outcome[] {
-  return forAgent(latestOutcomes(run.journal.state), run.job.checks).filter(earnsRepair);
+/** The agent's process leaves this behind if it finishes, whether or not we live to see it. */
+export function receiptFile(recorder: Recorder): string {
+  return recorder.path('cache', 'turn-receipt');
+}
+
+function failuresToFix({ job, recorder }: Context): Outcome[] {
+  return forAgent(latestOutcomes(recorder.state), job.checks).filter(earnsRepair);
 }
 
 /** Gives the agent one turn, and commits what it left. */
 export async function takeTurn(run: Run, role: 'generator' | 'repair', text: string): Promise<void> {
-  const { spec, workspace, journal, generator: config } = run;
-  const { attempt, cycle, state } = journal;
-  journal.phase(role === 'generator' ? 'generating' : 'repairing');
+  const {
+    job: { spec },
+    recorder,
+    workspace,
+    agents,
+    resources,
+  } = run;
+  const { attempt, cycle, state } = recorder;
+  const config = generatorOf(spec, state);
+  recorder.phase(role === 'generator' ? 'generating' : 'repairing');
 
-  await run.warm.stopServer();
-  const tree = await snapshot(run);
-  const failures = failuresToMend(run);
+  await resources.warm.stopServer();
+  const tree = await workspace.snapshot();
+  const failures = failuresToFix(run);
   const evidence = failures.flatMap(({ attachments = [] }) => attachments.map((attachment) => attachment.path));
   const isAgain = state.openTurn !== undefined && state.openTurn.first.tree !== tree;
-  const prompt = run.redactor.redact(isAgain ? `${text}\n${TURN_AGAIN}\n` : text);
   const name = `${opensLaterCycle(state) ? `continue-cycle-${cycle}` : role}-attempt-${attempt}`;
-  const [promptFile, log] = [run.path('prompts', `${name}.txt`), run.path('logs', `${name}.log`)];
-  writeFileSync(promptFile, prompt);
-  for (const file of [path.join(workspace, BLOCKED_FILE), receiptFile(run)]) await remove(file);
-  await vendorContext(spec, workspace, {
-    skills: run.path('cache', 'skills'),
+  const { prompt, promptFile, log } = agents.savePrompt(name, isAgain ? `${text}\n${TURN_AGAIN}\n` : text);
+  for (const file of [path.join(workspace.folder, BLOCKED_FILE), receiptFile(recorder)]) await remove(file);
+  await vendorContext(spec, workspace.folder, {
+    skills: recorder.path('cache', 'skills'),
     failures: failures.length > 0 ? describeFailures(failures, Infinity) : undefined,
   });
 
-  const home = run.homeFor(config);
+  const home = agents.homeFor(config);
   const audit = new Audit({
-    workspace,
+    workspace: workspace.folder,
     home: home ?? homedir(),
-    allowed: [promptFile, run.path('cache', 'generator'), ...evidence, ...(home ? [home] : [])],
+    allowed: [promptFile, recorder.path('cache', 'generator'), ...evidence, ...(home ? [home] : [])],
     forbiddenCommands: spec.constraints.forbiddenCommands,
   });
   const activity = new Activity();
@@ -63,71 +74,75 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   // A stronger agent starts afresh: the conversation that stalled would only lead it the same way.
   const isSameAgent = earlier?.started.provider === config.provider && state.leg?.escalated?.attempt !== earlier.number;
   const resume = isSameAgent ? earlier.turn.session : undefined;
-  journal.record({ type: 'turn-started', promptFile, log, provider: config.provider, model, tree });
-  const { output, ...result } = await askAgent(run, {
+  recorder.record({ type: 'turn-started', promptFile, log, provider: config.provider, model, tree });
+  const { output, ...result } = await agents.ask({
     role: 'generator',
     config,
-    turn: { prompt, promptFile, workspace, log, model, resume, receipt: receiptFile(run) },
+    turn: { prompt, promptFile, workspace: workspace.folder, log, model, resume, receipt: receiptFile(recorder) },
     visible: evidence,
     audit,
     activity,
   });
   // The agent's words stay out of the log until the scan of its files has found the secrets that they may hold.
-  journal.record({ type: 'turn-returned', ...result, summary: result.ending, lastWords: '' });
-  await commitTurn(run, { ...result, output, activity });
+  recorder.record({ type: 'turn-returned', ...result, summary: result.ending, lastWords: '' });
+  await commitTurn(run, { ...result, printed: output, activity });
 }
 
-interface Said {
+interface TurnOutput {
   summary: string;
   lastWords: string;
-  output: string;
+  printed: string;
   activity: Activity;
 }
 
-/** Commits the turn whose agent has returned. `said` is lost if the harness died in between. */
-export async function commitTurn(run: Run, said?: Said): Promise<void> {
-  const { workspace, history, journal } = run;
-  const { first, latest, returned } = journal.state.openTurn!;
-  const { ending, summary, exitCode, durationMs, lastWords, session } = { ...returned!, ...said };
-  mkdirSync(workspace, { recursive: true });
-  const known = run.redactor.size;
-  const tree = await snapshot(run);
+/** Commits the turn whose agent has returned. `output` is lost if the harness died in between. */
+export async function commitTurn(run: Context, output?: TurnOutput): Promise<void> {
+  const { job, recorder, workspace } = run;
+  const { history } = workspace;
+  const { redactor } = recorder;
+  const { first, latest, returned } = recorder.state.openTurn!;
+  const { ending, summary, exitCode, durationMs, lastWords, session } = { ...returned!, ...output };
+  mkdirSync(workspace.folder, { recursive: true });
+  const known = redactor.size;
+  const tree = await workspace.snapshot();
   // The agent printed these secrets before the scan could know of them.
-  if ((run.redactor.size > known || !said) && existsSync(latest.log)) await run.redactor.redactFile(latest.log);
-  const blocked = readAgentNote(run, BLOCKED_FILE);
+  if ((redactor.size > known || !output) && existsSync(latest.log)) await redactor.redactFile(latest.log);
+  const blocked = workspace.readNote(BLOCKED_FILE);
   if (ending === 'crashed' && tree === latest.tree && blocked === undefined) {
     const remedy = `Check that it is logged in and has quota. Its full output is in ${latest.log}.`;
-    throw infrastructure(`The agent ${summary} and changed nothing.`, remedy, said?.output);
+    throw infrastructure(`The agent ${summary} and changed nothing.`, remedy, output?.printed);
   }
-  if (ending !== 'finished') journal.warn(`The agent ${summary}.`);
+  if (ending !== 'finished') recorder.warn(`The agent ${summary}.`);
   const changed = tree !== first.tree;
-  if (!changed && blocked === undefined) journal.warn(`Attempt ${journal.attempt} changed nothing.`);
-  if (run.job.record) await record(run, run.job.record, { before: first.tree, tree, isBlocked: blocked !== undefined });
+  if (!changed && blocked === undefined) recorder.warn(`Attempt ${recorder.attempt} changed nothing.`);
+  if (job.record) await saveRecording(run, job.record, { before: first.tree, tree, isBlocked: blocked !== undefined });
   const files = (await history.changes(first.tree, tree)).slice(0, MAX_FILES_LISTED).map(({ file }) => file);
-  const commit = await history.commit(tree, `Attempt ${journal.attempt}`);
-  const result = run.redactor.redactValues({ ending, summary, exitCode, durationMs, lastWords, session });
-  const activity = said?.activity.entries((text) => run.redactor.redact(text)) ?? [];
-  journal.record({ type: 'turn-finished', commit, changed, files, activity, blocked, ...result });
-  await history.lendTo(workspace);
+  const commit = await history.commit(tree, `Attempt ${recorder.attempt}`);
+  const result = { ending, summary, exitCode, durationMs, lastWords, session };
+  const activity = output?.activity.entries(redactor) ?? [];
+  recorder.record({ type: 'turn-finished', commit, changed, files, activity, blocked, ...result });
+  await history.copyGitInto(workspace.folder);
 }
 
-async function record(
-  run: Run,
+async function saveRecording(
+  run: Context,
   recording: string,
   turn: { before: string; tree: string; isBlocked: boolean },
 ): Promise<void> {
-  const { provider, model } = run.generator;
+  const { job, recorder, workspace } = run;
+  const { provider, model } = generatorOf(job.spec, recorder.state);
   // A recording is copied from the workspace, where these still hold their keys.
-  const { keyed } = await survey(run);
-  const changes = (await run.history.changes(turn.before, turn.tree)).filter(
+  const { keyed } = workspace.scan(await workspace.shippedFiles());
+  const changes = (await workspace.history.changes(turn.before, turn.tree)).filter(
     ({ file, kind }) => kind === 'deleted' || !keyed.includes(file),
   );
   if (turn.isBlocked) changes.push({ file: BLOCKED_FILE, kind: 'added' });
-  if (readAgentNote(run, TEST_CHANGES_FILE)) changes.push({ file: TEST_CHANGES_FILE, kind: 'added' });
+  if (workspace.readNote(TEST_CHANGES_FILE)) changes.push({ file: TEST_CHANGES_FILE, kind: 'added' });
   // A recording has no secret or ignored file, so a replay need not fail the checks that such a file failed.
-  const answers = failuresToMend(run)
+  const unrepeatable = job.checks.filter(({ seesUncommitted }) => seesUncommitted).map(({ id }) => id);
+  const answers = failuresToFix(run)
     .map(({ id }) => id)
-    .filter((id) => id !== CLEAN_ROOM_ID && id !== PROOF_ID && !/^(secret-|forbidden-file:)/.test(id));
+    .filter((id) => ![CLEAN_ROOM_ID, PROOF_ID, ...unrepeatable].includes(id));
   const description = `Recorded from ${provider}${model ? ` (${model})` : ''}.`;
-  recordTurn(path.join(recording, String(run.journal.attempt)), run.workspace, { description, answers, changes });
+  recordTurn(path.join(recording, String(recorder.attempt)), workspace.folder, { description, answers, changes });
 }

@@ -5,8 +5,9 @@ import { chainOf } from '../../spec/signer.js';
 import { sourceOfKey, type Spec } from '../../spec/spec.js';
 import { describeEnd, exitCodeOf, runProcess, shell } from '../../system/process.js';
 import { slug } from '../../system/text.js';
+import { commandsTier } from '../commands/index.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
-import type { Tier, TierContext, TierResult } from '../tier.js';
+import { failureIn, type Tier, type TierContext, type TierResult } from '../tier.js';
 import type { Chain } from './chain.js';
 import { deployVariables } from './exposure.js';
 import { describeActs } from './proof.js';
@@ -22,6 +23,7 @@ function deploymentsOf(spec: Spec): Deployment[] {
 
 /** It runs before the server starts, since an app needs what was deployed in order to load. */
 export const deployTier: Tier = {
+  name: 'chain',
   plan: (spec): Check[] =>
     deploymentsOf(spec).map(({ id, command }, ordinal) => ({
       id,
@@ -31,10 +33,7 @@ export const deployTier: Tier = {
       source: sourceOfKey(spec, 'chainValidation'),
     })),
 
-  heldBackBy(earlier): string | undefined {
-    const command = earlier.find((outcome) => failed(outcome) && outcome.id.startsWith('command:'));
-    return command && `${command.id} failed`;
-  },
+  heldBackBy: failureIn(commandsTier),
 
   async run(context): Promise<TierResult> {
     const { chain } = context;

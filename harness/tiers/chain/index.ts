@@ -12,6 +12,9 @@ function chainId({ id }: Assertion): string {
 
 /** The ledger's own word on each assertion that the test signer executes, whatever the judge said of it. */
 export const chainTier: Tier = {
+  name: 'chain',
+  title: 'Tier 3.5: chain',
+  needsJudge: true,
   plan: (spec): Check[] =>
     signedAssertions(spec).map((assertion) => ({
       id: chainId(assertion),

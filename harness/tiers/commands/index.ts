@@ -2,6 +2,7 @@ import path from 'node:path';
 import { checkId, hiding, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
 import type { CommandResult } from '../../model/results.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
+import type { ListedSpec } from '../../spec/spec.js';
 import { withoutSecrets, type Environment } from '../../system/environment.js';
 import { describeEnd, exitCodeOf, runProcess, shell, type ProcessResult } from '../../system/process.js';
 import { slug } from '../../system/text.js';
@@ -20,6 +21,8 @@ interface Ran {
 }
 
 export const commandsTier: Tier = {
+  name: 'commands',
+  title: 'Tier 1: commands',
   plan: (spec): Check[] =>
     spec.commands.map(({ name, command, purpose, source, ...rest }) => ({
       id: checkId('command', name),
@@ -28,6 +31,13 @@ export const commandsTier: Tier = {
       source,
       ...hiding(rest),
     })),
+
+  retry({ commands }, failing, { commandResults }): Partial<ListedSpec> {
+    const fails = (name: string): boolean => failing.some(({ id }) => id === checkId('command', name));
+    // Waiting out a time limit a second time would cost too much.
+    const timedOut = commandResults.filter((result) => result.timedOut).map(({ name }) => name);
+    return { commands: commands.filter(({ name }) => fails(name) && !timedOut.includes(name)) };
+  },
 
   async run(context): Promise<TierResult> {
     const { spec, tree, cache, logs } = context;

@@ -16,6 +16,9 @@ function assertionsOf(spec: Spec): Assertion[] {
 }
 
 export const judgeTier: Tier = {
+  name: 'semantic',
+  title: 'Tier 3: contract',
+  needsJudge: true,
   plan: (spec): Check[] =>
     assertionsOf(spec).map((assertion) => ({
       id: semanticId(assertion),

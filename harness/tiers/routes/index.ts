@@ -1,16 +1,25 @@
-import { failed, holds, outcomeOf, settle, type Check, type Outcome } from '../../model/check.js';
+import { holds, outcomeOf, settle, type Check, type Outcome } from '../../model/check.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import type { ListedSpec } from '../../spec/spec.js';
-import type { Shared, Tier, TierContext, TierResult } from '../tier.js';
-import { routeChecks, SERVER_ID } from './checks.js';
+import { deployTier } from '../chain/deploy.js';
+import { commandsTier } from '../commands/index.js';
+import { failureIn, type Shared, type Tier, type TierContext, type TierResult } from '../tier.js';
+import { filesOfChecks } from '../user-tests/index.js';
 import { playwrightFiles, runInBrowser, type BrowserResults } from './browser-results.js';
+import { routeChecks, SERVER_ID } from './checks.js';
 
 export const routesTier: Tier = {
+  name: 'routes',
+  title: 'Tier 2: browser',
   plan,
 
-  heldBackBy(earlier): string | undefined {
-    const command = earlier.find((outcome) => failed(outcome) && /^(command|chain-deploy):/.test(outcome.id));
-    return command && `${command.id} failed`;
+  heldBackBy: failureIn(commandsTier, deployTier),
+
+  retry(spec, failing): Partial<ListedSpec> {
+    const { smoke } = spec;
+    const fails = ({ id }: Check): boolean => failing.some((check) => check.id === id);
+    const routes = smoke?.routes.filter((route) => routeChecks(route, smoke).some(fails)) ?? [];
+    return { ...filesOfChecks(spec, 'playwright', failing), smoke: smoke && failing[0] && { ...smoke, routes } };
   },
 
   async run(context, shared): Promise<TierResult> {

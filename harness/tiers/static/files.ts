@@ -23,7 +23,12 @@ export function mustExist(id: string, pattern: string): StaticCheck {
 }
 
 export function mustNotExist(id: string, pattern: string): StaticCheck {
-  return { id, description: `${pattern} does not exist.`, inspect: (tree) => presence(tree, pattern) };
+  return {
+    id,
+    seesUncommitted: true,
+    description: `${pattern} does not exist.`,
+    inspect: (tree) => presence(tree, pattern),
+  };
 }
 
 function absence(tree: Tree, pattern: string): Defect | undefined {

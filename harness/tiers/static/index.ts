@@ -34,6 +34,7 @@ const KINDS: Kind[] = [
 function tierOf(kinds: Kind[]): Tier {
   const checksOf = (spec: Spec): StaticCheck[] => kinds.flatMap((kind) => kind(spec));
   return {
+    name: 'static',
     plan: (spec): Check[] =>
       checksOf(spec).map(({ inspect: _inspect, subject: _subject, ...check }) => ({ ...check, tier: 'static' })),
 
@@ -53,7 +54,7 @@ function tierOf(kinds: Kind[]): Tier {
   };
 }
 
-export const staticTier = tierOf(KINDS);
+export const staticTier: Tier = { ...tierOf(KINDS), title: 'Tier 0: files' };
 
 /** The commands run the agent's scripts, which could rewrite a protected test just before it is used. */
 export const stillProtectedTier = tierOf([protectedChecks]);

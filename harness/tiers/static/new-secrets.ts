@@ -6,9 +6,9 @@ import type { Tree } from '../tree.js';
 import { scanOnce, type Hit } from './secret-scan.js';
 import { lineAt } from './static-check.js';
 
-const ENV_FILE = /(^|\/)\.env(rc|\.[^/]+)?$/;
+const ENV_FILE = /(^|\/)(\.env(rc|\.[^/]+)?|[^/]+\.env|\.dev\.vars|\.flaskenv)$/;
 /** Projects commit these on purpose, with made-up values. */
-const SAMPLE_NAME = /\.(example|sample|template|dist|defaults|schema|test|testing|ci)(\.[^/]+)?$/;
+const SAMPLE_NAME = /(^|[./])(example|sample|template|dist|defaults|schema|test|testing|ci)(\.[^/]+)?$/;
 const SAMPLE_FOLDER = /(^|\/)(__)?(tests?|specs?|fixtures?|testdata|examples?)(__)?\//;
 
 /** The `.env` files that ship and hold a project's own settings. */

@@ -18,6 +18,7 @@ export function secretChecks(spec: Spec): StaticCheck[] {
       id: checkId('secret-pattern', rule.name),
       description: `No ${spec.onlyNewSecrets ? 'new key' : 'file'} matches /${rule.pattern}/${rule.allowIn.map((file) => `, except ${file}`).join('')}.`,
       source: rule.source,
+      seesUncommitted: true,
       ...hiding(rule),
       inspect(tree): Defect | undefined {
         const places = hitsIn(spec, tree).flatMap((hit) => (hit.rule === rule ? [`${hit.file}:${hit.line}`] : []));
@@ -32,6 +33,7 @@ export function secretChecks(spec: Spec): StaticCheck[] {
 function noNewEnvFile(spec: Spec): StaticCheck {
   return {
     id: checkId('secret-file', '.env'),
+    seesUncommitted: true,
     description: 'You add no .env file that git would commit, and no secret to one that it has.',
     inspect(tree): Defect | undefined {
       const files = newSecretFiles(tree, spec.static.secretScan);

@@ -106,3 +106,12 @@ export function listingOf(files: string[], found: (UserTest & { isSkipped: boole
     }));
   return { tests, problems: [...skipped, ...empty] };
 }
+
+/** Of one runner's test files, keeps those that hold one of the `checks`. */
+export function filesOfChecks(spec: ListedSpec, runner: 'vitest' | 'playwright', checks: Check[]): Partial<ListedSpec> {
+  const isKept = ({ file }: { file: string }): boolean => checks.some(({ source }) => source?.file === file);
+  return {
+    tests: { ...spec.tests, [runner]: spec.tests[runner].filter(isKept) },
+    userTests: { ...spec.userTests, [runner]: spec.userTests[runner].filter(isKept) },
+  };
+}

@@ -5,10 +5,10 @@ import { failed, type Check, type Defect } from '../../model/check.js';
 import { testFiles, type ListedSpec } from '../../spec/spec.js';
 import { describeEnd, runProcess } from '../../system/process.js';
 import { withScratch } from '../../system/scratch.js';
-import { workspaceVariables } from './imports/environment.js';
-import type { Host, Tier, TierResult } from '../tier.js';
-import { UserTests, listingOf, type Listing, type ScannedSpec, type UserTestResult } from './index.js';
 import { INSTALL_ID } from '../commands/index.js';
+import type { Host, Tier, TierResult } from '../tier.js';
+import { workspaceVariables } from './imports/environment.js';
+import { filesOfChecks, listingOf, UserTests, type Listing, type ScannedSpec, type UserTestResult } from './index.js';
 import { vitestReportSchema, type VitestJob, type VitestReport } from './vitest-job.js';
 
 const RUNNER = fileURLToPath(new URL('./vitest-process.js', import.meta.url));
@@ -16,10 +16,13 @@ const RUNNER = fileURLToPath(new URL('./vitest-process.js', import.meta.url));
 const testsOf = (spec: ListedSpec): UserTests => new UserTests('test', spec, spec.userTests.vitest);
 
 export const vitestFilesTier: Tier = {
+  name: 'commands',
   plan: (spec): Check[] => testsOf(spec).plan('commands'),
 
   heldBackBy: (earlier) =>
     earlier.some((outcome) => failed(outcome) && outcome.id === INSTALL_ID) ? `${INSTALL_ID} failed` : undefined,
+
+  retry: (spec, failing) => filesOfChecks(spec, 'vitest', failing),
 
   async run(context): Promise<TierResult> {
     context.onStep('Vitest files');

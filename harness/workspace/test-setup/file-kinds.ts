@@ -10,10 +10,13 @@ const isInTestFolder = matcher([
   '{,{packages,apps,libs,crates}/*/}{spec,specs,e2e,fixtures,snapshots}/**',
 ]);
 const hasTestName = matcher([
-  '**/*{.,_,-}{test,tests,spec,test-d}.*',
-  '**/{test,tests}{.,_,-}*',
+  '**/*{.,_}{test,tests,spec,test-d}.*',
+  '**/{test,tests}{.,_}*',
   '**/*.{cy.*,t.sol,snap,golden,bats,feature,t}',
 ]);
+/** In a source folder, such a name is more often the product's: `src/ab-test.js`. */
+const hasDashedTestName = matcher(['**/*-{test,tests,spec}.*', '**/{test,tests}-*']);
+const isInSourceFolder = matcher(['**/{src,lib,app}/**']);
 const hasTestClassName = matcher(['**/*{Test,Tests,Spec,IT}.{java,kt,scala,groovy,cs,fs,php,swift}'], false);
 const isWebRoute = matcher(['**/{app,routes}/**/{,+}{page,route,layout,server}.*']);
 
@@ -30,6 +33,7 @@ export const isCheckConfig = matcher([
 /** Tests, with their snapshots, fixtures and helpers. */
 export function isTestFile(file: string): boolean {
   if (isCheckConfig(file) || isWebRoute(file)) return false;
+  if (hasDashedTestName(file) && !isInSourceFolder(file)) return true;
   return isInTestFolder(file) || hasTestName(file) || hasTestClassName(file);
 }
 

@@ -49,14 +49,21 @@ export function hasPlaceholderScript(manifest: string): boolean {
   return NO_TEST_SCRIPT.test(String(scriptsOf(manifest).test));
 }
 
-/** A script that only one side has stays, unless it is a hook that would run with one of the other side's checks. */
+/** A script that only one side has stays, unless it is a hook of a check and names tests. So does a workspace. */
 const manifest = json((product, tests) => {
   const key = 'tasks' in product || 'tasks' in tests ? 'tasks' : 'scripts';
   const scripts = objectOf(tests[key]);
   const isHook = (name: string): boolean =>
     /^(pre|post)/.test(name) && CHECK_NAME.test(name) && name.replace(/^(pre|post)/, '') in scripts;
-  const kept = Object.entries(objectOf(product[key])).filter(([name]) => name in scripts || !isHook(name));
+  const kept = Object.entries(objectOf(product[key])).filter(
+    ([name, script]) => name in scripts || !isHook(name) || !/test|spec|snap/i.test(String(script)),
+  );
   const combined = withKeysOf(product, tests, CHECK_KEYS);
+  if (Array.isArray(tests.workspaces) && Array.isArray(product.workspaces)) {
+    const own = product.workspaces.filter((entry) => !String(entry).startsWith('!'));
+    const missing = tests.workspaces.filter((entry) => !own.includes(entry));
+    combined.workspaces = [...own, ...missing];
+  }
   return key in product || key in tests
     ? { ...combined, [key]: { ...Object.fromEntries(kept), ...scripts } }
     : combined;
@@ -87,6 +94,9 @@ const BRACES = Array.from({ length: 6 }).reduce<string>((inner) => `\\{(?:[^{}]|
 const SECTIONS =
   '(?:tool[.:])?(?:pytest|mypy|ruff|pyright|pylint|flake8|coverage|tox|black|isort|poe)|(?:workspace\\.)?lints|test\\]';
 
+/** A target that builds nothing and depends on no file, so a check may run it. */
+const MAKE_TASK = '(?!all|build|compile|install|deps|setup|gen|dist)[\\w-]+(?=\\s*:[\\w \\t-]*$)';
+
 const FORMATS: [string, Combine][] = [
   ['{package.json,composer.json,deno.json,deno.jsonc}', manifest],
   ['{tsconfig,jsconfig}*.json', typeConfig],
@@ -107,10 +117,13 @@ const FORMATS: [string, Combine][] = [
   ],
   [
     '{makefile,gnumakefile,justfile}',
-    parts(/^([\w.-]*(?:test|check|lint|verify)[\w.-]*|ci)\s*[:?+=].*(?:\r?\n[ \t]+.*)*/gim, {
-      canAppend: true,
-      keepsExtra: true,
-    }),
+    parts(
+      new RegExp(`^([\\w.-]*(?:test|check|lint|verify)[\\w.-]*|${MAKE_TASK})\\s*[:?+=].*(?:\\r?\\n[ \\t]+.*)*`, 'gim'),
+      {
+        canAppend: true,
+        keepsExtra: true,
+      },
+    ),
   ],
   [
     'pom.xml',

@@ -1,0 +1,117 @@
+import { writeFileSync } from 'node:fs';
+import type { Agent, Turn, TurnResult } from '../../agents/agent.js';
+import { agentEnvironment } from '../../job/environments.js';
+import type { Job } from '../../job/job.js';
+import { describeUsage } from '../../model/usage.js';
+import type { AgentConfig } from '../../spec/schemas/agent.js';
+import type { Role } from '../../store/events.js';
+import { confineGit, type Environment } from '../../system/environment.js';
+import { makeScratch, remove } from '../../system/scratch.js';
+import type { LoopHost } from '../host.js';
+import type { Recorder } from '../recorder.js';
+import type { Activity } from './activity.js';
+import type { Audit } from './audit.js';
+import { agentOf, requireAgent } from './create.js';
+import { TurnMonitor } from './monitor.js';
+import { sandboxFor } from './sandbox.js';
+
+export interface Question {
+  role: Role;
+  config: AgentConfig;
+  turn: Pick<Turn, 'prompt' | 'promptFile' | 'workspace' | 'log' | 'model' | 'resume' | 'mcp' | 'receipt'>;
+  /** Files outside its workspace that a sandboxed agent may read. */
+  visible: string[];
+  audit?: Audit;
+  activity?: Activity;
+  env?: Environment;
+}
+
+/** A run's generators and its judge. */
+export class Agents {
+  readonly #agents = new Map<AgentConfig, Agent>();
+  readonly #homes = new Map<AgentConfig, string>();
+
+  constructor(
+    private readonly job: Job,
+    private readonly recorder: Recorder,
+    private readonly host: LoopHost,
+  ) {}
+
+  /** Aborts if the agent cannot run on this machine. */
+  probe(config: AgentConfig): Promise<void> {
+    return requireAgent(this.#agentFor(config), config, agentEnvironment(this.host.env, this.job.spec));
+  }
+
+  /** An isolated agent's HOME. It lasts from turn to turn, since the conversation to resume is kept there. */
+  homeFor(config: AgentConfig): string | undefined {
+    if (config.isolate && !this.#homes.has(config)) this.#homes.set(config, makeScratch('home'));
+    return this.#homes.get(config);
+  }
+
+  /** Every prompt is redacted here, on its way to the run directory and the agent. */
+  savePrompt(name: string, text: string): Pick<Turn, 'prompt' | 'promptFile' | 'log'> {
+    const { recorder } = this;
+    const [prompt, promptFile] = [recorder.redactor.redact(text), recorder.path('prompts', `${name}.txt`)];
+    writeFileSync(promptFile, prompt);
+    return { prompt, promptFile, log: recorder.path('logs', `${name}.log`) };
+  }
+
+  /** Has an agent work, contained as its configuration asks. What it used is recorded however the turn ends. */
+  async ask({
+    role,
+    config,
+    turn,
+    visible,
+    audit,
+    activity,
+    env,
+  }: Question): Promise<TurnResult & { lastWords: string }> {
+    const { job, recorder, host } = this;
+    const monitor = new TurnMonitor(job.spec.budget, recorder, host, audit, activity);
+    const startedAt = performance.now();
+    let interrupted: true | undefined;
+    let result: Omit<TurnResult, 'durationMs'>;
+    try {
+      result = await this.#agentFor(config).work({
+        ...turn,
+        attempt: recorder.attempt,
+        stateFolder: recorder.path('cache', role),
+        env: confineGit({ ...agentEnvironment(host.env, job.spec), ...env }, turn.workspace),
+        passEnv: config.passEnv,
+        home: this.homeFor(config),
+        sandbox: config.sandbox ? sandboxFor(job.spec, [turn.promptFile, ...visible], host.env) : undefined,
+        redactor: recorder.redactor,
+        signal: AbortSignal.any([host.signal, monitor.overBudget]),
+        onEvent: (event) => monitor.observe(event),
+      });
+    } catch (error) {
+      if (host.signal.aborted || !monitor.overBudget.aborted) {
+        interrupted = true;
+        throw error;
+      }
+      const summary = `was stopped at ${String(monitor.overBudget.reason)}`;
+      result = { ending: 'stopped', summary, exitCode: null, output: '' };
+    } finally {
+      monitor.close();
+      const { usage, model: modelUsed } = monitor;
+      const findings = audit?.findings ?? null;
+      const call = { role, provider: config.provider, model: turn.model, modelUsed, usage, log: turn.log };
+      recorder.record({ type: 'agent-used', ...call, findings, interrupted });
+      recorder.turnUsage = undefined;
+      for (const warning of [...monitor.warnings, ...(findings ?? []).slice(0, 5).map(({ message }) => message)])
+        recorder.warn(warning);
+      if (usage.inputTokens) recorder.note(`${role}: ${describeUsage(usage)}`);
+    }
+    return { ...result, durationMs: Math.round(performance.now() - startedAt), lastWords: monitor.lastWords };
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#homes.values()].map(remove));
+  }
+
+  #agentFor(config: AgentConfig): Agent {
+    const agent = this.#agents.get(config) ?? agentOf(config, this.job.spec, this.job.agentIdleMs);
+    this.#agents.set(config, agent);
+    return agent;
+  }
+}

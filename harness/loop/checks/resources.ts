@@ -1,0 +1,43 @@
+import { checksEnvironment } from '../../job/environments.js';
+import type { Job } from '../../job/job.js';
+import { confineGit } from '../../system/environment.js';
+import type { Redactor } from '../../system/redactor.js';
+import type { Chain } from '../../tiers/chain/chain.js';
+import { networkVariables } from '../../tiers/chain/network.js';
+import type { CommandCache } from '../../tiers/commands/command-cache.js';
+import type { Host } from '../../tiers/tier.js';
+import { Warm } from '../../tiers/warm.js';
+import type { LoopHost } from '../host.js';
+
+/** What the tiers keep from one run of the checks to the next. */
+export class CheckResources {
+  readonly warm: Warm;
+  readonly cache: CommandCache | undefined;
+  readonly recordings: Map<string, string>;
+  /** Set as soon as there is something to close. */
+  chain: Chain | undefined;
+
+  /** `usersFolder` is the one folder in which git may find the user's repository. */
+  constructor(
+    private readonly job: Job,
+    private readonly host: LoopHost,
+    private readonly redactor: Redactor,
+    cache: CommandCache,
+    private readonly usersFolder?: string,
+  ) {
+    this.warm = host.kept?.warm ?? new Warm();
+    this.cache = job.cache === false ? undefined : (host.kept?.cache ?? cache);
+    this.recordings = new Map(job.recordings);
+  }
+
+  /** For child processes that work in `folder`. */
+  hostFor(folder: string): Host {
+    const { host, job, chain, redactor } = this;
+    const env = { ...checksEnvironment(host.env, job.spec), ...(chain && networkVariables(chain.network)) };
+    return { env: folder === this.usersFolder ? env : confineGit(env, folder), redactor, signal: host.signal };
+  }
+
+  async close(): Promise<void> {
+    if (!this.host.kept) await this.warm.close();
+  }
+}

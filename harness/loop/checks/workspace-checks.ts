@@ -1,0 +1,67 @@
+import { failed, holds, settle } from '../../model/check.js';
+import type { Validation } from '../../model/results.js';
+import type { Changes } from '../../spec/changes.js';
+import type { EventBody } from '../../store/events.js';
+import type { Redactor } from '../../system/redactor.js';
+import { firstFew } from '../../system/text.js';
+import type { TierContext } from '../../tiers/tier.js';
+import type { Tree } from '../../tiers/tree.js';
+import type { CheckContext } from '../context.js';
+import { judgeAdapter } from './judge-adapter.js';
+
+// What a run's check step and a validation share.
+
+const MAX_EVIDENCE_BYTES = 20_000;
+
+/** What the tiers need in order to check the workspace itself. */
+export function tierContext(
+  context: CheckContext,
+  tree: Tree,
+  changes: Changes | undefined,
+  logs: string,
+): TierContext {
+  const { job, recorder, resources } = context;
+  const { cache, warm, chain } = resources;
+  const onStep = (step: string): void => recorder.phase('checking', step);
+  const judge = judgeAdapter(context);
+  return { ...resources.hostFor(tree.folder), spec: job.spec, tree, changes, logs, cache, warm, chain, judge, onStep };
+}
+
+/** Evidence comes from the app and the agent: it may hold secrets or control characters, and be of any size. */
+export function presentable(validation: Validation, redactor: Redactor): Validation {
+  const clean = (text: string): string => redactor.excerpt(text, MAX_EVIDENCE_BYTES);
+  const { outcomes, playwrightGate: gate } = validation;
+  return {
+    ...validation,
+    outcomes: outcomes.map((outcome) => ({
+      ...outcome,
+      warning: outcome.warning && clean(outcome.warning),
+      message: outcome.message && clean(outcome.message),
+      details: outcome.details && clean(outcome.details),
+      detailsForAgent: outcome.detailsForAgent && clean(outcome.detailsForAgent),
+    })),
+    playwrightGate: gate && {
+      ...gate,
+      routes: gate.routes.map((route) => ({ ...route, consoleErrors: route.consoleErrors.map(clean) })),
+    },
+  };
+}
+
+export function recordChecks(
+  { job, recorder }: Pick<CheckContext, 'job' | 'recorder'>,
+  { validation, ...rest }: Omit<Extract<EventBody, { type: 'checked' }>, 'type'>,
+): void {
+  const outcomes = settle(job.checks, validation.outcomes);
+  recorder.record({ type: 'checked', ...rest, validation: { ...validation, outcomes } });
+
+  // A later attempt replays the new recording and passes silently, so these warnings must outlast the attempt.
+  for (const { id, recording } of validation.semantic?.assertions ?? []) {
+    if (recording?.state === 'replaced') recorder.warn(`The recording of ${id} was replaced. The report has the diff.`);
+  }
+  const flaky = outcomes.filter(({ status }) => status === 'flaky').map(({ id }) => id);
+  if (flaky.length > 0) recorder.warn(`Flaky in attempt ${recorder.attempt}: ${firstFew(flaky, 5)}.`);
+
+  const failing = outcomes.filter(failed).map(({ id }) => id);
+  const tally = `${outcomes.filter(holds).length} of ${outcomes.length} checks pass`;
+  recorder.note(failing.length > 0 ? `${tally}; failing: ${firstFew(failing, 5)}` : tally);
+}
