@@ -1,18 +1,42 @@
 import path from 'node:path';
-import { defineConfig } from '@playwright/test';
-import { readPlaywrightJob } from './harness/tiers/routes/playwright-job.js';
+import { fileURLToPath } from 'node:url';
+import { defineConfig, type Project } from '@playwright/test';
+import { readJob, type PlaywrightJob } from './harness/tiers/routes/playwright/job.js';
 import './harness/tiers/user-tests/imports/register.js';
 
-// The user's Playwright files and the judge's recordings run with this configuration, compiled, which is handed a job.
-const { app, root, userFiles, outputDir, report, timeoutMs } = readPlaywrightJob();
+// Every browser check runs with this configuration, compiled. The harness hands it a job, which names one project.
+const { project, launch, artifacts, app, replay, timeoutMs, outputDir, scratch, ...job } = readJob();
+const ownFile = (file: string): string => fileURLToPath(new URL(`./harness/tiers/routes/${file}`, import.meta.url));
+const files = job.files ?? [ownFile('visit/route-tests.js')];
 
-let testDir = path.dirname(userFiles[0] ?? root);
-while (testDir !== '/' && !userFiles.every((file) => file.startsWith(`${testDir}/`))) testDir = path.dirname(testDir);
+let testDir = path.dirname(files[0] ?? scratch);
+while (testDir !== '/' && !files.every((file) => file.startsWith(`${testDir}/`))) testDir = path.dirname(testDir);
+
+const PROJECTS: Record<PlaywrightJob['project'], Project> = {
+  // The smoke file's routes. A trace holds the page and its requests, and none of the harness's code.
+  routes: {
+    use: {
+      trace: {
+        mode: artifacts?.traces ? 'retain-on-failure' : 'off',
+        screenshots: false,
+        sources: false,
+        attachments: false,
+      },
+    },
+  },
+  // The files in a spec's `tests.playwright`.
+  tests: { use: { trace: artifacts?.traces ? 'retain-on-failure' : 'off' } },
+  // The judge's recordings. A trace would show their steps, which the generator must not see.
+  replays: {
+    timeout: 4 * (replay?.navigationTimeoutMs ?? 0) + 60_000 + (replay?.reset?.timeoutMs ?? 0),
+    use: { trace: 'off', navigationTimeout: replay?.navigationTimeoutMs },
+  },
+};
 
 export default defineConfig({
-  name: 'tests',
   testDir,
-  testMatch: userFiles.map((file) => new RegExp(`^${file.replace(/[^\w/]/g, '\\$&')}$`)),
+  testMatch: files.map((file) => new RegExp(`^${file.replace(/[^\w/]/g, '\\$&')}$`)),
+  projects: [{ name: project, ...PROJECTS[project] }],
   // The tests share one server and may change its state.
   workers: 1,
   globalTimeout: timeoutMs,
@@ -20,14 +44,13 @@ export default defineConfig({
   updateSnapshots: 'none',
   respectGitIgnore: false,
   captureGitInfo: { commit: false, diff: false },
-  outputDir,
-  reporter: [['json', { outputFile: report }], ['dot']],
+  outputDir: outputDir ?? path.join(scratch, 'output'),
+  reporter: [[ownFile('playwright/reporter.js')], ['dot']],
   use: {
     baseURL: app?.url,
     ignoreHTTPSErrors: true,
-    storageState: app?.smoke.defaults.requiresWallet ? app.wallet : undefined,
-    launchOptions: app?.chromium,
-    screenshot: app?.smoke.artifacts.screenshots ? 'only-on-failure' : 'off',
-    trace: app?.smoke.artifacts.traces ? 'retain-on-failure' : 'off',
+    storageState: app?.wallet,
+    launchOptions: launch,
+    screenshot: artifacts?.screenshots ? 'only-on-failure' : 'off',
   },
 });

@@ -12,7 +12,7 @@ import { loadWithTask } from '../spec/task.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { planTiers } from '../tiers/index.js';
-import { listPlaywrightFiles } from '../tiers/routes/playwright-runner.js';
+import { listPlaywrightFiles } from '../tiers/routes/user-files.js';
 import type { Host } from '../tiers/tier.js';
 import { sealTestFiles } from '../tiers/user-tests/checksums.js';
 import { layoutOf } from '../tiers/user-tests/imports/classify.js';

@@ -17,7 +17,7 @@ const commandResultSchema = z.object({
   log: z.string().optional(),
 });
 
-const routeResultSchema = z.object({
+export const routeResultSchema = z.object({
   name: z.string(),
   path: z.string(),
   statusCode: z.number().nullable(),

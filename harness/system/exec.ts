@@ -7,11 +7,11 @@ export type Argv = [string, ...string[]];
 /** A helper program's result. `status` is undefined if it could not be started or was ended by a signal. */
 export function execSync(
   [file, ...args]: Argv,
-  options: Pick<SyncOptions, 'cwd' | 'env' | 'input'> = {},
+  options: Pick<SyncOptions, 'cwd' | 'env' | 'input' | 'timeout' | 'stdio'> = {},
 ): { status: number | undefined; stdout: string; stderr: string } {
   const settings = { reject: false, stripFinalNewline: false, maxBuffer: Infinity, extendEnv: !options.env } as const;
   const { exitCode, stdout = '', stderr = '' } = execaSync(file, args, { ...settings, ...options });
-  return { status: exitCode, stdout, stderr };
+  return { status: exitCode, stdout: String(stdout), stderr: String(stderr) };
 }
 
 /** Starts a child in a process group of its own, so that Ctrl-C reaches only us. The caller ends it. */

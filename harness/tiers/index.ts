@@ -46,6 +46,7 @@ export async function runTiers(context: TierContext): Promise<Validation> {
   // The browser starts while the files and commands are checked.
   const browser = context.warm.prepare(context.spec, context.env);
   browser.catch(() => {});
+  if (context.tiers?.includes('routes') ?? true) context.warm.routes.start(context.spec.smoke, context);
   try {
     for (const tier of TIERS.filter((candidate) => context.judge || !candidate.needsJudge)) {
       const checks = tier.plan(context.spec);

@@ -2,14 +2,17 @@ import { hasJudge } from '../spec/resources/recordings.js';
 import type { Spec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
 import { KeptServer } from './routes/kept-server.js';
+import { StandbyRunner } from './routes/playwright/standby.js';
 import { WarmBrowser } from './routes/warm-browser.js';
 
 /** What is slow to start, kept from one round of checks to the next. No result is kept here. */
 export class Warm {
   readonly browser = new WarmBrowser();
+  readonly routes: StandbyRunner;
   readonly server: KeptServer;
 
   constructor({ keepsServer = false }: { keepsServer?: boolean } = {}) {
+    this.routes = new StandbyRunner(this.browser, keepsServer);
     this.server = new KeptServer(keepsServer);
   }
 
@@ -25,6 +28,6 @@ export class Warm {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([this.stopServer(), this.browser.close()]);
+    await Promise.allSettled([this.stopServer(), this.routes.stop(), this.browser.close()]);
   }
 }

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import { networkInterfaces } from 'node:os';
 import path from 'node:path';
+import { inflateRawSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { answers, freePort } from '../../harness/system/ports.js';
 import { commands, Project, REPO, shellAgent, spec, type Files } from '../support/project.js';
@@ -20,6 +21,20 @@ function app(smoke: object, files: Files, keys: object = {}) {
 
 function routes(names: string[], assertions: Record<string, object> = {}) {
   return names.map((name) => ({ name, path: `/${name}`, assertions: assertions[name] }));
+}
+
+/** The text of all the compressed entries of a zip file. */
+function unzipped(file: string) {
+  const zip = fs.readFileSync(file);
+  const starts = [...zip.toString('latin1').matchAll(new RegExp(`PK${String.fromCharCode(3, 4)}`, 'g'))].map(
+    ({ index }) => index,
+  );
+  return starts
+    .filter((start) => zip.readUInt16LE(start + 8) === 8)
+    .map((start) =>
+      inflateRawSync(zip.subarray(start + 30 + zip.readUInt16LE(start + 26) + zip.readUInt16LE(start + 28))),
+    )
+    .join('\n');
 }
 
 async function stranger(port = 0) {
@@ -137,6 +152,20 @@ test('a route starts with nothing that an earlier one left', async () => {
   const { code, stdout } = await project.validate();
 
   expect(code, stdout).toBe(0);
+});
+
+test("a failing route's trace has nothing of a hidden route before it", async () => {
+  const project = app(
+    { routes: [{ name: 'secret', path: '/secret-page', hidden: true }, ...routes(['thrown'])] },
+    { 'app/server.cjs': webApp({ '/secret-page': FILLER, '/thrown': `${FILLER}<script>null.x</script>` }) },
+  );
+
+  await project.validate();
+
+  const { attachments } = project.report.checks.find(({ id }) => id === 'playwright:route:thrown:console');
+  const trace = unzipped(attachments.find(({ name }) => name === 'trace').path);
+  expect(trace).toContain('/thrown');
+  expect(trace).not.toContain('secret-page');
 });
 
 test('one line each adds an accessibility and a phone check to every route, whose failures go to the agent', async () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Code } from '../../harness/tiers/judge/code.js';
-import { findingsOf, findPrintedVerdict } from '../../harness/tiers/judge/printed-verdict.js';
+import { Code } from '../../harness/tiers/judge/steps/code.js';
+import { verdictsOf, findPrintedVerdict } from '../../harness/tiers/judge/session/printed-verdict.js';
 
 const code = new Code('u123');
 
@@ -71,5 +71,5 @@ test.each([
   [{ passed: false, issues: [{ id: 'crash' }] }, [false, false]],
 ])('no issue of the verdict %j is lost', (verdict, expected) => {
   const contract = [{ id: 'C1' }, { id: 'C2' }] as never;
-  expect(findingsOf(verdict, contract, contract, '').map(({ passed }) => passed)).toEqual(expected);
+  expect(verdictsOf(verdict, contract, contract, '').map(({ passed }) => passed)).toEqual(expected);
 });

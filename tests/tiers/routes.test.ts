@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Project, spec } from '../support/project.js';
 import { FILLER, webApp } from '../support/web-app.js';
 
-test('a route that hangs, never answers or is no page fails alone, and the next one in its tab is not harmed', async () => {
+test('a route that hangs, never answers or is no page fails alone, and the next one is not harmed', async () => {
   const odd = {
     '/loop': `${FILLER}<script>setTimeout(() => { for (;;); }, 20)</script>`,
     '/silent': { handler: '() => {}' },

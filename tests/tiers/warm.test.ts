@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { execFileSync } from 'node:child_process';
+import { expect, test, vi } from 'vitest';
 import { Warm } from '../../harness/tiers/warm.js';
 import { isAlive, Project, spec } from '../support/project.js';
 import { rounds } from '../support/rounds.js';
@@ -67,5 +68,29 @@ test(
 
     await browser.close();
     expect(await passes()).toBe(true);
+  },
+);
+
+test(
+  "the routes' runner waits between rounds, is replaced if it died, and ends with the run",
+  { tags: 'slow' },
+  async () => {
+    const project = served({ server: { command: 'node server.cjs' }, routes: [{ name: 'home', path: '/' }] });
+    const warm = new Warm({ keepsServer: true });
+    const check = rounds(project, warm);
+    const statuses = async () => (await check()).outcomes.map(({ status }) => status);
+    const waitingRunner = () =>
+      vi.waitFor(() => {
+        const pgrep = ['-P', String(process.pid), '-f', 'playwright.config.js'];
+        return Number(execFileSync('pgrep', pgrep, { encoding: 'utf8' }));
+      }, 30_000);
+
+    await check();
+    process.kill(await waitingRunner(), 'SIGKILL');
+    expect(await statuses()).toEqual(['pass', 'pass', 'pass', 'pass']);
+
+    const pid = await waitingRunner();
+    await warm.close();
+    expect(isAlive(pid)).toBe(false);
   },
 );

@@ -37,18 +37,14 @@ function failuresToFix({ job, recorder }: Context): Outcome[] {
 
 /** Gives the agent one turn, and commits what it left. */
 export async function takeTurn(run: Run, role: 'generator' | 'repair', text: string): Promise<void> {
-  const {
-    job: { spec },
-    recorder,
-    workspace,
-    agents,
-    resources,
-  } = run;
+  const { job, recorder, workspace, agents, resources } = run;
+  const { spec } = job;
   const { attempt, cycle, state } = recorder;
   const config = generatorOf(spec, state);
   recorder.phase(role === 'generator' ? 'generating' : 'repairing');
 
   await resources.warm.stopServer();
+  resources.warm.routes.start(spec.smoke, { ...resources.hostFor(workspace.folder), chain: resources.chain });
   const tree = await workspace.snapshot();
   const failures = failuresToFix(run);
   const evidence = failures.flatMap(({ attachments = [] }) => attachments.map((attachment) => attachment.path));

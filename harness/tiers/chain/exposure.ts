@@ -17,14 +17,9 @@ export function walletFor({ settings, signer }: Chain, appUrl: string): Wallet {
 }
 
 /** For Tier 2. A trace holds a page's storage and every response, so there is none while the app has the key. */
-export function browserExposure(
-  chain: Chain | undefined,
-  smoke: Smoke,
-  appUrl: string,
-): { smoke: Smoke; wallet?: Wallet } {
-  const wallet = chain && smoke.defaults.requiresWallet ? walletFor(chain, appUrl) : undefined;
-  if (!wallet && !chain?.settings.expose.envVars.length) return { smoke };
-  return { smoke: { ...smoke, artifacts: { ...smoke.artifacts, traces: false } }, wallet };
+export function allowedArtifacts(chain: Chain | undefined, { artifacts, defaults }: Smoke): Smoke['artifacts'] {
+  const hasKey = chain && (defaults.requiresWallet || chain.settings.expose.envVars.length > 0);
+  return hasKey ? { ...artifacts, traces: false } : artifacts;
 }
 
 /** For the app's server. */

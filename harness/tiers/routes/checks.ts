@@ -1,4 +1,5 @@
-import { checkId, hiding, type Check } from '../../model/check.js';
+import { checkId, hiding, type Check, type Outcome } from '../../model/check.js';
+import type { RouteResult } from '../../model/results.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 
 export const SERVER_ID = 'playwright:server';
@@ -9,6 +10,25 @@ type Extra = 'accessibility' | 'phone';
 
 export type RouteCheck = Check &
   ({ kind: 'status' | 'render' | 'console' | Extra } | { kind: 'text' | 'selector' | 'forbidden'; subject: string });
+
+/** What one load of a route found. `route` is absent on a phone, and if the page hung or crashed. */
+export interface Visit {
+  outcomes: Outcome[];
+  route?: RouteResult;
+}
+
+export function distinctRoutes({ routes }: Smoke): Route[] {
+  return [...new Map(routes.map((route) => [route.name, route])).values()];
+}
+
+export function visitTitle(index: number, onPhone: boolean): string {
+  return `route ${index + 1}${onPhone ? ' on a phone' : ''}`;
+}
+
+/** The longest that all the waits of one load can add up to, and time to inspect it. */
+export function visitLimitMs({ defaults }: Smoke): number {
+  return 3 * defaults.timeoutMs + defaults.hydrationTimeoutMs + 15_000;
+}
 
 export function routeId(route: Route, ...parts: string[]): string {
   return checkId('playwright', 'route', route.name, ...parts);

@@ -78,7 +78,7 @@ async function launchChromium(launch: Launch, env: Environment): Promise<Browser
   });
 }
 
-/** Only a browser can tell whether a selector is valid, and no repair could mend one that is not. */
+/** Only a browser can tell whether a selector is valid, and no repair could fix one that is not. */
 export async function requireValidSelectors(smoke: Smoke, page: Page): Promise<void> {
   const selectors = smoke.routes.flatMap(({ assertions, source }) =>
     assertions.selectors.map((selector) => ({ selector, source })),

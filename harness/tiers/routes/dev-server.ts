@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, type Defect, type Outcome } from '../../model/check.js';
 import { describeSource } from '../../spec/parse/problems.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
-import { hasHiddenVisits } from '../../spec/spec.js';
+import { hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
 import { infrastructure, type Abort } from '../../system/abort.js';
 import { withoutSecrets } from '../../system/environment.js';
 import { answers, freePort, listeners } from '../../system/ports.js';
@@ -12,25 +12,34 @@ import {
   exitCodeOf,
   shell,
   startProcess,
+  type ProcessOptions,
   type ProcessResult,
   type RunningProcess,
 } from '../../system/process.js';
 import { duration, fillPlaceholders } from '../../system/text.js';
+import type { Chain } from '../chain/chain.js';
 import { exposedVariables } from '../chain/exposure.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
-import type { TierContext } from '../tier.js';
+import type { Tree } from '../tree.js';
 
 const POLL_MS = 20;
 const MAX_STARTS = 3;
 
 type Settings = Smoke['server'];
 
+export interface ServerContext extends Pick<ProcessOptions, 'env' | 'redactor' | 'signal'> {
+  spec: ListedSpec;
+  tree: Tree;
+  logs: string;
+  chain?: Chain;
+}
+
 /** Starts the app and waits until it, and nothing else, listens on its port. See `defect()` for whether it did. */
-export async function startDevServer(smoke: Smoke, context: TierContext): Promise<DevServer> {
+export async function startDevServer(smoke: Smoke, context: ServerContext): Promise<DevServer> {
   for (let start = 1; ; start++) {
     const server = new DevServer(smoke, await claimPort(smoke.server, context.signal), context);
     try {
-      if ((await server.waitUntilReady()) === 'settled') return server;
+      if ((await server.waitUntilReady()) === 'done') return server;
       if (start === MAX_STARTS) throw portTaken(smoke.server, server.port);
     } catch (error) {
       await server.stop();
@@ -84,7 +93,7 @@ export class DevServer {
   constructor(
     private smoke: Smoke,
     readonly port: number,
-    private context: TierContext,
+    private context: ServerContext,
   ) {
     const { env, tree, logs, redactor, signal } = context;
     this.url = fillPlaceholders(smoke.server.url, { port: String(port) });
@@ -116,13 +125,13 @@ export class DevServer {
     return this.#defect;
   }
 
-  async waitUntilReady(): Promise<'settled' | 'port-taken'> {
+  async waitUntilReady(): Promise<'done' | 'port-taken'> {
     const { timeoutMs } = this.smoke.server;
     const deadline = performance.now() + timeoutMs;
     while (!this.ended.aborted && performance.now() < deadline) {
       const holder = await this.#portHolder();
-      if (holder === 'app') return 'settled';
-      if (holder === 'stranger') return 'port-taken';
+      if (holder === 'app') return 'done';
+      if (holder === 'other') return 'port-taken';
       await sleep(POLL_MS);
     }
     this.context.signal.throwIfAborted();
@@ -136,11 +145,11 @@ export class DevServer {
       const instead = ports.size > 0 ? ` It listens on port ${[...ports].join(', ')}; PORT was ${this.port}.` : '';
       this.#fail(`did not answer at ${this.url} within ${duration(timeoutMs)}.${instead}`, await this.stop());
     }
-    return 'settled';
+    return 'done';
   }
 
   /** Takes it into another round of checks, and says whether it still serves. */
-  async resume(smoke: Smoke, context: TierContext): Promise<boolean> {
+  async resume(smoke: Smoke, context: ServerContext): Promise<boolean> {
     const wasCancelled = this.context.signal.aborted;
     this.smoke = smoke;
     this.context = context;
@@ -153,7 +162,7 @@ export class DevServer {
     for (let waited = 0; waited < 5000 && !this.ended.aborted; waited += POLL_MS) {
       const holder = await this.#portHolder();
       if (holder === 'app') return;
-      if (holder === 'stranger') throw portTaken(this.smoke.server, this.port);
+      if (holder === 'other') throw portTaken(this.smoke.server, this.port);
       await sleep(POLL_MS);
     }
     const hasEnded = this.ended.aborted;
@@ -164,7 +173,7 @@ export class DevServer {
   }
 
   /** The cause of a failure in the browser is often in the server's output. */
-  explain(outcome: Outcome): Outcome {
+  withLog(outcome: Outcome): Outcome {
     if (!failed(outcome) || hasHiddenVisits(this.context.spec)) return outcome;
     return { ...outcome, attachments: [...(outcome.attachments ?? []), { name: 'server output', path: this.#log }] };
   }
@@ -173,11 +182,11 @@ export class DevServer {
     return this.#process.stop();
   }
 
-  async #portHolder(): Promise<'app' | 'stranger' | undefined> {
+  async #portHolder(): Promise<'app' | 'other' | undefined> {
     if (!(await answers(new URL(this.url).hostname, this.port))) return undefined;
     const onPort = listeners(this.#process.pids()).filter(({ port }) => port === this.port);
     if (onPort.length === 0) return undefined;
-    return onPort.every(({ ours }) => ours) ? 'app' : 'stranger';
+    return onPort.every(({ ours }) => ours) ? 'app' : 'other';
   }
 
   #fail(predicate: string, { output }: ProcessResult): void {

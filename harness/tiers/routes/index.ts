@@ -1,12 +1,16 @@
-import { holds, outcomeOf, settle, type Check, type Outcome } from '../../model/check.js';
+import { holds, outcomeOf, settle, type Check } from '../../model/check.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import type { ListedSpec } from '../../spec/spec.js';
+import { Abort } from '../../system/abort.js';
 import { deployTier } from '../chain/deploy.js';
+import { walletFor } from '../chain/exposure.js';
 import { commandsTier } from '../commands/index.js';
-import { failureIn, type Shared, type Tier, type TierContext, type TierResult } from '../tier.js';
+import { failureIn, type Tier, type TierContext, type TierResult } from '../tier.js';
 import { filesOfChecks } from '../user-tests/index.js';
-import { playwrightFiles, runInBrowser, type BrowserResults } from './browser-results.js';
-import { routeChecks, SERVER_ID } from './checks.js';
+import { routeChecks, SERVER_ID, type Visit } from './checks.js';
+import type { DevServer } from './dev-server.js';
+import { playwrightFiles, runPlaywrightFiles } from './user-files.js';
+import { visitRoutes } from './visit-routes.js';
 
 export const routesTier: Tier = {
   name: 'routes',
@@ -26,13 +30,22 @@ export const routesTier: Tier = {
     const { smoke } = context.spec;
     if (!smoke) return { outcomes: [] };
     const startedAt = performance.now();
-    const { outcomes, routes, serverUrl } = await checkServedApp(smoke, context, shared);
+    context.onStep('server');
+    const server = (shared.server = await context.warm.server.take(smoke, context));
+    const bootMs = performance.now() - startedAt;
+    const results = server.defect() ? [] : await checkInBrowser(smoke, server, context);
+    const found = results.flatMap((result) => result.outcomes).map((outcome) => server.withLog(outcome));
+    const outcomes = settle(
+      plan(context.spec),
+      [outcomeOf(SERVER_ID, server.defect(), bootMs), ...found],
+      server.defect() && `${SERVER_ID} failed`,
+    );
     const playwrightGate = {
       passed: outcomes.every(holds),
       configPath: smoke.source.file,
-      serverUrl,
+      serverUrl: server.url,
       serverCommand: smoke.server.command,
-      routes,
+      routes: results.flatMap(({ route }) => route ?? []),
       durationMs: Math.round(performance.now() - startedAt),
     };
     return { outcomes, playwrightGate };
@@ -50,28 +63,24 @@ function plan(spec: ListedSpec): Check[] {
   ];
 }
 
-async function checkServedApp(
-  smoke: Smoke,
-  context: TierContext,
-  shared: Shared,
-): Promise<BrowserResults & { serverUrl: string }> {
-  context.onStep('server');
-  const startedAt = performance.now();
-  const server = (shared.server = await context.warm.server.take(smoke, context));
-  const bootMs = performance.now() - startedAt;
-  const all = (outcomes: Outcome[]): Outcome[] =>
-    settle(
-      plan(context.spec),
-      [outcomeOf(SERVER_ID, server.defect(), bootMs), ...outcomes],
-      server.defect() && `${SERVER_ID} failed`,
-    );
-  if (server.defect()) return { outcomes: all([]), routes: [], serverUrl: server.url };
+/** Visits the routes, then runs the user's Playwright files. Both stop if the server ends. */
+async function checkInBrowser(smoke: Smoke, server: DevServer, context: TierContext): Promise<Visit[]> {
+  const { spec, chain } = context;
   context.onStep('browser');
-  const results = await runInBrowser(smoke, server, context);
+  const wallet = chain && smoke.defaults.requiresWallet ? walletFor(chain, server.url) : undefined;
+  if (wallet) await chain?.topUp();
+  const app = { url: server.url, wallet };
+  const whileServed = { ...context, signal: AbortSignal.any([context.signal, server.ended]) };
+  const results = await visitRoutes(smoke, app, whileServed);
+  context.signal.throwIfAborted();
+  if (spec.userTests.playwright.length > 0) {
+    server.wasActedOn = true;
+    try {
+      results.push({ outcomes: await runPlaywrightFiles(smoke, app, whileServed) });
+    } catch (error) {
+      if (context.signal.aborted || !server.ended.aborted || error instanceof Abort) throw error;
+    }
+  }
   await server.confirmAlive();
-  return {
-    ...results,
-    outcomes: all(results.outcomes.map((outcome) => server.explain(outcome))),
-    serverUrl: server.url,
-  };
+  return results;
 }

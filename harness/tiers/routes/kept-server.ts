@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
-import type { TierContext } from '../tier.js';
 import { isInstalled, workspaceDisk } from '../workspace-disk.js';
-import { fixedPort, startDevServer, type DevServer } from './dev-server.js';
+import { fixedPort, startDevServer, type DevServer, type ServerContext } from './dev-server.js';
 
 /** The time that a server's own watcher is given to notice a change. */
 const NOTICE_MS = 100;
@@ -23,14 +22,14 @@ export class KeptServer {
 
   constructor(private readonly keeps: boolean) {}
 
-  async take(smoke: Smoke, context: TierContext): Promise<DevServer> {
+  async take(smoke: Smoke, context: ServerContext & { cache: unknown }): Promise<DevServer> {
     if (!this.keeps || !context.cache) {
       await this.stop();
       return startDevServer(smoke, context);
     }
     const { command, url } = smoke.server;
     const setup = JSON.stringify([command, url, smoke.defaults.requiresSecrets, context.tree.folder, context.env]);
-    const { state, changedAt } = survey(smoke, context);
+    const { state, changedAt } = workspaceState(smoke, context);
     const kept = this.#kept;
     if (kept?.setup === setup && kept.state === state && (await kept.server.resume(smoke, context))) {
       await sleep(Math.min(NOTICE_MS, Math.max(0, changedAt + NOTICE_MS - Date.now())));
@@ -60,7 +59,7 @@ export class KeptServer {
   }
 }
 
-function survey({ server }: Smoke, { tree }: TierContext): { state: string; changedAt: number } {
+function workspaceState({ server }: Smoke, { tree }: ServerContext): { state: string; changedAt: number } {
   const isReloaded = pathMatcher(server.reloads);
   const stamps: string[] = [];
   let changedAt = 0;

@@ -1,33 +1,76 @@
-import type { Route } from '../../spec/schemas/smoke.js';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { failed, type Attachment } from '../../model/check.js';
+import { outcomeSchema } from '../../model/outcome-schema.js';
+import { routeResultSchema } from '../../model/results.js';
+import type { Route, Smoke } from '../../spec/schemas/smoke.js';
+import { infrastructure } from '../../system/abort.js';
+import { slug } from '../../system/text.js';
 import type { TierContext } from '../tier.js';
-import { Lane, type App, type Visit } from './lane.js';
-import { lanesFor } from './warm-browser.js';
+import { distinctRoutes, visitLimitMs, visitTitle, wants, type Visit } from './checks.js';
+import { APP_FILE, type App } from './playwright/job.js';
+import { describeErrors, keepAttachment, type PlaywrightReport, type PlaywrightTest } from './playwright/report.js';
 
-const MAX_VISITS = 3;
+const MAX_RUNS = 3;
+
+const visitSchema = z.object({ outcomes: z.array(outcomeSchema), route: routeResultSchema.optional() });
 
 /** The visits, in the smoke file's order. They end early, with what there is, when the signal fires. */
-export async function visitRoutes(app: App, context: TierContext): Promise<Visit[]> {
-  const routes = [...new Map(app.smoke.routes.map((route) => [route.name, route])).values()];
-  const visits = new Map<Route, Visit | undefined>();
-  const lanes = Array.from({ length: lanesFor(app.smoke) }, () => new Lane(app, context));
-  const queue = routes.values();
-  try {
-    const ends = await Promise.allSettled(
-      lanes.map(async (lane) => {
-        for (const route of queue) visits.set(route, await lane.visit(route, false));
-      }),
-    );
-    for (const end of ends) if (end.status === 'rejected') throw end.reason;
-    // One route's new dependency makes Vite reload every page, so a disturbed route is visited again alone.
-    for (const route of routes) {
-      for (let visit = 2; !visits.get(route); visit++)
-        visits.set(route, await lanes[0]!.visit(route, visit === MAX_VISITS));
+export async function visitRoutes(smoke: Smoke, app: App, context: TierContext): Promise<Visit[]> {
+  const { warm, signal, redactor } = context;
+  const all = distinctRoutes(smoke);
+  const visits = new Map<Route, Visit[]>();
+  // A route has no result only if the runner or its browser died, which is not the app's fault.
+  for (let runs = 1, routes = all; routes.length > 0 && !signal.aborted; runs++) {
+    const run = await warm.routes.take({ ...smoke, routes }, context);
+    let report: PlaywrightReport;
+    try {
+      writeFileAtomic.sync(path.join(run.scratch, APP_FILE), JSON.stringify({ ...app, smoke: { ...smoke, routes } }), {
+        fsync: false,
+      });
+      report = await run.report(signal, 2 * routes.length * visitLimitMs(smoke));
+      for (const [index, route] of routes.entries()) {
+        const folder = path.join(context.logs, 'routes', `${all.indexOf(route) + 1}-${slug(route.name)}`);
+        const results = (wants('phone', route, smoke) ? [false, true] : [false]).map((onPhone) => {
+          const test = report.tests.find(({ title }) => title === visitTitle(index, onPhone));
+          return test && visitOf(test, onPhone ? path.join(folder, 'phone') : folder, smoke, context);
+        });
+        if (results.every((result) => result !== undefined)) visits.set(route, results);
+      }
+    } finally {
+      await run.close();
     }
-  } catch (error) {
-    if (!context.signal.aborted) throw error;
-  } finally {
-    // Nothing of this round may go on talking to the server.
-    await Promise.all(lanes.map((lane) => lane.close()));
+    routes = all.filter((route) => !visits.has(route));
+    if (routes.length > 0 && runs === MAX_RUNS && !signal.aborted) {
+      const errors = describeErrors([...report.errors, ...report.tests.flatMap((test) => test.errors)]);
+      throw infrastructure(
+        `Playwright or Chromium died again and again on ${routes[0]?.path}.`,
+        'Check free memory.',
+        redactor.redact(errors),
+      );
+    }
   }
-  return routes.flatMap((route) => visits.get(route) ?? []);
+  if (warm.routes.restarts) warm.routes.start(smoke, context);
+  return all.flatMap((route) => visits.get(route) ?? []);
+}
+
+function visitOf(test: PlaywrightTest, folder: string, { artifacts }: Smoke, context: TierContext): Visit | undefined {
+  const text = test.attachments.find(({ name }) => name === 'harness-visit')?.text;
+  const visit = text ? visitSchema.parse(JSON.parse(text)) : undefined;
+  if (!visit?.outcomes.some(failed)) return visit;
+  mkdirSync(folder, { recursive: true });
+  const inFolder = (name: string, extension: string): Attachment => ({
+    name,
+    path: path.join(folder, name + extension),
+  });
+  const attachments = [inFolder('screenshot', '.png'), inFolder('trace', '.zip')].filter((each) =>
+    keepAttachment(test, each.name, each.path, context.chain),
+  );
+  if (artifacts.consoleErrors && visit.route?.consoleErrors.length) {
+    attachments.unshift(inFolder('console', '.log'));
+    writeFileSync(attachments[0]!.path, context.redactor.redact(visit.route.consoleErrors.join('\n')));
+  }
+  return { ...visit, outcomes: visit.outcomes.map((each) => (failed(each) ? { ...each, attachments } : each)) };
 }

@@ -1,0 +1,98 @@
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { badSpec } from '../../../spec/parse/problems.js';
+import { recordingFile } from '../../../spec/resources/recordings.js';
+import type { AssertionResult } from '../../../model/results.js';
+import type { Assertion } from '../../../spec/schemas/contract.js';
+import { getsWallet } from '../../../spec/signer.js';
+import { infrastructure } from '../../../system/abort.js';
+import { withScratch } from '../../../system/scratch.js';
+import { slug } from '../../../system/text.js';
+import { walletFor } from '../../chain/exposure.js';
+import { findChromium } from '../../routes/chromium.js';
+import type { PlaywrightJob } from '../../routes/playwright/job.js';
+import { describeErrors, keepAttachment, type PlaywrightTest } from '../../routes/playwright/report.js';
+import { runTestFiles } from '../../routes/playwright/run.js';
+import type { TierContext } from '../../tier.js';
+import type { AppUnderTest } from '../app-under-test.js';
+
+const HOOKS = `import { prepareReplay } from ${JSON.stringify(new URL('./replay-hooks.js', import.meta.url))};\nprepareReplay();`;
+
+/** Runs recordings from the text that the run holds, and not from what is now on disk. All of them sign, or none. */
+export function replay(
+  app: AppUnderTest,
+  recorded: { assertion: Assertion; text: string }[],
+): Promise<AssertionResult[]> {
+  const { context, origin, navigationTimeoutMs, resetCommand: reset } = app;
+  const { spec, env, tree, chain, warm } = context;
+  return withScratch('replay', async (scratch) => {
+    mkdirSync(path.join(scratch, 'node_modules/@playwright'), { recursive: true });
+    symlinkSync(
+      path.dirname(createRequire(import.meta.url).resolve('@playwright/test/package.json')),
+      path.join(scratch, 'node_modules/@playwright/test'),
+    );
+    const copies = recorded.map(({ assertion, text }, index) => {
+      const file = path.join(scratch, `${String(index).padStart(4, '0')}.spec.mjs`);
+      writeFileSync(file, `${text}\n${HOOKS}\n`);
+      return { assertion, file };
+    });
+    const hasWallet =
+      spec.smoke?.defaults.requiresWallet || recorded.some(({ assertion }) => getsWallet(spec, assertion));
+    const job: PlaywrightJob = {
+      project: 'replays',
+      files: copies.map(({ file }) => file),
+      launch: (await warm.browser.get(env)).launch,
+      artifacts: spec.smoke?.artifacts,
+      app: { url: origin, wallet: chain && hasWallet ? walletFor(chain, origin) : undefined },
+      replay: { navigationTimeoutMs, reset },
+    };
+    return runTestFiles(job, { ...context, workspace: tree.folder }, async ({ tests, errors }) => {
+      const [error] = errors;
+      const broken = error && copies.find(({ file }) => error.location?.file === file || error.message.includes(file));
+      if (broken) {
+        const message = `The recording cannot be run: ${error.message.split('\n')[0]?.replace(`${broken.file}: `, '')}`;
+        const remedy = 'Fix it, or delete it to have it judged again.';
+        throw badSpec([
+          { file: recordingFile(spec, broken.assertion), line: error.location?.line || 1, message, remedy },
+        ]);
+      }
+      if (error && tests.length > 0)
+        throw infrastructure(
+          'Playwright failed while replaying.',
+          'Its output should say why.',
+          describeErrors(errors),
+        );
+      if (tests.some(({ status }) => status === 'unexpected')) await findChromium(env);
+      return copies.map(({ assertion, file }) =>
+        resultOf(
+          assertion,
+          tests.filter((test) => test.file === file),
+          context,
+        ),
+      );
+    });
+  });
+}
+
+function resultOf({ id }: Assertion, tests: PlaywrightTest[], { logs, chain }: TierContext): AssertionResult {
+  const passed =
+    tests.length > 0 &&
+    tests.every(({ status, expectedStatus }) => status === 'expected' && expectedStatus === 'passed');
+  // The call log quotes the recording's steps, which the generator must not see.
+  const errors = tests.flatMap((test) => test.errors).map(({ message }) => message.split(/\n+Call log:/)[0]);
+  const times = tests.flatMap((test) => test.attachments).filter(({ name }) => name === 'harness-time');
+  const screenshot = path.join(logs, 'replay', `${slug(id)}.png`);
+  const now = new Date().toISOString();
+  return {
+    id,
+    by: 'replay',
+    passed,
+    basis: 'verified',
+    evidence: passed ? '' : errors.join('\n') || 'The recording ran no test.',
+    verifications: [],
+    screenshot: tests.some((test) => keepAttachment(test, 'screenshot', screenshot, chain)) ? screenshot : undefined,
+    startedAt: times[0]?.text ?? now,
+    endedAt: times.at(-1)?.text ?? now,
+  };
+}

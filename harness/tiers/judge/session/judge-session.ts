@@ -1,0 +1,161 @@
+import { appendFileSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import type { AssertionResult } from '../../../model/results.js';
+import type { Assertion } from '../../../spec/schemas/contract.js';
+import { Abort, messageOf } from '../../../system/abort.js';
+import { clip, plain } from '../../../system/text.js';
+import type { AppUnderTest } from '../app-under-test.js';
+import { ToolError } from '../steps/code.js';
+import type { Step } from '../steps/step.js';
+import { BROWSER_TOOLS } from '../tools/browser-tools.js';
+import { mirrorTool, SERVER_TOOLS } from '../tools/server-tools.js';
+import { textResult, sessionTool, tool, type Tool, type ToolResult } from '../tools/tool.js';
+import { VERIFY_TOOLS } from '../tools/verify-tools.js';
+import { AssertionSession } from './assertion-session.js';
+
+const MAX_RESULT_BYTES = 60_000;
+
+/** What was found about one assertion. A verified pass has the steps that led to it. */
+export type Verdict = Omit<AssertionResult, 'recording'> & { steps?: Step[] };
+
+/** One call of the judge: its tools, and the verdicts that they accepted. */
+export class JudgeSession {
+  readonly verdicts = new Map<string, Verdict>();
+  readonly tools: Tool[];
+  /** Whether the judge has called any tool. */
+  usedTools = false;
+  /** What went wrong on our side during a call. No verdict of this session then counts. */
+  abort: Abort | undefined;
+  /** The verifications that failed before an assertion was started over. */
+  readonly #abandoned = new Map<string, Verdict['verifications']>();
+  #session: AssertionSession | undefined;
+
+  constructor(
+    readonly app: AppUnderTest,
+    readonly assertions: Assertion[],
+    /** The ids whose recording has just failed. A look at a screenshot must not overrule that. */
+    private readonly failedReplays: Set<string>,
+    readonly requireSameTree: () => Promise<void>,
+  ) {
+    const id = z.string().describe("The assertion's id");
+    const verdict = { id, passed: z.boolean(), evidence: z.string().trim().min(1).describe('What you did and saw') };
+    this.tools = [
+      tool('start_assertion', 'Start on an assertion, or start it over, in a fresh browser.', { id }, (args) =>
+        this.#start(args.id),
+      ),
+      ...BROWSER_TOOLS,
+      ...VERIFY_TOOLS,
+      ...SERVER_TOOLS,
+      ...(app.context.chain ? [mirrorTool(app.context.chain)] : []),
+      sessionTool(
+        'give_verdict',
+        'End the current assertion with your verdict.',
+        verdict,
+        this.#giveVerdict.bind(this),
+      ),
+    ];
+  }
+
+  async call(name: string, args: unknown): Promise<ToolResult> {
+    this.usedTools = true;
+    const { redactor, logs } = this.app.context;
+    const raw = await this.#dispatch(name, args).catch((error: unknown) => {
+      if (error instanceof Abort) this.abort ??= error;
+      return textResult(messageOf(error), true);
+    });
+    const content = raw.content.map((part) =>
+      part.type === 'text' ? { ...part, text: clip(redactor.redact(plain(part.text)), MAX_RESULT_BYTES) } : part,
+    );
+    const answer = content.map((part) => (part.type === 'text' ? clip(part.text, 2000) : `[${part.type}]`)).join('\n');
+    const at = new Date().toISOString();
+    const entry = { formatVersion: 1, at, tool: name, args, isError: raw.isError ?? false, answer };
+    mkdirSync(logs, { recursive: true });
+    appendFileSync(path.join(logs, 'judge-calls.jsonl'), `${JSON.stringify(redactor.redactValues(entry))}\n`);
+    return { content, isError: raw.isError };
+  }
+
+  async close(): Promise<void> {
+    const session = this.#session;
+    this.#session = undefined;
+    await session?.close();
+  }
+
+  async #dispatch(name: string, args: unknown): Promise<ToolResult> {
+    if (this.abort) throw new ToolError('The session was aborted. Stop.');
+    const found = this.tools.find(({ definition }) => definition.name === name);
+    if (!found) throw new ToolError(`There is no tool "${name}".`);
+    if (this.#session?.hasOpenDialog && !['browser_handle_dialog', 'start_assertion'].includes(name)) {
+      throw new ToolError('A dialog is open. Answer it with browser_handle_dialog first.');
+    }
+    // Before every call, so that a judge cannot edit the app, use it, and put the file back.
+    await this.requireSameTree();
+    return found.call(args, this.#session);
+  }
+
+  async #start(id: string): Promise<ToolResult> {
+    const assertion = this.assertions.find((candidate) => candidate.id === id);
+    if (!assertion || this.verdicts.has(id))
+      throw new ToolError(`"${id}" is not waiting for a verdict. ${this.#remaining()}`);
+    if (this.#session) {
+      const { assertion: last, verifications } = this.#session;
+      const failures = verifications.filter(({ held }) => !held);
+      this.#abandoned.set(last.id, [...(this.#abandoned.get(last.id) ?? []), ...failures]);
+    }
+    await this.close();
+    const { code } = (this.#session = await AssertionSession.start(this.app, assertion));
+    return textResult(
+      `${id}: ${assertion.statement}\nThe browser is blank; navigate first.\nUnique value: ${code.unique}`,
+    );
+  }
+
+  async #giveVerdict(
+    args: Pick<Verdict, 'id' | 'passed' | 'evidence'>,
+    session: AssertionSession,
+  ): Promise<ToolResult> {
+    const { id, passed, evidence } = args;
+    const { assertion, verifications, steps, startedAt, sawScreenshot } = session;
+    if (id !== assertion.id) throw new ToolError(`The current assertion is ${assertion.id}.`);
+    const hasFailed = verifications.some(({ held }) => !held);
+    if (passed && hasFailed) {
+      throw new ToolError(
+        'A verification failed, so this is no pass. If the verification itself was wrong, call start_assertion again.',
+      );
+    }
+    if (passed && verifications.length === 0 && (!sawScreenshot || this.failedReplays.has(id))) {
+      throw new ToolError(
+        'A pass needs a verify_ tool that held, or, only for what none of them can check, a screenshot.',
+      );
+    }
+    const checks = steps.filter(({ kind }) => kind === 'verification');
+    if (passed && checks.length > 0 && checks.every(({ isNegative }) => isNegative)) {
+      throw new ToolError(
+        'An error page would pass these checks too. Also verify something that the page should show.',
+      );
+    }
+    if (!passed && verifications.length === 0 && !session.hasTried)
+      throw new ToolError('A failure needs evidence too. Open the app first.');
+
+    const isVerified = passed ? verifications.length > 0 : hasFailed;
+    this.verdicts.set(id, {
+      id,
+      by: 'judge',
+      passed,
+      basis: isVerified ? 'verified' : passed ? 'screenshot' : 'unverified',
+      evidence: clip(evidence, 4000),
+      verifications,
+      abandoned: this.#abandoned.get(id) ?? [],
+      startedAt,
+      endedAt: new Date().toISOString(),
+      screenshot: await session.screenshot(),
+      steps,
+    });
+    await this.close();
+    return textResult(`Recorded. ${this.#remaining()}`);
+  }
+
+  #remaining(): string {
+    const ids = this.assertions.map(({ id }) => id).filter((id) => !this.verdicts.has(id));
+    return ids.length > 0 ? `Still to judge: ${ids.join(', ')}.` : 'Every assertion has its verdict. Stop now.';
+  }
+}

@@ -1,0 +1,136 @@
+import { z } from 'zod';
+import type { AssertionSession } from '../session/assertion-session.js';
+import { ToolError } from '../steps/code.js';
+import type { Step } from '../steps/step.js';
+import { sessionTool, target, type Handler, type Tool, type ToolResult } from './tool.js';
+
+const url = z.string();
+const pixels = z.int().min(100).max(4000);
+const size = { width: pixels, height: pixels };
+const wait = { time: z.number().positive().max(30) };
+const click = { target, doubleClick: z.boolean().optional() };
+const drag = { startTarget: target, endTarget: target };
+const select = { target, values: z.array(z.string()) };
+const typing = { target, text: z.string(), submit: z.boolean().optional() };
+const dialog = { accept: z.boolean(), promptText: z.string().optional() };
+const fieldSchema = z.object({
+  target,
+  type: z.enum(['textbox', 'checkbox', 'radio', 'combobox', 'slider']),
+  value: z.string().describe('"true" or "false" for a checkbox; the text of the option for a combobox'),
+});
+
+/**
+ * The part of Playwright MCP that does only what a user of the app could. Left out is all that runs code in the page,
+ * opens tabs, touches files or rewrites traffic.
+ */
+export const BROWSER_TOOLS: Tool[] = [
+  sessionTool('browser_navigate', 'Open a path of the app.', { url }, (args, session) => {
+    const path = session.pathOf(args.url);
+    const code = `await page.goto(${session.code.value(path)});`;
+    return perform(session, 'browser_navigate', { url: session.app.origin + path }, [{ kind: 'move', code }]);
+  }),
+  stepTool('action', 'browser_navigate_back', 'Go back one page.', {}, async () => 'await page.goBack();'),
+  stepTool('move', 'browser_resize', 'Set the size of the viewport.', size, async (args, { code }) => {
+    return `await page.setViewportSize(${code.value(args)});`;
+  }),
+  stepTool('move', 'browser_wait_for', 'Wait some seconds. Verifications wait by themselves.', wait, async (args) => {
+    return `await page.waitForTimeout(${Math.round(args.time * 1000)});`;
+  }),
+  stepTool('action', 'browser_click', 'Click an element.', click, async (args, session) => {
+    return `await ${await session.element(args.target)}.${args.doubleClick ? 'dblclick' : 'click'}();`;
+  }),
+  stepTool('action', 'browser_hover', 'Hover over an element.', { target }, async (args, session) => {
+    return `await ${await session.element(args.target)}.hover();`;
+  }),
+  stepTool('action', 'browser_drag', 'Drag one element to another.', drag, async (args, session) => {
+    return `await ${await session.element(args.startTarget)}.dragTo(${await session.element(args.endTarget)});`;
+  }),
+  stepTool(
+    'action',
+    'browser_press_key',
+    'Press a key, such as Tab or Enter.',
+    { key: z.string() },
+    async ({ key }, { code }) => `await page.keyboard.press(${code.value(key)});`,
+  ),
+  stepTool('action', 'browser_select_option', 'Choose options of a select.', select, async (args, session) => {
+    return `await ${await session.element(args.target)}.selectOption(${session.code.value(args.values)});`;
+  }),
+  stepTool('action', 'browser_type', 'Fill a field; `submit` then presses Enter.', typing, async (args, session) => {
+    const field = await session.element(args.target);
+    return `await ${field}.fill(${session.code.value(args.text)});${args.submit ? `\nawait ${field}.press("Enter");` : ''}`;
+  }),
+  sessionTool('browser_fill_form', 'Fill several fields.', { fields: z.array(fieldSchema) }, async (args, session) => {
+    const steps: Step[] = [];
+    for (const field of args.fields) steps.push({ kind: 'action', code: await fieldCode(field, session) });
+    const fields = args.fields.map((field) => ({ ...field, name: field.target }));
+    return perform(session, 'browser_fill_form', { fields }, steps);
+  }),
+  sessionTool('browser_handle_dialog', 'Answer an open dialog.', dialog, async (args, session) => {
+    session.hasOpenDialog = false;
+    const result = await perform(session, 'browser_handle_dialog', args, []);
+    // A test must say how it answers before the step that opens the dialog.
+    const opener = session.steps.at(-1);
+    const answer = session.code.value(args.accept && (args.promptText ?? true));
+    if (opener && !result.isError) opener.dialogs = [...(opener.dialogs ?? []), answer];
+    return result;
+  }),
+  readTool('browser_snapshot', 'Read the page as an accessibility tree, with a ref for each element.', {}),
+  readTool('browser_console_messages', "Read the page's console.", { level: 'info' }),
+  readTool('browser_network_requests', "List the page's requests.", { static: false }),
+  sessionTool(
+    'browser_take_screenshot',
+    'Look at the page.',
+    { fullPage: z.boolean().optional() },
+    async (args, session) => {
+      if (!(await session.allowsScreenshot()))
+        throw new ToolError("The page shows the signer's key, or cannot be read, so no screenshot is taken.");
+      const result = await session.browser.call('browser_take_screenshot', { ...args, type: 'png', scale: 'css' });
+      session.sawScreenshot ||= !result.isError && session.isOnApp;
+      return result;
+    },
+  ),
+];
+
+function readTool(name: string, description: string, fixedArgs: object): Tool {
+  return sessionTool(name, description, {}, (_, { browser }) => browser.call(name, fixedArgs));
+}
+
+function stepTool<Shape extends z.ZodRawShape>(
+  kind: Step['kind'],
+  name: string,
+  description: string,
+  shape: Shape,
+  codeFor: Handler<Shape, string>,
+): Tool {
+  // The code comes first: a ref means something only before the action changes the page.
+  return sessionTool(name, description, shape, async (args, session) =>
+    perform(session, name, args, [{ kind, code: await codeFor(args, session) }]),
+  );
+}
+
+async function fieldCode(
+  { target: field, type, value }: z.output<typeof fieldSchema>,
+  session: AssertionSession,
+): Promise<string> {
+  const locator = await session.element(field);
+  if (type === 'checkbox' || type === 'radio') return `await ${locator}.setChecked(${value === 'true'});`;
+  const literal = session.code.value(value);
+  return type === 'combobox'
+    ? `await ${locator}.selectOption({ label: ${literal} });`
+    : `await ${locator}.fill(${literal});`;
+}
+
+/** Has Playwright MCP do it, keeps the steps if that worked, and shows the page as it then is. */
+async function perform(session: AssertionSession, name: string, args: object, steps: Step[]): Promise<ToolResult> {
+  session.hasTried = true;
+  const result = await session.browser.call(name, args);
+  if (result.isError) return result;
+  session.steps.push(...steps);
+  await session.run('await settled();');
+  // Uploads are withheld, and an open chooser would block every other tool.
+  if (session.hasOpenFileChooser) await session.browser.call('browser_file_upload', {});
+  session.hasOpenFileChooser = false;
+  const snapshot = await session.browser.call('browser_snapshot', {});
+  // While a dialog is open there is no snapshot, and the action's own result says so.
+  return snapshot.isError ? result : snapshot;
+}

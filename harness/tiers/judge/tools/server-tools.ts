@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { firstLines } from '../../../system/text.js';
+import type { Chain } from '../../chain/chain.js';
+import type { AssertionSession } from '../session/assertion-session.js';
+import { ToolError } from '../steps/code.js';
+import { textResult, sessionTool, tool, type Tool, type ToolResult } from './tool.js';
+import { expectation, report } from './verify-tools.js';
+
+const pattern = z.string().describe('A regular expression, without slashes');
+const containing = z.string().default('');
+const httpShape = {
+  method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).default('GET'),
+  path: z.string(),
+  headers: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
+  body: z.string().optional().describe('Sent as JSON, unless a Content-Type header says otherwise'),
+  status: z.int(),
+  bodyMatches: pattern.optional(),
+  headerMatches: z.object({ name: z.string(), matches: pattern }).optional(),
+};
+
+/** For assertions about the app's API and its files, which no page shows. */
+export const SERVER_TOOLS: Tool[] = [
+  sessionTool(
+    'verify_http',
+    "Send a request to the app, with the page's cookies, and verify the response.",
+    httpShape,
+    verifyHttp,
+  ),
+  sessionTool(
+    'list_files',
+    "List the app's files whose path holds this text.",
+    { containing },
+    async (args, session) => {
+      session.hasTried = true;
+      const files = session.app.context.tree.shipped.filter((file) => file.includes(args.containing));
+      return textResult(firstLines(files, 300));
+    },
+  ),
+  sessionTool('read_file', 'Read a file of the app.', { path: z.string() }, async ({ path }, session) =>
+    textResult(shippedText(path, session)),
+  ),
+  sessionTool(
+    'verify_file',
+    'Verify the text of a file. Use it only where the assertion is about files, never for behaviour.',
+    { path: z.string(), matches: pattern },
+    async ({ path, matches }, session) => {
+      shippedText(path, session);
+      const code = `expect(fileText(appDir, ${session.code.value(path)})).toMatch(${expectation({ matches }, session)});`;
+      return report(session, { kind: 'verification', code }, false);
+    },
+  ),
+];
+
+export function mirrorTool(chain: Chain): Tool {
+  const route = z
+    .string()
+    .regex(/^(\/[\w-][\w.@-]*)+(\?[\w.:=&@-]*)?$/)
+    .describe('What follows /api/v1, such as /transactions?account.id=0.0.5 or /topics/0.0.7/messages');
+  const description = "Read the Hedera mirror node's REST API, once it has caught up.";
+  return tool('mirror_get', description, { route }, async (args) => {
+    await chain.catchUp();
+    const { status, text } = await chain.mirror.request(args.route.replace(/^\/api\/v1/, ''));
+    return textResult(`HTTP ${status}\n${text}`, status !== 200);
+  });
+}
+
+function shippedText(file: string, { app }: AssertionSession): string {
+  const { tree } = app.context;
+  if (!tree.shipped.includes(file)) throw new ToolError(`The app has no file ${file}. See list_files.`);
+  const text = tree.text(file);
+  if (typeof text !== 'string') throw new ToolError(text.message);
+  return text;
+}
+
+function verifyHttp(args: z.output<z.ZodObject<typeof httpShape>>, session: AssertionSession): Promise<ToolResult> {
+  const { code } = session;
+  const headers = Object.fromEntries([
+    ...(args.body === undefined ? [] : [['content-type', 'application/json']]),
+    ...args.headers.map(({ name, value }) => [name.toLowerCase(), value]),
+  ]);
+  // As bytes, since Playwright would turn a text that is not JSON into JSON.
+  const data = args.body === undefined ? '' : ` data: Buffer.from(${code.value(args.body)}),`;
+  const options = `{ method: ${code.value(args.method)}, headers: ${code.value(headers)},${data} maxRedirects: 0 }`;
+  const { headerMatches: header, bodyMatches } = args;
+  const lines = [
+    `const response = await page.request.fetch(${code.value(session.pathOf(args.path))}, ${options});`,
+    `expect(response.status(), (await response.text()).slice(0, 500)).toBe(${args.status});`,
+    header &&
+      `expect(response.headers()[${code.value(header.name.toLowerCase())}] ?? "").toMatch(${expectation(header, session)});`,
+    bodyMatches !== undefined &&
+      `expect(await response.text()).toMatch(${expectation({ matches: bodyMatches }, session)});`,
+  ].filter(Boolean);
+  return report(session, { kind: 'verification', code: `{\n  ${lines.join('\n  ')}\n}` }, false);
+}

@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import type { Smoke } from '../../../spec/schemas/smoke.js';
+import type { Wallet } from '../../chain/exposure.js';
+import type { Launch } from '../chromium.js';
+
+export const JOB_VARIABLE = 'HARNESS_PLAYWRIGHT_JOB';
+/** Files in the runner's scratch folder. The routes' worker waits until the second appears. */
+export const REPORT_FILE = 'report.json';
+export const APP_FILE = 'app.json';
+
+export interface App {
+  url: string;
+  wallet?: Wallet;
+}
+
+/** What `playwright.config.ts` and our own test files are told. While tests are only listed, it has no browser. */
+export interface PlaywrightJob {
+  project: 'routes' | 'tests' | 'replays';
+  files?: string[];
+  launch?: Launch;
+  artifacts?: Smoke['artifacts'];
+  app?: App;
+  timeoutMs?: number;
+  outputDir?: string;
+  /** The routes' runner waits during an agent's turn, so it is told no name or path of a hidden route until then. */
+  routes?: { phone: boolean }[];
+  replay?: { navigationTimeoutMs: number; reset?: { command: string; timeoutMs: number } };
+}
+
+export function readJob(): PlaywrightJob & { scratch: string; ownerPid: number } {
+  const file = process.env[JOB_VARIABLE];
+  if (!file)
+    throw new Error('This configuration is for Tier 2 of a spec. Run `harness validate SPEC --workspace DIR`.');
+  return JSON.parse(readFileSync(file, 'utf8'));
+}

@@ -1,0 +1,59 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { plain } from '../../../system/text.js';
+import type { Chain } from '../../chain/chain.js';
+import { showsKey } from '../../chain/exposure.js';
+
+const text = z.string().default('').transform(plain);
+const errorSchema = z
+  .object({
+    message: text,
+    value: text,
+    snippet: text,
+    stack: text,
+    location: z.object({ file: z.string(), line: z.number() }).optional(),
+  })
+  .transform(({ message, value, snippet, stack, location }) => ({
+    message: message || value,
+    /** The test's code around the error, and the stack. */
+    source: [snippet, ...(stack.match(/^ +at .*/gm) ?? [])].join('\n'),
+    location,
+  }));
+
+const testSchema = z.object({
+  file: z.string(),
+  line: z.number(),
+  title: z.string(),
+  expectedStatus: z.string(),
+  status: z.enum(['expected', 'unexpected', 'flaky', 'skipped']),
+  durationMs: z.number(),
+  errors: z.array(errorSchema),
+  attachments: z.array(z.object({ name: z.string(), path: z.string().optional(), text: z.string().optional() })),
+});
+
+export const reportSchema = z.object({
+  isComplete: z.boolean(),
+  tests: z.array(testSchema),
+  errors: z.array(errorSchema),
+});
+
+export type PlaywrightTest = z.output<typeof testSchema>;
+export type PlaywrightReport = z.output<typeof reportSchema>;
+
+export function describeErrors(errors: PlaywrightReport['errors']): string {
+  return errors.map(({ message, source }) => `${message}\n\n${source}`.trim()).join('\n\n');
+}
+
+/** Copies a failure's screenshot or trace out of the runner's scratch folder, and says whether there was one to keep. */
+export function keepAttachment(test: PlaywrightTest, name: string, target: string, chain: Chain | undefined): boolean {
+  const fileOf = (wanted: string): string | undefined => test.attachments.find((each) => each.name === wanted)?.path;
+  const [file, context] = [fileOf(name), fileOf('error-context')];
+  if (!file) return false;
+  if (chain && name === 'screenshot') {
+    // A picture cannot be redacted, so the runner's snapshot of the page must be there, and must lack the key.
+    const snapshot = context ? readFileSync(context, 'utf8') : '';
+    if (!snapshot.includes('```yaml') || showsKey(chain, snapshot)) return false;
+  }
+  cpSync(file, target);
+  return true;
+}

@@ -1,0 +1,96 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { without } from '../../../system/environment.js';
+import { describeEnd, startProcess, type ProcessOptions, type RunningProcess } from '../../../system/process.js';
+import { makeScratch, remove } from '../../../system/scratch.js';
+import { workspaceVariables } from '../../user-tests/imports/environment.js';
+import type { ScannedSpec } from '../../user-tests/index.js';
+import { JOB_VARIABLE, REPORT_FILE, type PlaywrightJob } from './job.js';
+import { reportSchema, type PlaywrightReport } from './report.js';
+
+const { resolve } = createRequire(import.meta.url);
+const CONFIG = path.join(resolve('#package'), '../dist/playwright.config.js');
+/** These are meant for the user's own Playwright runs. They would open an inspector or use another browser. */
+const OVERRIDES = /^(PWDEBUG|NO_COLOR|PW_TEST_CONNECT_\w+|PLAYWRIGHT_NO_COPY_PROMPT)$/;
+
+export interface RunOptions extends Pick<ProcessOptions, 'env' | 'redactor'> {
+  /** Given where the files are not ours, so that their imports are compiled and lead to the workspace. */
+  spec?: ScannedSpec;
+  workspace?: string;
+  log?: string;
+}
+
+/** One process of Playwright Test, on one project of `playwright.config.ts`. Every browser check goes through it. */
+export class PlaywrightRun {
+  readonly scratch = makeScratch('playwright');
+  readonly #process: RunningProcess;
+
+  constructor(job: PlaywrightJob, { env, redactor, spec, workspace, log }: RunOptions) {
+    const { scratch } = this;
+    const jobFile = path.join(scratch, 'job.json');
+    writeFileSync(jobFile, JSON.stringify({ ...job, scratch, ownerPid: process.pid }));
+    this.#process = startProcess({
+      argv: [
+        process.execPath,
+        resolve('@playwright/test/cli'),
+        'test',
+        '--config',
+        CONFIG,
+        ...(job.launch ? [] : ['--list']),
+      ],
+      cwd: spec?.root ?? scratch,
+      env: {
+        ...without(env, (name) => OVERRIDES.test(name)),
+        [JOB_VARIABLE]: jobFile,
+        // Compiled copies of the user's tests must not lie where an agent could come upon them.
+        PWTEST_CACHE_DIR: path.join(scratch, 'cache'),
+        // From Node 22.15 Playwright's hooks are synchronous, and would resolve an import before ours see it.
+        PLAYWRIGHT_FORCE_ASYNC_LOADER: '1',
+        ...(spec ? workspaceVariables(spec.imports, workspace, scratch) : { PW_DISABLE_TS_ESM: '1' }),
+      },
+      log: log ?? path.join(scratch, 'playwright.log'),
+      redactor,
+      signal: new AbortController().signal,
+    });
+  }
+
+  /** Waits for the runner's end, or stops it. The files of the attachments last until `close`. */
+  async report(signal: AbortSignal, timeoutMs: number): Promise<PlaywrightReport> {
+    const stop = (): void => void this.#process.stop().catch(() => {});
+    const timer = setTimeout(stop, signal.aborted ? 0 : Math.min(timeoutMs, 2 ** 30) + 60_000);
+    signal.addEventListener('abort', stop);
+    const result = await this.#process.done.finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', stop);
+    });
+    const file = path.join(this.scratch, REPORT_FILE);
+    const report = existsSync(file) ? reportSchema.parse(JSON.parse(readFileSync(file, 'utf8'))) : undefined;
+    if (report?.isComplete) return report;
+    const error = { message: `Playwright ${describeEnd(result)}.`, source: result.output, location: undefined };
+    return { isComplete: false, tests: report?.tests ?? [], errors: [error] };
+  }
+
+  async close(): Promise<void> {
+    await this.#process.stop();
+    // What cannot be removed must not cost the result.
+    await remove(this.scratch).catch(() => {});
+  }
+}
+
+/** Runs the user's files or recordings. A run that was cut short has no tests, since a later error may be missing. */
+export async function runTestFiles<Result>(
+  job: PlaywrightJob,
+  options: RunOptions & { spec: ScannedSpec; signal: AbortSignal },
+  read: (report: PlaywrightReport) => Result | Promise<Result>,
+): Promise<Result> {
+  const timeoutMs = Math.min(options.spec.tests.timeoutMs, 2 ** 30);
+  const run = new PlaywrightRun({ ...job, timeoutMs }, options);
+  try {
+    const report = await run.report(options.signal, timeoutMs);
+    options.signal.throwIfAborted();
+    return await read(report.isComplete ? report : { ...report, tests: [] });
+  } finally {
+    await run.close();
+  }
+}

@@ -1,0 +1,90 @@
+import type { Browser, CDPSession, Page, Response } from '@playwright/test';
+import { trackTimers } from './in-page.js';
+
+/** An address on the app's origin that the browser answers by itself. */
+const BLANK_PATH = '/__harness-blank';
+const BLANK_RESPONSE = {
+  responseCode: 200,
+  responseHeaders: [{ name: 'content-type', value: 'text/html' }],
+  body: btoa('<link rel="icon" href="data:,"><script>name = ""; sessionStorage.clear()</script>'),
+};
+const ASSETS = ['script', 'stylesheet', 'font', 'image'];
+
+/**
+ * A worker's one page. A new context costs as much as five visits, so this one is cleared after each. Playwright's own
+ * `reuseContext` would keep `window.name` and the history, and drop the cached scripts.
+ */
+export class ReusedPage {
+  page!: Page;
+  devtools!: CDPSession;
+  /** Whether it holds something that cannot be cleared. */
+  mustReplace = false;
+  #hasCachedData = false;
+
+  constructor(private readonly browser: Browser) {}
+
+  /** Does nothing if the page is still open. */
+  async open(): Promise<void> {
+    if (this.page?.isClosed() === false) return;
+    const context = await this.browser.newContext({ ignoreHTTPSErrors: true });
+    await context.addInitScript(trackTimers);
+    this.page = await context.newPage();
+    const devtools = (this.devtools = await context.newCDPSession(this.page));
+    this.mustReplace = this.#hasCachedData = false;
+    const replace = (): void => void (this.mustReplace = true);
+    const origins = new Set<string>();
+    this.page.on('crash', () => void context.close().catch(() => {}));
+    context.on('page', replace).on('serviceworker', replace);
+    context.on('response', (response) => void (this.#hasCachedData ||= isCachedData(response)));
+    context.on('request', (request) => {
+      if (request.isNavigationRequest() && origins.add(new URL(request.url()).origin).size > 1) replace();
+    });
+    devtools.on('Fetch.requestPaused', ({ requestId }) => {
+      devtools.send('Fetch.fulfillRequest', { requestId, ...BLANK_RESPONSE }).catch(replace);
+    });
+  }
+
+  /** A route that shows no document, such as a download, leaves the page where it was. */
+  get url(): string {
+    return this.page.url().endsWith(BLANK_PATH) ? 'about:blank' : this.page.url();
+  }
+
+  /** Unlike `page.evaluate`, it adds no snapshot to the trace, and so is cheap to repeat. */
+  async evaluate<Result>(code: string | (() => Result), contextId?: number): Promise<Awaited<Result>> {
+    const expression = typeof code === 'string' ? code : `(${code.toString()})()`;
+    const request = { expression, contextId, awaitPromise: true, returnByValue: true };
+    const { result, exceptionDetails } = await this.devtools.send('Runtime.evaluate', request);
+    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
+    return result.value;
+  }
+
+  /** Makes the next visit a first visit, by clearing the context or else by closing it. */
+  async clear(origin: string): Promise<void> {
+    if (!this.mustReplace) await this.#clearStorage(origin).catch(() => (this.mustReplace = true));
+    if (this.mustReplace) await this.page.context().close();
+  }
+
+  async #clearStorage(origin: string): Promise<void> {
+    const { page, devtools } = this;
+    // A page can still write as it is left, so it is left first.
+    await devtools.send('Fetch.enable', { patterns: [{ urlPattern: origin + BLANK_PATH }] });
+    await page.goto(origin + BLANK_PATH, { timeout: 3000 });
+    const clearsCache = this.#hasCachedData || (await page.context().cookies()).length > 0;
+    this.#hasCachedData = false;
+    await Promise.all([
+      devtools.send('Fetch.disable'),
+      devtools.send('Storage.clearDataForOrigin', { origin, storageTypes: 'all' }),
+      devtools.send('Page.resetNavigationHistory'),
+      devtools.send('Network.clearBrowserCookies'),
+      clearsCache && devtools.send('Network.clearBrowserCache'),
+    ]);
+  }
+}
+
+/** Whether the browser may give this answer again without asking. The app's code and pictures are worth that risk. */
+function isCachedData(response: Response): boolean {
+  if (ASSETS.includes(response.request().resourceType())) return false;
+  const { 'cache-control': control = '', expires, 'last-modified': modified } = response.headers();
+  if (/no-store|no-cache/i.test(control)) return false;
+  return Boolean(control || expires || modified) || [300, 301, 308, 410].includes(response.status());
+}

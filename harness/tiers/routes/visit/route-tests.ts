@@ -1,0 +1,100 @@
+// The test file of the project "routes". Each test attaches the outcomes of one visit, and fails if one of them does.
+import { failed, notRun, outcomeOf, type Defect, type Outcome } from '../../../model/check.js';
+import type { Route } from '../../../spec/schemas/smoke.js';
+import { plain } from '../../../system/text.js';
+import { DESKTOP, PHONE, routeId, visitLimitMs, visitTitle, wants, type Visit } from '../checks.js';
+import { readJob } from '../playwright/job.js';
+import { accessibilityDefect } from './accessibility.js';
+import { test, type ServedApp } from './fixtures.js';
+import { gradeRoute, hasRendered, resultOf } from './grade.js';
+import { observe, type PageObservation } from './observe.js';
+import { phoneDefect } from './phone.js';
+import type { ReusedPage } from './reused-page.js';
+
+const MAX_LOADS = 3;
+
+/** The check that fails if the page hangs or crashes before the test has its outcomes. */
+let pending: { route: Route; kind: 'render' | 'phone' } | undefined;
+/** The last route that rendered. An empty page would pass the accessibility and phone checks. */
+let rendered: string | undefined;
+
+for (const [index, { phone }] of (readJob().routes ?? []).entries()) {
+  test(visitTitle(index, false), async ({ reused, app }) => {
+    const { smoke } = app;
+    const route = smoke.routes[index]!;
+    const observed = await load(reused, app, route, 'render');
+    const outcomes = gradeRoute(observed, route, smoke);
+    if (hasRendered(observed, smoke)) rendered = route.name;
+    if (wants('accessibility', route, smoke))
+      outcomes.push(await ifRendered(route, 'accessibility', () => accessibilityDefect(reused, route.path)));
+    await finish(reused, { outcomes, route: resultOf(observed, route, smoke) });
+  });
+
+  if (!phone) continue;
+  test(visitTitle(index, true), async ({ reused, app }) => {
+    // A phone may show other things than a desktop, so they are not waited for.
+    const route = { ...app.smoke.routes[index]!, assertions: { visibleText: [], selectors: [] } };
+    const inspect = async (): Promise<Defect | undefined> =>
+      phoneDefect(reused.page, await load(reused, app, route, 'phone'), route, app.smoke);
+    await finish(reused, { outcomes: [await ifRendered(route, 'phone', inspect)] });
+  });
+}
+
+test.afterEach(async ({ reused, app, browser }, info) => {
+  // The runner takes its snapshot of a failed page as the context closes, so that page must not be cleared first.
+  reused.mustReplace ||= info.errors.length > 0;
+  await reused.clear(new URL(app.url).origin);
+  if (pending && browser.isConnected()) {
+    const { route, kind } = pending;
+    const message = `${route.path} hung or crashed the browser's page.`;
+    const details = plain(info.error?.message ?? '');
+    await attach({ outcomes: [outcomeOf(routeId(route, kind), { message, details }, info.duration)] });
+  } else if (info.status === 'failed' && browser.isConnected()) {
+    // After a failure the runner would start a new worker and browser. With this status it only keeps the trace.
+    info.status = 'skipped';
+  }
+});
+
+async function ifRendered(route: Route, kind: string, inspect: () => Promise<Defect | undefined>): Promise<Outcome> {
+  if (rendered !== route.name) return notRun(routeId(route, kind), `${route.path} did not render`);
+  const startedAt = performance.now();
+  return outcomeOf(routeId(route, kind), await inspect(), performance.now() - startedAt);
+}
+
+/** A page that reloads itself, as Vite's does when it finds a new dependency, is loaded again from a clean state. */
+async function load(
+  reused: ReusedPage,
+  app: ServedApp,
+  route: Route,
+  kind: 'render' | 'phone',
+): Promise<PageObservation> {
+  const { smoke, wallet } = app;
+  const url = `${app.url.replace(/\/$/, '')}/${route.path.replace(/^\//, '')}`;
+  const viewport = kind === 'phone' ? PHONE : DESKTOP;
+  for (let loads = 1; ; loads++) {
+    test.setTimeout(loads * visitLimitMs(smoke));
+    await reused.open();
+    pending = { route, kind };
+    // A trace lists every request that its context has made, earlier tests' too.
+    reused.mustReplace ||= Boolean(route.hidden);
+    if (wallet) await reused.page.context().setStorageState(wallet);
+    if (reused.page.viewportSize()?.width !== viewport.width) await reused.page.setViewportSize(viewport);
+    const observed = await observe(reused, { url, route, smoke, isLast: loads === MAX_LOADS });
+    if (observed) return observed;
+    await reused.clear(new URL(url).origin);
+  }
+}
+
+function attach(visit: Visit): Promise<void> {
+  pending = undefined;
+  return test.info().attach('harness-visit', { body: JSON.stringify(visit) });
+}
+
+async function finish({ page }: ReusedPage, visit: Visit): Promise<void> {
+  await attach(visit);
+  const failures = visit.outcomes.filter(failed).map(({ message }) => message);
+  if (failures.length === 0) return;
+  // An action is what puts a snapshot of the settled page into the trace.
+  await page.locator('body').isVisible();
+  throw new Error(failures.join('\n'));
+}
