@@ -1,12 +1,13 @@
 import { createAgent } from '../agents/index.js';
-import { agentSchema, type Preset } from '../spec/schemas/agent.js';
+import { agentSchema } from '../spec/schemas/agent.js';
+import { PRESETS, type PresetName } from '../spec/schemas/presets.js';
 import type { Environment } from '../system/environment.js';
 
 /** Cursor is last: any program may be called `agent`. */
-const BY_PREFERENCE: Preset[] = ['claude', 'codex', 'gemini', 'opencode', 'cursor'];
+const BY_PREFERENCE: PresetName[] = [...PRESETS.filter((name) => name !== 'cursor'), 'cursor'];
 
 /** The presets whose program is on PATH. None is started. */
-export async function installedAgents(root: string, env: Environment): Promise<Preset[]> {
+export async function installedAgents(root: string, env: Environment): Promise<PresetName[]> {
   const found = BY_PREFERENCE.map((provider) =>
     createAgent(agentSchema(root).parse({ provider }), { root, idleMs: 0 })
       .probe(env)

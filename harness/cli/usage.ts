@@ -1,3 +1,5 @@
+import { PRESETS } from '../spec/schemas/presets.js';
+
 export const USAGE = `Usage:
   harness init NAME [--template web | scaffold-hbar]
       Write a brief, a spec and its checks, and add the plugin to the Vitest config. It overwrites nothing.
@@ -37,7 +39,7 @@ export const USAGE = `Usage:
 
 SPEC is .harness/spec.yaml unless given; doctor then takes those in specs/ too.
 RUN is a run's folder, its id, or "latest".
-AGENT is cursor, claude, codex, gemini or opencode (each may add :MODEL), replay:DIR, or an HCP .toml file.
+AGENT is ${PRESETS.join(', ')} (each may add :MODEL), replay:DIR, or an HCP .toml file.
 CONFIG is an AGENT, a spec, or a YAML file with the keys of "generator".
 
 Exit status:

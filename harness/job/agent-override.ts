@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { PRESETS, type AgentConfig } from '../spec/schemas/agent.js';
+import type { AgentConfig } from '../spec/schemas/agent.js';
+import { PRESETS } from '../spec/schemas/presets.js';
 import { Abort } from '../system/abort.js';
 
 export interface AgentOverride {

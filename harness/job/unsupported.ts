@@ -1,8 +1,7 @@
 import type { Problem } from '../spec/parse/problems.js';
+import { neverReportsCost } from '../spec/schemas/presets.js';
 import type { SpecFile } from '../spec/schemas/spec.js';
 import { sourceOfKey, type Spec } from '../spec/spec.js';
-
-const REPORT_NO_COST = ['cursor', 'codex', 'gemini'];
 
 /** What a run cannot do with a spec that is otherwise sound. A key that would not be enforced is refused by name. */
 export function refusedForRun(spec: Spec): Problem[] {
@@ -16,7 +15,7 @@ export function refusedForRun(spec: Spec): Problem[] {
     refuse('seed', '"seed" is missing.', 'Give it a "repo" or a "path"; an empty folder will do.');
   if (spec.generator.enabled === false)
     refuse('generator', '"generator" is disabled.', 'Enable it, or use `harness validate`.');
-  if (spec.budget.costUsd !== undefined && REPORT_NO_COST.includes(spec.generator.provider)) {
+  if (spec.budget.costUsd !== undefined && neverReportsCost(spec.generator.provider)) {
     refuse(
       'budget',
       `"budget.costUsd" cannot be kept: ${spec.generator.provider} reports no cost.`,

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { readManifest } from './resources/manifest.js';
 import { managerName } from './resources/package-managers.js';
 import { pathMatcher } from './parse/path-pattern.js';
-import type { AgentConfig, Preset } from './schemas/agent.js';
+import type { AgentConfig } from './schemas/agent.js';
+import type { PresetName } from './schemas/presets.js';
 import type { SpecFile } from './schemas/spec.js';
 import type { SecretScan } from './schemas/static.js';
 import { forbiddenBy } from './parse/shell-line.js';
@@ -54,7 +55,7 @@ export function withDefaultFiles(keys: SpecFile, file: string, states: States): 
   };
 }
 
-function withPreset(config: AgentConfig, preset: Preset | undefined, hasTimeout: boolean): AgentConfig {
+function withPreset(config: AgentConfig, preset: PresetName | undefined, hasTimeout: boolean): AgentConfig {
   if (!preset || config.provider !== 'command' || config.command || config.args) return config;
   return { ...config, provider: preset, timeoutMs: hasTimeout ? config.timeoutMs : PRESET_TIMEOUT_MS };
 }

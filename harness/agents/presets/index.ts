@@ -1,24 +1,21 @@
 import type { PresetAgentConfig } from '../../spec/schemas/agent.js';
+import type { PresetName } from '../../spec/schemas/presets.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import { secretValues, type Environment } from '../../system/environment.js';
 import type { Agent, AgentSettings, Turn, TurnResult } from '../agent.js';
 import { minimalEnvironment } from '../containment.js';
-import { claude } from './claude.js';
-import { codex } from './codex.js';
-import { cursor } from './cursor.js';
+import * as all from './all.js';
 import { follow } from './follow.js';
-import { gemini } from './gemini.js';
-import { opencode } from './opencode.js';
 import { outcomeOf } from './outcome.js';
 import type { Invocation, Preset } from './preset.js';
 import { findProgram, inProject, notExecutable } from './program.js';
 import { withSettings } from './settings-files.js';
 
-const PRESETS: Record<PresetAgentConfig['provider'], Preset> = { cursor, claude, codex, gemini, opencode };
+export const PRESET_BY_NAME: Record<PresetName, Preset> = all;
 
 /** An agent CLI that the harness knows how to start, read and resume. */
 export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSettings): Agent {
-  const preset = PRESETS[config.provider];
+  const preset = PRESET_BY_NAME[config.provider];
   const names: Preset['programs'] = config.command ? [inProject(config.command, root)] : preset.programs;
   const find = (env: Environment): Promise<string | undefined> => findProgram(names, { ...env, ...config.env });
 

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { PRESET_BY_NAME } from '../../agents/presets/index.js';
 import { infrastructure } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 import { findChromium } from '../../tiers/routes/chromium.js';
@@ -46,7 +47,8 @@ export async function* examineOptional(root: string, env: Environment): AsyncGen
     await examine('agent', async () => {
       const agents = await installedAgents(root, env);
       if (agents.length > 0) return `on PATH: ${agents.join(', ')}`;
-      throw infrastructure('No agent is on PATH.', 'Install Claude Code, Codex, Gemini CLI, OpenCode or Cursor.');
+      const titles = Object.values(PRESET_BY_NAME).map(({ title }) => title);
+      throw infrastructure('No agent is on PATH.', `Install one of: ${titles.join(', ')}.`);
     }),
   );
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
 import { readManifest } from '../../spec/resources/manifest.js';
-import type { Preset } from '../../spec/schemas/agent.js';
+import type { PresetName } from '../../spec/schemas/presets.js';
 import { withoutProjectPackages, type Environment } from '../../system/environment.js';
 import { findChromium } from '../../tiers/routes/chromium.js';
 import { installedAgents } from '../agents.js';
@@ -17,9 +17,9 @@ export interface Initialised {
   files: Map<string, string>;
   config: ConfigChange;
   manager: PackageManager;
-  agents: Preset[];
+  agents: PresetName[];
   /** The agent that the files name. */
-  agent: Preset;
+  agent: PresetName;
   missingPackages: string[];
   hasBrowser: boolean;
 }

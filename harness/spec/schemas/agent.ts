@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import { choice, flag, milliseconds, mistake, section, text, verbatim } from '../parse/fields.js';
 import { projectPath } from '../parse/project-paths.js';
-
-export const PRESETS = ['cursor', 'claude', 'codex', 'gemini', 'opencode'] as const;
-export type Preset = (typeof PRESETS)[number];
+import { PRESETS, type PresetName } from './presets.js';
 
 interface SharedSettings {
   enabled?: boolean;
@@ -25,7 +23,7 @@ interface SharedSettings {
 export type Permissions = 'allow' | 'read-only' | 'deny';
 
 export type CommandAgentConfig = SharedSettings & { provider: 'command' };
-export type PresetAgentConfig = SharedSettings & { provider: Preset };
+export type PresetAgentConfig = SharedSettings & { provider: PresetName };
 export type ReplayAgentConfig = SharedSettings & { provider: 'replay'; turns: string };
 export type AcpAgentConfig = SharedSettings & { provider: 'acp'; command: string; permissions: Permissions };
 export type HcpAgentConfig = SharedSettings & { provider: 'hcp'; config: string; permissions: Permissions };

@@ -15,7 +15,7 @@ import {
 } from '../parse/fields.js';
 import { hiddenKeys } from '../parse/hidden.js';
 import { projectPath } from '../parse/project-paths.js';
-import { agentSchema, PRESETS, type AgentConfig, type Preset } from './agent.js';
+import { agentSchema, type AgentConfig } from './agent.js';
 import { reviewSchema, RISKS, type Review, type Risk } from './boundaries.js';
 import { budgetSchema, type Budget } from './budget.js';
 import { chainSchema, type ChainValidation } from './chain.js';
@@ -24,6 +24,7 @@ import { constraintsSchema, type Constraints } from './constraints.js';
 import { matrixKeys, type MatrixKeys } from './matrix.js';
 import { outputSchema, skillSchema, type OutputPolicy, type SkillRules } from './output.js';
 import { policyKeys, type PolicyKeys } from './policy.js';
+import { PRESETS, type PresetName } from './presets.js';
 import { seedSchema, type Seed } from './seed.js';
 import { semanticSchema, type Semantic } from './semantic.js';
 import { fileRuleSchema, secretScanSchema, type FileRule, type SecretScan } from './static.js';
@@ -42,7 +43,7 @@ export interface SpecFile extends PolicyKeys, MatrixKeys {
   eval: string[];
   seed?: Seed;
   carryFiles: string[];
-  agent?: Preset;
+  agent?: PresetName;
   generator: AgentConfig;
   validator?: AgentConfig;
   semantic: Semantic;
