@@ -30,7 +30,7 @@ export interface Sandbox {
 
 export interface Turn {
   attempt: number;
-  /** It stands alone, so a conversation that cannot be resumed can start afresh with it. */
+  /** It is self-contained, so it can also open a new conversation if the old one cannot be resumed. */
   prompt: string;
   promptFile: string;
   /** The agent's working folder. A judge gets an empty one. */
@@ -69,7 +69,7 @@ export interface TurnResult {
   session?: AgentSession;
 }
 
-/** What a turn would do, with no secret's value in it. */
+/** What a turn would do. Whoever shows it must redact it. */
 export interface AgentPlan {
   argv: string[];
   cwd: string;

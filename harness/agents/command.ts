@@ -41,7 +41,7 @@ export function commandAgent(config: CommandAgentConfig, { root, idleMs }: Agent
   return {
     plan: (turn) =>
       Promise.resolve({
-        argv: argvOf(turn).map((arg) => turn.redactor.redact(arg)),
+        argv: argvOf(turn),
         cwd: turn.workspace,
         variables: Object.keys(envOf(turn)),
         files: Object.keys(cursorMcpFile(turn)),
@@ -75,13 +75,11 @@ export function commandAgent(config: CommandAgentConfig, { root, idleMs }: Agent
 function requireModelFits(template: string[], { model, repairModel }: CommandAgentConfig): void {
   const takesModel = template.some((arg) => arg.includes('{model}'));
   if (takesModel && !model) {
-    throw new Abort(
-      'bad-spec',
-      'The agent\'s "args" hold {model}, but it has no "model".\nSet one, or remove {model}.',
-    );
+    const remedy = 'Set one, or remove {model}.';
+    throw new Abort('bad-spec', `The agent's "args" hold {model}, but it has no "model".\n${remedy}`);
   }
   if (takesModel || !(model || repairModel)) return;
-  const cause = `The agent's "${model ? 'model' : 'repairModel'}" would go nowhere: its "args" have no {model}.`;
+  const cause = `The agent's "${model ? 'model' : 'repairModel'}" would not be used: its "args" have no {model}.`;
   throw new Abort('bad-spec', `${cause}\nAdd it, as in ["--model", "{model}"], or use a preset as the "provider".`);
 }
 

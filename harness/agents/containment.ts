@@ -14,13 +14,9 @@ const BASICS = [
 
 /** The basics, and the variables whose names match `login`. */
 export function minimalEnvironment(turn: Turn, login: RegExp): Environment {
-  return isolated(
-    without(
-      turn.env,
-      (name) => !turn.passEnv?.includes(name) && ![...BASICS, login].some((pattern) => pattern.test(name)),
-    ),
-    turn,
-  );
+  const isUnneeded = (name: string): boolean =>
+    !turn.passEnv?.includes(name) && ![...BASICS, login].some((pattern) => pattern.test(name));
+  return isolated(without(turn.env, isUnneeded), turn);
 }
 
 /** Under `isolate`, points every folder that a program keeps state in at the agent's own HOME. */
@@ -57,7 +53,7 @@ export function startAgentProcess(turn: Turn, options: AgentProcess, receipt?: s
   return startProcess({ ...options, argv: launched, cwd: workspace, log, redactor, signal });
 }
 
-/** Under bubblewrap the whole disk is read-only, but for `writable`, and the agent sees no process but its own. */
+/** Under bubblewrap the whole disk is read-only, except for `writable`, and the agent sees no process but its own. */
 export function sandboxed(
   argv: ProcessOptions['argv'],
   { hidden, visible }: Sandbox,

@@ -31,13 +31,8 @@ export function replayAgent({ turns: recording }: ReplayAgentConfig): Agent {
       requireAnsweredFailures(recorded, turn);
       apply(recorded, turn);
       turn.onEvent({ type: 'usage', usage: NOTHING_USED });
-      return {
-        ending: 'finished',
-        summary: 'finished',
-        exitCode: 0,
-        durationMs: performance.now() - startedAt,
-        output: '',
-      };
+      const durationMs = performance.now() - startedAt;
+      return { ending: 'finished', summary: 'finished', exitCode: 0, durationMs, output: '' };
     },
   };
 }

@@ -8,13 +8,13 @@ const BY_PREFERENCE: PresetName[] = [...PRESETS.filter((name) => name !== 'curso
 
 /** The presets whose program is on PATH. None is started. */
 export async function installedAgents(root: string, env: Environment): Promise<PresetName[]> {
-  const found = BY_PREFERENCE.map((provider) =>
+  const isInstalled = (provider: PresetName): Promise<boolean> =>
     createAgent(agentSchema(root).parse({ provider }), { root, idleMs: 0 })
       .probe(env)
       .then(
-        () => [provider],
-        () => [],
-      ),
-  );
-  return (await Promise.all(found)).flat();
+        () => true,
+        () => false,
+      );
+  const installed = await Promise.all(BY_PREFERENCE.map(isInstalled));
+  return BY_PREFERENCE.filter((_, index) => installed[index]);
 }

@@ -9,25 +9,19 @@ A key that is **required** is so only if its parent is there. \`a[].b\` is the k
 mapping that may be a text takes that text as its main key. Times are in milliseconds.`;
 
 const TYPES: Record<string, string> = { string: 'text', integer: 'whole number', boolean: 'true, false' };
+const TABLE_HEAD = '| Key | Value | Default | Meaning |\n| --- | --- | --- | --- |';
 
 /** Each generated file's path in the package, and its text. */
 export function generatedFiles(): [string, string][] {
   const schemas = jsonSchemas();
-  const tables = schemas.map(([, schema]) =>
-    [
-      `## ${schema.title}\n`,
-      '| Key | Value | Default | Meaning |',
-      '| --- | --- | --- | --- |',
-      ...rowsOf(schema, '', new Map()),
-    ].join('\n'),
-  );
-  return [
-    ...schemas.map(([name, schema]): [string, string] => [
-      `schemas/${name}.json`,
-      `${JSON.stringify(schema, null, 2)}\n`,
-    ]),
-    ['docs/spec-reference.md', `${[INTRODUCTION, ...tables].join('\n\n')}\n`],
-  ];
+  const tableOf = (schema: JsonSchema): string =>
+    [`## ${schema.title}\n`, TABLE_HEAD, ...rowsOf(schema, '', new Map())].join('\n');
+  const tables = schemas.map(([, schema]) => tableOf(schema));
+  const files = schemas.map(([name, schema]): [string, string] => [
+    `schemas/${name}.json`,
+    `${JSON.stringify(schema, null, 2)}\n`,
+  ]);
+  return [...files, ['docs/spec-reference.md', `${[INTRODUCTION, ...tables].join('\n\n')}\n`]];
 }
 
 /** `seen` has the first place of each set of keys, so that a repeated one is listed once. */
@@ -38,11 +32,8 @@ function rowsOf(schema: JsonSchema, prefix: string, seen: Map<string, string>): 
     const keys = JSON.stringify(inner.properties);
     const earlier = seen.get(keys);
     if (inner.properties && !earlier) seen.set(keys, name + step);
-    const fallback = schema.required?.includes(key)
-      ? 'required'
-      : field.default === undefined
-        ? ''
-        : `\`${field.default}\``;
+    const defaultValue = field.default === undefined ? '' : `\`${field.default}\``;
+    const fallback = schema.required?.includes(key) ? 'required' : defaultValue;
     const meaning = `${field.description}${earlier ? ` It has the keys of \`${earlier}\`.` : ''}`;
     const row = `| \`${name}\` | ${valueOf(field)} | ${fallback} | ${meaning.replaceAll('|', '\\|')} |`;
     return [row, ...(inner.properties && !earlier ? rowsOf(inner, `${name}${step}.`, seen) : [])];

@@ -1,5 +1,6 @@
 import { parse, type ParserPlugin } from '@babel/parser';
 import type { Node, Program } from '@babel/types';
+import { bestEffort } from '../system/errors.js';
 
 export interface Edit {
   start: number;
@@ -11,16 +12,14 @@ export function isTypeScript(file: string): boolean {
   return /\.[cm]?tsx?$/.test(file);
 }
 
-/** Nothing comes back for code that does not parse. `startIndex` is its place in a larger file. */
+/** Returns undefined for code that does not parse. `startIndex` is its place in a larger file. */
 export function parseCode(code: string, file: string, startIndex = 0): Program | undefined {
   const plugins: ParserPlugin[] = ['decorators-legacy'];
   if (isTypeScript(file)) plugins.push('typescript');
   if (!/\.[cm]?ts$/.test(file)) plugins.push('jsx');
-  try {
-    return parse(code, { sourceType: 'unambiguous', plugins, startIndex, attachComment: false }).program;
-  } catch {
-    return undefined;
-  }
+  return bestEffort(
+    () => parse(code, { sourceType: 'unambiguous', plugins, startIndex, attachComment: false }).program,
+  );
 }
 
 /** The node and all beneath it, each with its parent. */

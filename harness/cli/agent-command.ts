@@ -38,12 +38,8 @@ export async function agentCommand(args: string[]): Promise<number> {
       variables: plan.variables.toSorted().join(' '),
       files: plan.files.join(' '),
     };
-    print(
-      plan,
-      Object.entries(rows)
-        .map(([label, value]) => `${label.padEnd(10)} ${value || '(none)'}`)
-        .join('\n'),
-    );
+    const lines = Object.entries(rows).map(([label, value]) => `${label.padEnd(10)} ${value || '(none)'}`);
+    print(plan, lines.join('\n'));
     return 0;
   }
   const result = await agent.run(prompt, realpathSync(workspace), cancelOnSignals(), (event) => {

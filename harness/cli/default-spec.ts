@@ -21,7 +21,7 @@ export function wholePath(named: string): string {
   return named;
 }
 
-/** The project around a recipe. Nothing comes back for a spec in any other folder. */
+/** The project around a recipe. Returns undefined for a spec in any other folder. */
 export function projectOfRecipe(specPath: string): string | undefined {
   const folder = path.dirname(path.resolve(specPath));
   return path.basename(folder) === path.dirname(RECIPE) ? path.dirname(folder) : undefined;

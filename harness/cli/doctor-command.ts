@@ -19,7 +19,8 @@ export async function doctorCommand(args: string[]): Promise<number> {
   const { values, positionals } = readArguments(args, FLAGS, 1);
   const { 'recipe-only': onlySpecs, 'ask-agent': askAgent, 'ask-ledger': askLedger, json } = values;
   const specs = positionals.length > 0 ? positionals.map(wholePath) : specsOf('.');
-  if (onlySpecs && (askAgent || askLedger)) throw usageError('--recipe-only reads the files, and asks nobody.');
+  if (onlySpecs && (askAgent || askLedger))
+    throw usageError('--recipe-only only reads the files, so it cannot go with an --ask flag.');
   if (specs.length === 0 && (onlySpecs || askAgent || askLedger))
     throw usageError('Give the path of a spec: there is none in specs/ or .harness/.');
 

@@ -4,7 +4,7 @@ import { Abort, messageOf } from '../system/abort.js';
 import { usageError } from './arguments.js';
 import { USAGE } from './usage.js';
 
-/** Takes the words after its name, and gives the exit status. */
+/** Takes the arguments after its name, and returns the exit status. */
 type Command = (args: string[]) => Promise<number> | number;
 
 /** Each is loaded only when it is called. */
@@ -35,7 +35,7 @@ async function main([name, ...args]: string[]): Promise<number> {
   return 0;
 }
 
-// A closed pipe, as under `| head`, is no reason to drop a run.
+// A closed pipe, as under `| head`, must not end a run.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 process.exitCode = await main(process.argv.slice(2)).catch(async (error: unknown) => {

@@ -31,7 +31,7 @@ const FLAGS = {
 
 type Parsed = Arguments<typeof FLAGS>;
 
-/** What the words after `harness run` ask for. */
+/** Parses the arguments of `harness run`. */
 export function requestOf(args: string[]): { specPath: string; options: JobOptions } {
   const fromEnv = optionsFromEnvironment(process.env);
   const given = readArguments(args, FLAGS, 1);
@@ -70,7 +70,7 @@ export function requestOf(args: string[]): { specPath: string; options: JobOptio
   return { specPath: specPathOf(positionals[0], values), options };
 }
 
-/** With no spec named, a run goes on as it was asked for, but for the flags that are given now. */
+/** With no spec named, a run continues with its stored arguments, overridden by those given now. */
 function over(stored: Parsed, given: Parsed): Parsed {
   const { agent, 'run-cmd': command, frozen, rejudge } = given.values;
   const replaced = {
@@ -89,7 +89,7 @@ function taskOf(values: Parsed['values']): Task {
 
 function specPathOf(named: string | undefined, { task, workspace, ...values }: Parsed['values']): string {
   if (task !== undefined) {
-    if (named) throw usageError('--task stands for a spec, so it cannot go with one.');
+    if (named) throw usageError('--task replaces a spec, so it cannot go with one.');
     if (!values['verify-cmd'] && !values['verify-plan'])
       throw usageError('--task needs --verify-cmd or --verify-plan: with no check, any result would pass.');
     if (!values.agent && !values['run-cmd'] && !process.env.HARNESS_AGENT)

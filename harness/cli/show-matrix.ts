@@ -11,7 +11,7 @@ import { EXIT_CODES } from '../store/events.js';
 import { Slots } from '../vitest/limiter.js';
 import { tellGitHubOfMatrix } from '../vitest/reporters/github.js';
 
-/** Runs a spec's trials with their progress and their summary on the terminal, and gives the exit status. */
+/** Runs a spec's trials with their progress and their summary on the terminal, and returns the exit status. */
 export async function showMatrix(job: Job, { trials, parallel }: Matrix, signal: AbortSignal): Promise<number> {
   const directory = matrixDirectoryFor(job);
   const slots = new Slots();

@@ -10,7 +10,7 @@ import { tellGitHub } from '../vitest/reporters/github.js';
 import { cancelOnSignals } from './signals.js';
 import { terminalProgress } from './terminal.js';
 
-/** Runs a spec with its progress and its summary on the terminal, and gives the exit status. */
+/** Runs a spec with its progress and its summary on the terminal, and returns the exit status. */
 export async function showRun(specPath: string, options: JobOptions, child?: LoopChild): Promise<number> {
   const { env } = process;
   const signal = cancelOnSignals();

@@ -1,6 +1,6 @@
 import { Abort } from '../system/abort.js';
 
-/** Turns Ctrl-C and its kin into a cancellation, so that children are ended before we exit. */
+/** Turns SIGINT, SIGTERM and SIGHUP into a cancellation, so that children are ended before we exit. */
 export function cancelOnSignals(): AbortSignal {
   const cancellation = new AbortController();
   for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP']) {

@@ -4,7 +4,7 @@ export const USAGE = `Usage:
   harness init NAME [--template web | scaffold-hbar]
       Write a brief, a spec and its checks, and add the plugin to the Vitest config. It overwrites nothing.
   harness doctor [SPEC] [--recipe-only] [--ask-agent] [--ask-ledger] [--json]
-      Check Node, git, the browser, the spec, its agents and its operator. Only the two --ask flags reach out.
+      Check Node, git, the browser, the spec, its agents and its operator. Only the two --ask flags use the network.
   harness review [SPEC] [--workspace DIR] [--max-damage N] [--time-limit SECONDS] [--no-experiments] [--strict] [--json]
       Audit a spec with no model: try its checks on the seed, on a solution in DIR, and on damaged copies of that.
   harness run [SPEC] [--max-attempts N] [--agent AGENT] [--record DIR] [--frozen | --rejudge] [--no-cache]
@@ -14,7 +14,7 @@ export const USAGE = `Usage:
       --require-proof refuses a pass that no check proves; --allow-test-changes lets the original tests change.
       --record saves the agent's turns for "provider: replay". "extend" is another name for "run".
   harness run [SPEC] --continue RUN
-      Go on with a run: from where it was interrupted, or in a new cycle with a fresh budget.
+      Resume a run: from where it was interrupted, or in a new cycle with a fresh budget.
   harness run --task TEXT (--verify-cmd LINE | --verify-plan FILE) (--agent AGENT | --run-cmd LINE)
       Work on this git project with no spec file.
   harness validate [SPEC] [--workspace DIR] [--clean-room] [--frozen] [--no-cache]

@@ -2,30 +2,22 @@ import path from 'node:path';
 import { judgingOf, optionsFromEnvironment } from '../job/env-options.js';
 import type { JobOptions } from '../job/job.js';
 import { LoopChild } from '../runner/child.js';
-import { readArguments, usageError } from './arguments.js';
+import { readArguments, usageError, type Arguments } from './arguments.js';
 import { projectOfRecipe, specOrRecipe } from './default-spec.js';
 
 const SHARED = { workspace: { type: 'string' }, frozen: { type: 'boolean' } } as const;
+const FLAGS = { ...SHARED, 'clean-room': { type: 'boolean' }, 'no-cache': { type: 'boolean' } } as const;
+const SEMANTIC_FLAGS = { ...SHARED, rejudge: { type: 'boolean' } } as const;
 
-interface Values {
-  workspace?: string;
-  frozen?: boolean;
-  rejudge?: boolean;
-  'clean-room'?: boolean;
-  'no-cache'?: boolean;
-}
+type Values = Arguments<typeof FLAGS & typeof SEMANTIC_FLAGS>['values'];
 
 export function validateCommand(args: string[]): Promise<number> {
-  const { values, positionals } = readArguments(
-    args,
-    { ...SHARED, 'clean-room': { type: 'boolean' }, 'no-cache': { type: 'boolean' } },
-    1,
-  );
+  const { values, positionals } = readArguments(args, FLAGS, 1);
   return validate(positionals[0], values, false);
 }
 
 export function validateSemanticCommand(args: string[]): Promise<number> {
-  const { values, positionals } = readArguments(args, { ...SHARED, rejudge: { type: 'boolean' } }, 1);
+  const { values, positionals } = readArguments(args, SEMANTIC_FLAGS, 1);
   return validate(positionals[0], values, true);
 }
 

@@ -36,34 +36,19 @@ function fieldsOf(event: RunEvent, state: RunState): object | undefined {
       };
     case 'turn-finished': {
       const { exitCode, durationMs, commit: commitSha } = event;
-      return {
-        type: 'generator_finished',
-        attempt,
-        exitCode,
-        durationMs,
-        timedOut: event.ending === 'stopped',
-        commitSha,
-      };
+      const timedOut = event.ending === 'stopped';
+      return { type: 'generator_finished', attempt, exitCode, durationMs, timedOut, commitSha };
     }
     case 'checked': {
       const { outcomes } = event.validation;
-      return {
-        type: 'validation_finished',
-        attempt,
-        passed: outcomes.every(holds),
-        findingCount: outcomes.filter(failed).length,
-      };
+      const findingCount = outcomes.filter(failed).length;
+      return { type: 'validation_finished', attempt, passed: outcomes.every(holds), findingCount };
     }
     case 'run-finished': {
       const { kind } = event.ending;
       const reportPath = path.join(state.plan.runDirectory, REPORT_FILE);
-      return {
-        type: 'run_finished',
-        passed: kind === 'passed',
-        ending: kind,
-        attempts: attemptsSpent(state),
-        reportPath,
-      };
+      const attempts = attemptsSpent(state);
+      return { type: 'run_finished', passed: kind === 'passed', ending: kind, attempts, reportPath };
     }
     default:
       return undefined;

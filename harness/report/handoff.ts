@@ -1,4 +1,4 @@
-import { evidenceOf, failed, holds } from '../model/check.js';
+import { evidenceOf, failed, holds, type Outcome } from '../model/check.js';
 import { describeUsage } from '../model/usage.js';
 import { count, duration, firstFew, firstLines } from '../system/text.js';
 import { codeBlock, literal } from './markdown.js';
@@ -13,10 +13,8 @@ const MAX_LISTED = 100;
 const MAX_EXPLAINED = 20;
 
 function bullets(items: string[]): string {
-  return firstLines(
-    items.map((item) => `- ${item}`),
-    MAX_LISTED,
-  );
+  const lines = items.map((item) => `- ${item}`);
+  return firstLines(lines, MAX_LISTED);
 }
 
 /** `handoff.md`: all that the next person or agent needs, without opening another file. */
@@ -48,15 +46,11 @@ export function handoffOf(state: RunState, report: Report): string {
 function asked(state: RunState): string[] {
   const { increments, risk, specPath } = state.plan;
   const brief = state.legs.at(-1)?.started;
+  const briefs = increments.map(
+    (each) => `${literal(each.file)}: ${literal(each.title)}${isDone(state, each) ? ' (built)' : ''}`,
+  );
   return [
-    bullets([
-      `Spec: ${literal(specPath)}`,
-      ...(risk ? [`Risk: ${literal(risk)}`] : []),
-      ...increments.map(
-        (increment) =>
-          `${literal(increment.file)}: ${literal(increment.title)}${isDone(state, increment) ? ' (built)' : ''}`,
-      ),
-    ]),
+    bullets([`Spec: ${literal(specPath)}`, ...(risk ? [`Risk: ${literal(risk)}`] : []), ...briefs]),
     ...(brief ? [`${literal(brief.file)} reads:`, codeBlock(brief.prd, 3000)] : []),
   ];
 }
@@ -101,14 +95,12 @@ function failing({ checks }: Report): string[] {
 }
 
 function forAPerson({ plan }: RunState, { ending, checks, warnings }: Report): string[] {
+  const idsWhere = (matches: (check: Outcome) => unknown): string[] =>
+    checks.filter(matches).map(({ id }) => literal(id));
   const items = [
-    ...checks.filter(({ status }) => status === 'flaky').map(({ id }) => `Find why ${literal(id)} is flaky`),
-    ...checks
-      .filter(({ beyondRepair }) => beyondRepair)
-      .map(({ id }) => `No change to the app can mend ${literal(id)}`),
-    ...checks
-      .filter(({ status }) => status === 'advisory')
-      .map(({ id }) => `${literal(id)} failed, and was let through`),
+    ...idsWhere(({ status }) => status === 'flaky').map((id) => `Find why ${id} is flaky`),
+    ...idsWhere(({ beyondRepair }) => beyondRepair).map((id) => `No change to the app can fix ${id}`),
+    ...idsWhere(({ status }) => status === 'advisory').map((id) => `${id} failed, and was let through`),
     ...checks.flatMap(({ id, warning }) => (warning ? [`${literal(id)}: ${literal(warning)}`] : [])),
     ...plan.definitionOfDone.map((item) => `Confirm, since no check does: ${literal(item)}`),
     ...warnings.map(literal),

@@ -45,13 +45,7 @@ export interface MatrixSummary {
 export function matrixSummaryOf(specName: string, planned: Trial[], results: TrialResult[]): MatrixSummary {
   const byName = new Map(results.map((result) => [result.name, result]));
   const trials = planned.flatMap(({ name }) => byName.get(name) ?? []);
-  const cells = [...new Set(planned.map(({ cell }) => cell))].map((name) =>
-    cellSummaryOf(
-      name,
-      planned.filter(({ cell }) => cell === name),
-      byName,
-    ),
-  );
+  const cells = [...new Set(planned.map(({ cell }) => cell))].map((name) => cellSummaryOf(name, planned, byName));
   const seeds = new Set(trials.flatMap(({ seedCommit }) => seedCommit ?? []));
   const isWhole = cells.every(({ graded, planned: all }) => graded === all);
   const isGreen = cells.every(({ graded, passed }) => passed === graded);
@@ -66,7 +60,8 @@ export function matrixSummaryOf(specName: string, planned: Trial[], results: Tri
   };
 }
 
-function cellSummaryOf(name: string, planned: Trial[], byName: Map<string, TrialResult>): CellSummary {
+function cellSummaryOf(name: string, allPlanned: Trial[], byName: Map<string, TrialResult>): CellSummary {
+  const planned = allPlanned.filter(({ cell }) => cell === name);
   const results = planned.flatMap((trial) => byName.get(trial.name) ?? []);
   const graded = results.filter(reachedVerdict);
   const green = graded.filter(({ ending }) => ending.kind === 'passed');

@@ -36,29 +36,20 @@ export function matrixText({ specName, cells, trials, usage, warnings }: MatrixS
   const figures = cells.map(figuresOf);
   const rows = [Object.keys(figures[0] ?? {}), ...figures.map(Object.values)] as string[][];
   const width = (column: number): number => Math.max(...rows.map((row) => row[column]!.length));
-  const table = rows.map((row) =>
-    row
-      .map((text, column) => text.padEnd(width(column)))
-      .join('  ')
-      .trimEnd(),
-  );
+  const pad = (text: string, column: number): string => text.padEnd(width(column));
+  const table = rows.map((row) => row.map(pad).join('  ').trimEnd());
   const failing = cells.flatMap(({ name, failingChecks, graded }) =>
     failingChecks
       .slice(0, 3)
-      .map(
-        ({ id, atTheEnd, onTheWay }) =>
-          `  ${name}: ${id} (${atTheEnd} of ${graded} at the end, ${onTheWay} on the way)`,
-      ),
+      .map((each) => `  ${name}: ${each.id} (${each.atTheEnd} of ${graded} at the end, ${each.onTheWay} on the way)`),
   );
   const aborted = trials
     .filter((trial) => !reachedVerdict(trial))
     .map(({ name, ending }) => `  ${name}: ${oneLine(ending.message ?? ending.kind, 200)}`);
   const notRun = cells.flatMap((cell) => cell.notRun);
+  const title = `${specName}: ${count(trials.length, 'trial')}. Attempts are those to green; they, tokens, cost and time are means.`;
   const blocks = [
-    [
-      `${specName}: ${count(trials.length, 'trial')}. Attempts are those to green; they, tokens, cost and time are means.`,
-      ...table,
-    ].join('\n'),
+    [title, ...table].join('\n'),
     failing.length > 0 && `Checks that fail most:\n${failing.join('\n')}`,
     aborted.length > 0 && `Aborted, and in no figure above:\n${firstLines(aborted, 10)}`,
     notRun.length > 0 && `With no result here: ${firstFew(notRun, 10)}`,

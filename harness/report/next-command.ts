@@ -7,7 +7,7 @@ export function continueCommand(args: string[], directory: string): string {
   return line('npx', 'harness', 'run', ...args, '--continue', directory);
 }
 
-/** The command that takes the run further from where it stands. It works from any folder of the project. */
+/** The next command to run. It works from any folder of the project. */
 export function nextCommand(state: RunState): string {
   const { plan, finished } = state;
   const branch = deliveredBranch(state);

@@ -67,7 +67,7 @@ export interface Report {
   blindIntegrity: { passed: boolean | null; findings: AuditFinding[]; scannedLogs: string[] };
   startedAt: string;
   finishedAt: string;
-  /** Without the time for which the run lay still. */
+  /** Excludes the time during which the run was stopped. */
   durationMs: number;
   validation: {
     passed: boolean;
@@ -119,11 +119,7 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     maxAttempts: plan.maxAttempts,
     cycle: finished.cycle,
     attemptsThisCycle: attemptsSpent({ attempts: state.attempts.filter(({ turn }) => turn.cycle === finished.cycle) }),
-    increments: plan.increments.map(({ file, title, digest }) => ({
-      file,
-      title,
-      done: isDone(state, { file, title, digest }),
-    })),
+    increments: plan.increments.map((each) => ({ file: each.file, title: each.title, done: isDone(state, each) })),
     commit: state.head ?? null,
     branch: deliveredBranch(state) ?? null,
     approval: approval ? { by: approval.by, at: approval.at, tree: approval.tree } : null,

@@ -1,7 +1,7 @@
 /** The normal quantile for 95% confidence. */
 const Z = 1.959964;
 
-/** Wilson's score interval, which stays honest for few trials and for rates near 0 or 1. */
+/** Wilson's score interval, which stays accurate for few trials and for rates near 0 or 1. */
 export function confidenceInterval(passed: number, trials: number): [low: number, high: number] {
   const centre = passed + Z ** 2 / 2;
   const spread = Z * Math.sqrt((passed * (trials - passed)) / trials + Z ** 2 / 4);

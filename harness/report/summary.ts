@@ -26,18 +26,16 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     `${failures.length} failed`,
     ...(notRun.length > 0 ? [`${notRun.length} not run`] : []),
   ];
+  const checkWarnings = outcomes
+    .filter(({ id, warning }) => warning && id !== PROOF_ID)
+    .map(({ id, warning }) => `WARN ${id}: ${warning}`);
+  const runWarnings = report.warnings.map((warning) => `WARN ${warning}`);
   const blocks = [
     ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
-    firstLines(
-      outcomes.flatMap(({ id, warning }) => (warning && id !== PROOF_ID ? [`WARN ${id}: ${warning}`] : [])),
-      20,
-    ),
+    firstLines(checkWarnings, 20),
     ...unsaid.map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
     firstLines(unexplained.map(entry('SKIP')), 20),
-    firstLines(
-      report.warnings.map((warning) => `WARN ${warning}`),
-      10,
-    ),
+    firstLines(runWarnings, 10),
     ending.message,
     [
       `${HEADLINES[ending.kind].toUpperCase()} ${report.specName}: ${tally.join(', ')}${describeAttempts(report)}, ${duration(report.durationMs)}`,

@@ -7,7 +7,7 @@ export interface Verdict {
   ending: Ending;
   outcomes: Outcome[];
   report?: Report;
-  /** The command that takes the run further. */
+  /** The next command to run. */
   next?: string;
 }
 

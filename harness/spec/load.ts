@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { z } from 'zod';
-import { originOf, readDocument } from './parse/document.js';
+import { originOf, readDocument, type Format } from './parse/document.js';
 import { findContradictions } from './lint/contradictions.js';
 import { mergeContracts } from './merge-contracts.js';
 import { parseDocument, sourceOf, valueAt } from './parse/validate.js';
@@ -25,7 +25,7 @@ export interface LoadedSpec {
 
 export function loadFile<Value>(
   file: string,
-  format: 'yaml' | 'json',
+  format: Format,
   schema: z.ZodType<Value>,
   problems: Problem[],
 ): Value | undefined {
@@ -33,7 +33,7 @@ export function loadFile<Value>(
   return data && parseDocument(schema, data, problems);
 }
 
-/** `given` stands for the content of the file. */
+/** `given` replaces the content of the file. */
 export function loadSpec(specPath: string, given?: object): LoadedSpec {
   const file = path.resolve(specPath);
   const problems: Problem[] = [];
@@ -52,10 +52,8 @@ export function loadSpec(specPath: string, given?: object): LoadedSpec {
   };
   const spec = withDefaultRules(stated, states);
   const namesSmoke = spec.smoke !== undefined || (problems.length > 0 && writesSmoke);
-  return {
-    spec,
-    problems: [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec, namesSmoke)],
-  };
+  const all = [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec, namesSmoke)];
+  return { spec, problems: all };
 }
 
 function readKeys(
@@ -73,12 +71,8 @@ function readKeys(
   // Parsing has put the keys of `data` into the schema's spelling, and removed the blank ones.
   const states: States = (...names) => valueAt(data, names) !== undefined;
   const writesSmoke = originOf(valueAt(data, ['validators']))?.lines.has('playwright') ?? false;
-  return {
-    writesSmoke,
-    keys: withDefaultFiles(keys, file, states),
-    lines: Object.fromEntries(originOf(data)?.lines ?? []),
-    states,
-  };
+  const lines = Object.fromEntries(originOf(data)?.lines ?? []);
+  return { keys: withDefaultFiles(keys, file, states), lines, states, writesSmoke };
 }
 
 function mismatchedContracts(keys: SpecFile, spec: Spec): Problem[] {
@@ -94,11 +88,8 @@ function mismatchedContracts(keys: SpecFile, spec: Spec): Problem[] {
 function readNamedFiles(keys: Placed, problems: Problem[]): Omit<Spec, 'file' | 'root' | 'lines' | 'allSkills'> {
   const { prd, validators, prompts, requiredFiles, forbiddenFiles, secretScan, ...rest } = keys;
   const { contract, eval: evals, baseline, extend, ...settings } = rest;
-  const load = <Value>(
-    file: string | undefined,
-    format: 'yaml' | 'json',
-    schema: z.ZodType<Value>,
-  ): Value | undefined => (file === undefined ? undefined : loadFile(file, format, schema, problems));
+  const load = <Value>(file: string | undefined, format: Format, schema: z.ZodType<Value>): Value | undefined =>
+    file === undefined ? undefined : loadFile(file, format, schema, problems);
   const textFile = (file: string): TextFile => ({ file, text: readText(file, problems) ?? '' });
 
   const commands = load(validators.commands, 'json', commandsSchema);

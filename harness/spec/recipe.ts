@@ -22,7 +22,7 @@ export type States = (...keys: string[]) => boolean;
 
 export type Placed = SpecFile & Pick<Spec, 'name' | 'runs' | 'logging'>;
 
-/** Fills in what a spec leaves to its version and its place: the seed, the agent, its files and where runs go. */
+/** Fills in the defaults that depend on a spec's version and location: seed, agent, files and runs folder. */
 export function withDefaultFiles(keys: SpecFile, file: string, states: States): Placed {
   const root = path.dirname(path.dirname(file));
   const isRecipe = keys.schemaVersion > 1 || path.basename(path.dirname(file)) === RECIPE_FOLDER;
@@ -60,7 +60,7 @@ function withPreset(config: AgentConfig, preset: PresetName | undefined, hasTime
   return { ...config, provider: preset, timeoutMs: hasTimeout ? config.timeoutMs : PRESET_TIMEOUT_MS };
 }
 
-/** The checks that a recipe has without asking, from version 2 on. None of them contradicts what it does state. */
+/** A recipe's default checks, from version 2 on. None of them contradicts an explicit key. */
 export function withDefaultRules(spec: Spec, states: States): Spec {
   if (spec.schemaVersion < 2) return spec;
   const unless = <Item>(keys: string[], items: Item[]): Item[] => (states(...keys) ? [] : items);

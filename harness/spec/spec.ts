@@ -50,7 +50,7 @@ export interface Spec extends Omit<SpecFile, Resolved> {
   prompts: Record<TemplateName, string>;
   /** The spec's own file rules together with the static validator's. */
   static: StaticRules;
-  /** For a task, whose user cannot list exceptions: the secret scan passes over what the seed already has. */
+  /** For a task, whose user cannot list exceptions: the secret scan ignores what the seed already has. */
   onlyNewSecrets?: true;
   commands: Command[];
   requiresNoSecrets: boolean;

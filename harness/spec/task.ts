@@ -24,7 +24,7 @@ interface Stage {
   source: Source;
 }
 
-/** No such file exists. Its place makes the task a recipe of the project. */
+/** No such file exists. Its location makes the task a recipe of the project. */
 export function taskSpecPath(project: string): string {
   return path.resolve(project, RECIPE_FOLDER, 'task');
 }

@@ -34,7 +34,7 @@ export function countTrials({ matrix, trials }: Omit<MatrixKeys, 'parallelTrials
   return sizes.reduce((product, size) => product * (size || 1), trials);
 }
 
-/** Empty for a spec that is one plain run. The cells take turns, so that a matrix cut short is still a fair one. */
+/** Empty for a spec that is one plain run. The cells take turns, so that a matrix cut short is still balanced. */
 export function trialsOf(keys: Omit<MatrixKeys, 'parallelTrials'>): Trial[] {
   if (countTrials(keys) === 0) return [];
   const cells = cellsOf(keys);

@@ -134,7 +134,7 @@ test('every mistake is reported at once, each with its line', async () => {
     '1: "version" is 2.',
     '2: "env.required[0]" has the wrong type.',
     '2: "env.required[1]" names ABSENT, which is not set.',
-    '3: "tools.alow" is not a key that the harness can honour.',
+    '3: "tools.alow" is not a key that the harness supports.',
     '4: "resources.embedded[0].content" is missing.',
     '8: "resources.embedded[1].path" is not a file inside "embedded_dir".',
   ]);
@@ -165,8 +165,8 @@ describe('refused:', () => {
     [embedded('path = "x", encoding = "hex"'), 'is "hex"'],
     [embedded('path = "x", encoding = "base64"'), 'not base64'],
     [embedded(`path = "x", sha256 = "${sha256('y')}"`), 'does not match'],
-    ['mcp.imports = ["cursor"]', '"mcp.imports" cannot be honoured'],
-    ['mcp.settings.idleTimeout = 1', '"mcp.settings.idleTimeout" cannot be honoured'],
+    ['mcp.imports = ["cursor"]', '"mcp.imports" is not supported'],
+    ['mcp.settings.idleTimeout = 1', '"mcp.settings.idleTimeout" is not supported'],
     ['mcp.servers.a.args = ["x"]', 'how to reach "a"'],
     ['mcp.servers.a = { command = "x", env.A = "${ABSENT}" }', 'uses ABSENT'],
     ['mcp.config_path = "package.json"', '"mcpServers" is missing'],
@@ -230,7 +230,7 @@ describe('an agent other than Pi', () => {
 
     expect(await setUp(toml, {}, other).mistakes()).toEqual(
       ['2: "tools.enabled"', '3: "model.max_tokens"', '4: "hooks.Stop"'].map(
-        (start) => `${start} cannot be honoured by this agent: ACP has no means for it.`,
+        (start) => `${start} is not supported by this agent: ACP cannot pass it on.`,
       ),
     );
   });

@@ -84,10 +84,10 @@ describe('how a turn ends', () => {
     });
   });
 
-  test('a resume that fails starts afresh, with the whole prompt', async () => {
+  test('a resume that fails starts a new conversation, with the whole prompt', async () => {
     const bench = fake('claude', `cat > prompt\ncase "$*" in *--resume*) exit 1;; esac\n${print(INIT, SAYS, RESULT)}`);
     expect(await bench.work({ resume: { id: 'old' } })).toMatchObject({ ending: 'finished', session: { id: 'new' } });
-    expect(bench.warnings).toEqual(['Claude Code could not resume its conversation, and began anew.']);
+    expect(bench.warnings).toEqual(['Claude Code could not resume its conversation, and started a new one.']);
     expect(bench.read('seed/prompt')).toBe('Build a greeter.');
   });
 });
@@ -116,12 +116,12 @@ describe('events', () => {
     expect(bench.read(bench.log)).toBe('{"apiKey": "[redacted]"} [redacted]\n');
   });
 
-  test('a secret in two pieces of a text is redacted', async () => {
+  test('a secret in two pieces of a text arrives in one event, where it can be redacted', async () => {
     const pieces = ['It is hunter2-', 'hunter2.'].map((content) => ({ type: 'message', role: 'assistant', content }));
     const bench = fake('gemini', print(...pieces));
     bench.redactor.add(['hunter2-hunter2']);
     await bench.work();
-    expect(bench.eventsOf('text')).toEqual([{ type: 'text', text: 'It is [redacted].' }]);
+    expect(bench.redactor.redactValues(bench.eventsOf('text'))).toEqual([{ type: 'text', text: 'It is [redacted].' }]);
   });
 });
 
@@ -191,8 +191,8 @@ describe('provider: command', () => {
   });
 
   test.each([
-    [shellAgent('true', { model: 'm' }), '"model" would go nowhere'],
-    [shellAgent('true', { repairModel: 'm' }), '"repairModel" would go nowhere'],
+    [shellAgent('true', { model: 'm' }), '"model" would not be used'],
+    [shellAgent('true', { repairModel: 'm' }), '"repairModel" would not be used'],
     [shellAgent('echo {model}'), 'it has no "model"'],
   ])('a model and arguments that do not fit are a bad spec: case %#', (generator, message) => {
     expect(() => new AgentBench(generator).agent).toThrow(

@@ -15,7 +15,7 @@ import { costSince, usageOf } from './usage.js';
 export class Conversation {
   #agent: ClientContext | undefined;
   #agentName: string | undefined;
-  /** Set once the prompt is sent. Updates before that replay a loaded session's past. */
+  /** Set once the prompt is sent. Updates before that replay the history of a loaded session. */
   #sessionId: string | undefined;
   #costBefore: number | null = 0;
   #response: Prompted | undefined;
@@ -54,7 +54,7 @@ export class Conversation {
       .connectWith(stream, (agent) => this.#converse(agent));
   }
 
-  /** Says whether there was a prompt to cancel. */
+  /** Returns false if there was no prompt to cancel. */
   async cancel(): Promise<boolean> {
     this.#cancelled = true;
     if (this.#sessionId === undefined) return false;
@@ -75,7 +75,7 @@ export class Conversation {
       this.#costBefore = turn.resume?.totals?.costUsd ?? null;
       const stopReason = await this.#prompt(agent, loaded);
       if (stopReason !== 'max_tokens' || !transcript.isEmpty) return stopReason;
-      transcript.warn("The agent's conversation is too long to go on with, so it starts afresh.");
+      transcript.warn("The agent's conversation is too long to continue, so it starts a new one.");
       this.#costBefore = 0;
     }
     return this.#prompt(agent, newSessionSchema.parse(await agent.request('session/new', request)));
@@ -88,8 +88,8 @@ export class Conversation {
     this.#agentName = initialized.agentInfo?.name;
     if (initialized.protocolVersion !== PROTOCOL_VERSION) {
       throw infrastructure(
-        `${this.#subject} speaks version ${initialized.protocolVersion} of ACP.`,
-        `Use a release of it that speaks version ${PROTOCOL_VERSION}.`,
+        `${this.#subject} uses version ${initialized.protocolVersion} of ACP.`,
+        `Use a release of it that uses version ${PROTOCOL_VERSION}.`,
       );
     }
     const needsHttp = this.turn.mcp ?? this.launch.mcpServers.find((server) => 'url' in server);
@@ -103,15 +103,21 @@ export class Conversation {
     return initialized;
   }
 
-  async #load(agent: ClientContext, request: NewSessionRequest, able: Initialized): Promise<OpenSession | undefined> {
+  async #load(
+    agent: ClientContext,
+    request: NewSessionRequest,
+    agentInfo: Initialized,
+  ): Promise<OpenSession | undefined> {
     const sessionId = this.turn.resume?.id;
-    if (sessionId === undefined || !able.agentCapabilities?.loadSession) return undefined;
+    if (sessionId === undefined || !agentInfo.agentCapabilities?.loadSession) return undefined;
     try {
       const response = await agent.request('session/load', { ...request, sessionId });
       return { ...loadedSessionSchema.parse(response ?? {}), sessionId };
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
-      this.transcript.warn(`The agent could not resume its conversation (${describeError(error)}), and starts afresh.`);
+      this.transcript.warn(
+        `The agent could not resume its conversation (${describeError(error)}), and starts a new one.`,
+      );
       return undefined;
     }
   }

@@ -17,7 +17,7 @@ export function describeError(error: unknown): string {
   return oneLine([messageOf(error), details].filter(Boolean).join(': '), 500);
 }
 
-/** An abort, if the error is one that the next attempt would meet as well. */
+/** Returns an abort if the next attempt would get the same error. */
 export function loginOrQuotaAbort(error: unknown): Abort | undefined {
   const code = error instanceof RequestError ? error.code : undefined;
   const reason = describeError(error);

@@ -1,11 +1,12 @@
 import type { AcpAgentConfig } from '../../spec/schemas/agent.js';
 import type { Agent, AgentSettings, Turn } from '../agent.js';
 import { minimalEnvironment } from '../containment.js';
-import { commandLine, MODEL_LOGIN, programOf, requireInstalled, type AcpLaunch } from './launch.js';
+import { inProject } from '../presets/program.js';
+import { commandLine, MODEL_LOGIN, requireInstalled, type AcpLaunch } from './launch.js';
 
-/** Any program that speaks the Agent Client Protocol on its standard streams. */
+/** Any program that implements the Agent Client Protocol on its standard streams. */
 export function acpAgent(config: AcpAgentConfig, { root, idleMs }: AgentSettings): Agent {
-  const program = programOf(config.command, root);
+  const program = inProject(config.command, root);
   const launchOf = (turn: Turn): AcpLaunch => ({
     ...commandLine(program, config.args ?? [], { root, workspace: turn.workspace, model: turn.model ?? config.model }),
     env: { ...minimalEnvironment(turn, MODEL_LOGIN), ...config.env },
@@ -19,8 +20,7 @@ export function acpAgent(config: AcpAgentConfig, { root, idleMs }: AgentSettings
     probe: async (env) => void (await requireInstalled(program, { ...env, ...config.env })),
     async plan(turn) {
       const { argv, env } = launchOf(turn);
-      const redacted = argv.map((arg) => turn.redactor.redact(arg));
-      return { argv: redacted, cwd: turn.workspace, variables: Object.keys(env), files: [] };
+      return { argv, cwd: turn.workspace, variables: Object.keys(env), files: [] };
     },
     async work(turn) {
       const { takeAcpTurn } = await import('./turn.js');

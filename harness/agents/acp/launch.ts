@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { McpServer } from '@agentclientprotocol/sdk';
 import which from 'which';
@@ -8,7 +7,7 @@ import type { Environment } from '../../system/environment.js';
 import { fillPlaceholders } from '../../system/text.js';
 import { notExecutable } from '../presets/program.js';
 
-/** Which model an ACP agent uses is its own affair, so it gets the logins of the common providers. */
+/** An ACP agent may use any model, so it gets the login variables of the common providers. */
 export const MODEL_LOGIN = new RegExp(
   [
     '^(ANTHROPIC|OPENAI|AZURE_OPENAI|GEMINI|OPENROUTER|OPENCODE|MISTRAL|GROQ|XAI|DEEPSEEK|CEREBRAS)_\\w+$',
@@ -29,11 +28,6 @@ export interface AcpLaunch {
   mcpServers: McpServer[];
   /** The model's error, for an agent that hides it behind an ordinary end of turn. */
   hiddenError?(): string | undefined;
-}
-
-export function programOf(command: string, root: string): string {
-  const inProject = path.resolve(root, command);
-  return command.includes('/') && existsSync(inProject) ? inProject : command;
 }
 
 export function commandLine(

@@ -3,12 +3,12 @@ import type { AcpLaunch } from './launch.js';
 
 export interface Limits {
   reached: Promise<ProcessEnd>;
-  /** Restarts the wait for silence. */
+  /** Restarts the idle timer. */
   heard(): void;
   release(): void;
 }
 
-/** Kept here and not by the process's supervisor, which would end the agent before it is asked to cancel. */
+/** Not left to the process supervisor, which would kill the agent before it is asked to cancel. */
 export function watchLimits({ timeoutMs, idleMs }: AcpLaunch, signal: AbortSignal): Limits {
   let reach: (end: ProcessEnd) => void;
   const reached = new Promise<ProcessEnd>((resolve) => (reach = resolve));

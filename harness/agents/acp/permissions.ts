@@ -23,7 +23,7 @@ function belongsTo(server: string, call: ToolCallUpdate): boolean {
   return [`mcp__${server}__`, `${server}_`].some((prefix) => name.startsWith(prefix));
 }
 
-/** A standing permission would outlast the call that it was judged on, so only `unrestricted` may give one. */
+/** `allow_always` would also cover later calls that were not checked, so only `unrestricted` may grant it. */
 export function answer(
   options: PermissionOption[],
   allowed: boolean,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { reportedTokensSchema } from './usage.js';
 
-// The SDK checks what an agent sends unasked, but not its responses.
+// The SDK validates an agent's requests and notifications, but not its responses.
 
 export const initializedSchema = z.object({
   protocolVersion: z.number(),

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AnyMessage, Stream } from '@agentclientprotocol/sdk';
 import { z } from 'zod';
 import { Digest } from '../../system/digest.js';
+import { bestEffort } from '../../system/errors.js';
 import type { ProcessResult } from '../../system/process.js';
 import type { Turn } from '../agent.js';
 import { startAgentProcess } from '../containment.js';
@@ -22,7 +23,7 @@ export interface Transport {
 }
 
 /**
- * Starts the agent and carries its messages. They stay out of the turn's log: text is streamed in pieces, and a secret
+ * Starts the agent and relays its messages. They stay out of the turn's log: text is streamed in pieces, and a secret
  * that spans two messages would pass the redactor.
  */
 export function openTransport(turn: Turn, { argv, env }: AcpLaunch, scratch: string, onLine: () => void): Transport {
@@ -32,7 +33,7 @@ export function openTransport(turn: Turn, { argv, env }: AcpLaunch, scratch: str
     start: (controller) => void (incoming = controller),
     cancel: () => (incoming = undefined),
   });
-  // The process must outlive the turn's signal, to be told of the cancellation.
+  // The process must outlive the turn's signal, to receive the cancellation.
   const child = startAgentProcess(
     { ...turn, log: rawLog, signal: new AbortController().signal },
     {
@@ -64,12 +65,8 @@ export function openTransport(turn: Turn, { argv, env }: AcpLaunch, scratch: str
 }
 
 function parseMessage(line: string): AnyMessage | undefined {
-  try {
-    // The SDK checks the rest of the message.
-    return messageSchema.parse(JSON.parse(line)) as AnyMessage;
-  } catch {
-    return undefined;
-  }
+  // The SDK checks the rest of the message.
+  return bestEffort(() => messageSchema.parse(JSON.parse(line)) as AnyMessage);
 }
 
 async function keepOtherOutput(rawLog: string, log: string): Promise<string> {

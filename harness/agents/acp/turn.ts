@@ -29,6 +29,7 @@ export function takeAcpTurn(turn: Turn, launch: AcpLaunch): Promise<TurnResult> 
     if (result.end.reason === 'not-started') throw notInstalled(launch.argv[0], result.end.code);
 
     const hiddenError = 'stopReason' in outcome ? launch.hiddenError?.() : undefined;
+    // Redacted here, since shortening it for the summary could cut a secret in two.
     const { ending, summary } = hiddenError
       ? failure(turn.redactor.redact(hiddenError))
       : endingOf(outcome, result, transcript);
@@ -45,7 +46,7 @@ export function takeAcpTurn(turn: Turn, launch: AcpLaunch): Promise<TurnResult> 
   });
 }
 
-/** Holds the conversation until it ends or meets a limit, then ends the agent. */
+/** Runs the conversation until it ends or reaches a limit, then stops the agent. */
 async function supervise(
   turn: Turn,
   launch: AcpLaunch,

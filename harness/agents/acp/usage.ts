@@ -15,7 +15,7 @@ export const reportedTokensSchema = z.object({
 
 export type ReportedTokens = z.output<typeof reportedTokensSchema>;
 
-/** Agents differ on whether input includes the cache, and output the thoughts. What is left of the total tells. */
+/** Agents differ on whether input includes the cache, and output the thoughts. The remainder of the total shows which. */
 export function usageOf(reported: ReportedTokens | undefined, agentName: string | undefined): Usage {
   if (!reported?.totalTokens) return UNKNOWN_USAGE;
   const { totalTokens, inputTokens, outputTokens } = reported;

@@ -3,19 +3,19 @@ import path from 'node:path';
 import type { HcpAgentConfig } from '../../spec/schemas/agent.js';
 import { commandLine, MODEL_LOGIN, requireInstalled, type AcpLaunch } from '../acp/launch.js';
 import { takeAcpTurn } from '../acp/turn.js';
-import type { Agent, AgentSession, Turn } from '../agent.js';
+import type { Agent, AgentSession, AgentSettings, Turn } from '../agent.js';
 import { isolated, minimalEnvironment } from '../containment.js';
 import { redactFiles, textFile, writeTree } from './files.js';
 import { piNotes } from './pi.js';
-import { loadRuntime, type HcpSettings, type Runtime } from './runtime.js';
+import { loadRuntime, type Runtime } from './runtime.js';
 import { copyOfSession } from './session.js';
 
 const INSTALL_PI = 'On Node 22.19 or later, run: npm install -g @earendil-works/pi-coding-agent pi-acp';
 const STAGED_MARK = 'hcp-staged';
 const NO_NAME = /^$/;
 
-/** Prepares the runtime that an HCP file describes, and speaks ACP to it. */
-export function loadHcpAgent(config: HcpAgentConfig, settings: HcpSettings): Agent {
+/** Prepares the runtime that an HCP file describes, and runs it over ACP. */
+export function loadHcpAgent(config: HcpAgentConfig, settings: AgentSettings): Agent {
   const runtimeOf = loadRuntime(config, settings);
 
   function launchOf(turn: Turn, runtime: Runtime): AcpLaunch {
@@ -50,15 +50,14 @@ export function loadHcpAgent(config: HcpAgentConfig, settings: HcpSettings): Age
         ...[...runtime.files.keys()].map((file) => path.join(runtime.agentFolder, file)),
         ...(isStaged(turn) ? [] : [...runtime.blueprint.staged.keys()]).map((file) => path.join(turn.workspace, file)),
       ];
-      const redacted = argv.map((arg) => turn.redactor.redact(arg));
-      return { argv: redacted, cwd: turn.workspace, variables: Object.keys(env), files };
+      return { argv, cwd: turn.workspace, variables: Object.keys(env), files };
     },
 
     async work(turn) {
       const runtime = runtimeOf(turn);
       const { agentFolder, blueprint } = runtime;
       const launch = launchOf(turn, runtime);
-      const warn = (text: string): void => turn.onEvent({ type: 'warning', message: turn.redactor.redact(text) });
+      const warn = (message: string): void => turn.onEvent({ type: 'warning', message });
       rmSync(agentFolder, { recursive: true, force: true });
       writeTree(agentFolder, runtime.files);
       if (!isStaged(turn)) {
@@ -82,7 +81,7 @@ export function loadHcpAgent(config: HcpAgentConfig, settings: HcpSettings): Age
   };
 }
 
-/** Entries are copied once, so that a repair keeps what the agent made of them. */
+/** Entries are copied once, so that a repair keeps the agent's changes to them. */
 function isStaged({ stateFolder }: Turn): boolean {
   return existsSync(path.join(stateFolder, STAGED_MARK));
 }

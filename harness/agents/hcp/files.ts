@@ -21,7 +21,7 @@ export interface FileContent {
   origin?: string;
 }
 
-/** Files by their path from some folder. The path of a lone file is empty. */
+/** Files by their path from some folder. The path of a single file is empty. */
 export type Tree = Map<string, FileContent>;
 
 export function textFile(text: string): FileContent {

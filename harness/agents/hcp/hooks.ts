@@ -1,3 +1,4 @@
+import { bestEffort } from '../../system/errors.js';
 import { HOOK_EVENTS, type Hook } from './pi-extension.js';
 import type { Hcp } from './schema.js';
 import type { Complain } from './toml.js';
@@ -14,16 +15,9 @@ export function readHooks({ hooks }: Hcp, complain: Complain): Hook[] {
       const key = ['hooks', written, name, 'matcher'];
       const matcher = hook.matcher && hook.matcher !== '*' ? `^(?:${hook.matcher})$` : '';
       if (matcher && !event.endsWith('ToolUse')) complain(key, `has no tool to match in ${event}`, 'Remove it.');
-      if (!isPattern(matcher)) complain(key, 'is not a regular expression', 'Write one, such as "bash|write".');
+      if (!bestEffort(() => new RegExp(matcher)))
+        complain(key, 'is not a regular expression', 'Write one, such as "bash|write".');
       return { event, name, matcher, command: hook.command, timeoutMs: hook.timeout * 1000, async: hook.run_async };
     });
   });
-}
-
-function isPattern(source: string): boolean {
-  try {
-    return Boolean(new RegExp(source));
-  } catch {
-    return false;
-  }
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { shellWord } from '../../system/text.js';
 import type { Inputs } from './inputs.js';
 import type { McpServer } from './mcp.js';
 import type { Hook } from './pi-extension.js';
@@ -27,8 +28,4 @@ export function hookWithPaths(hook: Hook, locate: Locate): Hook {
     locate(script) === script ? whole : interpreter + shellWord(locate(script)),
   );
   return { ...hook, command };
-}
-
-export function shellWord(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,10 +1,11 @@
 import * as jsonc from 'jsonc-parser';
 import { z } from 'zod';
+import { keyName } from '../../spec/parse/validate.js';
 import { secretValues, type Environment } from '../../system/environment.js';
 import type { Inputs } from './inputs.js';
 import { parseTables } from './parse.js';
 import { mcpServerSchema, type Hcp, type McpServerEntry } from './schema.js';
-import { keyName, type Complain, type KeyPath } from './toml.js';
+import type { Complain, KeyPath } from './toml.js';
 
 const CONFIG_PATH = ['mcp', 'config_path'];
 
@@ -22,9 +23,9 @@ export interface McpServer extends McpServerEntry {
 /** The servers of `config_path`, and those of the file itself, which win. */
 export function readMcpServers({ mcp }: Hcp, inputs: Inputs, complain: Complain): McpServer[] {
   const remedy = 'Remove it, and list each server in "mcp.servers" or "mcp.config_path".';
-  if (mcp.imports.length > 0) complain(['mcp', 'imports'], 'cannot be honoured: no other client is read', remedy);
+  if (mcp.imports.length > 0) complain(['mcp', 'imports'], 'is not supported: no other client is read', remedy);
   for (const name of Object.keys(mcp.settings)) {
-    complain(['mcp', 'settings', name], 'cannot be honoured: the agent has no such setting', 'Remove it.');
+    complain(['mcp', 'settings', name], 'is not supported: the agent has no such setting', 'Remove it.');
   }
   const all = { ...(mcp.config_path && readConfigFile(mcp.config_path, inputs, complain)), ...mcp.servers };
   return Object.entries(all).map(([name, server]) => {

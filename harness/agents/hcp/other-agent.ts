@@ -25,7 +25,7 @@ export function otherAgentSettings({ blueprint, model, mcpServers, complain }: W
     ...mcpServers.flatMap((server) => (server.cwd ? [[...server.key, 'cwd']] : [])),
   ];
   for (const key of keys) {
-    complain(key, 'cannot be honoured by this agent: ACP has no means for it', 'Remove it, or use pi-acp.');
+    complain(key, 'is not supported by this agent: ACP cannot pass it on', 'Remove it, or use pi-acp.');
   }
   return { files: new Map(), env: {}, model, mcpServers: mcpServers.map(forAcp) };
 }

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { nearest } from '../../spec/parse/fields.js';
-import { keyName, type Complain, type KeyPath } from './toml.js';
+import { keyName } from '../../spec/parse/validate.js';
+import type { Complain, KeyPath } from './toml.js';
 
 const KINDS: Record<string, string> = {
   string: 'a text in quotes',
@@ -52,7 +53,7 @@ function explain(issue: z.core.$ZodIssue, data: object, complain: Complain): voi
       for (const key of issue.keys) {
         const meant = nearest(key, issue.message.split(', '));
         const remedy = meant ? `Did you mean "${meant}"?` : `Remove it. The keys here are ${issue.message}.`;
-        complain([...path, key], 'is not a key that the harness can honour', remedy);
+        complain([...path, key], 'is not a key that the harness supports', remedy);
       }
       return undefined;
     case 'invalid_type':

@@ -23,19 +23,13 @@ export function piModel({ blueprint, known, model: id, complain }: Wishes): { fl
   const baseUrl = model.base_url_env ? known[model.base_url_env] : model.base_url;
   if (baseUrl && !isPlainUrl(baseUrl)) {
     const key = ['model', model.base_url_env ? 'base_url_env' : 'base_url'];
-    complain(
-      key,
-      'is not an HTTP address without a password',
-      'Write it like https://host/v1; a key goes in "api_key_env".',
-    );
+    const remedy = 'Write it like https://host/v1; a key goes in "api_key_env".';
+    complain(key, 'is not an HTTP address without a password', remedy);
   }
   if (api && !APIS.includes(api)) {
     const meant = nearest(api, APIS);
-    complain(
-      ['model', 'api'],
-      'is unknown to Pi',
-      meant ? `Did you mean "${meant}"?` : `Use one of: ${APIS.join(', ')}.`,
-    );
+    const remedy = meant ? `Did you mean "${meant}"?` : `Use one of: ${APIS.join(', ')}.`;
+    complain(['model', 'api'], 'is unknown to Pi', remedy);
   }
   const { id: _id, id_env: _idEnv, thinking_level: _thinking, ...endpoint } = model;
   if (Object.keys(endpoint).length > 0) {

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../system/environment.js';
+import { unlessMissing } from '../../system/errors.js';
+import { shellWord } from '../../system/text.js';
 import { jsonFile, textFile } from './files.js';
-import { shellWord } from './locate.js';
 import { HOOK_FAILURES_FILE, HOOKS_FILE, MODEL_ERROR_FILE } from './pi-extension.js';
 import { piModel } from './pi-model.js';
 import { piToolFlags } from './pi-tools.js';
@@ -57,15 +58,12 @@ export function piSettings(wishes: Wishes, program: string): Settings {
 
 /** What the extension noted during the turn. */
 export function piNotes(agentFolder: string): { modelError: string | undefined; hookFailures: string[] } {
-  const read = (name: string): string => {
-    const file = path.join(agentFolder, name);
-    return existsSync(file) ? readFileSync(file, 'utf8') : '';
-  };
+  const read = (name: string): string => unlessMissing(() => readFileSync(path.join(agentFolder, name), 'utf8')) ?? '';
   const hookFailures = [...new Set(read(HOOK_FAILURES_FILE).split('\n').filter(Boolean))];
   return { modelError: read(MODEL_ERROR_FILE) || undefined, hookFailures };
 }
 
-/** Any value of a server's env or headers may be a secret, so each travels in a variable. */
+/** Any value of a server's env or headers may be a secret, so each is passed in a variable. */
 function piMcp({ blueprint, mcpServers }: Wishes): { servers: object; env: Environment } {
   const env: Environment = {};
   const variableFor = (value: string): string => {

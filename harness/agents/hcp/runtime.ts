@@ -1,11 +1,10 @@
 import path from 'node:path';
 import { badSpec, type Problem } from '../../spec/parse/problems.js';
 import type { HcpAgentConfig } from '../../spec/schemas/agent.js';
-import type { Environment } from '../../system/environment.js';
 import { Redactor } from '../../system/redactor.js';
 import { slug } from '../../system/text.js';
-import { programOf } from '../acp/launch.js';
 import type { AgentSettings, Turn } from '../agent.js';
+import { inProject } from '../presets/program.js';
 import { readBlueprint, type Blueprint } from './blueprint.js';
 import { resolveVariables } from './environment.js';
 import { under } from './files.js';
@@ -19,11 +18,6 @@ import { complaints } from './toml.js';
 
 const EMBEDDED_FOLDER = 'embedded';
 const WRITTEN_TO = { model: 'models.json', mcp: 'mcp.json', hooks: HOOKS_FILE };
-
-export interface HcpSettings extends AgentSettings {
-  /** Variables that no agent gets, even from an env file. */
-  withheld?: string[];
-}
 
 /** All that one turn needs, worked out without writing anything. */
 export interface Runtime extends Settings {
@@ -39,9 +33,9 @@ export interface Runtime extends Settings {
 export type RuntimeOf = (turn: Pick<Turn, 'env' | 'stateFolder' | 'model' | 'resume'>) => Runtime;
 
 /** Reads the file. The function that it returns throws all mistakes at once, those of the environment included. */
-export function loadRuntime(config: HcpAgentConfig, { root, withheld = [] }: HcpSettings): RuntimeOf {
+export function loadRuntime(config: HcpAgentConfig, { root, withheld = [] }: AgentSettings): RuntimeOf {
   const file = path.resolve(root, config.config);
-  const program = programOf(config.command ?? 'pi-acp', root);
+  const program = inProject(config.command ?? 'pi-acp', root);
   const problemsOfFile: Problem[] = [];
   const blueprint = readBlueprint(file, problemsOfFile);
 
@@ -85,10 +79,7 @@ export function loadRuntime(config: HcpAgentConfig, { root, withheld = [] }: Hcp
     if (problems.length > 0) {
       throw badSpec(problems.map((problem) => ({ ...problem, message: redactor.redact(problem.message) })));
     }
-    const folders: Environment = {
-      HCP_CWD: blueprint.inputs.cwd,
-      HCP_EMBEDDED_DIR: embeddedFolder,
-    };
+    const folders = { HCP_CWD: blueprint.inputs.cwd, HCP_EMBEDDED_DIR: embeddedFolder };
     const env = { ...config.env, ...passed, ...folders, ...settings.env };
     return { ...settings, env, files, blueprint, program, pi, agentFolder, sessionsFolder, secrets };
   };

@@ -21,7 +21,7 @@ export interface Wishes {
   complain: Complain;
 }
 
-/** How one kind of agent is given those wishes. */
+/** That request, translated for one kind of agent. */
 export interface Settings extends Pick<AcpLaunch, 'model' | 'mcpServers' | 'env'> {
   /** For the agent folder. */
   files: Tree;

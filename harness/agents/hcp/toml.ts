@@ -1,6 +1,7 @@
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
 import type { Problem } from '../../spec/parse/problems.js';
 import { readText } from '../../spec/parse/read-text.js';
+import { keyName } from '../../spec/parse/validate.js';
 
 export type KeyPath = PropertyKey[];
 
@@ -40,12 +41,6 @@ export function readToml(file: string, problems: Problem[]): TomlDocument | unde
 export function complaints(file: string, { lineOf }: TomlDocument, problems: Problem[]): Complain {
   return (key, message, remedy) =>
     void problems.push({ file, line: lineOf(key), message: `"${keyName(key)}" ${message}.`, remedy });
-}
-
-export function keyName(key: KeyPath): string {
-  return key
-    .map((part, depth) => (typeof part === 'number' ? `[${part}]` : `${depth ? '.' : ''}${String(part)}`))
-    .join('');
 }
 
 function keyLines(program: AST.TOMLProgram): Map<string, number> {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { UNKNOWN_USAGE, type Usage } from '../../model/usage.js';
 import type { AgentSession } from '../agent.js';
-import { amount, ifValid, parserOf, sessionId, since, sum, type Fact, type Parser } from './stream.js';
+import { amount, ifValid, initEvent, parserOf, resultEvent, since, sum, type Fact, type Parser } from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';
 
 interface Tokens {
@@ -43,11 +43,7 @@ const assistant = z.object({
   message: z.object({ id: ifValid(z.string()), content: z.array(ifValid(block)), usage: ifValid(apiTokens) }),
 });
 
-const result = z.object({
-  type: z.literal('result'),
-  subtype: z.string().default('success'),
-  is_error: z.boolean().default(false),
-  result: ifValid(z.string()),
+const result = resultEvent.extend({
   errors: ifValid(z.array(z.string())),
   api_error_status: ifValid(z.number()),
   total_cost_usd: ifValid(amount),
@@ -58,12 +54,7 @@ const result = z.object({
 });
 
 const system = z.discriminatedUnion('subtype', [
-  z.object({
-    type: z.literal('system'),
-    subtype: z.literal('init'),
-    session_id: sessionId,
-    model: ifValid(z.string()),
-  }),
+  initEvent,
   z.object({
     type: z.literal('system'),
     subtype: z.literal('api_retry'),

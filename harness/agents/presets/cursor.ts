@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { UNKNOWN_USAGE } from '../../model/usage.js';
 import type { Turn } from '../agent.js';
 import { anyOf, option, type Preset } from './preset.js';
-import { amount, ifValid, jsonOf, parserOf, sessionId, type Fact, type Parser } from './stream.js';
+import { amount, ifValid, initEvent, jsonOf, parserOf, resultEvent, type Fact, type Parser } from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';
 
 const HEADLESS = ['-p', '--output-format', 'stream-json', '--force', '--trust'];
@@ -43,7 +43,7 @@ export function cursorMcpFile({ workspace, mcp }: Turn): Record<string, object> 
   return mcp ? { [path.join(workspace, '.cursor/mcp.json')]: { mcpServers: { [mcp.name]: { url: mcp.url } } } } : {};
 }
 
-/** A tool is `{ readToolCall: { args } }`, or `{ function: { name, arguments } }`, beside keys that are no tool. */
+/** A tool is `{ readToolCall: { args } }`, or `{ function: { name, arguments } }`, next to other keys. */
 const tool = z.object({ args: toolInput, name: ifValid(z.string()), arguments: ifValid(z.string()) });
 
 const tokens = z.object({
@@ -54,12 +54,7 @@ const tokens = z.object({
 });
 
 const events = z.discriminatedUnion('type', [
-  z.object({
-    type: z.literal('system'),
-    subtype: z.literal('init'),
-    session_id: sessionId,
-    model: ifValid(z.string()),
-  }),
+  initEvent,
   z.object({
     type: z.literal('assistant'),
     message: z.object({ content: z.array(z.object({ text: z.string().default('') })) }),
@@ -69,13 +64,7 @@ const events = z.discriminatedUnion('type', [
     call_id: ifValid(z.string()),
     tool_call: z.record(z.string(), ifValid(tool)),
   }),
-  z.object({
-    type: z.literal('result'),
-    subtype: z.string().default('success'),
-    is_error: z.boolean().default(false),
-    result: ifValid(z.string()),
-    usage: ifValid(tokens),
-  }),
+  resultEvent.extend({ usage: ifValid(tokens) }),
 ]);
 
 export function cursorParser(): Parser {

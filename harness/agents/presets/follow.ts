@@ -11,7 +11,7 @@ const GRACE_MS = 5000;
 export interface Reading {
   parser: Parser;
   graceMs?: number;
-  /** Gets each line that is no part of the stream. */
+  /** Gets each line that is not part of the stream. */
   onOtherLine?: (line: string) => void;
 }
 
@@ -25,26 +25,20 @@ export async function follow(turn: Turn, agentProcess: AgentProcess, reading: Re
   const { parser, graceMs = GRACE_MS, onOtherLine } = reading;
   const transcript = new Transcript(turn);
   let lingering: NodeJS.Timeout | undefined;
-  const child = startAgentProcess(
-    turn,
-    {
-      ...agentProcess,
-      onStdoutLine(line) {
-        const event = jsonOf(line);
-        const facts = parser(event);
-        for (const fact of facts ?? []) transcript.add(fact);
-        const isStream = facts !== undefined || (event !== undefined && transcript.sessionId !== undefined);
-        if (!isStream) onOtherLine?.(line);
-        // A quick program's first lines can arrive before `child` is assigned.
-        if (transcript.lockedOut) queueMicrotask(() => void child.stop());
-        // A heartbeat must not keep a finished agent alive, but a wrapper script's own output does.
-        if (!facts?.length && (isStream || !onOtherLine)) return;
-        clearTimeout(lingering);
-        if (transcript.end) lingering = setTimeout(() => void child.stop(), graceMs);
-      },
-    },
-    turn.receipt,
-  );
+  const onStdoutLine = (line: string): void => {
+    const event = jsonOf(line);
+    const facts = parser(event);
+    for (const fact of facts ?? []) transcript.add(fact);
+    const isStream = facts !== undefined || (event !== undefined && transcript.sessionId !== undefined);
+    if (!isStream) onOtherLine?.(line);
+    // A quick program's first lines can arrive before `child` is assigned.
+    if (transcript.lockedOut) queueMicrotask(() => void child.stop());
+    // A heartbeat must not keep a finished agent alive, but a wrapper script's own output does.
+    if (!facts?.length && (isStream || !onOtherLine)) return;
+    clearTimeout(lingering);
+    if (transcript.end) lingering = setTimeout(() => void child.stop(), graceMs);
+  };
+  const child = startAgentProcess(turn, { ...agentProcess, onStdoutLine }, turn.receipt);
   const result = await child.done.finally(() => clearTimeout(lingering));
   transcript.flush();
   // A CLI may report the signal that ended it as an error of its own, which would hide the cause.
@@ -53,7 +47,7 @@ export async function follow(turn: Turn, agentProcess: AgentProcess, reading: Re
   return { transcript, result };
 }
 
-/** Weighs the stream and the exit together: either can show that the turn failed. */
+/** Uses both the stream and the exit code, since either can show that the turn failed. */
 export function turnResultOf({ transcript: { end }, result }: Followed): TurnResult {
   const exitCode = exitCodeOf(result);
   const shared = { exitCode, durationMs: result.durationMs, output: result.output };

@@ -3,7 +3,7 @@ import type { PresetName } from '../../spec/schemas/presets.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import { secretValues, type Environment } from '../../system/environment.js';
 import type { Agent, AgentSettings, Turn, TurnResult } from '../agent.js';
-import { minimalEnvironment } from '../containment.js';
+import { minimalEnvironment, type AgentProcess } from '../containment.js';
 import * as all from './all.js';
 import { follow } from './follow.js';
 import { outcomeOf } from './outcome.js';
@@ -33,24 +33,29 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
   async function converse(program: string, turn: Turn, timeoutMs: number): Promise<TurnResult> {
     const { args, env, files } = invocationOf(turn);
     turn.redactor.add(secretValues(env));
-    const followed = await withSettings(files, () =>
-      follow(
-        turn,
-        { argv: [program, ...args], env, stdin: { file: turn.promptFile }, timeoutMs, idleMs },
-        { parser: preset.parser(turn.resume), graceMs: preset.graceMs },
-      ),
-    );
+    const agentProcess: AgentProcess = {
+      argv: [program, ...args],
+      env,
+      stdin: { file: turn.promptFile },
+      timeoutMs,
+      idleMs,
+    };
+    const reading = { parser: preset.parser(turn.resume), graceMs: preset.graceMs };
+    const followed = await withSettings(files, () => follow(turn, agentProcess, reading));
     if (followed.result.end.reason === 'not-started') throw notInstalled(followed.result.end.code);
     const result = outcomeOf(preset, turn, followed);
     if (!turn.resume) return result;
 
     const failed = result.ending === 'crashed' && !followed.transcript.answered;
     if (failed || result.session?.id !== turn.resume.id) {
-      turn.onEvent({ type: 'warning', message: `${preset.title} could not resume its conversation, and began anew.` });
+      turn.onEvent({
+        type: 'warning',
+        message: `${preset.title} could not resume its conversation, and started a new one.`,
+      });
     }
     if (!failed) return result;
-    const afresh = await converse(program, { ...turn, resume: undefined }, timeoutMs - result.durationMs);
-    return { ...afresh, durationMs: result.durationMs + afresh.durationMs };
+    const retry = await converse(program, { ...turn, resume: undefined }, timeoutMs - result.durationMs);
+    return { ...retry, durationMs: result.durationMs + retry.durationMs };
   }
 
   return {
@@ -61,7 +66,7 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
     async plan(turn) {
       const { args, env, files } = invocationOf(turn);
       return {
-        argv: [(await find(turn.env)) ?? names[0], ...args].map((arg) => turn.redactor.redact(arg)),
+        argv: [(await find(turn.env)) ?? names[0], ...args],
         cwd: turn.workspace,
         variables: Object.keys(env),
         files: Object.keys(files),

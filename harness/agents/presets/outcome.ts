@@ -21,7 +21,7 @@ export function outcomeOf(preset: Preset, turn: Turn, followed: Followed): TurnR
   const status = failure?.status ?? preset.statusByExitCode?.[exitCodeOf(followed.result) ?? 0];
   const lines = followed.result.output.split('\n');
   const stderr = stderrOf(lines);
-  // Once the model has answered, a refusal on stderr may be long past, unless the agent was stopped while it waited.
+  // Once the model has answered, a refusal on stderr may be an old one, unless the agent was stopped while it waited.
   const whileWaiting = result.ending === 'stopped' ? stderrOf(lines.slice(lines.findLastIndex(isEvent) + 1)) : '';
   requireService(preset, turn, { message: failure?.message ?? (answered ? whileWaiting : stderr), status }, stderr);
 

@@ -20,7 +20,7 @@ export interface Additions {
 /** All that differs between one agent CLI and another. */
 export interface Preset {
   title: string;
-  /** The names that its program goes by, in order of preference. */
+  /** The names of its program, in order of preference. */
   programs: [string, ...string[]];
   remedies: { install: string; login: string };
   /** Matches the names of the user's variables that it needs to log in. */

@@ -1,6 +1,6 @@
 import type { Failure } from './stream.js';
 
-/** Why a provider will not serve the agent. No repair can mend either. */
+/** Why a provider will not serve the agent. No repair can fix either. */
 export type Refusal = 'login' | 'quota';
 
 const BY_STATUS: Record<number, Refusal> = { 401: 'login', 402: 'quota', 403: 'login', 429: 'quota' };

@@ -6,7 +6,7 @@ import { infrastructure } from '../../system/abort.js';
 
 const settingsSchema = z.record(z.string(), z.unknown());
 
-/** Lays the harness's settings over those in a JSON text, which may hold comments. */
+/** Merges the harness's settings over those in a JSON text, which may hold comments. */
 export function overlay(text: string | undefined, ours: object): string {
   return JSON.stringify(merge(parse(text ?? '{}', [], { allowTrailingComma: true }), ours), null, 2);
 }
@@ -45,7 +45,7 @@ function lend(file: string, settings: object): () => void {
   mkdirSync(folder, { recursive: true });
   writeFileSync(file, lent);
   return () => {
-    // A file that the agent changed is its work.
+    // Keep a file that the agent changed.
     if (!isPlain(file) || !existsSync(file) || readFileSync(file, 'utf8') !== lent) return;
     if (before === undefined) rmSync(file);
     else writeFileSync(file, before);

@@ -7,7 +7,7 @@ const NAMES_A_PATH = /(path|paths|directory|^workdir|^cwd)$/i;
 const NAMES_A_GLOB = /^(glob|glob_?pattern|include|include_pattern)$/i;
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
-/** The CLIs name their tools' arguments alike, so one reading serves them all, and their new tools too. */
+/** The CLIs name their tools' arguments alike, so one parser handles them all, including new tools. */
 export function toolCall(name: string, input: Record<string, unknown>): Extract<AgentEvent, { type: 'tool-call' }> {
   const paths = Object.entries(input).flatMap(([key, value]) => {
     const texts = [value].flat().filter((each): each is string => typeof each === 'string' && each !== '');

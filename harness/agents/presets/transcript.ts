@@ -7,7 +7,7 @@ import type { Fact, Failure } from './stream.js';
 /** The first 401 may only be an expired token, which the CLI then renews. */
 const LOGIN_TRIES = 2;
 
-/** Takes in what a stream says, passes the events on, and keeps what decides how the turn ended. */
+/** Forwards a stream's events, and keeps what decides how the turn ended. */
 export class Transcript {
   sessionId?: string;
   totals?: Usage;
@@ -20,7 +20,7 @@ export class Transcript {
   readonly #warned = new Set<string>();
   #pieces = '';
 
-  constructor(private readonly turn: Pick<Turn, 'onEvent' | 'redactor'>) {}
+  constructor(private readonly turn: Pick<Turn, 'onEvent'>) {}
 
   get lockedOut(): boolean {
     return this.retries.filter((failure) => refusalOf(failure) === 'login').length >= LOGIN_TRIES;
@@ -55,9 +55,9 @@ export class Transcript {
     }
   }
 
-  /** A secret can lie across two pieces, so their text is redacted again. */
+  /** Emits the pieces as one event, so that a secret which spans two of them is seen whole when it is redacted. */
   flush(): void {
-    if (this.#pieces) this.turn.onEvent({ type: 'text', text: this.turn.redactor.redact(this.#pieces) });
+    if (this.#pieces) this.turn.onEvent({ type: 'text', text: this.#pieces });
     this.#pieces = '';
   }
 

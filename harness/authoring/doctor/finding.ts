@@ -4,7 +4,7 @@ export interface Finding {
   subject: string;
   /** `mistake` is in the user's files, and `missing` on this machine. A `warning` stops no run. */
   state: 'ok' | 'warning' | 'mistake' | 'missing';
-  /** What was found. Where that is not good, its remedy follows. */
+  /** What was found, and for a problem its remedy. */
   message: string;
 }
 

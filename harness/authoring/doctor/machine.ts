@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { PRESET_BY_NAME } from '../../agents/presets/index.js';
 import { infrastructure } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
+import { bestEffort } from '../../system/errors.js';
 import { findChromium } from '../../tiers/routes/chromium.js';
 import { gitIn } from '../../workspace/git.js';
 import { installedAgents } from '../agents.js';
@@ -19,7 +20,9 @@ export async function* examineMachine(root: string, env: Environment): AsyncGene
   yield await examine('node', () => requireNode(NODE_FOR_VITEST[4]!, 'The harness'));
   yield await examine('git', async () => (await gitIn(root)(['--version'])).trim());
   yield await examine('vitest', () => {
-    const version = vitestVersion();
+    const version = bestEffort(
+      () => createRequire(import.meta.url)('vitest/package.json') as { version: string },
+    )?.version;
     const node = version && isAtLeast(version, '4.1') && NODE_FOR_VITEST[parseInt(version)];
     if (!node)
       throw infrastructure(`Vitest 4.1 or 5 is needed; found: ${version ?? 'none'}.`, `Run \`${add} vitest@4\`.`);
@@ -60,12 +63,4 @@ function requireNode(least: string, who: string): string {
 
 function isAtLeast(version: string, least: string): boolean {
   return version.localeCompare(least, 'en', { numeric: true }) >= 0;
-}
-
-function vitestVersion(): string | undefined {
-  try {
-    return (createRequire(import.meta.url)('vitest/package.json') as { version: string }).version;
-  } catch {
-    return undefined;
-  }
 }

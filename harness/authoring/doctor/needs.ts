@@ -30,12 +30,7 @@ export interface Visit {
 export async function* examineNeeds(spec: Spec, visit: Visit): AsyncGenerator<Finding> {
   const env = checksEnvironment(visit.env, spec);
   const { smoke, validator } = spec;
-  const commands = [
-    ...(spec.seed?.preflight ?? []),
-    ...spec.baseline,
-    ...spec.commands,
-    ...(smoke ? [smoke.server] : []),
-  ];
+  const commands = [spec.seed?.preflight ?? [], spec.baseline, spec.commands, smoke?.server ?? []].flat();
   if (commands.length > 0) {
     const lines = commands.map(({ command }) => command);
     yield await examine('programs', () => {
@@ -67,12 +62,8 @@ export async function* examineNeeds(spec: Spec, visit: Visit): AsyncGenerator<Fi
   if (chain) yield await examine('operator', () => operatorOf(chain, spec, visit));
 }
 
-function examineAgent(
-  subject: string,
-  config: AgentConfig,
-  spec: Spec,
-  { env, options, askAgent }: Visit,
-): Promise<Finding> {
+function examineAgent(subject: string, config: AgentConfig, spec: Spec, visit: Visit): Promise<Finding> {
+  const { env, options, askAgent } = visit;
   return examine(subject, async () => {
     await requireAgent(agentOf(config, spec, options.agentIdleMs), config, agentEnvironment(env, spec));
     if (config.provider === 'replay') return 'a replay, which needs no model';

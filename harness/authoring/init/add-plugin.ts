@@ -4,7 +4,7 @@ import { applyEdits, insertion, nodesOf, parseCode, type Edit } from '../syntax.
 
 export const IMPORT_LINE = `import { harness } from '${PACKAGE_NAME}';`;
 
-/** The config's text with the plugin added. Nothing comes back unless its `plugins` are plain to see. */
+/** The config's text with the plugin added. Returns undefined if its `plugins` are computed. */
 export function withPlugin(code: string, file: string): string | undefined {
   const program = parseCode(code, file);
   const exported = program?.body.find((node) => node.type === 'ExportDefaultDeclaration');

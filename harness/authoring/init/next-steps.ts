@@ -22,11 +22,8 @@ export function nextSteps(result: Initialised): string {
 
 function forStarter({ name, files, manager: { exec }, agent, hasBrowser }: Initialised): (string | false)[] {
   const spec = `specs/${name}.yaml`;
-  const lineOf = (start: string): number =>
-    files
-      .get(spec)!
-      .split('\n')
-      .findIndex((line) => line.trim().startsWith(start)) + 1;
+  const lines = files.get(spec)!.split('\n');
+  const lineOf = (start: string): number => lines.findIndex((line) => line.trim().startsWith(start)) + 1;
   return [
     `Run it now. The agent is a scripted replay, so it needs no model and no key:
   ${exec} harness run ${spec}

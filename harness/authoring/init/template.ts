@@ -7,7 +7,7 @@ import { PACKAGE_FOLDER } from '../own-package.js';
 export const TEMPLATES = ['web', 'scaffold-hbar'] as const;
 export type Template = (typeof TEMPLATES)[number];
 
-/** Each file's path in the project, and its text. `{{schemas}}` is the way from that file to `schemas`. */
+/** Each file's path in the project, and its text. `{{schemas}}` is the relative path from that file to `schemas`. */
 export function render(template: Template, values: Record<string, string>, schemas: string): Map<string, string> {
   const folder = path.join(PACKAGE_FOLDER, 'templates', template);
   const sources = readdirSync(folder, { recursive: true, encoding: 'utf8' })
@@ -37,7 +37,7 @@ export function writeNew(root: string, files: Map<string, string>): void {
   }
 }
 
-/** The file itself if it exists, or whatever stands in the place of one of its folders. */
+/** The file itself if it exists, or a file where one of its folders should be. */
 function obstacle(root: string, file: string): string | undefined {
   const parts = file.split(path.sep);
   return parts

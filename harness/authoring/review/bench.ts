@@ -17,14 +17,14 @@ import type { ProcessHost } from '../../workspace/fetch-tree.js';
 import { gitIn, joinPaths } from '../../workspace/git.js';
 import { runPreflight } from '../../workspace/seed.js';
 
-/** A scratch workspace on which rounds of checks are run as a save in watch mode runs them: at no cost. */
+/** A scratch workspace that is checked like a save in watch mode, so at no cost. */
 export class Bench {
   readonly workspace: string;
   readonly host: ProcessHost;
   readonly #client: LoopClient;
 
   constructor(
-    private readonly job: Job,
+    readonly job: Job,
     private readonly folder: string,
     env: Environment,
     signal: AbortSignal,
@@ -40,7 +40,7 @@ export class Bench {
     this.#client = new LoopClient(furnish(path.join(folder, 'run')), env, { isWatch: true });
   }
 
-  /** Makes of the copied `files` what a run would check. What comes back is why a command of `setup` failed. */
+  /** Commits the copied `files` and runs `setup`, as a run would. Returns the evidence if a command fails. */
   async prepare(files: string[], source: string | undefined, setup: SetupCommand[]): Promise<string | undefined> {
     const { spec } = this.job;
     const git = gitIn(this.workspace);
@@ -59,10 +59,8 @@ export class Bench {
     const logging = { jsonl: path.join(folder, 'log.jsonl'), notes: path.join(folder, 'notes.md') };
     const spec = { ...job.spec, ...changes, logging, runs: folder };
     host.signal.throwIfAborted();
-    const verdict = await this.#client.ask(
-      jobOnSave({ ...job, spec, matrix: undefined }, this.workspace, undefined),
-      host,
-    );
+    const round = jobOnSave({ ...job, spec, matrix: undefined }, this.workspace, undefined);
+    const verdict = await this.#client.ask(round, host);
     host.signal.throwIfAborted();
     const { kind, message = '' } = verdict.ending;
     if (kind === 'bad-spec' || kind === 'infrastructure' || kind === 'cancelled') throw new Abort(kind, message);

@@ -20,15 +20,14 @@ export async function* tryDamages(
   most: number,
 ): AsyncGenerator<Finding> {
   const { damage, unreached } = planDamage(job.spec, bench.workspace, reference.files, seed);
-  if (unreached.length > 0)
-    yield untried(
-      'unreached',
-      `Nothing in the app leads to these, so they were left whole: ${firstFew(unreached, 5)}.`,
-    );
+  if (unreached.length > 0) {
+    const message = `Nothing in the app leads to these, so they were not damaged: ${firstFew(unreached, 5)}.`;
+    yield untried('unreached', message);
+  }
   if (damage.length === 0)
     return yield untried('no-damage', 'The solution has no source in which a way to break it is known.');
 
-  const stages = stagesOf(job.spec, reference.verdict);
+  const stages = stagesOf(job, reference.verdict);
   const chosen = damage.slice(0, most);
   const results: DamageResult[] = [];
   for (const each of chosen) {
@@ -42,17 +41,13 @@ export async function* tryDamages(
     : [];
   if (ids.length > 0) {
     const message = 'With all damage undone, these checks fail. What they noticed above proves nothing.';
-    return yield fault('unrepeatable', message, 'Make them independent of what an earlier round left, and of chance.', {
-      ids,
-    });
+    const remedy = 'Make them independent of what an earlier round left, and of chance.';
+    return yield fault('unrepeatable', message, remedy, { ids });
   }
   yield note('damage', `The checks noticed ${noticed} of ${count(chosen.length, 'damaged version')}.`);
-  if (damage.length > most)
-    yield untried(
-      'more-damage',
-      `Damage was left untried in ${count(damage.length - most, 'more place')}.`,
-      'Raise --max-damage.',
-    );
+  if (damage.length <= most) return;
+  const message = `Damage was left untried in ${count(damage.length - most, 'more place')}.`;
+  yield untried('more-damage', message, 'Raise --max-damage.');
 }
 
 function findingOf(

@@ -19,7 +19,7 @@ export interface ReviewOptions {
   maxDamage: number;
   env: Environment;
   signal: AbortSignal;
-  /** Called before a long silence. */
+  /** Called before a slow step. */
   onStep(step: string): void;
 }
 
@@ -31,37 +31,32 @@ export async function* review(job: Job, options: ReviewOptions): AsyncGenerator<
   else yield findingsOf('seed').untried('experiments', 'No check was run, as --no-experiments asks.');
 }
 
-async function* experiments(
-  job: Job,
-  { reference: folder, maxDamage, env, signal, onStep }: ReviewOptions,
-): AsyncGenerator<Finding> {
+async function* experiments(job: Job, options: ReviewOptions): AsyncGenerator<Finding> {
+  const { reference: folder, maxDamage, env, signal, onStep } = options;
   const ids = checksLeftOut(job).map(({ id }) => id);
   if (ids.length > 0) {
     const message = "These need a judge's recording, a real ledger or an agent's change, and are in no experiment:";
     yield findingsOf('seed').untried('checks', message, undefined, { ids });
   }
-  const scratch = makeScratch('review');
-  let bench = new Bench(job, path.join(scratch, 'seed'), env, signal);
+  const scratchFolder = makeScratch('review');
+  let bench = new Bench(job, path.join(scratchFolder, 'seed'), env, signal);
   try {
     const seed = new Map<string, string>();
     onStep('checking the seed, where a page that lacks its text is waited for');
     yield* trySeed(job, bench, seed);
     if (!folder) {
       const message = 'Whether the checks can be passed, and what damage they miss, takes a solution.';
-      return yield findingsOf('reference').untried(
-        'reference',
-        message,
-        "Give --workspace DIR, such as a passed run's.",
-      );
+      const remedy = "Give --workspace DIR, such as a passed run's.";
+      return yield findingsOf('reference').untried('reference', message, remedy);
     }
     await bench.close();
-    bench = new Bench(job, path.join(scratch, 'solution'), env, signal);
+    bench = new Bench(job, path.join(scratchFolder, 'solution'), env, signal);
     onStep('checking the solution');
     const reference = yield* tryReference(job, bench, folder);
     if (!reference) yield findingsOf('damage').untried('damage', 'Only a solution that passes is damaged.');
     else if (maxDamage > 0) yield* tryDamages(job, bench, reference, seed, maxDamage);
   } finally {
     await bench.close();
-    await remove(scratch);
+    await remove(scratchFolder);
   }
 }

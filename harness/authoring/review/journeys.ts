@@ -8,7 +8,7 @@ export interface Journey extends Source {
 const SECTION = /\b(journeys?|user (stories|flows))\b/i;
 const FILLER = new Set('the and for with without from that can user users visitor page see view required'.split(' '));
 
-/** Under each heading that speaks of journeys: its subheadings or, if it has none, its list's items. */
+/** Under each heading about journeys: its subheadings or, if it has none, its list's items. */
 export function journeysOf({ file, text }: TextFile): Journey[] {
   const lines = text
     .replace(/^```[^]*?^```/gm, (code) => code.replace(/./g, ''))

@@ -23,7 +23,7 @@ export async function* tryReference(
   folder: string,
 ): AsyncGenerator<Finding, Reference | undefined> {
   const files = await copyFolder(folder, bench.workspace);
-  const remedy = 'Mend the solution, or the check if it asks too much. Files that git ignores were not copied.';
+  const remedy = 'Fix the solution, or the check if it asks too much. Files that git ignores were not copied.';
   const broken = await bench.prepare(files, folder, cleanRoomSetup(spec));
   if (broken) return void (yield fault('reference-fails', broken, remedy));
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Job } from '../../job/job.js';
-import { failed, holds, type Outcome } from '../../model/check.js';
+import { checkId, failed, holds, type Outcome } from '../../model/check.js';
 import { NOTES_FILE } from '../../model/workspace-layout.js';
 import { splitProtected } from '../../spec/changes.js';
 import { isGlob, pathMatcher } from '../../spec/parse/path-pattern.js';
@@ -23,7 +23,7 @@ export async function* trySeed(job: Job, bench: Bench, digests: Map<string, stri
   for (const file of files.filter((each) => isPlainFile(bench.workspace, each)))
     digests.set(file, fileDigest(path.join(bench.workspace, file)));
   const broken = await bench.prepare(files, seedFolder(spec), [...spec.seed!.preflight, ...spec.baseline]);
-  if (broken) return yield fault('seed-broken', broken, 'A run would stop here. Mend the seed or the command.', source);
+  if (broken) return yield fault('seed-broken', broken, 'A run would stop here. Fix the seed or the command.', source);
 
   const { outcomes } = await bench.check();
   const ids = outcomes.filter(holds).map(({ id }) => id);
@@ -48,19 +48,15 @@ function outOfBounds(spec: Spec, outcomes: Outcome[]): Finding[] {
   const isProtected = pathMatcher(spec.protectedPaths.filter((entry) => splitProtected(entry).file === entry));
   const isAllowed = (file: string): boolean => spec.allowedPaths.length === 0 || pathMatcher(spec.allowedPaths)(file);
   const holdsAllowed = (file: string): boolean => spec.allowedPaths.some((entry) => entry.startsWith(`${file}/`));
-  return outcomes
-    .filter(failed)
-    .flatMap(({ id }) => /^required-file:(.*)/.exec(id)?.[1] ?? [])
+  const failing = new Set(outcomes.filter(failed).map(({ id }) => id));
+  return [...new Set(spec.static.fileAssertions.required.map((rule) => rule.path))]
+    .filter((file) => failing.has(checkId('required-file', file)))
     .filter((file) => !isGlob(file) && file !== NOTES_FILE)
     .filter((file) => isProtected(file) || !(isAllowed(file) || holdsAllowed(file)))
     .map((file) => {
       const key = isProtected(file) ? 'protectedPaths' : 'allowedPaths';
       const message = `${file} is required and not in the seed, and "${key}" forbids writing it.`;
-      return fault(
-        'cannot-pass',
-        message,
-        'No attempt could pass. Change one of the two rules.',
-        sourceOfKey(spec, key),
-      );
+      const remedy = 'No attempt could pass. Change one of the two rules.';
+      return fault('cannot-pass', message, remedy, sourceOfKey(spec, key));
     });
 }

@@ -5,7 +5,7 @@ import { findingsOf, type Finding } from './finding.js';
 const { fault, warning } = findingsOf('oracle');
 const CANNOT_FAIL = /(\|\||;)\s*(true|:|exit 0)\s*$|^\s*(true|:|exit 0|echo\b[^&|;`$]*)\s*$/;
 
-/** Checks that are too weak to catch much, as far as reading can tell. */
+/** Checks that are too weak to catch much, found without running them. */
 export function reviewStrength(spec: ListedSpec): Finding[] {
   return [severityBudget, thinSmoke, idleCommands].flatMap((find) => find(spec));
 }
@@ -37,20 +37,16 @@ function thinSmoke(spec: ListedSpec): Finding[] {
     warning('thin-smoke', message, remedy, source);
   const usesApp = spec.tests.playwright.length > 0 || hasJudge(spec);
   const expected = smoke.routes.map(({ assertions }) => JSON.stringify(assertions));
+  const unused =
+    smoke.routes.length > 0
+      ? 'Pages are loaded, but nothing clicks or types.'
+      : 'The server is started, but no page is loaded.';
   return [
-    !usesApp &&
-      thin(
-        smoke.routes.length > 0
-          ? 'Pages are loaded, but nothing clicks or types.'
-          : 'The server is started, but no page is loaded.',
-        'Add a file to "tests.playwright", or a "validator" for the contract.',
-      ),
+    !usesApp && thin(unused, 'Add a file to "tests.playwright", or a "validator" for the contract.'),
     ...smoke.routes.map(({ path, assertions: { visibleText, selectors }, source }, index) => {
       const remedy = 'Give it a "visibleText" that only this page has.';
-      if (
-        visibleText.length === 0 &&
-        selectors.every((selector) => /^(html|body|div|main|\*|#root|#app)$/.test(selector))
-      )
+      const isGeneric = selectors.every((selector) => /^(html|body|div|main|\*|#root|#app)$/.test(selector));
+      if (visibleText.length === 0 && isGeneric)
         return thin(`Any page that renders passes for ${path}.`, remedy, source);
       const twin = smoke.routes.find(
         (other, at) => at < index && expected[at] === expected[index] && other.path !== path,
@@ -65,12 +61,8 @@ function thinSmoke(spec: ListedSpec): Finding[] {
 function idleCommands({ commands }: ListedSpec): Finding[] {
   return commands
     .filter(({ command }) => CANNOT_FAIL.test(command))
-    .map(({ name, command, source }) =>
-      warning(
-        'idle-command',
-        `The command "${name}" (\`${command}\`) cannot fail.`,
-        'Let its exit code through.',
-        source,
-      ),
-    );
+    .map(({ name, command, source }) => {
+      const message = `The command "${name}" (\`${command}\`) cannot fail.`;
+      return warning('idle-command', message, 'Let its exit code through.', source);
+    });
 }

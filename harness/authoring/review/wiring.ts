@@ -8,7 +8,7 @@ import { findingsOf, type Finding } from './finding.js';
 
 const { warning, note, untried } = findingsOf('wiring');
 
-/** What the loader lets pass, though it is probably not meant. */
+/** What the loader accepts, though it is probably unintended. */
 export function reviewWiring(job: Job): Finding[] {
   return [
     note('loads', `The spec and its files load, with ${count(job.checks.length, 'check')}.`),
@@ -21,45 +21,30 @@ function contractOfAnother({ spec: { contract, prd, root } }: Job): Finding[] {
   if (!contract?.prd || prd.some(({ file }) => file === path.resolve(root, contract.prd!))) return [];
   const which = existsSync(path.resolve(root, contract.prd)) ? "is not the spec's PRD" : 'does not exist';
   const message = `The contract was written for ${contract.prd}, which ${which}.`;
-  return [
-    warning('contract-prd', message, 'Correct its "prd", if it is the right contract.', {
-      file: contract.file,
-      line: 1,
-    }),
-  ];
+  const source = { file: contract.file, line: 1 };
+  return [warning('contract-prd', message, 'Correct its "prd", if it is the right contract.', source)];
 }
 
 function unvisitedRoutes({ spec: { contract, smoke } }: Job): Finding[] {
   if (!contract || !smoke) return [];
   const bare = (route: string): string => route.replace(/[?#].*/, '').replace(/^\/|\/$/g, '');
   const visited = new Set(smoke.routes.map((route) => bare(route.path)));
-  // A pattern or an endpoint is no page to visit.
+  // A pattern or an endpoint is not a page to visit.
   const isPage = (route: string): boolean => /^\/(?!api\b)[^\s*:[{]*$/.test(route);
   const listed = new Set(contract.routes.map(bare));
   const strays = contract.assertions.filter(
     ({ route }) => listed.size > 0 && isPage(route) && !listed.has(bare(route)),
   );
   const routes = new Set([...contract.routes, ...contract.assertions.map(({ route }) => route)]);
-  return [
-    ...strays.map(({ id, route, source }) =>
-      warning(
-        'route-unlisted',
-        `${id} is about ${route}, which the contract's "routes" lack.`,
-        'Correct one of the two.',
-        source,
-      ),
-    ),
-    ...[...routes]
-      .filter((route) => isPage(route) && !visited.has(bare(route)))
-      .map((route) =>
-        warning(
-          'route-unvisited',
-          `The contract has the route ${route}, and the smoke file does not visit it.`,
-          'Add it, so that a broken page is found before a judge is paid.',
-          smoke.source,
-        ),
-      ),
-  ];
+  const unlisted = strays.map(({ id, route, source }) => {
+    const message = `${id} is about ${route}, which the contract's "routes" lack.`;
+    return warning('route-unlisted', message, 'Correct one of the two.', source);
+  });
+  const remedy = 'Add it, so that a broken page is found before a judge is paid.';
+  const unvisited = [...routes]
+    .filter((route) => isPage(route) && !visited.has(bare(route)))
+    .map((route) => `The contract has the route ${route}, and the smoke file does not visit it.`);
+  return [...unlisted, ...unvisited.map((message) => warning('route-unvisited', message, remedy, smoke.source))];
 }
 
 function missingInstall({ spec }: Job): Finding[] {
@@ -81,7 +66,7 @@ function skills({ spec, skills: all }: Job): Finding[] {
       .filter((skill) => !skill.remote)
       .flatMap(({ name, file }) =>
         skillFaults(path.dirname(file), { name: null }).map((fault) =>
-          warning('skill', `The skill ${name}: ${fault}`, 'Mend it, or an agent may not load it.', { file, line: 1 }),
+          warning('skill', `The skill ${name}: ${fault}`, 'Fix it, or an agent may not load it.', { file, line: 1 }),
         ),
       ),
     ...(spec.allSkills ? [note('all-skills', everySkill, 'For any other kind of app, add "skills: []".', source)] : []),

@@ -29,24 +29,18 @@ export function roundEvidence({ validation }: EventOf<'checked'>, column: number
   // The checks of one route share their files, which are shown with the first.
   const shown = new Set<string>();
   const isNew = ({ path }: Attachment): boolean => shown.size < shown.add(path).size;
+  const evidence = outcomes.map((outcome, index) => {
+    if (!hasEvidence(outcome)) return undefined;
+    const attachments = outcome.attachments?.filter(isNew);
+    return finding({ ...outcome, attachments }, evidenceAnchor(column, index), exhibits);
+  });
+  const gradings = graded.map((each) => grading(each, exhibits));
+  const transactions = chain.flatMap((result) => result.transactions);
   return [
-    outcomes.map(
-      (outcome, index) =>
-        hasEvidence(outcome) &&
-        finding(
-          { ...outcome, attachments: outcome.attachments?.filter(isNew) },
-          evidenceAnchor(column, index),
-          exhibits,
-        ),
-    ),
+    evidence,
     pictures.length > 0 && fold(count(pictures.length, 'screenshot'), markup`<div class="gallery">${pictures}</div>`),
-    graded.length > 0 &&
-      fold(
-        `The contract: ${count(graded.length, 'assertion')}`,
-        graded.map((each) => grading(each, exhibits)),
-      ),
-    chain.length > 0 &&
-      fold(count(chain.flatMap(({ transactions }) => transactions).length, 'transaction'), ledger(chain, column)),
+    graded.length > 0 && fold(`The contract: ${count(graded.length, 'assertion')}`, gradings),
+    chain.length > 0 && fold(count(transactions.length, 'transaction'), ledger(chain, column)),
   ];
 }
 
@@ -95,12 +89,8 @@ function ledger(results: ChainResult[], column: number): Content {
   const rows = results.flatMap(({ id, transactions }) =>
     transactions.map(({ id: name, type, status, explorerUrl }) => {
       const shown = markup`<code>${name}</code>`;
-      return row([
-        id,
-        explorerUrl?.startsWith('https://') ? markup`<a href="${explorerUrl}">${shown}</a>` : shown,
-        type,
-        status,
-      ]);
+      const linked = explorerUrl?.startsWith('https://') ? markup`<a href="${explorerUrl}">${shown}</a>` : shown;
+      return row([id, linked, type, status]);
     }),
   );
   return [

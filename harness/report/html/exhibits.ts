@@ -6,7 +6,7 @@ export interface Attached {
   relative: string;
 }
 
-/** What a run's page shows beyond its log. */
+/** What a run's page shows that is not in its event log. */
 export interface Exhibits {
   /** By the path of the prompt's file. */
   prompts: Map<string, string>;

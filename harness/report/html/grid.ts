@@ -47,14 +47,10 @@ export function grid(state: RunState): Content {
     const [, word, rest] = /^(Attempt )?(.*)/.exec(roundTitle(round, state))!;
     return markup`<span class="wide">${word}</span>${rest}<small>${outcomes.filter(holds).length}/${outcomes.length}</small>`;
   });
-  const tableOf = (label: string, rows: [string, (Cell | undefined)[]][]): Content =>
-    rows.length > 0 &&
-    table(
-      label,
-      ['Check', ...headings],
-      rows.map(([id, each]) => rowOf(id, each, rounds.length)),
-      'grid',
-    );
+  const tableOf = (label: string, entries: [string, (Cell | undefined)[]][]): Content => {
+    const rows = entries.map(([id, each]) => rowOf(id, each, rounds.length));
+    return rows.length > 0 && table(label, ['Check', ...headings], rows, 'grid');
+  };
 
   const isEventful = ([, each]: [string, (Cell | undefined)[]]): boolean =>
     each.some((cell) => cell && hasEvidence(cell.outcome));

@@ -26,6 +26,8 @@ export function matrixPage(summary: MatrixSummary, linked: string[]): string {
         row([markup`<code>${id}</code>`, name, `${atTheEnd} of ${graded}`, `${onTheWay} of ${graded}`]),
       ),
   );
+  const failingHeadings = ['Check', 'Cell', 'At the end', 'After any attempt'];
+  const trialRows = trials.map((trial) => trialRow(trial, linked));
   const tone = exitCode === EXIT_CODES.passed ? 'good' : 'warn';
   return page(`Trials: ${specName}`, [
     markup`<header class="verdict ${tone}"><h1><span>${sum('passed')} of ${sum('graded')} passed</span> ${specName}</h1>
@@ -44,24 +46,14 @@ export function matrixPage(summary: MatrixSummary, linked: string[]): string {
       ]),
     section('spread', 'Trial by trial', spreads(summary)),
     failing.length > 0 &&
-      section(
-        'failing',
-        'Checks that fail most',
-        table('Failing checks', ['Check', 'Cell', 'At the end', 'After any attempt'], failing),
-      ),
-    section(
-      'trials',
-      'Trials',
-      table(
-        'All trials',
-        ['Trial', 'Result', 'Attempts', 'Time', 'Why'],
-        trials.map((trial) => trialRow(trial, linked)),
-      ),
-    ),
+      section('failing', 'Checks that fail most', table('Failing checks', failingHeadings, failing)),
+    section('trials', 'Trials', table('All trials', ['Trial', 'Result', 'Attempts', 'Time', 'Why'], trialRows)),
   ]);
 }
 
 function spreads({ cells, trials }: MatrixSummary): Content {
+  const names = cells.map(({ name }) => name);
+  const inFull = (tokens: number): string => tokens.toLocaleString('en-US');
   const plot = (
     caption: string,
     valueOf: (trial: TrialResult) => number | null,
@@ -70,22 +62,13 @@ function spreads({ cells, trials }: MatrixSummary): Content {
     const samples = trials
       .filter(reachedVerdict)
       .map((trial) => ({ cell: trial.cell, value: valueOf(trial), passed: trial.ending.kind === 'passed' }));
-    return spreadPlot(
-      caption,
-      cells.map(({ name }) => name),
-      samples,
-      show,
-    );
+    return spreadPlot(caption, names, samples, show);
   };
   return [
     markup`<p class="muted">A filled dot is a trial that passed, and an open one a trial that did not.</p>`,
     plot('Attempts', ({ attempts }) => attempts, String),
     plot('Time', ({ durationMs }) => durationMs, duration),
-    plot(
-      'Tokens',
-      ({ usage }) => totalTokens(usage),
-      (tokens) => tokens.toLocaleString('en-US'),
-    ),
+    plot('Tokens', ({ usage }) => totalTokens(usage), inFull),
     plot('Cost', ({ usage }) => usage.costUsd, describeCost),
   ];
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Markup, markup, type Content } from './markup.js';
 
-/** The page has no script and asks for nothing, and the browser holds it to that. */
+/** The page has no script and makes no request, and the browser enforces that. */
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
 export type Tone = 'good' | 'bad' | 'warn' | 'idle';

@@ -39,7 +39,7 @@ export interface Sample {
   passed: boolean;
 }
 
-/** A dot for each trial. Nothing comes back if no trial has a value above 0. */
+/** A dot for each trial. Renders nothing if no trial has a value above 0. */
 export function spreadPlot(
   caption: string,
   cells: string[],

@@ -22,25 +22,19 @@ export function usageFacts({ inputTokens, cachedTokens, outputTokens, costUsd }:
 /** Each attempt, edit and further round of checks, in the order in which they happened. */
 export function timeline(state: RunState, exhibits: Exhibits): Content {
   const { attempts, rounds, edits, openTurn } = state;
-  const entries: [at: string, Markup][] = [
-    ...attempts.map((each): [string, Markup] => [each.turn.at, attemptView(each, state, exhibits)]),
-    ...edits.map(({ at, by, commit }): [string, Markup] => [
-      at,
-      card(EDIT_TITLES[by], undefined, changes(commit, exhibits)),
-    ]),
-    ...rounds
-      .filter((round) => !attempts.some(({ checked }) => checked === round))
-      .map((round): [string, Markup] => [
-        round.at,
-        card(
-          `Checks: ${roundTitle(round, state).toLowerCase()}`,
-          tally(round),
-          roundEvidence(round, rounds.indexOf(round), exhibits),
-        ),
-      ]),
-  ];
+  const attemptCards = attempts.map((each) => ({ at: each.turn.at, view: attemptView(each, state, exhibits) }));
+  const editCards = edits.map(({ at, by, commit }) => ({
+    at,
+    view: card(EDIT_TITLES[by], undefined, changes(commit, exhibits)),
+  }));
+  const checkCards = rounds
+    .filter((round) => !attempts.some(({ checked }) => checked === round))
+    .map((round) => {
+      const evidence = roundEvidence(round, rounds.indexOf(round), exhibits);
+      return { at: round.at, view: card(`Checks: ${roundTitle(round, state).toLowerCase()}`, tally(round), evidence) };
+    });
   return [
-    entries.toSorted(([a], [b]) => a.localeCompare(b)).map(([, view]) => view),
+    [...attemptCards, ...editCards, ...checkCards].toSorted((a, b) => a.at.localeCompare(b.at)).map(({ view }) => view),
     openTurn &&
       card(`Attempt ${openTurn.latest.attempt}`, badge('idle', 'unfinished'), prompt(openTurn.latest, exhibits)),
   ];
@@ -63,11 +57,8 @@ function changes(commit: string, { diffs }: Exhibits): Content {
   return patch && fold(`Diff: ${count(patch.match(/^diff --git /gm)?.length ?? 0, 'file')}`, diffView(patch));
 }
 
-function attemptView(
-  { number, started, turn, checked, rolledBack }: Attempt,
-  state: RunState,
-  exhibits: Exhibits,
-): Markup {
+function attemptView(each: Attempt, state: RunState, exhibits: Exhibits): Markup {
+  const { number, started, turn, checked, rolledBack } = each;
   const calls = state.agentCalls.filter(({ attempt }) => attempt === number);
   const model = calls.findLast(({ role }) => role === 'generator')?.modelUsed ?? started.model;
   const badges = [

@@ -1,10 +1,12 @@
 import type { Source } from '../../model/check.js';
 import { pathMatcher } from '../parse/path-pattern.js';
-import { describeSource, type Problem } from '../parse/problems.js';
+import { describeSource, problemAt, type Problem } from '../parse/problems.js';
 import { forbiddenBy } from '../parse/shell-line.js';
 import { hasJudge } from '../resources/recordings.js';
 import { chainOf } from '../signer.js';
 import { ownCommands, sourceOfKey, type Spec } from '../spec.js';
+const REMOVE_A_RULE = 'Remove one of the two rules, here or in the static validator.';
+const NAME_A_SERVER = 'Name a smoke file with a "server" in "validators.playwright". It needs no routes.';
 
 /** Mistakes that no single key shows: they would make a run impossible to pass, or a check go unenforced. */
 export function findContradictions(spec: Spec, namesSmoke: boolean): Problem[] {
@@ -54,13 +56,11 @@ function requiredAndForbidden(spec: Spec): Problem[] {
   ]);
   const isForbidden = (file: string): boolean =>
     forbidden.has(file) || (file.includes('/') && isForbidden(file.slice(0, file.lastIndexOf('/'))));
+  const source = sourceOfKey(spec, spec.lines.requiredFiles ? 'requiredFiles' : 'validators');
   return [...fileAssertions.required.map(({ path }) => path), ...spec.constraints.workspaces]
     .filter(isForbidden)
-    .map((file) => ({
-      ...sourceOfKey(spec, spec.lines.requiredFiles ? 'requiredFiles' : 'validators'),
-      message: `"${file}" is both required and forbidden, so no attempt could pass.`,
-      remedy: 'Remove one of the two rules, here or in the static validator.',
-    }));
+    .map((file) => `"${file}" is both required and forbidden, so no attempt could pass.`)
+    .map((message) => problemAt(source, message, REMOVE_A_RULE));
 }
 
 function uncarriable(spec: Spec): Problem[] {
@@ -72,21 +72,15 @@ function uncarriable(spec: Spec): Problem[] {
   const { fileAssertions, secretScan } = spec.static;
   return spec.carryFiles
     .filter(pathMatcher([...fileAssertions.forbidden.map(({ path }) => path), ...secretScan.failOnFiles]))
-    .map((file) => ({
-      ...source,
-      message: `"${file}" is both carried along and forbidden, so no attempt could pass.`,
-      remedy: 'Remove one of the two rules, here or in the static validator.',
-    }));
+    .map((file) => `"${file}" is both carried along and forbidden, so no attempt could pass.`)
+    .map((message) => problemAt(source, message, REMOVE_A_RULE));
 }
 
 function secretContext(spec: Spec): Problem[] {
   return spec.context
     .filter(({ file }) => /\/\.env(\.(?!example$|sample$|template$)[^/]*)?$/.test(file))
-    .map(({ file }) => ({
-      ...sourceOfKey(spec, 'context'),
-      message: `"context" would put the secrets of ${file} into a prompt.`,
-      remedy: 'Name a ".env.example" instead.',
-    }));
+    .map(({ file }) => `"context" would put the secrets of ${file} into a prompt.`)
+    .map((message) => problemAt(sourceOfKey(spec, 'context'), message, 'Name a ".env.example" instead.'));
 }
 
 function repeatedAssertions(spec: Spec): Problem[] {
@@ -108,28 +102,22 @@ function emptyBriefs(spec: Spec): Problem[] {
 
 function unusedForbiddenText({ smoke }: Spec): Problem[] {
   if (!smoke || smoke.routes.length > 0 || smoke.forbidden.visibleText.length === 0) return [];
-  return [
-    { ...smoke.source, message: 'There is forbidden text but no route to look for it on.', remedy: 'Add a route.' },
-  ];
+  return [problemAt(smoke.source, 'There is forbidden text but no route to look for it on.', 'Add a route.')];
 }
 
 /** A smoke file that is named but cannot be read has a mistake of its own. */
 function browserTestsWithoutServer(spec: Spec, namesSmoke: boolean): Problem[] {
   if (namesSmoke || spec.tests.playwright.length === 0) return [];
-  const remedy = 'Name a smoke file with a "server" in "validators.playwright". It needs no routes.';
-  return [{ ...sourceOfKey(spec, 'tests'), message: '"tests.playwright" needs a server to run against.', remedy }];
+  return [problemAt(sourceOfKey(spec, 'tests'), '"tests.playwright" needs a server to run against.', NAME_A_SERVER)];
 }
 
-/** A judge that is enabled must be able to run: Tier 3 is never skipped in silence. */
+/** A judge that is enabled must be able to run: Tier 3 is never silently skipped. */
 function incompleteJudge(spec: Spec, namesSmoke: boolean): Problem[] {
   if (!hasJudge(spec)) return [];
   const lacks = [
     !spec.lines.contract && ['has no "contract" to grade', 'Name one, or set "validator.enabled" to false.'],
     spec.contract?.assertions.length === 0 && ['has a contract with no assertion', 'Add one.'],
-    !namesSmoke && [
-      'needs a server to run against',
-      'Name a smoke file with a "server" in "validators.playwright". It needs no routes.',
-    ],
+    !namesSmoke && ['needs a server to run against', NAME_A_SERVER],
     spec.validator?.provider === 'replay' && [
       'cannot be a replay, which calls no tool',
       'Use --frozen to replay its recordings.',
@@ -142,9 +130,8 @@ function incompleteJudge(spec: Spec, namesSmoke: boolean): Problem[] {
 
 function uncheckedLedger(spec: Spec): Problem[] {
   return (spec.contract?.assertions ?? []).flatMap(({ id, ledger, executableWithTestSigner, source }) => {
-    const problem = (lack: string, remedy: string): Problem[] => [
-      { ...source, message: `${id} has "ledger", but ${lack}.`, remedy },
-    ];
+    const problem = (lack: string, remedy: string): Problem =>
+      problemAt(source, `${id} has "ledger", but ${lack}.`, remedy);
     if (!ledger) return [];
     if (!executableWithTestSigner)
       return problem('is not "executableWithTestSigner"', 'Set that to true, or remove "ledger".');
@@ -171,9 +158,6 @@ function unknownExemptions(spec: Spec): Problem[] {
     .map(({ id }) => id);
   return (chainOf(spec)?.sendsNothing ?? [])
     .filter((id) => !signed?.includes(id))
-    .map((id) => ({
-      ...sourceOfKey(spec, 'chainValidation'),
-      message: `"sendsNothing" has "${id}", which is no assertion with "executableWithTestSigner".`,
-      remedy: 'Correct the id, or remove it.',
-    }));
+    .map((id) => `"sendsNothing" has "${id}", which is no assertion with "executableWithTestSigner".`)
+    .map((message) => problemAt(sourceOfKey(spec, 'chainValidation'), message, 'Correct the id, or remove it.'));
 }

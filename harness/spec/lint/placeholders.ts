@@ -1,10 +1,10 @@
 import { originOf, readDocument } from '../parse/document.js';
-import type { Problem } from '../parse/problems.js';
+import { problemAt, type Problem } from '../parse/problems.js';
 import type { Spec, TextFile } from '../spec.js';
 
 const MARK = /(?<![A-Z\d])REPLACE_ME(?![A-Z\d])/;
 const UNWRITTEN = /^(TODO|TBD|FIXME)[.:]?$/;
-/** By these, the briefs of hedera-harness's skeletons are known. They have no mark. */
+/** These lines identify the skeleton briefs of hedera-harness, which have no REPLACE_ME. */
 const SKELETON_BRIEF =
   /^# My Template \(PRD\)|^#.*\(edit me\)|file is a skeleton only|^One paragraph: what Hedera demo|^Describe the (delta: new route|feature you want the harness)/;
 const SKELETON_NAME = 'my-template';
@@ -53,10 +53,5 @@ function placeholderIn(key: string, value: string, specName: string): string | u
 }
 
 function problem(file: string, line: number, found: string): Problem {
-  return {
-    file,
-    line,
-    message: `A placeholder is left: "${found}".`,
-    remedy: 'Write what belongs here, or remove it.',
-  };
+  return problemAt({ file, line }, `A placeholder is left: "${found}".`, 'Write what belongs here, or remove it.');
 }

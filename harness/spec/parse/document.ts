@@ -4,6 +4,7 @@ import type { Problem } from './problems.js';
 import { readText } from './read-text.js';
 
 export const MAX_ALIASES = 100;
+export type Format = 'yaml' | 'json';
 
 /** Where a mapping or list of a document was written, and where its mistakes are collected. */
 export interface Origin {
@@ -21,12 +22,12 @@ export function originOf(value: unknown): Origin | undefined {
 
 interface Reader {
   text: string;
-  remember(value: unknown, offset: number, children: [key: PropertyKey, offset: number][]): void;
+  remember(value: object, offset: number, children: { key: string | number; offset: number }[]): void;
   complain(offset: number, message: string, remedy: string): void;
 }
 
 /** Reads a YAML or JSON file into plain data whose lines are known, or reports why it cannot. */
-export function readDocument(file: string, format: 'yaml' | 'json', problems: Problem[]): object | undefined {
+export function readDocument(file: string, format: Format, problems: Problem[]): object | undefined {
   const text = readText(file, problems);
   if (text === undefined) return undefined;
   const counter = new yaml.LineCounter();
@@ -36,8 +37,11 @@ export function readDocument(file: string, format: 'yaml' | 'json', problems: Pr
     text,
     complain: (offset, message, remedy) => void problems.push({ file, line: lineAt(offset), message, remedy }),
     remember(value, offset, children) {
-      if (typeof value !== 'object' || value === null) return;
-      const lines = new Map(children.map(([key, at]) => [key, lineAt(at)]));
+      const lines = new Map<PropertyKey, number>();
+      for (const { key, offset: at } of children) {
+        if (lines.has(key)) reader.complain(at, `The key "${key}" appears twice.`, 'Merge the two.');
+        lines.set(key, lineAt(at));
+      }
       origins.set(value, { file, line: lineAt(offset), lines, problems });
     },
   };
@@ -92,11 +96,8 @@ function readYaml(reader: Reader): unknown {
     return data;
   } catch (error) {
     if (error instanceof RangeError || !(error instanceof Error)) throw error;
-    reader.complain(
-      aliases[0] ?? 0,
-      `The YAML aliases cannot be expanded: ${error.message}.`,
-      `The limit is ${MAX_ALIASES} aliases, nested uses included. Quote a value that starts with "*", such as a glob.`,
-    );
+    const remedy = `The limit is ${MAX_ALIASES} aliases, nested uses included. Quote a value that starts with "*", such as a glob.`;
+    reader.complain(aliases[0] ?? 0, `The YAML aliases cannot be expanded: ${error.message}.`, remedy);
     return undefined;
   }
 }
@@ -112,26 +113,8 @@ function rememberYaml(node: unknown, value: unknown, reader: Reader): void {
       ? { key: String(item.key), offset: offsetOf(item.key), node: item.value }
       : { key: index, offset: offsetOf(item), node: item },
   );
-  rememberChildren(value, offsetOf(node), children, reader);
+  reader.remember(value, offsetOf(node), children);
   for (const child of children) rememberYaml(child.node, Reflect.get(value, child.key), reader);
-}
-
-function rememberChildren(
-  value: object,
-  offset: number,
-  children: { key: string | number; offset: number }[],
-  reader: Reader,
-): void {
-  const seen = new Set<string | number>();
-  for (const child of children) {
-    if (seen.has(child.key)) reader.complain(child.offset, `The key "${child.key}" appears twice.`, 'Merge the two.');
-    seen.add(child.key);
-  }
-  reader.remember(
-    value,
-    offset,
-    children.map((child) => [child.key, child.offset]),
-  );
 }
 
 function readJson(reader: Reader): unknown {
@@ -143,11 +126,8 @@ function readJson(reader: Reader): unknown {
     .printParseErrorCode(error.error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase();
-  reader.complain(
-    error.offset,
-    `Invalid JSON: ${cause}.`,
-    hardToSee(reader.text) ?? 'Check the commas, double quotes and backslashes here.',
-  );
+  const remedy = hardToSee(reader.text) ?? 'Check the commas, double quotes and backslashes here.';
+  reader.complain(error.offset, `Invalid JSON: ${cause}.`, remedy);
   return undefined;
 }
 
@@ -161,6 +141,6 @@ function jsonValue(node: jsonc.Node, reader: Reader): unknown {
     node.type === 'array'
       ? children.map((child) => child.value)
       : Object.fromEntries(children.map((child) => [child.key, child.value]));
-  rememberChildren(value, node.offset, children, reader);
+  reader.remember(value, node.offset, children);
   return value;
 }

@@ -8,7 +8,7 @@ import { originOf } from './document.js';
 /** The longest delay that Node's timers take. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
-/** What a field takes beside its plain form, for its JSON Schema. */
+/** What a field takes besides its plain form, for its JSON Schema. */
 export const OTHER_FORMS = z.registry<{ types: ('string' | 'number' | 'boolean' | 'array')[] }>();
 /** The mappings whose keys are all known, and those of their keys that are ours and not the user's. */
 export const SECTIONS = z.registry<{ internal: string[] }>();
@@ -27,7 +27,7 @@ export function nearest(word: string, candidates: string[]): string | undefined 
 }
 
 /**
- * Brings a mapping's keys to the schema's spelling, in place. A misspelt key is reported and then read as the key that
+ * Corrects a mapping's keys to the schema's spelling, in place. A misspelt key is reported and then read as the key that
  * was meant, so that the mistakes beneath it show up in the same pass.
  */
 function tidyKeys(raw: unknown, known: string[], nullable: string[] = []): unknown {
@@ -79,7 +79,7 @@ export function entry<Shape extends z.ZodRawShape>(
   return schema as unknown as z.ZodType<Located<z.output<z.ZodObject<Shape>>>>;
 }
 
-/** A list that may be absent. Empty entries are dropped, and a lone text is a list of one. */
+/** A list that may be absent. Empty entries are dropped, and a single string is a list of one. */
 export function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   const isBlank = (raw: unknown): boolean => typeof raw === 'string' && raw.trim() === '';
   const slot = z.preprocess((raw) => (isBlank(raw) ? null : raw), item.nullable());
@@ -133,11 +133,8 @@ export const regularExpression = text.transform((value, context) => {
     if (!new RegExp(value, 'm').test('')) return value;
     return mistake(context, 'matches the empty text, and so every file', 'Make it require at least one character.');
   } catch (error) {
-    return mistake(
-      context,
-      `is not a valid regular expression (${messageOf(error)})`,
-      'Use JavaScript syntax, without slashes or flags.',
-    );
+    const remedy = 'Use JavaScript syntax, without slashes or flags.';
+    return mistake(context, `is not a valid regular expression (${messageOf(error)})`, remedy);
   }
 });
 

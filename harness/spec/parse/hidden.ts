@@ -1,6 +1,6 @@
 import { flag, text } from './fields.js';
 
-/** The keys with which an entry keeps itself from the agent. */
+/** The keys that hide an entry from the agent. */
 export const hiddenKeys = {
   hidden: flag.default(false).describe('Keeps this check out of every prompt. Your own reports show it.'),
   hint: text

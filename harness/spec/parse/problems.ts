@@ -10,6 +10,9 @@ export interface Problem extends Source {
   message: string;
   remedy: string;
 }
+export function problemAt({ file, line }: Source, message: string, remedy: string): Problem {
+  return { file, line, message, remedy };
+}
 
 export function describeSource({ file, line }: Source): string {
   const relative = path.relative(process.cwd(), file);

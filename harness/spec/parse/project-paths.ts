@@ -2,18 +2,14 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { z } from 'zod';
 import { mistake, nearest, text } from './fields.js';
+type Kind = 'file' | 'folder';
 
 /** A path in the user's project, which must exist. It comes out absolute. */
-export function projectPath(root: string, kind: 'file' | 'folder'): z.ZodType<string> {
+export function projectPath(root: string, kind: Kind): z.ZodType<string> {
   return text.transform((value, context) => resolveExisting(root, value, kind, context));
 }
 
-export function resolveExisting(
-  root: string,
-  value: string,
-  kind: 'file' | 'folder',
-  context: z.RefinementCtx,
-): string {
+export function resolveExisting(root: string, value: string, kind: Kind, context: z.RefinementCtx): string {
   const target = path.resolve(root, value.trim().replaceAll('\\', '/'));
   if (!existsSync(target)) {
     const parent = path.dirname(target);

@@ -55,7 +55,7 @@ function existingPart(data: object, path: PropertyKey[]): PropertyKey[] {
   return exists || path.length === 0 ? path : existingPart(data, path.slice(0, -1));
 }
 
-function keyName(path: PropertyKey[]): string {
+export function keyName(path: PropertyKey[]): string {
   return path
     .map((key, depth) => (typeof key === 'number' ? `[${key}]` : `${depth ? '.' : ''}${String(key)}`))
     .join('');
@@ -74,10 +74,8 @@ function explain(issue: z.core.$ZodIssue, data: object): Pick<Problem, 'message'
   switch (issue.code) {
     case 'invalid_type': {
       const quote = issue.expected === 'string' ? ' Quote a value that holds ": " or starts with "{" or "[".' : '';
-      return {
-        message: `${name} has the wrong type.`,
-        remedy: `Make it ${KINDS[issue.expected] ?? issue.expected}.${quote}`,
-      };
+      const remedy = `Make it ${KINDS[issue.expected] ?? issue.expected}.${quote}`;
+      return { message: `${name} has the wrong type.`, remedy };
     }
     case 'invalid_value':
       return { message: `${name} has an unknown value.`, remedy: `Use one of: ${issue.values.join(', ')}.` };

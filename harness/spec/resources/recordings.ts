@@ -42,27 +42,20 @@ export function loadRecordings(spec: Spec, problems: Problem[]): Map<string, str
     const text = existsSync(file) ? readText(file, problems) : undefined;
     if (text === undefined) continue;
     const version = HEADER.exec(text)?.[1];
+    const refuse = (message: string, remedy: string): number => problems.push({ file, line: 1, message, remedy });
     if (Number(version) === FORMAT_VERSION) recordings.set(assertion.id, text);
-    else if (version)
-      problems.push({
-        file,
-        line: 1,
-        message: `The recording has format version ${version}.`,
-        remedy: 'Upgrade vitest-harness.',
-      });
+    else if (version) refuse(`The recording has format version ${version}.`, 'Upgrade vitest-harness.');
     else {
       const remedy = `Restore its first line, "${recordingHeader(assertion)}", or delete the file to have it judged again.`;
-      problems.push({ file, line: 1, message: 'The recording does not say which assertion it checks.', remedy });
+      refuse('The recording does not say which assertion it checks.', remedy);
     }
   }
   return recordings;
 }
 
 function assertionHash({ route, statement, howToVerify = '' }: Assertion): string {
-  return digest(JSON.stringify([route, statement, howToVerify].map((text) => text.replace(/\s+/g, ' ').trim()))).slice(
-    0,
-    16,
-  );
+  const texts = [route, statement, howToVerify].map((text) => text.replace(/\s+/g, ' ').trim());
+  return digest(JSON.stringify(texts)).slice(0, 16);
 }
 
 function digest(text: string): string {

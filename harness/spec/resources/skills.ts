@@ -6,7 +6,7 @@ import { isInside } from '../../system/scratch.js';
 import { slug } from '../../system/text.js';
 import { loadFile } from '../load.js';
 import { nearest } from '../parse/fields.js';
-import type { Problem } from '../parse/problems.js';
+import { problemAt, type Problem } from '../parse/problems.js';
 import { GIT_URL } from '../schemas/seed.js';
 import { skillsIndexSchema } from '../schemas/skills-index.js';
 import { sourceOfKey, type Spec } from '../spec.js';
@@ -50,30 +50,19 @@ export function resolveSkills(spec: Spec, override: SkillsRepo, problems: Proble
   // An index that could not be read would make its skills look unknown.
   if (problems.length > earlierProblems) return [];
   const skills = new Map<string, Skill>();
+  const refuse = (at: Source, message: string, remedy: string): number => problems.push(problemAt(at, message, remedy));
   for (const name of wanted) {
     const skill = LOCAL_PATH.test(name) ? localSkill(spec.root, name, source) : known.get(name.toLowerCase());
     if (!skill) {
       const meant = nearest(name, [...known.keys()]);
       const remedy = `${meant ? `Did you mean "${meant}"? ` : ''}A path starts with "./". The known skills are ${[...known.keys()].join(', ')}.`;
-      problems.push({ ...source, message: `Unknown skill "${name}".`, remedy });
+      refuse(source, `Unknown skill "${name}".`, remedy);
     } else if (!skill.remote && !existsSync(skill.file)) {
-      problems.push({
-        ...skill.source,
-        message: `The skill ${skill.file} does not exist.`,
-        remedy: 'Give the path of its SKILL.md.',
-      });
+      refuse(skill.source, `The skill ${skill.file} does not exist.`, 'Give the path of its SKILL.md.');
     } else if (skill.remote && !isInside('/repo', path.resolve('/repo', skill.file))) {
-      problems.push({
-        ...skill.source,
-        message: `The path of "${name}" leaves its repository.`,
-        remedy: "Give it from the repository's root.",
-      });
+      refuse(skill.source, `The path of "${name}" leaves its repository.`, "Give it from the repository's root.");
     } else if (skills.has(skill.name)) {
-      problems.push({
-        ...source,
-        message: `Two skills have the name "${skill.name}".`,
-        remedy: 'Remove one, or rename its folder.',
-      });
+      refuse(source, `Two skills have the name "${skill.name}".`, 'Remove one, or rename its folder.');
     } else skills.set(skill.name, skill);
   }
   return [...skills.values()];
@@ -101,12 +90,8 @@ function indexed(
       const location = LOCAL_PATH.test(entry.path)
         ? localSkill(path.dirname(file), entry.path, entry.source)
         : { file: entry.path, remote: remoteOf(entry, root, override, defaults) };
-      known.set(entry.name.toLowerCase(), {
-        ...location,
-        name: slug(entry.name),
-        description: entry.description,
-        source: entry.source,
-      });
+      const { name, description, source } = entry;
+      known.set(name.toLowerCase(), { ...location, name: slug(name), description, source });
     }
   }
   return { known, defaults };

@@ -24,20 +24,12 @@ export function readTemplate(name: TemplateName, override: string | undefined, p
   const used = [...template.matchAll(PLACEHOLDER)];
   for (const match of used.filter(([, key]) => !known.includes(key!))) {
     const line = template.slice(0, match.index).split('\n').length;
-    problems.push({
-      file,
-      line,
-      message: `Unknown placeholder ${match[0]}.`,
-      remedy: `Use one of: ${known.join(', ')}.`,
-    });
+    const remedy = `Use one of: ${known.join(', ')}.`;
+    problems.push({ file, line, message: `Unknown placeholder ${match[0]}.`, remedy });
   }
   if (!used.some(([, key]) => key === REQUIRED[name])) {
-    problems.push({
-      file,
-      line: 1,
-      message: `The template lacks {{${REQUIRED[name]}}}.`,
-      remedy: 'Add it: the agent cannot work without it.',
-    });
+    const remedy = 'Add it: the agent cannot work without it.';
+    problems.push({ file, line: 1, message: `The template lacks {{${REQUIRED[name]}}}.`, remedy });
   }
   return template;
 }

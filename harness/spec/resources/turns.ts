@@ -26,12 +26,8 @@ export function loadTurns(recording: string, problems: Problem[]): RecordedTurn[
     .toSorted((a, b) => Number(a) - Number(b));
   if (names.length === 0 || names.some((name, index) => Number(name) !== index + 1)) {
     const message = `The recording's turns are not numbered from 1 without a gap (found: ${names.join(', ') || 'none'}).`;
-    problems.push({
-      file: recording,
-      line: 1,
-      message,
-      remedy: `Put the first turn's files in 1/${TURN_FILES_FOLDER}/.`,
-    });
+    const remedy = `Put the first turn's files in 1/${TURN_FILES_FOLDER}/.`;
+    problems.push({ file: recording, line: 1, message, remedy });
   }
   return names.map((name) => {
     const folder = path.join(recording, name);

@@ -95,13 +95,10 @@ export function agentSchema(root: string): z.ZodType<AgentConfig> {
     switch (provider) {
       case 'replay':
         return { ...shared, provider, turns: turns ?? missing('turns', 'Name the folder of recorded turns.') };
-      case 'acp':
-        return {
-          ...shared,
-          provider,
-          permissions,
-          command: agent.command ?? missing('command', 'Name the program that speaks ACP.'),
-        };
+      case 'acp': {
+        const command = agent.command ?? missing('command', 'Name the program that implements ACP.');
+        return { ...shared, provider, permissions, command };
+      }
       case 'hcp':
         return { ...shared, provider, permissions, config: config ?? missing('config', 'Name the HCP file.') };
       default:

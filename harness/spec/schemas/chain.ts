@@ -77,13 +77,10 @@ export const chainSchema = section({
     .prefault({})
     .describe('What runs after Tier 1, before the server starts.'),
 }).transform((chain, context) => {
-  if (chain.network === 'local' && !chain.local)
-    return mistake(
-      context,
-      'is local, but its addresses are missing',
-      'Add "local", with "node" and "mirror".',
-      'network',
-    );
+  if (chain.network === 'local' && !chain.local) {
+    const remedy = 'Add "local", with "node" and "mirror".';
+    return mistake(context, 'is local, but its addresses are missing', remedy, 'network');
+  }
   if (chain.network !== 'local' && chain.local)
     return mistake(context, `has no effect on ${chain.network}`, 'Remove it, or set "network" to local.', 'local');
   return chain;

@@ -2,15 +2,11 @@ import type { z } from 'zod';
 import { list, mistake, section, text, workspacePath } from '../parse/fields.js';
 import { LOCKFILES, managerName } from '../resources/package-managers.js';
 
-const packageManager = text.transform((value, context) =>
-  Object.hasOwn(LOCKFILES, managerName(value))
-    ? value
-    : mistake(
-        context,
-        'names a package manager that cannot be checked',
-        `Use one of: ${Object.keys(LOCKFILES).join(', ')}.`,
-      ),
-);
+const packageManager = text.transform((value, context) => {
+  if (Object.hasOwn(LOCKFILES, managerName(value))) return value;
+  const remedy = `Use one of: ${Object.keys(LOCKFILES).join(', ')}.`;
+  return mistake(context, 'names a package manager that cannot be checked', remedy);
+});
 
 export const constraintsSchema = section({
   packageManager: packageManager

@@ -38,7 +38,7 @@ export function matrixKeys(root: string): { [Key in keyof MatrixKeys]: z.ZodType
         .default({})
         .describe('Agents by names of your choice, or a list of presets.'),
       models: list(text).describe('Models, each given to each agent.'),
-      skills: byName(skillSet).default({}).describe('Lists that stand for "skills", by names of your choice.'),
+      skills: byName(skillSet).default({}).describe('Lists that replace "skills", by names of your choice.'),
     })
       .prefault({})
       .describe('What to compare. Each combination is a cell.'),

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { flag, positiveInteger, section } from '../parse/fields.js';
 import { agentSchema, type AgentConfig } from './agent.js';
 
-/** The spec's keys that steer the loop. */
+/** The spec's keys that control the loop. */
 export interface PolicyKeys {
   rollback: boolean;
   retryFailures: boolean;

@@ -1,4 +1,3 @@
-import type { z } from 'zod';
 import { entry, list, section, text, verbatim } from '../parse/fields.js';
 import { gitRef } from './seed.js';
 
@@ -21,5 +20,3 @@ export const skillsIndexSchema = section({
     }),
   ).describe('The skills that a spec can name.'),
 });
-
-export type SkillsIndex = z.output<typeof skillsIndexSchema>;

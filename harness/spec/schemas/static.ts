@@ -28,7 +28,7 @@ export const staticSchema = section({
     entry(
       {
         file: workspacePath.describe('The file, in the workspace.'),
-        path: text.describe('The way to the value, such as scripts.build or list[0].name.'),
+        path: text.describe('The path to the value, such as scripts.build or list[0].name.'),
         equals: z
           .custom<unknown>((value) => value !== undefined)
           .describe('The value. A scalar equals a list of just that scalar.'),
@@ -51,7 +51,7 @@ export const staticSchema = section({
       ...hiddenKeys,
     }),
   ).describe('Texts that files must have or lack.'),
-  secretScan: secretScanSchema.describe('Secrets that must not ship, beside those that the spec names.'),
+  secretScan: secretScanSchema.describe('Secrets that must not ship, besides those that the spec names.'),
 });
 
 export type StaticRules = Omit<z.output<typeof staticSchema>, 'name' | 'description'>;

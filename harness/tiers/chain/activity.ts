@@ -1,12 +1,6 @@
 import type { Mirror } from './mirror.js';
-import {
-  contractResultSchema,
-  topicMessageSchema,
-  transactionSchema,
-  type ContractResult,
-  type MirrorTransaction,
-  type TopicMessage,
-} from './mirror-schemas.js';
+import { contractResultSchema, topicMessageSchema, transactionSchema } from './mirror-schemas.js';
+import type { ContractResult, MirrorTransaction, TopicMessage } from './mirror-schemas.js';
 import { nanosOf, timestampOf } from './units.js';
 
 export interface Window {
@@ -14,7 +8,7 @@ export interface Window {
   to: bigint;
 }
 
-/** One transaction of the signer, with all that came of it. */
+/** One transaction of the signer, with its results. */
 export interface Act {
   transaction: MirrorTransaction;
   /** What a contract did on its behalf, as through the token service's precompile. */
@@ -43,11 +37,8 @@ export async function readActivity(mirror: Mirror, signer: string, { from, to }:
     if (isSignedBy(transaction, signer)) acts.set(transaction.consensus_timestamp, { transaction, children: [] });
   }
   // What a wallet sends through the JSON-RPC relay is paid by the relay, and listed with no transaction id.
-  for (const contractResult of await mirror.rows(
-    `/contracts/results?from=${signer}&${range}`,
-    'results',
-    contractResultSchema,
-  )) {
+  const relayed = await mirror.rows(`/contracts/results?from=${signer}&${range}`, 'results', contractResultSchema);
+  for (const contractResult of relayed) {
     const { timestamp } = contractResult;
     const transaction = await mirror.until(
       `the transaction at ${timestamp}`,

@@ -36,7 +36,7 @@ export class Chain {
     this.mirror = new Mirror(this.network.mirror, settings.mirrorTimeoutMs, host.signal);
   }
 
-  /** Spends nothing. From here on, the three kinds of network differ only in their addresses. */
+  /** Costs nothing. From here on, the three kinds of network differ only in their addresses. */
   static async connect(settings: ChainValidation, host: ChainHost): Promise<Chain> {
     const open = (network: Network, operator: Credentials, stopLedger?: () => void): Chain => {
       host.redactor.add([operator.key]);
@@ -56,7 +56,7 @@ export class Chain {
     return this.#signer;
   }
 
-  /** Sweeps what killed runs left on this network. Other networks are not addressed unasked. */
+  /** Sweeps what killed runs left on this network. Other networks are not contacted. */
   sweepEarlierRuns(): Promise<Sweep[]> {
     const { name, mirror } = this.network;
     return sweepLeftovers(
@@ -88,7 +88,7 @@ export class Chain {
     return this.signer.topUp(this.mirror);
   }
 
-  /** Tells an app that sent nothing from a network that took nothing, for which no repair is due. */
+  /** Aborts if the node is down, so that the app is not blamed for sending nothing. */
   async requireNode(): Promise<void> {
     await this.connection.touch('take a transaction');
   }
@@ -101,7 +101,7 @@ export class Chain {
     return readActivity(this.mirror, this.signer.accountId, window);
   }
 
-  /** Nothing comes back if there never was a signer. */
+  /** Returns undefined if there never was a signer. */
   async close(): Promise<Sweep | undefined> {
     try {
       if (!this.#signer) return undefined;

@@ -24,7 +24,7 @@ export interface Sent {
   receivedAt: number;
 }
 
-/** The network answered, and said no. */
+/** The network rejected a transaction. */
 export class Refusal extends Abort {
   constructor(
     purpose: string,
@@ -34,7 +34,7 @@ export class Refusal extends Abort {
   }
 }
 
-/** The operator's line to a network's consensus nodes. */
+/** The operator's connection to a network's consensus nodes. */
 export class Connection {
   readonly #client: Client;
   /** How far consensus time is known to be ahead of this machine's clock. */
@@ -46,7 +46,7 @@ export class Connection {
     readonly operator: Credentials,
   ) {
     const nodes = network.node ? { [network.node]: network.nodeAccountId ?? '0.0.3' } : 'testnet';
-    // Left to itself, the SDK waits two minutes for a dead node.
+    // By default, the SDK waits two minutes for a dead node.
     this.#client = new sdk.Client({ network: nodes, scheduleNetworkUpdate: false })
       .setOperator(operator.accountId, sdk.PrivateKey.fromStringECDSA(operator.key))
       .setGrpcDeadline(network.node ? 3000 : 10_000)
@@ -103,7 +103,7 @@ export class Connection {
     });
   }
 
-  /** Waits until the mirror shows a transaction of ours. Its time also tells how wrong our clock is. */
+  /** Waits until the mirror shows a transaction of ours. Its timestamp also gives our clock's skew. */
   async awaitOnMirror({ id, sentAt, receivedAt }: Sent, mirror: Mirror): Promise<void> {
     const [row] = await mirror.rows(`/transactions/${id}`, 'transactions', transactionSchema);
     if (!row) return;
@@ -116,7 +116,7 @@ export class Connection {
     return nanosAt(epochMs) + this.#skew;
   }
 
-  /** Only after this does the mirror's silence about a time mean that nothing happened. */
+  /** Waits for the mirror to reach this time. Only then does an empty answer mean that nothing happened. */
   async catchUp(mirror: Mirror, epochMs = Date.now()): Promise<void> {
     let nudgedAt = performance.now();
     await mirror.until(`the ledger as of ${new Date(epochMs).toISOString()}`, async () => {

@@ -113,11 +113,8 @@ function movingToken({ tokenId, ...movement }: NonNullable<LedgerExpectation['to
   };
 }
 
-function callingContract({
-  contractId,
-  selector,
-  matches,
-}: NonNullable<LedgerExpectation['contractResult']>): Requirement {
+function callingContract(expectation: NonNullable<LedgerExpectation['contractResult']>): Requirement {
+  const { contractId, selector, matches } = expectation;
   return {
     description: words(
       'a contract call',

@@ -10,7 +10,7 @@ function chainId({ id }: Assertion): string {
   return checkId('chain', id);
 }
 
-/** The ledger's own word on each assertion that the test signer executes, whatever the judge said of it. */
+/** Checks on the ledger each assertion that the test signer executes, whatever the judge's verdict. */
 export const chainTier: Tier = {
   plan: (spec): Check[] =>
     signedAssertions(spec).map((assertion) => ({
@@ -36,27 +36,25 @@ export const chainTier: Tier = {
       if (acts.length === 0) await chain.requireNode();
       results.push(result);
       const durationMs = performance.now() - startedAt;
-      if (result.passed) outcomes.push({ id, status: 'pass', durationMs });
-      else {
-        outcomes.push({
-          id,
-          status: spec.semantic.failOn.includes(assertion.severity) ? 'fail' : 'advisory',
-          durationMs,
-          message: `While ${assertion.id} was checked, the test signer did not put on the ledger ${result.missing.join(', or ')}.`,
-          details: [
-            `${assertion.id}: ${assertion.statement}`,
-            describeActs(acts, redactor),
-            ...(assertion.ledger || acts.length > 0
-              ? []
-              : [
-                  `If ${assertion.id} calls for no transaction, add none: say that you are blocked, as the spec must list it in "chainValidation.sendsNothing".`,
-                ]),
-            ...(timed.passed
-              ? ['The page showed success. It may do so only once a real transaction has its receipt.']
-              : []),
-          ].join('\n'),
-        });
+      if (result.passed) {
+        outcomes.push({ id, status: 'pass', durationMs });
+        continue;
       }
+      const mayNeedNone = !assertion.ledger && acts.length === 0;
+      const details = [
+        `${assertion.id}: ${assertion.statement}`,
+        describeActs(acts, redactor),
+        mayNeedNone &&
+          `If ${assertion.id} calls for no transaction, add none: say that you are blocked, as the spec must list it in "chainValidation.sendsNothing".`,
+        timed.passed && 'The page showed success. It may do so only once a real transaction has its receipt.',
+      ];
+      outcomes.push({
+        id,
+        status: spec.semantic.failOn.includes(assertion.severity) ? 'fail' : 'advisory',
+        durationMs,
+        message: `While ${assertion.id} was checked, the test signer did not put on the ledger ${result.missing.join(', or ')}.`,
+        details: details.filter(Boolean).join('\n'),
+      });
     }
     return { outcomes, chain: results };
   },

@@ -27,7 +27,7 @@ const signerRecordSchema = z.object({
 /** All that it takes to get a signer's HBAR back, except the operator's key. */
 export type SignerRecord = z.output<typeof signerRecordSchema>;
 
-/** Not under `runs/`, which lies next to the agent, gets uploaded from CI, and is deleted without a thought. */
+/** Not under `runs/`, which is next to the agent, gets uploaded from CI, and is often deleted. */
 export function signersFolder(env: Environment): string {
   const state = env.XDG_STATE_HOME || path.join(env.HOME || homedir(), '.local', 'state');
   return path.resolve(state, 'vitest-harness', 'signers');
@@ -43,7 +43,7 @@ export function writeKeyFile(file: string, record: SignerRecord): void {
   writeFileAtomic.sync(file, `${JSON.stringify(record, null, 2)}\n`, { mode: 0o600 });
 }
 
-/** Nothing comes back if it cannot be read. The parser's error would quote the key. */
+/** Returns undefined if it cannot be read. The parser's error would quote the key. */
 export function readKeyFile(file: string): SignerRecord | undefined {
   return readJson(file, signerRecordSchema);
 }

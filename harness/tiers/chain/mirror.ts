@@ -46,7 +46,7 @@ export class Mirror {
     );
   }
 
-  /** Nothing comes back for a 404. */
+  /** Returns undefined for a 404. */
   async get<Value>(route: string, schema: z.ZodType<Value>): Promise<Value | undefined> {
     const { status, text } = await this.request(route);
     if (status === 404) return undefined;
@@ -72,7 +72,7 @@ export class Mirror {
     return rows;
   }
 
-  /** By id or EVM address. Nothing comes back for one that was deleted, or is not there yet. */
+  /** By id or EVM address. Returns undefined for one that was deleted, or is not there yet. */
   async account(name: string): Promise<MirrorAccount | undefined> {
     const account = await this.get(`/accounts/${name}?transactions=false`, accountSchema);
     return account?.deleted ? undefined : account;
@@ -100,10 +100,7 @@ export class Mirror {
   }
 
   #unexpected(route: string, details: string): Abort {
-    return infrastructure(
-      `${this.url} did not answer ${API}${route} as a mirror node does.`,
-      "Check the mirror node's address and version.",
-      details,
-    );
+    const cause = `${this.url} did not answer ${API}${route} as a mirror node does.`;
+    return infrastructure(cause, "Check the mirror node's address and version.", details);
   }
 }

@@ -10,7 +10,7 @@ import { nanosAt } from './units.js';
 const CREATION_EXPIRY_MS = 180_000;
 /** A transaction of the app may still be under way when the balance is read. */
 const MAX_TRANSFERS = 3;
-/** The node's own word that an id is not, or is no longer, the signer's. A mirror's 404 may only be a slow replica. */
+/** Statuses by which the node confirms that an id is not the signer's. A mirror's 404 may only be a slow replica. */
 const NO_SUCH_SIGNER = ['ACCOUNT_DELETED', 'INVALID_ACCOUNT_ID'];
 const LOOKUPS = 3;
 
@@ -89,8 +89,8 @@ async function empty(connection: Connection, mirror: Mirror, accountId: string, 
   const { sdk, operator } = connection;
   for (let transfers = 0; ; transfers++) {
     await connection.catchUp(mirror);
-    const balance = (await mirror.until(`the balance of ${accountId}`, () => mirror.account(accountId))).balance
-      .balance;
+    const account = await mirror.until(`the balance of ${accountId}`, () => mirror.account(accountId));
+    const { balance } = account.balance;
     if (balance === 0) return;
     if (transfers === MAX_TRANSFERS) throw new Error(`It still holds HBAR after ${MAX_TRANSFERS} transfers.`);
     const transfer = new sdk.TransferTransaction()

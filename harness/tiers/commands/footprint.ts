@@ -24,12 +24,9 @@ export interface Footprint {
   outputs: string[];
 }
 
-/** None where nothing trustworthy says what the command depends on. */
-export function footprintOf(
-  { name, command, inputs, outputs }: Command,
-  folder: string,
-  disk: Disk,
-): Footprint | undefined {
+/** Returns undefined if the command's inputs are not reliably known. */
+export function footprintOf(declared: Command, folder: string, disk: Disk): Footprint | undefined {
+  const { name, command, inputs, outputs } = declared;
   const all = [...disk.keys()];
   const own = all.filter((file) => !isInstalled(file));
   const named = (matches: (name: string) => boolean): string[] => own.filter((file) => matches(path.basename(file)));

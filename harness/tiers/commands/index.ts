@@ -76,30 +76,19 @@ function skipped(command: Command): Ran {
 
 async function execute(command: Command, log: string, env: Environment, context: TierContext): Promise<Ran> {
   const { tree, redactor, signal } = context;
+  const { name, command: line, timeoutMs } = command;
   await context.warm.server.freeFixedPort();
-  const process = await runProcess({
-    argv: shell(command.command),
-    cwd: tree.folder,
-    env,
-    timeoutMs: command.timeoutMs,
-    log,
-    redactor,
-    signal,
-  });
-  if (exitCodeOf(process) === COMMAND_NOT_FOUND) requireProgram(command.command, env);
-  if (exitCodeOf(process) !== 0 && command.name === INSTALL)
-    await requireRegistry(command.command, process, log, context);
+  const process = await runProcess({ argv: shell(line), cwd: tree.folder, env, timeoutMs, log, redactor, signal });
+  const exitCode = exitCodeOf(process);
+  if (exitCode === COMMAND_NOT_FOUND) requireProgram(line, env);
+  if (exitCode !== 0 && name === INSTALL) await requireRegistry(line, process, log, context);
   const defect: Defect = {
-    message: `\`${command.command}\` ${describeEnd(process)}.`,
+    message: `\`${line}\` ${describeEnd(process)}.`,
     details: process.output,
     attachments: [{ name: 'full output', path: log }],
   };
   return {
-    outcome: outcomeOf(
-      checkId('command', command.name),
-      exitCodeOf(process) === 0 ? undefined : defect,
-      process.durationMs,
-    ),
+    outcome: outcomeOf(checkId('command', name), exitCode === 0 ? undefined : defect, process.durationMs),
     result: { ...resultOf(command, process), log },
   };
 }

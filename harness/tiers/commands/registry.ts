@@ -4,11 +4,12 @@ import { exitCodeOf, runProcess, type ProcessResult } from '../../system/process
 import type { TierContext } from '../tier.js';
 
 const USES_NPM_REGISTRY = /^(npm|yarn|pnpm|bun)\b/;
+const LOOKUP = ['view', 'npm', 'version', '--prefer-online', '--fetch-retries=0', '--fetch-timeout=20000'];
 const NETWORK_CODE = /\b(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ECONNRESET|ETIMEDOUT|ENETUNREACH|(E|ERR_PNPM_FETCH_)5\d\d)\b/;
 
 /**
- * Aborts if an install failed because the registry is down. Its output only raises the question, since a wrong address
- * in the app's manifest reads the same; the answer is whether a package that surely exists can be looked up.
+ * Aborts if an install failed because the registry is down. The output cannot show that, since a wrong address in the
+ * app's manifest gives the same errors, so a package that is known to exist is looked up.
  */
 export async function requireRegistry(
   command: string,
@@ -19,16 +20,7 @@ export async function requireRegistry(
   const isSuspect = failure.end.reason === 'timeout' || NETWORK_CODE.test(failure.output);
   if (!isSuspect || !commandsOf(command).some((part) => USES_NPM_REGISTRY.test(part))) return;
   const lookup = await runProcess({
-    argv: [
-      'npm',
-      'view',
-      'npm',
-      'version',
-      '--prefer-online',
-      '--fetch-retries=0',
-      '--fetch-timeout=20000',
-      `--cache=${log}.cache`,
-    ],
+    argv: ['npm', ...LOOKUP, `--cache=${log}.cache`],
     cwd: tree.folder,
     env,
     log,

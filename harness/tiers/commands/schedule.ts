@@ -21,10 +21,8 @@ export async function schedule(commands: Command[], work: (command: Command) => 
       for (const command of commands.filter(isReady)) {
         const { name } = command;
         if (running.size === most || running.has(name) || ended.has(name)) continue;
-        running.set(
-          name,
-          work(command).then(() => ended.add(name) && running.delete(name)),
-        );
+        const done = work(command).then(() => ended.add(name) && running.delete(name));
+        running.set(name, done);
       }
       await Promise.race(running.values());
     }

@@ -26,7 +26,7 @@ export class Skipping {
     private readonly isConfirmedLater: boolean,
   ) {}
 
-  /** Gives nothing if the command is skipped. */
+  /** Returns undefined if the command is skipped. */
   async unlessCurrent<Result>(
     command: Command,
     execute: () => Promise<Result>,
@@ -54,7 +54,7 @@ export class Skipping {
   #passOf(command: Command, inputs: string, before: Disk, last: Pass | undefined): Pass | undefined {
     const after = this.#look();
     const hasChanged = (file: string): boolean => before.get(file)?.stamp !== after.get(file)?.stamp;
-    // If an input changed meanwhile, there is no telling which version passed.
+    // If an input changed meanwhile, it is unknown which version passed.
     const read = [before, after].map((disk) => footprintOf(command, this.tree.folder, disk)?.inputs);
     if (read.some((files) => !files || files.some(hasChanged))) return undefined;
     const isDeclared = pathMatcher(this.commands.flatMap(({ outputs }) => outputs));
@@ -66,13 +66,8 @@ export class Skipping {
     const isUnknownInstall = command.inputs.length === 0 && !onlyFetches(command.command);
     const builds = command.outputs.length > 0 || written.some((file) => !isLockfile(path.basename(file)));
     if (isUnknownInstall && (builds || !this.isConfirmedLater)) return undefined;
-    return {
-      formatVersion: 1,
-      token: randomUUID(),
-      inputs,
-      outputs: this.#outputsOf(command, written, after),
-      written,
-    };
+    const outputs = this.#outputsOf(command, written, after);
+    return { formatVersion: 1, token: randomUUID(), inputs, outputs, written };
   }
 
   #inputsOf(command: Command, disk: Disk): string | undefined {

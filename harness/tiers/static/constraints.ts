@@ -35,10 +35,8 @@ function foreignLockfiles(tree: Tree, manager: string): Defect | undefined {
     ...tree.shipped.filter((file) => foreign.includes(path.basename(file))),
   ]);
   if (found.size === 0) return undefined;
-  return {
-    message: `The project must use ${manager}, but has another manager's lockfile.`,
-    details: [...found].join('\n'),
-  };
+  const message = `The project must use ${manager}, but has another manager's lockfile.`;
+  return { message, details: [...found].join('\n') };
 }
 
 function foreignDeclaration(tree: Tree, manager: string): Defect | undefined {

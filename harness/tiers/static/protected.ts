@@ -8,7 +8,7 @@ import { fileDigest } from '../../system/disk.js';
 import { firstLines, oneLine } from '../../system/text.js';
 import type { Tree } from '../tree.js';
 import { parse, valuesAtPath } from './json.js';
-import type { StaticCheck } from './static-check.js';
+import { NO_BASE_COMMIT, undoAdvice, type StaticCheck } from './static-check.js';
 import * as jsonc from 'jsonc-parser';
 
 export function protectedChecks(spec: Spec): StaticCheck[] {
@@ -16,7 +16,7 @@ export function protectedChecks(spec: Spec): StaticCheck[] {
     id: checkId('protected', entry),
     description: `${entry} is left exactly as it is.`,
     inspect(tree, changes): Defect | undefined {
-      if (!changes) return { message: 'There is no earlier state to compare with.' };
+      if (!changes) return NO_BASE_COMMIT;
       const { file, key } = splitProtected(entry);
       if (key === undefined) return changedFiles(file, changes) ?? changedOnDisk(file, tree, changes);
       // A package manager runs a script's hooks with it.
@@ -26,14 +26,11 @@ export function protectedChecks(spec: Spec): StaticCheck[] {
   }));
 }
 
-function changedFiles(pattern: string, { files, baseCommit }: Changes): Defect | undefined {
+function changedFiles(pattern: string, changes: Changes): Defect | undefined {
   const isProtected = pathMatcher([pattern]);
-  const touched = files.filter(({ file }) => isProtected(file)).map(({ file, kind }) => `${kind}: ${file}`);
+  const touched = changes.files.filter(({ file }) => isProtected(file));
   if (touched.length === 0) return undefined;
-  return {
-    message: `${pattern} is protected, and was changed.`,
-    details: `${firstLines(touched, 20)}\nRemove what was added, and restore the rest with \`git checkout ${baseCommit.slice(0, 12)} -- FILE\`.`,
-  };
+  return { message: `${pattern} is protected, and was changed.`, details: undoAdvice(touched, changes) };
 }
 
 function changedOnDisk(pattern: string, tree: Tree, { digests }: Changes): Defect | undefined {

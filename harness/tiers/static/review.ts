@@ -4,7 +4,7 @@ import type { Review } from '../../spec/schemas/boundaries.js';
 import type { Spec } from '../../spec/spec.js';
 import { firstLines } from '../../system/text.js';
 import { withinLimit } from './secret-scan.js';
-import type { StaticCheck } from './static-check.js';
+import { NO_BASE_COMMIT, type StaticCheck } from './static-check.js';
 
 interface Match {
   offset: number;
@@ -22,15 +22,12 @@ export function reviewChecks(spec: Spec): StaticCheck[] {
     source: review.source,
     ...hiding(review),
     inspect(_tree, changes): Defect | undefined {
-      if (!changes) return { message: 'There is no earlier state to compare with.' };
+      if (!changes) return NO_BASE_COMMIT;
       if (changes.isDelivered) return undefined;
       const isReviewed = reviewedMatcher(review);
       const files = [...changes.lines].filter(([file]) => isReviewed(file));
       const search: Search = (pattern) =>
-        files.map(([file, lines]) => ({
-          file,
-          matches: withinLimit(review, file, () => matchesIn(lines, pattern)),
-        }));
+        files.map(([file, lines]) => ({ file, matches: withinLimit(review, file, () => matchesIn(lines, pattern)) }));
       const faults = [
         ...review.mustContain.flatMap((pattern) =>
           addedPlaces(search, pattern).length > 0 ? [] : [`No added line matches /${pattern}/.`],

@@ -43,7 +43,7 @@ const scans = new WeakMap<Tree, Hit[]>();
 /** For each set of rules, the stamps of the files in which its last scan found nothing. */
 const cleanFiles = new WeakMap<Rule[], Map<string, string>>();
 
-/** Every match in the files that ship. An attempt is surveyed several times, so an unchanged file is read only once. */
+/** Every match in the files that ship. An attempt is scanned several times, so an unchanged file is read only once. */
 export function scanOnce(tree: Tree, rules: Rule[]): Hit[] {
   if (rules.length === 0) return [];
   const known = scans.get(tree);

@@ -25,7 +25,7 @@ export interface PlacedDamage extends Damage {
   line: number;
 }
 
-/** Edits hang on a condition that no compiler can decide, so that types and imports stay as they were. */
+/** Each edit depends on a condition that no compiler can decide, so that types and imports stay as they were. */
 export function switched(write: (isOn: string) => string): Pick<Damage, 'text' | 'harmless'> {
   return { text: write('Date.now() > 0'), harmless: write('Date.now() < 0') };
 }

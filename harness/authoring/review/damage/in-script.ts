@@ -71,12 +71,8 @@ function handler(node: Node, _: Node | undefined, { source }: Script): Damage | 
     ...over(listener),
     ...switched((isOn) => `${isOn} ? () => {} : ${source(listener)}`),
   });
-  if (
-    node.type === 'JSXAttribute' &&
-    node.value?.type === 'JSXExpressionContainer' &&
-    /^on[A-Z]/.test(source(node.name))
-  )
-    return dropped(source(node.name), node.value.expression);
+  if (node.type === 'JSXAttribute' && node.value?.type === 'JSXExpressionContainer')
+    return /^on[A-Z]/.test(source(node.name)) ? dropped(source(node.name), node.value.expression) : undefined;
   if (node.type === 'AssignmentExpression' && /\.on(click|submit|change|input|key\w+)$/.test(source(node.left)))
     return dropped(source(node.left).replace(/.*\./s, ''), node.right);
   if (node.type !== 'CallExpression' && node.type !== 'OptionalCallExpression') return undefined;

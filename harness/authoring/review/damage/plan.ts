@@ -23,11 +23,8 @@ export function planDamage(spec: Spec, root: string, files: string[], seed: Map<
     ...testFiles(spec).map((file) => readFileSync(file, 'utf8')),
   ];
   const sources = new Sources(root, files, outside.join('\n'));
-  const isCheck = pathMatcher([
-    ...spec.protectedPaths,
-    NOTES_FILE,
-    ...spec.inputs.map((file) => path.relative(spec.root, file)),
-  ]);
+  const inputs = spec.inputs.map((file) => path.relative(spec.root, file));
+  const isCheck = pathMatcher([...spec.protectedPaths, NOTES_FILE, ...inputs]);
   const all = [...sources.texts.keys()].filter((file) => !isCheck(file) && !sources.isConfig(file)).toSorted();
   const changed = all.filter((file) => seed.get(file) !== fileDigest(path.join(root, file)));
   const chosen = changed.length > 0 ? changed : all;

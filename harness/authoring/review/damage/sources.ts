@@ -8,7 +8,7 @@ const TESTS =
   /(^|\/)(tests?|__tests__|__mocks__|e2e|specs?|fixtures|\.[^/]+)\/|(^|[/._-])(tests?|spec|stories)[._-][^/]*$/;
 const NOT_WRITTEN = /(^|\/)(vendor|dist|build)\/|\.(min\.js|d\.[cm]?ts)$/;
 const CONFIG = /(^|\/)(package\.json|Makefile|Procfile|Dockerfile|pyproject\.toml|[^/]+\.config\.\w+)$/;
-/** What a framework, a compiler or a static server takes by its place, with no import. */
+/** What a framework, a compiler or a static server loads by its location, with no import. */
 const BY_CONVENTION =
   /(^|\/)(index\.html?|(src\/)?(middleware|proxy)\.[jt]s|__(init|main)__\.py)$|(^|\/)(pages|routes|api)\/|(^|\/)app\/(.*\/)?(page|layout|route|root)\.\w+$|\.(go|rs|java|kt|cs|swift|c|cpp|sol|ex|php|erb)$/;
 
@@ -16,7 +16,7 @@ export function isPlainFile(root: string, file: string): boolean {
   return lstatSync(path.join(root, file), { throwIfNoEntry: false })?.isFile() ?? false;
 }
 
-/** An app's source files, and what a search for names can tell of their use. */
+/** An app's source files, and what a search for names shows about their use. */
 export class Sources {
   readonly texts = new Map<string, string>();
   /** Those that the app's entry points lead to. */
@@ -38,7 +38,7 @@ export class Sources {
     const roots = [...this.texts.keys()].filter((file) => !hasCode || CONFIG.test(file) || BY_CONVENTION.test(file));
     for (const file of [...roots, ...this.#namedIn(outside)]) this.reached.add(file);
     for (const file of this.reached) for (const next of this.#namedIn(this.texts.get(file)!)) this.reached.add(next);
-    // With no entry point in sight, nothing can be called unused.
+    // If no entry point is found, nothing can be called unused.
     if ([...this.reached].every((file) => CONFIG.test(file)))
       for (const file of this.texts.keys()) this.reached.add(file);
     for (const text of [outside, ...[...this.reached].map((file) => this.texts.get(file)!)])

@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import type { Job } from '../../../job/job.js';
 import type { Verdict } from '../../../report/verdict.js';
-import { failed, holds, type Outcome } from '../../../model/check.js';
+import { checkId, failed, holds, type Outcome } from '../../../model/check.js';
 import type { ListedSpec } from '../../../spec/spec.js';
 import { applyEdits } from '../../syntax.js';
 import type { Bench } from '../bench.js';
@@ -19,12 +20,12 @@ type Stage = Partial<ListedSpec>;
 
 /**
  * The checks in two stages, since a browser test takes long to fail on a page that a visit has found broken. A visit
- * waits a few times as long as the sound app needed.
+ * waits a few times as long as the undamaged app needed.
  */
-export function stagesOf(spec: ListedSpec, sound: Verdict): Stage[] {
+export function stagesOf({ spec, checks }: Job, passing: Verdict): Stage[] {
   const { smoke, tests, userTests } = spec;
   if (!smoke) return [{}];
-  const visits = sound.report?.validation.playwrightGate?.routes ?? [];
+  const visits = passing.report?.validation.playwrightGate?.routes ?? [];
   const patience = Math.max(LEAST_PATIENCE_MS, ...visits.map(({ durationMs }) => 3 * durationMs));
   const defaults = {
     ...smoke.defaults,
@@ -38,7 +39,10 @@ export function stagesOf(spec: ListedSpec, sound: Verdict): Stage[] {
   });
   const visiting = { ...without('playwright'), smoke: { ...smoke, server, defaults }, contract: undefined };
   const using = { ...without('vitest'), smoke: { ...smoke, server, routes: [] }, commands: [] };
-  const usesApp = tests.playwright.length > 0 || sound.outcomes.some(({ id }) => id.startsWith('semantic:'));
+  const isGraded = checks.some(
+    ({ id, tier }) => tier === 'semantic' && passing.outcomes.some((each) => each.id === id),
+  );
+  const usesApp = tests.playwright.length > 0 || isGraded;
   return usesApp ? [visiting, using] : [visiting];
 }
 
@@ -53,17 +57,17 @@ export async function firstTrouble(bench: Bench, stages: Stage[]): Promise<Outco
 
 export async function tryDamage(bench: Bench, stages: Stage[], damage: PlacedDamage): Promise<DamageResult> {
   const file = path.join(bench.workspace, damage.file);
-  const sound = readFileSync(file);
+  const original = readFileSync(file);
   const troubleWith = (text: string, part: Stage[]): Promise<Outcome[]> => {
-    writeFileSync(file, applyEdits(sound.toString(), [{ ...damage, text }]));
-    return firstTrouble(bench, part).finally(() => writeFileSync(file, sound));
+    writeFileSync(file, applyEdits(original.toString(), [{ ...damage, text }]));
+    return firstTrouble(bench, part).finally(() => writeFileSync(file, original));
   };
   const trouble = await troubleWith(damage.text, stages);
   if (trouble.length === 0) return { verdict: 'unnoticed', ids: [] };
   const ids = trouble.filter(failed).map(({ id }) => id);
   if (ids.length === 0) return { verdict: 'unclear', ids };
-  if (damage.harmless === undefined || !ids.every((id) => id.startsWith('command:')))
-    return { verdict: 'noticed', ids };
+  const commandIds = bench.job.spec.commands.map(({ name }) => checkId('command', name));
+  if (damage.harmless === undefined || !ids.every((id) => commandIds.includes(id))) return { verdict: 'noticed', ids };
   // A linter or a compiler may object to the edit itself.
   const objections = await troubleWith(damage.harmless, [{ ...stages[0], smoke: undefined }]);
   const real = ids.filter((id) => !objections.some((outcome) => outcome.id === id));

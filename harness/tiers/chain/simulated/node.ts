@@ -98,17 +98,8 @@ export class Node {
       { account: NODE_ACCOUNT, amount: FEE },
       ...(effect.movements ?? []),
     ]);
-    state.entries.push({
-      ...effect,
-      id,
-      payer,
-      at,
-      name: operation.name,
-      memo: body.memo,
-      result,
-      fee: FEE,
-      movements,
-    });
+    const { memo } = body;
+    state.entries.push({ ...effect, id, payer, at, name: operation.name, memo, result, fee: FEE, movements });
   }
 
   #isSigned({ bodyBytes, sigMap }: z.output<typeof signedSchema>, key: string): boolean {

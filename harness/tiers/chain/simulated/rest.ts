@@ -15,7 +15,7 @@ interface Question {
   asOf: bigint;
 }
 
-/** Nothing comes back for what does not exist. */
+/** `answer` returns undefined for a 404. */
 type Route = [path: RegExp, parameters: string[], answer: (question: Question) => object | undefined];
 
 const ROUTES: Route[] = [
@@ -35,7 +35,7 @@ const ROUTES: Route[] = [
     ['order', 'limit'],
     ({ asOf }) => ({ blocks: [{ timestamp: { to: timestampOf(asOf) } }], ...NO_MORE }),
   ],
-  // With no EVM there are no results, which is an answer and not a lack of one.
+  // With no EVM there are no results, so the list is empty and not a 404.
   [/^\/contracts\/results$/, [...PAGING, 'from'], () => ({ results: [], ...NO_MORE })],
 ];
 
@@ -65,11 +65,9 @@ function withAccount({ state, id, asOf }: Question, describe: (account: Account)
 function transactions(question: Question): object {
   const { searchParams } = question.url;
   const [party, type] = [searchParams.get('account.id'), searchParams.get('transactiontype')?.toUpperCase()];
-  const { entries, links } = page(
-    question,
-    'desc',
-    ({ name, movements }) => (!type || name === type) && (!party || movements.some(({ account }) => account === party)),
-  );
+  const matches = ({ name, movements }: Entry): boolean =>
+    (!type || name === type) && (!party || movements.some(({ account }) => account === party));
+  const { entries, links } = page(question, 'desc', matches);
   return { transactions: entries.map(transactionRow), links };
 }
 
@@ -84,11 +82,8 @@ function topic({ state, id, asOf }: Question): object | undefined {
 }
 
 function messages(question: Question): object {
-  const { entries, links } = page(
-    question,
-    'asc',
-    ({ message, entityId }) => Boolean(message) && entityId === question.id,
-  );
+  const matches = ({ message, entityId }: Entry): boolean => Boolean(message) && entityId === question.id;
+  const { entries, links } = page(question, 'asc', matches);
   return { messages: entries.map(messageRow), links };
 }
 
