@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { REPO, type Files } from './site.js';
+import { REPO, type Files } from './project.js';
 
 export const INSTALL = 'npm ci --prefer-offline --no-audit --no-fund';
 export const SERVER = 'npm run dev -- --port {port} --strictPort';

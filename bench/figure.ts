@@ -1,4 +1,4 @@
-import type { Site } from './site.js';
+import type { BenchProject } from './project.js';
 
 /** One measurement, and what it was measured against in the same minute. */
 export interface Figure {
@@ -16,7 +16,7 @@ export interface Row {
   /** For a row that takes long and varies little. */
   isMeasuredOnce?: boolean;
   /** Called once a round, with an empty project. */
-  measure(site: Site): Promise<Figure[]>;
+  measure(project: BenchProject): Promise<Figure[]>;
 }
 
 /** Of each figure's rounds, the one with the median ratio, and the range of the ratios. */

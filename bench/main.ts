@@ -11,7 +11,7 @@ import { outputRow } from './rows/output.js';
 import { assertionsRow, filesRow, routesRow } from './rows/scale.js';
 import { seedRow } from './rows/seed.js';
 import { watchRow } from './rows/watch.js';
-import { Site } from './site.js';
+import { BenchProject } from './project.js';
 
 const ROWS: Row[] = [validateRow, repairRow, watchRow, seedRow, filesRow, assertionsRow, routesRow, outputRow];
 
@@ -31,7 +31,7 @@ const figures: Figure[] = [];
 for (let round = 1; round <= rounds; round++) {
   for (const row of chosen.filter(({ isMeasuredOnce }) => round === 1 || !isMeasuredOnce)) {
     console.error(`round ${round} of ${rounds}: ${row.name}`);
-    for (const figure of await withScratch('bench', (scratch) => row.measure(new Site(scratch, env)))) {
+    for (const figure of await withScratch('bench', (scratch) => row.measure(new BenchProject(scratch, env)))) {
       figures.push(figure);
       console.error(
         `  ${figure.work}: ${Math.round(figure.value)} against ${Math.round(figure.reference)} ${figure.unit}`,

@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { CLEAN_ROOM_ID } from '../../harness/model/check.js';
 import { appFiles, COMMANDS, smokeFile } from '../app.js';
 import type { Figure, Row } from '../figure.js';
-import type { Site } from '../site.js';
+import type { BenchProject } from '../project.js';
 
 const BASELINE = fileURLToPath(new URL('../baseline.js', import.meta.url));
 const RULES = {
@@ -11,21 +11,21 @@ const RULES = {
 };
 const validators = { commands: 'commands.json', playwright: 'smoke.yaml' };
 
-async function baseline(site: Site): Promise<{ wholeMs: number; commandsMs: number }> {
-  site.write({ 'commands.json': { commands: COMMANDS }, 'smoke.yaml': smokeFile(10) });
-  site.write(appFiles(), 'plain');
-  site.write(appFiles(), 'app');
-  const { ms, stdout } = await site.time([process.execPath, BASELINE, 'plain']);
+async function baseline(project: BenchProject): Promise<{ wholeMs: number; commandsMs: number }> {
+  project.write({ 'commands.json': { commands: COMMANDS }, 'smoke.yaml': smokeFile(10) });
+  project.write(appFiles(), 'plain');
+  project.write(appFiles(), 'app');
+  const { ms, stdout } = await project.time([process.execPath, BASELINE, 'plain']);
   return { wholeMs: ms, commandsMs: Number(stdout) };
 }
 
 export const validateRow: Row = {
   name: 'validate',
-  async measure(site): Promise<Figure[]> {
-    const { wholeMs, commandsMs } = await baseline(site);
-    const first = await site.validate(site.spec('whole', { ...RULES, validators }), 'app');
-    const again = await site.validate(
-      site.spec('part', { ...RULES, validators: { commands: 'commands.json' } }),
+  async measure(project): Promise<Figure[]> {
+    const { wholeMs, commandsMs } = await baseline(project);
+    const first = await project.validate(project.spec('whole', { ...RULES, validators }), 'app');
+    const again = await project.validate(
+      project.spec('part', { ...RULES, validators: { commands: 'commands.json' } }),
       'app',
     );
     return [
@@ -37,14 +37,16 @@ export const validateRow: Row = {
 
 export const repairRow: Row = {
   name: 'repair',
-  async measure(site): Promise<Figure[]> {
-    const { wholeMs: reference } = await baseline(site);
-    site.write({ 'static.json': { textAssertions: [{ file: 'src/Page0.tsx', contains: ['// turn\n// turn'] }] } });
+  async measure(project): Promise<Figure[]> {
+    const { wholeMs: reference } = await baseline(project);
+    project.write({ 'static.json': { textAssertions: [{ file: 'src/Page0.tsx', contains: ['// turn\n// turn'] }] } });
     const keys = { ...RULES, seed: { path: 'app' }, validators: { ...validators, static: 'static.json' } };
     // No real agent answers within the second that it takes to open new tabs.
-    await site.harness(['run', site.spec('repair', keys, 'sleep 3; echo "// turn" >> src/Page0.tsx')]);
-    const cleanRoom = site.lastEvent('checked').validation!.outcomes.find(({ id }) => id === CLEAN_ROOM_ID)!.durationMs;
-    const checks = site.msBetween('turn-returned', 'checked') - cleanRoom;
+    await project.harness(['run', project.spec('repair', keys, 'sleep 3; echo "// turn" >> src/Page0.tsx')]);
+    const cleanRoom = project
+      .lastEvent('checked')
+      .validation!.outcomes.find(({ id }) => id === CLEAN_ROOM_ID)!.durationMs;
+    const checks = project.msBetween('turn-returned', 'checked') - cleanRoom;
     return [
       { work: 'Checks of a repair attempt', value: checks, reference, unit: 'ms', target: 0.6 },
       { work: 'The clean room, once a run', value: cleanRoom, reference, unit: 'ms' },

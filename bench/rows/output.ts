@@ -1,20 +1,20 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Figure, Row } from '../figure.js';
-import type { Site } from '../site.js';
+import type { BenchProject } from '../project.js';
 
 const FLOOD = 'yes "compiled src/components/a-module.tsx in 12 ms" | head -c 1000000000';
 const LIMIT_MB = 300;
 
 /** The peaks of the command line's process and of the loop's, added up. */
-async function peakOf(site: Site, what: string, args: string[]): Promise<Figure> {
-  const [hook, peaks] = ['peak.cjs', 'peaks'].map((name) => path.join(site.root, name)) as [string, string];
-  site.write({
+async function peakOf(project: BenchProject, what: string, args: string[]): Promise<Figure> {
+  const [hook, peaks] = ['peak.cjs', 'peaks'].map((name) => path.join(project.root, name)) as [string, string];
+  project.write({
     peaks: '',
     'peak.cjs': `if (require('node:worker_threads').isMainThread) process.on('exit', () =>
       require('node:fs').appendFileSync(${JSON.stringify(peaks)}, process.resourceUsage().maxRSS + ' '));`,
   });
-  const ms = await site.harness(args, { NODE_OPTIONS: `--require ${JSON.stringify(hook)}` });
+  const ms = await project.harness(args, { NODE_OPTIONS: `--require ${JSON.stringify(hook)}` });
   const kilobytes = readFileSync(peaks, 'utf8')
     .split(' ')
     .reduce((sum, peak) => sum + Number(peak), 0);
@@ -25,13 +25,13 @@ async function peakOf(site: Site, what: string, args: string[]): Promise<Figure>
 export const outputRow: Row = {
   name: 'output',
   isMeasuredOnce: true,
-  async measure(site): Promise<Figure[]> {
-    site.write({ 'commands.json': { commands: [{ name: 'flood', command: FLOOD }] } });
-    const command = site.spec('command', { validators: { commands: 'commands.json' } });
-    const agent = site.spec('agent', { requiredFiles: ['README.md'] }, FLOOD);
+  async measure(project): Promise<Figure[]> {
+    project.write({ 'commands.json': { commands: [{ name: 'flood', command: FLOOD }] } });
+    const command = project.spec('command', { validators: { commands: 'commands.json' } });
+    const agent = project.spec('agent', { requiredFiles: ['README.md'] }, FLOOD);
     return [
-      await peakOf(site, 'a command', ['validate', command, '--workspace', 'empty']),
-      await peakOf(site, 'an agent', ['run', agent]),
+      await peakOf(project, 'a command', ['validate', command, '--workspace', 'empty']),
+      await peakOf(project, 'an agent', ['run', agent]),
     ];
   },
 };

@@ -15,35 +15,35 @@ function tenfold(
   return {
     name,
     isMeasuredOnce: true,
-    async measure(site): Promise<Figure[]> {
-      const reference = await timeOf(site, size / 10);
+    async measure(project): Promise<Figure[]> {
+      const reference = await timeOf(project, size / 10);
       const work = `${size.toLocaleString('en')} ${name}, against a tenth`;
-      return [{ work, reference, value: await timeOf(site, size), unit: 'ms', target: 10 }];
+      return [{ work, reference, value: await timeOf(project, size), unit: 'ms', target: 10 }];
     },
   };
 }
 
-export const filesRow = tenfold('files', 50_000, (site, size) => {
-  site.write(Object.fromEntries(times(size, (index) => [`src/${index % 500}/${index}.ts`, SOURCE])), 'app');
+export const filesRow = tenfold('files', 50_000, (project, size) => {
+  project.write(Object.fromEntries(times(size, (index) => [`src/${index % 500}/${index}.ts`, SOURCE])), 'app');
   const patterns = times(3, (index) => ({ name: `key-${index}`, pattern: `sk${index}-[A-Za-z0-9]{32}` }));
-  return site.validate(site.spec('files', { forbiddenFiles: ['**/*.pem'], secretScan: { patterns } }), 'app');
+  return project.validate(project.spec('files', { forbiddenFiles: ['**/*.pem'], secretScan: { patterns } }), 'app');
 });
 
-export const assertionsRow = tenfold('assertions', 5000, (site, size) => {
-  site.write(Object.fromEntries(times(size, (index) => [`${index}.ts`, SOURCE])), 'app');
-  site.write({
+export const assertionsRow = tenfold('assertions', 5000, (project, size) => {
+  project.write(Object.fromEntries(times(size, (index) => [`${index}.ts`, SOURCE])), 'app');
+  project.write({
     'static.json': { textAssertions: times(size, (index) => ({ file: `${index}.ts`, contains: ['value'] })) },
   });
   // A run, since only there does each assertion become a test.
-  return site.harness([
+  return project.harness([
     'run',
-    site.spec('assertions', { seed: { path: 'app' }, validators: { static: 'static.json' } }),
+    project.spec('assertions', { seed: { path: 'app' }, validators: { static: 'static.json' } }),
   ]);
 });
 
-export const routesRow = tenfold('routes', 100, async (site, size) => {
-  site.write(appFiles(), 'app');
-  await site.time(['/bin/sh', '-c', `cd app && ${INSTALL}`]);
-  site.write({ 'smoke.yaml': smokeFile(size) });
-  return site.validate(site.spec('routes', { validators: { playwright: 'smoke.yaml' } }), 'app');
+export const routesRow = tenfold('routes', 100, async (project, size) => {
+  project.write(appFiles(), 'app');
+  await project.time(['/bin/sh', '-c', `cd app && ${INSTALL}`]);
+  project.write({ 'smoke.yaml': smokeFile(size) });
+  return project.validate(project.spec('routes', { validators: { playwright: 'smoke.yaml' } }), 'app');
 });

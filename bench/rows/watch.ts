@@ -5,7 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { appFiles, INSTALL, smokeFile } from '../app.js';
 import type { Figure, Row } from '../figure.js';
-import { REPO, type Site } from '../site.js';
+import { REPO, type BenchProject } from '../project.js';
 
 const VITEST = path.join(REPO, 'node_modules/vitest/vitest.mjs');
 const SAVES = 5;
@@ -18,31 +18,31 @@ function median(values: number[]): number {
 
 export const watchRow: Row = {
   name: 'watch',
-  async measure(site): Promise<Figure[]> {
-    site.write({
+  async measure(project): Promise<Figure[]> {
+    project.write({
       'vitest.config.js': "import { harness } from 'vitest-harness';\nexport default { plugins: [harness()] };",
       'cold/empty.test.js': "import { test } from 'vitest';\ntest('empty', () => {});",
       'cold/vitest.config.js': 'export default {};',
       'smoke.yaml': smokeFile(1),
     });
-    site.write(appFiles(), 'app');
-    mkdirSync(path.join(site.root, 'node_modules'));
-    symlinkSync(REPO, path.join(site.root, 'node_modules/vitest-harness'));
-    symlinkSync(path.dirname(VITEST), path.join(site.root, 'node_modules/vitest'));
-    const files = site.spec('files', { seed: { path: 'app' }, requiredFiles: ['src/Page0.tsx'] });
+    project.write(appFiles(), 'app');
+    mkdirSync(path.join(project.root, 'node_modules'));
+    symlinkSync(REPO, path.join(project.root, 'node_modules/vitest-harness'));
+    symlinkSync(path.dirname(VITEST), path.join(project.root, 'node_modules/vitest'));
+    const files = project.spec('files', { seed: { path: 'app' }, requiredFiles: ['src/Page0.tsx'] });
     const seed = { path: 'app', preflight: { commands: [INSTALL] } };
-    const route = site.spec('route', { seed, validators: { playwright: 'smoke.yaml' } });
+    const route = project.spec('route', { seed, validators: { playwright: 'smoke.yaml' } });
     return [
-      { work: 'Watch: save to verdict, a static check', ...(await timeSaves(site, files)), unit: 'ms', target: 0.5 },
-      { work: 'Watch: save to verdict, one route', ...(await timeSaves(site, route)), unit: 'ms', target: 1.5 },
+      { work: 'Watch: save to verdict, a static check', ...(await timeSaves(project, files)), unit: 'ms', target: 0.5 },
+      { work: 'Watch: save to verdict, one route', ...(await timeSaves(project, route)), unit: 'ms', target: 1.5 },
     ];
   },
 };
 
-async function timeSaves(site: Site, spec: string): Promise<Pick<Figure, 'value' | 'reference'>> {
+async function timeSaves(project: BenchProject, spec: string): Promise<Pick<Figure, 'value' | 'reference'>> {
   const child = spawn(process.execPath, [VITEST, 'watch', spec], {
-    cwd: site.root,
-    env: site.env,
+    cwd: project.root,
+    env: project.env,
     stdio: ['pipe', 'pipe', 'ignore'],
   });
   const chunks = on(child.stdout.setEncoding('utf8'), 'data', { signal: AbortSignal.timeout(300_000) });
@@ -56,10 +56,10 @@ async function timeSaves(site: Site, spec: string): Promise<Pick<Figure, 'value'
     await verdict();
     // The first save starts the server that the clean room stopped.
     for (let save = 0; save <= SAVES; save++) {
-      colds.push((await site.time([process.execPath, VITEST, 'run', '--root', 'cold'])).ms);
+      colds.push((await project.time([process.execPath, VITEST, 'run', '--root', 'cold'])).ms);
       await sleep(PAUSE_MS);
       const startedAt = performance.now();
-      appendFileSync(path.join(site.newestRun(), 'workspace/src/Page0.tsx'), '// saved\n');
+      appendFileSync(path.join(project.newestRun(), 'workspace/src/Page0.tsx'), '// saved\n');
       await verdict();
       saves.push(performance.now() - startedAt);
     }

@@ -8,8 +8,8 @@ import type { Agent, AgentSettings, Turn, TurnResult } from './agent.js';
 import { isolated } from './containment.js';
 import { claudeParser } from './presets/claude-stream.js';
 import { cursorArgs, cursorMcpFile, cursorParser } from './presets/cursor.js';
-import { follow, turnResultOf } from './presets/follow.js';
-import { lastFailure, requireService } from './presets/outcome.js';
+import { runStreaming, turnResultOf } from './presets/run-process.js';
+import { lastFailure, throwIfRefused } from './presets/outcome.js';
 import { findProgram, inProject, notExecutable } from './presets/program.js';
 import { withSettings } from './presets/settings-files.js';
 import type { Parser } from './presets/stream.js';
@@ -54,19 +54,19 @@ export function commandAgent(config: CommandAgentConfig, { root, idleMs }: Agent
     },
 
     async work(turn): Promise<TurnResult> {
-      const followed = await withSettings(cursorMcpFile(turn), () =>
-        follow(
+      const streamed = await withSettings(cursorMcpFile(turn), () =>
+        runStreaming(
           turn,
           { argv: argvOf(turn), env: envOf(turn), timeoutMs: config.timeoutMs, idleMs },
           { parser: streamJsonParser(), onOtherLine: (text) => turn.onEvent({ type: 'text', text }) },
         ),
       );
-      if (followed.result.end.reason === 'not-started') throw cannotStart(name, followed.result.end.code);
-      const result = turnResultOf(followed);
+      if (streamed.result.end.reason === 'not-started') throw cannotStart(name, streamed.result.end.code);
+      const result = turnResultOf(streamed);
       const failure =
-        result.ending === 'finished' && !followed.transcript.lockedOut ? undefined : lastFailure(followed);
+        result.ending === 'finished' && !streamed.transcript.loginRefused ? undefined : lastFailure(streamed);
       const remedies = { login: 'Log it in, or set the variable that holds its key.' };
-      if (failure) requireService({ title: `The agent "${name}"`, remedies }, turn, failure);
+      if (failure) throwIfRefused({ title: `The agent "${name}"`, remedies }, turn, failure);
       return result;
     },
   };

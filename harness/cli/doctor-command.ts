@@ -1,4 +1,4 @@
-import type { Finding } from '../authoring/doctor/finding.js';
+import type { Diagnosis } from '../authoring/doctor/diagnosis.js';
 import { doctor } from '../authoring/doctor/index.js';
 import { optionsFromEnvironment } from '../job/env-options.js';
 import { EXIT_CODES } from '../store/events.js';
@@ -25,15 +25,15 @@ export async function doctorCommand(args: string[]): Promise<number> {
     throw usageError('Give the path of a spec: there is none in specs/ or .harness/.');
 
   const { env } = process;
-  const visit = { env, signal: cancelOnSignals(), options: optionsFromEnvironment(env), askAgent, askLedger };
-  const findings: Finding[] = [];
-  for await (const finding of doctor(process.cwd(), specs, visit, onlySpecs)) {
-    visit.signal.throwIfAborted();
-    findings.push(finding);
-    const { state, subject, message } = finding;
+  const context = { env, signal: cancelOnSignals(), options: optionsFromEnvironment(env), askAgent, askLedger };
+  const findings: Diagnosis[] = [];
+  for await (const diagnosis of doctor(process.cwd(), specs, context, onlySpecs)) {
+    context.signal.throwIfAborted();
+    findings.push(diagnosis);
+    const { state, subject, message } = diagnosis;
     if (!json) console.log(plain(`${state.padEnd(8)} ${subject.padEnd(10)} ${indent(message, 20).trimStart()}`));
   }
-  const has = (wanted: Finding['state']): boolean => findings.some(({ state }) => state === wanted);
+  const has = (wanted: Diagnosis['state']): boolean => findings.some(({ state }) => state === wanted);
   const exitCode = has('mistake') ? EXIT_CODES['bad-spec'] : has('missing') ? EXIT_CODES.infrastructure : 0;
   if (json) console.log(JSON.stringify({ formatVersion: 1, exitCode, findings }, null, 2));
   return exitCode;

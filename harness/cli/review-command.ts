@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import type { Finding } from '../authoring/review/finding.js';
+import type { ReviewFinding } from '../authoring/review/finding.js';
 import { review } from '../authoring/review/index.js';
 import { prepareJob } from '../job/prepare.js';
 import { optionsFromEnvironment, wholeNumber } from '../job/env-options.js';
@@ -39,7 +39,7 @@ export async function reviewCommand(args: string[]): Promise<number> {
   setTimeout(() => timeUp.abort(infrastructure(`The ${seconds} s were up.`, remedy)), seconds * 1000).unref();
   const signal = AbortSignal.any([cancelOnSignals(), timeUp.signal]);
   const options = { ...optionsFromEnvironment(env), continue: undefined };
-  const findings: Finding[] = [];
+  const findings: ReviewFinding[] = [];
   let abort: Abort | undefined;
   try {
     const { job } = await prepareJob(specOrRecipe(positionals[0]), options, env, signal);
@@ -66,7 +66,7 @@ export async function reviewCommand(args: string[]): Promise<number> {
   return exitCode;
 }
 
-function describe({ level, file, line = 1, message, ids = [], remedy }: Finding): string {
+function describe({ level, file, line = 1, message, ids = [], remedy }: ReviewFinding): string {
   const place = file ? `${describeSource({ file, line })}: ` : '';
   const lines = [place + message, !message.includes('\n') && indent(firstLines(ids, MAX_IDS_SHOWN), 2), remedy];
   return `  ${level.padEnd(8)} ${indent(lines.filter(Boolean).join('\n'), 11).trimStart()}`;

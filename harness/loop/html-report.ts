@@ -2,7 +2,7 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { HTML_FILE } from '../report/cross-run-logs.js';
-import type { Attached, Exhibits } from '../report/html/exhibits.js';
+import type { Attached, RunArtifacts } from '../report/html/artifacts.js';
 import { runPage } from '../report/html/run-page.js';
 import { reportOf } from '../report/report.js';
 import type { EventOf } from '../store/events.js';
@@ -32,7 +32,7 @@ export async function writeHtmlReport(directory: string, state: RunState, redact
   return file;
 }
 
-async function exhibitsOf(directory: string, state: RunState, redactor: Redactor): Promise<Exhibits> {
+async function exhibitsOf(directory: string, state: RunState, redactor: Redactor): Promise<RunArtifacts> {
   const { attempts, edits, openTurn } = state;
   const shown = (text: string): string => clip(redactor.redact(text), MAX_TEXT_BYTES);
   const prompts = new Map<string, string>();

@@ -24,7 +24,7 @@ export function handoffOf(state: RunState, report: Report): string {
     'What each attempt did': state.attempts.map((attempt) => attemptOf(attempt, state)),
     'What passes': [bullets(report.checks.filter(holds).map(({ id }) => literal(id)))],
     'What still fails': failing(report),
-    'What needs a person': forAPerson(state, report),
+    'What needs a person': manualSteps(state, report),
     'To go on': [codeBlock(nextCommand(state), Infinity)],
   };
   const facts = [
@@ -94,7 +94,7 @@ function failing({ checks }: Report): string[] {
   ];
 }
 
-function forAPerson({ plan }: RunState, { ending, checks, warnings }: Report): string[] {
+function manualSteps({ plan }: RunState, { ending, checks, warnings }: Report): string[] {
   const idsWhere = (matches: (check: Outcome) => unknown): string[] =>
     checks.filter(matches).map(({ id }) => literal(id));
   const items = [

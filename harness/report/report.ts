@@ -196,9 +196,9 @@ function auditOf({ agentCalls }: RunState): Report['blindIntegrity'] {
   const turns = agentCalls.filter(({ role }) => role === 'generator');
   const audited = turns.filter(({ findings }) => findings !== null);
   const findings = audited.flatMap((turn) => turn.findings ?? []);
-  const reachedOut = findings.some((finding) => finding.path !== undefined);
+  const leftWorkspace = findings.some((finding) => finding.path !== undefined);
   const isComplete = turns.length > 0 && audited.length === turns.length;
-  return { passed: reachedOut ? false : isComplete || null, findings, scannedLogs: audited.map(({ log }) => log) };
+  return { passed: leftWorkspace ? false : isComplete || null, findings, scannedLogs: audited.map(({ log }) => log) };
 }
 
 function findingOf({ id, message = '', ...evidence }: Outcome): Finding {

@@ -18,7 +18,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     (outcome: Outcome): string =>
       `${label} ${outcome.id}\n${indent(evidenceOf(outcome))}`;
   const failures = outcomes.filter(failed);
-  const unsaid = failures.filter((failure) => evidenceOf(failure) !== ending.message);
+  const notInEnding = failures.filter((failure) => evidenceOf(failure) !== ending.message);
   const notRun = outcomes.filter(({ status }) => status === 'not-run');
   const unexplained = ending.kind === 'failed' && failures.length === 0 ? notRun : [];
   const tally = [
@@ -33,7 +33,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
   const blocks = [
     ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
     firstLines(checkWarnings, 20),
-    ...unsaid.map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
+    ...notInEnding.map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
     firstLines(unexplained.map(entry('SKIP')), 20),
     firstLines(runWarnings, 10),
     ending.message,

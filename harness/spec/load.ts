@@ -6,7 +6,7 @@ import { mergeContracts } from './merge-contracts.js';
 import { parseDocument, sourceOf, valueAt } from './parse/validate.js';
 import type { Problem } from './parse/problems.js';
 import { readText } from './parse/read-text.js';
-import { withDefaultFiles, withDefaultRules, type Placed, type States } from './recipe.js';
+import { withDefaultFiles, withDefaultRules, type KeysWithDefaults, type HasKey } from './recipe.js';
 import { recordingsFolder } from './resources/recordings.js';
 import { commandsSchema } from './schemas/commands.js';
 import { contractSchema } from './schemas/contract.js';
@@ -40,7 +40,7 @@ export function loadSpec(specPath: string, given?: object): LoadedSpec {
   const read = readKeys(file, problems, given);
   if (!read) return { spec: undefined, problems };
 
-  const { keys, lines, states, writesSmoke } = read;
+  const { keys, lines, hasKey, writesSmoke } = read;
   const named = readNamedFiles(keys, problems);
   const stated: Spec = {
     ...named,
@@ -48,9 +48,9 @@ export function loadSpec(specPath: string, given?: object): LoadedSpec {
     root: path.dirname(path.dirname(file)),
     inputs: [file, ...named.inputs],
     lines: { ...lines, contract: lines.contract ?? lines.eval, baseline: lines.baseline ?? lines.extend },
-    allSkills: keys.schemaVersion >= 3 && !states('skills'),
+    allSkills: keys.schemaVersion >= 3 && !hasKey('skills'),
   };
-  const spec = withDefaultRules(stated, states);
+  const spec = withDefaultRules(stated, hasKey);
   const namesSmoke = spec.smoke !== undefined || (problems.length > 0 && writesSmoke);
   const all = [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec, namesSmoke)];
   return { spec, problems: all };
@@ -60,7 +60,7 @@ function readKeys(
   file: string,
   problems: Problem[],
   given?: object,
-): { keys: Placed; lines: Spec['lines']; states: States; writesSmoke: boolean } | undefined {
+): { keys: KeysWithDefaults; lines: Spec['lines']; hasKey: HasKey; writesSmoke: boolean } | undefined {
   const data = given ?? readDocument(file, 'yaml', problems);
   if (data && 'schemaVersion' in data && Number(data.schemaVersion) > NEWEST_VERSION) {
     const message = `"schemaVersion" is ${Number(data.schemaVersion)}, and the newest known is ${NEWEST_VERSION}.`;
@@ -69,10 +69,10 @@ function readKeys(
   const keys = data && parseDocument(specSchema(path.dirname(path.dirname(file))), data, problems);
   if (!keys) return undefined;
   // Parsing has put the keys of `data` into the schema's spelling, and removed the blank ones.
-  const states: States = (...names) => valueAt(data, names) !== undefined;
+  const hasKey: HasKey = (...names) => valueAt(data, names) !== undefined;
   const writesSmoke = originOf(valueAt(data, ['validators']))?.lines.has('playwright') ?? false;
   const lines = Object.fromEntries(originOf(data)?.lines ?? []);
-  return { keys: withDefaultFiles(keys, file, states), lines, states, writesSmoke };
+  return { keys: withDefaultFiles(keys, file, hasKey), lines, hasKey, writesSmoke };
 }
 
 function mismatchedContracts(keys: SpecFile, spec: Spec): Problem[] {
@@ -85,7 +85,10 @@ function mismatchedContracts(keys: SpecFile, spec: Spec): Problem[] {
   return [{ ...source, message, remedy: 'Give one file for each PRD, in the same order, or one for all.' }];
 }
 
-function readNamedFiles(keys: Placed, problems: Problem[]): Omit<Spec, 'file' | 'root' | 'lines' | 'allSkills'> {
+function readNamedFiles(
+  keys: KeysWithDefaults,
+  problems: Problem[],
+): Omit<Spec, 'file' | 'root' | 'lines' | 'allSkills'> {
   const { prd, validators, prompts, requiredFiles, forbiddenFiles, secretScan, ...rest } = keys;
   const { contract, eval: evals, baseline, extend, ...settings } = rest;
   const load = <Value>(file: string | undefined, format: Format, schema: z.ZodType<Value>): Value | undefined =>

@@ -28,10 +28,10 @@ export function mergeContracts(
         const message = `${assertion.id} has "increment" ${assertion.increment}, but ${reason}.`;
         problems.push({ ...assertion.source, message, remedy: 'Correct "increment", or remove it.' });
       }
-      const namesakes = earlier.filter(({ id }) => id === assertion.id);
+      const sameId = earlier.filter(({ id }) => id === assertion.id);
       const content = (each: typeof assertion): object => ({ ...each, source: null, increment: null });
-      if (namesakes.some((each) => isDeepStrictEqual(content(each), content(assertion)))) continue;
-      const id = namesakes.length > 0 ? `${increment}.${assertion.id}` : assertion.id;
+      if (sameId.some((each) => isDeepStrictEqual(content(each), content(assertion)))) continue;
+      const id = sameId.length > 0 ? `${increment}.${assertion.id}` : assertion.id;
       assertions.push({ ...assertion, id, increment });
     }
     for (const [key, rule] of Object.entries(file?.evaluationRules ?? {})) {

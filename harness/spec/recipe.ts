@@ -18,21 +18,21 @@ const KEY_ASSIGNMENT = {
 };
 
 /** Whether the file itself has a key, as opposed to the schema's default for it. */
-export type States = (...keys: string[]) => boolean;
+export type HasKey = (...keys: string[]) => boolean;
 
-export type Placed = SpecFile & Pick<Spec, 'name' | 'runs' | 'logging'>;
+export type KeysWithDefaults = SpecFile & Pick<Spec, 'name' | 'runs' | 'logging'>;
 
 /** Fills in the defaults that depend on a spec's version and location: seed, agent, files and runs folder. */
-export function withDefaultFiles(keys: SpecFile, file: string, states: States): Placed {
+export function withDefaultFiles(keys: SpecFile, file: string, hasKey: HasKey): KeysWithDefaults {
   const root = path.dirname(path.dirname(file));
   const isRecipe = keys.schemaVersion > 1 || path.basename(path.dirname(file)) === RECIPE_FOLDER;
-  const isProject = !states('seed') && (isRecipe || states('baseline') || states('extend'));
+  const isProject = !hasKey('seed') && (isRecipe || hasKey('baseline') || hasKey('extend'));
   const runs = path.join(root, isRecipe ? RECIPE_FOLDER : '', RUNS_FOLDER);
   const usual = (name: string, isStated: boolean): string | undefined => {
     const candidate = path.join(root, RECIPE_FOLDER, name);
     return keys.schemaVersion > 1 && !isStated && existsSync(candidate) ? candidate : undefined;
   };
-  const prd = usual('prd.md', states('prd'));
+  const prd = usual('prd.md', hasKey('prd'));
   const preset = keys.agent ?? ([undefined, 'cursor', 'claude'] as const)[keys.schemaVersion - 1];
   return {
     ...keys,
@@ -41,12 +41,12 @@ export function withDefaultFiles(keys: SpecFile, file: string, states: States): 
     runs,
     seed: isProject ? { from: { kind: 'project', path: root }, preflight: [], excludeFromArtifact: [] } : keys.seed,
     prd: prd ? [prd] : keys.prd,
-    generator: withPreset(keys.generator, preset, states('generator', 'timeoutMs')),
-    validator: keys.validator && withPreset(keys.validator, preset, states('validator', 'timeoutMs')),
+    generator: withPreset(keys.generator, preset, hasKey('generator', 'timeoutMs')),
+    validator: keys.validator && withPreset(keys.validator, preset, hasKey('validator', 'timeoutMs')),
     validators: {
       ...keys.validators,
-      static: keys.validators.static ?? usual('validators/static.json', states('validators', 'static')),
-      commands: keys.validators.commands ?? usual('validators/yarn.json', states('validators', 'commands')),
+      static: keys.validators.static ?? usual('validators/static.json', hasKey('validators', 'static')),
+      commands: keys.validators.commands ?? usual('validators/yarn.json', hasKey('validators', 'commands')),
     },
     logging: {
       jsonl: keys.logging.jsonl ?? path.join(runs, 'harness.log.jsonl'),
@@ -61,13 +61,13 @@ function withPreset(config: AgentConfig, preset: PresetName | undefined, hasTime
 }
 
 /** A recipe's default checks, from version 2 on. None of them contradicts an explicit key. */
-export function withDefaultRules(spec: Spec, states: States): Spec {
+export function withDefaultRules(spec: Spec, hasKey: HasKey): Spec {
   if (spec.schemaVersion < 2) return spec;
-  const unless = <Item>(keys: string[], items: Item[]): Item[] => (states(...keys) ? [] : items);
+  const unless = <Item>(keys: string[], items: Item[]): Item[] => (hasKey(...keys) ? [] : items);
   const { constraints, static: rules } = spec;
   const manifest = readManifest(spec.seed?.from.kind === 'project' ? spec.root : undefined);
   const packageManager = constraints.packageManager ?? manifest.packageManager;
-  const folders = states('constraints', 'workspaces') ? constraints.workspaces : manifest.workspaceFolders;
+  const folders = hasKey('constraints', 'workspaces') ? constraints.workspaces : manifest.workspaceFolders;
   const { failOnFiles: envFiles, patterns: keyPatterns } = defaultSecretScan(spec, folders);
   const otherManagers = ['npm', 'pnpm', 'yarn']
     .filter((name) => packageManager && name !== managerName(packageManager))

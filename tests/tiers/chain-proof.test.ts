@@ -5,7 +5,7 @@ import { Redactor } from '../../harness/system/redactor.js';
 import { readActivity, statusOf } from '../../harness/tiers/chain/activity.js';
 import { unmet } from '../../harness/tiers/chain/expectations.js';
 import { Mirror } from '../../harness/tiers/chain/mirror.js';
-import { describeActs } from '../../harness/tiers/chain/proof.js';
+import { describeActions } from '../../harness/tiers/chain/proof.js';
 import { State } from '../../harness/tiers/chain/simulated/state.js';
 import { mirrorTransactionId } from '../../harness/tiers/chain/units.js';
 import { fundedChain, hbarTransfer, localLedger, mirrorDouble, newToken, sdk } from '../support/ledger.js';
@@ -200,7 +200,7 @@ describe('proof from the mirror', () => {
     const [redactor, key] = [new Redactor(), 'ab12'.repeat(16)];
     redactor.add([key]);
     const act = { transaction: { result: 'SUCCESS' }, message: `${'x'.repeat(150)}${key}` };
-    expect(describeActs([act] as never, redactor)).not.toContain('ab12');
+    expect(describeActions([act] as never, redactor)).not.toContain('ab12');
   });
 
   test("the SDK's name for a type is refused, with the mirror's", () => {

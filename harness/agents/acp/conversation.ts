@@ -38,7 +38,7 @@ export class Conversation {
   }
 
   /** Resolves to the reason that the agent gave for stopping. */
-  hold(stream: Stream): Promise<string> {
+  run(stream: Stream): Promise<string> {
     const { turn, launch, transcript } = this;
     return client({ name: 'vitest-harness' })
       .onNotification('session/update', ({ params }) => {
@@ -51,7 +51,7 @@ export class Conversation {
         if (!allowed) transcript.warn(`The agent was refused permission for "${call.title ?? call.toolCallId}".`);
         return answer(params.options, allowed, launch.permissions === 'allow' && !turn.mcp);
       })
-      .connectWith(stream, (agent) => this.#converse(agent));
+      .connectWith(stream, (agent) => this.#runTurn(agent));
   }
 
   /** Returns false if there was no prompt to cancel. */
@@ -62,7 +62,7 @@ export class Conversation {
     return true;
   }
 
-  async #converse(agent: ClientContext): Promise<string> {
+  async #runTurn(agent: ClientContext): Promise<string> {
     const { turn, launch, transcript } = this;
     this.#agent = agent;
     const initialized = await this.#initialize(agent);
@@ -106,10 +106,10 @@ export class Conversation {
   async #load(
     agent: ClientContext,
     request: NewSessionRequest,
-    agentInfo: Initialized,
+    initialized: Initialized,
   ): Promise<OpenSession | undefined> {
     const sessionId = this.turn.resume?.id;
-    if (sessionId === undefined || !agentInfo.agentCapabilities?.loadSession) return undefined;
+    if (sessionId === undefined || !initialized.agentCapabilities?.loadSession) return undefined;
     try {
       const response = await agent.request('session/load', { ...request, sessionId });
       return { ...loadedSessionSchema.parse(response ?? {}), sessionId };

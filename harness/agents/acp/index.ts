@@ -23,8 +23,8 @@ export function acpAgent(config: AcpAgentConfig, { root, idleMs }: AgentSettings
       return { argv, cwd: turn.workspace, variables: Object.keys(env), files: [] };
     },
     async work(turn) {
-      const { takeAcpTurn } = await import('./turn.js');
-      return takeAcpTurn(turn, launchOf(turn));
+      const { runAcpTurn } = await import('./turn.js');
+      return runAcpTurn(turn, launchOf(turn));
     },
   };
 }

@@ -4,7 +4,7 @@ import type { AcpLaunch } from './launch.js';
 export interface Limits {
   reached: Promise<ProcessEnd>;
   /** Restarts the idle timer. */
-  heard(): void;
+  resetIdle(): void;
   release(): void;
 }
 
@@ -18,7 +18,7 @@ export function watchLimits({ timeoutMs, idleMs }: AcpLaunch, signal: AbortSigna
   signal.addEventListener('abort', onAbort);
   return {
     reached,
-    heard: () => void idle.refresh(),
+    resetIdle: () => void idle.refresh(),
     release(): void {
       clearTimeout(total);
       clearTimeout(idle);

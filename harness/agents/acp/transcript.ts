@@ -10,7 +10,7 @@ export class Transcript {
   sessionCostUsd: number | null = null;
   /** A greeting that the agent sends as a message, though no model wrote it. */
   banner: string | undefined;
-  #spoke = false;
+  #hasText = false;
   #unfinished = '';
   readonly #calls = new Map<string, ToolCallUpdate>();
   readonly #reported = new Map<string, string>();
@@ -25,7 +25,7 @@ export class Transcript {
   }
 
   get isEmpty(): boolean {
-    return !this.#spoke && !this.usedTools;
+    return !this.#hasText && !this.usedTools;
   }
 
   add(update: SessionUpdate): void {
@@ -67,7 +67,7 @@ export class Transcript {
 
   /** Passes on whole lines only, so that the redactor sees a secret in one piece. */
   #addText(chunk: string): void {
-    this.#spoke ||= chunk.trim() !== '';
+    this.#hasText ||= chunk.trim() !== '';
     const end = chunk.lastIndexOf('\n') + 1;
     this.#unfinished += chunk.slice(0, end);
     if (end > 0) this.#flushText();

@@ -47,8 +47,8 @@ export function openTransport(turn: Turn, { argv, env }: AcpLaunch, scratch: str
       },
     },
   );
-  const hangUp = (): void => incoming?.close();
-  const ended = child.done.then(hangUp, hangUp);
+  const closeInput = (): void => incoming?.close();
+  const ended = child.done.then(closeInput, closeInput);
   const writable = new WritableStream<AnyMessage>({
     write: (message) => void (child.input.writableEnded || child.input.write(`${JSON.stringify(message)}\n`)),
   });

@@ -18,7 +18,7 @@ const CANCEL_GRACE_MS = 2000;
 type Outcome = { stopReason: string } | { error: unknown } | { limit: ProcessEnd };
 type Ending = Pick<TurnResult, 'ending' | 'summary'>;
 
-export function takeAcpTurn(turn: Turn, launch: AcpLaunch): Promise<TurnResult> {
+export function runAcpTurn(turn: Turn, launch: AcpLaunch): Promise<TurnResult> {
   return withScratch('acp', async (scratch) => {
     const transcript = new Transcript(turn);
     const conversation = new Conversation(turn, launch, transcript);
@@ -54,15 +54,15 @@ async function supervise(
   scratch: string,
 ): Promise<{ outcome: Outcome; result: ProcessResult }> {
   turn.signal.throwIfAborted();
-  const transport = openTransport(turn, launch, scratch, () => limits.heard());
+  const transport = openTransport(turn, launch, scratch, () => limits.resetIdle());
   const limits = watchLimits(launch, turn.signal);
-  const held = conversation.hold(transport.stream).then(
+  const running = conversation.run(transport.stream).then(
     (stopReason) => ({ stopReason }),
     (error: unknown) => ({ error }),
   );
-  const outcome = await Promise.race([held, limits.reached.then((limit) => ({ limit }))]);
+  const outcome = await Promise.race([running, limits.reached.then((limit) => ({ limit }))]);
   if ('limit' in outcome && (await conversation.cancel())) {
-    await Promise.race([held, sleep(CANCEL_GRACE_MS, undefined, { ref: false })]);
+    await Promise.race([running, sleep(CANCEL_GRACE_MS, undefined, { ref: false })]);
   }
   return { outcome, result: await transport.close().finally(limits.release) };
 }

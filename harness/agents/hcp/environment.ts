@@ -3,7 +3,7 @@ import { DEFAULT_OPERATOR_KEY_VARIABLE } from '../../spec/schemas/chain.js';
 import { secretValues, without, type Environment } from '../../system/environment.js';
 import type { Inputs } from './inputs.js';
 import type { Hcp } from './schema.js';
-import type { Complain, KeyPath } from './toml.js';
+import type { ReportProblem, KeyPath } from './toml.js';
 
 const MODEL_VARIABLES = ['id_env', 'base_url_env', 'api_key_env'] as const;
 const OFFLINE = { PI_OFFLINE: '1', PI_SKIP_VERSION_CHECK: '1' };
@@ -25,7 +25,7 @@ export function readEnvFiles({ env }: Hcp, inputs: Inputs): Environment {
 export function resolveVariables(
   { env, model, run }: Hcp,
   sources: { files: Environment; process: Environment; withheld: string[] },
-  complain: Complain,
+  report: ReportProblem,
 ): Variables {
   const { files, process } = sources;
   const withheld = [DEFAULT_OPERATOR_KEY_VARIABLE, ...sources.withheld];
@@ -38,8 +38,8 @@ export function resolveVariables(
     ...MODEL_VARIABLES.flatMap((key) => (model[key] ? [{ key: ['model', key], name: model[key] }] : [])),
   ];
   for (const { key, name } of needed.filter((variable) => !known[variable.name])) {
-    if (withheld.includes(name)) complain(key, "names the chain operator's key", 'Remove it: no agent gets that key.');
-    else complain(key, `names ${shown(name)}, which is not set`, 'Export it, or put it in one of "env.files".');
+    if (withheld.includes(name)) report(key, "names the chain operator's key", 'Remove it: no agent gets that key.');
+    else report(key, `names ${shown(name)}, which is not set`, 'Export it, or put it in one of "env.files".');
   }
 
   const named = [...needed.map(({ name }) => name), ...env.optional.map(([, name]) => name)];

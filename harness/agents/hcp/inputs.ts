@@ -8,7 +8,7 @@ import { messageOf } from '../../system/abort.js';
 import { isInside } from '../../system/scratch.js';
 import { sha256, type Tree } from './files.js';
 import type { Hcp } from './schema.js';
-import type { Complain, KeyPath } from './toml.js';
+import type { ReportProblem, KeyPath } from './toml.js';
 
 const NO_SUCH_PATH = 'Correct the path: it starts from "run.cwd", which starts from this file\'s folder.';
 
@@ -21,13 +21,13 @@ export class Inputs {
   constructor(
     file: string,
     hcp: Hcp,
-    private readonly complain: Complain,
+    private readonly report: ReportProblem,
     private readonly problems: Problem[],
   ) {
     this.cwd = resolveFrom(path.dirname(file), hcp.run.cwd);
     this.#embeddedDir = this.resolve(hcp.resources.embedded_dir);
     if (!existsSync(this.cwd) || !statSync(this.cwd).isDirectory()) {
-      complain(['run', 'cwd'], `is ${this.cwd}, which is not a folder`, "Give a path from this file's folder.");
+      report(['run', 'cwd'], `is ${this.cwd}, which is not a folder`, "Give a path from this file's folder.");
     }
     for (const [index, resource] of hcp.resources.embedded) this.#embed(['resources', 'embedded', index], resource);
   }
@@ -61,12 +61,12 @@ export class Inputs {
     try {
       return new Map([...(existsSync(root) ? readTree(root, '') : []), ...this.#embeddedAt(source)]);
     } catch (error) {
-      return this.complain(key, `cannot be read (${messageOf(error)})`, 'Check its permissions and its links.');
+      return this.report(key, `cannot be read (${messageOf(error)})`, 'Check its permissions and its links.');
     }
   }
 
   #missing(key: KeyPath, file: string): undefined {
-    return this.complain(key, `names ${this.resolve(file)}, which does not exist`, NO_SUCH_PATH);
+    return this.report(key, `names ${this.resolve(file)}, which does not exist`, NO_SUCH_PATH);
   }
 
   #embeddedAt(source: string): Tree {
@@ -80,30 +80,29 @@ export class Inputs {
   }
 
   #embed(key: KeyPath, resource: Hcp['resources']['embedded'][number][1]): void {
-    const { complain } = this;
+    const { report } = this;
     const file = path.normalize(resource.path.replaceAll('\\', '/'));
     const escapes = /^([/\\]|[a-z]:)|(^|[/\\])\.\.([/\\]|$)/i.test(resource.path) || /^\.$|\/$/.test(file);
-    if (escapes)
-      complain([...key, 'path'], 'is not a file inside "embedded_dir"', 'Give a relative path, without "..".');
+    if (escapes) report([...key, 'path'], 'is not a file inside "embedded_dir"', 'Give a relative path, without "..".');
     if ([...this.embedded.keys()].some((other) => isInside(other, file) || isInside(file, other))) {
-      complain([...key, 'path'], "clashes with an earlier resource's", 'Give each resource a path of its own.');
+      report([...key, 'path'], "clashes with an earlier resource's", 'Give each resource a path of its own.');
     }
     const encoding = resource.encoding.toLowerCase();
     if (encoding !== 'utf-8' && encoding !== 'base64') {
-      return complain([...key, 'encoding'], `is "${resource.encoding}"`, 'Use utf-8 or base64.');
+      return report([...key, 'encoding'], `is "${resource.encoding}"`, 'Use utf-8 or base64.');
     }
     if (encoding === 'base64' && !z.base64().safeParse(resource.content.replace(/\s/g, '')).success) {
-      return complain([...key, 'content'], 'is not base64', 'Encode it again, with padding.');
+      return report([...key, 'content'], 'is not base64', 'Encode it again, with padding.');
     }
     const bytes = Buffer.from(resource.content, encoding);
-    checkDigest([...key, 'sha256'], resource.sha256, bytes, complain);
+    checkDigest([...key, 'sha256'], resource.sha256, bytes, report);
     if (!escapes) this.embedded.set(file, { bytes, executable: bytes.subarray(0, 2).toString() === '#!' });
   }
 }
 
-export function checkDigest(key: KeyPath, expected: string | undefined, bytes: Buffer, complain: Complain): void {
+export function checkDigest(key: KeyPath, expected: string | undefined, bytes: Buffer, report: ReportProblem): void {
   if (expected === undefined || expected.toLowerCase() === sha256(bytes)) return;
-  complain(key, `does not match the content, whose digest is ${sha256(bytes)}`, 'Restore the content, or update it.');
+  report(key, `does not match the content, whose digest is ${sha256(bytes)}`, 'Restore the content, or update it.');
 }
 
 function resolveFrom(folder: string, file: string): string {

@@ -1,12 +1,12 @@
 import type { McpServer as AcpMcpServer } from '@agentclientprotocol/sdk';
 import type { McpServer } from './mcp.js';
-import type { Settings, Wishes } from './target.js';
+import type { Settings, HcpRequest } from './target.js';
 import type { KeyPath } from './toml.js';
 
 /** An agent that is not Pi gets what ACP itself can carry: a model's name and MCP servers. */
-export function otherAgentSettings({ blueprint, model, mcpServers, complain }: Wishes): Settings {
-  const { run, tools, skills, resources, session, hooks } = blueprint.hcp;
-  const { id: _id, id_env: _idEnv, api_key_env: _key, ...endpoint } = blueprint.hcp.model;
+export function otherAgentSettings({ hcpFile, model, mcpServers, report }: HcpRequest): Settings {
+  const { run, tools, skills, resources, session, hooks } = hcpFile.hcp;
+  const { id: _id, id_env: _idEnv, api_key_env: _key, ...endpoint } = hcpFile.hcp.model;
   const { embedded: _embedded, embedded_dir: _embeddedDir, ...instructions } = resources;
   const asked = {
     run: { offline: run.offline, verbose: run.verbose },
@@ -25,7 +25,7 @@ export function otherAgentSettings({ blueprint, model, mcpServers, complain }: W
     ...mcpServers.flatMap((server) => (server.cwd ? [[...server.key, 'cwd']] : [])),
   ];
   for (const key of keys) {
-    complain(key, 'is not supported by this agent: ACP cannot pass it on', 'Remove it, or use pi-acp.');
+    report(key, 'is not supported by this agent: ACP cannot pass it on', 'Remove it, or use pi-acp.');
   }
   return { files: new Map(), env: {}, model, mcpServers: mcpServers.map(forAcp) };
 }

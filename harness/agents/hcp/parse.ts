@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { nearest } from '../../spec/parse/fields.js';
 import { keyName } from '../../spec/parse/validate.js';
-import type { Complain, KeyPath } from './toml.js';
+import type { ReportProblem, KeyPath } from './toml.js';
 
 const KINDS: Record<string, string> = {
   string: 'a text in quotes',
@@ -17,14 +17,14 @@ const KINDS: Record<string, string> = {
  * Reports every mistake, drops what is wrong and parses the rest, so that later checks can add their findings. The
  * result is for running only if nothing was reported.
  */
-export function parseTables<Value>(schema: z.ZodType<Value>, data: object, complain: Complain): Value | undefined {
+export function parseTables<Value>(schema: z.ZodType<Value>, data: object, report: ReportProblem): Value | undefined {
   const dropped = new Set<string>();
   for (;;) {
     const result = schema.safeParse(data);
     if (result.success) return result.data;
     const { issues } = result.error;
-    for (const issue of issues) if (!dropped.has(keyName(issue.path))) explain(issue, data, complain);
-    for (const key of issues.flatMap((issue) => culprits(issue, data))) {
+    for (const issue of issues) if (!dropped.has(keyName(issue.path))) explain(issue, data, report);
+    for (const key of issues.flatMap((issue) => invalidKeys(issue, data))) {
       const parent = valueAt(data, key.slice(0, -1));
       const last = key.at(-1);
       if (last === undefined) return undefined;
@@ -35,7 +35,7 @@ export function parseTables<Value>(schema: z.ZodType<Value>, data: object, compl
   }
 }
 
-function culprits(issue: z.core.$ZodIssue, data: object): KeyPath[] {
+function invalidKeys(issue: z.core.$ZodIssue, data: object): KeyPath[] {
   if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => [...issue.path, key]);
   const isAbsent = (valueAt(data, issue.path) ?? null) === null;
   return [isAbsent ? issue.path.slice(0, -1) : issue.path];
@@ -45,24 +45,24 @@ function valueAt(data: unknown, key: KeyPath): unknown {
   return key.reduce((value, part) => (value ? Reflect.get(Object(value), part) : undefined), data);
 }
 
-function explain(issue: z.core.$ZodIssue, data: object, complain: Complain): void {
+function explain(issue: z.core.$ZodIssue, data: object, report: ReportProblem): void {
   const { path } = issue;
-  if (valueAt(data, path) === undefined) return complain(path, 'is missing', 'Add it.');
+  if (valueAt(data, path) === undefined) return report(path, 'is missing', 'Add it.');
   switch (issue.code) {
     case 'unrecognized_keys':
       for (const key of issue.keys) {
         const meant = nearest(key, issue.message.split(', '));
         const remedy = meant ? `Did you mean "${meant}"?` : `Remove it. The keys here are ${issue.message}.`;
-        complain([...path, key], 'is not a key that the harness supports', remedy);
+        report([...path, key], 'is not a key that the harness supports', remedy);
       }
       return undefined;
     case 'invalid_type':
-      return complain(path, 'has the wrong type', `Make it ${KINDS[issue.expected] ?? issue.expected}.`);
+      return report(path, 'has the wrong type', `Make it ${KINDS[issue.expected] ?? issue.expected}.`);
     case 'invalid_union':
-      return complain(path, 'has the wrong type', `Make it ${KINDS.string}.`);
+      return report(path, 'has the wrong type', `Make it ${KINDS.string}.`);
     case 'invalid_value':
-      return complain(path, 'has an unknown value', `Use one of: ${issue.values.join(', ')}.`);
+      return report(path, 'has an unknown value', `Use one of: ${issue.values.join(', ')}.`);
     default:
-      return complain(path, 'is not valid', issue.message);
+      return report(path, 'is not valid', issue.message);
   }
 }

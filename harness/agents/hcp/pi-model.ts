@@ -1,5 +1,5 @@
 import { nearest } from '../../spec/parse/fields.js';
-import type { Wishes } from './target.js';
+import type { HcpRequest } from './target.js';
 
 /** The APIs that Pi 1.10 has a client for. */
 const APIS = [
@@ -8,7 +8,7 @@ const APIS = [
   'openai-codex-responses',
   'azure-openai-responses',
   'anthropic-messages',
-  'bedrock-converse-stream',
+  'bedrock-runTurn-stream',
   'google-generative-ai',
   'google-interactions',
   'google-vertex',
@@ -17,24 +17,24 @@ const APIS = [
 ];
 
 /** Pi's flags for the model, and the `providers` of its models.json. */
-export function piModel({ blueprint, known, model: id, complain }: Wishes): { flags: string[]; providers: object } {
-  const { model } = blueprint.hcp;
+export function piModel({ hcpFile, known, model: id, report }: HcpRequest): { flags: string[]; providers: object } {
+  const { model } = hcpFile.hcp;
   const { provider, api, thinking_level: thinking } = model;
   const baseUrl = model.base_url_env ? known[model.base_url_env] : model.base_url;
   if (baseUrl && !isPlainUrl(baseUrl)) {
     const key = ['model', model.base_url_env ? 'base_url_env' : 'base_url'];
     const remedy = 'Write it like https://host/v1; a key goes in "api_key_env".';
-    complain(key, 'is not an HTTP address without a password', remedy);
+    report(key, 'is not an HTTP address without a password', remedy);
   }
   if (api && !APIS.includes(api)) {
     const meant = nearest(api, APIS);
     const remedy = meant ? `Did you mean "${meant}"?` : `Use one of: ${APIS.join(', ')}.`;
-    complain(['model', 'api'], 'is unknown to Pi', remedy);
+    report(['model', 'api'], 'is unknown to Pi', remedy);
   }
   const { id: _id, id_env: _idEnv, thinking_level: _thinking, ...endpoint } = model;
   if (Object.keys(endpoint).length > 0) {
-    if (!provider) complain(['model', 'provider'], 'is missing', "Name one of Pi's, or make one up for your endpoint.");
-    if (!id && !model.id_env) complain(['model', 'id'], 'is missing', 'Add "id" or "id_env".');
+    if (!provider) report(['model', 'provider'], 'is missing', "Name one of Pi's, or make one up for your endpoint.");
+    if (!id && !model.id_env) report(['model', 'id'], 'is missing', 'Add "id" or "id_env".');
   }
   const flags = Object.entries({ provider, model: id, thinking }).flatMap(([flag, value]) =>
     value ? [`--${flag}`, value] : [],

@@ -1,4 +1,4 @@
-import type { Wishes } from './target.js';
+import type { HcpRequest } from './target.js';
 
 const READING = ['read', 'grep', 'find', 'ls'];
 const BUILT_IN = [...READING, 'bash', 'powershell', 'edit', 'write'];
@@ -6,16 +6,16 @@ const FROM_EXTENSIONS = ['codemode', 'tool_search'];
 const MCP_PREFIX = 'mcp__';
 
 /** Pi never asks for permission, so `permissions` takes tools away instead. */
-export function piToolFlags({ blueprint, permissions, mcpServers, complain }: Wishes): string[] {
-  const { allow, enabled, builtin } = blueprint.hcp.tools;
+export function piToolFlags({ hcpFile, permissions, mcpServers, report }: HcpRequest): string[] {
+  const { allow, enabled, builtin } = hcpFile.hcp.tools;
   const prefixes = mcpServers.map(({ name }) => `${MCP_PREFIX}${name.replaceAll('-', '_')}__`);
   for (const [index, name] of allow) {
     const key = ['tools', 'allow', index];
     const isMcp = prefixes.some((prefix) => name.startsWith(prefix) || name === `${MCP_PREFIX}*`);
     if (!enabled || (!builtin && BUILT_IN.includes(name))) {
-      complain(key, `allows "${name}", which "${enabled ? 'builtin' : 'enabled'} = false" forbids`, 'Remove one.');
+      report(key, `allows "${name}", which "${enabled ? 'builtin' : 'enabled'} = false" forbids`, 'Remove one.');
     } else if (!isMcp && ![...BUILT_IN, ...FROM_EXTENSIONS].includes(name)) {
-      complain(key, `is "${name}", which Pi does not have`, `Use ${BUILT_IN.join(', ')} or mcp__SERVER__TOOL.`);
+      report(key, `is "${name}", which Pi does not have`, `Use ${BUILT_IN.join(', ')} or mcp__SERVER__TOOL.`);
     }
   }
   const names = allow.map(([, name]) => name);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { textFile, type Tree } from './files.js';
 import type { Inputs } from './inputs.js';
 import type { Hcp } from './schema.js';
-import type { Complain } from './toml.js';
+import type { ReportProblem } from './toml.js';
 
 const entriesSchema = z.tuple([z.looseObject({ type: z.literal('session') })], z.looseObject({ type: z.string() }));
 
@@ -11,22 +11,22 @@ const entriesSchema = z.tuple([z.looseObject({ type: z.literal('session') })], z
 export type SavedSession = z.output<typeof entriesSchema>;
 
 /** The conversation that the first turn starts from, if the file names one. */
-export function readSavedSession({ session }: Hcp, inputs: Inputs, complain: Complain): SavedSession | undefined {
+export function readSavedSession({ session }: Hcp, inputs: Inputs, report: ReportProblem): SavedSession | undefined {
   const { mode } = session;
-  if (mode === 'open' && !session.path) complain(['session', 'mode'], 'is "open", with no "path"', 'Add the path.');
+  if (mode === 'open' && !session.path) report(['session', 'mode'], 'is "open", with no "path"', 'Add the path.');
   const [name, second] = (['path', 'snapshot_path', 'snapshot_json'] as const).filter((key) => session[key]);
   if (!name) return undefined;
   const key = ['session', name];
-  if (second) return complain(['session', second], `is set together with "${name}"`, 'Keep one of the two.');
+  if (second) return report(['session', second], `is set together with "${name}"`, 'Keep one of the two.');
   const fitting = name === 'path' ? 'open' : 'create';
-  if (mode !== fitting) return complain(key, `has no meaning in the mode "${mode}"`, `Use the mode "${fitting}".`);
+  if (mode !== fitting) return report(key, `has no meaning in the mode "${mode}"`, `Use the mode "${fitting}".`);
 
   const text = (name === 'snapshot_json' ? session[name] : inputs.text(key, session[name] ?? ''))?.trim();
   if (text === undefined) return undefined;
   try {
     return entriesSchema.parse(JSON.parse(text.startsWith('[') ? text : `[${text.split(/\n+/).join(',')}]`));
   } catch {
-    return complain(key, 'is not a Pi session', "Give a session's entries, as JSON lines or as one JSON list.");
+    return report(key, 'is not a Pi session', "Give a session's entries, as JSON lines or as one JSON list.");
   }
 }
 

@@ -1,15 +1,15 @@
 import type { Permissions } from '../../spec/schemas/agent.js';
 import type { Environment } from '../../system/environment.js';
 import type { AcpLaunch } from '../acp/launch.js';
-import type { Blueprint } from './blueprint.js';
+import type { HcpFile } from './hcp-file.js';
 import type { Tree } from './files.js';
 import type { McpServer } from './mcp.js';
 import type { Hook } from './pi-extension.js';
-import type { Complain } from './toml.js';
+import type { ReportProblem } from './toml.js';
 
 /** What an HCP file asks for in one turn, with its variables resolved. */
-export interface Wishes {
-  blueprint: Blueprint;
+export interface HcpRequest {
+  hcpFile: HcpFile;
   known: Environment;
   model: string | undefined;
   mcpServers: McpServer[];
@@ -18,7 +18,7 @@ export interface Wishes {
   resumes: boolean;
   agentFolder: string;
   sessionsFolder: string;
-  complain: Complain;
+  report: ReportProblem;
 }
 
 /** That request, translated for one kind of agent. */

@@ -6,7 +6,7 @@ import { keyName } from '../../spec/parse/validate.js';
 export type KeyPath = PropertyKey[];
 
 /** Reports a mistake at a key. The message completes a sentence whose subject is that key. */
-export type Complain = (key: KeyPath, message: string, remedy: string) => undefined;
+export type ReportProblem = (key: KeyPath, message: string, remedy: string) => undefined;
 
 export interface TomlDocument {
   data: object;
@@ -38,7 +38,7 @@ export function readToml(file: string, problems: Problem[]): TomlDocument | unde
   }
 }
 
-export function complaints(file: string, { lineOf }: TomlDocument, problems: Problem[]): Complain {
+export function problemReporter(file: string, { lineOf }: TomlDocument, problems: Problem[]): ReportProblem {
   return (key, message, remedy) =>
     void problems.push({ file, line: lineOf(key), message: `"${keyName(key)}" ${message}.`, remedy });
 }

@@ -1,7 +1,17 @@
 import { z } from 'zod';
 import { UNKNOWN_USAGE, type Usage } from '../../model/usage.js';
 import type { AgentSession } from '../agent.js';
-import { amount, ifValid, initEvent, parserOf, resultEvent, since, sum, type Fact, type Parser } from './stream.js';
+import {
+  amount,
+  ifValid,
+  initEvent,
+  parserOf,
+  resultEvent,
+  since,
+  sum,
+  type StreamEvent,
+  type Parser,
+} from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';
 
 interface Tokens {
@@ -72,7 +82,7 @@ export function claudeParser(resumed?: AgentSession): Parser {
   let running: Tokens[] = [];
   let lastError = '';
 
-  function usage(costUsd: number | null): Fact {
+  function usage(costUsd: number | null): StreamEvent {
     const known = [...settled, ...running];
     const total = (key: keyof Tokens): number | null => (known.length > 0 ? sum(known.map((each) => each[key])) : null);
     const outputTokens = running.length > 0 ? null : total('output');
@@ -80,20 +90,20 @@ export function claudeParser(resumed?: AgentSession): Parser {
     return { type: 'usage', usage: { ...tokens, steps: messages.size, costUsd } };
   }
 
-  function readMessage({ error, message }: z.output<typeof assistant>): Fact[] {
+  function readMessage({ error, message }: z.output<typeof assistant>): StreamEvent[] {
     lastError = error ?? '';
     if (error) return [];
-    const said = message.content.flatMap((each) =>
+    const output = message.content.flatMap((each) =>
       each?.type === 'tool_use' ? toolCall(each.name, each.input) : (each ?? []),
     );
     // Each block of a message comes as an event of its own, with the same usage.
-    if (messages.has(message.id)) return said;
+    if (messages.has(message.id)) return output;
     messages.add(message.id);
     if (message.usage) running.push(message.usage);
-    return [{ type: 'step' }, ...said, usage(null)];
+    return [{ type: 'step' }, ...output, usage(null)];
   }
 
-  function readResult(event: z.output<typeof result>): Fact[] {
+  function readResult(event: z.output<typeof result>): StreamEvent[] {
     const byModel = Object.values(event.model_usage_since_last_result ?? {});
     const tokens = byModel.length > 0 ? byModel : event.usage && [event.usage];
     if (tokens) {
@@ -102,7 +112,7 @@ export function claudeParser(resumed?: AgentSession): Parser {
     }
     // The tokens are this turn's, but the cost is the whole conversation's.
     const totals: Usage = { ...UNKNOWN_USAGE, costUsd: event.total_cost_usd ?? null };
-    const denied = (event.permission_denials ?? []).map(({ tool_name }): Fact => ({
+    const denied = (event.permission_denials ?? []).map(({ tool_name }): StreamEvent => ({
       type: 'warning',
       message: `Claude Code was denied its tool ${tool_name}.`,
     }));
@@ -118,7 +128,7 @@ export function claudeParser(resumed?: AgentSession): Parser {
     ];
   }
 
-  return parserOf(z.union([system, assistant, result]), (event): Fact[] => {
+  return parserOf(z.union([system, assistant, result]), (event): StreamEvent[] => {
     if (event.type === 'assistant') return readMessage(event);
     if (event.type === 'result') return readResult(event);
     if (event.subtype === 'init') return [{ type: 'session', id: event.session_id, model: event.model }];

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { UNKNOWN_USAGE, type Usage } from '../../model/usage.js';
 import type { AgentSession } from '../agent.js';
-import { amount, ifValid, parserOf, sessionId, since, type Fact, type Parser } from './stream.js';
+import { amount, ifValid, parserOf, sessionId, since, type StreamEvent, type Parser } from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';
 
 const id = z.string();
@@ -28,7 +28,7 @@ export function codexParser(resumed?: AgentSession): Parser {
   const seen = new Set<string>();
   let earlier: Usage | undefined;
 
-  return parserOf(events, (event): Fact[] => {
+  return parserOf(events, (event): StreamEvent[] => {
     switch (event.type) {
       case 'thread.started':
         earlier = event.thread_id === resumed?.id ? resumed.totals : undefined;
@@ -48,7 +48,7 @@ export function codexParser(resumed?: AgentSession): Parser {
 }
 
 /** Codex counts the whole conversation, and does not show where one call to the model ends. */
-function readUsage(reported: z.output<typeof tokens>, earlier?: Usage): Fact[] {
+function readUsage(reported: z.output<typeof tokens>, earlier?: Usage): StreamEvent[] {
   const totals: Usage = {
     ...UNKNOWN_USAGE,
     inputTokens: reported.input_tokens,
@@ -67,7 +67,7 @@ function readUsage(reported: z.output<typeof tokens>, earlier?: Usage): Fact[] {
   ];
 }
 
-function readItem(done: z.output<typeof item>): Fact {
+function readItem(done: z.output<typeof item>): StreamEvent {
   switch (done.type) {
     case 'agent_message':
       return { type: 'text', text: done.text };

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { UNKNOWN_USAGE } from '../../model/usage.js';
 import type { Turn } from '../agent.js';
 import { anyOf, option, type Preset } from './preset.js';
-import { amount, ifValid, initEvent, jsonOf, parserOf, resultEvent, type Fact, type Parser } from './stream.js';
+import { amount, ifValid, initEvent, jsonOf, parserOf, resultEvent, type StreamEvent, type Parser } from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';
 
 const HEADLESS = ['-p', '--output-format', 'stream-json', '--force', '--trust'];
@@ -69,7 +69,7 @@ const events = z.discriminatedUnion('type', [
 
 export function cursorParser(): Parser {
   const calls = new Set<string>();
-  return parserOf(events, (event): Fact[] => {
+  return parserOf(events, (event): StreamEvent[] => {
     switch (event.type) {
       case 'system':
         return [{ type: 'session', id: event.session_id, model: event.model }];
@@ -89,12 +89,17 @@ export function cursorParser(): Parser {
   });
 }
 
-function readTool(key: string, call: z.output<typeof tool>): Fact[] {
+function readTool(key: string, call: z.output<typeof tool>): StreamEvent[] {
   if (key === 'function') return [toolCall(call.name ?? key, toolInput.parse(jsonOf(call.arguments ?? '')))];
   return key.endsWith('ToolCall') ? [toolCall(key.replace(/ToolCall$/, ''), call.args)] : [];
 }
 
-function readUsage({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens }: z.output<typeof tokens>): Fact {
+function readUsage({
+  inputTokens,
+  outputTokens,
+  cacheReadTokens,
+  cacheWriteTokens,
+}: z.output<typeof tokens>): StreamEvent {
   const input = inputTokens + (cacheReadTokens ?? 0) + cacheWriteTokens;
   return {
     type: 'usage',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { UNKNOWN_USAGE } from '../../model/usage.js';
-import { amount, ifValid, parserOf, sessionId, type Fact, type Parser } from './stream.js';
+import { amount, ifValid, parserOf, sessionId, type StreamEvent, type Parser } from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';
 
 const stats = z.object({ total_tokens: amount, input_tokens: amount, cached: ifValid(amount) });
@@ -22,22 +22,22 @@ const events = z.discriminatedUnion('type', [
 export function geminiParser(): Parser {
   const calls = new Map<string, string>();
   let steps = 0;
-  let awaitsModel = true;
+  let expectsModelOutput = true;
 
   /** The model's first output after the prompt, or after a tool's result, is a new call. */
-  function answer(said: Fact): Fact[] {
-    if (!awaitsModel) return [said];
-    awaitsModel = false;
-    return [{ type: 'step' }, { type: 'usage', usage: { ...UNKNOWN_USAGE, steps: ++steps } }, said];
+  function answer(output: StreamEvent): StreamEvent[] {
+    if (!expectsModelOutput) return [output];
+    expectsModelOutput = false;
+    return [{ type: 'step' }, { type: 'usage', usage: { ...UNKNOWN_USAGE, steps: ++steps } }, output];
   }
 
-  function readStats({ total_tokens: total, input_tokens: inputTokens, cached }: z.output<typeof stats>): Fact {
+  function readStats({ total_tokens: total, input_tokens: inputTokens, cached }: z.output<typeof stats>): StreamEvent {
     // Its own `output_tokens` leaves out the thinking.
     const tokens = { inputTokens, cachedTokens: cached ?? null, outputTokens: Math.max(0, total - inputTokens) };
     return { type: 'usage', usage: { ...tokens, steps, costUsd: null } };
   }
 
-  return parserOf(events, (event): Fact[] => {
+  return parserOf(events, (event): StreamEvent[] => {
     switch (event.type) {
       case 'init':
         return [{ type: 'session', id: event.session_id, model: event.model }];
@@ -49,7 +49,7 @@ export function geminiParser(): Parser {
         return answer(call);
       }
       case 'tool_result':
-        awaitsModel = true;
+        expectsModelOutput = true;
         if (event.error?.type !== 'policy_violation') return [];
         return [
           { type: 'warning', message: `Gemini CLI's own policy denied: ${calls.get(event.tool_id) ?? 'a tool'}` },

@@ -5,7 +5,7 @@ import { secretValues, type Environment } from '../../system/environment.js';
 import type { Agent, AgentSettings, Turn, TurnResult } from '../agent.js';
 import { minimalEnvironment, type AgentProcess } from '../containment.js';
 import * as all from './all.js';
-import { follow } from './follow.js';
+import { runStreaming } from './run-process.js';
 import { outcomeOf } from './outcome.js';
 import type { Invocation, Preset } from './preset.js';
 import { findProgram, inProject, notExecutable } from './program.js';
@@ -30,7 +30,7 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
     return { args: own.args, env: { ...env, ...own.env }, files: own.files ?? {} };
   }
 
-  async function converse(program: string, turn: Turn, timeoutMs: number): Promise<TurnResult> {
+  async function runTurn(program: string, turn: Turn, timeoutMs: number): Promise<TurnResult> {
     const { args, env, files } = invocationOf(turn);
     turn.redactor.add(secretValues(env));
     const agentProcess: AgentProcess = {
@@ -40,13 +40,13 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
       timeoutMs,
       idleMs,
     };
-    const reading = { parser: preset.parser(turn.resume), graceMs: preset.graceMs };
-    const followed = await withSettings(files, () => follow(turn, agentProcess, reading));
-    if (followed.result.end.reason === 'not-started') throw notInstalled(followed.result.end.code);
-    const result = outcomeOf(preset, turn, followed);
+    const options = { parser: preset.parser(turn.resume), graceMs: preset.graceMs };
+    const streamed = await withSettings(files, () => runStreaming(turn, agentProcess, options));
+    if (streamed.result.end.reason === 'not-started') throw notInstalled(streamed.result.end.code);
+    const result = outcomeOf(preset, turn, streamed);
     if (!turn.resume) return result;
 
-    const failed = result.ending === 'crashed' && !followed.transcript.answered;
+    const failed = result.ending === 'crashed' && !streamed.transcript.answered;
     if (failed || result.session?.id !== turn.resume.id) {
       turn.onEvent({
         type: 'warning',
@@ -54,7 +54,7 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
       });
     }
     if (!failed) return result;
-    const retry = await converse(program, { ...turn, resume: undefined }, timeoutMs - result.durationMs);
+    const retry = await runTurn(program, { ...turn, resume: undefined }, timeoutMs - result.durationMs);
     return { ...retry, durationMs: result.durationMs + retry.durationMs };
   }
 
@@ -77,7 +77,7 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
       requirePromptFits(preset, turn);
       const program = await find(turn.env);
       if (!program) throw notInstalled();
-      return converse(program, turn, config.timeoutMs);
+      return runTurn(program, turn, config.timeoutMs);
     },
   };
 }

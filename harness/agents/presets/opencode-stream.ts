@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Usage } from '../../model/usage.js';
-import { amount, ifValid, parserOf, sessionId, sum, type Fact, type Parser } from './stream.js';
+import { amount, ifValid, parserOf, sessionId, sum, type StreamEvent, type Parser } from './stream.js';
 import { toolCall, toolInput } from './tool-call.js';
 
 const finish = z.object({
@@ -38,12 +38,12 @@ export function opencodeParser(): Parser {
   let calledTool = false;
 
   /** Some providers say "stop" after a tool call, and OpenCode then goes on. */
-  function endOf({ reason }: Finish): Fact[] {
+  function endOf({ reason }: Finish): StreamEvent[] {
     if (calledTool || reason === 'tool-calls' || reason === 'unknown') return [];
     return [{ type: 'end', failure: reason === 'stop' ? undefined : { message: `the model stopped for: ${reason}` } }];
   }
 
-  function read(event: z.output<typeof events>): Fact[] {
+  function read(event: z.output<typeof events>): StreamEvent[] {
     switch (event.type) {
       case 'step_start':
         calledTool = false;

@@ -2,7 +2,7 @@ import { infrastructure } from '../../system/abort.js';
 import { exitCodeOf } from '../../system/process.js';
 import { clip } from '../../system/text.js';
 import type { Turn, TurnResult } from '../agent.js';
-import { turnResultOf, type Followed } from './follow.js';
+import { turnResultOf, type StreamedProcess } from './run-process.js';
 import type { Preset } from './preset.js';
 import { refusalOf } from './refusal.js';
 import type { Failure } from './stream.js';
@@ -10,20 +10,20 @@ import type { Failure } from './stream.js';
 const MAX_EVIDENCE_BYTES = 4000;
 
 /** How a preset's turn ended. Throws if the cause lies with the provider and not with the agent. */
-export function outcomeOf(preset: Preset, turn: Turn, followed: Followed): TurnResult {
-  const { end, answered, sessionId, totals } = followed.transcript;
+export function outcomeOf(preset: Preset, turn: Turn, streamed: StreamedProcess): TurnResult {
+  const { end, answered, sessionId, totals } = streamed.transcript;
   const resumed = sessionId === turn.resume?.id ? turn.resume : undefined;
   const session = sessionId === undefined ? undefined : { id: sessionId, totals: totals ?? resumed?.totals };
-  const result = { ...turnResultOf(followed), session };
+  const result = { ...turnResultOf(streamed), session };
   if (result.ending === 'finished' && end) return result;
 
-  const failure = lastFailure(followed);
-  const status = failure?.status ?? preset.statusByExitCode?.[exitCodeOf(followed.result) ?? 0];
-  const lines = followed.result.output.split('\n');
+  const failure = lastFailure(streamed);
+  const status = failure?.status ?? preset.statusByExitCode?.[exitCodeOf(streamed.result) ?? 0];
+  const lines = streamed.result.output.split('\n');
   const stderr = stderrOf(lines);
   // Once the model has answered, a refusal on stderr may be an old one, unless the agent was stopped while it waited.
   const whileWaiting = result.ending === 'stopped' ? stderrOf(lines.slice(lines.findLastIndex(isEvent) + 1)) : '';
-  requireService(preset, turn, { message: failure?.message ?? (answered ? whileWaiting : stderr), status }, stderr);
+  throwIfRefused(preset, turn, { message: failure?.message ?? (answered ? whileWaiting : stderr), status }, stderr);
 
   const output = clip([failure?.message, stderr].filter(Boolean).join('\n'), MAX_EVIDENCE_BYTES);
   if (result.ending === 'stopped' && !answered) {
@@ -34,12 +34,12 @@ export function outcomeOf(preset: Preset, turn: Turn, followed: Followed): TurnR
   return { ...result, output, ending: 'crashed', summary: 'exited without its final event' };
 }
 
-export function lastFailure({ transcript: { end, retries } }: Followed): Failure | undefined {
+export function lastFailure({ transcript: { end, retries } }: StreamedProcess): Failure | undefined {
   return end ? end.failure : retries.at(-1);
 }
 
 /** Throws if the failure is a provider's refusal. */
-export function requireService(
+export function throwIfRefused(
   { title, remedies }: { title: string; remedies: { login: string } },
   { home }: Turn,
   failure: Failure,

@@ -27,26 +27,26 @@ export async function withSettings<Result>(
 ): Promise<Result> {
   const undo: (() => void)[] = [];
   try {
-    for (const [file, settings] of Object.entries(files)) undo.unshift(lend(file, settings));
+    for (const [file, settings] of Object.entries(files)) undo.unshift(writeTemporarily(file, settings));
     return await work();
   } finally {
     for (const restore of undo) restore();
   }
 }
 
-function lend(file: string, settings: object): () => void {
+function writeTemporarily(file: string, settings: object): () => void {
   const folder = path.dirname(file);
   if (!isPlain(file)) {
     const cause = `The agent's settings cannot be written to ${file}: it is not a plain file in a plain folder.`;
     throw infrastructure(cause, 'Remove the link, or whatever else is in the way.');
   }
   const before = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
-  const lent = overlay(before, settings);
+  const merged = overlay(before, settings);
   mkdirSync(folder, { recursive: true });
-  writeFileSync(file, lent);
+  writeFileSync(file, merged);
   return () => {
     // Keep a file that the agent changed.
-    if (!isPlain(file) || !existsSync(file) || readFileSync(file, 'utf8') !== lent) return;
+    if (!isPlain(file) || !existsSync(file) || readFileSync(file, 'utf8') !== merged) return;
     if (before === undefined) rmSync(file);
     else writeFileSync(file, before);
     if (readdirSync(folder).length === 0) rmdirSync(folder);

@@ -11,7 +11,7 @@ export interface Failure {
 }
 
 /** What a CLI's stream is parsed into: the events that every agent has, and those that only the runner needs. */
-export type Fact =
+export type StreamEvent =
   | AgentEvent
   | { type: 'session'; id: string; model?: string }
   /** The conversation's totals, which the next turn subtracts from its own. */
@@ -22,9 +22,9 @@ export type Fact =
   | { type: 'end'; failure?: Failure };
 
 /** Reads one turn's events in order. Returns `undefined` for one that it does not know. */
-export type Parser = (event: unknown) => Fact[] | undefined;
+export type Parser = (event: unknown) => StreamEvent[] | undefined;
 
-export function parserOf<Event>(schema: z.ZodType<Event>, read: (event: Event) => Fact[]): Parser {
+export function parserOf<Event>(schema: z.ZodType<Event>, read: (event: Event) => StreamEvent[]): Parser {
   return (event) => {
     const parsed = schema.safeParse(event);
     return parsed.success ? read(parsed.data) : undefined;

@@ -2,7 +2,7 @@ import { UNKNOWN_USAGE, type Usage } from '../../model/usage.js';
 import { oneLine } from '../../system/text.js';
 import type { Turn } from '../agent.js';
 import { refusalOf } from './refusal.js';
-import type { Fact, Failure } from './stream.js';
+import type { StreamEvent, Failure } from './stream.js';
 
 /** The first 401 may only be an expired token, which the CLI then renews. */
 const LOGIN_TRIES = 2;
@@ -22,36 +22,39 @@ export class Transcript {
 
   constructor(private readonly turn: Pick<Turn, 'onEvent'>) {}
 
-  get lockedOut(): boolean {
+  get loginRefused(): boolean {
     return this.retries.filter((failure) => refusalOf(failure) === 'login').length >= LOGIN_TRIES;
   }
 
-  add(fact: Fact): void {
-    if (fact.type !== 'text-piece') this.flush();
-    switch (fact.type) {
+  add(event: StreamEvent): void {
+    if (event.type !== 'text-piece') this.flush();
+    switch (event.type) {
       case 'session':
-        this.sessionId = fact.id;
-        if (fact.model) this.turn.onEvent({ type: 'model', model: oneLine(fact.model, 200) });
+        this.sessionId = event.id;
+        if (event.model) this.turn.onEvent({ type: 'model', model: oneLine(event.model, 200) });
         return;
       case 'totals':
-        this.totals = fact.totals;
+        this.totals = event.totals;
         return;
       case 'end':
-        this.end = { failure: fact.failure };
+        this.end = { failure: event.failure };
         return;
       case 'retry':
-        if (this.retries.push(fact.failure) === 1) this.#warn(`A call to the model failed: ${fact.failure.message}`);
+        if (this.retries.push(event.failure) === 1) this.#warn(`A call to the model failed: ${event.failure.message}`);
         return;
       case 'warning':
-        return this.#warn(fact.message);
+        return this.#warn(event.message);
       case 'usage':
-        return this.turn.onEvent({ type: 'usage', usage: this.answered ? withoutFalseZeros(fact.usage) : fact.usage });
+        return this.turn.onEvent({
+          type: 'usage',
+          usage: this.answered ? withoutFalseZeros(event.usage) : event.usage,
+        });
       default:
         this.answered = true;
         this.end = undefined;
         this.retries = [];
-        if (fact.type === 'text-piece') this.#pieces += fact.text;
-        else this.turn.onEvent(fact);
+        if (event.type === 'text-piece') this.#pieces += event.text;
+        else this.turn.onEvent(event);
     }
   }
 

@@ -3,26 +3,26 @@ import { narrowed } from '../../job/narrow-spec.js';
 import { loadSpec } from '../../spec/load.js';
 import { Abort } from '../../system/abort.js';
 import { count } from '../../system/text.js';
-import { examine, type Finding } from './finding.js';
-import { examineMachine, examineOptional } from './machine.js';
-import { examineNeeds, type Visit } from './needs.js';
+import { diagnose, type Diagnosis } from './diagnosis.js';
+import { diagnoseMachine, diagnoseOptional } from './machine.js';
+import { diagnoseRequirements, type DoctorContext } from './spec-requirements.js';
 
 export async function* doctor(
   root: string,
   specs: string[],
-  visit: Visit,
+  context: DoctorContext,
   onlySpecs: boolean,
-): AsyncGenerator<Finding> {
-  if (!onlySpecs) yield* examineMachine(root, visit.env);
-  if (specs.length === 0) yield* examineOptional(root, visit.env);
+): AsyncGenerator<Diagnosis> {
+  if (!onlySpecs) yield* diagnoseMachine(root, context.env);
+  if (specs.length === 0) yield* diagnoseOptional(root, context.env);
   for (const file of specs) {
-    yield await examine('spec', async () => {
-      const { job } = await prepareJob(file, visit.options, visit.env, visit.signal);
+    yield await diagnose('spec', async () => {
+      const { job } = await prepareJob(file, context.options, context.env, context.signal);
       if (job instanceof Abort) throw new Abort(job.code, `${file}: ${job.message}`);
       return `${file} has ${count(job.checks.length, 'check')}`;
     });
     // What could be read of a spec with mistakes still says what it needs.
     const { spec } = loadSpec(file);
-    if (spec && !onlySpecs) yield* examineNeeds(narrowed(spec, visit.options, []), visit);
+    if (spec && !onlySpecs) yield* diagnoseRequirements(narrowed(spec, context.options, []), context);
   }
 }

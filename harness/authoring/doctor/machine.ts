@@ -9,17 +9,17 @@ import { installedAgents } from '../agents.js';
 import { findConfig, HOW_TO_ADD } from '../init/vitest-config.js';
 import { missingPackages } from '../own-package.js';
 import { packageManagerOf } from '../package-manager.js';
-import { asWarning, examine, type Finding } from './finding.js';
+import { asWarning, diagnose, type Diagnosis } from './diagnosis.js';
 
 /** The oldest Node for each major version of Vitest. */
 const NODE_FOR_VITEST: Record<string, string> = { 4: '20.19', 5: '22.12' };
 
 /** What every run needs, whatever its spec. */
-export async function* examineMachine(root: string, env: Environment): AsyncGenerator<Finding> {
+export async function* diagnoseMachine(root: string, env: Environment): AsyncGenerator<Diagnosis> {
   const { add } = packageManagerOf(root, env);
-  yield await examine('node', () => requireNode(NODE_FOR_VITEST[4]!, 'The harness'));
-  yield await examine('git', async () => (await gitIn(root)(['--version'])).trim());
-  yield await examine('vitest', () => {
+  yield await diagnose('node', () => requireNode(NODE_FOR_VITEST[4]!, 'The harness'));
+  yield await diagnose('git', async () => (await gitIn(root)(['--version'])).trim());
+  yield await diagnose('vitest', () => {
     const version = bestEffort(
       () => createRequire(import.meta.url)('vitest/package.json') as { version: string },
     )?.version;
@@ -30,7 +30,7 @@ export async function* examineMachine(root: string, env: Environment): AsyncGene
     return version;
   });
   yield asWarning(
-    await examine('plugin', () => {
+    await diagnose('plugin', () => {
       const missing = missingPackages(root).join(' ');
       if (missing)
         throw infrastructure(`The project's own files cannot import ${missing}.`, `Run \`${add} ${missing}\`.`);
@@ -44,10 +44,10 @@ export async function* examineMachine(root: string, env: Environment): AsyncGene
 }
 
 /** With no spec, nothing says that these are needed. */
-export async function* examineOptional(root: string, env: Environment): AsyncGenerator<Finding> {
-  yield asWarning(await examine('browser', () => findChromium(env)));
+export async function* diagnoseOptional(root: string, env: Environment): AsyncGenerator<Diagnosis> {
+  yield asWarning(await diagnose('browser', () => findChromium(env)));
   yield asWarning(
-    await examine('agent', async () => {
+    await diagnose('agent', async () => {
       const agents = await installedAgents(root, env);
       if (agents.length > 0) return `on PATH: ${agents.join(', ')}`;
       const titles = Object.values(PRESET_BY_NAME).map(({ title }) => title);

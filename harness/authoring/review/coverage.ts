@@ -1,22 +1,22 @@
 import { hasJudge } from '../../spec/resources/recordings.js';
 import type { ListedSpec } from '../../spec/spec.js';
 import { count } from '../../system/text.js';
-import { findingsOf, type Finding } from './finding.js';
-import { journeysOf, likeness, type Journey } from './journeys.js';
+import { findingsOf, type ReviewFinding } from './finding.js';
+import { journeysOf, similarity, type Journey } from './journeys.js';
 
 const { warning, note, untried } = findingsOf('oracle');
 const CROSS_CUTTING = /^(cross.?cutting|general|all|\*)$/i;
 
 /** Whether each journey of the brief has an assertion, and each assertion a journey. They are matched by name. */
-export function reviewCoverage(spec: ListedSpec): Finding[] {
+export function reviewCoverage(spec: ListedSpec): ReviewFinding[] {
   const journeys = spec.prd.flatMap(journeysOf);
   if (journeys.length === 0) {
     const remedy = 'List them under a heading "Journeys", and give each assertion its "journey".';
     return [untried('journeys', 'The PRD lists no journeys, so none was matched with an assertion.', remedy)];
   }
   const closest = (name: string): Journey[] => {
-    const best = Math.max(...journeys.map(({ title }) => likeness(title, name)));
-    return journeys.filter(({ title }) => best > 0 && likeness(title, name) === best);
+    const best = Math.max(...journeys.map(({ title }) => similarity(title, name)));
+    return journeys.filter(({ title }) => best > 0 && similarity(title, name) === best);
   };
   const assertions = (spec.contract?.assertions ?? []).map((assertion) => ({
     ...assertion,

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type { Job } from '../../job/job.js';
 import { count, firstFew } from '../../system/text.js';
-import type { Bench } from './bench.js';
+import type { ScratchRun } from './scratch-run.js';
 import type { PlacedDamage } from './damage/damage.js';
 import { planDamage } from './damage/plan.js';
-import { firstTrouble, stagesOf, tryDamage, type DamageResult } from './damage/trial.js';
-import { findingsOf, type Finding } from './finding.js';
-import { behaviourLeftOut } from './left-out.js';
+import { firstFailures, stagesOf, tryDamage, type DamageResult } from './damage/trial.js';
+import { findingsOf, type ReviewFinding } from './finding.js';
+import { untriedBehaviourChecks } from './untried-checks.js';
 import type { Reference } from './reference-experiment.js';
 
 const { fault, warning, note, untried } = findingsOf('damage');
@@ -14,12 +14,12 @@ const { fault, warning, note, untried } = findingsOf('damage');
 /** Breaks a solution in one small way after another, and says which of them the checks notice. */
 export async function* tryDamages(
   job: Job,
-  bench: Bench,
+  scratch: ScratchRun,
   reference: Reference,
   seed: Map<string, string>,
   most: number,
-): AsyncGenerator<Finding> {
-  const { damage, unreached } = planDamage(job.spec, bench.workspace, reference.files, seed);
+): AsyncGenerator<ReviewFinding> {
+  const { damage, unreached } = planDamage(job.spec, scratch.workspace, reference.files, seed);
   if (unreached.length > 0) {
     const message = `Nothing in the app leads to these, so they were not damaged: ${firstFew(unreached, 5)}.`;
     yield untried('unreached', message);
@@ -31,13 +31,13 @@ export async function* tryDamages(
   const chosen = damage.slice(0, most);
   const results: DamageResult[] = [];
   for (const each of chosen) {
-    results.push(await tryDamage(bench, stages, each));
-    yield findingOf(each, results.at(-1)!, reference, behaviourLeftOut(job).length > 0);
+    results.push(await tryDamage(scratch, stages, each));
+    yield findingOf(each, results.at(-1)!, reference, untriedBehaviourChecks(job).length > 0);
   }
   const noticed = results.filter(({ verdict }) => verdict === 'noticed').length;
   // A check that fails from now on, whatever the app is like, would seem to have noticed everything.
   const ids = results.some(({ verdict }) => verdict !== 'unnoticed')
-    ? (await firstTrouble(bench, stages)).map(({ id }) => id)
+    ? (await firstFailures(scratch, stages)).map(({ id }) => id)
     : [];
   if (ids.length > 0) {
     const message = 'With all damage undone, these checks fail. What they noticed above proves nothing.';
@@ -55,7 +55,7 @@ function findingOf(
   { verdict, ids }: DamageResult,
   { folder }: Reference,
   hasMore: boolean,
-): Finding {
+): ReviewFinding {
   const { kind, effect, line } = damage;
   const place = { file: path.join(folder, damage.file), line };
   if (verdict === 'noticed') return note(kind, `Noticed that ${effect}, by ${firstFew(ids, 1)}.`, undefined, place);

@@ -1,6 +1,6 @@
 import type { Source } from '../../model/check.js';
 
-export interface Finding extends Partial<Source> {
+export interface ReviewFinding extends Partial<Source> {
   part: 'wiring' | 'oracle' | 'seed' | 'reference' | 'damage';
   rule: string;
   /** With a `fault`, the spec passes what it should not, or cannot pass. `untried` is what the review left open. */
@@ -11,12 +11,12 @@ export interface Finding extends Partial<Source> {
   ids?: string[];
 }
 
-type Maker = (rule: string, message: string, remedy?: string, rest?: Partial<Finding>) => Finding;
+type Maker = (rule: string, message: string, remedy?: string, rest?: Partial<ReviewFinding>) => ReviewFinding;
 
 /** For each level, a function that makes a finding of this part. */
-export function findingsOf(part: Finding['part']): Record<Finding['level'], Maker> {
+export function findingsOf(part: ReviewFinding['part']): Record<ReviewFinding['level'], Maker> {
   const maker =
-    (level: Finding['level']): Maker =>
+    (level: ReviewFinding['level']): Maker =>
     (rule, message, remedy, rest) => ({ part, level, rule, message, remedy, ...rest });
   return { fault: maker('fault'), warning: maker('warning'), note: maker('note'), untried: maker('untried') };
 }

@@ -32,7 +32,7 @@ function titleOf(line: string): string {
 }
 
 /** How alike two names are, from 0 to 1, by the words that they share. */
-export function likeness(one: string, other: string): number {
+export function similarity(one: string, other: string): number {
   const [first, second] = [wordsOf(one), wordsOf(other)];
   const shared = [...first].filter((word) => second.has(word)).length;
   const fewer = Math.min(first.size, second.size);

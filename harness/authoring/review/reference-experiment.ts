@@ -4,8 +4,8 @@ import type { Verdict } from '../../report/verdict.js';
 import { cleanRoomSetup } from '../../spec/spec.js';
 import { clip, count, indent } from '../../system/text.js';
 import { copyFolder } from '../../workspace/seed.js';
-import type { Bench } from './bench.js';
-import { findingsOf, type Finding } from './finding.js';
+import type { ScratchRun } from './scratch-run.js';
+import { findingsOf, type ReviewFinding } from './finding.js';
 
 const { fault, note } = findingsOf('reference');
 const MAX_SHOWN = 5;
@@ -19,15 +19,15 @@ export interface Reference {
 /** Runs the checks on a fresh copy of a solution, and returns it if they pass. */
 export async function* tryReference(
   { spec }: Job,
-  bench: Bench,
+  scratch: ScratchRun,
   folder: string,
-): AsyncGenerator<Finding, Reference | undefined> {
-  const files = await copyFolder(folder, bench.workspace);
+): AsyncGenerator<ReviewFinding, Reference | undefined> {
+  const files = await copyFolder(folder, scratch.workspace);
   const remedy = 'Fix the solution, or the check if it asks too much. Files that git ignores were not copied.';
-  const broken = await bench.prepare(files, folder, cleanRoomSetup(spec));
+  const broken = await scratch.prepare(files, folder, cleanRoomSetup(spec));
   if (broken) return void (yield fault('reference-fails', broken, remedy));
 
-  const verdict = await bench.check();
+  const verdict = await scratch.check();
   const { outcomes } = verdict;
   if (outcomes.every(holds)) {
     yield note('reference-passes', `A fresh copy of the solution passes ${count(outcomes.length, 'check')}.`);

@@ -8,24 +8,28 @@ import { sourceOfKey, type Spec } from '../../spec/spec.js';
 import { seedFolder } from '../../spec/withheld.js';
 import { fileDigest } from '../../system/disk.js';
 import { seedWorkspace } from '../../workspace/seed.js';
-import type { Bench } from './bench.js';
+import type { ScratchRun } from './scratch-run.js';
 import { isPlainFile } from './damage/sources.js';
-import { findingsOf, type Finding } from './finding.js';
-import { behaviourLeftOut } from './left-out.js';
+import { findingsOf, type ReviewFinding } from './finding.js';
+import { untriedBehaviourChecks } from './untried-checks.js';
 
 const { fault, warning, note } = findingsOf('seed');
 
 /** Runs the checks on the untouched seed. `digests` gets each of its files. */
-export async function* trySeed(job: Job, bench: Bench, digests: Map<string, string>): AsyncGenerator<Finding> {
+export async function* trySeed(
+  job: Job,
+  scratch: ScratchRun,
+  digests: Map<string, string>,
+): AsyncGenerator<ReviewFinding> {
   const { spec } = job;
   const source = sourceOfKey(spec, 'seed');
-  const { files } = await seedWorkspace(spec.seed!, source, bench.workspace, bench.host);
-  for (const file of files.filter((each) => isPlainFile(bench.workspace, each)))
-    digests.set(file, fileDigest(path.join(bench.workspace, file)));
-  const broken = await bench.prepare(files, seedFolder(spec), [...spec.seed!.preflight, ...spec.baseline]);
+  const { files } = await seedWorkspace(spec.seed!, source, scratch.workspace, scratch.host);
+  for (const file of files.filter((each) => isPlainFile(scratch.workspace, each)))
+    digests.set(file, fileDigest(path.join(scratch.workspace, file)));
+  const broken = await scratch.prepare(files, seedFolder(spec), [...spec.seed!.preflight, ...spec.baseline]);
   if (broken) return yield fault('seed-broken', broken, 'A run would stop here. Fix the seed or the command.', source);
 
-  const { outcomes } = await bench.check();
+  const { outcomes } = await scratch.check();
   const ids = outcomes.filter(holds).map(({ id }) => id);
   if (ids.length < outcomes.length) {
     const failing = outcomes.filter(failed).length;
@@ -33,18 +37,18 @@ export async function* trySeed(job: Job, bench: Bench, digests: Map<string, stri
     const held = outcomes.length - failing - ids.length;
     const passing = ids.length > 0 ? `These ${ids.length} already pass:` : 'None passes.';
     yield note('seed-fails', `${tally}${held > 0 ? `, and hold back ${held}` : ''}. ${passing}`, undefined, { ids });
-    return yield* outOfBounds(spec, outcomes);
+    return yield* unwritableRequiredFiles(spec, outcomes);
   }
   const message = `Every check that was tried passes on the untouched seed`;
   const remedy = 'Add a check for something that the brief asks for and the seed lacks.';
   const needsChange = spec.review.some(({ mustContain, order }) => mustContain.length + order.length > 0);
-  yield needsChange || behaviourLeftOut(job).length > 0
+  yield needsChange || untriedBehaviourChecks(job).length > 0
     ? warning('seed-passes', `${message}. Only those that were not tried could tell work from none.`, remedy, { ids })
     : fault('seed-passes', `${message}, so the spec cannot tell work from none.`, remedy, { ids });
 }
 
 /** A file that the seed lacks, and that the agent may not write. */
-function outOfBounds(spec: Spec, outcomes: Outcome[]): Finding[] {
+function unwritableRequiredFiles(spec: Spec, outcomes: Outcome[]): ReviewFinding[] {
   const isProtected = pathMatcher(spec.protectedPaths.filter((entry) => splitProtected(entry).file === entry));
   const isAllowed = (file: string): boolean => spec.allowedPaths.length === 0 || pathMatcher(spec.allowedPaths)(file);
   const holdsAllowed = (file: string): boolean => spec.allowedPaths.some((entry) => entry.startsWith(`${file}/`));

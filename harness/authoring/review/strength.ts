@@ -1,16 +1,16 @@
 import { hasJudge } from '../../spec/resources/recordings.js';
 import { sourceOfKey, type ListedSpec } from '../../spec/spec.js';
-import { findingsOf, type Finding } from './finding.js';
+import { findingsOf, type ReviewFinding } from './finding.js';
 
 const { fault, warning } = findingsOf('oracle');
 const CANNOT_FAIL = /(\|\||;)\s*(true|:|exit 0)\s*$|^\s*(true|:|exit 0|echo\b[^&|;`$]*)\s*$/;
 
 /** Checks that are too weak to catch much, found without running them. */
-export function reviewStrength(spec: ListedSpec): Finding[] {
-  return [severityBudget, thinSmoke, idleCommands].flatMap((find) => find(spec));
+export function reviewStrength(spec: ListedSpec): ReviewFinding[] {
+  return [severityBudget, thinSmoke, commandsThatCannotFail].flatMap((find) => find(spec));
 }
 
-function severityBudget(spec: ListedSpec): Finding[] {
+function severityBudget(spec: ListedSpec): ReviewFinding[] {
   const { contract, semantic } = spec;
   if (!contract || contract.assertions.length === 0) return [];
   const severities = contract.assertions.map(({ severity }) => severity);
@@ -30,10 +30,10 @@ function severityBudget(spec: ListedSpec): Finding[] {
   return [warning(rule, message, 'Keep it for at most half. An assertion with no "severity" is critical.', inContract)];
 }
 
-function thinSmoke(spec: ListedSpec): Finding[] {
+function thinSmoke(spec: ListedSpec): ReviewFinding[] {
   const { smoke } = spec;
   if (!smoke) return [];
-  const thin = (message: string, remedy: string, source = smoke.source): Finding =>
+  const thin = (message: string, remedy: string, source = smoke.source): ReviewFinding =>
     warning('thin-smoke', message, remedy, source);
   const usesApp = spec.tests.playwright.length > 0 || hasJudge(spec);
   const expected = smoke.routes.map(({ assertions }) => JSON.stringify(assertions));
@@ -58,7 +58,7 @@ function thinSmoke(spec: ListedSpec): Finding[] {
   ].filter((finding) => finding !== false);
 }
 
-function idleCommands({ commands }: ListedSpec): Finding[] {
+function commandsThatCannotFail({ commands }: ListedSpec): ReviewFinding[] {
   return commands
     .filter(({ command }) => CANNOT_FAIL.test(command))
     .map(({ name, command, source }) => {

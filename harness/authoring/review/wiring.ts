@@ -4,20 +4,20 @@ import type { Job } from '../../job/job.js';
 import { skillFaults } from '../../spec/lint/skill-faults.js';
 import { cleanRoomSetup, sourceOfKey } from '../../spec/spec.js';
 import { count, firstFew } from '../../system/text.js';
-import { findingsOf, type Finding } from './finding.js';
+import { findingsOf, type ReviewFinding } from './finding.js';
 
 const { warning, note, untried } = findingsOf('wiring');
 
 /** What the loader accepts, though it is probably unintended. */
-export function reviewWiring(job: Job): Finding[] {
+export function reviewWiring(job: Job): ReviewFinding[] {
   return [
     note('loads', `The spec and its files load, with ${count(job.checks.length, 'check')}.`),
     ...job.caveats.map((caveat) => warning('tier-off', caveat)),
-    ...[contractOfAnother, unvisitedRoutes, missingInstall, skills].flatMap((find) => find(job)),
+    ...[contractForOtherPrd, unvisitedRoutes, missingInstall, skills].flatMap((find) => find(job)),
   ];
 }
 
-function contractOfAnother({ spec: { contract, prd, root } }: Job): Finding[] {
+function contractForOtherPrd({ spec: { contract, prd, root } }: Job): ReviewFinding[] {
   if (!contract?.prd || prd.some(({ file }) => file === path.resolve(root, contract.prd!))) return [];
   const which = existsSync(path.resolve(root, contract.prd)) ? "is not the spec's PRD" : 'does not exist';
   const message = `The contract was written for ${contract.prd}, which ${which}.`;
@@ -25,18 +25,18 @@ function contractOfAnother({ spec: { contract, prd, root } }: Job): Finding[] {
   return [warning('contract-prd', message, 'Correct its "prd", if it is the right contract.', source)];
 }
 
-function unvisitedRoutes({ spec: { contract, smoke } }: Job): Finding[] {
+function unvisitedRoutes({ spec: { contract, smoke } }: Job): ReviewFinding[] {
   if (!contract || !smoke) return [];
   const bare = (route: string): string => route.replace(/[?#].*/, '').replace(/^\/|\/$/g, '');
   const visited = new Set(smoke.routes.map((route) => bare(route.path)));
   // A pattern or an endpoint is not a page to visit.
   const isPage = (route: string): boolean => /^\/(?!api\b)[^\s*:[{]*$/.test(route);
   const listed = new Set(contract.routes.map(bare));
-  const strays = contract.assertions.filter(
+  const outsideList = contract.assertions.filter(
     ({ route }) => listed.size > 0 && isPage(route) && !listed.has(bare(route)),
   );
   const routes = new Set([...contract.routes, ...contract.assertions.map(({ route }) => route)]);
-  const unlisted = strays.map(({ id, route, source }) => {
+  const unlisted = outsideList.map(({ id, route, source }) => {
     const message = `${id} is about ${route}, which the contract's "routes" lack.`;
     return warning('route-unlisted', message, 'Correct one of the two.', source);
   });
@@ -47,7 +47,7 @@ function unvisitedRoutes({ spec: { contract, smoke } }: Job): Finding[] {
   return [...unlisted, ...unvisited.map((message) => warning('route-unvisited', message, remedy, smoke.source))];
 }
 
-function missingInstall({ spec }: Job): Finding[] {
+function missingInstall({ spec }: Job): ReviewFinding[] {
   const commands = [...spec.commands, ...(spec.smoke ? [spec.smoke.server] : [])];
   const user = commands.find(({ command }) => /^(npm|npx|yarn|pnpm|bunx?)\s/.test(command));
   const installs = /\b(install|setup|bootstrap)\b|\b(npm|pnpm|bun) (ci|i)\b|\byarn( --|$)/;
@@ -57,7 +57,7 @@ function missingInstall({ spec }: Job): Finding[] {
   return [warning('no-install', message, 'Add a first command named "install".', user.source)];
 }
 
-function skills({ spec, skills: all }: Job): Finding[] {
+function skills({ spec, skills: all }: Job): ReviewFinding[] {
   const remote = all.filter((skill) => skill.remote).map(({ name }) => name);
   const source = sourceOfKey(spec, 'skills');
   const everySkill = 'A version 3 recipe with no "skills" fetches every Hedera skill.';

@@ -3,8 +3,8 @@ import type { AssertionResult, ChainResult } from '../../model/results.js';
 import { count } from '../../system/text.js';
 import type { EventOf } from '../../store/events.js';
 import { diffView } from './diff.js';
-import type { Exhibits } from './exhibits.js';
-import { evidenceAnchor, hasEvidence, LOOKS } from './grid.js';
+import type { RunArtifacts } from './artifacts.js';
+import { evidenceAnchor, hasEvidence, STATUS_STYLES } from './grid.js';
 import { markup, type Content, type Markup } from './markup.js';
 import { badge, fold, list, pre, row, table } from './page.js';
 
@@ -15,7 +15,7 @@ const BASES: Record<AssertionResult['basis'], string> = {
 };
 
 /** All that one round of checks saw. */
-export function roundEvidence({ validation }: EventOf<'checked'>, column: number, exhibits: Exhibits): Content {
+export function roundEvidence({ validation }: EventOf<'checked'>, column: number, artifacts: RunArtifacts): Content {
   const { outcomes, semantic, chain = [] } = validation;
   const graded = semantic?.assertions ?? [];
   const isShownByJudge = ({ path }: Attachment): boolean => graded.some(({ screenshot }) => screenshot === path);
@@ -24,7 +24,7 @@ export function roundEvidence({ validation }: EventOf<'checked'>, column: number
     .flatMap(({ id, attachments = [] }) =>
       attachments
         .filter((each) => each.name === 'screenshot' && !isShownByJudge(each))
-        .map(({ path }) => picture(path, id, exhibits)),
+        .map(({ path }) => picture(path, id, artifacts)),
     );
   // The checks of one route share their files, which are shown with the first.
   const shown = new Set<string>();
@@ -32,9 +32,9 @@ export function roundEvidence({ validation }: EventOf<'checked'>, column: number
   const evidence = outcomes.map((outcome, index) => {
     if (!hasEvidence(outcome)) return undefined;
     const attachments = outcome.attachments?.filter(isNew);
-    return finding({ ...outcome, attachments }, evidenceAnchor(column, index), exhibits);
+    return finding({ ...outcome, attachments }, evidenceAnchor(column, index), artifacts);
   });
-  const gradings = graded.map((each) => grading(each, exhibits));
+  const gradings = graded.map((each) => grading(each, artifacts));
   const transactions = chain.flatMap((result) => result.transactions);
   return [
     evidence,
@@ -44,33 +44,33 @@ export function roundEvidence({ validation }: EventOf<'checked'>, column: number
   ];
 }
 
-function finding(outcome: Outcome, anchor: string, exhibits: Exhibits): Markup {
+function finding(outcome: Outcome, anchor: string, artifacts: RunArtifacts): Markup {
   const { id, status, message, details, warning, attachments = [] } = outcome;
-  const { tone, word } = LOOKS[status];
+  const { tone, word } = STATUS_STYLES[status];
   const files = attachments.map(({ name, path }) =>
-    name === 'screenshot' ? picture(path, id, exhibits) : link(name, path, exhibits),
+    name === 'screenshot' ? picture(path, id, artifacts) : link(name, path, artifacts),
   );
   return markup`<div class="finding ${tone}" id="${anchor}"><h4>${badge(tone, word)} <code>${id}</code></h4>
     ${[message, warning].map((text) => text && markup`<p class="words">${text}</p>`)}${pre(details)}
     <div class="files">${files}</div></div>`;
 }
 
-function picture(path: string, caption: string, exhibits: Exhibits): Content {
-  const { data } = exhibits.files.get(path) ?? {};
-  if (!data) return link('screenshot', path, exhibits);
+function picture(path: string, caption: string, artifacts: RunArtifacts): Content {
+  const { data } = artifacts.files.get(path) ?? {};
+  if (!data) return link('screenshot', path, artifacts);
   return markup`<figure><img src="${data}" alt="The page at ${caption}" loading="lazy"><figcaption>${caption}</figcaption></figure>`;
 }
 
-function link(name: string, path: string, { files }: Exhibits): Content {
+function link(name: string, path: string, { files }: RunArtifacts): Content {
   const file = files.get(path);
   if (!file) return undefined;
   if (file.data) return markup`<a href="${file.data}" download="trace.zip">Download the ${name}</a>`;
   return markup`<a href="./${file.relative.split('/').map(encodeURIComponent).join('/')}">${name} (in the run's folder)</a>`;
 }
 
-function grading(result: AssertionResult, exhibits: Exhibits): Markup {
+function grading(result: AssertionResult, artifacts: RunArtifacts): Markup {
   const { id, by, passed, basis, evidence, verifications, screenshot, recording, replayFailure } = result;
-  const { tone, word } = LOOKS[passed ? 'pass' : 'fail'];
+  const { tone, word } = STATUS_STYLES[passed ? 'pass' : 'fail'];
   const checks = verifications.map(
     ({ code, held, observed }) =>
       markup`${badge(held ? 'good' : 'bad', held ? 'held' : 'did not hold')} <code>${code}</code>${pre(observed)}`,
@@ -82,7 +82,7 @@ function grading(result: AssertionResult, exhibits: Exhibits): Markup {
     <p class="words">${evidence}</p>${list(checks)}
     ${replayFailure && fold('Why its replay failed', pre(replayFailure))}
     ${recording?.diff && fold('What changed in its recording', diffView(recording.diff))}
-    ${screenshot && picture(screenshot, id, exhibits)}</div>`;
+    ${screenshot && picture(screenshot, id, artifacts)}</div>`;
 }
 
 function ledger(results: ChainResult[], column: number): Content {

@@ -5,7 +5,7 @@ import type { RunState } from '../../store/state.js';
 import { markup, type Content, type Markup } from './markup.js';
 import { fold, table, type Tone } from './page.js';
 
-export const LOOKS: Record<Outcome['status'], { tone: Tone; sign: string; word: string }> = {
+export const STATUS_STYLES: Record<Outcome['status'], { tone: Tone; sign: string; word: string }> = {
   pass: { tone: 'good', sign: '✓', word: 'passed' },
   fail: { tone: 'bad', sign: '✕', word: 'failed' },
   flaky: { tone: 'warn', sign: '~', word: 'flaky' },
@@ -52,15 +52,15 @@ export function grid(state: RunState): Content {
     return rows.length > 0 && table(label, ['Check', ...headings], rows, 'grid');
   };
 
-  const isEventful = ([, each]: [string, (Cell | undefined)[]]): boolean =>
+  const hasFindings = ([, each]: [string, (Cell | undefined)[]]): boolean =>
     each.some((cell) => cell && hasEvidence(cell.outcome));
-  const [eventful, quiet] = [[...cells].filter(isEventful), [...cells].filter((entry) => !isEventful(entry))];
-  const legend = Object.values(LOOKS).map(
+  const [notable, quiet] = [[...cells].filter(hasFindings), [...cells].filter((entry) => !hasFindings(entry))];
+  const legend = Object.values(STATUS_STYLES).map(
     ({ tone, sign, word }) => markup`<span><b class="${tone}">${sign}</b> ${word}</span>`,
   );
   const isShort = cells.size <= SHORT_GRID;
   return [
-    tableOf('Checks by attempt', isShort ? [...eventful, ...quiet] : eventful),
+    tableOf('Checks by attempt', isShort ? [...notable, ...quiet] : notable),
     !isShort &&
       quiet.length > 0 &&
       fold(`${count(quiet.length, 'check')} that never failed`, tableOf('Checks that never failed', quiet)),
@@ -78,7 +78,7 @@ function rowOf(id: string, cells: (Cell | undefined)[], columns: number): Markup
     const cell = cells[column];
     if (!cell) return markup`<td><span class="unseen">not a check then</span></td>`;
     const { outcome, anchor } = cell;
-    const { tone, sign, word } = LOOKS[outcome.status];
+    const { tone, sign, word } = STATUS_STYLES[outcome.status];
     const move = before && (failed(before) && holds(outcome) ? 'fixed' : holds(before) && failed(outcome) && 'broke');
     if (outcome.status !== 'not-run') before = outcome;
     const content = markup`<span aria-hidden="true">${sign}</span><span class="unseen">${word}</span>${move && markup` <small>${move}</small>`}`;

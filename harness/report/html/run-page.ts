@@ -6,7 +6,7 @@ import { nextCommand } from '../next-command.js';
 import { HEADLINES, reasonOf } from '../reason.js';
 import type { Report } from '../report.js';
 import type { RunState } from '../../store/state.js';
-import type { Exhibits } from './exhibits.js';
+import type { RunArtifacts } from './artifacts.js';
 import { evidenceAnchor, grid } from './grid.js';
 import { markup, type Content } from './markup.js';
 import { facts, fold, list, page, pre, section, type Tone } from './page.js';
@@ -15,7 +15,7 @@ import { timeline, usageFacts } from './timeline.js';
 const MAX_FAILURES_UP_FRONT = 8;
 
 /** A run's `report.html`. */
-export function runPage(state: RunState, report: Report, exhibits: Exhibits): string {
+export function runPage(state: RunState, report: Report, artifacts: RunArtifacts): string {
   const { plan, finished } = state;
   const headline = finished ? HEADLINES[report.ending.kind] : 'Unfinished';
   const warnings = [
@@ -38,7 +38,7 @@ export function runPage(state: RunState, report: Report, exhibits: Exhibits): st
     report.testChange &&
       fold('Changes to the original tests', [pre(report.testChange.reason), pre(report.testChange.diff)]),
     section('checks', 'Checks', grid(state)),
-    section('attempts', isRun ? 'Attempts' : 'Evidence', timeline(state, exhibits)),
+    section('attempts', isRun ? 'Attempts' : 'Evidence', timeline(state, artifacts)),
     section('run', 'The run', about(state, report)),
   ]);
 }

@@ -5,7 +5,7 @@ import type { EventOf } from '../../store/events.js';
 import { EDIT_TITLES, type Attempt, type RunState } from '../../store/state.js';
 import { diffView } from './diff.js';
 import { roundEvidence } from './evidence.js';
-import type { Exhibits } from './exhibits.js';
+import type { RunArtifacts } from './artifacts.js';
 import { roundTitle } from './grid.js';
 import { markup, type Content, type Markup } from './markup.js';
 import { badge, facts, fold, pre } from './page.js';
@@ -20,23 +20,23 @@ export function usageFacts({ inputTokens, cachedTokens, outputTokens, costUsd }:
 }
 
 /** Each attempt, edit and further round of checks, in the order in which they happened. */
-export function timeline(state: RunState, exhibits: Exhibits): Content {
+export function timeline(state: RunState, artifacts: RunArtifacts): Content {
   const { attempts, rounds, edits, openTurn } = state;
-  const attemptCards = attempts.map((each) => ({ at: each.turn.at, view: attemptView(each, state, exhibits) }));
+  const attemptCards = attempts.map((each) => ({ at: each.turn.at, view: attemptView(each, state, artifacts) }));
   const editCards = edits.map(({ at, by, commit }) => ({
     at,
-    view: card(EDIT_TITLES[by], undefined, changes(commit, exhibits)),
+    view: card(EDIT_TITLES[by], undefined, changes(commit, artifacts)),
   }));
   const checkCards = rounds
     .filter((round) => !attempts.some(({ checked }) => checked === round))
     .map((round) => {
-      const evidence = roundEvidence(round, rounds.indexOf(round), exhibits);
+      const evidence = roundEvidence(round, rounds.indexOf(round), artifacts);
       return { at: round.at, view: card(`Checks: ${roundTitle(round, state).toLowerCase()}`, tally(round), evidence) };
     });
   return [
     [...attemptCards, ...editCards, ...checkCards].toSorted((a, b) => a.at.localeCompare(b.at)).map(({ view }) => view),
     openTurn &&
-      card(`Attempt ${openTurn.latest.attempt}`, badge('idle', 'unfinished'), prompt(openTurn.latest, exhibits)),
+      card(`Attempt ${openTurn.latest.attempt}`, badge('idle', 'unfinished'), prompt(openTurn.latest, artifacts)),
   ];
 }
 
@@ -48,16 +48,16 @@ function tally({ validation: { outcomes } }: EventOf<'checked'>): Markup {
   return badge(outcomes.every(holds) ? 'good' : 'bad', `${outcomes.filter(holds).length} of ${outcomes.length} pass`);
 }
 
-function prompt({ promptFile }: EventOf<'turn-started'>, { prompts }: Exhibits): Content {
+function prompt({ promptFile }: EventOf<'turn-started'>, { prompts }: RunArtifacts): Content {
   return prompts.has(promptFile) && fold('Prompt', pre(prompts.get(promptFile)));
 }
 
-function changes(commit: string, { diffs }: Exhibits): Content {
+function changes(commit: string, { diffs }: RunArtifacts): Content {
   const patch = diffs.get(commit);
   return patch && fold(`Diff: ${count(patch.match(/^diff --git /gm)?.length ?? 0, 'file')}`, diffView(patch));
 }
 
-function attemptView(each: Attempt, state: RunState, exhibits: Exhibits): Markup {
+function attemptView(each: Attempt, state: RunState, artifacts: RunArtifacts): Markup {
   const { number, started, turn, checked, rolledBack } = each;
   const calls = state.agentCalls.filter(({ attempt }) => attempt === number);
   const model = calls.findLast(({ role }) => role === 'generator')?.modelUsed ?? started.model;
@@ -80,9 +80,9 @@ function attemptView(each: Attempt, state: RunState, exhibits: Exhibits): Markup
       Commit: markup`<code>${turn.commit.slice(0, 10)}</code>`,
     }),
     turn.ending !== 'finished' && markup`<p>The agent ${turn.summary}.</p>`,
-    prompt(started, exhibits),
+    prompt(started, artifacts),
     steps.length > 0 && fold('What the agent did and said', markup`<ol class="activity">${steps}</ol>`),
-    changes(turn.commit, exhibits),
-    checked && roundEvidence(checked, state.rounds.indexOf(checked), exhibits),
+    changes(turn.commit, artifacts),
+    checked && roundEvidence(checked, state.rounds.indexOf(checked), artifacts),
   ]);
 }

@@ -14,7 +14,7 @@ export function findContradictions(spec: Spec, namesSmoke: boolean): Problem[] {
     forbiddenOwnCommands,
     unknownNeeds,
     requiredAndForbidden,
-    uncarriable,
+    carryFileConflicts,
     secretContext,
     repeatedAssertions,
     emptyBriefs,
@@ -63,7 +63,7 @@ function requiredAndForbidden(spec: Spec): Problem[] {
     .map((message) => problemAt(source, message, REMOVE_A_RULE));
 }
 
-function uncarriable(spec: Spec): Problem[] {
+function carryFileConflicts(spec: Spec): Problem[] {
   const source = sourceOfKey(spec, 'carryFiles');
   if (spec.carryFiles.length > 0 && spec.seed?.from.kind === 'git') {
     const remedy = 'Start from the project or from "seed.path", or remove it.';

@@ -23,7 +23,7 @@ export function originOf(value: unknown): Origin | undefined {
 interface Reader {
   text: string;
   remember(value: object, offset: number, children: { key: string | number; offset: number }[]): void;
-  complain(offset: number, message: string, remedy: string): void;
+  report(offset: number, message: string, remedy: string): void;
 }
 
 /** Reads a YAML or JSON file into plain data whose lines are known, or reports why it cannot. */
@@ -35,11 +35,11 @@ export function readDocument(file: string, format: Format, problems: Problem[]):
   const lineAt = (offset: number): number => counter.linePos(offset).line;
   const reader: Reader = {
     text,
-    complain: (offset, message, remedy) => void problems.push({ file, line: lineAt(offset), message, remedy }),
+    report: (offset, message, remedy) => void problems.push({ file, line: lineAt(offset), message, remedy }),
     remember(value, offset, children) {
       const lines = new Map<PropertyKey, number>();
       for (const { key, offset: at } of children) {
-        if (lines.has(key)) reader.complain(at, `The key "${key}" appears twice.`, 'Merge the two.');
+        if (lines.has(key)) reader.report(at, `The key "${key}" appears twice.`, 'Merge the two.');
         lines.set(key, lineAt(at));
       }
       origins.set(value, { file, line: lineAt(offset), lines, problems });
@@ -51,16 +51,16 @@ export function readDocument(file: string, format: Format, problems: Problem[]):
     const data = format === 'yaml' ? readYaml(reader) : readJson(reader);
     if (originOf(data) && !Array.isArray(data)) return data as object;
     if (problems.length === known)
-      reader.complain(0, 'The file holds no keys.', 'Its top level must be keys with values.');
+      reader.report(0, 'The file holds no keys.', 'Its top level must be keys with values.');
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    reader.complain(0, 'The file is nested too deeply to read.', 'Flatten it.');
+    reader.report(0, 'The file is nested too deeply to read.', 'Flatten it.');
   }
   return undefined;
 }
 
 /** Causes of a syntax error that come with pasted text, and that the parser's message does not name. */
-function hardToSee(text: string): string | undefined {
+function pasteRemedy(text: string): string | undefined {
   if (text.trimStart().startsWith('```')) return 'Remove the Markdown code fence (```) around the content.';
   if (/^\u00A0|[: ]\u00A0/m.test(text)) return 'Replace the no-break spaces (U+00A0) with plain ones.';
   return undefined;
@@ -77,7 +77,7 @@ function readYaml(reader: Reader): unknown {
   const errors = [...document.errors, ...document.warnings];
   for (const error of errors) {
     const remedy = 'Indent with spaces, and quote a value that holds ": " or starts with a symbol.';
-    reader.complain(error.pos[0], `Invalid YAML: ${error.message}.`, hardToSee(reader.text) ?? remedy);
+    reader.report(error.pos[0], `Invalid YAML: ${error.message}.`, pasteRemedy(reader.text) ?? remedy);
   }
   if (errors.length > 0) return undefined;
 
@@ -97,7 +97,7 @@ function readYaml(reader: Reader): unknown {
   } catch (error) {
     if (error instanceof RangeError || !(error instanceof Error)) throw error;
     const remedy = `The limit is ${MAX_ALIASES} aliases, nested uses included. Quote a value that starts with "*", such as a glob.`;
-    reader.complain(aliases[0] ?? 0, `The YAML aliases cannot be expanded: ${error.message}.`, remedy);
+    reader.report(aliases[0] ?? 0, `The YAML aliases cannot be expanded: ${error.message}.`, remedy);
     return undefined;
   }
 }
@@ -126,8 +126,8 @@ function readJson(reader: Reader): unknown {
     .printParseErrorCode(error.error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase();
-  const remedy = hardToSee(reader.text) ?? 'Check the commas, double quotes and backslashes here.';
-  reader.complain(error.offset, `Invalid JSON: ${cause}.`, remedy);
+  const remedy = pasteRemedy(reader.text) ?? 'Check the commas, double quotes and backslashes here.';
+  reader.report(error.offset, `Invalid JSON: ${cause}.`, remedy);
   return undefined;
 }
 

@@ -30,7 +30,7 @@ export function nearest(word: string, candidates: string[]): string | undefined 
  * Corrects a mapping's keys to the schema's spelling, in place. A misspelt key is reported and then read as the key that
  * was meant, so that the mistakes beneath it show up in the same pass.
  */
-function tidyKeys(raw: unknown, known: string[], nullable: string[] = []): unknown {
+function normaliseKeys(raw: unknown, known: string[], nullable: string[] = []): unknown {
   const origin = originOf(raw);
   if (!origin || Array.isArray(raw)) return raw;
   const mapping = raw as Record<string, unknown>;
@@ -57,7 +57,10 @@ function tidyKeys(raw: unknown, known: string[], nullable: string[] = []): unkno
 
 /** A mapping with known keys. A key with no value counts as left out. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
-  return z.preprocess((raw) => tidyKeys(raw, Object.keys(shape)), z.object(shape).register(SECTIONS, { internal: [] }));
+  return z.preprocess(
+    (raw) => normaliseKeys(raw, Object.keys(shape)),
+    z.object(shape).register(SECTIONS, { internal: [] }),
+  );
 }
 
 export type Located<Value> = Value & { source: Source };
@@ -68,7 +71,7 @@ export function entry<Shape extends z.ZodRawShape>(
   nullable: string[] = [],
 ): z.ZodType<Located<z.output<z.ZodObject<Shape>>>> {
   const withSource = (raw: unknown): unknown => {
-    const origin = originOf(tidyKeys(raw, Object.keys(shape), nullable));
+    const origin = originOf(normaliseKeys(raw, Object.keys(shape), nullable));
     if (!origin || Array.isArray(raw)) return raw;
     return { ...(raw as object), source: { file: origin.file, line: origin.line } };
   };

@@ -63,12 +63,12 @@ export function keyName(path: PropertyKey[]): string {
 
 function explain(issue: z.core.$ZodIssue, data: object): Pick<Problem, 'message' | 'remedy'> {
   const written = existingPart(data, issue.path);
-  const isLoneText = typeof valueAt(data, written) === 'string';
-  const name = `"${keyName(isLoneText ? written : issue.path)}"`;
+  const isShorthand = typeof valueAt(data, written) === 'string';
+  const name = `"${keyName(isShorthand ? written : issue.path)}"`;
   if (issue.code === 'custom' && issue.params) {
     return { message: `${name} ${issue.message}.`, remedy: String(issue.params.remedy) };
   }
-  if (!isLoneText && valueAt(data, issue.path) === undefined && typeof issue.path.at(-1) === 'string') {
+  if (!isShorthand && valueAt(data, issue.path) === undefined && typeof issue.path.at(-1) === 'string') {
     return { message: `${name} is missing.`, remedy: 'Add it.' };
   }
   switch (issue.code) {

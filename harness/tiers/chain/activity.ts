@@ -9,7 +9,7 @@ export interface Window {
 }
 
 /** One transaction of the signer, with its results. */
-export interface Act {
+export interface SignerAction {
   transaction: MirrorTransaction;
   /** What a contract did on its behalf, as through the token service's precompile. */
   children: MirrorTransaction[];
@@ -18,7 +18,7 @@ export interface Act {
   message?: string;
 }
 
-export function statusOf({ transaction, contractResult }: Act): string {
+export function statusOf({ transaction, contractResult }: SignerAction): string {
   return transaction.result === 'SUCCESS' ? (contractResult?.result ?? 'SUCCESS') : transaction.result;
 }
 
@@ -27,14 +27,14 @@ export function isPaidBy({ transaction_id }: MirrorTransaction, accountId: strin
 }
 
 /** What the signer did in a window, failures included. The mirror must have caught up with the window's end. */
-export async function readActivity(mirror: Mirror, signer: string, { from, to }: Window): Promise<Act[]> {
+export async function readActivity(mirror: Mirror, signer: string, { from, to }: Window): Promise<SignerAction[]> {
   const range = `timestamp=gte:${timestampOf(from)}&timestamp=lte:${timestampOf(to)}&order=asc&limit=100`;
   const transactions = (route: string): Promise<MirrorTransaction[]> =>
     mirror.rows(route, 'transactions', transactionSchema);
-  const acts = new Map<string, Act>();
+  const actions = new Map<string, SignerAction>();
 
   for (const transaction of await transactions(`/transactions?account.id=${signer}&${range}`)) {
-    if (isSignedBy(transaction, signer)) acts.set(transaction.consensus_timestamp, { transaction, children: [] });
+    if (isSignedBy(transaction, signer)) actions.set(transaction.consensus_timestamp, { transaction, children: [] });
   }
   // What a wallet sends through the JSON-RPC relay is paid by the relay, and listed with no transaction id.
   const relayed = await mirror.rows(`/contracts/results?from=${signer}&${range}`, 'results', contractResultSchema);
@@ -47,18 +47,18 @@ export async function readActivity(mirror: Mirror, signer: string, { from, to }:
     if (transaction.nonce !== 0) continue;
     const family = await transactions(`/transactions/${transaction.transaction_id}`);
     const children = family.filter(({ nonce, result }) => nonce > 0 && result === 'SUCCESS');
-    acts.set(timestamp, { transaction, children, contractResult });
+    actions.set(timestamp, { transaction, children, contractResult });
   }
 
-  const submissions = [...acts.values()].filter(
-    (act) => act.transaction.name === 'CONSENSUSSUBMITMESSAGE' && statusOf(act) === 'SUCCESS',
+  const submissions = [...actions.values()].filter(
+    (action) => action.transaction.name === 'CONSENSUSSUBMITMESSAGE' && statusOf(action) === 'SUCCESS',
   );
   for (const topic of new Set(submissions.map(({ transaction }) => transaction.entity_id))) {
     const rows = await mirror.rows(`/topics/${topic}/messages?${range}`, 'messages', topicMessageSchema);
-    const own = rows.filter((row) => acts.has(row.consensus_timestamp));
-    for (const row of own) acts.get(row.consensus_timestamp)!.message = wholeMessage(row, own);
+    const own = rows.filter((row) => actions.has(row.consensus_timestamp));
+    for (const row of own) actions.get(row.consensus_timestamp)!.message = wholeMessage(row, own);
   }
-  return [...acts].toSorted(([a], [b]) => Number(nanosOf(a) - nanosOf(b))).map(([, act]) => act);
+  return [...actions].toSorted(([a], [b]) => Number(nanosOf(a) - nanosOf(b))).map(([, action]) => action);
 }
 
 /** The route matches any party, our own top-up too. Where another account pays, the signer's debit shows that it signed. */

@@ -1,7 +1,7 @@
 import type { ChainValidation } from '../../spec/schemas/chain.js';
 import type { Environment } from '../../system/environment.js';
 import type { Redactor } from '../../system/redactor.js';
-import { readActivity, type Act } from './activity.js';
+import { readActivity, type SignerAction } from './activity.js';
 import { Connection, type Credentials } from './connection.js';
 import { signersFolder } from './key-file.js';
 import { sweepLeftovers } from './leftovers.js';
@@ -90,11 +90,11 @@ export class Chain {
 
   /** Aborts if the node is down, so that the app is not blamed for sending nothing. */
   async requireNode(): Promise<void> {
-    await this.connection.touch('take a transaction');
+    await this.connection.ping('take a transaction');
   }
 
   /** What the signer did between two times of this machine's clock. */
-  async activity({ startedAt, endedAt }: { startedAt: string; endedAt: string }): Promise<Act[]> {
+  async activity({ startedAt, endedAt }: { startedAt: string; endedAt: string }): Promise<SignerAction[]> {
     const [start, end] = [Date.parse(startedAt), Date.parse(endedAt)];
     await this.connection.catchUp(this.mirror, end);
     const window = { from: this.connection.consensusTimeAt(start), to: this.connection.consensusTimeAt(end) };

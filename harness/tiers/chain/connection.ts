@@ -7,7 +7,7 @@ import type { Network } from './network.js';
 import type { Sdk } from './sdk.js';
 import { mirrorTransactionId, nanosAt, nanosOf } from './units.js';
 
-const NUDGE_INTERVAL_MS = 5000;
+const PING_INTERVAL_MS = 5000;
 const MAX_SENDS = 3;
 const BACKOFF_MS = 500;
 
@@ -97,7 +97,7 @@ export class Connection {
   }
 
   /** Sends a transfer of nothing. Even a refusal shows that the node is there. */
-  async touch(purpose: string): Promise<void> {
+  async ping(purpose: string): Promise<void> {
     await this.send(purpose, new this.sdk.TransferTransaction()).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
     });
@@ -118,13 +118,13 @@ export class Connection {
 
   /** Waits for the mirror to reach this time. Only then does an empty answer mean that nothing happened. */
   async catchUp(mirror: Mirror, epochMs = Date.now()): Promise<void> {
-    let nudgedAt = performance.now();
+    let pingedAt = performance.now();
     await mirror.until(`the ledger as of ${new Date(epochMs).toISOString()}`, async () => {
-      if ((await mirror.horizon()) > this.consensusTimeAt(epochMs)) return true;
+      if ((await mirror.latestBlockTime()) > this.consensusTimeAt(epochMs)) return true;
       // A network that nobody else uses may close no block until its next transaction.
-      if (this.network.name === 'local' && performance.now() - nudgedAt > NUDGE_INTERVAL_MS) {
-        await this.touch('close a block');
-        nudgedAt = performance.now();
+      if (this.network.name === 'local' && performance.now() - pingedAt > PING_INTERVAL_MS) {
+        await this.ping('close a block');
+        pingedAt = performance.now();
       }
       return undefined;
     });

@@ -9,7 +9,7 @@ import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
 import type { Tier, TierContext, TierResult } from '../tier.js';
 import type { Chain } from './chain.js';
 import { deployVariables } from './exposure.js';
-import { describeActs } from './proof.js';
+import { describeActions } from './proof.js';
 
 type Deployment = SetupCommand & { name: string; id: string };
 
@@ -63,12 +63,12 @@ async function deploy(
   if (exitCodeOf(result) === COMMAND_NOT_FOUND) requireProgram(command, env);
 
   // This also waits for the mirror, from which the app will read what was deployed.
-  const acts = await chain.activity({ startedAt, endedAt: new Date().toISOString() });
+  const actions = await chain.activity({ startedAt, endedAt: new Date().toISOString() });
   if (exitCodeOf(result) === 0) return outcomeOf(id, undefined, result.durationMs);
-  if (acts.length === 0) await chain.requireNode();
+  if (actions.length === 0) await chain.requireNode();
   const defect = {
     message: `\`${command}\` ${describeEnd(result)}.`,
-    details: `${result.output}\n${describeActs(acts, redactor)}`,
+    details: `${result.output}\n${describeActions(actions, redactor)}`,
     attachments: [{ name: 'full output', path: log }],
   };
   return outcomeOf(id, defect, result.durationMs);

@@ -1,5 +1,5 @@
 import type { LedgerExpectation } from '../../spec/schemas/ledger.js';
-import { isPaidBy, statusOf, type Act } from './activity.js';
+import { isPaidBy, statusOf, type SignerAction } from './activity.js';
 import { tinybars } from './units.js';
 
 type Movement = NonNullable<LedgerExpectation['hbarTransfer']>;
@@ -7,7 +7,7 @@ type Transfer = { account?: string | null; amount: number };
 
 interface Requirement {
   description: string;
-  isMetBy(act: Act, signer: string): boolean;
+  isMetBy(action: SignerAction, signer: string): boolean;
 }
 
 /** In words, for the agent and the judge. */
@@ -18,10 +18,10 @@ export function describeExpectation(expectation: LedgerExpectation | undefined):
 }
 
 /** The descriptions of what no successful transaction has met. */
-export function unmet(expectation: LedgerExpectation | undefined, acts: Act[], signer: string): string[] {
-  const successful = acts.filter((act) => statusOf(act) === 'SUCCESS');
+export function unmet(expectation: LedgerExpectation | undefined, actions: SignerAction[], signer: string): string[] {
+  const successful = actions.filter((action) => statusOf(action) === 'SUCCESS');
   return requirementsOf(expectation)
-    .filter((requirement) => !successful.some((act) => requirement.isMetBy(act, signer)))
+    .filter((requirement) => !successful.some((action) => requirement.isMetBy(action, signer)))
     .map(({ description }) => description);
 }
 

@@ -4,7 +4,7 @@ import type { Assertion } from '../../spec/schemas/contract.js';
 import { signedAssertions } from '../../spec/signer.js';
 import type { Tier, TierResult } from '../tier.js';
 import { describeExpectation } from './expectations.js';
-import { describeActs, prove } from './proof.js';
+import { describeActions, prove } from './proof.js';
 
 function chainId({ id }: Assertion): string {
   return checkId('chain', id);
@@ -32,18 +32,18 @@ export const chainTier: Tier = {
       }
       onStep(`ledger ${assertion.id}`);
       const startedAt = performance.now();
-      const { result, acts } = await prove(chain, assertion, timed);
-      if (acts.length === 0) await chain.requireNode();
+      const { result, actions } = await prove(chain, assertion, timed);
+      if (actions.length === 0) await chain.requireNode();
       results.push(result);
       const durationMs = performance.now() - startedAt;
       if (result.passed) {
         outcomes.push({ id, status: 'pass', durationMs });
         continue;
       }
-      const mayNeedNone = !assertion.ledger && acts.length === 0;
+      const mayNeedNone = !assertion.ledger && actions.length === 0;
       const details = [
         `${assertion.id}: ${assertion.statement}`,
-        describeActs(acts, redactor),
+        describeActions(actions, redactor),
         mayNeedNone &&
           `If ${assertion.id} calls for no transaction, add none: say that you are blocked, as the spec must list it in "chainValidation.sendsNothing".`,
         timed.passed && 'The page showed success. It may do so only once a real transaction has its receipt.',

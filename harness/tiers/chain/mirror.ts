@@ -16,33 +16,33 @@ export interface MirrorReply {
   text: string;
 }
 
-/** A mirror node's REST API. Whatever it cannot answer within `patienceMs` is an infrastructure abort. */
+/** A mirror node's REST API. Whatever it cannot answer within `timeoutMs` is an infrastructure abort. */
 export class Mirror {
   constructor(
     readonly url: string,
-    private readonly patienceMs: number,
+    private readonly timeoutMs: number,
     private readonly signal: AbortSignal = new AbortController().signal,
   ) {}
 
   /** Waits out rate limits, server errors and lost connections. `route` is what follows /api/v1. */
   async request(route: string): Promise<MirrorReply> {
-    let trouble = '';
+    let lastError = '';
     return this.#poll(
       async () => {
         try {
-          const timeout = AbortSignal.timeout(Math.min(REQUEST_TIMEOUT_MS, this.patienceMs));
+          const timeout = AbortSignal.timeout(Math.min(REQUEST_TIMEOUT_MS, this.timeoutMs));
           const response = await fetch(this.url + API + route, { signal: AbortSignal.any([this.signal, timeout]) });
           const reply = { status: response.status, text: await response.text() };
           if (reply.status !== 429 && reply.status < 500) return reply;
-          trouble = `HTTP ${reply.status}`;
+          lastError = `HTTP ${reply.status}`;
           const retryAfterMs = Number(response.headers.get('retry-after')) * 1000 || 0;
-          await sleep(Math.min(retryAfterMs, this.patienceMs), undefined, { signal: this.signal });
+          await sleep(Math.min(retryAfterMs, this.timeoutMs), undefined, { signal: this.signal });
         } catch (error) {
-          trouble = messageOf((error as Error).cause ?? error);
+          lastError = messageOf((error as Error).cause ?? error);
         }
         return undefined;
       },
-      () => `cannot be reached (${trouble})`,
+      () => `cannot be reached (${lastError})`,
     );
   }
 
@@ -79,17 +79,17 @@ export class Mirror {
   }
 
   /** The consensus time up to which the mirror knows everything. */
-  async horizon(): Promise<bigint> {
+  async latestBlockTime(): Promise<bigint> {
     const reply = await this.get('/blocks?limit=1&order=desc', blocksSchema);
     return nanosOf(reply?.blocks[0]?.timestamp.to ?? '0');
   }
 
   until<Value>(awaited: string, look: () => Promise<Value | undefined>): Promise<Value> {
-    return this.#poll(look, () => `did not show ${awaited} within ${duration(this.patienceMs)}`);
+    return this.#poll(look, () => `did not show ${awaited} within ${duration(this.timeoutMs)}`);
   }
 
   async #poll<Value>(look: () => Promise<Value | undefined>, failure: () => string): Promise<Value> {
-    const deadline = performance.now() + this.patienceMs;
+    const deadline = performance.now() + this.timeoutMs;
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(1.5 * pause, LONGEST_PAUSE_MS)) {
       const value = await look();
       this.signal.throwIfAborted();

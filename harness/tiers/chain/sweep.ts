@@ -69,7 +69,7 @@ async function recover(connection: Connection, file: string, saved: SignerRecord
 /** By address, which also finds an account whose receipt was never seen. */
 async function findAccount(connection: Connection, mirror: Mirror, record: SignerRecord): Promise<string | undefined> {
   await connection.catchUp(mirror);
-  const horizon = await mirror.horizon();
+  const latestBlockTime = await mirror.latestBlockTime();
   for (let lookup = 1; lookup <= LOOKUPS; lookup++) {
     const account = await mirror.account(record.evmAddress);
     if (account) return account.account;
@@ -80,7 +80,7 @@ async function findAccount(connection: Connection, mirror: Mirror, record: Signe
     const holder = await mirror.account(record.accountId);
     return holder && holder.evm_address?.toLowerCase() !== record.evmAddress ? undefined : record.accountId;
   }
-  if (horizon > nanosAt(Date.parse(record.createdAt) + CREATION_EXPIRY_MS)) return undefined;
+  if (latestBlockTime > nanosAt(Date.parse(record.createdAt) + CREATION_EXPIRY_MS)) return undefined;
   throw new Error('It is not on the ledger, but its creation may still arrive within 3 minutes.');
 }
 

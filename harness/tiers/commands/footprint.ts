@@ -39,7 +39,9 @@ export function footprintOf(declared: Command, folder: string, disk: Disk): Foot
   if (!inputs.every((pattern) => all.some(pathMatcher([pattern])))) return undefined;
   const isLinkedFolder = (file: string): boolean =>
     disk.get(file)?.kind === 'link' && Boolean(bestEffort(() => statSync(path.join(folder, file)).isDirectory()));
-  if (own.some((file) => isLinkedFolder(file) && [...inputs, ...outputs].some((pattern) => mayMeet(pattern, file))))
+  if (
+    own.some((file) => isLinkedFolder(file) && [...inputs, ...outputs].some((pattern) => mayMatchInside(pattern, file)))
+  )
     return undefined;
 
   // A script that the command names, as in `sh install.sh`, is an input too.
@@ -60,7 +62,7 @@ export function footprintOf(declared: Command, folder: string, disk: Disk): Foot
 }
 
 /** Whether the pattern could match this folder or something in it. */
-function mayMeet(pattern: string, folder: string): boolean {
+function mayMatchInside(pattern: string, folder: string): boolean {
   const parts = folder.split('/');
   const differing = pattern.split('/').find((part, index) => index < parts.length && part !== parts[index]);
   return differing === undefined || isGlob(differing);

@@ -9,7 +9,7 @@ import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
 import type { Tier, TierContext, TierResult } from '../tier.js';
 import { requireRegistry } from './registry.js';
 import { requiredBy, schedule } from './schedule.js';
-import { Skipping } from './skipping.js';
+import { CommandSkipper } from './skipper.js';
 
 export const INSTALL_ID = checkId('command', INSTALL);
 
@@ -33,7 +33,7 @@ export const commandsTier: Tier = {
     const { spec, tree, cache, logs } = context;
     const commands = [...new Map(spec.commands.map((command) => [command.name, command])).values()];
     const env = spec.requiresNoSecrets ? withoutSecrets(context.env) : context.env;
-    const skipping = new Skipping(cache, commands, tree, env, context.changes !== undefined);
+    const skipper = new CommandSkipper(cache, commands, tree, env, context.changes !== undefined);
     const ran = new Map<string, Ran>();
     const running = new Set<string>();
 
@@ -41,15 +41,15 @@ export const commandsTier: Tier = {
       const { name } = command;
       const unmet = requiredBy(command, commands).find((needed) => !hasPassed(ran.get(needed)));
       if (unmet) {
-        const fate = ran.get(unmet)?.outcome.status === 'fail' ? 'failed' : 'did not run';
-        return { outcome: notRun(checkId('command', name), `${checkId('command', unmet)} ${fate}`) };
+        const reason = ran.get(unmet)?.outcome.status === 'fail' ? 'failed' : 'did not run';
+        return { outcome: notRun(checkId('command', name), `${checkId('command', unmet)} ${reason}`) };
       }
       const log = path.join(logs, `command-${commands.indexOf(command) + 1}-${slug(name)}.log`);
       const start = (): Promise<Ran> => {
         context.onStep([...running.add(name)].join(', '));
         return execute(command, log, env, context).finally(() => running.delete(name));
       };
-      return (await skipping.unlessCurrent(command, start, hasPassed)) ?? skipped(command);
+      return (await skipper.unlessCurrent(command, start, hasPassed)) ?? skipped(command);
     }
 
     await schedule(commands, async (command) => void ran.set(command.name, await work(command)));

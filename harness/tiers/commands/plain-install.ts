@@ -19,10 +19,10 @@ export function onlyFetches(line: string): boolean {
 
 /** Whether these manifests alone decide how a fetch of their packages ends. */
 export function arePlain(manifests: string[], folder: string): boolean {
-  return manifests.every((file) => bestEffort(() => !bringsInOwnCode(path.join(folder, file))));
+  return manifests.every((file) => bestEffort(() => !runsProjectCode(path.join(folder, file))));
 }
 
-function bringsInOwnCode(manifest: string): boolean {
+function runsProjectCode(manifest: string): boolean {
   const name = path.basename(manifest);
   if (name.startsWith('requirements')) return /^\s*(-e|\.)/m.test(readFileSync(manifest, 'utf8'));
   if (name !== 'package.json') return false;

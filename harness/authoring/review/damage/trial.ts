@@ -5,10 +5,10 @@ import type { Verdict } from '../../../report/verdict.js';
 import { checkId, failed, holds, type Outcome } from '../../../model/check.js';
 import type { ListedSpec } from '../../../spec/spec.js';
 import { applyEdits } from '../../syntax.js';
-import type { Bench } from '../bench.js';
+import type { ScratchRun } from '../scratch-run.js';
 import type { PlacedDamage } from './damage.js';
 
-const LEAST_PATIENCE_MS = 4000;
+const MIN_TIMEOUT_MS = 4000;
 
 export interface DamageResult {
   verdict: 'noticed' | 'unnoticed' | 'unclear';
@@ -26,11 +26,11 @@ export function stagesOf({ spec, checks }: Job, passing: Verdict): Stage[] {
   const { smoke, tests, userTests } = spec;
   if (!smoke) return [{}];
   const visits = passing.report?.validation.playwrightGate?.routes ?? [];
-  const patience = Math.max(LEAST_PATIENCE_MS, ...visits.map(({ durationMs }) => 3 * durationMs));
+  const limitMs = Math.max(MIN_TIMEOUT_MS, ...visits.map(({ durationMs }) => 3 * durationMs));
   const defaults = {
     ...smoke.defaults,
-    timeoutMs: Math.min(patience, smoke.defaults.timeoutMs),
-    hydrationTimeoutMs: Math.min(patience, smoke.defaults.hydrationTimeoutMs),
+    timeoutMs: Math.min(limitMs, smoke.defaults.timeoutMs),
+    hydrationTimeoutMs: Math.min(limitMs, smoke.defaults.hydrationTimeoutMs),
   };
   const server = { ...smoke.server, reloads: [] };
   const without = (runner: 'vitest' | 'playwright'): Stage => ({
@@ -47,29 +47,29 @@ export function stagesOf({ spec, checks }: Job, passing: Verdict): Stage[] {
 }
 
 /** The outcomes that do not hold, of the first stage that has any. */
-export async function firstTrouble(bench: Bench, stages: Stage[]): Promise<Outcome[]> {
+export async function firstFailures(scratch: ScratchRun, stages: Stage[]): Promise<Outcome[]> {
   for (const stage of stages) {
-    const trouble = (await bench.check(stage)).outcomes.filter((outcome) => !holds(outcome));
-    if (trouble.length > 0) return trouble;
+    const failures = (await scratch.check(stage)).outcomes.filter((outcome) => !holds(outcome));
+    if (failures.length > 0) return failures;
   }
   return [];
 }
 
-export async function tryDamage(bench: Bench, stages: Stage[], damage: PlacedDamage): Promise<DamageResult> {
-  const file = path.join(bench.workspace, damage.file);
+export async function tryDamage(scratch: ScratchRun, stages: Stage[], damage: PlacedDamage): Promise<DamageResult> {
+  const file = path.join(scratch.workspace, damage.file);
   const original = readFileSync(file);
-  const troubleWith = (text: string, part: Stage[]): Promise<Outcome[]> => {
+  const failuresWith = (text: string, part: Stage[]): Promise<Outcome[]> => {
     writeFileSync(file, applyEdits(original.toString(), [{ ...damage, text }]));
-    return firstTrouble(bench, part).finally(() => writeFileSync(file, original));
+    return firstFailures(scratch, part).finally(() => writeFileSync(file, original));
   };
-  const trouble = await troubleWith(damage.text, stages);
-  if (trouble.length === 0) return { verdict: 'unnoticed', ids: [] };
-  const ids = trouble.filter(failed).map(({ id }) => id);
+  const failures = await failuresWith(damage.text, stages);
+  if (failures.length === 0) return { verdict: 'unnoticed', ids: [] };
+  const ids = failures.filter(failed).map(({ id }) => id);
   if (ids.length === 0) return { verdict: 'unclear', ids };
-  const commandIds = bench.job.spec.commands.map(({ name }) => checkId('command', name));
+  const commandIds = scratch.job.spec.commands.map(({ name }) => checkId('command', name));
   if (damage.harmless === undefined || !ids.every((id) => commandIds.includes(id))) return { verdict: 'noticed', ids };
   // A linter or a compiler may object to the edit itself.
-  const objections = await troubleWith(damage.harmless, [{ ...stages[0], smoke: undefined }]);
-  const real = ids.filter((id) => !objections.some((outcome) => outcome.id === id));
+  const harmlessFailures = await failuresWith(damage.harmless, [{ ...stages[0], smoke: undefined }]);
+  const real = ids.filter((id) => !harmlessFailures.some((outcome) => outcome.id === id));
   return real.length > 0 ? { verdict: 'noticed', ids: real } : { verdict: 'unclear', ids };
 }

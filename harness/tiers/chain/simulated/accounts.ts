@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { operation } from './operation.js';
-import { demand, netted, total, type Movement } from './state.js';
+import { ensure, netted, total, type Movement } from './state.js';
 import { absent, accountName, entityNumber, hex, int64, isEcdsa, none, publicKey, tokenId } from './wire.js';
 
 export const cryptoCreateAccount = operation(
@@ -12,16 +12,16 @@ export const cryptoCreateAccount = operation(
     maxAutomaticTokenAssociations: z.number(),
     receiverSigRequired: z.literal(false),
   }),
-  ({ key, initialBalance, alias, maxAutomaticTokenAssociations }, { sdk, state, payer, at, ...scene }) => {
+  ({ key, initialBalance, alias, maxAutomaticTokenAssociations }, { sdk, state, payer, at, ...context }) => {
     const evmAddress = alias ? `0x${alias}` : undefined;
     if (evmAddress) {
-      demand(isEcdsa(key) && sdk.PublicKey.fromStringECDSA(key).toEvmAddress() === alias, 'NOT_SUPPORTED');
-      scene.requireSignature(key);
+      ensure(isEcdsa(key) && sdk.PublicKey.fromStringECDSA(key).toEvmAddress() === alias, 'NOT_SUPPORTED');
+      context.requireSignature(key);
       const holder = state.find(evmAddress);
-      demand(!holder || holder.deletedAt !== undefined, 'ALIAS_ALREADY_ASSIGNED');
+      ensure(!holder || holder.deletedAt !== undefined, 'ALIAS_ALREADY_ASSIGNED');
     }
-    demand(initialBalance >= 0n, 'INVALID_INITIAL_BALANCE');
-    demand(scene.spendable(payer) >= initialBalance, 'INSUFFICIENT_PAYER_BALANCE');
+    ensure(initialBalance >= 0n, 'INVALID_INITIAL_BALANCE');
+    ensure(context.spendable(payer) >= initialBalance, 'INSUFFICIENT_PAYER_BALANCE');
     const id = state.newId();
     const freeAssociations = maxAutomaticTokenAssociations;
     state.accounts.set(id, { id, key, evmAddress, freeAssociations, tokens: new Set(), createdAt: at });
@@ -50,21 +50,21 @@ export const cryptoTransfer = operation(
     const lists = [{ token: undefined, transfers: transfers?.accountAmounts ?? [] }, ...tokenTransfers];
     const movements = netted(
       lists.flatMap(({ token, transfers: list }): Movement[] => {
-        demand(!token || state.tokens.has(token), 'INVALID_TOKEN_ID');
+        ensure(!token || state.tokens.has(token), 'INVALID_TOKEN_ID');
         const moved = list.map(({ accountID, amount }) => ({
           account: state.liveAccount(accountID).id,
           amount,
           token,
         }));
-        demand(total(moved) === 0n, token ? 'TRANSFERS_NOT_ZERO_SUM_FOR_TOKEN' : 'INVALID_ACCOUNT_AMOUNTS');
+        ensure(total(moved) === 0n, token ? 'TRANSFERS_NOT_ZERO_SUM_FOR_TOKEN' : 'INVALID_ACCOUNT_AMOUNTS');
         return moved;
       }),
     );
     for (const { account: id, amount, token } of movements) {
       const { key, tokens, freeAssociations } = state.liveAccount(id);
       if (amount < 0n) requireSignature(key);
-      demand(!token || tokens.has(token) || (amount > 0n && freeAssociations !== 0), 'TOKEN_NOT_ASSOCIATED_TO_ACCOUNT');
-      demand(
+      ensure(!token || tokens.has(token) || (amount > 0n && freeAssociations !== 0), 'TOKEN_NOT_ASSOCIATED_TO_ACCOUNT');
+      ensure(
         spendable(id, token) + amount >= 0n,
         token ? 'INSUFFICIENT_TOKEN_BALANCE' : 'INSUFFICIENT_ACCOUNT_BALANCE',
       );
@@ -83,11 +83,11 @@ export const cryptoDelete = operation(
   'CRYPTODELETE',
   z.object({ deleteAccountID: accountName, transferAccountID: accountName }),
   ({ deleteAccountID, transferAccountID }, { state, at, spendable, requireSignature }) => {
-    const [account, heir] = [state.liveAccount(deleteAccountID), state.liveAccount(transferAccountID)];
-    demand(account !== heir, 'TRANSFER_ACCOUNT_SAME_AS_DELETE_ACCOUNT');
+    const [account, recipient] = [state.liveAccount(deleteAccountID), state.liveAccount(transferAccountID)];
+    ensure(account !== recipient, 'TRANSFER_ACCOUNT_SAME_AS_DELETE_ACCOUNT');
     requireSignature(account.key);
-    demand(![...state.tokens.values()].some(({ treasury }) => treasury === account.id), 'ACCOUNT_IS_TREASURY');
-    demand(
+    ensure(![...state.tokens.values()].some(({ treasury }) => treasury === account.id), 'ACCOUNT_IS_TREASURY');
+    ensure(
       [...account.tokens].every((token) => spendable(account.id, token) === 0n),
       'TRANSACTION_REQUIRES_ZERO_TOKEN_BALANCES',
     );
@@ -97,7 +97,7 @@ export const cryptoDelete = operation(
       entityId: account.id,
       movements: [
         { account: account.id, amount: -amount },
-        { account: heir.id, amount },
+        { account: recipient.id, amount },
       ],
     };
   },

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import * as accounts from './accounts.js';
-import type { Operation, Scene } from './operation.js';
-import { demand, netted, NODE_ACCOUNT, Rejection, type Effect, type State } from './state.js';
+import type { Operation, OperationContext } from './operation.js';
+import { ensure, netted, NODE_ACCOUNT, Rejection, type Effect, type State } from './state.js';
 import * as tokens from './tokens.js';
 import * as topics from './topics.js';
 import { accountName, bytes, hex, int64, isEcdsa, transactionId, type Wire } from './wire.js';
@@ -72,27 +72,27 @@ export class Node {
     const decoded = wire.proto.TransactionBody.decode(signed.bodyBytes) as Record<string, unknown>;
     const { data: body } = bodySchema.safeParse(decoded);
     const operation = OPERATIONS[body?.data ?? ''];
-    demand(body && operation, 'NOT_SUPPORTED');
+    ensure(body && operation, 'NOT_SUPPORTED');
     const apply = operation.prepare(decoded[body.data]);
 
     const { text: id, payer, validStart } = body.transactionID;
     const at = state.nextTimestamp();
-    const requireSignature = (key: string): void => demand(this.#isSigned(signed, key), 'INVALID_SIGNATURE');
-    demand(body.nodeAccountID === NODE_ACCOUNT, 'INVALID_NODE_ACCOUNT');
-    demand(validStart <= at, 'INVALID_TRANSACTION_START');
-    demand(at <= validStart + body.transactionValidDuration.seconds * 1_000_000_000n, 'TRANSACTION_EXPIRED');
-    demand(!state.entries.some((entry) => entry.id === id), 'DUPLICATE_TRANSACTION');
+    const requireSignature = (key: string): void => ensure(this.#isSigned(signed, key), 'INVALID_SIGNATURE');
+    ensure(body.nodeAccountID === NODE_ACCOUNT, 'INVALID_NODE_ACCOUNT');
+    ensure(validStart <= at, 'INVALID_TRANSACTION_START');
+    ensure(at <= validStart + body.transactionValidDuration.seconds * 1_000_000_000n, 'TRANSACTION_EXPIRED');
+    ensure(!state.entries.some((entry) => entry.id === id), 'DUPLICATE_TRANSACTION');
     const account = state.accounts.get(payer);
-    demand(account, 'PAYER_ACCOUNT_NOT_FOUND');
-    demand(account.deletedAt === undefined, 'PAYER_ACCOUNT_DELETED');
+    ensure(account, 'PAYER_ACCOUNT_NOT_FOUND');
+    ensure(account.deletedAt === undefined, 'PAYER_ACCOUNT_DELETED');
     requireSignature(account.key);
-    demand(body.transactionFee >= FEE, 'INSUFFICIENT_TX_FEE');
-    demand(state.balance(payer) >= FEE, 'INSUFFICIENT_PAYER_BALANCE');
+    ensure(body.transactionFee >= FEE, 'INSUFFICIENT_TX_FEE');
+    ensure(state.balance(payer) >= FEE, 'INSUFFICIENT_PAYER_BALANCE');
 
-    const spendable: Scene['spendable'] = (holder, token) =>
+    const spendable: OperationContext['spendable'] = (holder, token) =>
       state.balance(holder, token) - (holder === payer && !token ? FEE : 0n);
-    const scene = { sdk: wire.sdk, state, payer, at, spendable, requireSignature };
-    const { status: result, value: effect = {} } = attempt<Effect>(() => apply(scene), 'SUCCESS');
+    const context = { sdk: wire.sdk, state, payer, at, spendable, requireSignature };
+    const { status: result, value: effect = {} } = attempt<Effect>(() => apply(context), 'SUCCESS');
     const movements = netted([
       { account: payer, amount: -FEE },
       { account: NODE_ACCOUNT, amount: FEE },

@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import type { Sdk } from '../sdk.js';
-import { demand, type Effect, type State } from './state.js';
+import { ensure, type Effect, type State } from './state.js';
 
-export interface Scene {
+export interface OperationContext {
   sdk: Sdk;
   state: State;
   payer: string;
@@ -16,20 +16,20 @@ export interface Operation {
   /** As the mirror calls it. */
   name: string;
   /** Reads the body. The result makes every check before its first change, so a failure leaves nothing behind. */
-  prepare(body: unknown): (scene: Scene) => Effect;
+  prepare(body: unknown): (context: OperationContext) => Effect;
 }
 
 export function operation<Body>(
   name: string,
   schema: z.ZodType<Body>,
-  apply: (body: Body, scene: Scene) => Effect,
+  apply: (body: Body, context: OperationContext) => Effect,
 ): Operation {
   return {
     name,
     prepare(raw) {
       const body = schema.safeParse(raw);
-      demand(body.success, 'NOT_SUPPORTED');
-      return (scene) => apply(body.data, scene);
+      ensure(body.success, 'NOT_SUPPORTED');
+      return (context) => apply(body.data, context);
     },
   };
 }

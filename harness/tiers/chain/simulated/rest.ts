@@ -6,7 +6,7 @@ const MAX_ROWS = 100;
 const PAGING = ['timestamp', 'order', 'limit'];
 const NO_MORE = { links: { next: null } };
 
-interface Question {
+interface RestRequest {
   state: State;
   url: URL;
   /** The id in the path. */
@@ -16,7 +16,7 @@ interface Question {
 }
 
 /** `answer` returns undefined for a 404. */
-type Route = [path: RegExp, parameters: string[], answer: (question: Question) => object | undefined];
+type Route = [path: RegExp, parameters: string[], answer: (request: RestRequest) => object | undefined];
 
 const ROUTES: Route[] = [
   [/^\/accounts\/([^/]+)$/, ['transactions'], (q) => withAccount(q, (account) => accountRow(q.state, account, q.asOf))],
@@ -56,44 +56,44 @@ export function answerRest(state: State, url: URL, asOf: bigint): { status: numb
   return body ? { status: 200, body } : error(404, 'Not found');
 }
 
-function withAccount({ state, id, asOf }: Question, describe: (account: Account) => object): object | undefined {
+function withAccount({ state, id, asOf }: RestRequest, describe: (account: Account) => object): object | undefined {
   const account = state.find(/^[\da-f]{40}$/.test(id) ? `0x${id}` : id);
   const isLive = account && account.createdAt <= asOf && (account.deletedAt === undefined || account.deletedAt > asOf);
   return isLive ? describe(account) : undefined;
 }
 
-function transactions(question: Question): object {
-  const { searchParams } = question.url;
+function transactions(request: RestRequest): object {
+  const { searchParams } = request.url;
   const [party, type] = [searchParams.get('account.id'), searchParams.get('transactiontype')?.toUpperCase()];
   const matches = ({ name, movements }: Entry): boolean =>
     (!type || name === type) && (!party || movements.some(({ account }) => account === party));
-  const { entries, links } = page(question, 'desc', matches);
+  const { entries, links } = page(request, 'desc', matches);
   return { transactions: entries.map(transactionRow), links };
 }
 
-function transaction({ state, id, asOf }: Question): object | undefined {
+function transaction({ state, id, asOf }: RestRequest): object | undefined {
   const entry = state.entries.find((candidate) => candidate.id === id && candidate.at <= asOf);
   return entry && { transactions: [transactionRow(entry)] };
 }
 
-function topic({ state, id, asOf }: Question): object | undefined {
+function topic({ state, id, asOf }: RestRequest): object | undefined {
   const found = state.topics.get(id);
   return found && found.createdAt <= asOf ? { topic_id: id, memo: found.memo, deleted: false } : undefined;
 }
 
-function messages(question: Question): object {
-  const matches = ({ message, entityId }: Entry): boolean => Boolean(message) && entityId === question.id;
-  const { entries, links } = page(question, 'asc', matches);
+function messages(request: RestRequest): object {
+  const matches = ({ message, entityId }: Entry): boolean => Boolean(message) && entityId === request.id;
+  const { entries, links } = page(request, 'asc', matches);
   return { messages: entries.map(messageRow), links };
 }
 
-function token({ state, id, asOf }: Question): object | undefined {
+function token({ state, id, asOf }: RestRequest): object | undefined {
   const found = state.tokens.get(id);
   return found && found.createdAt <= asOf ? tokenRow(state, found, asOf) : undefined;
 }
 
 function page(
-  { state, url, asOf }: Question,
+  { state, url, asOf }: RestRequest,
   usualOrder: string,
   keep: (entry: Entry) => boolean,
 ): { entries: Entry[]; links: object } {

@@ -65,7 +65,7 @@ export interface Entry extends Effect {
 /** Ends a transaction or a query with one of the network's status codes. */
 export class Rejection extends Error {}
 
-export function demand(condition: unknown, status: string): asserts condition {
+export function ensure(condition: unknown, status: string): asserts condition {
   if (!condition) throw new Rejection(status);
 }
 
@@ -93,8 +93,8 @@ export class State {
   liveAccount(name: string): Account {
     const account = this.find(name);
     // The real network would create an account for an unknown address.
-    demand(account, name.startsWith('0x') ? 'NOT_SUPPORTED' : 'INVALID_ACCOUNT_ID');
-    demand(account.deletedAt === undefined, 'ACCOUNT_DELETED');
+    ensure(account, name.startsWith('0x') ? 'NOT_SUPPORTED' : 'INVALID_ACCOUNT_ID');
+    ensure(account.deletedAt === undefined, 'ACCOUNT_DELETED');
     return account;
   }
 

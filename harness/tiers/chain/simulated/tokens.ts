@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { operation } from './operation.js';
-import { demand, total } from './state.js';
+import { ensure, total } from './state.js';
 import { absent, accountName, entityNumber, int64, none, publicKey, tokenId } from './wire.js';
 
 const FUNGIBLE = 0;
@@ -23,9 +23,9 @@ export const tokenCreation = operation(
     customFees: none,
   }),
   ({ name, symbol, decimals, initialSupply, adminKey, supplyKey, ...body }, { state, at, requireSignature }) => {
-    demand(name, 'MISSING_TOKEN_NAME');
-    demand(symbol, 'MISSING_TOKEN_SYMBOL');
-    demand(body.treasury, 'INVALID_TREASURY_ACCOUNT_FOR_TOKEN');
+    ensure(name, 'MISSING_TOKEN_NAME');
+    ensure(symbol, 'MISSING_TOKEN_SYMBOL');
+    ensure(body.treasury, 'INVALID_TREASURY_ACCOUNT_FOR_TOKEN');
     const treasury = state.liveAccount(body.treasury);
     requireSignature(treasury.key);
     if (adminKey) requireSignature(adminKey);
@@ -47,8 +47,8 @@ export const tokenAssociate = operation(
     const account = state.liveAccount(body.account);
     requireSignature(account.key);
     for (const token of body.tokens) {
-      demand(state.tokens.has(token), 'INVALID_TOKEN_ID');
-      demand(!account.tokens.has(token), 'TOKEN_ALREADY_ASSOCIATED_TO_ACCOUNT');
+      ensure(state.tokens.has(token), 'INVALID_TOKEN_ID');
+      ensure(!account.tokens.has(token), 'TOKEN_ALREADY_ASSOCIATED_TO_ACCOUNT');
     }
     for (const token of body.tokens) account.tokens.add(token);
     return { entityId: account.id };
@@ -60,8 +60,8 @@ export const tokenMint = operation(
   z.object({ token: tokenId, amount: int64, metadata: none }),
   (body, { state, requireSignature }) => {
     const token = state.tokens.get(body.token);
-    demand(token, 'INVALID_TOKEN_ID');
-    demand(token.supplyKey, 'TOKEN_HAS_NO_SUPPLY_KEY');
+    ensure(token, 'INVALID_TOKEN_ID');
+    ensure(token.supplyKey, 'TOKEN_HAS_NO_SUPPLY_KEY');
     requireSignature(token.supplyKey);
     const supply = total(state.movements().filter((movement) => movement.token === token.id));
     return {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { operation } from './operation.js';
-import { demand } from './state.js';
+import { ensure } from './state.js';
 import { bytes, entityNumber, none, publicKey, topicId, transactionId } from './wire.js';
 
 const MAX_CHUNK_BYTES = 1024;
@@ -25,10 +25,10 @@ export const consensusSubmitMessage = operation(
   }),
   ({ topicID, message, chunkInfo }, { state, requireSignature }) => {
     const topic = state.topics.get(topicID ?? '');
-    demand(topic, 'INVALID_TOPIC_ID');
+    ensure(topic, 'INVALID_TOPIC_ID');
     if (topic.submitKey) requireSignature(topic.submitKey);
-    demand(message.length > 0, 'INVALID_TOPIC_MESSAGE');
-    demand(message.length <= MAX_CHUNK_BYTES, 'MESSAGE_SIZE_TOO_LARGE');
+    ensure(message.length > 0, 'INVALID_TOPIC_MESSAGE');
+    ensure(message.length <= MAX_CHUNK_BYTES, 'MESSAGE_SIZE_TOO_LARGE');
     const sequenceNumber = state.entries.filter((entry) => entry.message && entry.entityId === topic.id).length + 1;
     const chunk = chunkInfo ? { ...chunkInfo, ...chunkInfo.initialTransactionID } : undefined;
     return {

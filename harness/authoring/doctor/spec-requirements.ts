@@ -16,9 +16,9 @@ import { findSdk } from '../../tiers/chain/sdk.js';
 import { requirePrograms } from '../../tiers/programs.js';
 import { requireFreePort } from '../../tiers/routes/dev-server.js';
 import { Warm } from '../../tiers/warm.js';
-import { asWarning, examine, type Finding } from './finding.js';
+import { asWarning, diagnose, type Diagnosis } from './diagnosis.js';
 
-export interface Visit {
+export interface DoctorContext {
   env: Environment;
   signal: AbortSignal;
   options: JobOptions;
@@ -27,51 +27,52 @@ export interface Visit {
 }
 
 /** What a run of this spec would probe before it starts. */
-export async function* examineNeeds(spec: Spec, visit: Visit): AsyncGenerator<Finding> {
-  const env = checksEnvironment(visit.env, spec);
+export async function* diagnoseRequirements(spec: Spec, context: DoctorContext): AsyncGenerator<Diagnosis> {
+  const env = checksEnvironment(context.env, spec);
   const { smoke, validator } = spec;
   const commands = [spec.seed?.preflight ?? [], spec.baseline, spec.commands, smoke?.server ?? []].flat();
   if (commands.length > 0) {
     const lines = commands.map(({ command }) => command);
-    yield await examine('programs', () => {
+    yield await diagnose('programs', () => {
       requirePrograms(lines, env);
       return 'those that its commands start with are on PATH';
     });
   }
   if (smoke) {
-    yield await examine('port', () => requireFreePort(smoke.server).then(() => `${smoke.server.url} is free`));
+    yield await diagnose('port', () => requireFreePort(smoke.server).then(() => `${smoke.server.url} is free`));
     const warm = new Warm();
-    yield await examine('browser', () =>
+    yield await diagnose('browser', () =>
       warm.browser.prepare(smoke, env).then(() => 'Chromium starts, and takes every selector'),
     ).finally(() => warm.close());
   }
 
   const cells = Object.values(spec.matrix.agents);
   for (const agent of cells.length > 0 ? cells : [spec.generator])
-    yield await examineAgent('agent', agent, spec, visit);
-  if (spec.escalation.generator) yield await examineAgent('escalation', spec.escalation.generator, spec, visit);
+    yield await diagnoseAgent('agent', agent, spec, context);
+  if (spec.escalation.generator) yield await diagnoseAgent('escalation', spec.escalation.generator, spec, context);
   if (validator && hasJudge(spec)) {
     const recordings = loadRecordings(spec, []);
     const isRecorded = spec.contract?.assertions.every((each) => isCurrent(recordings.get(each.id), each));
-    const finding = await examineAgent('judge', validator, spec, visit);
-    yield isRecorded ? asWarning(finding) : finding;
+    const diagnosis = await diagnoseAgent('judge', validator, spec, context);
+    yield isRecorded ? asWarning(diagnosis) : diagnosis;
   }
-  if (visit.askAgent && spec.generator.provider !== 'replay') yield await examine('login', () => greet(spec, visit));
+  if (context.askAgent && spec.generator.provider !== 'replay')
+    yield await diagnose('login', () => testLogin(spec, context));
   const chain = chainOf(spec);
-  if (chain) yield await examine('sdk', () => findSdk(spec.root));
-  if (chain) yield await examine('operator', () => operatorOf(chain, spec, visit));
+  if (chain) yield await diagnose('sdk', () => findSdk(spec.root));
+  if (chain) yield await diagnose('operator', () => operatorOf(chain, spec, context));
 }
 
-function examineAgent(subject: string, config: AgentConfig, spec: Spec, visit: Visit): Promise<Finding> {
-  const { env, options, askAgent } = visit;
-  return examine(subject, async () => {
+function diagnoseAgent(subject: string, config: AgentConfig, spec: Spec, context: DoctorContext): Promise<Diagnosis> {
+  const { env, options, askAgent } = context;
+  return diagnose(subject, async () => {
     await requireAgent(agentOf(config, spec, options.agentIdleMs), config, agentEnvironment(env, spec));
     if (config.provider === 'replay') return 'a replay, which needs no model';
     return `${config.command ?? config.provider} is installed${subject === 'agent' && !askAgent ? '; --ask-agent tries its login' : ''}`;
   });
 }
 
-async function greet(spec: Spec, { env, signal, options }: Visit): Promise<string> {
+async function testLogin(spec: Spec, { env, signal, options }: DoctorContext): Promise<string> {
   const prompt = 'Reply with the word "ready". Use no tool.';
   const agent = new LoneAgent(spec.file, options, env);
   const { ending, summary, output } = await withScratch('doctor', (folder) =>
@@ -81,7 +82,11 @@ async function greet(spec: Spec, { env, signal, options }: Visit): Promise<strin
   throw infrastructure(`The agent ${summary}.`, 'Run it by hand, and log in.', output);
 }
 
-async function operatorOf(settings: ChainValidation, spec: Spec, { env, signal, askLedger }: Visit): Promise<string> {
+async function operatorOf(
+  settings: ChainValidation,
+  spec: Spec,
+  { env, signal, askLedger }: DoctorContext,
+): Promise<string> {
   if (settings.network === 'simulated') return 'the simulated ledger has its own';
   const { accountId } = readOperator(settings.operator, env);
   if (!askLedger) return `${accountId}, with an ECDSA key; --ask-ledger looks it up on ${settings.network}`;

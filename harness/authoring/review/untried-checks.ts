@@ -4,13 +4,13 @@ import { jobOnSave } from '../../job/watch-job.js';
 import type { Check } from '../../model/check.js';
 
 /** The checks that no experiment can run: they need a judge, a real ledger, or an agent's change. */
-export function checksLeftOut(job: Job): Check[] {
+export function untriedChecks(job: Job): Check[] {
   const tried = new Set(jobOnSave(job, '', undefined).checks.map(({ id }) => id));
   const final = new Set(planFinalChecks(job.spec).map(({ id }) => id));
   return job.checks.filter(({ id }) => !tried.has(id) && !final.has(id));
 }
 
 /** Of those, the ones that look at what the app does, and so could notice what the others miss. */
-export function behaviourLeftOut(job: Job): Check[] {
-  return checksLeftOut(job).filter(({ tier }) => tier !== 'static');
+export function untriedBehaviourChecks(job: Job): Check[] {
+  return untriedChecks(job).filter(({ tier }) => tier !== 'static');
 }

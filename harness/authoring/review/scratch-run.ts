@@ -18,7 +18,7 @@ import { gitIn, joinPaths } from '../../workspace/git.js';
 import { runPreflight } from '../../workspace/seed.js';
 
 /** A scratch workspace that is checked like a save in watch mode, so at no cost. */
-export class Bench {
+export class ScratchRun {
   readonly workspace: string;
   readonly host: ProcessHost;
   readonly #client: LoopClient;

@@ -12,7 +12,7 @@ import { footprintOf, isLockfile, stateOf } from './footprint.js';
 import { onlyFetches } from './plain-install.js';
 
 /** Decides, within one round of checks, which commands need not run again. Only a pass is ever remembered. */
-export class Skipping {
+export class CommandSkipper {
   /** Shared by the commands until one of them has run. */
   #disk: Disk | undefined;
   readonly #tokens = new Map<string, string>();

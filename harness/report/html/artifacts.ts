@@ -7,7 +7,7 @@ export interface Attached {
 }
 
 /** What a run's page shows that is not in its event log. */
-export interface Exhibits {
+export interface RunArtifacts {
   /** By the path of the prompt's file. */
   prompts: Map<string, string>;
   /** What each commit changed. */

@@ -8,33 +8,37 @@ import { Transcript } from './transcript.js';
 /** How long an agent may linger after its final event. */
 const GRACE_MS = 5000;
 
-export interface Reading {
+export interface StreamOptions {
   parser: Parser;
   graceMs?: number;
   /** Gets each line that is not part of the stream. */
   onOtherLine?: (line: string) => void;
 }
 
-export interface Followed {
+export interface StreamedProcess {
   transcript: Transcript;
   result: ProcessResult;
 }
 
 /** Runs an agent's process and reads its stream. Ends one that lingers, or that keeps retrying a refused login. */
-export async function follow(turn: Turn, agentProcess: AgentProcess, reading: Reading): Promise<Followed> {
-  const { parser, graceMs = GRACE_MS, onOtherLine } = reading;
+export async function runStreaming(
+  turn: Turn,
+  agentProcess: AgentProcess,
+  options: StreamOptions,
+): Promise<StreamedProcess> {
+  const { parser, graceMs = GRACE_MS, onOtherLine } = options;
   const transcript = new Transcript(turn);
   let lingering: NodeJS.Timeout | undefined;
   const onStdoutLine = (line: string): void => {
-    const event = jsonOf(line);
-    const facts = parser(event);
-    for (const fact of facts ?? []) transcript.add(fact);
-    const isStream = facts !== undefined || (event !== undefined && transcript.sessionId !== undefined);
+    const json = jsonOf(line);
+    const events = parser(json);
+    for (const event of events ?? []) transcript.add(event);
+    const isStream = events !== undefined || (json !== undefined && transcript.sessionId !== undefined);
     if (!isStream) onOtherLine?.(line);
     // A quick program's first lines can arrive before `child` is assigned.
-    if (transcript.lockedOut) queueMicrotask(() => void child.stop());
+    if (transcript.loginRefused) queueMicrotask(() => void child.stop());
     // A heartbeat must not keep a finished agent alive, but a wrapper script's own output does.
-    if (!facts?.length && (isStream || !onOtherLine)) return;
+    if (!events?.length && (isStream || !onOtherLine)) return;
     clearTimeout(lingering);
     if (transcript.end) lingering = setTimeout(() => void child.stop(), graceMs);
   };
@@ -42,13 +46,13 @@ export async function follow(turn: Turn, agentProcess: AgentProcess, reading: Re
   const result = await child.done.finally(() => clearTimeout(lingering));
   transcript.flush();
   // A CLI may report the signal that ended it as an error of its own, which would hide the cause.
-  if (transcript.end?.failure && ('limitMs' in result.end || transcript.lockedOut)) transcript.end = undefined;
+  if (transcript.end?.failure && ('limitMs' in result.end || transcript.loginRefused)) transcript.end = undefined;
   turn.signal.throwIfAborted();
   return { transcript, result };
 }
 
 /** Uses both the stream and the exit code, since either can show that the turn failed. */
-export function turnResultOf({ transcript: { end }, result }: Followed): TurnResult {
+export function turnResultOf({ transcript: { end }, result }: StreamedProcess): TurnResult {
   const exitCode = exitCodeOf(result);
   const shared = { exitCode, durationMs: result.durationMs, output: result.output };
   if (end?.failure) {

@@ -17,7 +17,7 @@ export interface LoggedEvent {
 }
 
 /** A user's project in a scratch folder, with a cache of its own. */
-export class Site {
+export class BenchProject {
   readonly root: string;
   readonly env: Environment;
 
@@ -35,7 +35,7 @@ export class Site {
     }
   }
 
-  /** Writes a spec whose agent is a shell script, and gives its path. */
+  /** Writes a spec whose agent is a shell script, and returns its path. */
   spec(name: string, keys: object, script = 'true'): string {
     const generator = { provider: 'command', command: '/bin/sh', args: ['-c', script, 'agent'] };
     this.write({ [`specs/${name}.yaml`]: { name, prd: 'prd.md', seed: { path: 'empty' }, generator, ...keys } });

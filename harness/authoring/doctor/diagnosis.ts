@@ -1,6 +1,6 @@
 import { Abort, messageOf } from '../../system/abort.js';
 
-export interface Finding {
+export interface Diagnosis {
   subject: string;
   /** `mistake` is in the user's files, and `missing` on this machine. A `warning` stops no run. */
   state: 'ok' | 'warning' | 'mistake' | 'missing';
@@ -9,7 +9,7 @@ export interface Finding {
 }
 
 /** Runs one of the run's own probes, whose abort has the cause and the remedy. */
-export async function examine(subject: string, probe: () => Promise<string> | string): Promise<Finding> {
+export async function diagnose(subject: string, probe: () => Promise<string> | string): Promise<Diagnosis> {
   try {
     return { subject, state: 'ok', message: await probe() };
   } catch (error) {
@@ -19,6 +19,6 @@ export async function examine(subject: string, probe: () => Promise<string> | st
   }
 }
 
-export function asWarning(finding: Finding): Finding {
-  return finding.state === 'ok' ? finding : { ...finding, state: 'warning' };
+export function asWarning(diagnosis: Diagnosis): Diagnosis {
+  return diagnosis.state === 'ok' ? diagnosis : { ...diagnosis, state: 'warning' };
 }

@@ -10,11 +10,11 @@ import type { Hook } from './pi-extension.js';
 import { instructionFiles, skillFiles } from './resources.js';
 import { hcpSchema, type Hcp } from './schema.js';
 import { readSavedSession, type SavedSession } from './session.js';
-import { complaints, readToml, type TomlDocument } from './toml.js';
+import { problemReporter, readToml, type TomlDocument } from './toml.js';
 import { privatePaths, stagedFiles } from './workspace.js';
 
 /** An HCP file and all that it points at, read once, so that an agent cannot change its own rules between turns. */
-export interface Blueprint {
+export interface HcpFile {
   document: TomlDocument;
   hcp: Hcp;
   inputs: Inputs;
@@ -29,20 +29,20 @@ export interface Blueprint {
   savedSession: SavedSession | undefined;
 }
 
-export function readBlueprint(file: string, problems: Problem[]): Blueprint | undefined {
+export function readHcpFile(file: string, problems: Problem[]): HcpFile | undefined {
   const document = readToml(file, problems);
   if (!document) return undefined;
-  const complain = complaints(file, document, problems);
-  if (!('version' in document.data)) complain(['version'], 'is missing', 'Start the file with: version = 1');
-  const hcp = parseTables(hcpSchema, document.data, complain);
+  const report = problemReporter(file, document, problems);
+  if (!('version' in document.data)) report(['version'], 'is missing', 'Start the file with: version = 1');
+  const hcp = parseTables(hcpSchema, document.data, report);
   if (!hcp) return undefined;
-  if ((hcp.version ?? 1) !== 1) complain(['version'], `is ${hcp.version}`, 'Only version 1 is supported.');
+  if ((hcp.version ?? 1) !== 1) report(['version'], `is ${hcp.version}`, 'Only version 1 is supported.');
   for (const key of ['id', 'base_url'] as const) {
     if (!hcp.model[key] || !hcp.model[`${key}_env`]) continue;
-    complain(['model', `${key}_env`], `is set together with "${key}"`, 'Keep one of the two.');
+    report(['model', `${key}_env`], `is set together with "${key}"`, 'Keep one of the two.');
   }
 
-  const inputs = new Inputs(file, hcp, complain, problems);
+  const inputs = new Inputs(file, hcp, report, problems);
   const hidden = privatePaths(hcp, inputs);
   return {
     document,
@@ -50,11 +50,11 @@ export function readBlueprint(file: string, problems: Problem[]): Blueprint | un
     inputs,
     hidden,
     envFiles: readEnvFiles(hcp, inputs),
-    staged: stagedFiles(hcp, inputs, hidden, complain),
-    instructions: instructionFiles(hcp, inputs, complain),
-    skills: skillFiles(hcp, inputs, hidden, complain),
-    mcpServers: readMcpServers(hcp, inputs, complain),
-    hooks: readHooks(hcp, complain),
-    savedSession: readSavedSession(hcp, inputs, complain),
+    staged: stagedFiles(hcp, inputs, hidden, report),
+    instructions: instructionFiles(hcp, inputs, report),
+    skills: skillFiles(hcp, inputs, hidden, report),
+    mcpServers: readMcpServers(hcp, inputs, report),
+    hooks: readHooks(hcp, report),
+    savedSession: readSavedSession(hcp, inputs, report),
   };
 }
