@@ -74,25 +74,24 @@ test('ordinary prose, comments and checks against placeholders are no placeholde
   expect(placeholdersOf(project)).toEqual(['prd.md:6', 'c.json:3']);
 });
 
-const SKELETON = path.join(REPO, '../shared/compat/hedera-harness/skeletons/new-template');
+const SKELETON = path.join(REPO, 'tests/fixtures/hedera-harness/skeleton');
 
-test.skipIf(!fs.existsSync(SKELETON))("hedera-harness's skeleton is caught (skipped where ../shared is absent)", () => {
+test("a skeleton in hedera-harness's format is caught, and its finished specs are not", () => {
   const at = (name: string) => path.join(SKELETON, name);
   const validators = { static: at('static.json'), playwright: at('playwright-smoke.yaml') };
   const project = new Project({
     'specs/x.yaml': spec({ prd: at('prd.md'), contract: at('acceptance-contract.json'), validators }),
   });
-  expect(placeholdersOf(project)).toEqual(
-    expect.arrayContaining([
-      'prd.md:3',
-      'prd.md:8',
-      'static.json:8',
-      'playwright-smoke.yaml:25',
-      'acceptance-contract.json:7',
-    ]),
-  );
-  for (const name of fs.readdirSync(path.join(SKELETON, '../../specs')))
-    expect(findPlaceholders(loadSpec(path.join(SKELETON, '../../specs', name)).spec!)).toEqual([]);
+  expect(placeholdersOf(project)).toEqual([
+    'prd.md:1',
+    'prd.md:3',
+    'prd.md:7',
+    'acceptance-contract.json:2',
+    'static.json:2',
+    'playwright-smoke.yaml:6',
+  ]);
+  for (const name of fs.readdirSync(path.join(SKELETON, '../specs')))
+    expect(findPlaceholders(loadSpec(path.join(SKELETON, '../specs', name)).spec!)).toEqual([]);
 });
 
 describe('the plugin is added to a config', () => {

@@ -52,11 +52,9 @@ test('every key has a type and a description', () => {
 
 test('every example is valid', () => expectValid(REPO, ['specs', 'validators', 'contracts', 'skills-index.json'], 20));
 
-const COMPAT = path.join(REPO, '../shared/compat/hedera-harness');
+const COMPAT = path.join(REPO, 'tests/fixtures/hedera-harness');
 
-test.skipIf(!fs.existsSync(COMPAT))("hedera-harness's files are valid (skipped where ../shared is absent)", () =>
-  expectValid(COMPAT, ['.'], 20),
-);
+test("files in hedera-harness's formats are valid", () => expectValid(COMPAT, ['.'], 12));
 
 test.each(TEMPLATES)("the template %s's files are valid against the schemas that they point at", (template) => {
   const values = { name: '2048', agent: 'claude', manager: 'npm', install: 'npm install', pin: '', browser: '' };

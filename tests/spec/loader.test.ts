@@ -189,9 +189,9 @@ test('a template of the user must use known placeholders, and the one that matte
   expect(mistakes).toContain('repair.md:1: The template lacks {{failures}}.');
 });
 
-const COMPAT = path.join(REPO, '../shared/compat/hedera-harness');
+const COMPAT = path.join(REPO, 'tests/fixtures/hedera-harness');
 
-describe.skipIf(!fs.existsSync(COMPAT))("hedera-harness's own files (skipped where ../shared is absent)", () => {
+describe("files in hedera-harness's formats", () => {
   const inFolder = (folder: string) =>
     fs.readdirSync(path.join(COMPAT, folder)).map((name) => path.join(COMPAT, folder, name));
 
@@ -200,15 +200,14 @@ describe.skipIf(!fs.existsSync(COMPAT))("hedera-harness's own files (skipped whe
 
     expect(loaded.flatMap(({ problems }) => problems)).toEqual([]);
     expect(loaded.map(({ spec }) => [spec?.name, spec?.commands.length, spec?.smoke?.routes.length])).toEqual([
-      ['hedera-demo-from-main', 3, 3],
-      ['hts-precompile-demo', 4, 2],
-      ['x402-metered-api', 3, 2],
+      ['catalogue', 2, undefined],
+      ['library', 2, 2],
     ]);
     for (const { spec } of loaded) expect(spec?.contract?.assertions[0].id).toBe('C1');
   });
 
   test('the skeleton and the skills index load', () => {
-    const skeleton = (name: string) => path.join(COMPAT, 'skeletons/new-template', name);
+    const skeleton = (name: string) => path.join(COMPAT, 'skeleton', name);
     const project = new Project({
       'specs/x.yaml': fs.readFileSync(skeleton('spec.yaml')),
       'docs/prds/my-template.md': fs.readFileSync(skeleton('prd.md')),
@@ -217,14 +216,14 @@ describe.skipIf(!fs.existsSync(COMPAT))("hedera-harness's own files (skipped whe
     });
     const { problems } = loadSpec(project.path('specs/x.yaml'));
 
-    expect(loadFile(skeleton('static.json'), 'json', staticSchema, problems)?.jsonAssertions).toHaveLength(3);
-    expect(loadFile(skeleton('yarn.json'), 'json', commandsSchema, problems)?.commands).toHaveLength(3);
-    expect(loadFile(skeleton('playwright-smoke.yaml'), 'yaml', smokeSchema, problems)?.routes).toHaveLength(2);
+    expect(loadFile(skeleton('static.json'), 'json', staticSchema, problems)?.jsonAssertions).toHaveLength(1);
+    expect(loadFile(skeleton('yarn.json'), 'json', commandsSchema, problems)?.commands).toHaveLength(1);
+    expect(loadFile(skeleton('playwright-smoke.yaml'), 'yaml', smokeSchema, problems)?.routes).toHaveLength(1);
     expect(loadFile(skeleton('acceptance-contract.json'), 'json', contractSchema, problems)?.assertions).toHaveLength(
-      4,
+      1,
     );
     expect(loadFile(path.join(COMPAT, 'skills-index.json'), 'json', skillsIndexSchema, problems)?.skills).toHaveLength(
-      11,
+      1,
     );
     expect(problems).toEqual([]);
   });
