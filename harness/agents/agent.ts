@@ -24,7 +24,7 @@ export interface AgentSession {
 export interface Sandbox {
   /** Files and folders that the agent cannot see. */
   hidden: string[];
-  /** Those that it can still read, even if they lie in a hidden folder. */
+  /** Those that it can still read, even if they are in a hidden folder. */
   visible: string[];
 }
 

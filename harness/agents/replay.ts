@@ -74,5 +74,5 @@ function targetOf(file: string, workspace: string): string {
   let folder = path.dirname(target);
   while (!existsSync(folder)) folder = path.dirname(folder);
   if (isInside(workspace, realpathSync(folder))) return target;
-  throw infrastructure(`The recorded file ${file} lies behind a link that leaves the workspace.`, 'Remove the link.');
+  throw infrastructure(`The recorded file ${file} is behind a link that leaves the workspace.`, 'Remove the link.');
 }

@@ -10,7 +10,7 @@ export interface PackageManager {
   add: string;
   /** Runs a package's program. */
   exec: string;
-  /** Installs a workspace's packages, even if it lies inside a monorepo. */
+  /** Installs a workspace's packages, even if it is inside a monorepo. */
   install: string;
 }
 

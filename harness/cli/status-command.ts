@@ -36,7 +36,7 @@ function describe(bearings: Bearings): string {
     'not run': listed(notRun),
     usage: describeUsage(bearings.usage),
     next: bearings.next,
-    'to go on': bearings.command,
+    'then run': bearings.command,
   };
   const lines = Object.entries(rows).flatMap(([label, value]) => (value ? [`  ${label.padEnd(10)} ${value}`] : []));
   return [`${bearings.specName}: ${state}`, ...lines].join('\n');

@@ -25,7 +25,7 @@ export function handoffOf(state: RunState, report: Report): string {
     'What passes': [bullets(report.checks.filter(holds).map(({ id }) => literal(id)))],
     'What still fails': failing(report),
     'What needs a person': manualSteps(state, report),
-    'To go on': [codeBlock(nextCommand(state), Infinity)],
+    'Next command': [codeBlock(nextCommand(state), Infinity)],
   };
   const facts = [
     `Run: ${literal(report.runDirectory)}`,

@@ -48,7 +48,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
       `  workspace  ${report.workspacePath}`,
       ...(report.branch ? [`  branch     ${report.branch}`] : []),
       `  report     ${path.join(report.runDirectory, next ? HTML_FILE : REPORT_FILE)}`,
-      ...(next ? [`  handoff    ${path.join(report.runDirectory, HANDOFF_FILE)}`, `  to go on   ${next}`] : []),
+      ...(next ? [`  handoff    ${path.join(report.runDirectory, HANDOFF_FILE)}`, `  then run   ${next}`] : []),
     ].join('\n'),
   ];
   return plain(blocks.filter(Boolean).join('\n\n'));

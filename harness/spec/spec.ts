@@ -67,7 +67,7 @@ export interface TestImports {
   files: Record<string, Record<string, { helper: string } | { app: string }>>;
   /** Every export that they import by name. */
   names: string[];
-  /** The folders of the checkout that the workspace stands for. */
+  /** The folders of the checkout that the workspace replaces. */
   appFolders: string[];
 }
 

@@ -18,11 +18,11 @@ test('a run is continued with a changed brief, the edits of its user, and a fres
   expect(first.code).toBe(1);
   const directory = project.runDirectory;
   const command = `npx harness run ${project.path('specs/x.yaml')} --continue ${directory}`;
-  expect(first.stdout).toContain(`to go on   ${command}`);
+  expect(first.stdout).toContain(`then run   ${command}`);
   expect(project.artifact('handoff.md')).toMatch(
     /^# x: failed[^]*make a[^]*Attempt 1[^]*Changed: a\n[^]*What passes\n\n- required-file:a\n[^]*### required-file:b\n\n {4}b does not/,
   );
-  expect(project.artifact('handoff.md')).toContain(`## To go on\n\n    ${command}\n`);
+  expect(project.artifact('handoff.md')).toContain(`## Next command\n\n    ${command}\n`);
 
   project.write({ 'prd.md': '# Files\nmake b\n', [`${directory}/workspace/mine`]: 'by hand', 'seed/late.txt': '' });
   const second = await project.harness(['run', 'specs/x.yaml', '--workspace', `${directory}/workspace`]);
@@ -168,7 +168,7 @@ test(
     for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) await project.git('.', ...args);
 
     const { stdout } = await project.harness(['run']);
-    await project.git('.', 'merge', /to go on +git merge (\S+)/.exec(stdout)![1]);
+    await project.git('.', 'merge', /then run +git merge (\S+)/.exec(stdout)![1]);
     expect(await project.git('.', 'log', '--format=%s')).toBe('Two\nOne\nStart');
 
     // Users' histories hold such digests for good.

@@ -104,7 +104,11 @@ test.each([
     `${HEAD}generator: { provider: replay, turns: turns, args: [a] }`,
     '"generator.args" has no meaning',
   ],
-  ['a ref that is an option', 'prd: prd.md\nseed: { repo: seed, ref: --upload-pack=x }', 'is no branch, tag or commit'],
+  [
+    'a ref that is an option',
+    'prd: prd.md\nseed: { repo: seed, ref: --upload-pack=x }',
+    'is not a branch, tag or commit',
+  ],
   ['no seed', 'prd: prd.md\nrequiredFiles: [a]', '"seed" is missing.'],
   ['no brief', 'seed: { path: seed }\nrequiredFiles: [a]', '"prd" is missing.'],
 ])('%s is refused', async (_, text, expected) => {

@@ -37,7 +37,7 @@ export function stagedFiles(hcp: Hcp, inputs: Inputs, hidden: string[], report: 
     if (entry.mode !== 'copy') report(at('mode'), `is "${entry.mode}", which is not supported`, 'Use "copy".');
     const target = path.relative(root, path.resolve(root, entry.target ?? entry.name));
     if (/^\.\.(\/|$)|(^|\/)\.git(\/|$)/i.test(target)) {
-      report(at('target'), 'lies outside "workspace.root", or in .git', 'Give a path from that root.');
+      report(at('target'), 'is outside "workspace.root", or in .git', 'Give a path from that root.');
     }
     const tree = readEntry(entry, at, inputs, report);
     if (!tree) continue;

@@ -17,7 +17,7 @@ export const gemini: Preset = {
       String.raw`GOOGLE_(API_KEY|GENAI_\w+|\w+_BASE_URL)`,
       GOOGLE_CLOUD_LOGIN,
     ),
-  // It cuts a longer prompt short, and goes on.
+  // It silently truncates a longer prompt.
   promptLimit: { most: 8 * 1024 * 1024, unit: 'bytes' },
   // 41 is its own code for a failed login. The others are the last byte of the provider's status.
   statusByExitCode: { 41: 401, [401 % 256]: 401, [403 % 256]: 403, [429 % 256]: 429 },

@@ -37,7 +37,7 @@ export function opencodeParser(): Parser {
   const steps = new Map<string, Finish>();
   let calledTool = false;
 
-  /** Some providers say "stop" after a tool call, and OpenCode then goes on. */
+  /** Some providers say "stop" after a tool call, and OpenCode then continues. */
   function endOf({ reason }: Finish): StreamEvent[] {
     if (calledTool || reason === 'tool-calls' || reason === 'unknown') return [];
     return [{ type: 'end', failure: reason === 'stop' ? undefined : { message: `the model stopped for: ${reason}` } }];

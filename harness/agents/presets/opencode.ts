@@ -28,7 +28,7 @@ export const opencode: Preset = {
         (provider) => LOGINS[provider] ?? `${provider.toUpperCase().replace(/\W/g, '_')}_(API_KEY|BASE_URL)`,
       ),
     ),
-  // It has no final event, and after what looks like its last step it may compact the conversation and go on.
+  // It has no final event, and after what looks like its last step it may compact the conversation and continue.
   graceMs: 60_000,
   invocation: ({ model, resume, mcp }, { args, env }) => ({
     args: [...HEADLESS, ...option('--model', model), ...option('--session', resume?.id), ...args],

@@ -9,7 +9,7 @@ import type { Failure } from './stream.js';
 
 const MAX_EVIDENCE_BYTES = 4000;
 
-/** How a preset's turn ended. Throws if the cause lies with the provider and not with the agent. */
+/** How a preset's turn ended. Throws if the cause is the provider and not the agent. */
 export function outcomeOf(preset: Preset, turn: Turn, streamed: StreamedProcess): TurnResult {
   const { end, answered, sessionId, totals } = streamed.transcript;
   const resumed = sessionId === turn.resume?.id ? turn.resume : undefined;
@@ -48,7 +48,7 @@ export function throwIfRefused(
   const refusal = refusalOf(failure);
   const evidence = clip(failure.message || stderr, MAX_EVIDENCE_BYTES);
   if (refusal === 'quota') {
-    const remedy = 'Wait for the limit to reset, or raise it with the provider; then go on with --continue.';
+    const remedy = 'Wait for the limit to reset, or raise it with the provider; then resume with --continue.';
     throw infrastructure(`${title} is out of quota, or is being rate-limited.`, remedy, evidence);
   }
   if (refusal === 'login') {

@@ -13,7 +13,7 @@ export class Transcript {
   totals?: Usage;
   /** Whether the model has said or done anything. */
   answered = false;
-  /** The final event, unless the agent went on after it. */
+  /** The final event, unless the agent continued after it. */
   end?: { failure?: Failure };
   /** The failed calls since the model last answered. */
   retries: Failure[] = [];

@@ -43,8 +43,13 @@ export async function* trySeed(
   const remedy = 'Add a check for something that the brief asks for and the seed lacks.';
   const needsChange = spec.review.some(({ mustContain, order }) => mustContain.length + order.length > 0);
   yield needsChange || untriedBehaviourChecks(job).length > 0
-    ? warning('seed-passes', `${message}. Only those that were not tried could tell work from none.`, remedy, { ids })
-    : fault('seed-passes', `${message}, so the spec cannot tell work from none.`, remedy, { ids });
+    ? warning(
+        'seed-passes',
+        `${message}. Only those that were not tried could detect whether any work was done.`,
+        remedy,
+        { ids },
+      )
+    : fault('seed-passes', `${message}, so the spec cannot detect whether any work was done.`, remedy, { ids });
 }
 
 /** A file that the seed lacks, and that the agent may not write. */

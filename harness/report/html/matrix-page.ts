@@ -12,7 +12,7 @@ import { usageFacts } from './timeline.js';
 
 const MAX_CHECKS_A_CELL = 10;
 
-/** A matrix's `summary.html`. `linked` are the trials whose own pages lie beside it. */
+/** A matrix's `summary.html`. `linked` are the trials whose own pages are beside it. */
 export function matrixPage(summary: MatrixSummary, linked: string[]): string {
   const { specName, cells, trials, exitCode, warnings } = summary;
   const sum = (key: 'passed' | 'graded' | 'planned'): number => cells.reduce((total, cell) => total + cell[key], 0);

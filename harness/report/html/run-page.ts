@@ -74,7 +74,7 @@ function about(state: RunState, report: Report): Content {
         Approved: approval && `by ${approval.by}, ${approval.at}`,
         Ledger: chain && `${describeChain(chain)}${chain.signer ? ` (${chain.signer.accountId})` : ''}`,
         Started: report.startedAt.replace('T', ' ').replace(/\.\d+Z/, ' UTC'),
-        'To go on': code(plan.mode === 'run' && nextCommand(state)),
+        'Next command': code(plan.mode === 'run' && nextCommand(state)),
       },
       'rows',
     ),

@@ -158,6 +158,6 @@ function unknownExemptions(spec: Spec): Problem[] {
     .map(({ id }) => id);
   return (chainOf(spec)?.sendsNothing ?? [])
     .filter((id) => !signed?.includes(id))
-    .map((id) => `"sendsNothing" has "${id}", which is no assertion with "executableWithTestSigner".`)
+    .map((id) => `"sendsNothing" has "${id}", which is not an assertion with "executableWithTestSigner".`)
     .map((message) => problemAt(sourceOfKey(spec, 'chainValidation'), message, 'Correct the id, or remove it.'));
 }

@@ -5,7 +5,7 @@ export function isGlob(pattern: string): boolean {
   return /[*?]|\{[^}]*,[^}]*\}/.test(pattern);
 }
 
-/** Matches the path itself or, if it is a glob, what the glob matches; and all that lies beneath those. */
+/** Matches the path itself or, if it is a glob, what the glob matches; and all that is beneath those. */
 export function pathMatcher(patterns: string[]): (file: string) => boolean {
   const globs = patterns.filter(isGlob).map((glob) => glob.replace(/[[\]()!+@|]/g, '\\$&'));
   const matchesGlob = picomatch(

@@ -23,7 +23,7 @@ export interface Skill {
   /** Its SKILL.md: absolute, or within `remote`. */
   file: string;
   remote?: { repo: string; ref: string };
-  /** Stands for every skill of these plugins of `remote`, in the folder `file`. */
+  /** Selects every skill of these plugins of `remote`, in the folder `file`. */
   plugins?: string[];
   source: Source;
 }

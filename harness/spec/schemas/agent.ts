@@ -57,7 +57,7 @@ export function agentSchema(root: string): z.ZodType<AgentConfig> {
       .describe(
         'The program, where it is not the provider\'s usual one. For the provider command, the default is Cursor\'s "agent".',
       ),
-    // An empty text is a real argument, so this is no `list`.
+    // An empty text is a real argument, so `list` cannot be used.
     args: z
       .array(verbatim.nullable())
       .optional()

@@ -21,7 +21,7 @@ const transactionType = text.transform((value, context) => {
   if (TRANSACTION_TYPES.includes(name)) return name;
   const meant = nearest(name, TRANSACTION_TYPES);
   const remedy = meant ? `Did you mean ${meant}?` : `Use the mirror node's name: ${TRANSACTION_TYPES.join(', ')}.`;
-  return mistake(context, 'is no type of transaction', remedy);
+  return mistake(context, 'is not a type of transaction', remedy);
 });
 
 /** What an assertion must leave on the ledger. Each part must be met by a successful transaction of the signer. */

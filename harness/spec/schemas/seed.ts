@@ -21,7 +21,7 @@ export function gitLocation(root: string): z.ZodType<string> {
 
 export const gitRef = text.transform((value, context) =>
   /^[-+]|[\s:*]/.test(value.trim())
-    ? mistake(context, 'is no branch, tag or commit', 'Give one name, such as "main".')
+    ? mistake(context, 'is not a branch, tag or commit', 'Give one name, such as "main".')
     : value.trim(),
 );
 

@@ -84,7 +84,7 @@ function movingHbar(movement: Movement): Requirement {
   return {
     description: describeMovement(movement, 'HBAR'),
     isMetBy({ transaction, children, contractResult }, signer): boolean {
-      // Fees and gas leave the signer too, and are no transfer.
+      // Fees and gas leave the signer too, and do not count as a transfer.
       const fee = isPaidBy(transaction, signer) ? transaction.charged_tx_fee : 0;
       const transfers = [transaction, ...children].flatMap((part) => part.transfers);
       const lost = -netOf(transfers, signer);

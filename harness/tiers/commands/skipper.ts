@@ -73,7 +73,7 @@ export class CommandSkipper {
   #inputsOf(command: Command, disk: Disk): string | undefined {
     const footprint = footprintOf(command, this.tree.folder, disk);
     if (!footprint) return undefined;
-    // The packages stand for `install`. Any other command that is needed may have effects that are not files.
+    // The installed packages represent `install`. Any other command that is needed may have effects that are not files.
     const needed = (command.needs ?? []).filter((name) => name !== INSTALL).map((name) => this.#tokens.get(name));
     if (needed.includes(undefined)) return undefined;
     const files = stateOf(footprint.inputs, this.tree.folder, disk);
