@@ -8,8 +8,8 @@ import type { Agent, AgentSettings, Turn, TurnResult } from './agent.js';
 import { isolated } from './containment.js';
 import { claudeParser } from './presets/claude-stream.js';
 import { cursorArgs, cursorMcpFile, cursorParser } from './presets/cursor.js';
-import { follow, turnResultOf } from './presets/follow.js';
-import { lastFailure, requireService } from './presets/outcome.js';
+import { runStreaming, turnResultOf } from './presets/run-process.js';
+import { lastFailure, throwIfRefused } from './presets/outcome.js';
 import { findProgram, inProject, notExecutable } from './presets/program.js';
 import { withSettings } from './presets/settings-files.js';
 import type { Parser } from './presets/stream.js';
@@ -41,7 +41,7 @@ export function commandAgent(config: CommandAgentConfig, { root, idleMs }: Agent
   return {
     plan: (turn) =>
       Promise.resolve({
-        argv: argvOf(turn).map((arg) => turn.redactor.redact(arg)),
+        argv: argvOf(turn),
         cwd: turn.workspace,
         variables: Object.keys(envOf(turn)),
         files: Object.keys(cursorMcpFile(turn)),
@@ -54,19 +54,19 @@ export function commandAgent(config: CommandAgentConfig, { root, idleMs }: Agent
     },
 
     async work(turn): Promise<TurnResult> {
-      const followed = await withSettings(cursorMcpFile(turn), () =>
-        follow(
+      const streamed = await withSettings(cursorMcpFile(turn), () =>
+        runStreaming(
           turn,
           { argv: argvOf(turn), env: envOf(turn), timeoutMs: config.timeoutMs, idleMs },
           { parser: streamJsonParser(), onOtherLine: (text) => turn.onEvent({ type: 'text', text }) },
         ),
       );
-      if (followed.result.end.reason === 'not-started') throw cannotStart(name, followed.result.end.code);
-      const result = turnResultOf(followed);
+      if (streamed.result.end.reason === 'not-started') throw cannotStart(name, streamed.result.end.code);
+      const result = turnResultOf(streamed);
       const failure =
-        result.ending === 'finished' && !followed.transcript.lockedOut ? undefined : lastFailure(followed);
+        result.ending === 'finished' && !streamed.transcript.loginRefused ? undefined : lastFailure(streamed);
       const remedies = { login: 'Log it in, or set the variable that holds its key.' };
-      if (failure) requireService({ title: `The agent "${name}"`, remedies }, turn, failure);
+      if (failure) throwIfRefused({ title: `The agent "${name}"`, remedies }, turn, failure);
       return result;
     },
   };
@@ -75,13 +75,11 @@ export function commandAgent(config: CommandAgentConfig, { root, idleMs }: Agent
 function requireModelFits(template: string[], { model, repairModel }: CommandAgentConfig): void {
   const takesModel = template.some((arg) => arg.includes('{model}'));
   if (takesModel && !model) {
-    throw new Abort(
-      'bad-spec',
-      'The agent\'s "args" hold {model}, but it has no "model".\nSet one, or remove {model}.',
-    );
+    const remedy = 'Set one, or remove {model}.';
+    throw new Abort('bad-spec', `The agent's "args" hold {model}, but it has no "model".\n${remedy}`);
   }
   if (takesModel || !(model || repairModel)) return;
-  const cause = `The agent's "${model ? 'model' : 'repairModel'}" would go nowhere: its "args" have no {model}.`;
+  const cause = `The agent's "${model ? 'model' : 'repairModel'}" would not be used: its "args" have no {model}.`;
   throw new Abort('bad-spec', `${cause}\nAdd it, as in ["--model", "{model}"], or use a preset as the "provider".`);
 }
 

@@ -31,13 +31,8 @@ export function replayAgent({ turns: recording }: ReplayAgentConfig): Agent {
       requireAnsweredFailures(recorded, turn);
       apply(recorded, turn);
       turn.onEvent({ type: 'usage', usage: NOTHING_USED });
-      return {
-        ending: 'finished',
-        summary: 'finished',
-        exitCode: 0,
-        durationMs: performance.now() - startedAt,
-        output: '',
-      };
+      const durationMs = performance.now() - startedAt;
+      return { ending: 'finished', summary: 'finished', exitCode: 0, durationMs, output: '' };
     },
   };
 }
@@ -79,5 +74,5 @@ function targetOf(file: string, workspace: string): string {
   let folder = path.dirname(target);
   while (!existsSync(folder)) folder = path.dirname(folder);
   if (isInside(workspace, realpathSync(folder))) return target;
-  throw infrastructure(`The recorded file ${file} lies behind a link that leaves the workspace.`, 'Remove the link.');
+  throw infrastructure(`The recorded file ${file} is behind a link that leaves the workspace.`, 'Remove the link.');
 }

@@ -36,7 +36,7 @@ function describe(status: RunStatus): string {
     'not run': listed(notRun),
     usage: describeUsage(status.usage),
     next: status.next,
-    'to go on': status.command,
+    'then run': status.command,
   };
   const lines = Object.entries(rows).flatMap(([label, value]) => (value ? [`  ${label.padEnd(10)} ${value}`] : []));
   return [`${status.specName}: ${state}`, ...lines].join('\n');

@@ -67,7 +67,7 @@ export interface Report {
   blindIntegrity: { passed: boolean | null; findings: AuditFinding[]; scannedLogs: string[] };
   startedAt: string;
   finishedAt: string;
-  /** Without the time for which the run lay still. */
+  /** Excludes the time during which the run was stopped. */
   durationMs: number;
   validation: {
     passed: boolean;
@@ -119,11 +119,7 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     maxAttempts: plan.maxAttempts,
     cycle: finished.cycle,
     attemptsThisCycle: attemptsSpent({ attempts: state.attempts.filter(({ turn }) => turn.cycle === finished.cycle) }),
-    increments: plan.increments.map(({ file, title, digest }) => ({
-      file,
-      title,
-      done: isDone(state, { file, title, digest }),
-    })),
+    increments: plan.increments.map((each) => ({ file: each.file, title: each.title, done: isDone(state, each) })),
     commit: state.head ?? null,
     branch: deliveredBranch(state) ?? null,
     approval: approval ? { by: approval.by, at: approval.at, tree: approval.tree } : null,
@@ -200,9 +196,9 @@ function auditOf({ agentCalls }: RunState): Report['blindIntegrity'] {
   const turns = agentCalls.filter(({ role }) => role === 'generator');
   const audited = turns.filter(({ findings }) => findings !== null);
   const findings = audited.flatMap((turn) => turn.findings ?? []);
-  const reachedOut = findings.some((finding) => finding.path !== undefined);
+  const leftWorkspace = findings.some((finding) => finding.path !== undefined);
   const isComplete = turns.length > 0 && audited.length === turns.length;
-  return { passed: reachedOut ? false : isComplete || null, findings, scannedLogs: audited.map(({ log }) => log) };
+  return { passed: leftWorkspace ? false : isComplete || null, findings, scannedLogs: audited.map(({ log }) => log) };
 }
 
 function findingOf({ id, message = '', ...evidence }: Outcome): Finding {

@@ -18,7 +18,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     (outcome: Outcome): string =>
       `${label} ${outcome.id}\n${indent(evidenceOf(outcome))}`;
   const failures = outcomes.filter(failed);
-  const unsaid = failures.filter((failure) => evidenceOf(failure) !== ending.message);
+  const notInEnding = failures.filter((failure) => evidenceOf(failure) !== ending.message);
   const notRun = outcomes.filter(({ status }) => status === 'not-run');
   const unexplained = ending.kind === 'failed' && failures.length === 0 ? notRun : [];
   const tally = [
@@ -26,18 +26,16 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     `${failures.length} failed`,
     ...(notRun.length > 0 ? [`${notRun.length} not run`] : []),
   ];
+  const checkWarnings = outcomes
+    .filter(({ id, warning }) => warning && id !== PROOF_ID)
+    .map(({ id, warning }) => `WARN ${id}: ${warning}`);
+  const runWarnings = report.warnings.map((warning) => `WARN ${warning}`);
   const blocks = [
     ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
-    firstLines(
-      outcomes.flatMap(({ id, warning }) => (warning && id !== PROOF_ID ? [`WARN ${id}: ${warning}`] : [])),
-      20,
-    ),
-    ...unsaid.map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
+    firstLines(checkWarnings, 20),
+    ...notInEnding.map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
     firstLines(unexplained.map(entry('SKIP')), 20),
-    firstLines(
-      report.warnings.map((warning) => `WARN ${warning}`),
-      10,
-    ),
+    firstLines(runWarnings, 10),
     ending.message,
     [
       `${HEADLINES[ending.kind].toUpperCase()} ${report.specName}: ${tally.join(', ')}${describeAttempts(report)}, ${duration(report.durationMs)}`,
@@ -50,7 +48,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
       `  workspace  ${report.workspacePath}`,
       ...(report.branch ? [`  branch     ${report.branch}`] : []),
       `  report     ${path.join(report.runDirectory, next ? HTML_FILE : REPORT_FILE)}`,
-      ...(next ? [`  handoff    ${path.join(report.runDirectory, HANDOFF_FILE)}`, `  to go on   ${next}`] : []),
+      ...(next ? [`  handoff    ${path.join(report.runDirectory, HANDOFF_FILE)}`, `  then run   ${next}`] : []),
     ].join('\n'),
   ];
   return plain(blocks.filter(Boolean).join('\n\n'));

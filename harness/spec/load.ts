@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type { z } from 'zod';
-import { originOf, readDocument } from './parse/document.js';
+import { originOf, readDocument, type Format } from './parse/document.js';
 import { findContradictions } from './lint/contradictions.js';
 import { mergeContracts } from './merge-contracts.js';
 import { parseDocument, sourceOf, valueAt } from './parse/validate.js';
 import type { Problem } from './parse/problems.js';
 import { readText } from './parse/read-text.js';
-import { withDefaultFiles, withDefaultRules, type Placed, type States } from './recipe.js';
+import { withDefaultFiles, withDefaultRules, type KeysWithDefaults, type HasKey } from './recipe.js';
 import { recordingsFolder } from './resources/recordings.js';
 import { commandsSchema } from './schemas/commands.js';
 import { contractSchema } from './schemas/contract.js';
@@ -25,7 +25,7 @@ export interface LoadedSpec {
 
 export function loadFile<Value>(
   file: string,
-  format: 'yaml' | 'json',
+  format: Format,
   schema: z.ZodType<Value>,
   problems: Problem[],
 ): Value | undefined {
@@ -33,14 +33,14 @@ export function loadFile<Value>(
   return data && parseDocument(schema, data, problems);
 }
 
-/** `given` stands for the content of the file. */
+/** `given` replaces the content of the file. */
 export function loadSpec(specPath: string, given?: object): LoadedSpec {
   const file = path.resolve(specPath);
   const problems: Problem[] = [];
   const read = readKeys(file, problems, given);
   if (!read) return { spec: undefined, problems };
 
-  const { keys, lines, states, writesSmoke } = read;
+  const { keys, lines, hasKey, writesSmoke } = read;
   const named = readNamedFiles(keys, problems);
   const stated: Spec = {
     ...named,
@@ -48,21 +48,19 @@ export function loadSpec(specPath: string, given?: object): LoadedSpec {
     root: path.dirname(path.dirname(file)),
     inputs: [file, ...named.inputs],
     lines: { ...lines, contract: lines.contract ?? lines.eval, baseline: lines.baseline ?? lines.extend },
-    allSkills: keys.schemaVersion >= 3 && !states('skills'),
+    allSkills: keys.schemaVersion >= 3 && !hasKey('skills'),
   };
-  const spec = withDefaultRules(stated, states);
+  const spec = withDefaultRules(stated, hasKey);
   const namesSmoke = spec.smoke !== undefined || (problems.length > 0 && writesSmoke);
-  return {
-    spec,
-    problems: [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec, namesSmoke)],
-  };
+  const all = [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec, namesSmoke)];
+  return { spec, problems: all };
 }
 
 function readKeys(
   file: string,
   problems: Problem[],
   given?: object,
-): { keys: Placed; lines: Spec['lines']; states: States; writesSmoke: boolean } | undefined {
+): { keys: KeysWithDefaults; lines: Spec['lines']; hasKey: HasKey; writesSmoke: boolean } | undefined {
   const data = given ?? readDocument(file, 'yaml', problems);
   if (data && 'schemaVersion' in data && Number(data.schemaVersion) > NEWEST_VERSION) {
     const message = `"schemaVersion" is ${Number(data.schemaVersion)}, and the newest known is ${NEWEST_VERSION}.`;
@@ -71,14 +69,10 @@ function readKeys(
   const keys = data && parseDocument(specSchema(path.dirname(path.dirname(file))), data, problems);
   if (!keys) return undefined;
   // Parsing has put the keys of `data` into the schema's spelling, and removed the blank ones.
-  const states: States = (...names) => valueAt(data, names) !== undefined;
+  const hasKey: HasKey = (...names) => valueAt(data, names) !== undefined;
   const writesSmoke = originOf(valueAt(data, ['validators']))?.lines.has('playwright') ?? false;
-  return {
-    writesSmoke,
-    keys: withDefaultFiles(keys, file, states),
-    lines: Object.fromEntries(originOf(data)?.lines ?? []),
-    states,
-  };
+  const lines = Object.fromEntries(originOf(data)?.lines ?? []);
+  return { keys: withDefaultFiles(keys, file, hasKey), lines, hasKey, writesSmoke };
 }
 
 function mismatchedContracts(keys: SpecFile, spec: Spec): Problem[] {
@@ -91,14 +85,14 @@ function mismatchedContracts(keys: SpecFile, spec: Spec): Problem[] {
   return [{ ...source, message, remedy: 'Give one file for each PRD, in the same order, or one for all.' }];
 }
 
-function readNamedFiles(keys: Placed, problems: Problem[]): Omit<Spec, 'file' | 'root' | 'lines' | 'allSkills'> {
+function readNamedFiles(
+  keys: KeysWithDefaults,
+  problems: Problem[],
+): Omit<Spec, 'file' | 'root' | 'lines' | 'allSkills'> {
   const { prd, validators, prompts, requiredFiles, forbiddenFiles, secretScan, ...rest } = keys;
   const { contract, eval: evals, baseline, extend, ...settings } = rest;
-  const load = <Value>(
-    file: string | undefined,
-    format: 'yaml' | 'json',
-    schema: z.ZodType<Value>,
-  ): Value | undefined => (file === undefined ? undefined : loadFile(file, format, schema, problems));
+  const load = <Value>(file: string | undefined, format: Format, schema: z.ZodType<Value>): Value | undefined =>
+    file === undefined ? undefined : loadFile(file, format, schema, problems);
   const textFile = (file: string): TextFile => ({ file, text: readText(file, problems) ?? '' });
 
   const commands = load(validators.commands, 'json', commandsSchema);

@@ -3,12 +3,12 @@ import type { AcpLaunch } from './launch.js';
 
 export interface Limits {
   reached: Promise<ProcessEnd>;
-  /** Restarts the wait for silence. */
-  heard(): void;
+  /** Restarts the idle timer. */
+  resetIdle(): void;
   release(): void;
 }
 
-/** Kept here and not by the process's supervisor, which would end the agent before it is asked to cancel. */
+/** Not left to the process supervisor, which would kill the agent before it is asked to cancel. */
 export function watchLimits({ timeoutMs, idleMs }: AcpLaunch, signal: AbortSignal): Limits {
   let reach: (end: ProcessEnd) => void;
   const reached = new Promise<ProcessEnd>((resolve) => (reach = resolve));
@@ -18,7 +18,7 @@ export function watchLimits({ timeoutMs, idleMs }: AcpLaunch, signal: AbortSigna
   signal.addEventListener('abort', onAbort);
   return {
     reached,
-    heard: () => void idle.refresh(),
+    resetIdle: () => void idle.refresh(),
     release(): void {
       clearTimeout(total);
       clearTimeout(idle);

@@ -1,11 +1,12 @@
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
 import type { Problem } from '../../spec/parse/problems.js';
 import { readText } from '../../spec/parse/read-text.js';
+import { keyName } from '../../spec/parse/validate.js';
 
 export type KeyPath = PropertyKey[];
 
 /** Reports a mistake at a key. The message completes a sentence whose subject is that key. */
-export type Complain = (key: KeyPath, message: string, remedy: string) => undefined;
+export type ReportProblem = (key: KeyPath, message: string, remedy: string) => undefined;
 
 export interface TomlDocument {
   data: object;
@@ -37,15 +38,9 @@ export function readToml(file: string, problems: Problem[]): TomlDocument | unde
   }
 }
 
-export function complaints(file: string, { lineOf }: TomlDocument, problems: Problem[]): Complain {
+export function problemReporter(file: string, { lineOf }: TomlDocument, problems: Problem[]): ReportProblem {
   return (key, message, remedy) =>
     void problems.push({ file, line: lineOf(key), message: `"${keyName(key)}" ${message}.`, remedy });
-}
-
-export function keyName(key: KeyPath): string {
-  return key
-    .map((part, depth) => (typeof part === 'number' ? `[${part}]` : `${depth ? '.' : ''}${String(part)}`))
-    .join('');
 }
 
 function keyLines(program: AST.TOMLProgram): Map<string, number> {

@@ -1,24 +1,21 @@
 import type { PresetAgentConfig } from '../../spec/schemas/agent.js';
+import type { PresetName } from '../../spec/schemas/presets.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import { secretValues, type Environment } from '../../system/environment.js';
 import type { Agent, AgentSettings, Turn, TurnResult } from '../agent.js';
-import { minimalEnvironment } from '../containment.js';
-import { claude } from './claude.js';
-import { codex } from './codex.js';
-import { cursor } from './cursor.js';
-import { follow } from './follow.js';
-import { gemini } from './gemini.js';
-import { opencode } from './opencode.js';
+import { minimalEnvironment, type AgentProcess } from '../containment.js';
+import * as all from './all.js';
+import { runStreaming } from './run-process.js';
 import { outcomeOf } from './outcome.js';
 import type { Invocation, Preset } from './preset.js';
 import { findProgram, inProject, notExecutable } from './program.js';
 import { withSettings } from './settings-files.js';
 
-const PRESETS: Record<PresetAgentConfig['provider'], Preset> = { cursor, claude, codex, gemini, opencode };
+export const PRESET_BY_NAME: Record<PresetName, Preset> = all;
 
 /** An agent CLI that the harness knows how to start, read and resume. */
 export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSettings): Agent {
-  const preset = PRESETS[config.provider];
+  const preset = PRESET_BY_NAME[config.provider];
   const names: Preset['programs'] = config.command ? [inProject(config.command, root)] : preset.programs;
   const find = (env: Environment): Promise<string | undefined> => findProgram(names, { ...env, ...config.env });
 
@@ -33,27 +30,32 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
     return { args: own.args, env: { ...env, ...own.env }, files: own.files ?? {} };
   }
 
-  async function converse(program: string, turn: Turn, timeoutMs: number): Promise<TurnResult> {
+  async function runTurn(program: string, turn: Turn, timeoutMs: number): Promise<TurnResult> {
     const { args, env, files } = invocationOf(turn);
     turn.redactor.add(secretValues(env));
-    const followed = await withSettings(files, () =>
-      follow(
-        turn,
-        { argv: [program, ...args], env, stdin: { file: turn.promptFile }, timeoutMs, idleMs },
-        { parser: preset.parser(turn.resume), graceMs: preset.graceMs },
-      ),
-    );
-    if (followed.result.end.reason === 'not-started') throw notInstalled(followed.result.end.code);
-    const result = outcomeOf(preset, turn, followed);
+    const agentProcess: AgentProcess = {
+      argv: [program, ...args],
+      env,
+      stdin: { file: turn.promptFile },
+      timeoutMs,
+      idleMs,
+    };
+    const options = { parser: preset.parser(turn.resume), graceMs: preset.graceMs };
+    const streamed = await withSettings(files, () => runStreaming(turn, agentProcess, options));
+    if (streamed.result.end.reason === 'not-started') throw notInstalled(streamed.result.end.code);
+    const result = outcomeOf(preset, turn, streamed);
     if (!turn.resume) return result;
 
-    const failed = result.ending === 'crashed' && !followed.transcript.answered;
+    const failed = result.ending === 'crashed' && !streamed.transcript.answered;
     if (failed || result.session?.id !== turn.resume.id) {
-      turn.onEvent({ type: 'warning', message: `${preset.title} could not resume its conversation, and began anew.` });
+      turn.onEvent({
+        type: 'warning',
+        message: `${preset.title} could not resume its conversation, and started a new one.`,
+      });
     }
     if (!failed) return result;
-    const afresh = await converse(program, { ...turn, resume: undefined }, timeoutMs - result.durationMs);
-    return { ...afresh, durationMs: result.durationMs + afresh.durationMs };
+    const retry = await runTurn(program, { ...turn, resume: undefined }, timeoutMs - result.durationMs);
+    return { ...retry, durationMs: result.durationMs + retry.durationMs };
   }
 
   return {
@@ -64,7 +66,7 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
     async plan(turn) {
       const { args, env, files } = invocationOf(turn);
       return {
-        argv: [(await find(turn.env)) ?? names[0], ...args].map((arg) => turn.redactor.redact(arg)),
+        argv: [(await find(turn.env)) ?? names[0], ...args],
         cwd: turn.workspace,
         variables: Object.keys(env),
         files: Object.keys(files),
@@ -75,7 +77,7 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
       requirePromptFits(preset, turn);
       const program = await find(turn.env);
       if (!program) throw notInstalled();
-      return converse(program, turn, config.timeoutMs);
+      return runTurn(program, turn, config.timeoutMs);
     },
   };
 }

@@ -1,24 +1,28 @@
 import { createRequire } from 'node:module';
+import { PRESET_BY_NAME } from '../../agents/presets/index.js';
 import { infrastructure } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
+import { bestEffort } from '../../system/errors.js';
 import { findChromium } from '../../tiers/routes/chromium.js';
 import { gitIn } from '../../workspace/git.js';
 import { installedAgents } from '../agents.js';
 import { findConfig, HOW_TO_ADD } from '../init/vitest-config.js';
 import { missingPackages } from '../own-package.js';
 import { packageManagerOf } from '../package-manager.js';
-import { asWarning, examine, type Finding } from './finding.js';
+import { asWarning, diagnose, type Diagnosis } from './diagnosis.js';
 
 /** The oldest Node for each major version of Vitest. */
 const NODE_FOR_VITEST: Record<string, string> = { 4: '20.19', 5: '22.12' };
 
 /** What every run needs, whatever its spec. */
-export async function* examineMachine(root: string, env: Environment): AsyncGenerator<Finding> {
+export async function* diagnoseMachine(root: string, env: Environment): AsyncGenerator<Diagnosis> {
   const { add } = packageManagerOf(root, env);
-  yield await examine('node', () => requireNode(NODE_FOR_VITEST[4]!, 'The harness'));
-  yield await examine('git', async () => (await gitIn(root)(['--version'])).trim());
-  yield await examine('vitest', () => {
-    const version = vitestVersion();
+  yield await diagnose('node', () => requireNode(NODE_FOR_VITEST[4]!, 'The harness'));
+  yield await diagnose('git', async () => (await gitIn(root)(['--version'])).trim());
+  yield await diagnose('vitest', () => {
+    const version = bestEffort(
+      () => createRequire(import.meta.url)('vitest/package.json') as { version: string },
+    )?.version;
     const node = version && isAtLeast(version, '4.1') && NODE_FOR_VITEST[parseInt(version)];
     if (!node)
       throw infrastructure(`Vitest 4.1 or 5 is needed; found: ${version ?? 'none'}.`, `Run \`${add} vitest@4\`.`);
@@ -26,7 +30,7 @@ export async function* examineMachine(root: string, env: Environment): AsyncGene
     return version;
   });
   yield asWarning(
-    await examine('plugin', () => {
+    await diagnose('plugin', () => {
       const missing = missingPackages(root).join(' ');
       if (missing)
         throw infrastructure(`The project's own files cannot import ${missing}.`, `Run \`${add} ${missing}\`.`);
@@ -40,13 +44,14 @@ export async function* examineMachine(root: string, env: Environment): AsyncGene
 }
 
 /** With no spec, nothing says that these are needed. */
-export async function* examineOptional(root: string, env: Environment): AsyncGenerator<Finding> {
-  yield asWarning(await examine('browser', () => findChromium(env)));
+export async function* diagnoseOptional(root: string, env: Environment): AsyncGenerator<Diagnosis> {
+  yield asWarning(await diagnose('browser', () => findChromium(env)));
   yield asWarning(
-    await examine('agent', async () => {
+    await diagnose('agent', async () => {
       const agents = await installedAgents(root, env);
       if (agents.length > 0) return `on PATH: ${agents.join(', ')}`;
-      throw infrastructure('No agent is on PATH.', 'Install Claude Code, Codex, Gemini CLI, OpenCode or Cursor.');
+      const titles = Object.values(PRESET_BY_NAME).map(({ title }) => title);
+      throw infrastructure('No agent is on PATH.', `Install one of: ${titles.join(', ')}.`);
     }),
   );
 }
@@ -58,12 +63,4 @@ function requireNode(least: string, who: string): string {
 
 function isAtLeast(version: string, least: string): boolean {
   return version.localeCompare(least, 'en', { numeric: true }) >= 0;
-}
-
-function vitestVersion(): string | undefined {
-  try {
-    return (createRequire(import.meta.url)('vitest/package.json') as { version: string }).version;
-  } catch {
-    return undefined;
-  }
 }

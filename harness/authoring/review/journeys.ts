@@ -8,7 +8,7 @@ export interface Journey extends Source {
 const SECTION = /\b(journeys?|user (stories|flows))\b/i;
 const FILLER = new Set('the and for with without from that can user users visitor page see view required'.split(' '));
 
-/** Under each heading that speaks of journeys: its subheadings or, if it has none, its list's items. */
+/** Under each heading about journeys: its subheadings or, if it has none, its list's items. */
 export function journeysOf({ file, text }: TextFile): Journey[] {
   const lines = text
     .replace(/^```[^]*?^```/gm, (code) => code.replace(/./g, ''))
@@ -32,7 +32,7 @@ function titleOf(line: string): string {
 }
 
 /** How alike two names are, from 0 to 1, by the words that they share. */
-export function likeness(one: string, other: string): number {
+export function similarity(one: string, other: string): number {
   const [first, second] = [wordsOf(one), wordsOf(other)];
   const shared = [...first].filter((word) => second.has(word)).length;
   const fewer = Math.min(first.size, second.size);

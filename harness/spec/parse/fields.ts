@@ -8,7 +8,7 @@ import { originOf } from './document.js';
 /** The longest delay that Node's timers take. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
-/** What a field takes beside its plain form, for its JSON Schema. */
+/** What a field takes besides its plain form, for its JSON Schema. */
 export const OTHER_FORMS = z.registry<{ types: ('string' | 'number' | 'boolean' | 'array')[] }>();
 /** The mappings whose keys are all known, and those of their keys that are ours and not the user's. */
 export const SECTIONS = z.registry<{ internal: string[] }>();
@@ -27,10 +27,10 @@ export function nearest(word: string, candidates: string[]): string | undefined 
 }
 
 /**
- * Brings a mapping's keys to the schema's spelling, in place. A misspelt key is reported and then read as the key that
+ * Corrects a mapping's keys to the schema's spelling, in place. A misspelt key is reported and then read as the key that
  * was meant, so that the mistakes beneath it show up in the same pass.
  */
-function tidyKeys(raw: unknown, known: string[], nullable: string[] = []): unknown {
+function normaliseKeys(raw: unknown, known: string[], nullable: string[] = []): unknown {
   const origin = originOf(raw);
   if (!origin || Array.isArray(raw)) return raw;
   const mapping = raw as Record<string, unknown>;
@@ -57,7 +57,10 @@ function tidyKeys(raw: unknown, known: string[], nullable: string[] = []): unkno
 
 /** A mapping with known keys. A key with no value counts as left out. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
-  return z.preprocess((raw) => tidyKeys(raw, Object.keys(shape)), z.object(shape).register(SECTIONS, { internal: [] }));
+  return z.preprocess(
+    (raw) => normaliseKeys(raw, Object.keys(shape)),
+    z.object(shape).register(SECTIONS, { internal: [] }),
+  );
 }
 
 export type Located<Value> = Value & { source: Source };
@@ -68,7 +71,7 @@ export function entry<Shape extends z.ZodRawShape>(
   nullable: string[] = [],
 ): z.ZodType<Located<z.output<z.ZodObject<Shape>>>> {
   const withSource = (raw: unknown): unknown => {
-    const origin = originOf(tidyKeys(raw, Object.keys(shape), nullable));
+    const origin = originOf(normaliseKeys(raw, Object.keys(shape), nullable));
     if (!origin || Array.isArray(raw)) return raw;
     return { ...(raw as object), source: { file: origin.file, line: origin.line } };
   };
@@ -79,7 +82,7 @@ export function entry<Shape extends z.ZodRawShape>(
   return schema as unknown as z.ZodType<Located<z.output<z.ZodObject<Shape>>>>;
 }
 
-/** A list that may be absent. Empty entries are dropped, and a lone text is a list of one. */
+/** A list that may be absent. Empty entries are dropped, and a single string is a list of one. */
 export function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   const isBlank = (raw: unknown): boolean => typeof raw === 'string' && raw.trim() === '';
   const slot = z.preprocess((raw) => (isBlank(raw) ? null : raw), item.nullable());
@@ -133,11 +136,8 @@ export const regularExpression = text.transform((value, context) => {
     if (!new RegExp(value, 'm').test('')) return value;
     return mistake(context, 'matches the empty text, and so every file', 'Make it require at least one character.');
   } catch (error) {
-    return mistake(
-      context,
-      `is not a valid regular expression (${messageOf(error)})`,
-      'Use JavaScript syntax, without slashes or flags.',
-    );
+    const remedy = 'Use JavaScript syntax, without slashes or flags.';
+    return mistake(context, `is not a valid regular expression (${messageOf(error)})`, remedy);
   }
 });
 

@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import { choice, flag, milliseconds, mistake, section, text, verbatim } from '../parse/fields.js';
 import { projectPath } from '../parse/project-paths.js';
-
-export const PRESETS = ['cursor', 'claude', 'codex', 'gemini', 'opencode'] as const;
-export type Preset = (typeof PRESETS)[number];
+import { PRESETS, type PresetName } from './presets.js';
 
 interface SharedSettings {
   enabled?: boolean;
@@ -25,7 +23,7 @@ interface SharedSettings {
 export type Permissions = 'allow' | 'read-only' | 'deny';
 
 export type CommandAgentConfig = SharedSettings & { provider: 'command' };
-export type PresetAgentConfig = SharedSettings & { provider: Preset };
+export type PresetAgentConfig = SharedSettings & { provider: PresetName };
 export type ReplayAgentConfig = SharedSettings & { provider: 'replay'; turns: string };
 export type AcpAgentConfig = SharedSettings & { provider: 'acp'; command: string; permissions: Permissions };
 export type HcpAgentConfig = SharedSettings & { provider: 'hcp'; config: string; permissions: Permissions };
@@ -59,7 +57,7 @@ export function agentSchema(root: string): z.ZodType<AgentConfig> {
       .describe(
         'The program, where it is not the provider\'s usual one. For the provider command, the default is Cursor\'s "agent".',
       ),
-    // An empty text is a real argument, so this is no `list`.
+    // An empty text is a real argument, so `list` cannot be used.
     args: z
       .array(verbatim.nullable())
       .optional()
@@ -97,13 +95,10 @@ export function agentSchema(root: string): z.ZodType<AgentConfig> {
     switch (provider) {
       case 'replay':
         return { ...shared, provider, turns: turns ?? missing('turns', 'Name the folder of recorded turns.') };
-      case 'acp':
-        return {
-          ...shared,
-          provider,
-          permissions,
-          command: agent.command ?? missing('command', 'Name the program that speaks ACP.'),
-        };
+      case 'acp': {
+        const command = agent.command ?? missing('command', 'Name the program that implements ACP.');
+        return { ...shared, provider, permissions, command };
+      }
       case 'hcp':
         return { ...shared, provider, permissions, config: config ?? missing('config', 'Name the HCP file.') };
       default:

@@ -4,13 +4,13 @@ import type { Assertion } from '../../spec/schemas/contract.js';
 import { signedAssertions } from '../../spec/signer.js';
 import type { Tier, TierResult } from '../tier.js';
 import { describeExpectation } from './expectations.js';
-import { describeActs, prove } from './proof.js';
+import { describeActions, prove } from './proof.js';
 
 function chainId({ id }: Assertion): string {
   return checkId('chain', id);
 }
 
-/** The ledger's own word on each assertion that the test signer executes, whatever the judge said of it. */
+/** Checks on the ledger each assertion that the test signer executes, whatever the judge's verdict. */
 export const chainTier: Tier = {
   name: 'chain',
   title: 'Tier 3.5: chain',
@@ -35,31 +35,29 @@ export const chainTier: Tier = {
       }
       onStep(`ledger ${assertion.id}`);
       const startedAt = performance.now();
-      const { result, acts } = await prove(chain, assertion, timed);
-      if (acts.length === 0) await chain.requireNode();
+      const { result, actions } = await prove(chain, assertion, timed);
+      if (actions.length === 0) await chain.requireNode();
       results.push(result);
       const durationMs = performance.now() - startedAt;
-      if (result.passed) outcomes.push({ id, status: 'pass', durationMs });
-      else {
-        outcomes.push({
-          id,
-          status: spec.semantic.failOn.includes(assertion.severity) ? 'fail' : 'advisory',
-          durationMs,
-          message: `While ${assertion.id} was checked, the test signer did not put on the ledger ${result.missing.join(', or ')}.`,
-          details: [
-            `${assertion.id}: ${assertion.statement}`,
-            describeActs(acts, redactor),
-            ...(assertion.ledger || acts.length > 0
-              ? []
-              : [
-                  `If ${assertion.id} calls for no transaction, add none: say that you are blocked, as the spec must list it in "chainValidation.sendsNothing".`,
-                ]),
-            ...(timed.passed
-              ? ['The page showed success. It may do so only once a real transaction has its receipt.']
-              : []),
-          ].join('\n'),
-        });
+      if (result.passed) {
+        outcomes.push({ id, status: 'pass', durationMs });
+        continue;
       }
+      const mayNeedNone = !assertion.ledger && actions.length === 0;
+      const details = [
+        `${assertion.id}: ${assertion.statement}`,
+        describeActions(actions, redactor),
+        mayNeedNone &&
+          `If ${assertion.id} calls for no transaction, add none: say that you are blocked, as the spec must list it in "chainValidation.sendsNothing".`,
+        timed.passed && 'The page showed success. It may do so only once a real transaction has its receipt.',
+      ];
+      outcomes.push({
+        id,
+        status: spec.semantic.failOn.includes(assertion.severity) ? 'fail' : 'advisory',
+        durationMs,
+        message: `While ${assertion.id} was checked, the test signer did not put on the ledger ${result.missing.join(', or ')}.`,
+        details: details.filter(Boolean).join('\n'),
+      });
     }
     return { outcomes, chain: results };
   },

@@ -10,7 +10,7 @@ import { nanosAt } from './units.js';
 const CREATION_EXPIRY_MS = 180_000;
 /** A transaction of the app may still be under way when the balance is read. */
 const MAX_TRANSFERS = 3;
-/** The node's own word that an id is not, or is no longer, the signer's. A mirror's 404 may only be a slow replica. */
+/** Statuses by which the node confirms that an id is not the signer's. A mirror's 404 may only be a slow replica. */
 const NO_SUCH_SIGNER = ['ACCOUNT_DELETED', 'INVALID_ACCOUNT_ID'];
 const LOOKUPS = 3;
 
@@ -69,7 +69,7 @@ async function recover(connection: Connection, file: string, saved: SignerRecord
 /** By address, which also finds an account whose receipt was never seen. */
 async function findAccount(connection: Connection, mirror: Mirror, record: SignerRecord): Promise<string | undefined> {
   await connection.catchUp(mirror);
-  const horizon = await mirror.horizon();
+  const latestBlockTime = await mirror.latestBlockTime();
   for (let lookup = 1; lookup <= LOOKUPS; lookup++) {
     const account = await mirror.account(record.evmAddress);
     if (account) return account.account;
@@ -80,7 +80,7 @@ async function findAccount(connection: Connection, mirror: Mirror, record: Signe
     const holder = await mirror.account(record.accountId);
     return holder && holder.evm_address?.toLowerCase() !== record.evmAddress ? undefined : record.accountId;
   }
-  if (horizon > nanosAt(Date.parse(record.createdAt) + CREATION_EXPIRY_MS)) return undefined;
+  if (latestBlockTime > nanosAt(Date.parse(record.createdAt) + CREATION_EXPIRY_MS)) return undefined;
   throw new Error('It is not on the ledger, but its creation may still arrive within 3 minutes.');
 }
 
@@ -89,8 +89,8 @@ async function empty(connection: Connection, mirror: Mirror, accountId: string, 
   const { sdk, operator } = connection;
   for (let transfers = 0; ; transfers++) {
     await connection.catchUp(mirror);
-    const balance = (await mirror.until(`the balance of ${accountId}`, () => mirror.account(accountId))).balance
-      .balance;
+    const account = await mirror.until(`the balance of ${accountId}`, () => mirror.account(accountId));
+    const { balance } = account.balance;
     if (balance === 0) return;
     if (transfers === MAX_TRANSFERS) throw new Error(`It still holds HBAR after ${MAX_TRANSFERS} transfers.`);
     const transfer = new sdk.TransferTransaction()

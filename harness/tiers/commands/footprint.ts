@@ -24,12 +24,9 @@ export interface Footprint {
   outputs: string[];
 }
 
-/** None where nothing trustworthy says what the command depends on. */
-export function footprintOf(
-  { name, command, inputs, outputs }: Command,
-  folder: string,
-  disk: Disk,
-): Footprint | undefined {
+/** Returns undefined if the command's inputs are not reliably known. */
+export function footprintOf(declared: Command, folder: string, disk: Disk): Footprint | undefined {
+  const { name, command, inputs, outputs } = declared;
   const all = [...disk.keys()];
   const own = all.filter((file) => !isInstalled(file));
   const named = (matches: (name: string) => boolean): string[] => own.filter((file) => matches(path.basename(file)));
@@ -42,7 +39,9 @@ export function footprintOf(
   if (!inputs.every((pattern) => all.some(pathMatcher([pattern])))) return undefined;
   const isLinkedFolder = (file: string): boolean =>
     disk.get(file)?.kind === 'link' && Boolean(bestEffort(() => statSync(path.join(folder, file)).isDirectory()));
-  if (own.some((file) => isLinkedFolder(file) && [...inputs, ...outputs].some((pattern) => mayMeet(pattern, file))))
+  if (
+    own.some((file) => isLinkedFolder(file) && [...inputs, ...outputs].some((pattern) => mayMatchInside(pattern, file)))
+  )
     return undefined;
 
   // A script that the command names, as in `sh install.sh`, is an input too.
@@ -63,7 +62,7 @@ export function footprintOf(
 }
 
 /** Whether the pattern could match this folder or something in it. */
-function mayMeet(pattern: string, folder: string): boolean {
+function mayMatchInside(pattern: string, folder: string): boolean {
   const parts = folder.split('/');
   const differing = pattern.split('/').find((part, index) => index < parts.length && part !== parts[index]);
   return differing === undefined || isGlob(differing);

@@ -10,7 +10,7 @@ import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
 import type { Tier, TierContext, TierResult } from '../tier.js';
 import { requireRegistry } from './registry.js';
 import { requiredBy, schedule } from './schedule.js';
-import { Skipping } from './skipping.js';
+import { CommandSkipper } from './skipper.js';
 
 export const INSTALL_ID = checkId('command', INSTALL);
 
@@ -43,7 +43,7 @@ export const commandsTier: Tier = {
     const { spec, tree, cache, logs } = context;
     const commands = [...new Map(spec.commands.map((command) => [command.name, command])).values()];
     const env = spec.requiresNoSecrets ? withoutSecrets(context.env) : context.env;
-    const skipping = new Skipping(cache, commands, tree, env, context.changes !== undefined);
+    const skipper = new CommandSkipper(cache, commands, tree, env, context.changes !== undefined);
     const ran = new Map<string, Ran>();
     const running = new Set<string>();
 
@@ -51,15 +51,15 @@ export const commandsTier: Tier = {
       const { name } = command;
       const unmet = requiredBy(command, commands).find((needed) => !hasPassed(ran.get(needed)));
       if (unmet) {
-        const fate = ran.get(unmet)?.outcome.status === 'fail' ? 'failed' : 'did not run';
-        return { outcome: notRun(checkId('command', name), `${checkId('command', unmet)} ${fate}`) };
+        const reason = ran.get(unmet)?.outcome.status === 'fail' ? 'failed' : 'did not run';
+        return { outcome: notRun(checkId('command', name), `${checkId('command', unmet)} ${reason}`) };
       }
       const log = path.join(logs, `command-${commands.indexOf(command) + 1}-${slug(name)}.log`);
       const start = (): Promise<Ran> => {
         context.onStep([...running.add(name)].join(', '));
         return execute(command, log, env, context).finally(() => running.delete(name));
       };
-      return (await skipping.unlessCurrent(command, start, hasPassed)) ?? skipped(command);
+      return (await skipper.unlessCurrent(command, start, hasPassed)) ?? skipped(command);
     }
 
     await schedule(commands, async (command) => void ran.set(command.name, await work(command)));
@@ -86,30 +86,19 @@ function skipped(command: Command): Ran {
 
 async function execute(command: Command, log: string, env: Environment, context: TierContext): Promise<Ran> {
   const { tree, redactor, signal } = context;
+  const { name, command: line, timeoutMs } = command;
   await context.warm.server.freeFixedPort();
-  const process = await runProcess({
-    argv: shell(command.command),
-    cwd: tree.folder,
-    env,
-    timeoutMs: command.timeoutMs,
-    log,
-    redactor,
-    signal,
-  });
-  if (exitCodeOf(process) === COMMAND_NOT_FOUND) requireProgram(command.command, env);
-  if (exitCodeOf(process) !== 0 && command.name === INSTALL)
-    await requireRegistry(command.command, process, log, context);
+  const process = await runProcess({ argv: shell(line), cwd: tree.folder, env, timeoutMs, log, redactor, signal });
+  const exitCode = exitCodeOf(process);
+  if (exitCode === COMMAND_NOT_FOUND) requireProgram(line, env);
+  if (exitCode !== 0 && name === INSTALL) await requireRegistry(line, process, log, context);
   const defect: Defect = {
-    message: `\`${command.command}\` ${describeEnd(process)}.`,
+    message: `\`${line}\` ${describeEnd(process)}.`,
     details: process.output,
     attachments: [{ name: 'full output', path: log }],
   };
   return {
-    outcome: outcomeOf(
-      checkId('command', command.name),
-      exitCodeOf(process) === 0 ? undefined : defect,
-      process.durationMs,
-    ),
+    outcome: outcomeOf(checkId('command', name), exitCode === 0 ? undefined : defect, process.durationMs),
     result: { ...resultOf(command, process), log },
   };
 }

@@ -12,7 +12,7 @@ import { footprintOf, isLockfile, stateOf } from './footprint.js';
 import { onlyFetches } from './plain-install.js';
 
 /** Decides, within one round of checks, which commands need not run again. Only a pass is ever remembered. */
-export class Skipping {
+export class CommandSkipper {
   /** Shared by the commands until one of them has run. */
   #disk: Disk | undefined;
   readonly #tokens = new Map<string, string>();
@@ -26,7 +26,7 @@ export class Skipping {
     private readonly isConfirmedLater: boolean,
   ) {}
 
-  /** Gives nothing if the command is skipped. */
+  /** Returns undefined if the command is skipped. */
   async unlessCurrent<Result>(
     command: Command,
     execute: () => Promise<Result>,
@@ -54,7 +54,7 @@ export class Skipping {
   #passOf(command: Command, inputs: string, before: Disk, last: Pass | undefined): Pass | undefined {
     const after = this.#look();
     const hasChanged = (file: string): boolean => before.get(file)?.stamp !== after.get(file)?.stamp;
-    // If an input changed meanwhile, there is no telling which version passed.
+    // If an input changed meanwhile, it is unknown which version passed.
     const read = [before, after].map((disk) => footprintOf(command, this.tree.folder, disk)?.inputs);
     if (read.some((files) => !files || files.some(hasChanged))) return undefined;
     const isDeclared = pathMatcher(this.commands.flatMap(({ outputs }) => outputs));
@@ -66,19 +66,14 @@ export class Skipping {
     const isUnknownInstall = command.inputs.length === 0 && !onlyFetches(command.command);
     const builds = command.outputs.length > 0 || written.some((file) => !isLockfile(path.basename(file)));
     if (isUnknownInstall && (builds || !this.isConfirmedLater)) return undefined;
-    return {
-      formatVersion: 1,
-      token: randomUUID(),
-      inputs,
-      outputs: this.#outputsOf(command, written, after),
-      written,
-    };
+    const outputs = this.#outputsOf(command, written, after);
+    return { formatVersion: 1, token: randomUUID(), inputs, outputs, written };
   }
 
   #inputsOf(command: Command, disk: Disk): string | undefined {
     const footprint = footprintOf(command, this.tree.folder, disk);
     if (!footprint) return undefined;
-    // The packages stand for `install`. Any other command that is needed may have effects that are not files.
+    // The installed packages represent `install`. Any other command that is needed may have effects that are not files.
     const needed = (command.needs ?? []).filter((name) => name !== INSTALL).map((name) => this.#tokens.get(name));
     if (needed.includes(undefined)) return undefined;
     const files = stateOf(footprint.inputs, this.tree.folder, disk);

@@ -6,8 +6,8 @@ export interface Attached {
   relative: string;
 }
 
-/** What a run's page shows beyond its log. */
-export interface Exhibits {
+/** What a run's page shows that is not in its event log. */
+export interface RunArtifacts {
   /** By the path of the prompt's file. */
   prompts: Map<string, string>;
   /** What each commit changed. */

@@ -1,15 +1,15 @@
 import { Abort, messageOf } from '../../system/abort.js';
 
-export interface Finding {
+export interface Diagnosis {
   subject: string;
   /** `mistake` is in the user's files, and `missing` on this machine. A `warning` stops no run. */
   state: 'ok' | 'warning' | 'mistake' | 'missing';
-  /** What was found. Where that is not good, its remedy follows. */
+  /** What was found, and for a problem its remedy. */
   message: string;
 }
 
 /** Runs one of the run's own probes, whose abort has the cause and the remedy. */
-export async function examine(subject: string, probe: () => Promise<string> | string): Promise<Finding> {
+export async function diagnose(subject: string, probe: () => Promise<string> | string): Promise<Diagnosis> {
   try {
     return { subject, state: 'ok', message: await probe() };
   } catch (error) {
@@ -19,6 +19,6 @@ export async function examine(subject: string, probe: () => Promise<string> | st
   }
 }
 
-export function asWarning(finding: Finding): Finding {
-  return finding.state === 'ok' ? finding : { ...finding, state: 'warning' };
+export function asWarning(diagnosis: Diagnosis): Diagnosis {
+  return diagnosis.state === 'ok' ? diagnosis : { ...diagnosis, state: 'warning' };
 }
