@@ -8,13 +8,13 @@ import { continueCommand } from '../report/next-command.js';
 import { plainProgress } from '../report/progress-lines.js';
 import { launchTrial } from '../runner/launch-trial.js';
 import { EXIT_CODES } from '../store/events.js';
-import { Slots } from '../vitest/limiter.js';
-import { tellGitHubOfMatrix } from '../vitest/reporters/github.js';
+import { Limiter } from '../vitest/limiter.js';
+import { writeMatrixJobSummary } from '../vitest/reporters/github.js';
 
 /** Runs a spec's trials with their progress and their summary on the terminal, and returns the exit status. */
 export async function showMatrix(job: Job, { trials, parallel }: Matrix, signal: AbortSignal): Promise<number> {
   const directory = matrixDirectoryFor(job);
-  const slots = new Slots();
+  const slots = new Limiter();
   const print = (line: string): void => void process.stderr.write(`${line}\n`);
   print(`${trials.length} trials, ${parallel} at a time, in ${directory}`);
   const results = await Promise.all(
@@ -31,7 +31,7 @@ export async function showMatrix(job: Job, { trials, parallel }: Matrix, signal:
   );
   const summary = matrixSummaryOf(job.spec.name, trials, results.flat());
   writeSummary(directory, summary);
-  tellGitHubOfMatrix(process.env, summary);
+  writeMatrixJobSummary(process.env, summary);
   const again = continueCommand(argsOf(job), directory);
   console.log(`\n${matrixText(summary)}\n  summary    ${path.join(directory, SUMMARY_PAGE)}`);
   if (summary.exitCode === EXIT_CODES.infrastructure) console.log(`  the rest   ${again}`);

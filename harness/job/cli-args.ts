@@ -3,7 +3,7 @@ import { Abort } from '../system/abort.js';
 import { MASK } from '../system/redactor.js';
 import type { Job } from './job.js';
 
-/** The words after `harness run` that ask for this job again, however it was asked for. */
+/** The arguments of `harness run` that repeat this job. */
 export function argsOf({ spec, task, agent = {}, policy = {}, judging, maxAttemptsAsked, trials }: Job): string[] {
   const flags: [string, string | number | boolean | undefined][] = [
     ['task', task?.brief],
@@ -25,7 +25,7 @@ export function argsOf({ spec, task, agent = {}, policy = {}, judging, maxAttemp
   return [...(task?.brief === undefined ? [spec.file] : []), ...words];
 }
 
-/** Stored words have their secrets masked, and a line with the mask in it is another command. */
+/** Stored arguments have their secrets masked, and a line with the mask in it is another command. */
 export function refuseMaskedLines(job: Job): void {
   const masked = job.continue && argsOf(job).find((word) => /^--\w+-cmd=/.test(word) && word.includes(MASK));
   if (!masked) return;

@@ -10,29 +10,30 @@ import {
 import { Redactor } from '../system/redactor.js';
 import { findEcdsaKey } from '../tiers/chain/keys.js';
 
-export type Keyholder = Pick<Spec, 'generator' | 'validator' | 'chainValidation'> & Partial<Pick<Spec, 'escalation'>>;
+export type SpecWithKeys = Pick<Spec, 'generator' | 'validator' | 'chainValidation'> &
+  Partial<Pick<Spec, 'escalation'>>;
 
-export function operatorKeyNames(spec: Keyholder): string[] {
+export function operatorKeyNames(spec: SpecWithKeys): string[] {
   return [DEFAULT_OPERATOR_KEY_VARIABLE, spec.chainValidation?.operator.privateKeyEnv ?? DEFAULT_OPERATOR_KEY_VARIABLE];
 }
 
 /** As bare hex, which every other way of writing them contains. */
-function operatorKeys(env: Environment, spec: Keyholder): string[] {
+function operatorKeys(env: Environment, spec: SpecWithKeys): string[] {
   return operatorKeyNames(spec).flatMap((name) => findEcdsaKey(env[name] ?? '') ?? []);
 }
 
-export function agentEnvironment(env: Environment, spec: Keyholder): Environment {
+export function agentEnvironment(env: Environment, spec: SpecWithKeys): Environment {
   const keys = operatorKeys(env, spec);
   const holdsKey = (name: string): boolean => keys.some((key) => env[name]?.toLowerCase().includes(key));
   return without(inheritedEnvironment(env), (name) => operatorKeyNames(spec).includes(name) || holdsKey(name));
 }
 
 /** For preflight, commands, tests and the app. */
-export function checksEnvironment(env: Environment, spec: Keyholder): Environment {
+export function checksEnvironment(env: Environment, spec: SpecWithKeys): Environment {
   return withoutProjectPackages(agentEnvironment(env, spec));
 }
 
-export function redactorFor(env: Environment, spec: Keyholder): Redactor {
+export function redactorFor(env: Environment, spec: SpecWithKeys): Redactor {
   const redactor = new Redactor();
   redactor.add([
     ...secretValues(env),

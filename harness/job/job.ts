@@ -58,7 +58,7 @@ export interface Job extends JobOptions {
   /** Such a job is not run itself: each of its trials is. */
   matrix?: Matrix;
   trial?: Trial;
-  /** A trial of a matrix gets no second cycle, even if two processes take it up. */
+  /** A trial of a matrix gets no second cycle, even if two processes resume it. */
   isOneCycle?: boolean;
   /** Where a trial runs. Any other job finds its own. */
   directory?: string;

@@ -29,7 +29,7 @@ const recordSchema = z.object({
   specName: z.string(),
   digest: z.string(),
   trials: z.array(z.object({ name: z.string(), cell: z.string(), number: z.number() })),
-  /** The words after `harness run` that ask for the same again. */
+  /** The arguments of `harness run` that repeat it. */
   args: z.array(z.string()),
 });
 
@@ -39,7 +39,7 @@ export function readMatrix(directory: string): MatrixRecord | undefined {
   return readJson(path.join(directory, MATRIX_FILE), recordSchema);
 }
 
-/** Trials with two digests cannot be compared. An agent's program and variables may change, to mend an abort. */
+/** Trials with two digests cannot be compared. An agent's program and variables may change, to fix an abort. */
 export function matrixDigestOf(job: Job): string {
   const cells = job.matrix?.cells.map(({ name, generator: { provider, model, repairModel }, skills }) => [
     name,

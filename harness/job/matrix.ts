@@ -11,7 +11,7 @@ import { overrideAgent } from './agent-override.js';
 import type { Job, JobOptions, Matrix } from './job.js';
 import { refusedForRun } from './unsupported.js';
 
-/** Nothing comes back for a spec that is one plain run. */
+/** Returns undefined for a spec that is one plain run. */
 export function matrixOf(spec: Spec, options: JobOptions, problems: Problem[]): Matrix | undefined {
   const keys = { matrix: spec.matrix, trials: options.trials ?? spec.trials };
   const count = countTrials(keys);

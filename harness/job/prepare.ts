@@ -14,7 +14,7 @@ import type { Environment } from '../system/environment.js';
 import { planTiers } from '../tiers/index.js';
 import { listPlaywrightFiles } from '../tiers/routes/user-files.js';
 import type { Host } from '../tiers/tier.js';
-import { sealTestFiles } from '../tiers/user-tests/checksums.js';
+import { checksumsOf } from '../tiers/user-tests/checksums.js';
 import { layoutOf } from '../tiers/user-tests/imports/classify.js';
 import { scanImports } from '../tiers/user-tests/imports/scan.js';
 import type { Listing } from '../tiers/user-tests/index.js';
@@ -140,7 +140,7 @@ async function listUserTests(
     ...spec,
     userTests: { vitest: vitest.tests, playwright: playwright.tests },
     imports,
-    seal: sealTestFiles(imports),
+    seal: checksumsOf(imports),
   };
 }
 

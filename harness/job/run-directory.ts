@@ -59,7 +59,7 @@ export function ensureRunDirectory(folder: string): string {
 function claimFolder(runs: string, name: string): string {
   for (let time = Date.now(); ; time++) {
     const folder = path.join(runs, `${new Date(time).toISOString().replace(/[:.]/g, '-')}-${name}`);
-    // Nothing comes back if another run has the name.
+    // Returns undefined if another run has the name.
     if (mkdirSync(folder, { recursive: true })) return folder;
   }
 }

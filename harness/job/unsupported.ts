@@ -3,7 +3,7 @@ import { neverReportsCost } from '../spec/schemas/presets.js';
 import type { SpecFile } from '../spec/schemas/spec.js';
 import { sourceOfKey, type Spec } from '../spec/spec.js';
 
-/** What a run cannot do with a spec that is otherwise sound. A key that would not be enforced is refused by name. */
+/** What a run cannot do with a spec that is otherwise valid. A key that would not be enforced is refused by name. */
 export function refusedForRun(spec: Spec): Problem[] {
   const problems: Problem[] = [];
   const refuse = (key: keyof SpecFile, message: string, remedy: string): void =>

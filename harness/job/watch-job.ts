@@ -22,7 +22,7 @@ const TIERS_OF_KEY: Partial<Record<keyof ListedSpec, TierName[]>> = {
   contract: IN_THE_BROWSER,
 };
 
-/** The tiers whose checks differ between two readings of a spec. Nothing comes back if all must run. */
+/** The tiers whose checks differ between two readings of a spec. Returns undefined if all must run. */
 export function affectedTiers(before: ListedSpec, after: ListedSpec): TierName[] | undefined {
   const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])] as (keyof ListedSpec)[];
   const changed = keys.filter((key) => !isDeepStrictEqual(before[key], after[key]));

@@ -10,7 +10,7 @@ import { Recorder } from './recorder.js';
 import { finish, verdictOf } from './steps/finish.js';
 import { hasUnreportedVerdict, settleOpenTurn } from './steps/resume.js';
 
-/** A run whose process died still gets its report, from what its log holds. Nothing comes back if it needs none. */
+/** A run whose process died still gets its report, from what its log holds. Returns undefined if it needs none. */
 export async function closeAbandoned(
   job: Job,
   directory: string,

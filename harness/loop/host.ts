@@ -15,11 +15,11 @@ export interface AttemptRequest {
 
 export interface AttemptResult {
   outcomes: Outcome[];
-  /** Absent if nothing failed that a repair could mend. */
+  /** Absent if nothing failed that a repair could fix. */
   repairPrompt?: string;
 }
 
-/** What a run tells those who follow it: each event of its log, live progress, and what its agent does. */
+/** What a run sends to its listeners: each event of its log, live progress, and what its agent does. */
 export type HarnessEvent =
   RunEvent | ({ type: 'progress' } & Progress) | { type: 'agent'; attempt: number; event: AgentEvent };
 

@@ -26,13 +26,13 @@ export async function writeHtmlReport(directory: string, state: RunState, redact
     at: state.updatedAt,
     ending: { kind: 'infrastructure', message },
   };
-  const page = runPage(state, reportOf(state, finished), await exhibitsOf(directory, state, redactor));
+  const page = runPage(state, reportOf(state, finished), await artifactsOf(directory, state, redactor));
   const file = path.join(directory, HTML_FILE);
   await writeFileAtomic(file, page, { fsync: false });
   return file;
 }
 
-async function exhibitsOf(directory: string, state: RunState, redactor: Redactor): Promise<RunArtifacts> {
+async function artifactsOf(directory: string, state: RunState, redactor: Redactor): Promise<RunArtifacts> {
   const { attempts, edits, openTurn } = state;
   const shown = (text: string): string => clip(redactor.redact(text), MAX_TEXT_BYTES);
   const prompts = new Map<string, string>();
@@ -50,11 +50,11 @@ async function exhibitsOf(directory: string, state: RunState, redactor: Redactor
 function attachedFiles(directory: string, state: RunState): Map<string, Attached> {
   const files = new Map<string, Attached>();
   let room = MAX_EMBEDDED_BYTES;
-  for (const round of state.rounds.toReversed()) {
-    const { outcomes, semantic } = round.validation;
+  for (const checkEvent of state.validations.toReversed()) {
+    const { outcomes, semantic } = checkEvent.validation;
     const judged = (semantic?.assertions ?? []).flatMap(({ screenshot }) => screenshot ?? []);
     // A trace is not redacted, and with a chain it would hold the signer's key.
-    const embedsTraces = round === state.verdict && !state.chain.opened;
+    const embedsTraces = checkEvent === state.verdict && !state.chain.opened;
     const attachments = outcomes.flatMap((outcome) => outcome.attachments ?? []);
     for (const { name, path: stated } of [
       ...attachments,

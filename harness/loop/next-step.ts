@@ -11,7 +11,7 @@ import {
 import { evidenceOf, holds, PROOF_ID } from '../model/check.js';
 import { count } from '../system/text.js';
 import { whyNoMoreTurns } from './budget.js';
-import { attemptsWithoutProgress, betterRoundBefore } from './stall-detection.js';
+import { attemptsWithoutProgress, betterValidationBefore } from './stall-detection.js';
 
 export type Opening = EventOf<'increment-started'>['opening'];
 
@@ -30,7 +30,7 @@ const finish = (kind: Ending['kind'], message?: string): Step => ({ kind: 'finis
 export function nextStep(state: RunState): Step {
   if (!state.seeded) return { kind: 'seed' };
   if (state.openTurn?.returned) return { kind: 'commit', attempt: state.openTurn.latest.attempt };
-  return state.leg ? withinIncrement(state, state.leg) : betweenIncrements(state);
+  return state.current ? withinIncrement(state, state.current) : betweenIncrements(state);
 }
 
 function betweenIncrements(state: RunState): Step {
@@ -44,7 +44,7 @@ function betweenIncrements(state: RunState): Step {
   if (undelivered && !isGated) return { kind: 'deliver', passed: undelivered };
   const pending = plan.increments.findIndex((increment) => !isDone(state, increment));
   if (pending >= 0) return { kind: 'open', increment: pending + 1, opening: openingOf(state, pending) };
-  // All is built, but no round speaks for the workspace as it now is.
+  // All is built, but the workspace as it now is has not been checked.
   if (!verdict) return { kind: 'open', increment: plan.increments.length, opening: 'check' };
   if (!latestOutcomes(state).every(holds)) return finish('failed');
   if (isGated && !state.approvals.some(({ tree }) => tree === verdict.tree)) {
@@ -55,19 +55,19 @@ function betweenIncrements(state: RunState): Step {
   return undelivered ? { kind: 'deliver', passed: undelivered } : finish('passed');
 }
 
-/** Checks cost less than a turn, so they come first unless the agent has something new to hear. */
-function openingOf({ plan, legs }: RunState, index: number): Opening {
+/** Checks cost less than a turn, so they come first unless the agent has a new brief. */
+function openingOf({ plan, incrementRuns }: RunState, index: number): Opening {
   const { file, digest } = plan.increments[index]!;
-  const worked = legs.findLast((leg) => leg.started.file === file && leg.attempts.length > 0);
+  const worked = incrementRuns.findLast((each) => each.started.file === file && each.attempts.length > 0);
   if (!worked) return 'generate';
   return worked.started.digest !== digest || worked.attempts.at(-1)?.turn.blocked !== undefined ? 'continue' : 'check';
 }
 
-function withinIncrement(state: RunState, leg: IncrementRun): Step {
+function withinIncrement(state: RunState, current: IncrementRun): Step {
   const { plan, verdict } = state;
   const attempt = lastAttemptNumber(state);
-  const last = leg.attempts.at(-1);
-  if (!last && leg.started.opening !== 'check') return { kind: leg.started.opening, attempt: attempt + 1 };
+  const last = current.attempts.at(-1);
+  if (!last && current.started.opening !== 'check') return { kind: current.started.opening, attempt: attempt + 1 };
   if (last?.turn.blocked !== undefined)
     return finish('blocked', `The agent says that it is blocked:\n${last.turn.blocked}`);
   if (!verdict) return { kind: 'check', attempt };
@@ -76,15 +76,17 @@ function withinIncrement(state: RunState, leg: IncrementRun): Step {
   if (noWork) return finish('blocked', evidenceOf(noWork));
 
   const better =
-    plan.policy.rollback && last?.checked === verdict ? betterRoundBefore(leg, verdict, state.edits) : undefined;
+    plan.policy.rollback && last?.checked === verdict
+      ? betterValidationBefore(current, verdict, state.edits)
+      : undefined;
   if (better?.commit) return { kind: 'roll-back', to: better.commit };
   const prompt = verdict.repairPrompt;
   if (prompt === undefined) return finish('failed');
   const { escalation, budget } = plan.policy;
-  const isStalled = escalation && !leg.escalated && attemptsWithoutProgress(leg) >= escalation.after;
+  const isStalled = escalation && !current.escalated && attemptsWithoutProgress(current) >= escalation.after;
   if (isStalled && escalation.action === 'stop')
     return finish('escalated', `${count(escalation.after, 'attempt')} in a row made no progress.`);
-  if (leg.attempts.length >= plan.maxAttempts) return finish('failed');
+  if (current.attempts.length >= plan.maxAttempts) return finish('failed');
   const message = whyNoMoreTurns(budget, usageInBudget(state), state.spent.ms);
   if (message) return finish('failed', message);
   return isStalled ? { kind: 'escalate' } : { kind: 'repair', attempt: attempt + 1, prompt };

@@ -140,7 +140,7 @@ export class Recorder {
   }
 
   #maxAttempts(): number {
-    return this.state.leg ? lastAllowedAttempt(this.state) : Math.max(this.attempt, this.state.plan.maxAttempts);
+    return this.state.current ? lastAllowedAttempt(this.state) : Math.max(this.attempt, this.state.plan.maxAttempts);
   }
 
   #writeStatus(final: Partial<Status> = {}): void {

@@ -11,7 +11,7 @@ export const outcomeSchema = z.object({
   detailsForAgent: z.string().optional(),
   /** What is weak about a pass. */
   warning: z.string().optional(),
-  /** A failure that no change to the app could mend. */
+  /** A failure that no change to the app could fix. */
   beyondRepair: z.boolean().optional(),
   attachments: z.array(z.object({ name: z.string(), path: z.string() })).optional(),
 });

@@ -97,7 +97,7 @@ const proofSchema = z.object({
 /** A change to the original tests without which they fail, and the agent's reason for it. */
 const testChangeSchema = z.object({ files: z.array(z.string()), reason: z.string(), diff: z.string() });
 
-/** All that one round of checks found. */
+/** All that one validation found. */
 export const validationSchema = z.object({
   outcomes: z.array(outcomeSchema),
   commandResults: z.array(commandResultSchema),

@@ -37,9 +37,9 @@ export interface RunStatus {
 export function statusOfRun({ directory, state }: Pick<StoredRun, 'directory' | 'state'>): RunStatus {
   const holder = holderOf(directory);
   const status = readStatus(directory);
-  const { plan, finished, rounds, leg } = state;
-  const passing = idsOf(rounds.at(-1), holds);
-  const failing = idsOf(rounds.at(-1), failed);
+  const { plan, finished, validations, current } = state;
+  const passing = idsOf(validations.at(-1), holds);
+  const failing = idsOf(validations.at(-1), failed);
   const known = new Set([...passing, ...failing]);
   const isRun = plan.mode === 'run';
   const step: Step = isRun ? nextStep(state) : { kind: 'check', attempt: 0 };
@@ -54,7 +54,7 @@ export function statusOfRun({ directory, state }: Pick<StoredRun, 'directory' | 
     message: finished?.ending.message ?? null,
     cycle: plan.cycle,
     attempts: attemptsSpent(state),
-    attemptsLeft: leg ? Math.max(0, plan.maxAttempts - leg.attempts.length) : finished ? 0 : plan.maxAttempts,
+    attemptsLeft: current ? Math.max(0, plan.maxAttempts - current.attempts.length) : finished ? 0 : plan.maxAttempts,
     increments: plan.increments.map((increment) => ({ file: increment.file, done: isDone(state, increment) })),
     passing,
     failing,

@@ -2,12 +2,12 @@ import { WorkspaceWatcher } from '../workspace/watcher.js';
 
 /** An editor's save is several events. */
 const SETTLE_MS = 15;
-const MAX_ROUNDS_IN_A_ROW = 3;
+const MAX_RERUNS_IN_A_ROW = 3;
 
 export interface SaveListener {
   onSave(): void;
-  /** These files changed during round after round, so the checks themselves must be writing them. */
-  onRestless(files: string[]): void;
+  /** These files changed during validation after validation, so the checks themselves must be writing them. */
+  onEndlessChanges(files: string[]): void;
 }
 
 /** Tells a user's saves in a workspace from what the agent and the checks write there. */
@@ -37,7 +37,7 @@ export class Saves {
     }
   }
 
-  /** `work` is told whether anything was saved since the last round. A save meanwhile asks for another. */
+  /** `work` is told whether anything was saved since the last validation. A save meanwhile asks for another. */
   async duringChecks<Result>(work: (isDirty: boolean) => Promise<Result>): Promise<Result> {
     const wasAboutToLook = await this.#pause();
     const isDirty = (wasAboutToLook && (await this.#watcher.changes()).length > 0) || this.#isDirty;
@@ -76,8 +76,8 @@ export class Saves {
   async #lookAfterChecks(): Promise<void> {
     const changed = await this.#watcher.changes();
     this.#roundsInARow = new Map(changed.map((file) => [file, (this.#roundsInARow.get(file) ?? 0) + 1]));
-    const restless = changed.filter((file) => this.#roundsInARow.get(file)! >= MAX_ROUNDS_IN_A_ROW);
-    if (restless.length > 0) this.listener.onRestless(restless);
+    const restless = changed.filter((file) => this.#roundsInARow.get(file)! >= MAX_RERUNS_IN_A_ROW);
+    if (restless.length > 0) this.listener.onEndlessChanges(restless);
     this.#isDirty ||= restless.length > 0;
     this.#report(changed.filter((file) => !restless.includes(file)));
   }

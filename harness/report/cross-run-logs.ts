@@ -30,7 +30,7 @@ function fieldsOf(event: RunEvent, state: RunState): object | undefined {
       return { type: 'workspace_seeded', seedCommitSha: event.commit, workspacePath: state.plan.workspace };
     case 'turn-started':
       return {
-        type: state.leg?.attempts.length === 0 ? 'generator_started' : 'repair_started',
+        type: state.current?.attempts.length === 0 ? 'generator_started' : 'repair_started',
         attempt,
         promptPath: event.promptFile,
       };

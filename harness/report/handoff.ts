@@ -45,7 +45,7 @@ export function handoffOf(state: RunState, report: Report): string {
 
 function asked(state: RunState): string[] {
   const { increments, risk, specPath } = state.plan;
-  const brief = state.legs.at(-1)?.started;
+  const brief = state.incrementRuns.at(-1)?.started;
   const briefs = increments.map(
     (each) => `${literal(each.file)}: ${literal(each.title)}${isDone(state, each) ? ' (built)' : ''}`,
   );
@@ -55,8 +55,8 @@ function asked(state: RunState): string[] {
   ];
 }
 
-function attemptOf({ number, started, turn, checked, rolledBack }: Attempt, { rounds, edits }: RunState): string {
-  const before = checked && rounds[rounds.indexOf(checked) - 1];
+function attemptOf({ number, started, turn, checked, rolledBack }: Attempt, { validations, edits }: RunState): string {
+  const before = checked && validations[validations.indexOf(checked) - 1];
   const moved = (from: typeof holds, to: typeof holds): string[] => {
     const then = new Set(idsOf(before, from));
     return idsOf(checked, to).filter((id) => then.has(id));

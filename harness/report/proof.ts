@@ -24,8 +24,8 @@ export function proofReportOf(checks: Proof[]): ProofReport {
   return { proven: checks.length > 0, checks, summary };
 }
 
-export function latestTestChange({ rounds }: RunState): TestChange | undefined {
-  return rounds.findLast(({ validation }) => validation.testChange)?.validation.testChange;
+export function latestTestChange({ validations }: RunState): TestChange | undefined {
+  return validations.findLast(({ validation }) => validation.testChange)?.validation.testChange;
 }
 
 export function describeTestChange({ files, reason, diff }: TestChange): string {

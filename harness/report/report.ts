@@ -144,7 +144,7 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     chainValidation: chainReportOf(state),
     checks,
     history: historyOf(state),
-    replacedRecordings: state.rounds.flatMap(({ attempt, validation: { semantic: graded } }) =>
+    replacedRecordings: state.validations.flatMap(({ attempt, validation: { semantic: graded } }) =>
       (graded?.assertions ?? []).flatMap(({ id, recording }) =>
         recording?.state === 'replaced' ? [{ id, attempt, file: recording.file, diff: recording.diff }] : [],
       ),

@@ -33,7 +33,7 @@ export class LoopChild {
     return this.process.connected && !this.process.killed;
   }
 
-  /** Resolves when the process has unwound, and nothing that it started is left. */
+  /** Resolves when the process has shut down, and nothing that it started is left. */
   close(): Promise<void> {
     if (this.isOpen) this.process.kill('SIGTERM');
     return (this.#closed ??= this.exited.then(() => this.tree.end()));

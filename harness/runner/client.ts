@@ -18,7 +18,7 @@ export interface LoopRequest {
 export type ParentMessage = LoopRequest | { warning: string };
 export type LoopMessage = { event: HarnessEvent } | { verdict: Verdict };
 
-export interface Following {
+export interface Listeners {
   signal: AbortSignal;
   onProgress?(progress: Progress): void;
   /** `warn` adds a warning to the run. */
@@ -39,7 +39,7 @@ export class LoopClient {
     this.child = options.child ?? new LoopChild(env, this.#log);
   }
 
-  async ask(job: Job, { signal, onProgress, onEvent }: Following): Promise<Verdict> {
+  async ask(job: Job, { signal, onProgress, onEvent }: Listeners): Promise<Verdict> {
     const child = this.child.process;
     const send = (message: ParentMessage): void => void child.send(message, () => {});
     const cancel = (): void => void child.kill('SIGTERM');

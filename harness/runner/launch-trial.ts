@@ -7,7 +7,7 @@ import { reachedVerdict, trialResultOf, type TrialResult } from '../report/trial
 import type { Verdict } from '../report/verdict.js';
 import type { Trial } from '../spec/trials.js';
 import type { Environment } from '../system/environment.js';
-import type { Following } from './client.js';
+import type { Listeners } from './client.js';
 import { launchLoop } from './launch.js';
 
 /** Runs a trial in the matrix's folder, or resumes it. One that has its verdict is never run again. */
@@ -15,7 +15,7 @@ export async function launchTrial(
   job: Job,
   trial: Trial,
   directory: string,
-  options: Following & { env: Environment },
+  options: Listeners & { env: Environment },
 ): Promise<Verdict & { trial: TrialResult }> {
   const stored = storedReport(directory, trial);
   const verdict =

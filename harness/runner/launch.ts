@@ -4,12 +4,12 @@ import { endedEarly, type Verdict } from '../report/verdict.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import type { LoopChild } from './child.js';
-import { LoopClient, type Following } from './client.js';
+import { LoopClient, type Listeners } from './client.js';
 
-/** Runs a job in a process of its own, and resolves when that has unwound. */
+/** Runs a job in a process of its own, and resolves when that has shut down. */
 export async function launchLoop(
   job: Job | Abort,
-  options: Following & { env: Environment; child?: LoopChild },
+  options: Listeners & { env: Environment; child?: LoopChild },
 ): Promise<Verdict> {
   let client: LoopClient | undefined;
   try {

@@ -34,7 +34,7 @@ let onWarning: (message: string) => void = () => {};
 process.on('message', (message: ParentMessage) => 'warning' in message && onWarning(message.warning));
 
 function send(message: LoopMessage): Promise<unknown> {
-  // The parent may be gone, and the run must still finish unwinding.
+  // The parent may be gone, and the run must still finish shutting down.
   return new Promise((resolve) => process.send?.(message, undefined, undefined, resolve));
 }
 

@@ -5,7 +5,7 @@ import { badSpec } from '../spec/parse/problems.js';
 
 const LOG_FILE = 'events.jsonl';
 
-/** A crash can leave half a line, which never happened as far as the run knows. */
+/** A crash can leave half a line, which is ignored. */
 function wholeLines(file: string): Buffer {
   const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
   return bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
@@ -26,7 +26,7 @@ export function readEvents(directory: string): RunEvent[] {
   });
 }
 
-/** The run's truth: one JSON line an event, on disk before anything relies on it. Only the lock's holder opens it. */
+/** The run's source of truth: one JSON line an event, on disk before anything relies on it. Only the lock's holder opens it. */
 export class EventLog {
   readonly events: RunEvent[];
   readonly #file: string;

@@ -41,7 +41,7 @@ const turnResultSchema = z.object({
 const bodySchema = z.discriminatedUnion('type', [
   /** `inProject` has the digests of the increments that the project's history says were delivered. */
   planSchema.extend({ type: z.literal('run-started'), inProject: z.array(z.string()) }),
-  /** A process has the run again after it lay still. One of the next three follows. */
+  /** A process has the run again after it was stopped. One of the next three follows. */
   z.object({ type: z.literal('taken-over') }),
   planSchema.extend({ type: z.literal('cycle-started') }),
   planSchema.extend({ type: z.literal('resumed') }),

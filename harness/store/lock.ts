@@ -12,7 +12,7 @@ import { FORMAT_VERSION } from './events.js';
 const TOUCH_MS = 5000;
 /** A process on another machine cannot be looked at, so it counts as alive while it touches its claim. */
 const STALE_MS = 12 * TOUCH_MS;
-/** A process whose parent has gone is unwinding, which takes as long as the sweep of a signer. */
+/** A process whose parent has gone is shutting down, which takes as long as the sweep of a signer. */
 const UNWIND_MS = 3 * 60_000;
 const POLL_MS = 100;
 
@@ -76,7 +76,7 @@ export async function lockRun(directory: string, tag?: string, signal?: AbortSig
   }
 }
 
-/** Nothing comes back if another process was quicker. */
+/** Returns undefined if another process was quicker. */
 function claim(file: string, tag: string | undefined): Lock['release'] | undefined {
   const own = { host: hostname(), process: identityOf(process.pid), parent: identityOf(process.ppid), tag };
   const write = (target: string, released: boolean): void =>

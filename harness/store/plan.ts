@@ -34,7 +34,7 @@ export const planSchema = z.object({
   policy: policySchema,
   risk: z.string().optional(),
   definitionOfDone: z.array(z.string()),
-  /** The words after `harness run` that ask for the same again. */
+  /** The arguments of `harness run` that repeat it. */
   args: z.array(z.string()),
 });
 

@@ -8,8 +8,8 @@ export function stateOf([started, ...events]: RunEvent[]): RunState {
     started,
     plan: started,
     attempts: [],
-    rounds: [],
-    legs: [],
+    validations: [],
+    incrementRuns: [],
     edits: [],
     passed: new Map(),
     deliveries: [],
@@ -35,7 +35,7 @@ export function stateOf([started, ...events]: RunEvent[]): RunState {
 function applyToRun(state: RunState, event: RunEvent): void {
   switch (event.type) {
     case 'cycle-started':
-      Object.assign(state, { plan: event, finished: undefined, leg: undefined, verdict: undefined });
+      Object.assign(state, { plan: event, finished: undefined, current: undefined, verdict: undefined });
       Object.assign(state, { openTurn: undefined, spent: { calls: [], ms: 0 } });
       break;
     case 'resumed':
@@ -53,8 +53,8 @@ function applyToRun(state: RunState, event: RunEvent): void {
       if (event.by === 'user' || !state.openTurn) outdate(state);
       break;
     case 'increment-started':
-      state.leg = { started: event, startCommit: startCommitOf(state, event), attempts: [], rounds: [] };
-      state.legs.push(state.leg);
+      state.current = { started: event, startCommit: startCommitOf(state, event), attempts: [], validations: [] };
+      state.incrementRuns.push(state.current);
       state.verdict = undefined;
       break;
     case 'increment-passed':
@@ -62,7 +62,7 @@ function applyToRun(state: RunState, event: RunEvent): void {
       state.passed.set(event.file, event);
       state.lastPassedCommit = event.commit;
       if (!event.needsApproval) state.accepted = event;
-      Object.assign(state, { leg: undefined, spent: { calls: [], ms: 0 } });
+      Object.assign(state, { current: undefined, spent: { calls: [], ms: 0 } });
       break;
     case 'approved':
       state.approvals.push(event);
@@ -94,13 +94,13 @@ function applyToRun(state: RunState, event: RunEvent): void {
 }
 
 function applyToAttempts(state: RunState, event: RunEvent): void {
-  const { leg, openTurn } = state;
-  const last = leg?.attempts.at(-1);
+  const { current, openTurn } = state;
+  const last = current?.attempts.at(-1);
   switch (event.type) {
     case 'turn-started':
       state.openTurn = { first: openTurn?.first ?? event, latest: event, isAccounted: false };
-      if (leg && state.passed.get(leg.started.file)?.digest !== leg.started.digest)
-        state.passed.delete(leg.started.file);
+      if (current && state.passed.get(current.started.file)?.digest !== current.started.digest)
+        state.passed.delete(current.started.file);
       break;
     case 'agent-used':
       state.agentCalls.push(event);
@@ -114,8 +114,8 @@ function applyToAttempts(state: RunState, event: RunEvent): void {
       finishTurn(state, event);
       break;
     case 'checked':
-      state.rounds.push((state.verdict = event));
-      leg?.rounds.push(event);
+      state.validations.push((state.verdict = event));
+      current?.validations.push(event);
       if (last) last.checked ??= event;
       break;
     case 'rolled-back':
@@ -123,14 +123,14 @@ function applyToAttempts(state: RunState, event: RunEvent): void {
       Object.assign(state, { head: event.commit, verdict: undefined });
       break;
     case 'escalated':
-      if (leg) leg.escalated = event;
+      if (current) current.escalated = event;
       break;
     default:
   }
 }
 
 function startCommitOf(state: RunState, { file, digest }: EventOf<'increment-started'>): string {
-  const earlier = state.legs.find(({ started }) => started.file === file && started.digest === digest);
+  const earlier = state.incrementRuns.find(({ started }) => started.file === file && started.digest === digest);
   return earlier?.startCommit ?? state.lastPassedCommit ?? state.seeded?.baseCommit ?? '';
 }
 
@@ -138,7 +138,7 @@ function finishTurn(state: RunState, turn: EventOf<'turn-finished'>): void {
   if (!state.openTurn) throw new Error('A turn finished that had not started.');
   const attempt = { number: turn.attempt, started: state.openTurn.latest, turn };
   state.attempts.push(attempt);
-  state.leg?.attempts.push(attempt);
+  state.current?.attempts.push(attempt);
   Object.assign(state, { head: turn.commit, openTurn: undefined, verdict: undefined });
 }
 

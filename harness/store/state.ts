@@ -18,7 +18,7 @@ export interface IncrementRun {
   /** The commit from which the work on this brief began, in this cycle or an earlier one. */
   startCommit: string;
   attempts: Attempt[];
-  rounds: EventOf<'checked'>[];
+  validations: EventOf<'checked'>[];
   escalated?: EventOf<'escalated'>;
 }
 
@@ -41,12 +41,12 @@ export interface RunState {
   /** Those whose turn finished, in order. */
   attempts: Attempt[];
   /** Every run of the checks. */
-  rounds: EventOf<'checked'>[];
-  /** The round that speaks for the workspace as it now is, if one does. */
+  validations: EventOf<'checked'>[];
+  /** The validation of the workspace as it now is, if there is one. */
   verdict?: EventOf<'checked'>;
-  legs: IncrementRun[];
+  incrementRuns: IncrementRun[];
   /** The one under way. */
-  leg?: IncrementRun;
+  current?: IncrementRun;
   openTurn?: OpenTurn;
   edits: EventOf<'edits-committed'>[];
   /** By PRD file, unless the agent has since worked on another brief of it. */
@@ -75,8 +75,8 @@ export const EDIT_TITLES: Record<EventOf<'edits-committed'>['by'], string> = {
   unknown: 'Changes found after a crash',
 };
 
-export function idsOf(round: EventOf<'checked'> | undefined, test: (outcome: Outcome) => boolean): string[] {
-  return round?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
+export function idsOf(checkEvent: EventOf<'checked'> | undefined, test: (outcome: Outcome) => boolean): string[] {
+  return checkEvent?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
 }
 
 export function editedByUser(edits: RunState['edits'], since = ''): string[] {
@@ -98,7 +98,7 @@ export function lastAttemptNumber({ attempts }: RunState): number {
 
 /** The number of the last attempt that the present budget allows. */
 export function lastAllowedAttempt(state: RunState): number {
-  return lastAttemptNumber(state) - (state.leg?.attempts.length ?? 0) + state.plan.maxAttempts;
+  return lastAttemptNumber(state) - (state.current?.attempts.length ?? 0) + state.plan.maxAttempts;
 }
 
 /** The verdict on the workspace as it now is: an earlier attempt's passes say nothing about it. */
@@ -108,9 +108,11 @@ export function latestOutcomes({ plan, verdict }: RunState): Outcome[] {
 }
 
 /** Whether the increment, as it now reads, has passed in this run or was in the project already. */
-export function isDone({ started, passed, legs }: RunState, { file, digest }: Increment): boolean {
+export function isDone({ started, passed, incrementRuns }: RunState, { file, digest }: Increment): boolean {
   if (passed.has(file)) return passed.get(file)?.digest === digest;
-  const wasReworked = legs.some((leg) => leg.started.file === file && leg.started.digest !== digest && leg.attempts[0]);
+  const wasReworked = incrementRuns.some(
+    (each) => each.started.file === file && each.started.digest !== digest && each.attempts[0],
+  );
   return started.inProject.includes(digest) && !wasReworked;
 }
 

@@ -45,7 +45,7 @@ export class AttemptRunner {
     writeFileSync(path.join(this.cache, suiteFile), compileSuite(this.job.spec.file, this.job.checks));
     const emitter: NodeJS.EventEmitter = process;
     const own = new Set(PROCESS_EVENTS.flatMap((event) => emitter.listeners(event)));
-    // Its listeners would exit 1 ms after a signal, before the run has unwound. It adds them as it is constructed.
+    // Its listeners would exit 1 ms after a signal, before the run has shut down. It adds them as it is constructed.
     const starting = createVitest(
       'test',
       {

@@ -64,7 +64,7 @@ function selectedIds(task: RunnerTask): string[] {
   return task.mode === 'run' ? [task.name] : [];
 }
 
-/** The evidence is the whole story; our own frames would only bury it. */
+/** Our own stack frames would only bury the evidence. */
 function failure(evidence: string): Error {
   return Object.assign(new Error(evidence), { name: 'CheckFailed', stack: '' });
 }

@@ -1,6 +1,6 @@
 export type AbortCode = 'bad-spec' | 'infrastructure' | 'cancelled';
 
-/** Ends a run for a reason that no repair can mend. Its message is for the user, and is shown without a stack. */
+/** Ends a run for a reason that no repair can fix. Its message is for the user, and is shown without a stack. */
 export class Abort extends Error {
   constructor(
     readonly code: AbortCode,

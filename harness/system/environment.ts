@@ -8,8 +8,8 @@ const SET_BY_NPM_RUN =
   /^(npm_(package_.*|lifecycle_.*|command|execpath|node_execpath|config_(local_prefix|user_agent|call|package))|INIT_CWD)$/;
 const POINTS_AT_A_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 /** Files through which a step of GitHub Actions reports, and steers the later steps. */
-const SPEAKS_FOR_THE_JOB = /^GITHUB_(STEP_SUMMARY|OUTPUT|ENV|PATH|STATE)$/;
-const STEERS_THIS_RUN = /^HARNESS_(MAX_ATTEMPTS|TRIALS|CONTINUE|WORKSPACE|AGENT|FROZEN|REJUDGE|NO_CACHE)$/;
+const GITHUB_COMMAND_FILES = /^GITHUB_(STEP_SUMMARY|OUTPUT|ENV|PATH|STATE)$/;
+const RUN_OPTIONS = /^HARNESS_(MAX_ATTEMPTS|TRIALS|CONTINUE|WORKSPACE|AGENT|FROZEN|REJUDGE|NO_CACHE)$/;
 const REGISTRY_LOGIN = /^(NPM_TOKEN|NODE_AUTH_TOKEN|YARN_NPM_AUTH_TOKEN|npm_config_.*_(auth|authToken|password))$/i;
 
 export function without(env: Environment, drop: (name: string) => boolean): Environment {
@@ -18,7 +18,7 @@ export function without(env: Environment, drop: (name: string) => boolean): Envi
 
 /** The user's environment, less what the tools that started the harness added to it. */
 export function inheritedEnvironment(env: Environment): Environment {
-  const added = [SET_BY_VITEST, SET_BY_NPM_RUN, POINTS_AT_A_REPOSITORY, SPEAKS_FOR_THE_JOB, STEERS_THIS_RUN];
+  const added = [SET_BY_VITEST, SET_BY_NPM_RUN, POINTS_AT_A_REPOSITORY, GITHUB_COMMAND_FILES, RUN_OPTIONS];
   return { ...without(env, (name) => added.some((pattern) => pattern.test(name))), NO_COLOR: '1' };
 }
 

@@ -32,7 +32,7 @@ export async function removeScratchOf(tag: string): Promise<void> {
   await Promise.allSettled(names.map((name) => remove(path.join(temporaryFolder(), name))));
 }
 
-/** Lends a private folder outside the project, and removes it afterwards. */
+/** Provides a private folder outside the project, and removes it afterwards. */
 export async function withScratch<Result>(purpose: string, use: (folder: string) => Promise<Result>): Promise<Result> {
   const folder = makeScratch(purpose);
   try {

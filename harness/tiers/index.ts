@@ -9,7 +9,7 @@ import { judgeTier } from './judge/index.js';
 import { routesTier } from './routes/index.js';
 import { staticTier, stillProtectedTier } from './static/index.js';
 import type { Shared, Tier, TierContext } from './tier.js';
-import { requireUnbrokenSeal } from './user-tests/checksums.js';
+import { requireSameChecksums } from './user-tests/checksums.js';
 import { vitestFilesTier } from './user-tests/vitest-files.js';
 
 const TIERS: Tier[] = [
@@ -42,7 +42,7 @@ export async function runTiers(context: TierContext): Promise<Validation> {
   const shared: Shared = {};
   const planned = new Map<string, Check>();
   let validation: Validation = { outcomes: [], commandResults: [] };
-  requireUnbrokenSeal(context.spec.seal);
+  requireSameChecksums(context.spec.seal);
   // The browser starts while the files and commands are checked.
   const browser = context.warm.prepare(context.spec, context.env);
   browser.catch(() => {});
@@ -53,12 +53,12 @@ export async function runTiers(context: TierContext): Promise<Validation> {
       if (checks.length === 0 || context.tiers?.includes(tier.name) === false) continue;
       for (const check of checks) planned.set(check.id, check);
       if (tier === routesTier) await browser;
-      const heldBack = tier.heldBackBy?.(validation.outcomes, context.spec);
-      const result = heldBack ? { outcomes: [] } : await tier.run(context, shared);
+      const blocked = tier.blockedBy?.(validation.outcomes, context.spec);
+      const result = blocked ? { outcomes: [] } : await tier.run(context, shared);
       context.signal.throwIfAborted();
-      requireUnbrokenSeal(context.spec.seal);
+      requireSameChecksums(context.spec.seal);
       // A later tier may overturn an earlier pass, as when the server dies under the judge.
-      const outcomes = settle([...planned.values()], [...validation.outcomes, ...result.outcomes], heldBack);
+      const outcomes = settle([...planned.values()], [...validation.outcomes, ...result.outcomes], blocked);
       validation = { ...validation, ...result, outcomes };
     }
     return validation;

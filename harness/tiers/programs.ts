@@ -5,7 +5,7 @@ import { execSync } from '../system/exec.js';
 
 export const COMMAND_NOT_FOUND = 127;
 
-/** Aborts if the line starts with a program that this machine lacks: no change to the app could mend that. */
+/** Aborts if the line starts with a program that this machine lacks: no change to the app could fix that. */
 export function requireProgram(commandLine: string, env: Environment): void {
   const program = commandsOf(commandLine)[0]?.split(' ')[0] ?? '';
   if (!/^\w[\w.+-]*$/.test(program) || commandLine.includes('PATH=')) return;

@@ -24,13 +24,13 @@ export interface TierContext extends Host {
   changes: Changes | undefined;
   /** Run these alone. */
   tiers?: Check['tier'][];
-  /** The folder for this round's output. */
+  /** The folder for this validation's output. */
   logs: string;
   /** Absent in the clean room and under `--no-cache`. */
   cache: CommandCache | undefined;
   warm: Warm;
   /** Absent where Tier 3 does not run. */
-  judge?: JudgeDesk;
+  judge?: JudgeAdapter;
   /** Absent where Tier 3.5 is off. */
   chain?: Chain;
   onStep(step: string): void;
@@ -45,14 +45,14 @@ export interface Tier {
   needsJudge?: true;
   plan(spec: ListedSpec): Check[];
   /** Its prerequisites: why it cannot run after these outcomes of the earlier tiers, if so. */
-  heldBackBy?(earlier: Outcome[], spec: ListedSpec): string | undefined;
+  blockedBy?(earlier: Outcome[], spec: ListedSpec): string | undefined;
   /** Narrows a spec to its `failing` checks, for a second try. Absent if it is not cheap and safe to run twice. */
   retry?(spec: ListedSpec, failing: Check[], firstTry: Validation): Partial<ListedSpec>;
   run(context: TierContext, shared: Shared): Promise<TierResult>;
 }
 
 /** The prerequisite that no check of these tiers has failed. */
-export function failureIn(...tiers: Tier[]): Tier['heldBackBy'] {
+export function failureIn(...tiers: Tier[]): Tier['blockedBy'] {
   return (earlier, spec) => {
     const ids = new Set(tiers.flatMap((tier) => tier.plan(spec)).map(({ id }) => id));
     const failure = earlier.find((outcome) => failed(outcome) && ids.has(outcome.id));
@@ -80,13 +80,13 @@ export interface JudgeAnswer {
   printed: string;
 }
 
-export interface JudgeDesk {
+export interface JudgeAdapter {
   mode: Judging;
   /** The text of each assertion's recording, as read at the start or made since. */
   recordings: Map<string, string>;
   /** Where new ones go, if not to the spec's own folder. */
   recordsTo?: string;
-  /** Nothing comes back if the budget is spent. */
+  /** Returns undefined if the budget is spent. */
   ask(prompt: string, mcp: { name: string; url: string }, appUrl: string): Promise<JudgeAnswer | undefined>;
   /** A digest of each file that would ship. */
   fingerprint(): Promise<Map<string, string>>;

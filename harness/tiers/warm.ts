@@ -5,7 +5,7 @@ import { KeptServer } from './routes/kept-server.js';
 import { StandbyRunner } from './routes/playwright/standby.js';
 import { WarmBrowser } from './routes/warm-browser.js';
 
-/** What is slow to start, kept from one round of checks to the next. No result is kept here. */
+/** What is slow to start, kept from one validation to the next. No result is kept here. */
 export class Warm {
   readonly browser = new WarmBrowser();
   readonly routes: StandbyRunner;

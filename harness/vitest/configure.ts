@@ -9,7 +9,7 @@ import { escapeGlob, isSpec, nestedSpecFiles, PROJECT_NAME, specFiles, type Spec
 const adjusted = new WeakSet<Vitest['config']>();
 
 /** Fits the specs into the user's Vitest, once its projects are known. */
-export function adjustVitest(specs: Specs, context: VitestPluginContext): void {
+export function configureVitest(specs: Specs, context: VitestPluginContext): void {
   const { vitest } = context;
   if (adjusted.has(vitest.config)) return;
   adjusted.add(vitest.config);

@@ -1,5 +1,5 @@
-/** Lets jobs run side by side, in the order in which they ask. Each says how many it bears at once, itself included. */
-export class Slots {
+/** Lets jobs run side by side, in the order in which they ask. Each says how many may run at once, itself included. */
+export class Limiter {
   readonly #running = new Set<{ limit: number }>();
   readonly #waiting: { limit: number; start(): void }[] = [];
 

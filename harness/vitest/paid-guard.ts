@@ -8,7 +8,7 @@ import type { Environment } from '../system/environment.js';
 import { isInside } from '../system/scratch.js';
 import type { HarnessOptions } from './options.js';
 
-/** Nothing is paid for unasked. What comes back is the answer for a paid spec that nobody asked for. */
+/** Nothing is paid for unasked. Returns the answer for a paid spec that nobody asked for. */
 export function withoutConsent(
   specPath: string,
   vitest: Vitest,

@@ -7,7 +7,7 @@ import { RECIPE_FOLDER, RUNS_FOLDER } from '../model/workspace-layout.js';
 import { compileSuite } from '../suite/compile.js';
 import { isInside } from '../system/scratch.js';
 import { isolatedViteConfig, NO_TRANSFORM_CACHE } from '../system/vite-config.js';
-import { adjustVitest } from './configure.js';
+import { configureVitest } from './configure.js';
 import { escapeGlob, isSpec, PROJECT_NAME, specFiles, type Specs } from './discovery.js';
 import { SUITES_PLUGIN } from './global-setup.js';
 import type { HarnessOptions } from './options.js';
@@ -53,7 +53,7 @@ export function harness(options: HarnessOptions = {}): Plugin {
         isInjected = true;
         await injectTestProjects(specsProject(specs));
       }
-      adjustVitest(specs, context);
+      configureVitest(specs, context);
     },
   };
 }
@@ -86,7 +86,7 @@ function suitesPlugin(specs: Specs): Plugin {
     name: SUITES_PLUGIN,
     enforce: 'pre',
     api: specs.session,
-    configureVitest: (context) => adjustVitest(specs, context),
+    configureVitest: (context) => configureVitest(specs, context),
     // Our reader refuses a file that is too large or not UTF-8, so Vite is spared reading it first.
     load: (id) => (isSpec(specs, id) ? '' : undefined),
     async transform(_, id): Promise<{ code: string; map: null } | undefined> {

@@ -6,16 +6,16 @@ import { matrixDigestOf, matrixDirectoryFor } from '../job/matrix-directory.js';
 import { prepareJob, type Preparation } from '../job/prepare.js';
 import { plainProgress } from '../report/progress-lines.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
-import type { Following } from '../runner/client.js';
+import type { Listeners } from '../runner/client.js';
 import { launchTrial } from '../runner/launch-trial.js';
 import { launchLoop } from '../runner/launch.js';
 import type { Answer } from '../suite/protocol.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
-import { Slots } from './limiter.js';
+import { Limiter } from './limiter.js';
 import type { HarnessOptions } from './options.js';
 import { withoutConsent } from './paid-guard.js';
-import { tellGitHub } from './reporters/github.js';
+import { writeJobSummary } from './reporters/github.js';
 import type { TrialModule } from './trial-modules.js';
 import { isFirstRun, Watch } from './watch/index.js';
 
@@ -26,7 +26,7 @@ export class Session {
   readonly #prepared = new Map<string, Preparation>();
   readonly #sharedByTrials = new Map<string, Promise<Preparation>>();
   readonly #matrices = new Map<string, string>();
-  readonly #slots = new Slots();
+  readonly #limiter = new Limiter();
   readonly #running = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
 
@@ -71,13 +71,13 @@ export class Session {
     const signal = AbortSignal.any([cancelled.signal, this.#closing.signal]);
     const { job } = preparation;
     const limit = job instanceof Abort || !job.matrix ? (this.options.parallel ?? 1) : job.matrix.parallel;
-    const running = this.#slots.use(limit, () =>
+    const running = this.#limiter.use(limit, () =>
       this.#start(module, preparation, { signal, onProgress: plainProgress(name, print) }),
     );
     this.#running.add(running);
     try {
       const answer = await running;
-      if ('ending' in answer && !trial) tellGitHub(this.env, specPath, answer);
+      if ('ending' in answer && !trial) writeJobSummary(this.env, specPath, answer);
       if (!('report' in answer)) return answer;
       const { report, ...shown } = answer;
       if (shown.ending.kind === 'failed' && shown.ending.message) print(`[${name}] ${shown.ending.message}`);
@@ -98,13 +98,13 @@ export class Session {
     await this.watch?.close();
   }
 
-  #start(module: string, preparation: Preparation, following: Following): Promise<Verdict | Answer> {
+  #start(module: string, preparation: Preparation, listeners: Listeners): Promise<Verdict | Answer> {
     const { job } = preparation;
-    if (!(job instanceof Abort) && job.matrix) return this.#startTrial(job, this.trials.get(module)?.name, following);
-    return this.watch?.answer(module, preparation, following) ?? launchLoop(job, { ...following, env: this.env });
+    if (!(job instanceof Abort) && job.matrix) return this.#startTrial(job, this.trials.get(module)?.name, listeners);
+    return this.watch?.answer(module, preparation, listeners) ?? launchLoop(job, { ...listeners, env: this.env });
   }
 
-  async #startTrial(job: Job, name: string | undefined, following: Following): Promise<Verdict | Answer> {
+  async #startTrial(job: Job, name: string | undefined, listeners: Listeners): Promise<Verdict | Answer> {
     const { spec, matrix } = job;
     const planned = matrix?.trials ?? [];
     const trial = planned.find((each) => each.name === name);
@@ -112,7 +112,7 @@ export class Session {
     if (!isFirstRun()) return { skipped: 'Skipped: watch mode runs trials once.' };
     const directory = this.#matrices.get(spec.file) ?? matrixDirectoryFor(job);
     this.#matrices.set(spec.file, directory);
-    const { trial: result, ...verdict } = await launchTrial(job, trial, directory, { ...following, env: this.env });
+    const { trial: result, ...verdict } = await launchTrial(job, trial, directory, { ...listeners, env: this.env });
     return {
       ...verdict,
       trial: {

@@ -15,7 +15,7 @@ export interface TrialModule {
 
 /**
  * Vitest shards by file, so each trial gets an empty one, which the plugin compiles. Its path holds the spec's own, so
- * that a filter for the spec finds its trials. They come back by path.
+ * that a filter for the spec finds its trials. Returns them by path.
  */
 export function writeTrialModules(specPaths: string[], root: string, env: Environment): Map<string, TrialModule> {
   const modules = new Map<string, TrialModule>();

@@ -31,7 +31,7 @@ export function withoutCredentials(repo: string): string {
   return repo.replace(/^(https?:\/\/)[^/]*@/i, '$1');
 }
 
-/** Writes the files of one commit into a folder, with no git data. Nothing comes back if the ref does not exist. */
+/** Writes the files of one commit into a folder, with no git data. Returns undefined if the ref does not exist. */
 export function fetchTree(
   repo: string,
   ref: string,

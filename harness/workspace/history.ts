@@ -92,7 +92,7 @@ export class History {
     }));
   }
 
-  /** Nothing comes back if the commit has no such file. */
+  /** Returns undefined if the commit has no such file. */
   textAt(commit: string, file: string): Promise<string | undefined> {
     return this.#git(['cat-file', 'blob', `${commit}:${file}`]).catch(() => undefined);
   }

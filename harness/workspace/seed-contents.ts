@@ -7,7 +7,7 @@ export class SeedContents {
 
   constructor(private readonly gitDir: string) {}
 
-  /** Nothing comes back if the seed has no such file. */
+  /** Returns undefined if the seed has no such file. */
   text(file: string): string | undefined {
     return this.#ask(['cat-file', 'blob', `${SEED_TAG}:${file}`]);
   }

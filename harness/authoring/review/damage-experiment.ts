@@ -41,7 +41,7 @@ export async function* tryDamages(
     : [];
   if (ids.length > 0) {
     const message = 'With all damage undone, these checks fail. What they noticed above proves nothing.';
-    const remedy = 'Make them independent of what an earlier round left, and of chance.';
+    const remedy = 'Make them independent of what an earlier validation left, and of chance.';
     return yield fault('unrepeatable', message, remedy, { ids });
   }
   yield note('damage', `The checks noticed ${noticed} of ${count(chosen.length, 'damaged version')}.`);

@@ -53,14 +53,14 @@ export class ScratchRun {
     return defect && evidenceOf({ ...defect, attachments: [] });
   }
 
-  /** `changes` are made to the spec for this round. */
+  /** `changes` are made to the spec for this validation. */
   async check(changes: Partial<ListedSpec> = {}): Promise<Verdict> {
     const { folder, job, host } = this;
     const logging = { jsonl: path.join(folder, 'log.jsonl'), notes: path.join(folder, 'notes.md') };
     const spec = { ...job.spec, ...changes, logging, runs: folder };
     host.signal.throwIfAborted();
-    const round = jobOnSave({ ...job, spec, matrix: undefined }, this.workspace, undefined);
-    const verdict = await this.#client.ask(round, host);
+    const checkEvent = jobOnSave({ ...job, spec, matrix: undefined }, this.workspace, undefined);
+    const verdict = await this.#client.ask(checkEvent, host);
     host.signal.throwIfAborted();
     const { kind, message = '' } = verdict.ending;
     if (kind === 'bad-spec' || kind === 'infrastructure' || kind === 'cancelled') throw new Abort(kind, message);

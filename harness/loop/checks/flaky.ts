@@ -16,7 +16,7 @@ function asFlaky(failure: Outcome, how: string): Outcome {
 export async function retryFailures(context: TierContext, firstTry: Validation, state: RunState): Promise<Outcome[]> {
   const { spec, chain, logs, onStep } = context;
   const { outcomes } = firstTry;
-  if (!spec.retryFailures || chain || state.leg!.attempts.length >= state.plan.maxAttempts) return outcomes;
+  if (!spec.retryFailures || chain || state.current!.attempts.length >= state.plan.maxAttempts) return outcomes;
   if (!outcomes.some(earnsRepair)) return outcomes;
   const retried = await runTiers({
     ...context,
@@ -31,13 +31,13 @@ export async function retryFailures(context: TierContext, firstTry: Validation, 
   );
 }
 
-/** After a turn that changed nothing, a check that changes its mind is not to be believed either way. */
-export function againstSameTree(outcomes: Outcome[], checks: Check[], { leg, plan }: RunState): Outcome[] {
-  const [attempt, earlier] = [leg?.attempts.at(-1), leg?.rounds.at(-1)];
+/** After a turn that changed nothing, a check with another result is flaky. */
+export function againstSameTree(outcomes: Outcome[], checks: Check[], { current, plan }: RunState): Outcome[] {
+  const [attempt, earlier] = [current?.attempts.at(-1), current?.validations.at(-1)];
   if (!attempt || attempt.checked || attempt.turn.changed || !earlier || earlier.at < plan.at) return outcomes;
   const before = new Map(earlier.validation.outcomes.map((outcome) => [outcome.id, outcome]));
   const isStatic = new Set(checks.filter(({ tier }) => tier === 'static').map(({ id }) => id));
-  // A file that holds a key is in no tree, so a turn can mend it and still change nothing.
+  // A file that holds a key is in no tree, so a turn can fix it and still change nothing.
   if (outcomes.some(({ id, status }) => isStatic.has(id) && before.get(id)?.status !== status)) return outcomes;
   const how = `attempt ${attempt.number} changed nothing`;
   return outcomes.map((now) => {

@@ -5,7 +5,7 @@ import type { AgentConfig } from '../../spec/schemas/agent.js';
 import { msInBudget, usageInBudget } from '../../store/state.js';
 import { DigestCache } from '../../system/disk.js';
 import { withScratch } from '../../system/scratch.js';
-import type { JudgeAnswer, JudgeDesk } from '../../tiers/tier.js';
+import type { JudgeAnswer, JudgeAdapter } from '../../tiers/tier.js';
 import { capReached } from '../budget.js';
 import type { CheckContext } from '../context.js';
 
@@ -17,7 +17,7 @@ const OWN_SETTINGS = '.cursor/mcp.json';
 const BUILT_CODE = /^(?!(.*\/)?\.).*\.(html|css|[cm]?[jt]sx?|vue|svelte|py)$/;
 
 /** All that Tier 3 needs from the run: its agent, its recordings and a view of the workspace. */
-export function judgeAdapter(context: CheckContext): JudgeDesk | undefined {
+export function judgeAdapter(context: CheckContext): JudgeAdapter | undefined {
   const { job, recorder, workspace, resources } = context;
   const { validator } = job.spec;
   if (!validator) return undefined;
@@ -57,7 +57,7 @@ async function ask(
   const name = `validator-attempt-${attempt}${earlier > 0 ? `-${earlier + 1}` : ''}`;
   const { prompt, promptFile, log } = agents.savePrompt(name, text);
 
-  // An existing validator command expects to be in the workspace. Any other judge has no business there.
+  // An existing validator command expects to be in the workspace. Any other judge gets an empty folder.
   const folder = config.provider === 'command' ? workspace.folder : scratch;
   const { ending, summary, output } = await agents.ask({
     role: 'judge',

@@ -114,9 +114,9 @@ function withReverted(history: History, commit: string, changes: TestSetupChange
 }
 
 /** An agent that was asked for a reason, and answered with a message and no change, has given one too. */
-function reasonOfAgent(workspace: RunWorkspace, { attempts, rounds }: RunState): string | undefined {
+function reasonOfAgent(workspace: RunWorkspace, { attempts, validations }: RunState): string | undefined {
   const { turn } = attempts.at(-1) ?? {};
-  const asked = rounds.findLast(({ at }) => turn && at <= turn.at);
+  const asked = validations.findLast(({ at }) => turn && at <= turn.at);
   const wasAsked = asked?.validation.outcomes.some((each) => each.id === ORIGINAL_TESTS_ID && failed(each));
   const isAnswer = wasAsked && turn?.ending === 'finished' && turn.files.every((file) => file === NOTES_FILE);
   return workspace.readNote(TEST_CHANGES_FILE) ?? ((isAnswer && turn.lastWords.trim()) || undefined);

@@ -70,12 +70,12 @@ async function findProof(
 }
 
 function whyUnprovenFails(
-  { leg, legs, edits }: RunState,
+  { current, incrementRuns, edits }: RunState,
   hasChanged: boolean,
   requiresProof = false,
 ): (Defect & Pick<Outcome, 'beyondRepair'>) | undefined {
-  const attempts = legs
-    .filter(({ started }) => started.digest === leg!.started.digest)
+  const attempts = incrementRuns
+    .filter(({ started }) => started.digest === current!.started.digest)
     .flatMap((each) => each.attempts);
   const last = attempts.at(-1);
   // The project already had this increment.
@@ -97,7 +97,7 @@ function whyUnprovenFails(
       message: `The agent ${what}, and no check shows that the work is done.`,
       details: last.turn.lastWords ? `Its last message was:\n${indent(last.turn.lastWords)}` : 'It left no message.',
       // A run that is continued gives the agent another turn.
-      beyondRepair: leg!.attempts.length > 0,
+      beyondRepair: current!.attempts.length > 0,
     };
   }
   if (!requiresProof) return undefined;

@@ -30,7 +30,7 @@ export class StartingTree {
   ) {}
 
   get commit(): string {
-    return this.run.recorder.state.leg!.startCommit;
+    return this.run.recorder.state.current!.startCommit;
   }
 
   changes(): Promise<Change[]> {

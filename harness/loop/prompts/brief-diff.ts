@@ -7,9 +7,9 @@ const MAX_DIFF_BYTES = 6000;
 const MAX_CHANGED_LINES = 2000;
 
 /** What has changed since the agent last worked on this increment: its brief, its contract and the user's own edits. */
-export function describeChanges({ legs, leg, edits, attempts }: RunState): string {
-  const now = leg?.started;
-  const earlier = legs.findLast((each) => each.started.file === now?.file && each.attempts.length > 0);
+export function describeChanges({ incrementRuns, current, edits, attempts }: RunState): string {
+  const now = current?.started;
+  const earlier = incrementRuns.findLast((each) => each.started.file === now?.file && each.attempts.length > 0);
   const then = earlier?.started ?? now;
   const edited = editedByUser(edits, attempts.at(-1)?.turn.at);
   const blocked = earlier?.attempts.at(-1)?.turn.blocked;

@@ -1,6 +1,6 @@
 import { failed, type Check, type Outcome } from '../../model/check.js';
 
-/** The id under which the agent hears that hidden checks fail. */
+/** The id under which the agent is told that hidden checks fail. */
 const HIDDEN_ID = 'hidden';
 
 /** What the agent may know of these outcomes. All hidden failures become one entry that has only their hints. */

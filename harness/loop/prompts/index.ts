@@ -25,7 +25,7 @@ const SCOPES = {
   static:
     'Scope: static. Only checks on files failed. Change what they name, and leave the behaviour of the app alone.',
   runtime:
-    'Scope: runtime. The app fails when it is built or run. Reproduce each failure, find its cause, and mend that.',
+    'Scope: runtime. The app fails when it is built or run. Reproduce each failure, find its cause, and fix that.',
 };
 
 export const TURN_AGAIN =
@@ -50,7 +50,7 @@ export function continuePrompt(job: Job, state: RunState, failures: Outcome[]): 
 
 export function repairPrompt(job: Job, state: RunState, failures: Outcome[], outcomes: Outcome[]): string {
   // A repair prompt counts on a turn that has just read the brief.
-  if (state.leg?.attempts.length === 0) return continuePrompt(job, state, failures);
+  if (state.current?.attempts.length === 0) return continuePrompt(job, state, failures);
   const isOnly = (tier: TierName): boolean => {
     const ids = new Set(job.checks.filter((check) => check.tier === tier).map(({ id }) => id));
     return failures.every(({ id }) => ids.has(id));
@@ -139,11 +139,11 @@ function addressVariables(network: string): string[] {
   ];
 }
 
-function describeProgress({ checks }: Job, { leg, edits }: RunState, all: Outcome[]): string {
+function describeProgress({ checks }: Job, { current, edits }: RunState, all: Outcome[]): string {
   const hidden = new Set(checks.filter((check) => check.hidden).map(({ id }) => id));
   const outcomes = all.filter(({ id }) => !hidden.has(id));
-  const { turn, checked, rolledBack } = leg?.attempts.at(-1) ?? {};
-  const before = checked ? undefined : leg?.rounds.at(-1);
+  const { turn, checked, rolledBack } = current?.attempts.at(-1) ?? {};
+  const before = checked ? undefined : current?.validations.at(-1);
   const earlier = new Map(before?.validation.outcomes.map((outcome) => [outcome.id, outcome]));
   const edited = editedByUser(edits, turn?.at);
   const moved = (from: (outcome: Outcome) => boolean, to: (outcome: Outcome) => boolean): string[] =>
@@ -156,7 +156,7 @@ function describeProgress({ checks }: Job, { leg, edits }: RunState, all: Outcom
   return [
     `- ${outcomes.filter(holds).length} of ${count(outcomes.length, 'listed check')} pass.`,
     ...(waiting > 0
-      ? [`- ${count(waiting, 'check')} could not run yet, and will once the failures below are mended.`]
+      ? [`- ${count(waiting, 'check')} could not run yet, and will once the failures below are fixed.`]
       : []),
     ...list('The last attempt fixed', moved(failed, holds)),
     ...list('The last attempt broke', moved(holds, failed)),

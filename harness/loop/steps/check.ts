@@ -37,7 +37,7 @@ async function checkAttempt(run: Run): Promise<Validation> {
   const { job, recorder, workspace } = run;
   const { attempt, state } = recorder;
   // An attempt is checked again when its run is continued, and the earlier evidence must stay as it was.
-  const earlier = state.rounds.filter((round) => round.attempt === attempt).length;
+  const earlier = state.validations.filter((checkEvent) => checkEvent.attempt === attempt).length;
   const logs = recorder.path('logs', `attempt-${attempt}${earlier > 0 ? `-check-${earlier + 1}` : ''}`);
   workspace.copyCarriedInto(workspace.folder);
   const { tree } = workspace.scan(await workspace.shippedFiles());

@@ -14,8 +14,8 @@ export function openIncrement({ job: { spec }, recorder }: Pick<Run, 'job' | 're
 }
 
 export function acceptIncrement({ recorder }: Pick<Run, 'recorder'>): void {
-  const { leg, head, verdict, plan } = recorder.state;
-  const { file, digest } = leg!.started;
+  const { current, head, verdict, plan } = recorder.state;
+  const { file, digest } = current!.started;
   const { testChange, proof } = verdict!.validation;
   // The verdict shows the proof of the last increment only.
   if (proof?.length === 0 && plan.increments.length > 1) recorder.warnOnce(`${file} passed unproven.`);

@@ -3,17 +3,17 @@ import { holds } from '../../model/check.js';
 import { removeWithEmptyParents } from '../../system/scratch.js';
 import { firstFew } from '../../system/text.js';
 import type { Run } from '../context.js';
-import { roundBefore } from '../stall-detection.js';
+import { validationBefore } from '../stall-detection.js';
 
-/** The way back is a commit of its own, so the discarded one stays in the history. */
+/** The rollback is a commit of its own, so the discarded one stays in the history. */
 export async function rollBack(
   { recorder, workspace: { folder, history } }: Pick<Run, 'recorder' | 'workspace'>,
   to: string,
 ): Promise<void> {
-  const { leg, verdict, head } = recorder.state;
+  const { current, verdict, head } = recorder.state;
   const discarded = head!;
   const passing = new Set(verdict?.validation.outcomes.filter(holds).map(({ id }) => id));
-  const broke = (roundBefore(leg!, verdict)?.validation.outcomes ?? [])
+  const broke = (validationBefore(current!, verdict)?.validation.outcomes ?? [])
     .filter((outcome) => holds(outcome) && !passing.has(outcome.id))
     .map(({ id }) => id);
   const changes = await history.changes(to, discarded);

@@ -80,7 +80,7 @@ async function withoutChecks(spec: Spec, folder: string, files: string[], record
   const isCheck = withheldMatcher(spec);
   const withheld = files.filter(isCheck);
   for (const file of withheld) await remove(path.join(folder, file));
-  // A recipe is always left out, so only other files are worth a word.
+  // A recipe is always left out, so only other files need a warning.
   const unexpected = withheld.filter((file) => !file.startsWith(`${RECIPE_FOLDER}/`));
   if (unexpected.length > 0)
     recorder.warn(`The spec's own files are left out of the workspace: ${firstFew(unexpected, 5)}.`);

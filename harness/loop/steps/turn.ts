@@ -22,11 +22,11 @@ import { modelFor } from '../stall-detection.js';
 
 type Context = Pick<Run, 'job' | 'recorder' | 'workspace'>;
 
-function generatorOf({ generator, escalation }: Spec, { leg }: RunState): AgentConfig {
-  return (leg?.escalated && escalation.generator) ?? generator;
+function generatorOf({ generator, escalation }: Spec, { current }: RunState): AgentConfig {
+  return (current?.escalated && escalation.generator) ?? generator;
 }
 
-/** The agent's process leaves this behind if it finishes, whether or not we live to see it. */
+/** The agent's process leaves this behind if it finishes, even if the harness has died by then. */
 export function receiptFile(recorder: Recorder): string {
   return recorder.path('cache', 'turn-receipt');
 }
@@ -65,10 +65,11 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
     forbiddenCommands: spec.constraints.forbiddenCommands,
   });
   const activity = new Activity();
-  const model = modelFor(config, state.leg);
-  const earlier = state.leg?.attempts.at(-1);
+  const model = modelFor(config, state.current);
+  const earlier = state.current?.attempts.at(-1);
   // A stronger agent starts afresh: the conversation that stalled would only lead it the same way.
-  const isSameAgent = earlier?.started.provider === config.provider && state.leg?.escalated?.attempt !== earlier.number;
+  const isSameAgent =
+    earlier?.started.provider === config.provider && state.current?.escalated?.attempt !== earlier.number;
   const resume = isSameAgent ? earlier.turn.session : undefined;
   recorder.record({ type: 'turn-started', promptFile, log, provider: config.provider, model, tree });
   const { output, ...result } = await agents.ask({

@@ -14,8 +14,12 @@ const BASES: Record<AssertionResult['basis'], string> = {
   unverified: 'unverified',
 };
 
-/** All that one round of checks saw. */
-export function roundEvidence({ validation }: EventOf<'checked'>, column: number, artifacts: RunArtifacts): Content {
+/** All that one validation saw. */
+export function validationEvidence(
+  { validation }: EventOf<'checked'>,
+  column: number,
+  artifacts: RunArtifacts,
+): Content {
   const { outcomes, semantic, chain = [] } = validation;
   const graded = semantic?.assertions ?? [];
   const isShownByJudge = ({ path }: Attachment): boolean => graded.some(({ screenshot }) => screenshot === path);
@@ -94,7 +98,7 @@ function ledger(results: ChainResult[], column: number): Content {
     }),
   );
   return [
-    table(`Transactions of round ${column + 1}`, ['Assertion', 'Transaction', 'Type', 'Status'], rows),
+    table(`Transactions of validation ${column + 1}`, ['Assertion', 'Transaction', 'Type', 'Status'], rows),
     list(results.flatMap(({ id, missing }) => missing.map((text) => `${id} lacks ${text}`))),
   ];
 }

@@ -16,14 +16,14 @@ export const STATUS_STYLES: Record<Outcome['status'], { tone: Tone; sign: string
 /** With more rows than this, those that never failed are folded away. */
 const SHORT_GRID = 14;
 
-export function evidenceAnchor(round: number, outcome: number): string {
-  return `round-${round + 1}-check-${outcome + 1}`;
+export function evidenceAnchor(validation: number, outcome: number): string {
+  return `validation-${validation + 1}-check-${outcome + 1}`;
 }
 
-export function roundTitle(round: EventOf<'checked'>, { attempts, plan }: RunState): string {
+export function validationTitle(checkEvent: EventOf<'checked'>, { attempts, plan }: RunState): string {
   if (plan.mode === 'validate') return 'Result';
-  if (attempts.some(({ checked }) => checked === round)) return `Attempt ${round.attempt}`;
-  return round.attempt > 0 ? `After ${round.attempt}` : 'Seed';
+  if (attempts.some(({ checked }) => checked === checkEvent)) return `Attempt ${checkEvent.attempt}`;
+  return checkEvent.attempt > 0 ? `After ${checkEvent.attempt}` : 'Seed';
 }
 
 interface Cell {
@@ -31,24 +31,24 @@ interface Cell {
   anchor: string;
 }
 
-/** Checks by rounds, so that a fix or a regression shows at a glance. */
+/** Checks by validations, so that a fix or a regression shows at a glance. */
 export function grid(state: RunState): Content {
-  const { rounds, plan } = state;
-  if (rounds.length === 0) return markup`<p>No check has run.</p>`;
+  const { validations, plan } = state;
+  if (validations.length === 0) return markup`<p>No check has run.</p>`;
   const cells = new Map(plan.checkIds.map((id): [string, (Cell | undefined)[]] => [id, []]));
-  for (const [column, { validation }] of rounds.entries()) {
+  for (const [column, { validation }] of validations.entries()) {
     for (const [index, outcome] of validation.outcomes.entries()) {
       if (!cells.has(outcome.id)) cells.set(outcome.id, []);
       cells.get(outcome.id)![column] = { outcome, anchor: evidenceAnchor(column, index) };
     }
   }
-  const headings = rounds.map((round) => {
-    const { outcomes } = round.validation;
-    const [, word, rest] = /^(Attempt )?(.*)/.exec(roundTitle(round, state))!;
+  const headings = validations.map((checkEvent) => {
+    const { outcomes } = checkEvent.validation;
+    const [, word, rest] = /^(Attempt )?(.*)/.exec(validationTitle(checkEvent, state))!;
     return markup`<span class="wide">${word}</span>${rest}<small>${outcomes.filter(holds).length}/${outcomes.length}</small>`;
   });
   const tableOf = (label: string, entries: [string, (Cell | undefined)[]][]): Content => {
-    const rows = entries.map(([id, each]) => rowOf(id, each, rounds.length));
+    const rows = entries.map(([id, each]) => rowOf(id, each, validations.length));
     return rows.length > 0 && table(label, ['Check', ...headings], rows, 'grid');
   };
 

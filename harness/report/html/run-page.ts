@@ -47,10 +47,10 @@ function toneOf({ exitCode }: Report): Tone {
   return exitCode === EXIT_CODES.passed ? 'good' : exitCode === EXIT_CODES.failed ? 'bad' : 'warn';
 }
 
-function failures({ verdict, rounds }: RunState): Content {
+function failures({ verdict, validations }: RunState): Content {
   const entries = (verdict?.validation.outcomes ?? []).flatMap((outcome, index) =>
     failed(outcome)
-      ? markup`<a href="#${evidenceAnchor(rounds.length - 1, index)}"><code>${outcome.id}</code></a> ${oneLine(outcome.message ?? '', 200)}`
+      ? markup`<a href="#${evidenceAnchor(validations.length - 1, index)}"><code>${outcome.id}</code></a> ${oneLine(outcome.message ?? '', 200)}`
       : [],
   );
   const rest = entries.length - MAX_FAILURES_UP_FRONT;
@@ -58,10 +58,10 @@ function failures({ verdict, rounds }: RunState): Content {
 }
 
 function about(state: RunState, report: Report): Content {
-  const { plan, legs } = state;
+  const { plan, incrementRuns } = state;
   const code = (text: string | null | false): Content => text && markup`<code>${text}</code>`;
   const { seedRepo, seedCommitSha, approval, chainValidation: chain } = report;
-  const briefs = new Map(legs.map(({ started }) => [started.file, started.prd]));
+  const briefs = new Map(incrementRuns.map(({ started }) => [started.file, started.prd]));
   return [
     facts(
       {

@@ -4,9 +4,9 @@ import { count, duration } from '../../system/text.js';
 import type { EventOf } from '../../store/events.js';
 import { EDIT_TITLES, type Attempt, type RunState } from '../../store/state.js';
 import { diffView } from './diff.js';
-import { roundEvidence } from './evidence.js';
+import { validationEvidence } from './evidence.js';
 import type { RunArtifacts } from './artifacts.js';
-import { roundTitle } from './grid.js';
+import { validationTitle } from './grid.js';
 import { markup, type Content, type Markup } from './markup.js';
 import { badge, facts, fold, pre } from './page.js';
 
@@ -19,19 +19,22 @@ export function usageFacts({ inputTokens, cachedTokens, outputTokens, costUsd }:
   };
 }
 
-/** Each attempt, edit and further round of checks, in the order in which they happened. */
+/** Each attempt, edit and further validation, in the order in which they happened. */
 export function timeline(state: RunState, artifacts: RunArtifacts): Content {
-  const { attempts, rounds, edits, openTurn } = state;
+  const { attempts, validations, edits, openTurn } = state;
   const attemptCards = attempts.map((each) => ({ at: each.turn.at, view: attemptView(each, state, artifacts) }));
   const editCards = edits.map(({ at, by, commit }) => ({
     at,
     view: card(EDIT_TITLES[by], undefined, changes(commit, artifacts)),
   }));
-  const checkCards = rounds
-    .filter((round) => !attempts.some(({ checked }) => checked === round))
-    .map((round) => {
-      const evidence = roundEvidence(round, rounds.indexOf(round), artifacts);
-      return { at: round.at, view: card(`Checks: ${roundTitle(round, state).toLowerCase()}`, tally(round), evidence) };
+  const checkCards = validations
+    .filter((checkEvent) => !attempts.some(({ checked }) => checked === checkEvent))
+    .map((checkEvent) => {
+      const evidence = validationEvidence(checkEvent, validations.indexOf(checkEvent), artifacts);
+      return {
+        at: checkEvent.at,
+        view: card(`Checks: ${validationTitle(checkEvent, state).toLowerCase()}`, tally(checkEvent), evidence),
+      };
     });
   return [
     [...attemptCards, ...editCards, ...checkCards].toSorted((a, b) => a.at.localeCompare(b.at)).map(({ view }) => view),
@@ -83,6 +86,6 @@ function attemptView(each: Attempt, state: RunState, artifacts: RunArtifacts): M
     prompt(started, artifacts),
     steps.length > 0 && fold('What the agent did and said', markup`<ol class="activity">${steps}</ol>`),
     changes(turn.commit, artifacts),
-    checked && roundEvidence(checked, state.rounds.indexOf(checked), artifacts),
+    checked && validationEvidence(checked, state.validations.indexOf(checked), artifacts),
   ]);
 }

@@ -33,7 +33,7 @@ export const deployTier: Tier = {
       source: sourceOfKey(spec, 'chainValidation'),
     })),
 
-  heldBackBy: failureIn(commandsTier),
+  blockedBy: failureIn(commandsTier),
 
   async run(context): Promise<TierResult> {
     const { chain } = context;

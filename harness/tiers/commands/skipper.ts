@@ -11,7 +11,7 @@ import type { CommandCache, Pass } from './command-cache.js';
 import { footprintOf, isLockfile, stateOf } from './footprint.js';
 import { onlyFetches } from './plain-install.js';
 
-/** Decides, within one round of checks, which commands need not run again. Only a pass is ever remembered. */
+/** Decides, within one validation, which commands need not run again. Only a pass is ever remembered. */
 export class CommandSkipper {
   /** Shared by the commands until one of them has run. */
   #disk: Disk | undefined;

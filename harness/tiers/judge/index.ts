@@ -5,7 +5,7 @@ import type { Assertion } from '../../spec/schemas/contract.js';
 import { getsWallet } from '../../spec/signer.js';
 import type { Spec } from '../../spec/spec.js';
 import { SERVER_ID } from '../routes/checks.js';
-import type { JudgeDesk, Tier, TierResult } from '../tier.js';
+import type { JudgeAdapter, Tier, TierResult } from '../tier.js';
 import { AppUnderTest } from './app-under-test.js';
 import { outcomeOfResult, semanticId } from './outcome.js';
 import { replay } from './recordings/replay.js';
@@ -28,7 +28,7 @@ export const judgeTier: Tier = {
     })),
 
   // A judge is paid for only when nothing cheaper is left to fix.
-  heldBackBy: (earlier) =>
+  blockedBy: (earlier) =>
     earlier.every(holds)
       ? undefined
       : `${(earlier.find(failed) ?? earlier.find((outcome) => !holds(outcome)))?.id} did not pass`,
@@ -66,7 +66,7 @@ export const judgeTier: Tier = {
 /** Replays what is recorded, and calls the judge for the rest. */
 async function grade(
   app: AppUnderTest,
-  adapter: JudgeDesk,
+  adapter: JudgeAdapter,
   assertions: Assertion[],
 ): Promise<{ results: Map<string, AssertionResult>; judgeCalls: number }> {
   const { onStep, chain, spec } = app.context;
@@ -118,7 +118,7 @@ async function grade(
   return { results, judgeCalls: calls };
 }
 
-function withoutResult(assertion: Assertion, spec: Spec, { mode }: JudgeDesk): Outcome {
+function withoutResult(assertion: Assertion, spec: Spec, { mode }: JudgeAdapter): Outcome {
   if (mode !== 'frozen')
     return notRun(semanticId(assertion), 'the budget or the server ended before the judge came to it');
   const message = `${assertion.id} has no recording for its present text, and --frozen calls no judge.`;

@@ -148,7 +148,7 @@ export class DevServer {
     return 'done';
   }
 
-  /** Takes it into another round of checks, and says whether it still serves. */
+  /** Takes it into another validation, and says whether it still serves. */
   async resume(smoke: Smoke, context: ServerContext): Promise<boolean> {
     const wasCancelled = this.context.signal.aborted;
     this.smoke = smoke;

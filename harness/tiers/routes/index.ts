@@ -17,7 +17,7 @@ export const routesTier: Tier = {
   title: 'Tier 2: browser',
   plan,
 
-  heldBackBy: failureIn(commandsTier, deployTier),
+  blockedBy: failureIn(commandsTier, deployTier),
 
   retry(spec, failing): Partial<ListedSpec> {
     const { smoke } = spec;

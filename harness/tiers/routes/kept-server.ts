@@ -41,7 +41,7 @@ export class KeptServer {
     return server;
   }
 
-  /** At the end of a round. Tests and judges change a server's state, which the next round must not start from. */
+  /** At the end of a validation. Tests and judges change a server's state, which the next validation must not start from. */
   async release(server: DevServer): Promise<void> {
     if (server !== this.#kept?.server) await server.stop();
     else if (server.wasActedOn || server.defect()) await this.stop();

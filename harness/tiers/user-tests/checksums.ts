@@ -3,13 +3,13 @@ import { infrastructure } from '../../system/abort.js';
 import { fileDigest } from '../../system/disk.js';
 
 /** The digests of the user's test files and of their helpers. The app's code is not among them. */
-export function sealTestFiles({ files }: TestImports): Record<string, string> {
+export function checksumsOf({ files }: TestImports): Record<string, string> {
   return Object.fromEntries(Object.keys(files).map((file) => [file, fileDigest(file)]));
 }
 
 /** Their runners read these files from disk at each attempt, so a pass means something only while they are unchanged. */
-export function requireUnbrokenSeal(seal: Record<string, string>): void {
-  const changed = Object.keys(seal).filter((file) => fileDigest(file) !== seal[file]);
+export function requireSameChecksums(checksums: Record<string, string>): void {
+  const changed = Object.keys(checksums).filter((file) => fileDigest(file) !== checksums[file]);
   if (changed.length === 0) return;
   throw infrastructure(
     `The spec's own tests changed during the run, so their result cannot be trusted: ${changed.join(', ')}.`,

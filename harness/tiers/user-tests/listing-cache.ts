@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { cacheEntry, environmentKey, digestOf } from '../../system/cache.js';
-import { sealTestFiles } from './checksums.js';
+import { checksumsOf } from './checksums.js';
 import type { Layout } from './imports/classify.js';
 import { scanImports } from './imports/scan.js';
 import type { Host } from '../tier.js';
 import type { Listing } from './index.js';
 
-/** A way to reach anything but the runner, the app and the files of the seal, where titles might come from. */
+/** A way to reach anything but the runner, the app and the checksummed files, where titles might come from. */
 const REACHES_OUT =
   /(?:from|import)\s*['"](?!\.\.?\/|(?:vitest|@playwright\/test)['"]|@workspace)|\b(?:import\s*[(.]|require\b|process\.(?!env\b)|fetch\b|Date\b)/;
 
@@ -28,16 +28,16 @@ export async function listOnce(
   layout: Layout = { root: '/', tests: files, appFolders: [] },
 ): Promise<Listing> {
   const imports = scanImports(files, layout);
-  const seal = sealTestFiles(imports);
-  if (files.length === 0 || Object.keys(seal).some((file) => REACHES_OUT.test(readFileSync(file, 'utf8'))))
+  const checksums = checksumsOf(imports);
+  if (files.length === 0 || Object.keys(checksums).some((file) => REACHES_OUT.test(readFileSync(file, 'utf8'))))
     return list();
-  const state = digestOf([seal, imports, environmentKey(env)]);
+  const state = digestOf([checksums, imports, environmentKey(env)]);
   const entry = cacheEntry(env, 'tests', files, listedSchema);
   const known = entry.read();
   if (known?.state === state && files.every((file) => known.tests.some((test) => test.file === file)))
     return { tests: known.tests, problems: [] };
   const listing = await list();
-  if (listing.problems.length === 0 && digestOf(sealTestFiles(imports)) === digestOf(seal))
+  if (listing.problems.length === 0 && digestOf(checksumsOf(imports)) === digestOf(checksums))
     entry.write({ formatVersion: 1, state, tests: listing.tests });
   return listing;
 }

@@ -19,7 +19,7 @@ export const vitestFilesTier: Tier = {
   name: 'commands',
   plan: (spec): Check[] => testsOf(spec).plan('commands'),
 
-  heldBackBy: (earlier) =>
+  blockedBy: (earlier) =>
     earlier.some((outcome) => failed(outcome) && outcome.id === INSTALL_ID) ? `${INSTALL_ID} failed` : undefined,
 
   retry: (spec, failing) => filesOfChecks(spec, 'vitest', failing),

@@ -11,10 +11,10 @@ function append({ GITHUB_STEP_SUMMARY: file }: Environment, markdown: () => stri
   if (file) bestEffort(() => appendFileSync(file, markdown()));
 }
 
-export function tellGitHub(env: Environment, specPath: string, { report, ending }: Verdict): void {
+export function writeJobSummary(env: Environment, specPath: string, { report, ending }: Verdict): void {
   append(env, () => jobSummaryOf(report ?? unstartedReport(specPath, ending)));
 }
 
-export function tellGitHubOfMatrix(env: Environment, summary: MatrixSummary): void {
+export function writeMatrixJobSummary(env: Environment, summary: MatrixSummary): void {
   append(env, () => jobSummaryOfMatrix(summary));
 }

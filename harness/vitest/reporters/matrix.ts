@@ -7,7 +7,7 @@ import { matrixText } from '../../report/matrix-text.js';
 import type { HarnessMeta, TrialNote } from '../../suite/protocol.js';
 import { slug } from '../../system/text.js';
 import { PROJECT_NAME, type Specs } from '../discovery.js';
-import { tellGitHubOfMatrix } from './github.js';
+import { writeMatrixJobSummary } from './github.js';
 
 /** Sums up each matrix, from the trials that ran here or from the shards' blob reports. */
 export class MatrixReporter implements Reporter {
@@ -38,7 +38,7 @@ export class MatrixReporter implements Reporter {
     const summary = matrixSummaryOf(specName, planned, [...earlier, ...notes.map(({ result }) => result)]);
     const directory = isMerge ? newRunFolder({ runs: this.specs.runs[0]! }, `${slug(specName)}-merged`) : own;
     writeSummary(directory, summary);
-    if (!this.vitest.config.shard) tellGitHubOfMatrix(process.env, summary);
+    if (!this.vitest.config.shard) writeMatrixJobSummary(process.env, summary);
     // Standard output may be a report.
     const print = (text: string): void => void this.vitest.logger.errorStream.write(`\n${text}\n`);
     print(`${matrixText(summary)}\nThe summary is in ${path.join(directory, SUMMARY_PAGE)}`);

@@ -3,17 +3,17 @@ import type { Job } from '../../job/job.js';
 import type { Preparation } from '../../job/prepare.js';
 import { directoryFor } from '../../job/run-directory.js';
 import { endedEarly, type Verdict } from '../../report/verdict.js';
-import type { Following } from '../../runner/client.js';
+import type { Listeners } from '../../runner/client.js';
 import type { Answer } from '../../suite/protocol.js';
 import { Abort } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 import { firstFew, plain } from '../../system/text.js';
-import { HeadStart } from './early-check.js';
-import { GO_KEY, Offer } from './key-prompt.js';
-import { OpenRun, type Bookmark } from './open-run.js';
+import { EarlyCheck } from './early-check.js';
+import { GO_KEY, KeyPrompt } from './key-prompt.js';
+import { OpenRun, type RunHandle } from './open-run.js';
 
 /** A saved config restarts Vitest and its plugins, but not this module. */
-const remembered = { bookmarks: new Map<string, Bookmark>(), isFirstRun: true };
+const remembered = { handles: new Map<string, RunHandle>(), isFirstRun: true };
 
 /** Watch mode: one open run a spec, which saves check again and only a key press takes further. */
 export class Watch {
@@ -22,8 +22,8 @@ export class Watch {
   readonly #waiting = new Set<string>();
   /** The job that each spec's last save was checked against, while Vitest still has that reading. */
   readonly #checked = new Map<string, Job>();
-  readonly #headStarts = new Map<string, HeadStart>();
-  readonly #offer = new Offer();
+  readonly #earlyChecks = new Map<string, EarlyCheck>();
+  readonly #keyPrompt = new KeyPrompt();
   #next: { job: Job; text: string } | undefined;
   #isClosed = false;
 
@@ -33,28 +33,28 @@ export class Watch {
   ) {}
 
   has(specPath: string): boolean {
-    return remembered.bookmarks.has(specPath);
+    return remembered.handles.has(specPath);
   }
 
-  async answer(specPath: string, { job, paid }: Preparation, following: Following): Promise<Verdict | Answer> {
+  async answer(specPath: string, { job, paid }: Preparation, listeners: Listeners): Promise<Verdict | Answer> {
     const isAccepted = this.#accepted.delete(specPath);
     this.#checked.delete(specPath);
-    const early = await this.#headStarts.get(specPath)?.answerFor(job, following);
-    this.#headStarts.delete(specPath);
+    const early = await this.#earlyChecks.get(specPath)?.answerFor(job, listeners);
+    this.#earlyChecks.delete(specPath);
     if (job instanceof Abort) {
       // The mistake may be a file that is missing, and so is not watched.
       this.vitest.invalidateFile(specPath);
       return endedEarly(job.code, job.message);
     }
     const isFirst = !this.has(specPath);
-    if (!isAccepted && (isFirst ? paid && !remembered.isFirstRun : !this.#open(specPath, job).bookmark.isSeeded)) {
+    if (!isAccepted && (isFirst ? paid && !remembered.isFirstRun : !this.#open(specPath, job).handle.isSeeded)) {
       this.#next = { job, text: 'start the run' };
       return { skipped: 'Skipped: in watch mode, only a key press starts an agent.' };
     }
     const run = this.#open(specPath, job);
     const isCycle = isFirst || isAccepted;
-    const answer = await (isCycle ? run.cycle(job, following) : (early ?? run.recheck(job, following)));
-    if (isFirst && run.bookmark.isSeeded) this.#print(job, `Watching ${run.bookmark.workspace}`);
+    const answer = await (isCycle ? run.cycle(job, listeners) : (early ?? run.recheck(job, listeners)));
+    if (isFirst && run.handle.isSeeded) this.#print(job, `Watching ${run.handle.workspace}`);
     // A cycle may have made recordings.
     if (isCycle) this.vitest.invalidateFile(specPath);
     else this.#checked.set(specPath, job);
@@ -64,7 +64,7 @@ export class Watch {
   }
 
   onRunStart(specPaths: string[]): void {
-    this.#offer.withdraw();
+    this.#keyPrompt.withdraw();
     if (this.#next && specPaths.includes(this.#next.job.spec.file)) this.#next = undefined;
     for (const specPath of specPaths) this.#waiting.delete(specPath);
   }
@@ -73,9 +73,9 @@ export class Watch {
     this.#accepted.clear();
     if (!this.#next) return;
     const { job, text } = this.#next;
-    const how = this.#offer.canBeAccepted ? `Press ${GO_KEY}` : 'Quit, and use `harness run --continue latest`';
+    const how = this.#keyPrompt.canBeAccepted ? `Press ${GO_KEY}` : 'Quit, and use `harness run --continue latest`';
     this.#print(job, `${how} to ${text}.`);
-    this.#offer.make(() => {
+    this.#keyPrompt.make(() => {
       this.#accepted.add(job.spec.file);
       this.vitest.invalidateFile(job.spec.file);
       void this.#rerun(job.spec.file);
@@ -84,18 +84,18 @@ export class Watch {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.#offer.close();
+    this.#keyPrompt.close();
     await Promise.allSettled([...this.#runs.values()].map((run) => run.close()));
   }
 
   #open(specPath: string, job: Job): OpenRun {
-    const bookmark = remembered.bookmarks.get(specPath) ?? OpenRun.bookmarkFor(job, directoryFor(job));
-    remembered.bookmarks.set(specPath, bookmark);
+    const handle = remembered.handles.get(specPath) ?? OpenRun.handleFor(job, directoryFor(job));
+    remembered.handles.set(specPath, handle);
     const run =
       this.#runs.get(specPath) ??
-      new OpenRun(bookmark, this.env, {
+      new OpenRun(handle, this.env, {
         onSave: () => this.#onSave(specPath),
-        onRestless: (files) =>
+        onEndlessChanges: (files) =>
           this.#print(
             job,
             `Changed while the checks ran, again: ${firstFew(files, 5)}. If they write it, have git ignore it; if you did, press r.`,
@@ -106,9 +106,10 @@ export class Watch {
   }
 
   #onSave(specPath: string): void {
-    const [job, run, begun] = [this.#checked.get(specPath), this.#runs.get(specPath), this.#headStarts.get(specPath)];
+    const [job, run, begun] = [this.#checked.get(specPath), this.#runs.get(specPath), this.#earlyChecks.get(specPath)];
     if (begun) begun.isStale = true;
-    else if (job && run) this.#headStarts.set(specPath, new HeadStart(job, (following) => run.recheck(job, following)));
+    else if (job && run)
+      this.#earlyChecks.set(specPath, new EarlyCheck(job, (listeners) => run.recheck(job, listeners)));
     void this.#rerun(specPath);
   }
 

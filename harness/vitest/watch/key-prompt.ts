@@ -4,7 +4,7 @@ import type { Key } from 'node:readline';
 export const GO_KEY = 'c';
 
 /** Something that may cost money, which waits for a key press. Only the latest offer stands. */
-export class Offer {
+export class KeyPrompt {
   #accept: (() => void) | undefined;
   #vitestsListeners: unknown[] | undefined;
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { Abort, infrastructure, messageOf } from '../../../system/abort.js';
 import { firstLines } from '../../../system/text.js';
-import type { JudgeAnswer, JudgeDesk } from '../../tier.js';
+import type { JudgeAnswer, JudgeAdapter } from '../../tier.js';
 import type { AppUnderTest } from '../app-under-test.js';
 import { MCP_NAME, serveTools } from '../tools/mcp-server.js';
 import { connectPlaywrightMcp } from '../tools/playwright-mcp.js';
@@ -23,7 +23,7 @@ export interface JudgeResult {
  */
 export async function askJudge(
   app: AppUnderTest,
-  adapter: JudgeDesk,
+  adapter: JudgeAdapter,
   assertions: Assertion[],
   known: Map<string, string>,
 ): Promise<JudgeResult> {
@@ -83,7 +83,7 @@ async function checkBrowser(app: AppUnderTest): Promise<void> {
   }
 }
 
-async function guardTree(adapter: JudgeDesk): Promise<() => Promise<void>> {
+async function guardTree(adapter: JudgeAdapter): Promise<() => Promise<void>> {
   const before = await adapter.fingerprint();
   return async () => {
     const now = await adapter.fingerprint();
@@ -103,7 +103,7 @@ type SessionResult = JudgeAnswer & { verdicts: Map<string, Verdict>; usedTools: 
 
 async function runSession(
   session: JudgeSession,
-  adapter: JudgeDesk,
+  adapter: JudgeAdapter,
   notes: Map<string, string>,
 ): Promise<SessionResult | undefined> {
   const { app, assertions, requireSameTree } = session;

@@ -47,6 +47,8 @@ export class PlaywrightRun {
         PWTEST_CACHE_DIR: path.join(scratch, 'cache'),
         // From Node 22.15 Playwright's hooks are synchronous, and would resolve an import before ours see it.
         PLAYWRIGHT_FORCE_ASYNC_LOADER: '1',
+        // A browser that is stopped leaves its temporary files. Its socket's path there may have 108 bytes at most.
+        ...(!spec && Buffer.byteLength(scratch) <= 60 && { TMPDIR: scratch }),
         ...(spec ? workspaceVariables(spec.imports, workspace, scratch) : { PW_DISABLE_TS_ESM: '1' }),
       },
       log: log ?? path.join(scratch, 'playwright.log'),

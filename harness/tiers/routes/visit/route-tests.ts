@@ -34,8 +34,10 @@ for (const [index, { phone }] of (readJob().routes ?? []).entries()) {
   test(visitTitle(index, true), async ({ reused, app }) => {
     // A phone may show other things than a desktop, so they are not waited for.
     const route = { ...app.smoke.routes[index]!, assertions: { visibleText: [], selectors: [] } };
-    const inspect = async (): Promise<Defect | undefined> =>
-      phoneDefect(reused.page, await load(reused, app, route, 'phone'), route, app.smoke);
+    const inspect = async (): Promise<Defect | undefined> => {
+      const observed = await load(reused, app, route, 'phone');
+      return phoneDefect(reused.page, observed, route, app.smoke);
+    };
     await finish(reused, { outcomes: [await ifRendered(route, 'phone', inspect)] });
   });
 }

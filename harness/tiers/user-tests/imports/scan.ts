@@ -43,7 +43,7 @@ export function scanImports(tests: string[], layout: Layout, problems: Problem[]
   return { files, names: [...names], appFolders: layout.appFolders };
 }
 
-/** Nothing comes back for what the runner may resolve by itself, such as an installed package. */
+/** Returns undefined for what the runner may resolve by itself, such as an installed package. */
 function targetOf(
   { kind, specifier, code }: ModuleReference,
   importer: string,
