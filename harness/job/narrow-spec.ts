@@ -8,10 +8,19 @@ import { overrideAgent } from './agent-override.js';
 import type { JobOptions, ValidateOptions } from './job.js';
 
 /** The spec as a run has it, with the flags that override its keys. */
-export function specForRun(spec: Spec, { agent, policy }: JobOptions): Spec {
+export function specForRun(spec: Spec, { agent, policy = {} }: JobOptions): Spec {
   // The scripts that stay in a recipe's folder are part of its checks.
   const protectedPaths = [...spec.protectedPaths, ...(spec.seed?.from.kind === 'project' ? [RECIPE_FOLDER] : [])];
-  return withPolicy({ ...spec, protectedPaths, generator: overrideAgent(spec.generator, agent) }, policy);
+  const { after, stop, generator } = spec.escalation;
+  return {
+    ...spec,
+    protectedPaths,
+    generator: overrideAgent(spec.generator, agent),
+    rollback: policy.rollback ?? spec.rollback,
+    requireProof: policy.requireProof ?? spec.requireProof,
+    allowTestChanges: policy.allowTestChanges ?? spec.allowTestChanges,
+    escalation: { after: policy.escalateAfter ?? after, stop: policy.stopOnEscalation ?? stop, generator },
+  };
 }
 
 /** The part of a spec that a validation checks. */
@@ -32,17 +41,6 @@ export function specForValidation(spec: Spec, validate: ValidateOptions, judging
     commands: [],
     tests: { ...spec.tests, vitest: [], playwright: [] },
     smoke: spec.smoke && { ...spec.smoke, routes: [] },
-  };
-}
-
-function withPolicy(spec: Spec, policy: JobOptions['policy'] = {}): Spec {
-  const { after, stop, generator } = spec.escalation;
-  return {
-    ...spec,
-    rollback: policy.rollback ?? spec.rollback,
-    requireProof: policy.requireProof ?? spec.requireProof,
-    allowTestChanges: policy.allowTestChanges ?? spec.allowTestChanges,
-    escalation: { after: policy.escalateAfter ?? after, stop: policy.stopOnEscalation ?? stop, generator },
   };
 }
 

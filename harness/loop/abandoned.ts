@@ -2,7 +2,6 @@ import type { Job } from '../job/job.js';
 import { nextCommand } from '../report/next-command.js';
 import type { Verdict } from '../report/verdict.js';
 import type { Ending } from '../store/events.js';
-import { killOrphans } from '../store/kill-orphans.js';
 import { lockRun } from '../store/lock.js';
 import { inheritedEnvironment, type Environment } from '../system/environment.js';
 import { createRun } from './context.js';
@@ -17,9 +16,8 @@ export async function closeAbandoned(
   env: Environment,
   ending: Ending,
 ): Promise<Verdict | undefined> {
-  const lock = await lockRun(directory);
+  const unlock = await lockRun(directory);
   try {
-    await killOrphans(lock.earlierTags);
     const run = createRun(job, directory, {
       env: inheritedEnvironment(env),
       signal: new AbortController().signal,
@@ -37,6 +35,6 @@ export async function closeAbandoned(
     settleOpenTurn(recorder);
     return await finish(run, ending);
   } finally {
-    lock.release();
+    unlock();
   }
 }

@@ -2,7 +2,6 @@ import { existsSync, renameSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { readMatrix } from '../job/matrix-directory.js';
 import { labelOf, listRuns, openRun } from '../store/find-run.js';
-import { killOrphans } from '../store/kill-orphans.js';
 import { holderOf, lockRun } from '../store/lock.js';
 import { bestEffort } from '../system/errors.js';
 import { remove } from '../system/scratch.js';
@@ -45,10 +44,9 @@ function runsIn(directory: string): string[] {
 
 export async function removeRun(directory: string): Promise<void> {
   const locks = await Promise.all(runsIn(directory).map((run) => lockRun(run)));
-  await killOrphans(locks.flatMap(({ earlierTags }) => earlierTags));
   // Out of the way first, so that nothing can continue half a run.
   const doomed = directory.replace(/[^/]+$/, '.removing-$&');
   renameSync(directory, doomed);
-  for (const lock of locks) lock.release();
+  for (const unlock of locks) unlock();
   await remove(doomed);
 }

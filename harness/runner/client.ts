@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Job } from '../job/job.js';
 import type { HarnessEvent } from '../loop/host.js';
 import { endedEarly, type Progress, type Verdict } from '../report/verdict.js';
-import { killOrphans } from '../store/kill-orphans.js';
+import { killOrphans } from '../store/lock.js';
 import type { Environment } from '../system/environment.js';
 import { LoopChild } from './child.js';
 

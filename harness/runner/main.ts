@@ -8,8 +8,7 @@ import type { LoopHost } from '../loop/host.js';
 import { runLoop } from '../loop/loop.js';
 import { validate } from '../loop/validate.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
-import { killOrphans } from '../store/kill-orphans.js';
-import { lockRun, type Lock } from '../store/lock.js';
+import { lockRun } from '../store/lock.js';
 import { AttemptRunner } from '../suite/attempt-runner.js';
 import { Abort, messageOf } from '../system/abort.js';
 import { ownTag } from '../system/environment.js';
@@ -28,7 +27,7 @@ for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) {
 process.on('uncaughtException', (error) => cancellation.abort(error));
 
 const env = { ...process.env };
-let lock: Lock | undefined;
+let unlock: (() => void) | undefined;
 let kept: LoopHost['kept'];
 let onWarning: (message: string) => void = () => {};
 process.on('message', (message: ParentMessage) => 'warning' in message && onWarning(message.warning));
@@ -39,11 +38,10 @@ function send(message: LoopMessage): Promise<unknown> {
 }
 
 async function serve({ job, directory, log, isWatch, sendsAgentEvents }: LoopRequest): Promise<Verdict> {
-  if (!lock) {
+  if (!unlock) {
     console.error = (...parts: unknown[]): void => bestEffort(() => appendFileSync(log, `${format(...parts)}\n`));
     keepLibraryScratch();
-    lock = await lockRun(directory, ownTag(), signal);
-    await killOrphans(lock.earlierTags);
+    unlock = await lockRun(directory, ownTag(), signal);
   }
   const attempts = new AttemptRunner(job, path.join(directory, 'cache'));
   try {
@@ -78,6 +76,6 @@ try {
 } finally {
   await kept?.warm.close();
   await removeScratchOf(ownTag()!).catch(() => {});
-  lock?.release();
+  unlock?.();
   process.exit(0);
 }

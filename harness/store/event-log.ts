@@ -31,7 +31,6 @@ export class EventLog {
   readonly events: RunEvent[];
   readonly #file: string;
 
-  /** Nothing resumes a validation, so its log need not wait for the disk. */
   constructor(
     directory: string,
     private readonly isSynced = true,

@@ -7,6 +7,8 @@ import { z } from 'zod';
 import { infrastructure } from '../system/abort.js';
 import { bestEffort, readJson } from '../system/errors.js';
 import { identityOf, identitySchema, isRunning } from '../system/process-identity.js';
+import { ProcessTree } from '../system/process-tree.js';
+import { removeScratchOf } from '../system/scratch.js';
 import { FORMAT_VERSION } from './events.js';
 
 const TOUCH_MS = 5000;
@@ -27,12 +29,6 @@ const claimSchema = z.object({
 });
 
 export type Claim = z.output<typeof claimSchema>;
-
-export interface Lock {
-  /** Those of all who held the lock before. */
-  earlierTags: string[];
-  release(): void;
-}
 
 /** Claims are numbered and never removed, so two processes that both find the last one dead cannot both succeed it. */
 function claimsOf(directory: string): { file: string; claim: Claim | undefined }[] {
@@ -57,8 +53,8 @@ export function holderOf(directory: string): Claim | undefined {
   return last?.claim && isHeld(last.file, last.claim) ? last.claim : undefined;
 }
 
-/** Makes this process the run's one writer, until it releases the lock or dies. */
-export async function lockRun(directory: string, tag?: string, signal?: AbortSignal): Promise<Lock> {
+/** Makes this process the run's one writer, until it dies or calls the result. Ends what earlier writers left running. */
+export async function lockRun(directory: string, tag?: string, signal?: AbortSignal): Promise<() => void> {
   for (const deadline = Date.now() + UNWIND_MS; ; await sleep(POLL_MS)) {
     signal?.throwIfAborted();
     const claims = claimsOf(directory);
@@ -72,12 +68,14 @@ export async function lockRun(directory: string, tag?: string, signal?: AbortSig
     }
     const file = path.join(directory, 'locks', `${parseInt(path.basename(lastFile)) + 1}.json`);
     const release = claim(file, tag);
-    if (release) return { earlierTags: claims.flatMap((earlier) => earlier.claim?.tag ?? []), release };
+    if (!release) continue;
+    await killOrphans(claims.flatMap((earlier) => earlier.claim?.tag ?? []));
+    return release;
   }
 }
 
 /** Returns undefined if another process was quicker. */
-function claim(file: string, tag: string | undefined): Lock['release'] | undefined {
+function claim(file: string, tag: string | undefined): (() => void) | undefined {
   const own = { host: hostname(), process: identityOf(process.pid), parent: identityOf(process.ppid), tag };
   const write = (target: string, released: boolean): void =>
     writeFileAtomic.sync(target, `${JSON.stringify({ formatVersion: FORMAT_VERSION, ...own, released })}\n`, {
@@ -100,4 +98,12 @@ function claim(file: string, tag: string | undefined): Lock['release'] | undefin
     clearInterval(touching);
     bestEffort(() => write(file, true));
   };
+}
+
+/** Ends the processes, and removes the scratch folders, of writers that have died. */
+export async function killOrphans(tags: string[]): Promise<void> {
+  for (const tag of tags) {
+    await new ProcessTree(tag).end();
+    await removeScratchOf(tag);
+  }
 }

@@ -23,11 +23,7 @@ export class Warm {
       await this.browser.prepare(smoke, env);
   }
 
-  stopServer(): Promise<void> {
-    return this.server.stop();
-  }
-
   async close(): Promise<void> {
-    await Promise.allSettled([this.stopServer(), this.routes.stop(), this.browser.close()]);
+    await Promise.allSettled([this.server.stop(), this.routes.stop(), this.browser.close()]);
   }
 }

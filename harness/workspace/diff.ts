@@ -19,16 +19,7 @@ const LOCKFILES = ['package-lock.json', 'yarn.lock', 'pnpm-lock.yaml', 'bun.lock
 /** What a commit changed, for a person to read. Lockfiles would bury the rest, so they come last. */
 export async function patchOf(gitDir: string, commit: string): Promise<string> {
   const git = gitIn(gitDir, gitDir, ['core.quotePath=false', 'core.bigFileThreshold=1m']);
-  const patch = (magic: string): Promise<string> =>
-    git([
-      'diff-tree',
-      '-r',
-      '--patch',
-      '--no-prefix',
-      '--no-commit-id',
-      commit,
-      '--',
-      ...LOCKFILES.map((glob) => `:(${magic})${glob}`),
-    ]);
+  const show = ['diff-tree', '-r', '--patch', '--no-prefix', '--no-commit-id', commit, '--'];
+  const patch = (magic: string): Promise<string> => git([...show, ...LOCKFILES.map((glob) => `:(${magic})${glob}`)]);
   return (await Promise.all([patch('glob,exclude'), patch('glob')])).join('');
 }

@@ -68,10 +68,8 @@ function gitWith(cwd: string, env: Environment, config: string[]): Git {
     });
     // It waits another 50 ms for a command that has printed nothing. An empty chunk counts as output.
     git.outputHandler((_, stdout) => stdout.once('end', () => stdout.emit('data', Buffer.alloc(0))));
-    return git
-      .env(env)
-      .raw(args)
-      .catch((error: unknown) => Promise.reject(failure ?? error));
+    git.env(env);
+    return git.raw(args).catch((error: unknown) => Promise.reject(failure ?? error));
   };
 }
 

@@ -5,7 +5,7 @@ import { commands, Project, shellAgent, spec } from '../support/project.js';
 
 /** Writes a file for each `make NAME` in its brief, and counts its turns in its home. */
 const maker = shellAgent(
-  `echo >> ~/turns; for name in $(sed -n 's/^make //p' .harness-context/prd.md); do touch $name; done`,
+  `echo >> ~/turns; for name in $(sed -n 's/^make //p' .harness-context/prd.md); do echo >> $name; done`,
 );
 const turnsOf = (project: Project) => project.read(project.env.HOME!, 'turns').length;
 

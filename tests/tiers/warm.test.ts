@@ -35,7 +35,7 @@ test('a kept server is restarted whenever a new one could differ from it', async
     installed: await restarts(() => project.write({ 'app/node_modules/a/a.css': '' })),
     command: await restarts(() => project.write({ 'smoke.yaml': { server: { command: 'node ./server.cjs' } } })),
     died: await restarts(() => process.kill(Number(project.read('pid')), 'SIGKILL')),
-    stopped: await restarts(() => warm.stopServer()),
+    stopped: await restarts(() => warm.server.stop()),
     environment: await restarts(() => {}, { MODE: 'other' }),
   }).toEqual({
     nothing: false,

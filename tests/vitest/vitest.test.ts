@@ -187,7 +187,7 @@ test(
   '--project specs works; a linked spec runs, a nested one is named, and a longer name is not paid for',
   { tags: 'slow' },
   async () => {
-    const paid = spec({ requiredFiles: ['seed.txt'], generator: shellAgent('true') });
+    const paid = spec({ requiredFiles: ['seed.txt'], generator: shellAgent('touch work') });
     const project = new Project({ 'elsewhere/shop.yaml': paid, 'specs/shop-big.yaml': paid, 'specs/old/y.yaml': paid });
     fs.symlinkSync(project.path('elsewhere/shop.yaml'), project.path('specs/shop.yaml'));
 

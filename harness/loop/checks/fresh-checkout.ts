@@ -38,7 +38,7 @@ export async function withFreshCheckout<Result>(
   purpose: string,
   use: (checkout: Checkout) => Promise<Result>,
 ): Promise<Result> {
-  await context.resources.warm.stopServer();
+  await context.resources.warm.server.stop();
   const onStep = (step?: string): void =>
     context.recorder.phase('clean room', purpose === 'clean room' ? step : [purpose, step].filter(Boolean).join(', '));
   onStep();

@@ -152,6 +152,8 @@ function describeProgress({ checks }: Job, { current, edits }: RunState, all: Ou
       .map(({ id }) => id);
   const list = (label: string, ids: string[]): string[] =>
     earlier.size > 0 ? [`- ${label}: ${clip(firstFew(ids, 20), 1200) || 'nothing'}`] : [];
+  const visibleBroken = rolledBack?.broke.filter((id) => !hidden.has(id)) ?? [];
+  const broken = clip(firstFew(visibleBroken, 20), 1200) || 'a check that is not shown to you';
   const waiting = outcomes.filter(({ status }) => status === 'not-run').length;
   return [
     `- ${outcomes.filter(holds).length} of ${count(outcomes.length, 'listed check')} pass.`,
@@ -160,19 +162,7 @@ function describeProgress({ checks }: Job, { current, edits }: RunState, all: Ou
       : []),
     ...list('The last attempt fixed', moved(failed, holds)),
     ...list('The last attempt broke', moved(holds, failed)),
-    ...(rolledBack
-      ? [
-          `- The last attempt was undone, so find another way. It broke: ${
-            clip(
-              firstFew(
-                rolledBack.broke.filter((id) => !hidden.has(id)),
-                20,
-              ),
-              1200,
-            ) || 'a check that is not shown to you'
-          }`,
-        ]
-      : []),
+    ...(rolledBack ? [`- The last attempt was undone, so find another way. It broke: ${broken}`] : []),
     ...(edited.length > 0 ? [`- A person has since edited these files. Keep that work: ${firstFew(edited, 30)}`] : []),
     ...(turn && turn.ending !== 'finished'
       ? [`- In the last attempt the agent ${turn.summary}, so its work may be unfinished.`]

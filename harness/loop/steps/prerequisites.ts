@@ -32,6 +32,6 @@ export async function requireJudge({
 
 export async function requirePort({ job: { spec }, resources }: Pick<Run, 'job' | 'resources'>): Promise<void> {
   if (!spec.smoke) return;
-  await resources.warm.stopServer();
+  await resources.warm.server.stop();
   await requireFreePort(spec.smoke.server);
 }

@@ -23,12 +23,8 @@ export async function seed({ job, recorder, workspace, resources }: Run): Promis
   const host = { ...resources.hostFor(folder), log: recorder.path('logs', 'seed.log') };
 
   recorder.phase('seeding');
-  const {
-    files,
-    submodules,
-    uncommitted = [],
-    ...origin
-  } = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), folder, host);
+  const seeded = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), folder, host);
+  const { files, submodules, uncommitted = [], ...origin } = seeded;
   if (submodules.length > 0)
     recorder.warn(`The seed's submodules are empty in the workspace: ${submodules.join(', ')}.`);
   if (uncommitted.length > 0)

@@ -43,7 +43,7 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   const config = generatorOf(spec, state);
   recorder.phase(role === 'generator' ? 'generating' : 'repairing');
 
-  await resources.warm.stopServer();
+  await resources.warm.server.stop();
   resources.warm.routes.start(spec.smoke, { ...resources.hostFor(workspace.folder), chain: resources.chain });
   const tree = await workspace.snapshot();
   const failures = failuresToFix(run);
