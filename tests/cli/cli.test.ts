@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import manifest from '../package.json' with { type: 'json' };
+import manifest from '../../package.json' with { type: 'json' };
 import { Project, shellAgent, spec } from '../support/project.js';
 
 test('--help and --version', async () => {
