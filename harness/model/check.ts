@@ -14,7 +14,7 @@ export interface Hideable {
   hint?: string;
 }
 
-export function hiding({ hidden, hint }: Hideable): Hideable {
+export function hiddenFields({ hidden, hint }: Hideable): Hideable {
   return hidden || hint ? { hidden, hint } : {};
 }
 

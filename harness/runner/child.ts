@@ -19,7 +19,8 @@ export class LoopChild {
   constructor(env: Environment, log?: string) {
     const output = log ? openSync(log, 'a') : 'ignore';
     this.process = spawnDetached([process.execPath, fileURLToPath(new URL('./main.js', import.meta.url))], {
-      env: this.tree.tagged(inheritedEnvironment(env)),
+      // simple-git's debug output has the whole environment, and would reach the log unredacted.
+      env: this.tree.tagged({ ...inheritedEnvironment(env), DEBUG: env.DEBUG && `${env.DEBUG},-simple-git*` }),
       stdio: ['ignore', output, output],
       ipc: true,
     });

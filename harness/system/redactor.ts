@@ -52,14 +52,14 @@ export class Redactor {
     return clip(this.redact(plain(text)), maxBytes);
   }
 
-  /** Redacts every text within plain data, except a text or list of texts under one of `keptKeys`. */
+  /** Redacts every text within plain data, except a text or a list under one of `keptKeys`. */
   redactValues<Value>(value: Value, keptKeys?: Set<string>): Value {
     if (typeof value === 'string') return this.redact(value) as Value;
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) return value.map((item: unknown) => this.redactValues(item, keptKeys)) as Value;
     const copy = { ...value };
     for (const key in copy) {
-      const isKept = keptKeys?.has(key) && typeof [copy[key]].flat()[0] === 'string';
+      const isKept = keptKeys?.has(key) && (typeof copy[key] === 'string' || Array.isArray(copy[key]));
       if (!isKept) copy[key] = this.redactValues(copy[key], keptKeys);
     }
     return copy;

@@ -49,7 +49,7 @@ export class Tree {
   }
 
   /** Whether the path is really in the workspace: a broken link, or one that leads out, is not. */
-  holds(file: string): boolean {
+  contains(file: string): boolean {
     const target = path.join(this.folder, file);
     return existsSync(target) && isInside(this.folder, realpathSync(target));
   }
@@ -75,7 +75,7 @@ export class Tree {
   }
 
   #read(file: string): string | Defect {
-    if (!this.holds(file)) return this.missing(file);
+    if (!this.contains(file)) return this.missing(file);
     const target = path.join(this.folder, file);
     const stats = statSync(target);
     if (!stats.isFile()) return { message: `${file} is not a file.` };

@@ -161,6 +161,13 @@ test('PGPASSWORD and NGROK_AUTHTOKEN reach no log or commit', async () => {
   expect(await patches(project)).not.toContain(VALUE);
 });
 
+test("a library's debug output brings no key into the run's log", async () => {
+  const project = await repository();
+
+  expect((await task(project, 'touch done.txt', { env: { DEBUG: '*', MY_API_KEY: VALUE } })).code).toBe(0);
+  expect(artifactsWith(project, VALUE)).toEqual([]);
+});
+
 test('an encoded key that a check prints reaches no prompt, log or report', async () => {
   const key = 'madeUp/Value+987654321=';
   const project = await repository({

@@ -68,15 +68,25 @@ export async function excusedChanges(
 ): Promise<{ harmless: TestSetupChange[]; replaced: TestSetupChange[] }> {
   const lacksCoverage = failures.some((failure) => COVERAGE_TOO_LOW.test(evidenceOf(failure)));
   const testsNewWork = async (): Promise<boolean> => (await start.failingWithNewTests()).length > 0;
-  const deleted = (await start.changes()).filter(({ file, kind }) => kind === 'deleted' && !isTestFile(file));
+  const sources = (await start.changes()).filter(({ file }) => !isTestFile(file));
+  const [deleted = [], added] = ['deleted', 'added'].map((kind) =>
+    sources.flatMap((each) => (each.kind === kind ? each.file : [])),
+  );
   const tests = changes.filter(({ role }) => role === 'test');
-  const isSame = (older: TestSetupChange, newer: TestSetupChange): boolean =>
-    (older === newer ? older.kind === 'changed' : older.kind === 'deleted' && newer.kind === 'added') &&
-    isSameTest({ ...older, after: newer.after }, deleted.length > 0);
+  // A moved test must stay where the runner finds it: in its top folder, and with its suffix.
+  const placeOf = ({ file }: TestSetupChange): string =>
+    `${path.dirname(file).split('/')[0]} ${path.basename(file).toLowerCase().replace(stemOf(file), '')}`;
+  const isMove = (older: TestSetupChange, newer: TestSetupChange): boolean =>
+    older.kind === 'deleted' && newer.kind === 'added' && deleted.length > 0 && placeOf(older) === placeOf(newer);
+  const followsMove = (older: TestSetupChange, newer: TestSetupChange): boolean =>
+    (older === newer || isMove(older, newer)) && isSameTest({ ...older, after: newer.after }, deleted, added);
 
   async function isHarmless(change: TestSetupChange): Promise<boolean> {
     if (change.role === 'config') return false;
-    if (tests.includes(change) && tests.some((other) => isSame(change, other) || isSame(other, change))) return true;
+    if (change.role === 'test' && change.kind === 'changed' && isSameTest(change)) return true;
+    const isMoved =
+      tests.includes(change) && tests.some((each) => followsMove(change, each) || followsMove(each, change));
+    if (isMoved && (await start.commandsPass())) return true;
     if (stopsOtherTests(change)) return false;
     if (change.kind === 'added') return lacksCoverage || testsNewWork();
     return change.role === 'test' && onlyAddsTests(change) && lacksCoverage && start.commandsPass();
@@ -89,7 +99,7 @@ export async function excusedChanges(
     if (isPlaceholder(before)) return testsNewWork();
     // A starter's tests that pass describe the starter. Those that fail are the task, and must stay.
     if (!isStarter(spec) || role !== 'test' || !(await start.commandsPass())) return false;
-    if (deleted.some((source) => stemOf(source.file) === stemOf(file))) return true;
+    if (deleted.some((source) => stemOf(source) === stemOf(file))) return true;
     const isSample = SAMPLE_TEST.test(stemOf(file)) || spec.prd.some(({ text }) => ASKS_TO_REPLACE_TESTS.test(text));
     return isSample && testsNewWork();
   }

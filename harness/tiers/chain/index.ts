@@ -1,4 +1,4 @@
-import { checkId, hiding, notRun, type Check, type Outcome } from '../../model/check.js';
+import { checkId, hiddenFields, notRun, type Check, type Outcome } from '../../model/check.js';
 import type { ChainResult } from '../../model/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import { signedAssertions } from '../../spec/signer.js';
@@ -21,7 +21,7 @@ export const chainTier: Tier = {
       tier: 'chain',
       description: `While ${assertion.id} is checked, the test signer puts on the ledger ${describeExpectation(assertion.ledger)}.`,
       source: assertion.source,
-      ...hiding(assertion),
+      ...hiddenFields(assertion),
     })),
 
   async run({ spec, chain, redactor, onStep }, { graded = [] }): Promise<TierResult> {

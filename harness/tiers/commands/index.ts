@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { checkId, hiding, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
+import { checkId, hiddenFields, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
 import type { CommandResult } from '../../model/results.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
 import type { ListedSpec } from '../../spec/spec.js';
@@ -29,7 +29,7 @@ export const commandsTier: Tier = {
       tier: 'commands',
       description: `\`${command}\` exits with code 0.${purpose ? ` (${purpose})` : ''}`,
       source,
-      ...hiding(rest),
+      ...hiddenFields(rest),
     })),
 
   retry({ commands }, failing, { commandResults }): Partial<ListedSpec> {

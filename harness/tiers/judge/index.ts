@@ -1,4 +1,4 @@
-import { failed, hiding, holds, notRun, outcomeOf, type Check, type Outcome } from '../../model/check.js';
+import { failed, hiddenFields, holds, notRun, outcomeOf, type Check, type Outcome } from '../../model/check.js';
 import type { AssertionResult } from '../../model/results.js';
 import { hasJudge, isCurrent, recordingFile } from '../../spec/resources/recordings.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
@@ -24,7 +24,7 @@ export const judgeTier: Tier = {
       tier: 'semantic',
       description: `${assertion.id}: ${assertion.statement}`,
       source: assertion.source,
-      ...hiding(assertion),
+      ...hiddenFields(assertion),
     })),
 
   // A judge is paid for only when nothing cheaper is left to fix.

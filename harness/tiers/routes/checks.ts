@@ -1,4 +1,4 @@
-import { checkId, hiding, type Check, type Outcome } from '../../model/check.js';
+import { checkId, hiddenFields, type Check, type Outcome } from '../../model/check.js';
 import type { RouteResult } from '../../model/results.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 
@@ -44,7 +44,7 @@ export function routeChecks(route: Route, smoke: Smoke): RouteCheck[] {
     tier: 'routes',
     description: `${route.path} ${claim}.`,
     source: route.source,
-    ...hiding(route),
+    ...hiddenFields(route),
   });
   const each = (kind: 'text' | 'selector' | 'forbidden', claim: string, subjects: string[]): RouteCheck[] =>
     subjects.map((subject) => ({ ...check(`${claim} ${JSON.stringify(subject)}`, kind, subject), kind, subject }));

@@ -1,8 +1,8 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { failed, type Attachment } from '../../model/check.js';
+import { failed, holds, type Attachment } from '../../model/check.js';
 import { outcomeSchema } from '../../model/outcome-schema.js';
 import { routeResultSchema } from '../../model/results.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
@@ -27,6 +27,8 @@ export async function visitRoutes(smoke: Smoke, app: App, context: TierContext):
     const run = await warm.routes.take({ ...smoke, routes }, context);
     let report: PlaywrightReport;
     try {
+      // The runner may have waited through the agent's turn, in which a clean-up removed its folder.
+      if (!existsSync(run.scratch)) continue;
       writeFileAtomic.sync(path.join(run.scratch, APP_FILE), JSON.stringify({ ...app, smoke: { ...smoke, routes } }), {
         fsync: false,
       });
@@ -37,7 +39,10 @@ export async function visitRoutes(smoke: Smoke, app: App, context: TierContext):
           const test = report.tests.find(({ title }) => title === visitTitle(index, onPhone));
           return test && visitOf(test, onPhone ? path.join(folder, 'phone') : folder, smoke, context);
         });
-        if (results.every((result) => result !== undefined)) visits.set(route, results);
+        // A worker that restarted between the two has forgotten that the page rendered.
+        const isLost =
+          results[0]?.outcomes.every(holds) && results[1]?.outcomes.some(({ status }) => status === 'not-run');
+        if (!isLost && results.every((result) => result !== undefined)) visits.set(route, results);
       }
     } finally {
       await run.close();

@@ -1,4 +1,4 @@
-import { checkId, hiding, type Defect } from '../../model/check.js';
+import { checkId, hiddenFields, type Defect } from '../../model/check.js';
 import { isGlob, pathMatcher } from '../../spec/parse/path-pattern.js';
 import type { Spec } from '../../spec/spec.js';
 import { firstLines } from '../../system/text.js';
@@ -9,11 +9,11 @@ export function fileChecks({ static: { fileAssertions } }: Spec): StaticCheck[] 
   return [
     ...fileAssertions.required.map((rule) => ({
       ...mustExist(checkId('required-file', rule.path), rule.path),
-      ...hiding(rule),
+      ...hiddenFields(rule),
     })),
     ...fileAssertions.forbidden.map((rule) => ({
       ...mustNotExist(checkId('forbidden-file', rule.path), rule.path),
-      ...hiding(rule),
+      ...hiddenFields(rule),
     })),
   ];
 }
@@ -32,7 +32,7 @@ export function mustNotExist(id: string, pattern: string): StaticCheck {
 }
 
 function absence(tree: Tree, pattern: string): Defect | undefined {
-  if (tree.find(pattern).some((file) => tree.holds(file))) return undefined;
+  if (tree.find(pattern).some((file) => tree.contains(file))) return undefined;
   return isGlob(pattern) ? { message: `Nothing matches ${pattern}.` } : tree.missing(pattern);
 }
 

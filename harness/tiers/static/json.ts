@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { checkId, hiding, type Defect } from '../../model/check.js';
+import { checkId, hiddenFields, type Defect } from '../../model/check.js';
 import type { StaticRules } from '../../spec/schemas/static.js';
 import type { Spec } from '../../spec/spec.js';
 import { oneLine } from '../../system/text.js';
@@ -20,7 +20,7 @@ export function jsonChecks(spec: Spec): StaticCheck[] {
     description: `In ${assertion.file}, ${assertion.path} is ${JSON.stringify(assertion.equals)}.`,
     source: assertion.source,
     subject: assertion.file,
-    ...hiding(assertion),
+    ...hiddenFields(assertion),
     inspect(tree): Defect | undefined {
       const document = parsed.get(assertion.file) ?? parse(tree, assertion.file);
       parsed.set(assertion.file, document);

@@ -70,5 +70,5 @@ function breachesOf(policy: OutputPolicy, tree: Tree, files: string[]): string[]
 function staysInside(tree: Tree, link: string): boolean {
   const target = readlinkSync(path.join(tree.folder, link));
   const moved = path.join(path.sep, 'moved', '\0');
-  return isInside(moved, path.resolve(moved, path.dirname(link), target)) && tree.holds(link);
+  return isInside(moved, path.resolve(moved, path.dirname(link), target)) && tree.contains(link);
 }

@@ -45,7 +45,7 @@ function changedOnDisk(pattern: string, tree: Tree, { digests }: Changes): Defec
 }
 
 function changedKey(file: string, key: string, tree: Tree, { before }: Changes): Defect | undefined {
-  if (before[file] === undefined && !tree.holds(file)) return undefined;
+  if (before[file] === undefined && !tree.contains(file)) return undefined;
   const now = parse(tree, file);
   if ('defect' in now) return now.defect;
   const [expected, actual] = [jsonc.parse((before[file] ?? '').replace(/^\uFEFF/, '')), now.value].map((value) =>

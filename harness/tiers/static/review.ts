@@ -1,4 +1,4 @@
-import { checkId, hiding, type Defect } from '../../model/check.js';
+import { checkId, hiddenFields, type Defect } from '../../model/check.js';
 import { reviewedMatcher, type DiffLine } from '../../spec/changes.js';
 import type { Review } from '../../spec/schemas/boundaries.js';
 import type { Spec } from '../../spec/spec.js';
@@ -20,7 +20,7 @@ export function reviewChecks(spec: Spec): StaticCheck[] {
     id: checkId('review', review.name),
     description: describe(review),
     source: review.source,
-    ...hiding(review),
+    ...hiddenFields(review),
     inspect(_tree, changes): Defect | undefined {
       if (!changes) return NO_BASE_COMMIT;
       if (changes.isDelivered) return undefined;

@@ -1,4 +1,4 @@
-import { checkId, hiding, type Defect } from '../../model/check.js';
+import { checkId, hiddenFields, type Defect } from '../../model/check.js';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import type { Spec } from '../../spec/spec.js';
 import { firstLines } from '../../system/text.js';
@@ -19,7 +19,7 @@ export function secretChecks(spec: Spec): StaticCheck[] {
       description: `No ${spec.onlyNewSecrets ? 'new key' : 'file'} matches /${rule.pattern}/${rule.allowIn.map((file) => `, except ${file}`).join('')}.`,
       source: rule.source,
       seesUncommitted: true,
-      ...hiding(rule),
+      ...hiddenFields(rule),
       inspect(tree): Defect | undefined {
         const places = hitsIn(spec, tree).flatMap((hit) => (hit.rule === rule ? [`${hit.file}:${hit.line}`] : []));
         if (places.length === 0) return undefined;

@@ -18,7 +18,7 @@ export function skillChecks(spec: Spec): StaticCheck[] {
       description: `${prefix}SKILL.md is an Agent Skill${name ? ` named ${name}` : ''}: valid YAML frontmatter with a name and a description, at most ${maxLines} lines, and a Markdown link to every file in references/. The skill has at most ${maxFiles} files.`,
       inspect(tree): Defect | undefined {
         const files = deliverable(spec, tree)
-          .filter((file) => file.startsWith(prefix) && tree.holds(file))
+          .filter((file) => file.startsWith(prefix) && tree.contains(file))
           .map((file) => file.slice(prefix.length));
         const faults = skillFaults(path.join(tree.folder, prefix), { name, maxLines, maxFiles, files });
         if (faults.length === 0) return undefined;

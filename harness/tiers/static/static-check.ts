@@ -4,7 +4,7 @@ import { firstLines } from '../../system/text.js';
 import type { Tree } from '../tree.js';
 
 export interface StaticCheck extends Omit<Check, 'tier'> {
-  /** The one path that it reads, if so. */
+  /** The one path that it reads. If that file is withheld from the workspace, the check looks in the project. */
   subject?: string;
   inspect(tree: Tree, changes: Changes | undefined): Defect | undefined;
 }

@@ -1,4 +1,4 @@
-import { checkId, hiding, type Defect } from '../../model/check.js';
+import { checkId, hiddenFields, type Defect } from '../../model/check.js';
 import type { Spec } from '../../spec/spec.js';
 import { lineAt, type StaticCheck } from './static-check.js';
 
@@ -11,7 +11,7 @@ export function textChecks(spec: Spec): StaticCheck[] {
       description: `${file} ${verb} ${JSON.stringify(needle)}.`,
       source,
       subject: file,
-      ...hiding(rest),
+      ...hiddenFields(rest),
       inspect(tree): Defect | undefined {
         const text = tree.text(file);
         return typeof text === 'string' ? search(text, needle.replaceAll('\r\n', '\n'), file) : text;

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import {
   checkId,
-  hiding,
+  hiddenFields,
   notRun,
   outcomeOf,
   type Check,
@@ -48,7 +48,7 @@ export class UserTests {
       description: `This test passes: ${test.title}`,
       ordinal: index,
       source: { file: test.file, line: test.line },
-      ...hiding(files.find(({ file }) => file === test.file) ?? {}),
+      ...hiddenFields(files.find(({ file }) => file === test.file) ?? {}),
     }));
   }
 

@@ -22,9 +22,10 @@ const CALLS_ITSELF_A_PLACEHOLDER =
 const MAX_PLACEHOLDER_LENGTH = 1000;
 
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rs|go|rb|java|kt|cs|php|swift|sol)$/;
-const TOKEN = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|\w+|[^\s;]/g;
-const MODULE_NAME =
-  /\b(from|import|use|require\(|import\(|mock\()\s*(['"][^'"\n]+['"]|[\w.:]+(?=\s+import\b|::|\s*$))/gm;
+const TOKEN = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|(?:\/\/|#).*\S|\w+|[^\s;]/g;
+const MODULE_NAME = /(?<=\b(?:from|import|use|require\(|import\(|mock\()\s*['"]?)[\w@./:-]+/g;
+/** Python's blocks are in the indentation of its statements. */
+const STATEMENT_INDENT = /^[ \t]*(?=(assert|with|if|for|while|try|def|return|self)\b)/gm;
 
 function linesOf({ before, after }: TextChange): { added: string; removed: string } {
   const parts = diffLines(before, after, { stripTrailingCr: true, ignoreNewlineAtEof: true });
@@ -45,15 +46,27 @@ export function isPlaceholder(text: string): boolean {
   return text.length <= MAX_PLACEHOLDER_LENGTH && CALLS_ITSELF_A_PLACEHOLDER.test(text);
 }
 
-/** Whether two texts differ only in formatting and, if files have moved, in the names of imported modules. */
-export function isSameTest({ file, before, after }: TextChange, haveFilesMoved: boolean): boolean {
+/** Whether two texts differ only in formatting, and in importing one of the `added` files for a `deleted` one. */
+export function isSameTest({ file, before, after }: TextChange, deleted: string[] = [], added: string[] = []): boolean {
+  const stemOf = (name: string): string =>
+    name
+      .replace(SOURCE_FILE, '')
+      .replace(/\/index$/, '')
+      .split(/[/.:]/)
+      .at(-1)!;
+  const withoutMoves = (text: string, moved: string[]): string =>
+    text.replace(MODULE_NAME, (name) => (moved.map(stemOf).includes(stemOf(name)) ? 'moved' : name));
   const tokensOf = (text: string): string =>
-    (haveFilesMoved ? text.replace(MODULE_NAME, '$1') : text)
+    (file.endsWith('.py') ? text.replace(STATEMENT_INDENT, ({ length }) => `indent${length} `) : text)
       .match(TOKEN)
       ?.map((token) => token.replace(/^'(.*)'$/, '"$1"'))
       .join(' ')
       .replace(/, (?=[)\]}])|\( (\w+) \) (?== >)/g, (_, parameter = '') => parameter && `${parameter} `) ?? '';
-  return SOURCE_FILE.test(file) ? tokensOf(before) === tokensOf(after) : before === after;
+  if (!SOURCE_FILE.test(file)) return before === after;
+  return (
+    tokensOf(before) === tokensOf(after) ||
+    tokensOf(withoutMoves(before, deleted)) === tokensOf(withoutMoves(after, added))
+  );
 }
 
 /** Whether a test is skipped, or removed without most of its lines turning up in `elsewhere`. */
