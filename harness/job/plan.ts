@@ -31,15 +31,8 @@ export function checksDigestOf({ spec, judging }: Job): string {
   // Stored runs have digests from before this key and this wording.
   const repair = spec.prompts.repair.replace(/Fix (?=it; do not start|causes\. Do not)/g, 'Mend ');
   const asStored = { imports: undefined, prompts: { ...spec.prompts, repair } };
-  const checks = JSON.stringify({
-    ...spec,
-    ...asStored,
-    ...steering,
-    trials: 0,
-    parallelTrials: 0,
-    matrix: 0,
-    judging,
-  });
+  const matrix = { trials: 0, parallelTrials: 0, matrix: 0 };
+  const checks = JSON.stringify({ ...spec, ...asStored, ...steering, ...matrix, judging });
   // The same project may lie elsewhere on another machine.
   return digestOf(checks.replaceAll(JSON.stringify(spec.root).slice(1, -1), ''));
 }

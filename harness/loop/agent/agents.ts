@@ -57,15 +57,8 @@ export class Agents {
   }
 
   /** Has an agent work, contained as its configuration asks. What it used is recorded however the turn ends. */
-  async ask({
-    role,
-    config,
-    turn,
-    visible,
-    audit,
-    activity,
-    env,
-  }: Question): Promise<TurnResult & { lastWords: string }> {
+  async ask(question: Question): Promise<TurnResult & { lastWords: string }> {
+    const { role, config, turn, visible, audit, activity, env } = question;
     const { job, recorder, host } = this;
     const monitor = new TurnMonitor(job.spec.budget, recorder, host, audit, activity);
     const startedAt = performance.now();
