@@ -49,7 +49,8 @@ export class History {
 
   /** What would ship now: all that is not ignored, and the seed's own files even if they are. */
   async shippedFiles(): Promise<string[]> {
-    await this.#git(['read-tree', '--reset', SEED_TAG]);
+    // Whatever rewrites the index must see the workspace, or git misses an edit made in the second of the last write.
+    await this.#gitInWorkspace(['read-tree', '--reset', SEED_TAG]);
     return listWithOwnIndex(this.#gitInWorkspace, this.workspace);
   }
 
@@ -67,7 +68,7 @@ export class History {
   async #writeTree(files: string[], asSeeded: string[] = []): Promise<string> {
     const kept = new Set([...files, ...asSeeded]);
     const dropped = splitPaths(await this.#git(['ls-files', '-z'])).filter((file) => !kept.has(file));
-    await this.#git(['update-index', '--force-remove', '-z', '--stdin'], joinPaths(dropped));
+    await this.#gitInWorkspace(['update-index', '--force-remove', '-z', '--stdin'], joinPaths(dropped));
     await this.#gitInWorkspace(['update-index', '--add', '--replace', '-z', '--stdin'], joinPaths(files));
     return (await this.#git(['write-tree'])).trim();
   }
