@@ -2,6 +2,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type Project } from '@playwright/test';
 import { readJob, type PlaywrightJob } from './harness/tiers/routes/playwright/job.js';
+import { mergeStates } from './harness/tiers/users/session.js';
 import './harness/tiers/user-tests/imports/register.js';
 
 // Every browser check runs with this configuration, compiled. The harness hands it a job, which names one project.
@@ -28,15 +29,31 @@ const PROJECTS: Record<PlaywrightJob['project'], Project> = {
   tests: { use: { trace: artifacts?.traces ? 'retain-on-failure' : 'off' } },
   // The judge's recordings. A trace would show their steps, which the generator must not see.
   replays: {
-    timeout: 4 * (replay?.navigationTimeoutMs ?? 0) + 60_000 + (replay?.reset?.timeoutMs ?? 0),
+    timeout: 6 * (replay?.navigationTimeoutMs ?? 0) + 60_000 + (replay?.resetTimeoutMs ?? 0),
     use: { trace: 'off', navigationTimeout: replay?.navigationTimeoutMs },
   },
 };
 
+const matching = (some: string[]): RegExp[] => some.map((file) => new RegExp(`^${file.replace(/[^\w/]/g, '\\$&')}$`));
+
+/** The project, once for each user as whom some of its files run. */
+const projects = [...new Set(files.map((file) => job.usersOfFiles?.[file]))].map((user): Project => {
+  const session = user === undefined ? undefined : app?.sessions?.[user];
+  const asUser = session && {
+    storageState: mergeStates(app?.wallet, session.storageState),
+    extraHTTPHeaders: session.headers,
+  };
+  return {
+    ...PROJECTS[project],
+    name: user === undefined ? project : `${project} as ${user}`,
+    testMatch: matching(files.filter((file) => job.usersOfFiles?.[file] === user)),
+    use: { ...PROJECTS[project].use, ...asUser },
+  };
+});
+
 export default defineConfig({
   testDir,
-  testMatch: files.map((file) => new RegExp(`^${file.replace(/[^\w/]/g, '\\$&')}$`)),
-  projects: [{ name: project, ...PROJECTS[project] }],
+  projects,
   // The tests share one server and may change its state.
   workers: 1,
   globalTimeout: timeoutMs,

@@ -21,6 +21,8 @@ export default defineConfig({
     // Most tests wait on child processes, so more workers than the default pay off.
     maxWorkers: 3,
     testTimeout: 180_000,
+    // Removing a project with its installed packages takes a while on a busy machine.
+    hookTimeout: 120_000,
     tags: [{ name: 'slow', description: 'Left to `npm run test:slow`.', timeout: 600_000 }],
     sequence: { sequencer: SlowestFirst },
   },

@@ -29,7 +29,8 @@ export async function judge(scripts) {
     const use = async (name, args) => {
       const { text, ok } = await call(name, args);
       if (!ok) throw new Error(`${name} ${JSON.stringify(args)} did not go as the assertion says.`);
-      if (text.includes('[ref=')) snapshot = text;
+      if (text.startsWith('What changed')) snapshot = `${text.replace(/^gone .*/gm, '')}\n${snapshot}`;
+      else if (text.includes('[ref=')) snapshot = text;
       return text;
     };
     const ref = (line) => {

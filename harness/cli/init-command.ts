@@ -10,7 +10,7 @@ export async function initCommand(args: string[]): Promise<number> {
   if (!/^[a-z\d][\w-]{0,49}$/i.test(name))
     throw usageError(`"${name}" cannot name a spec and its files. Use up to 50 letters, digits and dashes.`);
   const template = TEMPLATES.find((each) => each === values.template.toLowerCase());
-  if (!template) throw usageError(`There is no template "${values.template}". Use ${TEMPLATES.join(' or ')}.`);
+  if (!template) throw usageError(`There is no template "${values.template}". Use ${TEMPLATES.join(', ')}.`);
   console.log(nextSteps(await init(process.cwd(), name, template, process.env)));
   return 0;
 }

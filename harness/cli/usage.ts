@@ -1,7 +1,7 @@
 import { PRESETS } from '../spec/schemas/presets.js';
 
 export const USAGE = `Usage:
-  harness init NAME [--template web | scaffold-hbar]
+  harness init NAME [--template web | next | scaffold-hbar]
       Write a brief, a spec and its checks, and add the plugin to the Vitest config. It overwrites nothing.
   harness doctor [SPEC] [--recipe-only] [--ask-agent] [--ask-ledger] [--json]
       Check Node, git, the browser, the spec, its agents and its operator. Only the two --ask flags use the network.

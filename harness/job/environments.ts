@@ -1,5 +1,6 @@
 import { DEFAULT_OPERATOR_KEY_VARIABLE } from '../spec/schemas/chain.js';
 import type { Spec } from '../spec/spec.js';
+import { statedSecrets, type SpecWithVariables } from '../spec/variables.js';
 import {
   inheritedEnvironment,
   secretValues,
@@ -11,7 +12,8 @@ import { Redactor } from '../system/redactor.js';
 import { findEcdsaKey } from '../tiers/chain/keys.js';
 
 export type SpecWithKeys = Pick<Spec, 'generator' | 'validator' | 'chainValidation'> &
-  Partial<Pick<Spec, 'escalation'>>;
+  Partial<Pick<Spec, 'escalation'>> &
+  SpecWithVariables;
 
 export function operatorKeyNames(spec: SpecWithKeys): string[] {
   return [DEFAULT_OPERATOR_KEY_VARIABLE, spec.chainValidation?.operator.privateKeyEnv ?? DEFAULT_OPERATOR_KEY_VARIABLE];
@@ -43,5 +45,6 @@ export function redactorFor(env: Environment, spec: SpecWithKeys): Redactor {
       agent && 'env' in agent ? secretValues(agent.env) : [],
     ),
   ]);
+  redactor.add(statedSecrets(spec, env), true);
   return redactor;
 }

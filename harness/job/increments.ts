@@ -13,7 +13,7 @@ export function incrementsOf({ prd, contract, root }: Spec): Increment[] {
   return prd.map(({ file, text }, index) => {
     const assertions = (contract?.assertions ?? [])
       .filter(({ increment, hidden }) => increment === index + 1 && !hidden)
-      .map(({ id, route, statement, howToVerify }) => [id, route, statement, howToVerify]);
+      .map(({ id, route, statement, howToVerify, as }) => [id, route, statement, howToVerify, ...(as ? [as] : [])]);
     return {
       file: path.relative(root, file),
       title: oneLine(text.trim().split('\n')[0]!.replace(/^#+/, ''), 72),

@@ -40,7 +40,7 @@ export function specForValidation(spec: Spec, validate: ValidateOptions, judging
     skill: undefined,
     commands: [],
     tests: { ...spec.tests, vitest: [], playwright: [] },
-    smoke: spec.smoke && { ...spec.smoke, routes: [] },
+    smoke: spec.smoke && { ...spec.smoke, routes: [], requests: undefined },
   };
 }
 

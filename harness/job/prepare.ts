@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import type { Check } from '../model/check.js';
 import { findPlaceholders } from '../spec/lint/placeholders.js';
+import { findUnsetVariables } from '../spec/lint/references.js';
 import { badSpec, describeSource, type Problem } from '../spec/parse/problems.js';
 import { hasJudge, loadRecordings } from '../spec/resources/recordings.js';
 import { resolveSkills } from '../spec/resources/skills.js';
@@ -9,6 +10,7 @@ import type { AgentConfig } from '../spec/schemas/agent.js';
 import { usesRealNetwork } from '../spec/signer.js';
 import { sourceOfKey, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
 import { loadWithTask } from '../spec/task.js';
+import { loginScripts } from '../spec/users.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { planTiers } from '../tiers/index.js';
@@ -52,9 +54,13 @@ export async function prepareJob(
     : specForRun(loaded.spec, options);
   const host = { env: checksEnvironment(env, chosen), redactor: redactorFor(env, chosen), signal };
   const spec = await listUserTests(chosen, host, problems, options);
+  if (!options.approve) problems.push(...findUnsetVariables(spec, host.env));
   const recordings = hasJudge(spec) ? [...loadRecordings(spec, problems)] : [];
   const checks = distinctChecks(planTiers(spec), spec, problems);
-  if (checks.length === 0 && !(problems.length > 0 && (spec.lines.validators ?? spec.lines.tests))) {
+  if (
+    checks.every(({ id }) => id.startsWith('service:')) &&
+    !(problems.length > 0 && (spec.lines.validators ?? spec.lines.tests))
+  ) {
     const remedy = 'Add "requiredFiles", "validators" or "tests": with no check, any result would pass.';
     problems.push({ file: spec.file, line: 1, message: 'The spec has no check at all.', remedy });
   }
@@ -140,7 +146,7 @@ async function listUserTests(
     ...spec,
     userTests: { vitest: vitest.tests, playwright: playwright.tests },
     imports,
-    seal: checksumsOf(imports),
+    seal: checksumsOf([...Object.keys(imports.files), ...loginScripts(spec)]),
   };
 }
 

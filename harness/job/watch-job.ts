@@ -26,6 +26,8 @@ const TIERS_OF_KEY: Partial<Record<keyof ListedSpec, TierName[]>> = {
 export function affectedTiers(before: ListedSpec, after: ListedSpec): TierName[] | undefined {
   const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])] as (keyof ListedSpec)[];
   const changed = keys.filter((key) => !isDeepStrictEqual(before[key], after[key]));
+  // Services start empty each time, and it may be a command that fills them.
+  if (after.services) return undefined;
   // With no change at all, the user has asked for a rerun.
   if (changed.length === 0 || changed.some((key) => !TIERS_OF_KEY[key])) return undefined;
   return changed.flatMap((key) => TIERS_OF_KEY[key] ?? []);

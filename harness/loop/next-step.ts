@@ -9,6 +9,7 @@ import {
   type RunState,
 } from '../store/state.js';
 import { evidenceOf, holds, PROOF_ID } from '../model/check.js';
+import { describeUnverifiable } from '../model/results.js';
 import { count } from '../system/text.js';
 import { whyNoMoreTurns } from './budget.js';
 import { attemptsWithoutProgress, betterValidationBefore } from './stall-detection.js';
@@ -73,7 +74,8 @@ function withinIncrement(state: RunState, current: IncrementRun): Step {
   if (!verdict) return { kind: 'check', attempt };
   if (verdict.validation.outcomes.every(holds)) return { kind: 'accept' };
   const noWork = verdict.validation.outcomes.find(({ id, beyondRepair }) => id === PROOF_ID && beyondRepair);
-  if (noWork) return finish('blocked', evidenceOf(noWork));
+  const needsPerson = noWork ? evidenceOf(noWork) : describeUnverifiable(verdict.validation);
+  if (needsPerson) return finish('blocked', needsPerson);
 
   const better =
     plan.policy.rollback && last?.checked === verdict

@@ -2,6 +2,7 @@ import { redactorFor } from '../job/environments.js';
 import type { Job, ValidateOptions } from '../job/job.js';
 import { planOf } from '../job/plan.js';
 import { holds } from '../model/check.js';
+import { describeUnverifiable } from '../model/results.js';
 import type { Verdict } from '../report/verdict.js';
 import type { Ending } from '../store/events.js';
 import { runAt } from '../store/find-run.js';
@@ -63,7 +64,10 @@ async function checkFolder(context: CheckContext, { cleanRoom, onSave, tiers }: 
   const found = await runTiers({ ...tierContext(context, tree, undefined, logs), tiers });
   if (commit) found.outcomes.push(await confirmInCleanRoom(context, { commit, changes: undefined, logs }, tree, found));
   const durationMs = Math.round(performance.now() - startedAt);
-  recordChecks(context, { durationMs, validation: presentable(found, recorder.redactor) });
+  const validation = presentable(found, recorder.redactor);
+  recordChecks(context, { durationMs, validation });
   host.signal.throwIfAborted();
+  const message = describeUnverifiable(validation);
+  if (message) return { kind: 'blocked', message };
   return { kind: latestOutcomes(recorder.state).every(holds) ? 'passed' : 'failed' };
 }

@@ -21,6 +21,8 @@ export const routeResultSchema = z.object({
   name: z.string(),
   path: z.string(),
   statusCode: z.number().nullable(),
+  /** Each address on the way, if the route did not stay on its own. */
+  redirects: z.array(z.string()).optional(),
   rendered: z.boolean(),
   consoleErrors: z.array(z.string()),
   forbiddenTextFound: z.array(z.string()),
@@ -42,6 +44,10 @@ const assertionResultSchema = z.object({
   id: z.string(),
   by: z.enum(['judge', 'replay']),
   passed: z.boolean(),
+  /** The judge has no means to check it, which is neither a pass nor the app's fault. `evidence` has the reason. */
+  cannotVerify: z.boolean().optional(),
+  /** A pass that, apart from logging in and navigating, did nothing in the app. */
+  onlyLooked: z.boolean().optional(),
   /** What the verdict rests on. */
   basis: z.enum(['verified', 'screenshot', 'unverified']),
   evidence: z.string(),
@@ -119,3 +125,12 @@ export type Verification = z.output<typeof verificationSchema>;
 export type AssertionResult = z.output<typeof assertionResultSchema>;
 export type ChainResult = z.output<typeof chainResultSchema>;
 export type SemanticResult = z.output<typeof semanticResultSchema>;
+
+/** Why a person is needed, if the judge could not verify something. */
+export function describeUnverifiable({ semantic }: Pick<Validation, 'semantic'>): string | undefined {
+  const lines = (semantic?.assertions ?? []).flatMap(({ id, cannotVerify, evidence }) =>
+    cannotVerify ? [`The judge cannot verify ${id}: ${evidence}`] : [],
+  );
+  const remedy = 'Give the spec the user or service that this needs, reword the assertion, or check it another way.';
+  return lines.length > 0 ? [...lines, remedy].join('\n') : undefined;
+}

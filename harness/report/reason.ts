@@ -15,7 +15,7 @@ export const HEADLINES: Record<Ending['kind'], string> = {
 };
 
 /** Why a run has its verdict, in a sentence or two of our own words. */
-export function reasonOf({ ending, checks, attempts, proof }: Report): string {
+export function reasonOf({ ending, checks, attempts, proof, semanticValidation }: Report): string {
   const after = attempts > 0 ? ` after ${count(attempts, 'attempt')}` : '';
   const amount = (status: string): number => checks.filter((check) => check.status === status).length;
   const [failing, notRun, advisory] = [checks.filter(failed).length, amount('not-run'), amount('advisory')];
@@ -25,6 +25,8 @@ export function reasonOf({ ending, checks, attempts, proof }: Report): string {
     const passes = `${advisory > 0 ? `${checks.length - advisory} of` : 'All'} ${count(checks.length, 'check')} passed`;
     return `${passes}${after}${confirmed}.${letThrough}`;
   }
+  if (ending.kind === 'blocked' && semanticValidation?.assertions.some(({ cannotVerify }) => cannotVerify))
+    return 'The judge cannot verify an assertion, and a person is needed.';
   if (ending.kind === 'blocked' && proof) return 'Nothing shows that the work was done, and a person is needed.';
   if (ending.kind === 'blocked') return 'The agent gave up, and a person is needed.';
   if (ending.kind !== 'failed' && ending.kind !== 'escalated') return 'The run ended before it reached a verdict.';

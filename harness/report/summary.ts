@@ -2,7 +2,7 @@ import path from 'node:path';
 import { evidenceOf, failed, holds, PROOF_ID, type Outcome } from '../model/check.js';
 import type { SemanticResult } from '../model/results.js';
 import { describeUsage } from '../model/usage.js';
-import { count, duration, firstLines, indent, plain } from '../system/text.js';
+import { count, duration, firstFew, firstLines, indent, plain } from '../system/text.js';
 import { describeChain } from './chain.js';
 import { HTML_FILE, REPORT_FILE } from './cross-run-logs.js';
 import { HANDOFF_FILE } from './handoff.js';
@@ -64,5 +64,7 @@ function describeAttempts({ attempts, attemptsThisCycle, maxAttempts, cycle, inc
 
 function describeGrading({ assertions, judgeCalls }: SemanticResult): string {
   const replayed = assertions.filter(({ by }) => by === 'replay').length;
-  return `${assertions.length - replayed} judged, ${replayed} replayed, ${count(judgeCalls, 'judge call')}`;
+  const looked = assertions.filter(({ onlyLooked }) => onlyLooked).map(({ id }) => id);
+  const flag = looked.length > 0 ? `; only looked: ${firstFew(looked, 10)}` : '';
+  return `${assertions.length - replayed} judged, ${replayed} replayed, ${count(judgeCalls, 'judge call')}${flag}`;
 }

@@ -16,6 +16,7 @@ import { NEWEST_VERSION, specSchema, type SpecFile } from './schemas/spec.js';
 import { staticSchema, type StaticRules } from './schemas/static.js';
 import { sourceOfKey, testFiles, type Spec, type TextFile } from './spec.js';
 import { readTemplate } from './resources/templates.js';
+import { loginScripts, sendsSecretHeaders } from './users.js';
 
 export interface LoadedSpec {
   /** With problems, this is only the part that could be read: good for finding more mistakes, never for a run. */
@@ -96,6 +97,7 @@ function readNamedFiles(
   const textFile = (file: string): TextFile => ({ file, text: readText(file, problems) ?? '' });
 
   const commands = load(validators.commands, 'json', commandsSchema);
+  const smoke = load(validators.playwright, 'yaml', smokeSchema);
   const contractFiles = evals.length > 0 ? evals : contract;
   const contracts = contractFiles.map((file) => {
     const content = load(file, 'json', contractSchema);
@@ -109,7 +111,7 @@ function readNamedFiles(
   );
   return {
     ...settings,
-    inputs: [...prd, ...keys.context, ...named, ...testFiles(keys)],
+    inputs: [...prd, ...keys.context, ...named, ...testFiles(keys), ...loginScripts(keys)],
     prd: prd.map(textFile),
     context: [...new Set(keys.context)].map(textFile),
     contract: mergeContracts(contracts, prd.length, problems),
@@ -124,7 +126,7 @@ function readNamedFiles(
     static: mergeStatic({ requiredFiles, forbiddenFiles, secretScan }, load(validators.static, 'json', staticSchema)),
     commands: commands?.commands ?? [],
     requiresNoSecrets: commands?.requiresNoSecrets ?? false,
-    smoke: load(validators.playwright, 'yaml', smokeSchema),
+    smoke: smoke && sendsSecretHeaders(keys) ? { ...smoke, artifacts: { ...smoke.artifacts, traces: false } } : smoke,
   };
 }
 

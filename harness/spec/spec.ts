@@ -92,6 +92,10 @@ export function ownCommands(spec: Spec): { command: string; source: Source }[] {
     ...(spec.smoke ? [spec.smoke.server] : []),
     ...under('seed', spec.seed?.preflight),
     ...under('baseline', spec.baseline),
+    ...under('reset', spec.reset && [spec.reset]),
+    ...Object.values(spec.services ?? {}).flatMap(({ command, ready, source }) =>
+      [command, ready].flatMap((line) => (line ? [{ command: line, source }] : [])),
+    ),
     ...under('chainValidation', spec.chainValidation?.deploy.commands),
   ];
 }
@@ -108,5 +112,6 @@ export function testFiles({ tests }: Pick<Spec, 'tests'>, runner?: 'vitest' | 'p
 
 /** Whether a hidden check uses the app's server, whose output and errors could then give it away. */
 export function hasHiddenVisits({ smoke, tests, contract }: Spec): boolean {
-  return [...(smoke?.routes ?? []), ...tests.playwright, ...(contract?.assertions ?? [])].some(({ hidden }) => hidden);
+  const visits = [smoke?.requests ?? [], smoke?.routes ?? [], tests.playwright, contract?.assertions ?? []];
+  return visits.flat().some(({ hidden }) => hidden);
 }

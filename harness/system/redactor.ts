@@ -10,6 +10,7 @@ export const MASK = '[redacted]';
 const MIN_SECRET_LENGTH = 8;
 /** So would masking a development password such as "postgres", in the brief too. */
 const PLAIN_WORD = /^[a-z]{1,11}$/;
+const MIN_STATED_LENGTH = 4;
 /** The first and last lines of a PEM key are in any code that reads one. */
 const PEM_BOUNDARY = /^-----(BEGIN|END) [A-Z\d ]+-----$/;
 /** A longer secret is matched in parts, since a regular expression has a maximum size. */
@@ -34,13 +35,14 @@ export class Redactor {
     return this.#secrets.length;
   }
 
-  add(secrets: Iterable<string>): void {
+  /** `areStated` is for values that the spec says are secret. They are masked even if short, or a plain word. */
+  add(secrets: Iterable<string>, areStated = false): void {
     const known = new Set(this.#secrets.map(({ text }) => text));
     const texts = [...secrets]
       .flatMap((secret) => secret.split('\n'))
       .map((line) => line.trim())
       .flatMap((line) => [line, line.replace(/^0x/, '')])
-      .filter(isMaskable)
+      .filter((line) => isMaskable(line) || (areStated && line.length >= MIN_STATED_LENGTH))
       .flatMap(partsOf)
       .filter((text) => !known.has(text));
     const added = [...new Set(texts)].map((text) => ({ text, encodings: encodingsOf(text) }));
@@ -76,11 +78,13 @@ export class Redactor {
     await rename(`${file}.tmp`, file);
   }
 
-  /** Whether `content` holds a secret that `earlier` does not. */
+  /** Whether `content` holds a secret that `earlier` does not. One that could be there by chance does not count. */
   findsIn(content: Buffer | string, earlier = ''): boolean {
     if (this.size === 0) return false;
     const text = content.toString();
-    return this.#secrets.some(({ encodings }) => matchesAny(text, encodings) && !matchesAny(earlier, encodings));
+    return this.#secrets
+      .filter((secret) => isMaskable(secret.text))
+      .some(({ encodings }) => matchesAny(text, encodings) && !matchesAny(earlier, encodings));
   }
 
   redact(text: string): string {

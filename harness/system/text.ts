@@ -13,6 +13,7 @@ export function oneLine(text: string, maxLength: number): string {
   return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
 }
 
+const PLACEHOLDER = /\{([\w.-]+)\}/g;
 const GAP = '\n[…]\n';
 
 /** Keeps the start and the end, within a size in UTF-8 bytes. */
@@ -67,6 +68,27 @@ export function shellWord(text: string): string {
 }
 
 /** Replaces each `{name}` in one pass, so that a value which itself holds a placeholder stays as it is. */
-export function fillPlaceholders(text: string, values: Record<string, string>): string {
-  return text.replace(/\{(\w+)\}/g, (whole, name: string) => (Object.hasOwn(values, name) ? values[name]! : whole));
+export function fillPlaceholders(
+  text: string,
+  values: Record<string, string>,
+  escape = (value: string): string => value,
+): string {
+  return text.replace(PLACEHOLDER, (whole, name: string) =>
+    Object.hasOwn(values, name) ? escape(values[name]!) : whole,
+  );
+}
+
+export function placeholdersIn(text: string): string[] {
+  return [...text.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
+}
+
+/** As `fillPlaceholders`. A value stays one word, whether its placeholder is bare or within quotes of either kind. */
+export function fillShellLine(line: string, values: Record<string, string>): string {
+  const escapes: Record<string, (value: string) => string> = {
+    "'": (value) => value.replaceAll("'", "'\\''"),
+    '"': (value) => value.replace(/["$`\\]/g, '\\$&'),
+  };
+  return line.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\{[\w.-]+\}/g, (token) =>
+    fillPlaceholders(token, values, escapes[token[0]!] ?? shellWord),
+  );
 }

@@ -7,6 +7,7 @@ import { chainTier } from './chain/index.js';
 import { commandsTier } from './commands/index.js';
 import { judgeTier } from './judge/index.js';
 import { routesTier } from './routes/index.js';
+import { servicesTier, withTierServices } from './services/index.js';
 import { staticTier, stillProtectedTier } from './static/index.js';
 import type { Shared, Tier, TierContext } from './tier.js';
 import { requireSameChecksums } from './user-tests/checksums.js';
@@ -19,7 +20,10 @@ const TIERS: Tier[] = [
   deployTier,
   stillProtectedTier,
   routesTier,
+  // Before a judge is paid, and again once it has used the app.
+  servicesTier,
   judgeTier,
+  servicesTier,
   chainTier,
 ];
 
@@ -38,7 +42,11 @@ export function failingPart(spec: ListedSpec, firstTry: Validation): ListedSpec 
   return TIERS.reduce((part, tier) => ({ ...part, ...tier.retry?.(part, failingOf(tier), firstTry) }), spec);
 }
 
-export async function runTiers(context: TierContext): Promise<Validation> {
+export function runTiers(context: TierContext): Promise<Validation> {
+  return withTierServices(context, runInOrder);
+}
+
+async function runInOrder(context: TierContext): Promise<Validation> {
   const shared: Shared = {};
   const planned = new Map<string, Check>();
   let validation: Validation = { outcomes: [], commandResults: [] };

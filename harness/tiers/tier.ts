@@ -7,6 +7,7 @@ import type { Redactor } from '../system/redactor.js';
 import type { Chain } from './chain/chain.js';
 import type { CommandCache } from './commands/command-cache.js';
 import type { DevServer } from './routes/dev-server.js';
+import type { Services } from './services/services.js';
 import type { Tree } from './tree.js';
 import type { Warm } from './warm.js';
 
@@ -29,6 +30,8 @@ export interface TierContext extends Host {
   /** Absent in the clean room and under `--no-cache`. */
   cache: CommandCache | undefined;
   warm: Warm;
+  /** Absent until they are started, and where only files are checked. `env` then has their variables. */
+  services?: Services;
   /** Absent where Tier 3 does not run. */
   judge?: JudgeAdapter;
   /** Absent where Tier 3.5 is off. */

@@ -1,9 +1,16 @@
 import { hasJudge } from '../spec/resources/recordings.js';
 import type { Spec } from '../spec/spec.js';
+import { loginScripts, usersWithLogin } from '../spec/users.js';
 import type { Environment } from '../system/environment.js';
 import { KeptServer } from './routes/kept-server.js';
 import { StandbyRunner } from './routes/playwright/standby.js';
 import { WarmBrowser } from './routes/warm-browser.js';
+import { loadLoginScript } from './users/login-script.js';
+
+export function needsBrowser(spec: Spec): boolean {
+  const uses = [spec.smoke?.routes ?? [], spec.tests.playwright, usersWithLogin(spec)];
+  return spec.smoke !== undefined && (uses.flat().length > 0 || hasJudge(spec));
+}
 
 /** What is slow to start, kept from one validation to the next. No result is kept here. */
 export class Warm {
@@ -16,11 +23,12 @@ export class Warm {
     this.server = new KeptServer(keepsServer);
   }
 
-  /** Starts the browser if the spec needs one. Rejects if there is none, or if it refuses one of the spec's selectors. */
+  /** Starts the browser if the spec needs one. Rejects if there is none, or for a bad selector or login script. */
   async prepare(spec: Spec, env: Environment): Promise<void> {
-    const { smoke } = spec;
-    if (smoke && (smoke.routes.length + spec.tests.playwright.length > 0 || hasJudge(spec)))
-      await this.browser.prepare(smoke, env);
+    await Promise.all([
+      needsBrowser(spec) && this.browser.prepare(spec.smoke!, env),
+      ...loginScripts(spec).map(loadLoginScript),
+    ]);
   }
 
   async close(): Promise<void> {

@@ -48,7 +48,9 @@ test(
     expect(project.artifact('prompts/generator-attempt-1.txt')).toContain(
       '.harness-skills/hedera-token-service/SKILL.md',
     );
-    expect(await project.git(`${project.runDirectory}/history.git`, 'ls-tree', '--name-only', 'main')).toBe('seed.txt');
+    expect(await project.git(`${project.runDirectory}/history.git`, 'ls-tree', '--name-only', 'main')).toBe(
+      'seed.txt\nwork.txt',
+    );
   },
 );
 

@@ -15,7 +15,7 @@ import { readOperator } from '../../tiers/chain/operator.js';
 import { findSdk } from '../../tiers/chain/sdk.js';
 import { requirePrograms } from '../../tiers/programs.js';
 import { requireFreePort } from '../../tiers/routes/dev-server.js';
-import { Warm } from '../../tiers/warm.js';
+import { needsBrowser, Warm } from '../../tiers/warm.js';
 import { asWarning, diagnose, type Diagnosis } from './diagnosis.js';
 
 export interface DoctorContext {
@@ -30,7 +30,8 @@ export interface DoctorContext {
 export async function* diagnoseRequirements(spec: Spec, context: DoctorContext): AsyncGenerator<Diagnosis> {
   const env = checksEnvironment(context.env, spec);
   const { smoke, validator } = spec;
-  const commands = [spec.seed?.preflight ?? [], spec.baseline, spec.commands, smoke?.server ?? []].flat();
+  const services = Object.values(spec.services ?? {}).flatMap(({ command }) => (command ? [{ command }] : []));
+  const commands = [spec.seed?.preflight ?? [], services, spec.baseline, spec.commands, smoke?.server ?? []].flat();
   if (commands.length > 0) {
     const lines = commands.map(({ command }) => command);
     yield await diagnose('programs', () => {
@@ -40,9 +41,11 @@ export async function* diagnoseRequirements(spec: Spec, context: DoctorContext):
   }
   if (smoke) {
     yield await diagnose('port', () => requireFreePort(smoke.server).then(() => `${smoke.server.url} is free`));
+  }
+  if (needsBrowser(spec)) {
     const warm = new Warm();
     yield await diagnose('browser', () =>
-      warm.browser.prepare(smoke, env).then(() => 'Chromium starts, and takes every selector'),
+      warm.prepare(spec, env).then(() => 'Chromium starts, and takes every selector'),
     ).finally(() => warm.close());
   }
 

@@ -28,7 +28,8 @@ export async function init(root: string, name: string, template: Template, env: 
   const manager = packageManagerOf(root, env);
   const agents = await installedAgents(root, env);
   const agent = agents[0] ?? 'claude';
-  const hasBrowser = template === 'web' && Boolean(await findChromium(env).catch(() => undefined));
+  const isStarter = template !== 'scaffold-hbar';
+  const hasBrowser = isStarter && Boolean(await findChromium(env).catch(() => undefined));
   const { PATH } = withoutProjectPackages(env);
   const appManager = which.sync(manager.name, { path: PATH, nothrow: true }) ? manager : NPM;
   const values = {
@@ -42,7 +43,7 @@ export async function init(root: string, name: string, template: Template, env: 
   const installed = installedAt(root, PACKAGE_NAME) ?? path.join(root, 'node_modules', PACKAGE_NAME);
   const files = render(template, values, path.relative(root, path.join(installed, 'schemas')));
   // Without a lockfile of its own, Yarn treats a workspace as an unlisted part of the project around it.
-  if (template === 'web' && appManager.name === 'yarn') files.set(`seeds/${name}/yarn.lock`, '');
+  if (isStarter && appManager.name === 'yarn') files.set(`seeds/${name}/yarn.lock`, '');
   if (!existsSync(path.join(root, 'package.json')))
     files.set('package.json', `${JSON.stringify({ private: true, type: 'module' }, null, 2)}\n`);
   writeNew(root, files);

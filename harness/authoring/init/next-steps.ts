@@ -14,13 +14,13 @@ export function nextSteps(result: Initialised): string {
       `${config.file} sets "root" or "specs". For Vitest to find the spec, \`harness({ specs })\` must lead from that root to specs/.`,
     `Package manager: ${manager.name}. Agents on PATH: ${agents.join(', ') || 'none'}.`,
     missingPackages.length > 0 && `First install what is missing:\n  ${manager.add} ${missingPackages.join(' ')}`,
-    ...(template === 'web' ? forStarter(result) : forSkeleton(result)),
+    ...(template === 'scaffold-hbar' ? forSkeleton(result) : forStarter(result)),
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-function forStarter({ name, files, manager: { exec }, agent, hasBrowser }: Initialised): (string | false)[] {
+function forStarter({ name, files, manager: { exec }, agent, hasBrowser, template }: Initialised): (string | false)[] {
   const spec = `specs/${name}.yaml`;
   const lines = files.get(spec)!.split('\n');
   const lineOf = (start: string): number => lines.findIndex((line) => line.trim().startsWith(start)) + 1;
@@ -29,6 +29,10 @@ function forStarter({ name, files, manager: { exec }, agent, hasBrowser }: Initi
   ${exec} harness run ${spec}
   ${exec} vitest run specs/${name}`,
     !hasBrowser &&
+      template === 'next' &&
+      `It needs Chromium, and none starts here. First run \`${exec} playwright install --with-deps chromium\`.`,
+    !hasBrowser &&
+      template === 'web' &&
       `No Chromium starts here, so the browser's checks are off. To have them, run
 \`${exec} playwright install --with-deps chromium\` and uncomment lines ${lineOf('# playwright:')} and ${lineOf('# tests:')} of ${spec}.`,
     `Then make it yours:

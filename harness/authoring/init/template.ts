@@ -4,7 +4,7 @@ import { Abort } from '../../system/abort.js';
 import { firstLines, indent } from '../../system/text.js';
 import { PACKAGE_FOLDER } from '../own-package.js';
 
-export const TEMPLATES = ['web', 'scaffold-hbar'] as const;
+export const TEMPLATES = ['web', 'next', 'scaffold-hbar'] as const;
 export type Template = (typeof TEMPLATES)[number];
 
 /** Each file's path in the project, and its text. `{{schemas}}` is the relative path from that file to `schemas`. */

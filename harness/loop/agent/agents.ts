@@ -70,7 +70,7 @@ export class Agents {
         attempt: recorder.attempt,
         stateFolder: recorder.path('cache', role),
         env: confineGit({ ...agentEnvironment(host.env, job.spec), ...env }, turn.workspace),
-        passEnv: config.passEnv,
+        passEnv: [...(config.passEnv ?? []), ...Object.keys(env ?? {})],
         home: this.homeFor(config),
         sandbox: config.sandbox ? sandboxFor(job.spec, [turn.promptFile, ...visible], host.env) : undefined,
         redactor: recorder.redactor,

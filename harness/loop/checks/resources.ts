@@ -1,10 +1,11 @@
 import { checksEnvironment } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
-import { confineGit } from '../../system/environment.js';
+import { confineGit, type Environment } from '../../system/environment.js';
 import type { Redactor } from '../../system/redactor.js';
 import type { Chain } from '../../tiers/chain/chain.js';
 import { networkVariables } from '../../tiers/chain/network.js';
 import type { CommandCache } from '../../tiers/commands/command-cache.js';
+import { withServices } from '../../tiers/services/services.js';
 import type { Host } from '../../tiers/tier.js';
 import { Warm } from '../../tiers/warm.js';
 import type { LoopHost } from '../host.js';
@@ -35,6 +36,11 @@ export class CheckResources {
     const { host, job, chain, redactor } = this;
     const env = { ...checksEnvironment(host.env, job.spec), ...(chain && networkVariables(chain.network)) };
     return { env: folder === this.usersFolder ? env : confineGit(env, folder), redactor, signal: host.signal };
+  }
+
+  /** For what is not a tier: a baseline or a turn. `use` gets the variables that the spec adds. */
+  withServices<Result>(folder: string, logs: string, use: (env: Environment) => Promise<Result>): Promise<Result> {
+    return withServices(this.job.spec, { ...this.hostFor(folder), cwd: folder, logs }, ({ env }) => use(env));
   }
 
   async close(): Promise<void> {

@@ -62,7 +62,8 @@ export class StartingTree {
     // With a chain, the app needs a deployment, and its pages could spend HBAR.
     const stages: TierName[][] = [
       ['static', 'commands'],
-      ...(spec.smoke && !chainOf(spec) ? [['routes' as const]] : []),
+      // Each stage has new services, which it may be a command that fills.
+      ...(spec.smoke && !chainOf(spec) ? [spec.services ? ['commands', 'routes'] : ['routes']] : []),
     ];
     return withFreshCheckout(this.run, this.#subject(), 'starting tree', async ({ check }) => {
       for (const tiers of stages) {

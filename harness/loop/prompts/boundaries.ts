@@ -2,6 +2,7 @@ import path from 'node:path';
 import { vendoredContextFile } from '../../spec/resources/context.js';
 import type { Spec } from '../../spec/spec.js';
 import { clip, oneLine } from '../../system/text.js';
+import { describeAppSetup } from './app-setup.js';
 
 export const MAX_CONTEXT_BYTES = 16_000;
 const MAX_LIST_BYTES = 4000;
@@ -12,6 +13,7 @@ export function describeBoundaries(spec: Spec): string {
     clip(items.map((item) => `- ${oneLine(item, 1000)}`).join('\n'), MAX_LIST_BYTES);
   const sections = {
     Risk: spec.risk && `The owner rates the risk of this change as ${spec.risk}.`,
+    'Services and accounts': bullets(describeAppSetup(spec)),
     'Change only these paths': bullets(spec.allowedPaths),
     'Definition of done': bullets(spec.definitionOfDone),
     'Required reading': describeContext(spec),

@@ -1,6 +1,7 @@
 import { holds, notRun, ORIGINAL_TESTS_ID, PROOF_ID } from '../../model/check.js';
 import type { Validation } from '../../model/results.js';
 import { runTiers } from '../../tiers/index.js';
+import { withTierServices } from '../../tiers/services/index.js';
 import type { Tree } from '../../tiers/tree.js';
 import { confirmInCleanRoom } from '../checks/clean-room.js';
 import { againstSameTree, confirmFlaky, retryFailures } from '../checks/flaky.js';
@@ -45,9 +46,12 @@ async function checkAttempt(run: Run): Promise<Validation> {
   const changes = await changesUpTo(job.spec, workspace.history, state, tree);
 
   const undoDamage = guardPaths(job.spec, workspace, commit);
-  const context = tierContext(run, tree, changes, logs);
-  const found = await runTiers(context);
-  const outcomes = againstSameTree(await retryFailures(context, found, state), job.checks, state);
+  // A retry shares the services, which a command that is not run again may have filled.
+  const found = await withTierServices(tierContext(run, tree, changes, logs), async (context) => {
+    const firstTry = await runTiers(context);
+    return { ...firstTry, outcomes: await retryFailures(context, firstTry, state) };
+  });
+  const outcomes = againstSameTree(found.outcomes, job.checks, state);
   await undoDamage();
   return checkCommit(run, { commit, changes, logs }, tree, { ...found, outcomes });
 }

@@ -1,11 +1,12 @@
 import path from 'node:path';
-import { evidenceOf } from '../../model/check.js';
+import { evidenceOf, type Defect } from '../../model/check.js';
 import { RECIPE_FOLDER } from '../../model/workspace-layout.js';
 import { splitProtected } from '../../spec/changes.js';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import { sourceOfKey, type Spec } from '../../spec/spec.js';
 import { withheldMatcher } from '../../spec/withheld.js';
 import { infrastructure } from '../../system/abort.js';
+import type { Environment } from '../../system/environment.js';
 import { remove } from '../../system/scratch.js';
 import { firstFew } from '../../system/text.js';
 import { requirePrograms } from '../../tiers/programs.js';
@@ -45,7 +46,12 @@ export async function seed({ job, recorder, workspace, resources }: Run): Promis
     const undoDamage = kind === 'baseline' ? guardPaths(spec, workspace, baseCommit) : undefined;
     // Carried files are often credentials, which must not outlast the run in the cache.
     const isCached = kind === 'preflight' && job.cache !== false && spec.carryFiles.length === 0;
-    const defect = await (isCached ? preflightOnce : runPreflight)(commands, folder, host, kind);
+    const runWith = (env: Environment): Promise<Defect | undefined> =>
+      (isCached ? preflightOnce : runPreflight)(commands, folder, { ...host, env: { ...host.env, ...env } }, kind);
+    // A service may need what the preflight installs.
+    const defect = await (kind === 'baseline'
+      ? resources.withServices(folder, recorder.path('logs', 'baseline'), runWith)
+      : runWith({}));
     if (defect)
       throw infrastructure(
         defect.message,

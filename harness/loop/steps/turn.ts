@@ -71,17 +71,19 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   const isSameAgent =
     earlier?.started.provider === config.provider && state.current?.escalated?.attempt !== earlier.number;
   const resume = isSameAgent ? earlier.turn.session : undefined;
-  recorder.record({ type: 'turn-started', promptFile, log, provider: config.provider, model, tree });
-  const { output, ...result } = await agents.ask({
-    role: 'generator',
-    config,
-    turn: { prompt, promptFile, workspace: workspace.folder, log, model, resume, receipt: receiptFile(recorder) },
-    visible: evidence,
-    audit,
-    activity,
-  });
-  // The agent's words stay out of the log until the scan of its files has found the secrets that they may hold.
-  recorder.record({ type: 'turn-returned', ...result, summary: result.ending, lastWords: '' });
+  const turn = { prompt, promptFile, workspace: workspace.folder, log, model, resume, receipt: receiptFile(recorder) };
+  const { output, ...result } = await resources.withServices(
+    workspace.folder,
+    recorder.path('logs', name),
+    async (env) => {
+      recorder.record({ type: 'turn-started', promptFile, log, provider: config.provider, model, tree });
+      const answer = await agents.ask({ role: 'generator', config, turn, visible: evidence, audit, activity, env });
+      // The agent's words stay out of the log until the scan of its files has found the secrets that they may hold.
+      const { output: _printed, ...returned } = answer;
+      recorder.record({ type: 'turn-returned', ...returned, summary: returned.ending, lastWords: '' });
+      return answer;
+    },
+  );
   await commitTurn(run, { ...result, printed: output, activity });
 }
 

@@ -83,6 +83,7 @@ function grading(result: AssertionResult, artifacts: RunArtifacts): Markup {
     recording && `Recording ${recording.state.replace('-', ' ')}${recording.reason ? `: ${recording.reason}` : ''}.`;
   return markup`<div class="finding ${tone}"><h4>${badge(tone, word)} <code>${id}</code></h4>
     <p class="muted">${by === 'replay' ? 'Replayed from its recording' : `Judged, ${BASES[basis]}`}. ${kept}</p>
+    ${result.onlyLooked && markup`<p>${badge('warn', 'only looked')} Apart from logging in and navigating, it did nothing in the app.</p>`}
     <p class="words">${evidence}</p>${list(checks)}
     ${replayFailure && fold('Why its replay failed', pre(replayFailure))}
     ${recording?.diff && fold('What changed in its recording', diffView(recording.diff))}

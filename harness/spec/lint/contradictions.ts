@@ -5,6 +5,8 @@ import { forbiddenBy } from '../parse/shell-line.js';
 import { hasJudge } from '../resources/recordings.js';
 import { chainOf } from '../signer.js';
 import { ownCommands, sourceOfKey, type Spec } from '../spec.js';
+import { findUnknownReferences } from './references.js';
+
 const REMOVE_A_RULE = 'Remove one of the two rules, here or in the static validator.';
 const NAME_A_SERVER = 'Name a smoke file with a "server" in "validators.playwright". It needs no routes.';
 
@@ -24,6 +26,8 @@ export function findContradictions(spec: Spec, namesSmoke: boolean): Problem[] {
     uncheckedLedger,
     unknownExemptions,
     walletWithoutChain,
+    findUnknownReferences,
+    pageChecksOfDownloads,
   ].flatMap((find) => find(spec, namesSmoke));
 }
 
@@ -107,8 +111,24 @@ function unusedForbiddenText({ smoke }: Spec): Problem[] {
 
 /** A smoke file that is named but cannot be read has a mistake of its own. */
 function browserTestsWithoutServer(spec: Spec, namesSmoke: boolean): Problem[] {
-  if (namesSmoke || spec.tests.playwright.length === 0) return [];
-  return [problemAt(sourceOfKey(spec, 'tests'), '"tests.playwright" needs a server to run against.', NAME_A_SERVER)];
+  const needs = (key: 'tests' | 'users', name: string, entries: unknown[]): Problem[] =>
+    namesSmoke || entries.length === 0
+      ? []
+      : [problemAt(sourceOfKey(spec, key), `"${name}" needs a server to run against.`, NAME_A_SERVER)];
+  return [
+    ...needs('tests', 'tests.playwright', spec.tests.playwright),
+    ...needs('users', 'users', Object.keys(spec.users ?? {})),
+  ];
+}
+
+function pageChecksOfDownloads({ smoke }: Spec): Problem[] {
+  const remedy = 'Remove its "selectors", "accessibility", "phone" and "redirectsTo".';
+  return (smoke?.routes ?? [])
+    .filter(
+      (route) =>
+        route.download && (route.assertions.selectors[0] || route.accessibility || route.phone || route.redirectsTo),
+    )
+    .map(({ name, source }) => problemAt(source, `The route "${name}" is a download, and so has no page.`, remedy));
 }
 
 /** A judge that is enabled must be able to run: Tier 3 is never silently skipped. */

@@ -82,9 +82,11 @@ function readYaml(reader: Reader): unknown {
   if (errors.length > 0) return undefined;
 
   const aliases: number[] = [];
+  const jsonValues = nodesOfJson(document);
   yaml.visit(document, {
     Alias: (_, node) => void aliases.push(offsetOf(node)),
-    Scalar(_, node) {
+    Scalar(key, node, ancestors) {
+      if (key !== 'key' && [node, ...ancestors].some((each) => jsonValues.has(each))) return;
       // `ref: 1.10` and `ref: 0123456` mean what they say, not 1.1 and 123456.
       if (typeof node.value === 'number' || typeof node.value === 'boolean') node.value = node.source;
     },
@@ -100,6 +102,19 @@ function readYaml(reader: Reader): unknown {
     reader.report(aliases[0] ?? 0, `The YAML aliases cannot be expanded: ${error.message}.`, remedy);
     return undefined;
   }
+}
+
+/** What a request's "json" keys hold or refer to. There, 12 and "12" differ. */
+function nodesOfJson(document: yaml.Document): Set<unknown> {
+  const nodes = new Set<unknown>();
+  const add = (node: unknown): void => {
+    if (!yaml.isNode(node) || nodes.has(node) || nodes.size > 10_000) return;
+    nodes.add(node);
+    yaml.visit(node, { Alias: (_, alias) => add(alias.resolve(document)) });
+  };
+  if (!yaml.isMap(document.contents) || !document.has('requests')) return nodes;
+  yaml.visit(document, { Pair: (_, { key, value }) => (String(key) === 'json' ? add(value) : undefined) });
+  return nodes;
 }
 
 function offsetOf(node: unknown): number {

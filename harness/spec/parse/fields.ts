@@ -95,6 +95,20 @@ export function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
     .prefault([]);
 }
 
+/** A list whose absence differs from an empty one. */
+export function optionalList<Item>(item: z.ZodType<Item>): z.ZodType<Item[] | undefined> {
+  return z.preprocess((raw) => raw, list(item)).optional();
+}
+
+/** A mapping whose keys the user chooses. They become parts of ids and file names. */
+export function byName<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
+  return z.record(z.string(), value).transform((entries, context) => {
+    for (const name of Object.keys(entries).filter((key) => !/^\w[\w.-]{0,39}$/.test(key)))
+      mistake(context, 'is not a usable name', 'Use up to 40 letters, digits, dots and dashes.', name);
+    return entries;
+  });
+}
+
 /** Any text, the empty one included. */
 export const verbatim = z.preprocess(
   (raw) => (typeof raw === 'number' || typeof raw === 'boolean' ? String(raw) : raw),
@@ -134,7 +148,7 @@ export const workspacePath = text.transform((value, context) => {
 export const regularExpression = text.transform((value, context) => {
   try {
     if (!new RegExp(value, 'm').test('')) return value;
-    return mistake(context, 'matches the empty text, and so every file', 'Make it require at least one character.');
+    return mistake(context, 'matches the empty text, and so every text', 'Make it require at least one character.');
   } catch (error) {
     const remedy = 'Use JavaScript syntax, without slashes or flags.';
     return mistake(context, `is not a valid regular expression (${messageOf(error)})`, remedy);

@@ -53,8 +53,8 @@ export function loadRecordings(spec: Spec, problems: Problem[]): Map<string, str
   return recordings;
 }
 
-function assertionHash({ route, statement, howToVerify = '' }: Assertion): string {
-  const texts = [route, statement, howToVerify].map((text) => text.replace(/\s+/g, ' ').trim());
+function assertionHash({ route, statement, howToVerify = '', as }: Assertion): string {
+  const texts = [route, statement, howToVerify, ...(as ? [as] : [])].map((text) => text.replace(/\s+/g, ' ').trim());
   return digest(JSON.stringify(texts)).slice(0, 16);
 }
 

@@ -1,5 +1,16 @@
-import { z } from 'zod';
-import { entry, flag, list, milliseconds, section, shorthand, text, verbatim, workspacePath } from '../parse/fields.js';
+import type { z } from 'zod';
+import {
+  entry,
+  flag,
+  list,
+  milliseconds,
+  optionalList,
+  section,
+  shorthand,
+  text,
+  verbatim,
+  workspacePath,
+} from '../parse/fields.js';
 import { hiddenKeys } from '../parse/hidden.js';
 
 /** The command that all later ones need. */
@@ -33,10 +44,9 @@ export const commandsSchema = section({
       ),
       outputs: list(workspacePath).describe('What it writes.'),
       // An empty list differs from none: it waits for no command but `install`.
-      needs: z
-        .preprocess((raw) => raw, list(text))
-        .optional()
-        .describe('The earlier commands that must pass before it starts. Without this key, it waits for all of them.'),
+      needs: optionalList(text).describe(
+        'The earlier commands that must pass before it starts. Without this key, it waits for all of them.',
+      ),
       ...hiddenKeys,
     }),
   ).describe('Shell lines that must exit with 0, in order.'),

@@ -3,6 +3,7 @@ import { choice, entry, flag, list, positiveInteger, section, text, verbatim } f
 import { hiddenKeys } from '../parse/hidden.js';
 import { ledgerSchema } from './ledger.js';
 import { SEVERITIES } from './semantic.js';
+import { actingUser } from './users.js';
 
 export const contractSchema = section({
   name: verbatim.optional().describe('A label for this file.'),
@@ -20,6 +21,7 @@ export const contractSchema = section({
         .describe('With several PRDs: the position, from 1, of the one that must first make it hold.'),
       journey: verbatim.optional().describe("The PRD's journey that it belongs to."),
       route: text.default('*').describe('Where the judge looks, or * for anywhere.'),
+      as: actingUser,
       severity: choice(SEVERITIES).default('critical').describe('How much a failure matters; see "semantic.failOn".'),
       walletRequired: flag.default(false).describe('Whether the feature needs a wallet.'),
       verifiableWithoutCredentials: flag.default(true).describe('Whether it can be checked with no account.'),

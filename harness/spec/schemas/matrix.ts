@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { list, mistake, numeric, OTHER_FORMS, positiveInteger, section, shorthand, text } from '../parse/fields.js';
+import { byName, list, numeric, OTHER_FORMS, positiveInteger, section, shorthand, text } from '../parse/fields.js';
 import { agentSchema, type AgentConfig } from './agent.js';
 
 export const MAX_TRIALS = 1000;
@@ -9,15 +9,6 @@ export interface MatrixKeys {
   trials: number;
   parallelTrials: number;
   matrix: { agents: Record<string, AgentConfig>; models: string[]; skills: Record<string, string[]> };
-}
-
-/** A mapping whose keys the user chooses. They become parts of file names. */
-function byName<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
-  return z.record(z.string(), value).transform((entries, context) => {
-    for (const name of Object.keys(entries).filter((key) => !/^\w[\w.-]{0,39}$/.test(key)))
-      mistake(context, 'is not a usable name', 'Use up to 40 letters, digits, dots and dashes.', name);
-    return entries;
-  });
 }
 
 export function matrixKeys(root: string): { [Key in keyof MatrixKeys]: z.ZodType<MatrixKeys[Key]> } {

@@ -20,9 +20,7 @@ export function semanticSchema(root: string): z.ZodType<Semantic> {
     failOn: list(choice(SEVERITIES))
       .transform((severities) => (severities.length > 0 ? severities : [...SEVERITIES]))
       .describe('The severities that block; all three unless stated. A failure of another is advisory.'),
-    reset: setupCommandSchema
-      .optional()
-      .describe("Puts the server's state back before each assertion. {url} and {port} are replaced."),
+    reset: setupCommandSchema.optional().describe('As "reset", for Tier 3 alone.'),
     recordings: text
       .transform((folder) => path.resolve(root, folder))
       .optional()

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isLoopback } from '../../system/ports.js';
 import {
   entry,
   flag,
@@ -6,27 +7,24 @@ import {
   milliseconds,
   mistake,
   numeric,
+  optionalList,
+  regularExpression,
   section,
   text,
   verbatim,
   workspacePath,
 } from '../parse/fields.js';
 import { hiddenKeys } from '../parse/hidden.js';
-
-const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '[::1]'];
+import { appPath, httpStatus } from './http.js';
+import { requestSchema } from './requests.js';
+import { actingUser } from './users.js';
 
 const serverUrl = text.transform((value, context) => {
   const sample = value.replace('{port}', '1');
   const url = URL.canParse(sample) ? new URL(sample) : undefined;
-  if (url && /^https?:$/.test(url.protocol) && LOOPBACK_HOSTS.includes(url.hostname)) return value;
+  if (url && /^https?:$/.test(url.protocol) && isLoopback(url.hostname)) return value;
   return mistake(context, 'is not an HTTP address on this machine', 'Write it as "http://localhost:{port}".');
 });
-
-const routePath = text.transform((value, context) =>
-  /^([a-z][a-z\d+.-]*:|[/\\]{2})/i.test(value.trim())
-    ? mistake(context, 'is a whole address', 'Give a path on the app\'s own server, such as "/admin".')
-    : value.trim(),
-);
 
 export const smokeSchema = entry({
   name: verbatim.optional().describe('A label for this file.'),
@@ -60,10 +58,17 @@ export const smokeSchema = entry({
     .describe('Settings for every route.'),
   accessibility: flag.default(false).describe('Checks each route with axe, for WCAG 2.2 A and AA.'),
   phone: flag.default(false).describe('Checks that each route fits a phone with no sideways scroll.'),
+  ignoreErrors: optionalList(regularExpression).describe('Patterns for errors in the browser that do not count.'),
+  requests: optionalList(requestSchema).describe('HTTP checks, sent in order before the routes are visited.'),
   routes: list(
     entry({
       name: text.describe('Names the tests playwright:route:NAME.'),
-      path: routePath.describe("The path on the app's server."),
+      path: appPath.describe("The path on the app's server."),
+      as: actingUser,
+      status: httpStatus.optional().describe('The status, if not any below 400.'),
+      redirectsTo: appPath.optional().describe('The path on which it must end.'),
+      download: flag.optional().describe('It must give a file, in whose text "visibleText" is looked for.'),
+      ignoreErrors: optionalList(regularExpression).describe("Patterns that are added to the file's, for this route."),
       accessibility: flag.optional().describe('Switches the axe check on or off for this route.'),
       phone: flag.optional().describe('Switches the phone check on or off for this route.'),
       ...hiddenKeys,

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Hideable } from '../../model/check.js';
 import {
+  byName,
   choice,
   list,
   milliseconds,
@@ -27,11 +28,13 @@ import { policyKeys, type PolicyKeys } from './policy.js';
 import { PRESETS, type PresetName } from './presets.js';
 import { seedSchema, type Seed } from './seed.js';
 import { semanticSchema, type Semantic } from './semantic.js';
+import { serviceSchema, variablesSchema, type Service } from './services.js';
 import { fileRuleSchema, secretScanSchema, type FileRule, type SecretScan } from './static.js';
+import { actingUser, userSchema, type User } from './users.js';
 
 export const NEWEST_VERSION = 3;
 
-export type TestFile = Hideable & { file: string };
+export type TestFile = Hideable & { file: string; as?: string };
 
 /** The spec file's own keys. Paths into the user's project are absolute. */
 export interface SpecFile extends PolicyKeys, MatrixKeys {
@@ -43,6 +46,10 @@ export interface SpecFile extends PolicyKeys, MatrixKeys {
   eval: string[];
   seed?: Seed;
   carryFiles: string[];
+  services?: Record<string, Service>;
+  env?: Record<string, string>;
+  reset?: SetupCommand;
+  users?: Record<string, User>;
   agent?: PresetName;
   generator: AgentConfig;
   validator?: AgentConfig;
@@ -74,7 +81,7 @@ export interface SpecFile extends PolicyKeys, MatrixKeys {
 
 export function specSchema(root: string): z.ZodType<SpecFile> {
   const file = projectPath(root, 'file');
-  const testFile = shorthand('file', section({ file: file.describe('A test file in your project.'), ...hiddenKeys }));
+  const testKeys = { file: file.describe('A test file in your project.'), ...hiddenKeys };
   const output = text.transform((value) => path.resolve(root, value));
   const baseline = section({
     commands: list(setupCommandSchema).describe('If one fails, the run aborts before an agent starts.'),
@@ -94,6 +101,16 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
       .optional()
       .describe('What the workspace starts from. A run needs it, unless the spec is a recipe.'),
     carryFiles: list(workspacePath).describe('Files, folders or globs that git does not track and the app needs.'),
+    services: byName(serviceSchema).optional().describe('What the app needs running, such as a database, by name.'),
+    env: variablesSchema
+      .optional()
+      .describe('Variables for commands, services, the server and the agent. A value may hold {services.NAME.port}.'),
+    reset: setupCommandSchema
+      .optional()
+      .describe(
+        "Puts the app's data back, before each tier, retry and assertion. It has the server's {url} and {port}.",
+      ),
+    users: byName(userSchema(root)).optional().describe('The accounts that the checks use, by name.'),
     agent: choice(PRESETS).optional().describe('The preset for a generator or validator that names no program.'),
     generator: agentSchema(root).prefault({}).describe('The agent that builds.'),
     validator: agentSchema(root)
@@ -119,8 +136,12 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
       .prefault({})
       .describe('The files for Tiers 0-2.'),
     tests: section({
-      vitest: list(testFile).describe("Vitest files. They import the app's code from @workspace/."),
-      playwright: list(testFile).describe("Playwright files, run against the smoke file's server."),
+      vitest: list(shorthand('file', section(testKeys))).describe(
+        "Vitest files. They import the app's code from @workspace/.",
+      ),
+      playwright: list(shorthand('file', section({ ...testKeys, as: actingUser }))).describe(
+        "Playwright files, run against the smoke file's server.",
+      ),
       timeoutMs: milliseconds.default(10 * 60_000).describe('The limit for each of the two runners.'),
     })
       .prefault({})

@@ -3,10 +3,13 @@ import { checkId, hiddenFields, notRun, outcomeOf, type Check, type Defect, type
 import type { CommandResult } from '../../model/results.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
 import type { ListedSpec } from '../../spec/spec.js';
-import { withoutSecrets, type Environment } from '../../system/environment.js';
+import type { Environment } from '../../system/environment.js';
 import { describeEnd, exitCodeOf, runProcess, shell, type ProcessResult } from '../../system/process.js';
 import { slug } from '../../system/text.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
+import { resetWithoutServer } from '../reset.js';
+import { withStatedSecretsOnly } from '../services/index.js';
+import { MAILBOX_VARIABLE } from '../services/services.js';
 import type { Tier, TierContext, TierResult } from '../tier.js';
 import { requireRegistry } from './registry.js';
 import { requiredBy, schedule } from './schedule.js';
@@ -40,10 +43,11 @@ export const commandsTier: Tier = {
   },
 
   async run(context): Promise<TierResult> {
-    const { spec, tree, cache, logs } = context;
+    const { spec, logs } = context;
     const commands = [...new Map(spec.commands.map((command) => [command.name, command])).values()];
-    const env = spec.requiresNoSecrets ? withoutSecrets(context.env) : context.env;
-    const skipper = new CommandSkipper(cache, commands, tree, env, context.changes !== undefined);
+    const env = spec.requiresNoSecrets ? withStatedSecretsOnly(context) : context.env;
+    const skipper = skipperFor(commands, env, context);
+    let reset: Promise<void> | undefined;
     const ran = new Map<string, Ran>();
     const running = new Set<string>();
 
@@ -54,11 +58,14 @@ export const commandsTier: Tier = {
         const reason = ran.get(unmet)?.outcome.status === 'fail' ? 'failed' : 'did not run';
         return { outcome: notRun(checkId('command', name), `${checkId('command', unmet)} ${reason}`) };
       }
+      if (name !== INSTALL) await (reset ??= resetWithoutServer(context));
       const log = path.join(logs, `command-${commands.indexOf(command) + 1}-${slug(name)}.log`);
       const start = (): Promise<Ran> => {
         context.onStep([...running.add(name)].join(', '));
         return execute(command, log, env, context).finally(() => running.delete(name));
       };
+      // A command may have filled a service with data, which the next services lack.
+      if (spec.services && name !== INSTALL) return start();
       return (await skipper.unlessCurrent(command, start, hasPassed)) ?? skipped(command);
     }
 
@@ -70,6 +77,13 @@ export const commandsTier: Tier = {
     };
   },
 };
+
+function skipperFor(commands: Command[], env: Environment, context: TierContext): CommandSkipper {
+  const { spec, tree, cache, changes } = context;
+  // The services' ports differ every time, so their variables count as the spec writes them.
+  const stable = spec.services ? { ...env, ...spec.env, [MAILBOX_VARIABLE]: '' } : env;
+  return new CommandSkipper(cache, commands, tree, stable, changes !== undefined);
+}
 
 function hasPassed(ran: Ran | undefined): boolean {
   return ran?.outcome.status === 'pass';

@@ -1,15 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import path from 'node:path';
-import type { BrowserContext, Page } from '@playwright/test';
+import type { BrowserContext } from '@playwright/test';
 import type { Defect } from '../../model/check.js';
+import type { SetupCommand } from '../../spec/schemas/commands.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import { getsWallet } from '../../spec/signer.js';
 import { infrastructure } from '../../system/abort.js';
-import { describeEnd, exitCodeOf, runProcess, shell } from '../../system/process.js';
-import { fillPlaceholders } from '../../system/text.js';
-import { walletFor, type Wallet } from '../chain/exposure.js';
+import { walletFor } from '../chain/exposure.js';
+import { resetData } from '../reset.js';
 import type { DevServer } from '../routes/dev-server.js';
 import type { TierContext } from '../tier.js';
+import { Sessions } from '../users/sessions.js';
+import { STEP_TIMEOUT_MS } from './steps/step.js';
+import { StepSupport, type SupportSource } from './steps/support.js';
 
 export function newUniqueValue(): string {
   return `u${randomBytes(5).toString('hex')}`;
@@ -18,12 +20,14 @@ export function newUniqueValue(): string {
 /** The live app, and a browser in which every visit starts afresh. */
 export class AppUnderTest {
   readonly #opened: BrowserContext[] = [];
+  readonly #sessions: Sessions;
 
   constructor(
     readonly context: TierContext,
     readonly server: DevServer,
   ) {
     server.wasActedOn = true;
+    this.#sessions = new Sessions(context, server.url);
   }
 
   get origin(): string {
@@ -34,48 +38,56 @@ export class AppUnderTest {
     return this.context.spec.smoke?.defaults.timeoutMs ?? 30_000;
   }
 
-  /** The spec's command that puts the server's state back, ready to run in the workspace. */
-  get resetCommand(): { command: string; timeoutMs: number } | undefined {
-    const { reset } = this.context.spec.semantic;
-    const values = { url: this.origin, port: String(this.server.port) };
-    return reset && { command: fillPlaceholders(reset.command, values), timeoutMs: reset.timeoutMs };
+  get resetCommand(): SetupCommand | undefined {
+    return this.context.spec.semantic.reset ?? this.context.spec.reset;
   }
 
-  async reset(): Promise<Defect | undefined> {
-    if (!this.resetCommand) return undefined;
-    const { command, timeoutMs } = this.resetCommand;
-    const { env, redactor, signal, tree, logs } = this.context;
-    const log = path.join(logs, 'reset.log');
-    const result = await runProcess({ argv: shell(command), cwd: tree.folder, env, redactor, signal, timeoutMs, log });
-    return exitCodeOf(result) === 0
-      ? undefined
-      : { message: `The reset command \`${command}\` ${describeEnd(result)}.`, details: result.output };
+  get supportSource(): SupportSource {
+    const { spec, services } = this.context;
+    return {
+      origin: this.origin,
+      ignoreErrors: spec.smoke?.ignoreErrors ?? [],
+      navigationTimeoutMs: this.navigationTimeoutMs,
+      actionTimeoutMs: STEP_TIMEOUT_MS,
+      session: (user) => this.#sessions.of(user),
+      mail: () => Promise.resolve(services?.mailbox?.messages ?? []),
+    };
   }
 
-  /** A page in a browser context of its own, after the server's state was reset. Close its context when done. */
-  async freshPage(assertion: Assertion): Promise<Page> {
+  /** Even with no command, users log in again: the last assertion may have logged one out. */
+  reset(): Promise<Defect | undefined> {
+    this.#sessions.forget();
+    return resetData(this.resetCommand, this.context, this.server);
+  }
+
+  /** A page in a browser context of its own, after the server's state was reset. Give it to `closeVisit` when done. */
+  async freshVisit(assertion: Assertion): Promise<StepSupport> {
     const defect = await this.reset();
     if (defect)
       throw infrastructure(defect.message, 'It worked before, so it must be made safe to repeat.', defect.details);
     const { chain, spec } = this.context;
-    if (!chain || !getsWallet(spec, assertion)) return this.pageFor(this.origin);
+    if (!chain || !getsWallet(spec, assertion)) return this.visit();
     await chain.topUp();
-    return this.pageFor(this.origin, walletFor(chain, this.origin));
+    return this.visit({ wallet: walletFor(chain, this.origin) });
   }
 
-  async pageFor(baseURL: string, storageState?: Wallet): Promise<Page> {
+  async visit(overrides?: Partial<SupportSource>): Promise<StepSupport> {
+    const source = { ...this.supportSource, ...overrides };
     const { browser } = await this.context.warm.browser.get(this.context.env);
     const context = await browser.newContext({
-      baseURL,
-      storageState,
+      baseURL: source.origin,
+      storageState: source.wallet,
       ignoreHTTPSErrors: true,
-      acceptDownloads: false,
     });
     this.#opened.push(context);
     context.setDefaultNavigationTimeout(this.navigationTimeoutMs);
-    const page = await context.newPage();
-    page.setDefaultNavigationTimeout(this.navigationTimeoutMs);
-    return page;
+    const support = new StepSupport(await context.newPage(), source);
+    support.onContext((other) => this.#opened.push(other));
+    return support;
+  }
+
+  async closeVisit(support: StepSupport): Promise<void> {
+    await Promise.allSettled([support.close(), support.first.context().close()]);
   }
 
   async close(): Promise<void> {

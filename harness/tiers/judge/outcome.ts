@@ -10,6 +10,10 @@ export function semanticId({ id }: Pick<Assertion, 'id'>): string {
 export function outcomeOfResult(result: AssertionResult, assertion: Assertion, { failOn }: Semantic): Outcome {
   const base = { id: semanticId(assertion), durationMs: Date.parse(result.endedAt) - Date.parse(result.startedAt) };
   if (result.passed) return { ...base, status: 'pass', warning: warningOf(result) };
+  if (result.cannotVerify) {
+    const message = `The judge cannot verify this: ${assertion.statement}`;
+    return { ...base, status: 'fail', beyondRepair: true, message, details: result.evidence };
+  }
   const details = [
     `Severity: ${assertion.severity}. Route: ${assertion.route}`,
     assertion.howToVerify && `How to verify: ${assertion.howToVerify}`,

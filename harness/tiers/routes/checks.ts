@@ -3,6 +3,7 @@ import type { RouteResult } from '../../model/results.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 
 export const SERVER_ID = 'playwright:server';
+export const RESET_ID = 'reset';
 export const DESKTOP = { width: 1280, height: 720 };
 export const PHONE = { width: 375, height: 667 };
 
@@ -35,14 +36,23 @@ export function routeId(route: Route, ...parts: string[]): string {
 }
 
 export function wants(extra: Extra, route: Route, smoke: Smoke): boolean {
-  return route[extra] ?? smoke[extra];
+  return route[extra] ?? (smoke[extra] && expectsPage(route));
+}
+
+export function expectsRedirectStatus({ status = 200 }: Route): boolean {
+  return status >= 300 && status < 400;
+}
+
+/** A refusal, a download and a redirect that may leave the app need not have a page to show. */
+function expectsPage({ status = 200, download }: Route): boolean {
+  return !download && status < 300;
 }
 
 export function routeChecks(route: Route, smoke: Smoke): RouteCheck[] {
   const check = (claim: string, ...idParts: string[]): Check => ({
     id: routeId(route, ...idParts),
     tier: 'routes',
-    description: `${route.path} ${claim}.`,
+    description: `${route.path}${route.as ? ` as "${route.as}"` : ''} ${claim}.`,
     source: route.source,
     ...hiddenFields(route),
   });
@@ -52,13 +62,24 @@ export function routeChecks(route: Route, smoke: Smoke): RouteCheck[] {
     wants(kind, route, smoke) ? [{ ...check(claim, kind), kind }] : [];
   const { minBodyTextLength, failOnConsoleError } = smoke.defaults;
   const errors = `no uncaught exception${failOnConsoleError ? ' and no console error, failed requests included' : ''}`;
+  const arrives = [
+    route.redirectsTo && `redirects to ${route.redirectsTo}`,
+    route.status ? `answers with status ${route.status}` : 'answers with a status below 400',
+    route.download && 'gives a download',
+  ];
+  const render: RouteCheck = {
+    ...check(`shows at least ${minBodyTextLength} characters of text`, 'render'),
+    kind: 'render',
+  };
+  const hasErrors: RouteCheck = { ...check(`loads with ${errors}`, 'console'), kind: 'console' };
+  const mayLeave = expectsRedirectStatus(route) && !route.redirectsTo;
   return [
-    { ...check('answers with a status below 400', 'status'), kind: 'status' },
-    { ...check(`shows at least ${minBodyTextLength} characters of text`, 'render'), kind: 'render' },
-    { ...check(`loads with ${errors}`, 'console'), kind: 'console' },
+    { ...check(arrives.filter(Boolean).join(' and '), 'status'), kind: 'status' },
+    ...(expectsPage(route) ? [render] : []),
+    ...(route.download || mayLeave ? [] : [hasErrors]),
     ...each('text', 'shows', route.assertions.visibleText),
     ...each('selector', 'has a visible element for', route.assertions.selectors),
-    ...each('forbidden', 'does not show', smoke.forbidden.visibleText),
+    ...each('forbidden', 'does not show', mayLeave ? [] : smoke.forbidden.visibleText),
     ...extra('accessibility', "breaks none of axe's rules for WCAG 2.2 A and AA"),
     ...extra('phone', `has a viewport meta tag, and fits a phone ${PHONE.width} px wide with no sideways scroll`),
   ];

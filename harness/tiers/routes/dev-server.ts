@@ -5,7 +5,6 @@ import { describeSource } from '../../spec/parse/problems.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import { hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
 import { infrastructure, type Abort } from '../../system/abort.js';
-import { withoutSecrets } from '../../system/environment.js';
 import { answers, freePort, listeners } from '../../system/ports.js';
 import {
   describeEnd,
@@ -20,6 +19,8 @@ import { duration, fillPlaceholders } from '../../system/text.js';
 import type { Chain } from '../chain/chain.js';
 import { exposedVariables } from '../chain/exposure.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
+import { withStatedSecretsOnly } from '../services/index.js';
+import type { Services } from '../services/services.js';
 import type { Tree } from '../tree.js';
 
 const POLL_MS = 20;
@@ -32,6 +33,7 @@ export interface ServerContext extends Pick<ProcessOptions, 'env' | 'redactor' |
   tree: Tree;
   logs: string;
   chain?: Chain;
+  services?: Services;
 }
 
 /** Starts the app and waits until it, and nothing else, listens on its port. See `defect()` for whether it did. */
@@ -103,7 +105,7 @@ export class DevServer {
       argv: shell(this.#command),
       cwd: tree.folder,
       env: {
-        ...(smoke.defaults.requiresSecrets === false ? withoutSecrets(env) : env),
+        ...(smoke.defaults.requiresSecrets === false ? withStatedSecretsOnly(context) : env),
         ...exposedVariables(context.chain),
         PORT: String(port),
         BROWSER: 'none',

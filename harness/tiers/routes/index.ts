@@ -1,16 +1,14 @@
-import { holds, outcomeOf, settle, type Check } from '../../model/check.js';
-import type { Smoke } from '../../spec/schemas/smoke.js';
-import type { ListedSpec } from '../../spec/spec.js';
-import { Abort } from '../../system/abort.js';
+import { failed, holds, outcomeOf, settle, type Check } from '../../model/check.js';
+import { sourceOfKey, type ListedSpec } from '../../spec/spec.js';
 import { deployTier } from '../chain/deploy.js';
-import { walletFor } from '../chain/exposure.js';
 import { commandsTier } from '../commands/index.js';
-import { failureIn, type Tier, type TierContext, type TierResult } from '../tier.js';
+import { requestChecks } from '../requests/index.js';
+import { failureIn, type Tier, type TierResult } from '../tier.js';
 import { filesOfChecks } from '../user-tests/index.js';
-import { routeChecks, SERVER_ID, type Visit } from './checks.js';
-import type { DevServer } from './dev-server.js';
-import { playwrightFiles, runPlaywrightFiles } from './user-files.js';
-import { visitRoutes } from './visit-routes.js';
+import { loginChecks } from '../users/sessions.js';
+import { checkApp } from './check-app.js';
+import { RESET_ID, routeChecks, SERVER_ID } from './checks.js';
+import { playwrightFiles } from './user-files.js';
 
 export const routesTier: Tier = {
   name: 'routes',
@@ -22,6 +20,7 @@ export const routesTier: Tier = {
   retry(spec, failing): Partial<ListedSpec> {
     const { smoke } = spec;
     const fails = ({ id }: Check): boolean => failing.some((check) => check.id === id);
+    // The requests all stay, since they make the data that the others need.
     const routes = smoke?.routes.filter((route) => routeChecks(route, smoke).some(fails)) ?? [];
     return { ...filesOfChecks(spec, 'playwright', failing), smoke: smoke && failing[0] && { ...smoke, routes } };
   },
@@ -33,13 +32,11 @@ export const routesTier: Tier = {
     context.onStep('server');
     const server = (shared.server = await context.warm.server.take(smoke, context));
     const bootMs = performance.now() - startedAt;
-    const results = server.defect() ? [] : await checkInBrowser(smoke, server, context);
+    const results = server.defect() ? [] : await checkApp(smoke, server, context);
     const found = results.flatMap((result) => result.outcomes).map((outcome) => server.withLog(outcome));
-    const outcomes = settle(
-      plan(context.spec),
-      [outcomeOf(SERVER_ID, server.defect(), bootMs), ...found],
-      server.defect() && `${SERVER_ID} failed`,
-    );
+    const all = [outcomeOf(SERVER_ID, server.defect(), bootMs), ...found];
+    const blocker = all.find((outcome) => failed(outcome) && [SERVER_ID, RESET_ID].includes(outcome.id));
+    const outcomes = settle(plan(context.spec), all, blocker && `${blocker.id} failed`);
     const playwrightGate = {
       passed: outcomes.every(holds),
       configPath: smoke.source.file,
@@ -56,31 +53,13 @@ function plan(spec: ListedSpec): Check[] {
   const { smoke } = spec;
   if (!smoke) return [];
   const description = `\`${smoke.server.command}\` serves ${smoke.server.url}. The port is also in the variable PORT.`;
+  const resets = `\`${spec.reset?.command}\` exits with 0 while the server runs.`;
   return [
     { id: SERVER_ID, tier: 'routes', description, source: smoke.server.source },
+    ...(spec.reset ? [{ id: RESET_ID, tier: 'routes', description: resets, source: sourceOfKey(spec, 'reset') }] : []),
+    ...loginChecks(spec),
+    ...requestChecks(smoke),
     ...smoke.routes.flatMap((route) => routeChecks(route, smoke)),
     ...playwrightFiles(spec).plan('routes'),
   ];
-}
-
-/** Visits the routes, then runs the user's Playwright files. Both stop if the server ends. */
-async function checkInBrowser(smoke: Smoke, server: DevServer, context: TierContext): Promise<Visit[]> {
-  const { spec, chain } = context;
-  context.onStep('browser');
-  const wallet = chain && smoke.defaults.requiresWallet ? walletFor(chain, server.url) : undefined;
-  if (wallet) await chain?.topUp();
-  const app = { url: server.url, wallet };
-  const whileServed = { ...context, signal: AbortSignal.any([context.signal, server.ended]) };
-  const results = await visitRoutes(smoke, app, whileServed);
-  context.signal.throwIfAborted();
-  if (spec.userTests.playwright.length > 0) {
-    server.wasActedOn = true;
-    try {
-      results.push({ outcomes: await runPlaywrightFiles(smoke, app, whileServed) });
-    } catch (error) {
-      if (context.signal.aborted || !server.ended.aborted || error instanceof Abort) throw error;
-    }
-  }
-  await server.confirmAlive();
-  return results;
 }

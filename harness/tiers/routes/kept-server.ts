@@ -23,7 +23,7 @@ export class KeptServer {
   constructor(private readonly keeps: boolean) {}
 
   async take(smoke: Smoke, context: ServerContext & { cache: unknown }): Promise<DevServer> {
-    if (!this.keeps || !context.cache) {
+    if (!this.keeps || !context.cache || context.spec.services) {
       await this.stop();
       return startDevServer(smoke, context);
     }

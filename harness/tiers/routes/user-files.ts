@@ -1,12 +1,25 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Defect, Outcome } from '../../model/check.js';
+import { notRun, type Defect, type Outcome } from '../../model/check.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
+import type { TestFile } from '../../spec/schemas/spec.js';
 import { hasHiddenVisits, testFiles, type ListedSpec } from '../../spec/spec.js';
+import { storageStateVariable, usersWithLogin } from '../../spec/users.js';
 import { infrastructure } from '../../system/abort.js';
+import { withScratch } from '../../system/scratch.js';
 import { allowedArtifacts } from '../chain/exposure.js';
 import { importsApp } from '../user-tests/imports/redirect.js';
 import type { Host, TierContext } from '../tier.js';
-import { listingOf, UserTests, type Listing, type ScannedSpec, type UserTestResult } from '../user-tests/index.js';
+import {
+  filesOfChecks,
+  listingOf,
+  UserTests,
+  type Listing,
+  type ScannedSpec,
+  type UserTestResult,
+} from '../user-tests/index.js';
+import { mergeStates } from '../users/session.js';
+import { loginId } from '../users/sessions.js';
 import { findChromium } from './chromium.js';
 import type { App, PlaywrightJob } from './playwright/job.js';
 import { describeErrors, type PlaywrightTest } from './playwright/report.js';
@@ -32,12 +45,38 @@ export async function listPlaywrightFiles(spec: ScannedSpec, host: Host): Promis
   );
 }
 
-/** These run apart from the routes: they may import the app's code, and an error in that ends a whole run. */
+/** A file that needs a user who could not log in is held back. The others run. */
 export async function runPlaywrightFiles(smoke: Smoke, app: App, context: TierContext): Promise<Outcome[]> {
+  const { spec } = context;
+  const missing = usersWithLogin(spec).filter((user) => !app.sessions?.[user]);
+  const lackedBy = ({ file, as }: TestFile): string | undefined =>
+    missing.find((user) => user === as || readFileSync(file, 'utf8').includes(storageStateVariable(user)));
+  const lacked = new Map(spec.tests.playwright.map((entry) => [entry.file, lackedBy(entry)]));
+  const all = playwrightFiles(spec).plan('routes');
+  const heldBack = all.flatMap(({ id, source }) => {
+    const user = lacked.get(source!.file);
+    return user ? [notRun(id, `${loginId(user)} failed`)] : [];
+  });
+  const runnable = all.filter(({ source }) => !lacked.get(source!.file));
+  if (runnable.length === 0) return heldBack;
+  return withScratch('sessions', async (folder) => {
+    const env = { ...context.env };
+    for (const [user, { storageState }] of Object.entries(app.sessions ?? {})) {
+      const file = (env[storageStateVariable(user)] = path.join(folder, `${user}.json`));
+      writeFileSync(file, JSON.stringify(mergeStates(app.wallet, storageState)));
+    }
+    const part = { ...spec, ...filesOfChecks(spec, 'playwright', runnable) };
+    return [...heldBack, ...(await runFiles(smoke, app, { ...context, spec: part, env }))];
+  });
+}
+
+/** These run apart from the routes: they may import the app's code, and an error in that ends a whole run. */
+async function runFiles(smoke: Smoke, app: App, context: TierContext): Promise<Outcome[]> {
   const { spec, env, logs, tree, warm, chain } = context;
   const job: PlaywrightJob = {
     project: 'tests',
     files: testFiles(spec, 'playwright'),
+    usersOfFiles: Object.fromEntries(spec.tests.playwright.map(({ file, as }) => [file, as])),
     launch: (await warm.browser.get(env)).launch,
     artifacts: allowedArtifacts(chain, smoke),
     outputDir: path.join(logs, 'playwright'),

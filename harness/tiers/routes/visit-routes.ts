@@ -12,6 +12,7 @@ import type { TierContext } from '../tier.js';
 import { distinctRoutes, visitLimitMs, visitTitle, wants, type Visit } from './checks.js';
 import { APP_FILE, type App } from './playwright/job.js';
 import { describeErrors, keepAttachment, type PlaywrightReport, type PlaywrightTest } from './playwright/report.js';
+import { failSharedRedirects } from './redirects.js';
 
 const MAX_RUNS = 3;
 
@@ -58,7 +59,7 @@ export async function visitRoutes(smoke: Smoke, app: App, context: TierContext):
     }
   }
   if (warm.routes.restarts) warm.routes.start(smoke, context);
-  return all.flatMap((route) => visits.get(route) ?? []);
+  return failSharedRedirects(all.map((route) => [route, visits.get(route) ?? []]));
 }
 
 function visitOf(test: PlaywrightTest, folder: string, { artifacts }: Smoke, context: TierContext): Visit | undefined {

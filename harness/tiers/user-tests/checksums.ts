@@ -1,10 +1,9 @@
-import type { TestImports } from '../../spec/spec.js';
 import { infrastructure } from '../../system/abort.js';
 import { fileDigest } from '../../system/disk.js';
 
-/** The digests of the user's test files and of their helpers. The app's code is not among them. */
-export function checksumsOf({ files }: TestImports): Record<string, string> {
-  return Object.fromEntries(Object.keys(files).map((file) => [file, fileDigest(file)]));
+/** The digests of the user's test files, their helpers and the login scripts. The app's code is not among them. */
+export function checksumsOf(files: string[]): Record<string, string> {
+  return Object.fromEntries(files.map((file) => [file, fileDigest(file)]));
 }
 
 /** Their runners read these files from disk at each attempt, so a pass means something only while they are unchanged. */

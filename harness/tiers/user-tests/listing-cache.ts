@@ -28,7 +28,7 @@ export async function listOnce(
   layout: Layout = { root: '/', tests: files, appFolders: [] },
 ): Promise<Listing> {
   const imports = scanImports(files, layout);
-  const checksums = checksumsOf(imports);
+  const checksums = checksumsOf(Object.keys(imports.files));
   if (files.length === 0 || Object.keys(checksums).some((file) => REACHES_OUT.test(readFileSync(file, 'utf8'))))
     return list();
   const state = digestOf([checksums, imports, environmentKey(env)]);
@@ -37,7 +37,7 @@ export async function listOnce(
   if (known?.state === state && files.every((file) => known.tests.some((test) => test.file === file)))
     return { tests: known.tests, problems: [] };
   const listing = await list();
-  if (listing.problems.length === 0 && digestOf(checksumsOf(imports)) === digestOf(checksums))
+  if (listing.problems.length === 0 && digestOf(checksumsOf(Object.keys(imports.files))) === digestOf(checksums))
     entry.write({ formatVersion: 1, state, tests: listing.tests });
   return listing;
 }

@@ -6,6 +6,7 @@ import { testFiles, type ListedSpec } from '../../spec/spec.js';
 import { describeEnd, runProcess } from '../../system/process.js';
 import { withScratch } from '../../system/scratch.js';
 import { INSTALL_ID } from '../commands/index.js';
+import { resetWithoutServer } from '../reset.js';
 import type { Host, Tier, TierResult } from '../tier.js';
 import { workspaceVariables } from './imports/environment.js';
 import { filesOfChecks, listingOf, UserTests, type Listing, type ScannedSpec, type UserTestResult } from './index.js';
@@ -32,6 +33,7 @@ export const vitestFilesTier: Tier = {
     for (const hidden of [false, true]) {
       const files = spec.tests.vitest.filter((entry) => Boolean(entry.hidden) === hidden).map(({ file }) => file);
       if (files.length === 0) continue;
+      await resetWithoutServer(context);
       const part = await runVitest(spec, files, context, {
         workspace: tree.folder,
         log: path.join(logs, 'vitest.log'),

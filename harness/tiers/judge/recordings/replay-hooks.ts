@@ -1,25 +1,45 @@
 import { expect, test } from '@playwright/test';
 import { readJob } from '../../routes/playwright/job.js';
 import { STEP_TIMEOUT_MS } from '../steps/step.js';
+import { StepSupport } from '../steps/support.js';
 
-/** Called at the end of each recording's copy: gives it the fresh start that the judge had. */
+/** Called at the end of each recording's copy: gives it the fresh start, the users and the mailbox that the judge had. */
 export function prepareReplay(): void {
   const { app, replay } = readJob();
-  const reset = replay?.reset;
+  if (!app || !replay) throw new Error('The job is not a replay.');
+  const ask = async <Answer>(query: Record<string, string>): Promise<Answer> => {
+    const response = await fetch(`${replay.supportUrl}?${new URLSearchParams(query)}`);
+    if (!response.ok) throw new Error(await response.text());
+    return response.json() as Promise<Answer>;
+  };
+  let support: StepSupport | undefined;
   test.use({ actionTimeout: STEP_TIMEOUT_MS });
-  const cwd = process.env.HARNESS_APP_DIR;
-  if (reset) {
-    test.beforeEach(async () => {
-      const { execSync } = await import('../../../system/exec.js');
-      const { status } = execSync(['/bin/sh', '-c', reset.command], { cwd, timeout: reset.timeoutMs, stdio: 'ignore' });
-      expect(status, `Command failed: ${reset.command}`).toBe(0);
+  test.beforeEach(async ({ page }) => {
+    support = undefined;
+    await ask({ want: 'reset' });
+    support = new StepSupport(page, {
+      ...replay,
+      origin: app.url,
+      wallet: app.wallet,
+      actionTimeoutMs: STEP_TIMEOUT_MS,
+      session: (user) => ask({ want: 'session', user }),
+      mail: () => ask({ want: 'mail' }),
     });
-  }
+  });
   // The ledger is searched between these two times. The runner's own start is before the reset, and its end too early.
   const noteTime = (): Promise<void> => test.info().attach('harness-time', { body: new Date().toISOString() });
   test.beforeEach(noteTime);
   test.afterEach(noteTime);
-  test.afterEach(({ page }) => {
-    if (page.url() !== 'about:blank') expect(new URL(page.url()).origin, 'the page stays on the app').toBe(app?.url);
+  test.afterEach(async () => {
+    const urls = [...(support?.pages.values() ?? [])].map((page) => page.url()).filter((url) => url !== 'about:blank');
+    for (const url of urls) expect.soft(new URL(url).origin, 'the page stays on the app').toBe(app.url);
+    const { current, first } = support ?? {};
+    // The runner pictures only the visitor's page.
+    if (test.info().errors.length > 0 && current && current !== first && replay.picturesUsers) {
+      const path = test.info().outputPath('user.png');
+      const wasTaken = await current.screenshot({ path, timeout: STEP_TIMEOUT_MS }).then(Boolean, () => false);
+      if (wasTaken) await test.info().attach('screenshot', { path });
+    }
+    await support?.close();
   });
 }

@@ -6,7 +6,8 @@ import { recordingFile } from '../../../spec/resources/recordings.js';
 import type { AssertionResult } from '../../../model/results.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { getsWallet } from '../../../spec/signer.js';
-import { infrastructure } from '../../../system/abort.js';
+import { Abort, infrastructure } from '../../../system/abort.js';
+import { serveJson } from '../../../system/json-server.js';
 import { withScratch } from '../../../system/scratch.js';
 import { slug } from '../../../system/text.js';
 import { walletFor } from '../../chain/exposure.js';
@@ -16,15 +17,39 @@ import { describeErrors, keepAttachment, type PlaywrightTest } from '../../route
 import { runTestFiles } from '../../routes/playwright/run.js';
 import type { TierContext } from '../../tier.js';
 import type { AppUnderTest } from '../app-under-test.js';
+import { ONLY_LOOKS } from '../steps/step.js';
 
 const HOOKS = `import { prepareReplay } from ${JSON.stringify(new URL('./replay-hooks.js', import.meta.url))};\nprepareReplay();`;
 
+interface Recorded {
+  assertion: Assertion;
+  text: string;
+}
+
 /** Runs recordings from the text that the run holds, and not from what is now on disk. All of them sign, or none. */
-export function replay(
-  app: AppUnderTest,
-  recorded: { assertion: Assertion; text: string }[],
-): Promise<AssertionResult[]> {
-  const { context, origin, navigationTimeoutMs, resetCommand: reset } = app;
+export async function replay(app: AppUnderTest, recorded: Recorded[]): Promise<AssertionResult[]> {
+  let abort: Abort | undefined;
+  const support = await serveJson((query) =>
+    answerRunner(app, query).catch((error: unknown) => {
+      if (error instanceof Abort) abort ??= error;
+      throw error;
+    }),
+  );
+  const results = await runRecordings(app, recorded, support.url).finally(() => support.close());
+  if (abort) throw abort;
+  return results;
+}
+
+async function answerRunner(app: AppUnderTest, query: URLSearchParams): Promise<unknown> {
+  if (query.get('want') === 'mail') return app.supportSource.mail();
+  if (query.get('want') === 'session') return app.supportSource.session(query.get('user') ?? '');
+  const defect = await app.reset();
+  if (defect) throw new Error(defect.message);
+  return undefined;
+}
+
+function runRecordings(app: AppUnderTest, recorded: Recorded[], supportUrl: string): Promise<AssertionResult[]> {
+  const { context, origin, navigationTimeoutMs, resetCommand } = app;
   const { spec, env, tree, chain, warm } = context;
   return withScratch('replay', async (scratch) => {
     mkdirSync(path.join(scratch, 'node_modules/@playwright'), { recursive: true });
@@ -35,7 +60,7 @@ export function replay(
     const copies = recorded.map(({ assertion, text }, index) => {
       const file = path.join(scratch, `${String(index).padStart(4, '0')}.spec.mjs`);
       writeFileSync(file, `${text}\n${HOOKS}\n`);
-      return { assertion, file };
+      return { assertion, file, text };
     });
     const hasWallet =
       spec.smoke?.defaults.requiresWallet || recorded.some(({ assertion }) => getsWallet(spec, assertion));
@@ -45,7 +70,14 @@ export function replay(
       launch: (await warm.browser.get(env)).launch,
       artifacts: spec.smoke?.artifacts,
       app: { url: origin, wallet: chain && hasWallet ? walletFor(chain, origin) : undefined },
-      replay: { navigationTimeoutMs, reset },
+      replay: {
+        navigationTimeoutMs,
+        resetTimeoutMs: resetCommand?.timeoutMs ?? 0,
+        supportUrl,
+        ignoreErrors: app.supportSource.ignoreErrors,
+        // Nothing shows that such a page lacks the signer's key.
+        picturesUsers: !chain && Boolean(spec.smoke?.artifacts.screenshots),
+      },
     };
     return runTestFiles(job, { ...context, workspace: tree.folder }, async ({ tests, errors }) => {
       const [error] = errors;
@@ -64,13 +96,14 @@ export function replay(
           describeErrors(errors),
         );
       if (tests.some(({ status }) => status === 'unexpected')) await findChromium(env);
-      return copies.map(({ assertion, file }) =>
-        resultOf(
+      return copies.map(({ assertion, file, text }) => {
+        const result = resultOf(
           assertion,
           tests.filter((test) => test.file === file),
           context,
-        ),
-      );
+        );
+        return { ...result, onlyLooked: (result.passed && text.includes(ONLY_LOOKS)) || undefined };
+      });
     });
   });
 }

@@ -11,7 +11,7 @@ import { prove } from '../../chain/proof.js';
 import type { AppUnderTest } from '../app-under-test.js';
 import type { Verdict } from '../session/judge-session.js';
 import { HELPERS } from '../steps/helpers.js';
-import { replayCode, type Step } from '../steps/step.js';
+import { ONLY_LOOKS, onlyLooks, replayCode, type Step } from '../steps/step.js';
 import { validateRecording } from './validate.js';
 
 const CONFIG = `// Runs these recordings without the harness, against an app that is already up:
@@ -28,15 +28,21 @@ export function recordingText(assertion: Assertion, steps: Step[]): string {
     unique: 'const unique = "u" + Math.random().toString(16).slice(2, 12);',
     appDir: 'const appDir = process.env.HARNESS_APP_DIR ?? ".";',
     before: 'const before = {};',
+    last: 'const last = {};',
     errors: 'const errors = watchErrors(page);',
     settled: 'const settled = watchRequests(page);',
   };
   const usedIn = (text: string, parts: Record<string, string>): string[] =>
-    Object.entries(parts).flatMap(([name, source]) => (new RegExp(`\\b${name}\\b`).test(text) ? [source] : []));
+    Object.entries(parts).flatMap(([name, source]) => (new RegExp(`(?<![\\w.])${name}\\b`).test(text) ? [source] : []));
   const body = [usedIn(code, setup).join('\n'), code].filter(Boolean).join('\n\n');
+  // A helper calls only those that are listed after it.
+  const helpers = Object.entries(HELPERS).reduce<string[]>(
+    (used, [name, source]) => [...used, ...usedIn([body, ...used].join(), { [name]: source })],
+    [],
+  );
   const title = JSON.stringify(`${assertion.id}: ${oneLine(assertion.statement, 160)}`);
-  const head = `${recordingHeader(assertion)}\n// Made from a judge's steps. You may edit it; keep the line above.\nimport { expect, test } from "@playwright/test";`;
-  return `${[head, `test(${title}, async ({ page }) => {\n${indent(body, 2)}\n});`, ...usedIn(body, HELPERS)].join('\n\n')}\n`;
+  const head = `${recordingHeader(assertion)}\n// Made from a judge's steps. You may edit it; keep the line above.\n${onlyLooks(steps) ? `${ONLY_LOOKS}\n` : ''}import { expect, test } from "@playwright/test";`;
+  return `${[head, `test(${title}, async ({ page }) => {\n${indent(body, 2)}\n});`, ...helpers].join('\n\n')}\n`;
 }
 
 /** Saves a judge's pass as a test, if it proves able both to pass and to fail. `recordings` is the run's own copy. */

@@ -51,7 +51,13 @@ export async function askJudge(
     for (const { id } of waiting) {
       const verdict = answer.verdicts.get(id);
       if (!verdict) missed.add(id);
-      else if (verdict.passed || verdict.basis === 'verified' || unverified.has(id) || !answer.usedTools)
+      else if (
+        verdict.passed ||
+        verdict.cannotVerify ||
+        verdict.basis === 'verified' ||
+        unverified.has(id) ||
+        !answer.usedTools
+      )
         verdicts.set(id, verdict);
       else {
         unverified.add(id);
@@ -65,7 +71,7 @@ export async function askJudge(
 /** Playwright MCP lists its tools even with no browser, so only a navigation shows that it works. */
 async function checkBrowser(app: AppUnderTest): Promise<void> {
   try {
-    const page = await app.pageFor(app.origin);
+    const { first: page } = await app.visit();
     const browser = await connectPlaywrightMcp(page, path.join(app.context.logs, 'judge'));
     const result = await browser.call('browser_navigate', { url: 'about:blank' });
     if (result.isError) throw new Error(JSON.stringify(result.content));

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Page } from '@playwright/test';
+import type { BrowserContext, Page } from '@playwright/test';
 import type { Verification } from '../../../model/results.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { messageOf } from '../../../system/abort.js';
@@ -8,7 +8,9 @@ import { showsKey } from '../../chain/exposure.js';
 import { newUniqueValue, type AppUnderTest } from '../app-under-test.js';
 import { Code, ToolError } from '../steps/code.js';
 import { STEP_TIMEOUT_MS, stepRunner, type Step, type StepRunner } from '../steps/step.js';
+import type { StepSupport } from '../steps/support.js';
 import { connectPlaywrightMcp, type BrowserTools } from '../tools/playwright-mcp.js';
+import { LoginSteps } from './login-steps.js';
 
 const REF = /^(f\d+)?e\d+$/;
 
@@ -24,25 +26,67 @@ export class AssertionSession {
   hasOpenFileChooser = false;
   /** Whether the judge has tried to use the app, even in vain. */
   hasTried = false;
+  /** The last snapshot of each page that the judge was given. */
+  readonly snapshots = new WeakMap<Page, string>();
+  readonly logins = new LoginSteps();
+  readonly #browsers = new Map<BrowserContext, Promise<BrowserTools>>();
 
   private constructor(
     readonly app: AppUnderTest,
     readonly assertion: Assertion,
-    readonly page: Page,
+    readonly support: StepSupport,
     readonly code: Code,
-    readonly run: StepRunner,
-    readonly browser: BrowserTools,
+    private readonly runner: StepRunner,
   ) {
-    page.on('dialog', () => (this.hasOpenDialog = true));
-    page.on('filechooser', () => (this.hasOpenFileChooser = true));
+    const watchPage = (page: Page): void => void page.on('filechooser', () => (this.hasOpenFileChooser = true));
+    const watch = (context: BrowserContext): void =>
+      void context.on('dialog', () => (this.hasOpenDialog = true)).on('page', watchPage);
+    watchPage(support.first);
+    watch(support.first.context());
+    support.onContext(watch);
   }
 
   static async start(app: AppUnderTest, assertion: Assertion): Promise<AssertionSession> {
-    const page = await app.freshPage(assertion);
+    const support = await app.freshVisit(assertion);
     const code = new Code(newUniqueValue());
-    const browser = await connectPlaywrightMcp(page, path.join(app.context.logs, 'judge'));
-    const run = await stepRunner(page, code.unique, app.context.tree.folder);
-    return new AssertionSession(app, assertion, page, code, run, browser);
+    const runner = await stepRunner(support.first, code.unique, app.context.tree.folder);
+    const session = new AssertionSession(app, assertion, support, code, runner);
+    await session.switchUser(assertion.as).catch(async (error: unknown) => {
+      await session.close();
+      throw error;
+    });
+    return session;
+  }
+
+  get page(): Page {
+    return this.runner.page;
+  }
+
+  run(code: string): Promise<unknown> {
+    return this.runner.run(code);
+  }
+
+  /** With no user, it stays who it is. */
+  async switchUser(user: string | undefined): Promise<void> {
+    if (user !== undefined) {
+      const code = `page = await harnessOf(page).pageOf(${JSON.stringify(user)});`;
+      await this.run(code);
+      this.steps.push({ kind: 'move', code });
+    }
+    await this.followPage();
+  }
+
+  /** Points Playwright MCP at the page that the steps are on. */
+  async followPage(): Promise<void> {
+    await this.callBrowser('browser_tabs', { action: 'select', index: this.page.context().pages().indexOf(this.page) });
+  }
+
+  /** Each user has a Playwright MCP of their own. */
+  async callBrowser(name: string, args: object): ReturnType<BrowserTools['call']> {
+    const context = this.page.context();
+    if (!this.#browsers.has(context))
+      this.#browsers.set(context, connectPlaywrightMcp(this.page, path.join(this.app.context.logs, 'judge')));
+    return (await this.#browsers.get(context)!).call(name, args);
   }
 
   get isOnApp(): boolean {
@@ -106,19 +150,31 @@ export class AssertionSession {
   }
 
   async verify(step: Step, isOfPage: boolean): Promise<Verification> {
-    const verification = await this.run(step.code).then(
-      () => ({ code: step.code, held: true }),
-      (error: unknown) => ({
-        code: step.code,
-        held: false,
-        observed: clip(plain(messageOf(error)).split('\nCall log:')[0]!.trim(), 2000),
-      }),
-    );
+    const verification = await this.#try(step);
     // The page may have left while the verification waited.
     if (isOfPage) this.requireOnApp();
     this.verifications.push(verification);
     if (verification.held) this.steps.push(step);
     return verification;
+  }
+
+  /** For a step that supports no pass by itself, and whose failure is evidence against the app. */
+  async attempt(step: Step): Promise<Verification> {
+    this.hasTried = true;
+    const verification = await this.#try(step);
+    if (verification.held) this.steps.push(step);
+    else this.verifications.push(verification);
+    return verification;
+  }
+
+  #try({ code }: Step): Promise<Verification> {
+    return this.run(code).then(
+      () => ({ code, held: true }),
+      (error: unknown) => {
+        const observed = this.app.context.redactor.redact(plain(messageOf(error))).split('\nCall log:')[0]!;
+        return { code, held: false, observed: clip(observed.trim(), 2000) };
+      },
+    );
   }
 
   /** A picture cannot be masked, so none is taken of a page that shows the key, or that cannot be read. */
@@ -136,7 +192,7 @@ export class AssertionSession {
   }
 
   async close(): Promise<void> {
-    await this.browser.close();
-    await Promise.allSettled([this.page.context().close()]);
+    await Promise.allSettled([...this.#browsers.values()].map(async (browser) => (await browser).close()));
+    await this.app.closeVisit(this.support);
   }
 }

@@ -7,8 +7,11 @@ import { Abort, messageOf } from '../../../system/abort.js';
 import { clip, plain } from '../../../system/text.js';
 import type { AppUnderTest } from '../app-under-test.js';
 import { ToolError } from '../steps/code.js';
-import type { Step } from '../steps/step.js';
+import { onlyLooks, type Step } from '../steps/step.js';
 import { BROWSER_TOOLS } from '../tools/browser-tools.js';
+import { CONTEXT_TOOLS, userTool } from '../tools/context-tools.js';
+import { FILE_TOOLS } from '../tools/file-tools.js';
+import { MAIL_TOOLS } from '../tools/mail-tools.js';
 import { mirrorTool, SERVER_TOOLS } from '../tools/server-tools.js';
 import { textResult, sessionTool, tool, type Tool, type ToolResult } from '../tools/tool.js';
 import { VERIFY_TOOLS } from '../tools/verify-tools.js';
@@ -40,11 +43,17 @@ export class JudgeSession {
   ) {
     const id = z.string().describe("The assertion's id");
     const verdict = { id, passed: z.boolean(), evidence: z.string().trim().min(1).describe('What you did and saw') };
+    const reason = z.string().trim().min(1).describe('What a person would need in order to check it');
+    const users = Object.keys(app.context.spec.users ?? {});
     this.tools = [
       tool('start_assertion', 'Start on an assertion, or start it over, in a fresh browser.', { id }, (args) =>
         this.#start(args.id),
       ),
       ...BROWSER_TOOLS,
+      ...CONTEXT_TOOLS,
+      ...(users.length > 0 ? [userTool(users)] : []),
+      ...FILE_TOOLS,
+      ...(app.context.services?.mailbox ? MAIL_TOOLS : []),
       ...VERIFY_TOOLS,
       ...SERVER_TOOLS,
       ...(app.context.chain ? [mirrorTool(app.context.chain)] : []),
@@ -53,6 +62,13 @@ export class JudgeSession {
         'End the current assertion with your verdict.',
         verdict,
         this.#giveVerdict.bind(this),
+      ),
+      sessionTool(
+        'cannot_verify',
+        'End the current assertion because your tools cannot check it. This stops the run, for a person to decide.',
+        { id, reason },
+        (args, session) =>
+          this.#giveVerdict({ id: args.id, passed: false, evidence: args.reason, cannotVerify: true }, session),
       ),
     ];
   }
@@ -105,18 +121,20 @@ export class JudgeSession {
     await this.close();
     const { code } = (this.#session = await AssertionSession.start(this.app, assertion));
     return textResult(
-      `${id}: ${assertion.statement}\nThe browser is blank; navigate first.\nUnique value: ${code.unique}`,
+      `${id}: ${assertion.statement}\n${assertion.as ? `You are logged in as ${assertion.as}. ` : ''}The browser is blank; navigate first.\nUnique value: ${code.unique}`,
     );
   }
 
   async #giveVerdict(
-    args: Pick<Verdict, 'id' | 'passed' | 'evidence'>,
+    args: Pick<Verdict, 'id' | 'passed' | 'evidence' | 'cannotVerify'>,
     session: AssertionSession,
   ): Promise<ToolResult> {
-    const { id, passed, evidence } = args;
+    const { id, passed, evidence, cannotVerify } = args;
     const { assertion, verifications, steps, startedAt, sawScreenshot } = session;
     if (id !== assertion.id) throw new ToolError(`The current assertion is ${assertion.id}.`);
     const hasFailed = verifications.some(({ held }) => !held);
+    if (cannotVerify && hasFailed)
+      throw new ToolError('A verification failed. Give that verdict, or start over if the verification was wrong.');
     if (passed && hasFailed) {
       throw new ToolError(
         'A verification failed, so this is no pass. If the verification itself was wrong, call start_assertion again.',
@@ -133,7 +151,7 @@ export class JudgeSession {
         'An error page would pass these checks too. Also verify something that the page should show.',
       );
     }
-    if (!passed && verifications.length === 0 && !session.hasTried)
+    if (!passed && !cannotVerify && verifications.length === 0 && !session.hasTried)
       throw new ToolError('A failure needs evidence too. Open the app first.');
 
     const isVerified = passed ? verifications.length > 0 : hasFailed;
@@ -142,6 +160,8 @@ export class JudgeSession {
       by: 'judge',
       passed,
       basis: isVerified ? 'verified' : passed ? 'screenshot' : 'unverified',
+      cannotVerify,
+      onlyLooked: (passed && onlyLooks(steps)) || undefined,
       evidence: clip(evidence, 4000),
       verifications,
       abandoned: this.#abandoned.get(id) ?? [],

@@ -28,7 +28,7 @@ export function judgePrompt(
 ): string {
   const signerFor = (assertion: Assertion): string | undefined =>
     chain && getsWallet(spec, assertion) ? describeSigner(chain, assertion) : undefined;
-  return fillTemplate<'judge'>(spec.prompts.judge, {
+  const prompt = fillTemplate<'judge'>(spec.prompts.judge, {
     name: oneLine(spec.name, 200),
     url,
     assertions: assertions
@@ -37,16 +37,34 @@ export function judgePrompt(
     rules: indent(JSON.stringify(spec.contract?.evaluationRules ?? {}, null, 2)),
     fallback: acceptsPrintedVerdict(spec) ? PRINTED_VERDICT : '',
   });
+  return `${prompt.trimEnd()}\n\n${describeTesting(spec)}\n`;
+}
+
+/** After the template, so that a project's own template has it too. */
+function describeTesting({ users = {}, services = {} }: Spec): string {
+  const names = Object.keys(users).join(', ');
+  const advice = [
+    names && `\`switch_user\` logs you in as any of: ${names}. Fill in a login form only if the assertion is about it.`,
+    Object.values(services).some(({ builtin }) => builtin) &&
+      "The app's mail comes to `read_mailbox` and `verify_mail`.",
+    'After saving something, use `browser_reload` or look as another user, and verify that it is still there.',
+    'If no tool can check a part of an assertion, call `cannot_verify`. Never pass it on the other parts, or fail it for that.',
+  ];
+  return `## Testing as a person would\n\n${advice
+    .filter(Boolean)
+    .map((line) => `- ${line}`)
+    .join('\n')}`;
 }
 
 function describe(
-  { id, route, statement, howToVerify, walletRequired }: Assertion,
+  { id, as, route, statement, howToVerify, walletRequired }: Assertion,
   note: string | undefined,
   signer: string | undefined,
 ): string {
   return [
     `### ${oneLine(id, 200)}`,
     `Route: ${route}`,
+    as && `You start logged in as: ${as}`,
     `Statement: ${statement}`,
     howToVerify && `How to verify: ${howToVerify}`,
     signer ??

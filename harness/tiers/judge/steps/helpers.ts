@@ -6,9 +6,11 @@ export const HELPERS = {
  */
 function watchRequests(page) {
   const open = new Set();
-  page.on('request', (request) => request.resourceType() !== 'eventsource' && open.add(request));
-  page.on('requestfinished', (request) => open.delete(request));
-  page.on('requestfailed', (request) => open.delete(request));
+  eachContext(page, (context) => {
+    context.on('request', (request) => request.resourceType() !== 'eventsource' && open.add(request));
+    context.on('requestfinished', (request) => open.delete(request));
+    context.on('requestfailed', (request) => open.delete(request));
+  });
   let lastStepAt = 0;
   return async (sinceStepMs) => {
     if (sinceStepMs) await new Promise((resolve) => setTimeout(resolve, Math.max(0, lastStepAt + sinceStepMs - Date.now())));
@@ -29,24 +31,37 @@ async function numberIn(locator) {
 }`,
   watchErrors: `function watchErrors(page) {
   const errors = [];
-  page.on('pageerror', (error) => errors.push(String(error)));
-  page.on('console', (message) => {
-    if (message.type() === 'error' && !message.location().url.endsWith('/favicon.ico')) errors.push(message.text());
+  const keep = (text, url) => {
+    const harness = page.context()[Symbol.for('vitest-harness')];
+    if (!url.endsWith('/favicon.ico') && !harness?.ignores(text) && !harness?.ignores(url)) errors.push(text);
+  };
+  eachContext(page, (context) => {
+    context.on('weberror', (event) => keep(String(event.error()), event.location?.().url ?? ''));
+    context.on('console', (message) => message.type() === 'error' && keep(message.text(), message.location().url));
   });
   return errors;
 }`,
-  shownText: `/** The text that the one visible match shows, as it is written: without hidden parts, and before any CSS capitals. */
-function shownText(locator) {
-  return locator.filter({ visible: true }).evaluateAll((elements) => {
-    const textOf = (node) => {
-      if (!(node instanceof Element)) return node instanceof Text ? node.data : '';
-      const { display, visibility } = getComputedStyle(node);
-      if (display === 'none' || visibility !== 'visible' || (display !== 'contents' && !node.checkVisibility())) return '';
-      const text = [...(node.shadowRoot?.childNodes ?? []), ...node.childNodes].map(textOf).join('');
-      return display.startsWith('inline') && node.tagName !== 'BR' ? text : ' ' + text + ' ';
+  shownText: `async function shownText(locator, options) {
+  const texts = await shownTexts(locator, options);
+  return texts.length === 1 ? texts[0] : null;
+}`,
+  shownTexts: `/** The text that each visible match shows, as it is written: without hidden parts, and before any CSS capitals. */
+function shownTexts(locator, { trim = true } = {}) {
+  return locator.filter({ visible: true }).evaluateAll((elements, trim) => {
+    const childrenOf = (node) => {
+      const assigned = node.assignedNodes?.() ?? [];
+      return assigned.length > 0 ? assigned : [...(node.shadowRoot ?? node).childNodes];
     };
-    return elements.length === 1 ? textOf(elements[0]).replace(/\\s+/g, ' ').trim() : null;
-  });
+    const textOf = (node, isShown) => {
+      if (!(node instanceof Element)) return node instanceof Text && isShown ? node.data : '';
+      const { display, visibility } = getComputedStyle(node);
+      if (display !== 'contents' && !node.checkVisibility()) return '';
+      const text = childrenOf(node).map((child) => textOf(child, visibility === 'visible')).join('');
+      if (!trim) return node.tagName === 'BR' ? '\\n' : text;
+      return /^(inline|contents)/.test(display) && node.tagName !== 'BR' ? text : ' ' + text + ' ';
+    };
+    return elements.map((element) => (trim ? textOf(element).replace(/\\s+/g, ' ').trim() : textOf(element)));
+  }, trim);
 }`,
   answerDialogs: `/** Answers the next dialogs in order: true accepts, false dismisses, and a text is typed in. */
 function answerDialogs(page, answers) {
@@ -59,6 +74,12 @@ function answerDialogs(page, answers) {
   fileText: `function fileText(folder, file) {
   return process.getBuiltinModule('fs').readFileSync(folder + '/' + file, 'utf8');
 }`,
+  compare: `/** True, or else the values that the expression compared. */
+async function compare(page, expression, sides) {
+  if ((await measure(page, expression)) === true) return true;
+  const found = sides.map((side) => measure(page, side).then((value) => side + ' is ' + JSON.stringify(value), () => ''));
+  return (await Promise.all(found)).filter(Boolean).join('; ').slice(0, 1000) || false;
+}`,
   measure: `/** Evaluates an expression in the page. Chromium refuses one that could change anything. */
 async function measure(page, expression) {
   const session = await page.context().newCDPSession(page);
@@ -66,5 +87,39 @@ async function measure(page, expression) {
   const { result, exceptionDetails } = await session.send('Runtime.evaluate', options).finally(() => session.detach());
   if (exceptionDetails) throw new Error(result.description);
   return result.value;
+}`,
+  upload: `/** Gives files to a file input, or to the chooser that a click on the element opens. */
+async function upload(locator, files) {
+  if (await locator.evaluate((element) => (element.control ?? element).type === 'file')) return locator.setInputFiles(files);
+  const [chooser] = await Promise.all([locator.page().waitForEvent('filechooser'), locator.click()]);
+  await chooser.setFiles(files);
+}`,
+  downloadBy: `/** The file that the page, or a tab that it opens, saves upon an action. */
+async function downloadBy(page, action) {
+  const failure = action().then(() => {}, (error) => (/Download is starting/.test(error.message) ? undefined : error));
+  const saved = await page.context().waitForEvent('download', { timeout: 10000 }).catch(() => undefined);
+  if (!saved) throw (await failure) ?? new Error('No download started.');
+  const bytes = process.getBuiltinModule('fs').readFileSync(await saved.path());
+  return { name: saved.suggestedFilename(), bytes, text: new TextDecoder().decode(bytes) };
+}`,
+  tabAt: `/** A tab of the page's user, once it has loaded. It must be on the app. */
+async function tabAt(page, index) {
+  const context = page.context();
+  const tab = context.pages()[index] ?? (await context.waitForEvent('page'));
+  await tab.waitForURL(/^http/);
+  const [own, first] = [tab, context.pages()[0]].map((each) => new URL(each.url()).origin);
+  if (own !== first) throw new Error('The tab is at ' + tab.url() + ', not on the app.');
+  await tab.bringToFront();
+  return tab;
+}`,
+  harnessOf: `function harnessOf(page) {
+  const harness = page.context()[Symbol.for('vitest-harness')];
+  if (!harness) throw new Error("This needs the spec's users or mailbox. Run it with: harness validate-semantic SPEC --frozen");
+  return harness;
+}`,
+  eachContext: `/** Calls a function with the page's browser context, and with that of each user who is switched to. */
+function eachContext(page, watch) {
+  watch(page.context());
+  page.context()[Symbol.for('vitest-harness')]?.onContext(watch);
 }`,
 };

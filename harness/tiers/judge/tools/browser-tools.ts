@@ -1,8 +1,10 @@
+import type { Request } from '@playwright/test';
 import { z } from 'zod';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
 import type { Step } from '../steps/step.js';
-import { sessionTool, target, type Handler, type Tool, type ToolResult } from './tool.js';
+import { perform, performCode, takeSnapshot } from './perform.js';
+import { sessionTool, target, textResult, type Handler, type Tool } from './tool.js';
 
 const url = z.string();
 const pixels = z.int().min(100).max(4000);
@@ -21,7 +23,7 @@ const fieldSchema = z.object({
 
 /**
  * The part of Playwright MCP that does only what a user of the app could. Left out is all that runs code in the page,
- * opens tabs, touches files or rewrites traffic.
+ * touches this machine's files or rewrites traffic.
  */
 export const BROWSER_TOOLS: Tool[] = [
   sessionTool('browser_navigate', 'Open a path of the app.', { url }, (args, session) => {
@@ -29,15 +31,30 @@ export const BROWSER_TOOLS: Tool[] = [
     const code = `await page.goto(${session.code.value(path)});`;
     return perform(session, 'browser_navigate', { url: session.app.origin + path }, [{ kind: 'move', code }]);
   }),
-  stepTool('action', 'browser_navigate_back', 'Go back one page.', {}, async () => 'await page.goBack();'),
+  stepTool('move', 'browser_navigate_back', 'Go back one page.', {}, async () => 'await page.goBack();'),
+  sessionTool('browser_reload', 'Reload the page, to see what the server has kept.', {}, (_, session) =>
+    performCode(session, { kind: 'move', code: 'await page.reload();' }),
+  ),
   stepTool('move', 'browser_resize', 'Set the size of the viewport.', size, async (args, { code }) => {
     return `await page.setViewportSize(${code.value(args)});`;
   }),
   stepTool('move', 'browser_wait_for', 'Wait some seconds. Verifications wait by themselves.', wait, async (args) => {
     return `await page.waitForTimeout(${Math.round(args.time * 1000)});`;
   }),
-  stepTool('action', 'browser_click', 'Click an element.', click, async (args, session) => {
-    return `await ${await session.element(args.target)}.${args.doubleClick ? 'dblclick' : 'click'}();`;
+  sessionTool('browser_click', 'Click an element.', click, async (args, session) => {
+    const element = await session.element(args.target);
+    const kind = (await isPlainLink(element, session)) ? 'move' : 'action';
+    const step: Step = { kind, code: `await ${element}.${args.doubleClick ? 'dblclick' : 'click'}();` };
+    const [page, before] = [session.page, session.page.url()];
+    const tabs = page.context().pages().length;
+    let hasWritten = false;
+    const onRequest = (request: Request): void => void (hasWritten ||= request.method() !== 'GET');
+    page.on('request', onRequest);
+    const result = await perform(session, 'browser_click', args, [step]).finally(() => page.off('request', onRequest));
+    // A link that leads nowhere, or writes on the way, is a button.
+    if (kind === 'move' && (hasWritten || (page.url() === before && page.context().pages().length === tabs)))
+      step.kind = 'action';
+    return result;
   }),
   stepTool('action', 'browser_hover', 'Hover over an element.', { target }, async (args, session) => {
     return `await ${await session.element(args.target)}.hover();`;
@@ -74,7 +91,15 @@ export const BROWSER_TOOLS: Tool[] = [
     if (opener && !result.isError) opener.dialogs = [...(opener.dialogs ?? []), answer];
     return result;
   }),
-  readTool('browser_snapshot', 'Read the page as an accessibility tree, with a ref for each element.', {}),
+  sessionTool(
+    'browser_snapshot',
+    'Read the whole page as an accessibility tree, with a ref for each element.',
+    {},
+    async (_, session) => {
+      const snapshot = await takeSnapshot(session);
+      return textResult(snapshot ?? 'The page cannot be read.', snapshot === undefined);
+    },
+  ),
   readTool('browser_console_messages', "Read the page's console.", { level: 'info' }),
   readTool('browser_network_requests', "List the page's requests.", { static: false }),
   sessionTool(
@@ -84,7 +109,7 @@ export const BROWSER_TOOLS: Tool[] = [
     async (args, session) => {
       if (!(await session.allowsScreenshot()))
         throw new ToolError("The page shows the signer's key, or cannot be read, so no screenshot is taken.");
-      const result = await session.browser.call('browser_take_screenshot', { ...args, type: 'png', scale: 'css' });
+      const result = await session.callBrowser('browser_take_screenshot', { ...args, type: 'png', scale: 'css' });
       session.sawScreenshot ||= !result.isError && session.isOnApp;
       return result;
     },
@@ -92,7 +117,11 @@ export const BROWSER_TOOLS: Tool[] = [
 ];
 
 function readTool(name: string, description: string, fixedArgs: object): Tool {
-  return sessionTool(name, description, {}, (_, { browser }) => browser.call(name, fixedArgs));
+  return sessionTool(name, description, {}, (_, session) => session.callBrowser(name, fixedArgs));
+}
+
+async function isPlainLink(element: string, session: AssertionSession): Promise<boolean> {
+  return Boolean(await session.run(`return ${element}.evaluateAll(([each]) => Boolean(each?.closest('a[href]')));`));
 }
 
 function stepTool<Shape extends z.ZodRawShape>(
@@ -118,19 +147,4 @@ async function fieldCode(
   return type === 'combobox'
     ? `await ${locator}.selectOption({ label: ${literal} });`
     : `await ${locator}.fill(${literal});`;
-}
-
-/** Has Playwright MCP do it, keeps the steps if that worked, and shows the page as it then is. */
-async function perform(session: AssertionSession, name: string, args: object, steps: Step[]): Promise<ToolResult> {
-  session.hasTried = true;
-  const result = await session.browser.call(name, args);
-  if (result.isError) return result;
-  session.steps.push(...steps);
-  await session.run('await settled();');
-  // Uploads are withheld, and an open chooser would block every other tool.
-  if (session.hasOpenFileChooser) await session.browser.call('browser_file_upload', {});
-  session.hasOpenFileChooser = false;
-  const snapshot = await session.browser.call('browser_snapshot', {});
-  // While a dialog is open there is no snapshot, and the action's own result says so.
-  return snapshot.isError ? result : snapshot;
 }

@@ -22,7 +22,7 @@ const httpShape = {
 export const SERVER_TOOLS: Tool[] = [
   sessionTool(
     'verify_http',
-    "Send a request to the app, with the page's cookies, and verify the response.",
+    'Send a request to the app, as the current user, and verify the response.',
     httpShape,
     verifyHttp,
   ),
@@ -78,9 +78,13 @@ function verifyHttp(args: z.output<z.ZodObject<typeof httpShape>>, session: Asse
     ...(args.body === undefined ? [] : [['content-type', 'application/json']]),
     ...args.headers.map(({ name, value }) => [name.toLowerCase(), value]),
   ]);
+  const sendsHeaders = Object.keys(session.support.headersOf(session.page)).length > 0;
+  const allHeaders = sendsHeaders
+    ? `{ ...harnessOf(page).headersOf(page), ...${code.value(headers)} }`
+    : code.value(headers);
   // As bytes, since Playwright would turn a text that is not JSON into JSON.
   const data = args.body === undefined ? '' : ` data: Buffer.from(${code.value(args.body)}),`;
-  const options = `{ method: ${code.value(args.method)}, headers: ${code.value(headers)},${data} maxRedirects: 0 }`;
+  const options = `{ method: ${code.value(args.method)}, headers: ${allHeaders},${data} maxRedirects: 0 }`;
   const { headerMatches: header, bodyMatches } = args;
   const lines = [
     `const response = await page.request.fetch(${code.value(session.pathOf(args.path))}, ${options});`,
@@ -90,5 +94,9 @@ function verifyHttp(args: z.output<z.ZodObject<typeof httpShape>>, session: Asse
     bodyMatches !== undefined &&
       `expect(await response.text()).toMatch(${expectation({ matches: bodyMatches }, session)});`,
   ].filter(Boolean);
-  return report(session, { kind: 'verification', code: `{\n  ${lines.join('\n  ')}\n}` }, false);
+  return report(
+    session,
+    { kind: 'verification', code: `{\n  ${lines.join('\n  ')}\n}`, writes: args.method !== 'GET' },
+    false,
+  );
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { messageOf } from '../../../system/abort.js';
-import { clip, plain } from '../../../system/text.js';
+import { clip } from '../../../system/text.js';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
 import type { Step } from '../steps/step.js';
+import { orToolError } from './perform.js';
 import { textResult, sessionTool, target, type Handler, type Tool, type ToolResult } from './tool.js';
 
 const expected = {
@@ -25,17 +25,46 @@ const STATES = {
 };
 
 /** What must not happen needs time in which it could. A judge is slow enough; a replay is not. */
-const WAIT_FOR_EFFECTS = 'await settled(2000);\n';
+export const WAIT_FOR_EFFECTS = 'await settled(2000);\n';
 
+const text = { ...expected, untrimmed: z.boolean().optional().describe('Keeps spaces and line breaks as they are') };
+const named = { ...expected, name: z.string().min(1).describe('Of the property or attribute') };
+const list = { target, texts: z.array(z.string().trim().min(1)).min(1) };
 const count = { target, count: z.int().min(0) };
 const state = { target, state: z.enum(Object.keys(STATES) as (keyof typeof STATES)[]) };
 
 /** Our own verifications. Playwright MCP's lose the value that they checked, so they could not be replayed. */
 export const VERIFY_TOOLS: Tool[] = [
-  verifyTool('verify_text', 'Verify the text of a visible element.', expected, async (args, session) => {
+  verifyTool('verify_text', 'Verify the text of a visible element.', text, async (args, session) => {
     const matcher = args.equals === undefined ? 'toMatch' : 'toBe';
-    const wanted = expectation({ ...args, equals: args.equals?.replace(/\s+/g, ' ').trim() }, session);
-    return `await expect.poll(() => shownText(${await session.textElement(args.target)})).${matcher}(${wanted});`;
+    const wanted = expectation(
+      args.untrimmed ? args : { ...args, equals: args.equals && trimmed(args.equals) },
+      session,
+    );
+    const read = `shownText(${await session.textElement(args.target)}${args.untrimmed ? ', { trim: false }' : ''})`;
+    return `await expect.poll(() => ${read}).${matcher}(${wanted});`;
+  }),
+  verifyTool(
+    'verify_list',
+    'Verify all visible matches, in order: each must contain its text.',
+    list,
+    async (args, session) => {
+      const items = args.texts.map((each) => `expect.stringContaining(${session.code.value(trimmed(each))})`);
+      return `await expect.poll(() => shownTexts(${await session.locator(args.target)})).toEqual([${items.join(', ')}]);`;
+    },
+  ),
+  verifyTool(
+    'verify_style',
+    "Verify an element's computed style, such as color: rgb(255, 0, 0).",
+    named,
+    async (args, session) => {
+      const element = `${await session.element(args.target)}.filter({ visible: true })`;
+      return `await expect(${element}).toHaveCSS(${session.code.value(args.name)}, ${expectation(args, session)});`;
+    },
+  ),
+  verifyTool('verify_attribute', 'Verify an attribute of an element.', named, async (args, session) => {
+    const wanted = `${session.code.value(args.name)}, ${expectation(args, session)}`;
+    return `await expect(${await session.element(args.target)}).toHaveAttribute(${wanted});`;
   }),
   verifyTool('verify_value', 'Verify the value of a form field.', expected, async (args, session) => {
     return `await expect(${await session.element(args.target)}).toHaveValue(${expectation(args, session)});`;
@@ -84,17 +113,31 @@ export const VERIFY_TOOLS: Tool[] = [
   verifyTool(
     'verify_measurement',
     'Verify a read-only JavaScript expression that is true if the page is right, such as `document.documentElement.scrollWidth <= innerWidth`. Use querySelector: getElementById and localStorage count as changes.',
-    { expression: z.string().min(1) },
+    { expression: z.string().min(1).max(2000) },
     async ({ expression }, session) => {
       const measurement = `measure(page, ${session.code.value(expression)})`;
       const value = await orToolError(session.run(`return ${measurement};`));
       // A piece of the signer's key would slip past the masking.
       const shown = session.app.context.chain ? typeof value : clip(JSON.stringify(value) ?? 'undefined', 2000);
       if (typeof value !== 'boolean') throw new ToolError(`The expression must be true or false. It is ${shown}.`);
-      return `await expect.poll(() => ${measurement}).toBe(true);`;
+      const sides = session.app.context.chain ? [] : comparedIn(expression);
+      if (sides.length === 0) return `await expect.poll(() => ${measurement}).toBe(true);`;
+      return `await expect.poll(() => compare(page, ${session.code.value(expression)}, ${session.code.value(sides)})).toBe(true);`;
     },
   ),
 ];
+
+/** What an expression compares, as far as that can be told without parsing it. A piece that is no expression is skipped. */
+function comparedIn(expression: string): string[] {
+  const sides = expression.split(/\s*(?:&&|\|\||[=!]==?|(?<!=)[<>]=?)\s*(?=(?:[^'"]|'[^']*'|"[^"]*")*$)/);
+  return sides.length > 1
+    ? sides.filter((side) => /^[^\d'"-]/.test(side) && !/^(true|false|null)$/.test(side)).slice(0, 6)
+    : [];
+}
+
+function trimmed(words: string): string {
+  return words.replace(/\s+/g, ' ').trim();
+}
 
 function verifyTool<Shape extends z.ZodRawShape>(
   name: string,
@@ -128,10 +171,4 @@ export function expectation(
 export async function report(session: AssertionSession, step: Step, isOfPage = true): Promise<ToolResult> {
   const { held, observed } = await session.verify(step, isOfPage);
   return textResult(held ? 'HELD' : `FAILED\n${observed}`);
-}
-
-function orToolError<Value>(work: Promise<Value>): Promise<Value> {
-  return work.catch((error: unknown) => {
-    throw new ToolError(plain(messageOf(error)).split('\n')[0]);
-  });
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Smoke } from '../../../spec/schemas/smoke.js';
 import type { Wallet } from '../../chain/exposure.js';
+import type { Session } from '../../users/session.js';
 import type { Launch } from '../chromium.js';
 
 export const JOB_VARIABLE = 'HARNESS_PLAYWRIGHT_JOB';
@@ -11,12 +12,18 @@ export const APP_FILE = 'app.json';
 export interface App {
   url: string;
   wallet?: Wallet;
+  /** Of each user who has logged in. */
+  sessions?: Record<string, Session>;
+  loginPaths?: string[];
+  servicePorts?: string[];
 }
 
 /** What `playwright.config.ts` and our own test files are told. While tests are only listed, it has no browser. */
 export interface PlaywrightJob {
   project: 'routes' | 'tests' | 'replays';
   files?: string[];
+  /** The user as whom each file's tests start, if any. */
+  usersOfFiles?: Record<string, string | undefined>;
   launch?: Launch;
   artifacts?: Smoke['artifacts'];
   app?: App;
@@ -24,7 +31,14 @@ export interface PlaywrightJob {
   outputDir?: string;
   /** The routes' runner waits during an agent's turn, so it is told no name or path of a hidden route until then. */
   routes?: { phone: boolean }[];
-  replay?: { navigationTimeoutMs: number; reset?: { command: string; timeoutMs: number } };
+  replay?: {
+    navigationTimeoutMs: number;
+    resetTimeoutMs: number;
+    /** Where the harness resets the app, logs users in and shows the mailbox. */
+    supportUrl: string;
+    ignoreErrors: string[];
+    picturesUsers: boolean;
+  };
 }
 
 export function readJob(): PlaywrightJob & { scratch: string; ownerPid: number } {

@@ -3,6 +3,7 @@
 declare global {
   interface Window {
     __harnessTimers?: Set<number>;
+    __harnessStreams?: Map<object, number>;
   }
 }
 
@@ -33,42 +34,53 @@ export function trackTimers(): void {
   } as typeof window.clearTimeout;
 }
 
-/** Resolves once the page has had time to run what was queued, with the number of timers that are still to fire. */
-export function pendingTimers(): Promise<number> {
+/** Notes until when each socket, event stream and worker is waited for: its first messages often hold the page's data. */
+export function trackStreams(): void {
+  const deadlines = (window.__harnessStreams = new Map<object, number>());
+  const opened = new Map<string, number>();
+  const hotReload = /vite-(hmr|ping)|[/_-]hmr\b|sockjs-node|livereload|browser-sync/i;
+  for (const [name, firstMs] of [
+    ['WebSocket', 5000],
+    ['EventSource', 5000],
+    ['Worker', 2000],
+  ] as const) {
+    const original: new (...args: never[]) => EventTarget = window[name];
+    const construct: ProxyHandler<typeof original>['construct'] = (target, args, newTarget) => {
+      const stream = Reflect.construct(target, args, newTarget) as EventTarget;
+      const address = String(args[0]).split('?')[0]!;
+      const times = opened.set(address, (opened.get(address) ?? 0) + 1).get(address)!;
+      // One that is opened over and over is reconnecting.
+      if (times > 2 || hotReload.test(`${address} ${args[1]}`)) return stream;
+      let messages = 0;
+      const onMessage = (): void => void (++messages <= 3 && deadlines.set(stream, performance.now() + 1000));
+      deadlines.set(stream, performance.now() + firstMs);
+      stream.addEventListener('message', onMessage);
+      for (const end of ['close', 'error']) stream.addEventListener(end, () => deadlines.delete(stream));
+      return stream;
+    };
+    Reflect.set(window, name, new Proxy(original, { construct }));
+  }
+}
+
+/** Resolves once the page has had time to run what was queued, with how many timers and streams are still waited for. */
+export function pendingWork(): Promise<{ timers: number; streams: number }> {
   return new Promise((resolve) => {
-    requestIdleCallback(() => resolve(window.__harnessTimers?.size ?? 0), { timeout: 500 });
+    const report = (): void => {
+      const deadlines = [...(window.__harnessStreams?.values() ?? [])];
+      const streams = deadlines.filter((deadline) => deadline > performance.now()).length;
+      resolve({ timers: window.__harnessTimers?.size ?? 0, streams });
+    };
+    requestIdleCallback(report, { timeout: 500 });
   });
 }
 
-/**
- * The text that a person could read, the shadow roots of dev servers' error overlays included. A transparent element is
- * unreadable only within the first screen: below it, pages fade content in as it is scrolled to.
- */
-export function visibleText(): string {
-  const isFaded = (element: Element): boolean =>
-    getComputedStyle(element).opacity === '0' && element.getBoundingClientRect().top < innerHeight;
-  const textOf = (node: Node): string => {
-    if (!(node instanceof Element)) return node instanceof Text ? node.data : '';
-    const hasNoBox = getComputedStyle(node).display === 'contents';
-    // Of an element that is not rendered, innerText gives the source text.
-    if (!hasNoBox && (!node.checkVisibility() || isFaded(node))) return '';
-    const isWhole = node instanceof HTMLElement && !hasNoBox && ![...node.querySelectorAll('*')].some(isFaded);
-    if (isWhole) return getComputedStyle(node).display === 'inline' ? node.innerText : ` ${node.innerText} `;
-    const isShown = getComputedStyle(node).visibility === 'visible';
-    return ` ${[...node.childNodes]
-      .filter((child) => isShown || child instanceof Element)
-      .map(textOf)
-      .join('')} `;
-  };
-  const shadowTexts = (root: ParentNode): string[] =>
-    [...root.querySelectorAll('*')].flatMap(({ shadowRoot }) =>
-      shadowRoot ? [...[...shadowRoot.children].map(textOf), ...shadowTexts(shadowRoot)] : [],
-    );
-  const texts = document.body ? [textOf(document.body), ...shadowTexts(document)] : [];
-  return texts.join(' ').replace(/\s+/g, ' ').trim();
+/** Has Chromium lay out what it skips while it is off screen, so that its text can be read. */
+export function layOutSkipped(): void {
+  for (const element of document.querySelectorAll('*'))
+    if (!element.checkVisibility({ contentVisibilityAuto: true })) element.getBoundingClientRect();
 }
 
-/** How many of these elements are not transparent, by the same rule. Styled inputs are, and still take clicks. */
+/** How many of these elements are not transparent within the first screen. Styled inputs are, and still take clicks. */
 export function countOpaque(elements: Element[]): number {
   const isOpaque = (element: Element | null): boolean => element?.checkVisibility({ opacityProperty: true }) ?? true;
   return elements.filter(

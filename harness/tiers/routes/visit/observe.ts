@@ -1,8 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Route, Smoke } from '../../../spec/schemas/smoke.js';
 import { messageOf } from '../../../system/abort.js';
-import { countOpaque, pendingTimers, visibleText } from './in-page.js';
+import { isOnApp, shortAddress, urlOfPath } from '../addresses.js';
+import type { App } from '../playwright/job.js';
+import { endsAt } from '../redirects.js';
+import { readDownload, type DownloadedFile } from './download.js';
+import { countOpaque, layOutSkipped, pendingWork } from './in-page.js';
 import { PageActivity } from './page-activity.js';
+import { PageErrors } from './page-errors.js';
+import { readPageText, shows, type PageText } from './page-text.js';
 import type { ReusedPage } from './reused-page.js';
 
 const POLL_MS = 25;
@@ -13,17 +19,23 @@ const TIMERS_MS = 3000;
 
 interface Content {
   text: string;
+  texts: PageText;
   visibleSelectors: string[];
 }
 
 /** What was seen on a route once it had settled. */
 export interface PageObservation extends Content {
-  requestedUrl: string;
-  finalUrl: string;
+  isOnApp: boolean;
+  /** Each address on the way, from the route's own to the last. Those on the app are paths. */
+  chain: string[];
   status: number | undefined;
+  firstStatus: number | undefined;
+  download: DownloadedFile | undefined;
+  passwordFields: number;
   navigationError: string | undefined;
   exceptions: string[];
   consoleErrors: string[];
+  foreignErrors: string[];
   /** Requests that were still in flight when the time was up. */
   unfinished: string[];
   loadMs: number;
@@ -32,12 +44,8 @@ export interface PageObservation extends Content {
   readMs: number;
 }
 
-export function shows(text: string, needle: string): boolean {
-  return text.toLowerCase().includes(needle.replace(/\s+/g, ' ').trim().toLowerCase());
-}
-
 interface Target {
-  url: string;
+  app: App;
   route: Route;
   smoke: Smoke;
   /** Whether a page that reloads itself is taken as it is. */
@@ -46,7 +54,13 @@ interface Target {
 
 /** Loads a route and waits until it has settled. Gives nothing if it must be visited again. */
 export async function observe(reused: ReusedPage, target: Target): Promise<PageObservation | undefined> {
-  const { url, route, smoke, isLast } = target;
+  const { app, route, smoke, isLast } = target;
+  const url = urlOfPath(app.url, route.path);
+  const errors = new PageErrors(reused.page, {
+    ownPorts: [new URL(app.url).port, ...(app.servicePorts ?? [])],
+    ignoreErrors: [...(smoke.ignoreErrors ?? []), ...(route.ignoreErrors ?? [])],
+    expectedStatus: route.status,
+  });
   const activity = new PageActivity(reused.page);
   const giveUp = (): boolean => activity.wasReloaded && !isLast;
   const { timeoutMs, hydrationTimeoutMs, minBodyTextLength } = smoke.defaults;
@@ -63,15 +77,22 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
     // While a navigation waits for its answer, the page cannot be read. The browser's own error page refuses this.
     await reused.devtools.send('Page.stopLoading').catch(() => {});
   }
+  if (error?.includes('Download is starting')) await waitUntil(timeoutMs, async () => activity.download !== undefined);
+  const saved = error !== undefined && activity.download;
+  const download = saved && activity.document ? await readDownload(saved, activity.document, timeoutMs) : undefined;
+  const hasPage = !download && !navigationError;
+  const chain = (): string[] => activity.addresses.map((address) => shortAddress(address, app.url));
   const loadMs = lap();
 
   // A page that has failed and gone quiet will not show more, however long we wait.
-  const isBroken = (): boolean => activity.exceptions.size > 0 || (activity.document?.status() ?? 500) >= 400;
-  const isFinal = async (): Promise<boolean> => giveUp() || (isBroken() && (await isQuiet(reused, activity)));
+  const isBroken = (): boolean => errors.exceptions.size > 0 || (activity.document?.status() ?? 500) >= 400;
+  const isFinal = async (): Promise<boolean> =>
+    giveUp() || !hasPage || (isBroken() && (await isQuiet(reused, activity)));
   const hasRendered = async (): Promise<boolean> => (await read(reused, [])).text.length >= minBodyTextLength;
   const isComplete = async (): Promise<boolean> => {
-    const { text, visibleSelectors } = await read(reused, selectors);
-    return needles.every((needle) => shows(text, needle)) && visibleSelectors.length === selectors.length;
+    if (route.redirectsTo && !endsAt(chain().at(-1) ?? '', route.redirectsTo)) return false;
+    const { texts, visibleSelectors } = await read(reused, selectors);
+    return needles.every((needle) => shows(texts, needle)) && visibleSelectors.length === selectors.length;
   };
 
   // Reading a page that is still fetching its code only slows it.
@@ -79,27 +100,37 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
   let rendered = false;
   await waitUntil(hydrationTimeoutMs, async () => (rendered = await hasRendered()) || isFinal());
   const renderMs = lap();
-  if (rendered && needles.length + selectors.length > 0)
+  if (rendered && (needles.length + selectors.length > 0 || route.redirectsTo))
     await waitUntil(timeoutMs, async () => (await isComplete()) || isFinal());
   await waitUntil(timeoutMs, async () => {
     await activity.waitForQuiet(QUIET_MS, QUIET_MS);
-    return giveUp() || navigationError !== undefined || isQuiet(reused, activity);
+    return giveUp() || !hasPage || isQuiet(reused, activity);
   });
   const settleMs = lap();
 
   // Read last: a page that showed its text and then lost it has not rendered.
-  const content = await read(reused, selectors);
+  const content = download ? contentOfFile(download) : await read(reused, selectors);
+  const passwordFields = await reused.page
+    .locator('input[type=password]')
+    .filter({ visible: true })
+    .count()
+    .catch(() => 0);
+  errors.stop();
   activity.stop();
   if (giveUp()) return undefined;
   return {
     ...content,
-    requestedUrl: url,
-    finalUrl: reused.url,
+    isOnApp: activity.document !== undefined && isOnApp(activity.addresses.at(-1) ?? '', app.url),
+    chain: chain(),
     status: activity.document?.status(),
+    firstStatus: activity.firstStatus,
+    download,
+    passwordFields,
     navigationError,
-    exceptions: [...activity.exceptions],
-    consoleErrors: [...activity.consoleErrors],
-    unfinished: [...activity.inFlight].map((request) => request.url()),
+    exceptions: [...errors.exceptions],
+    consoleErrors: [...errors.consoleErrors],
+    foreignErrors: [...errors.foreign],
+    unfinished: [...(hasPage ? activity.inFlight : [])].map((request) => request.url()),
     loadMs,
     renderMs,
     settleMs,
@@ -114,19 +145,24 @@ async function waitUntil(timeoutMs: number, isDone: () => Promise<boolean>): Pro
 
 async function isQuiet(reused: ReusedPage, activity: PageActivity): Promise<boolean> {
   if (activity.quietMs < QUIET_MS) return false;
-  const timers = await reused.evaluate(pendingTimers).catch(() => 1);
-  return activity.quietMs >= (timers > 0 ? TIMERS_MS : QUIET_MS);
+  const { timers, streams } = await reused.evaluate(pendingWork).catch(() => ({ timers: 1, streams: 0 }));
+  return streams === 0 && activity.quietMs >= (timers > 0 ? TIMERS_MS : QUIET_MS);
+}
+
+function contentOfFile(file: DownloadedFile): Content {
+  const text = (file.text ?? '').replace(/\s+/g, ' ').trim();
+  return { text, texts: [text], visibleSelectors: [] };
 }
 
 async function read(reused: ReusedPage, selectors: string[]): Promise<Content> {
   // A navigation can take the document away in mid-read.
   for (let tries = 1; ; tries++) {
     try {
-      const text = await reused.evaluate(visibleText);
+      const [, texts] = await Promise.all([reused.evaluate(layOutSkipped), readPageText(reused.page, reused.devtools)]);
       const counts = await Promise.all(
         selectors.map((selector) => reused.page.locator(selector).filter({ visible: true }).evaluateAll(countOpaque)),
       );
-      return { text, visibleSelectors: selectors.filter((_, index) => counts[index]) };
+      return { text: texts[0]!, texts, visibleSelectors: selectors.filter((_, index) => counts[index]) };
     } catch (error) {
       if (tries === 20 || reused.page.isClosed()) throw error;
       await sleep(POLL_MS);

@@ -1,18 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ConsoleMessage, Page, Request, Response } from '@playwright/test';
-import { clip } from '../../../system/text.js';
+import type { Download, Frame, Page, Request, Response } from '@playwright/test';
 
-const MAX_ERRORS = 20;
+/** An event stream never ends, so only its first events are waited for. */
+const STREAM_MS = 2000;
 /** The same request made more often than this is polling, which never ends and is not waited for. */
 const POLLING_AFTER = 3;
 
-/** What a page does while it loads: its errors, its requests in flight and its documents. */
+/** What a page does while it loads: its requests in flight and its documents. */
 export class PageActivity {
-  readonly exceptions = new Set<string>();
-  readonly consoleErrors = new Set<string>();
   readonly inFlight = new Set<Request>();
   /** The response for the document now shown. */
   document: Response | undefined;
+  /** The status of the first answer, which may be a redirect. */
+  firstStatus: number | undefined;
+  /** Each address that the page has been at or was sent to, in order. */
+  readonly addresses: string[] = [];
+  download: Download | undefined;
   /** The dev server rebuilt its dependencies under the page, so the errors of this visit are not the app's. */
   wasReloaded = false;
   #lastActivityAt = performance.now();
@@ -21,10 +24,8 @@ export class PageActivity {
 
   constructor(private readonly page: Page) {
     page
-      .on('pageerror', ({ message, stack }) =>
-        keep(this.exceptions, `Uncaught ${stack?.includes(message) ? stack : message}`),
-      )
-      .on('console', (message) => this.#onConsole(message))
+      .on('framenavigated', (frame) => this.#onNavigated(frame))
+      .on('download', (download) => (this.download ??= download))
       .on('request', (request) => this.#onRequest(request))
       .on('response', (response) => this.#onResponse(response))
       .on('requestfinished', (request) => this.#onRequestEnd(request))
@@ -43,22 +44,20 @@ export class PageActivity {
   }
 
   stop(): void {
-    for (const event of ['pageerror', 'console', 'request', 'response', 'requestfinished', 'requestfailed'])
+    for (const event of ['framenavigated', 'download', 'request', 'response', 'requestfinished', 'requestfailed'])
       this.page.removeAllListeners(event);
   }
 
-  #onConsole(message: ConsoleMessage): void {
-    if (message.type() !== 'error' && message.type() !== 'assert') return;
-    const { url, lineNumber } = message.location();
-    // The browser asks for this by itself.
-    if (url.endsWith('/favicon.ico')) return;
-    keep(
-      this.consoleErrors,
-      `console.error: ${message.text()}${url ? `\n    at ${url}${lineNumber ? `:${lineNumber + 1}` : ''}` : ''}`,
-    );
+  #onNavigated(frame: Frame): void {
+    if (frame === this.page.mainFrame()) this.#arriveAt(frame.url());
+  }
+
+  #arriveAt(url: string): void {
+    if (/^https?:/.test(url) && url !== this.addresses.at(-1)) this.addresses.push(url);
   }
 
   #onRequest(request: Request): void {
+    if (request.isNavigationRequest() && request.frame() === this.page.mainFrame()) this.#arriveAt(request.url());
     const key = `${request.method()} ${request.url()} ${request.postData()}`;
     const times = (this.#seen.get(key) ?? 0) + 1;
     this.#seen.set(key, times);
@@ -69,11 +68,14 @@ export class PageActivity {
 
   #onResponse(response: Response): void {
     const request = response.request();
-    if (response.headers()['content-type']?.startsWith('text/event-stream')) this.#onRequestEnd(request);
+    if (response.headers()['content-type']?.startsWith('text/event-stream'))
+      setTimeout(() => this.#onRequestEnd(request), STREAM_MS).unref();
     // Vite's answer for a dependency that it has since optimised again.
     if (response.status() === 504 && request.resourceType() === 'script') this.wasReloaded = true;
     const isRedirect = response.status() >= 300 && response.status() < 400 && response.status() !== 304;
-    if (isRedirect || !request.isNavigationRequest() || request.frame() !== this.page.mainFrame()) return;
+    if (!request.isNavigationRequest() || request.frame() !== this.page.mainFrame()) return;
+    this.firstStatus ??= response.status();
+    if (isRedirect) return;
     this.wasReloaded ||= this.#documents.has(response.url());
     this.#documents.add(response.url());
     this.document = response;
@@ -84,8 +86,4 @@ export class PageActivity {
   #onRequestEnd(request: Request): void {
     if (this.inFlight.delete(request)) this.#lastActivityAt = performance.now();
   }
-}
-
-function keep(errors: Set<string>, error: string): void {
-  if (errors.size < MAX_ERRORS) errors.add(clip(error, 2000));
 }

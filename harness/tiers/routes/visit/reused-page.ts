@@ -1,5 +1,5 @@
 import type { Browser, CDPSession, Page, Response } from '@playwright/test';
-import { trackTimers } from './in-page.js';
+import { trackStreams, trackTimers } from './in-page.js';
 
 /** An address on the app's origin that the browser answers by itself. */
 const BLANK_PATH = '/__harness-blank';
@@ -27,7 +27,7 @@ export class ReusedPage {
   async open(): Promise<void> {
     if (this.page?.isClosed() === false) return;
     const context = await this.browser.newContext({ ignoreHTTPSErrors: true });
-    await context.addInitScript(trackTimers);
+    await context.addInitScript(`(${trackTimers})();(${trackStreams})();`);
     this.page = await context.newPage();
     const devtools = (this.devtools = await context.newCDPSession(this.page));
     this.mustReplace = this.#hasCachedData = false;
@@ -42,11 +42,6 @@ export class ReusedPage {
     devtools.on('Fetch.requestPaused', ({ requestId }) => {
       devtools.send('Fetch.fulfillRequest', { requestId, ...BLANK_RESPONSE }).catch(replace);
     });
-  }
-
-  /** A route that shows no document, such as a download, leaves the page where it was. */
-  get url(): string {
-    return this.page.url().endsWith(BLANK_PATH) ? 'about:blank' : this.page.url();
   }
 
   /** Unlike `page.evaluate`, it adds no snapshot to the trace, and so is cheap to repeat. */

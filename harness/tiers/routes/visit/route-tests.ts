@@ -2,9 +2,11 @@
 import { failed, notRun, outcomeOf, type Defect, type Outcome } from '../../../model/check.js';
 import type { Route } from '../../../spec/schemas/smoke.js';
 import { plain } from '../../../system/text.js';
+import { mergeStates, sendHeaders } from '../../users/session.js';
 import { DESKTOP, PHONE, routeId, visitLimitMs, visitTitle, wants, type Visit } from '../checks.js';
 import { readJob } from '../playwright/job.js';
 import { accessibilityDefect } from './accessibility.js';
+import { gradeArrival } from './arrival.js';
 import { test, type ServedApp } from './fixtures.js';
 import { gradeRoute, hasRendered, resultOf } from './grade.js';
 import { observe, type PageObservation } from './observe.js';
@@ -23,8 +25,9 @@ for (const [index, { phone }] of (readJob().routes ?? []).entries()) {
     const { smoke } = app;
     const route = smoke.routes[index]!;
     const observed = await load(reused, app, route, 'render');
-    const outcomes = gradeRoute(observed, route, smoke);
-    if (hasRendered(observed, smoke)) rendered = route.name;
+    const arrival = gradeArrival(observed, route, smoke, app.loginPaths ?? []);
+    const outcomes = gradeRoute(observed, arrival, route, smoke);
+    if (!arrival.isElsewhere && hasRendered(observed, smoke)) rendered = route.name;
     if (wants('accessibility', route, smoke))
       outcomes.push(await ifRendered(route, 'accessibility', () => accessibilityDefect(reused, route.path)));
     await finish(reused, { outcomes, route: resultOf(observed, route, smoke) });
@@ -71,7 +74,8 @@ async function load(
   kind: 'render' | 'phone',
 ): Promise<PageObservation> {
   const { smoke, wallet } = app;
-  const url = `${app.url.replace(/\/$/, '')}/${route.path.replace(/^\//, '')}`;
+  const { origin } = new URL(app.url);
+  const session = route.as === undefined ? undefined : app.sessions![route.as]!;
   const viewport = kind === 'phone' ? PHONE : DESKTOP;
   for (let loads = 1; ; loads++) {
     test.setTimeout(loads * visitLimitMs(smoke));
@@ -79,11 +83,17 @@ async function load(
     pending = { route, kind };
     // A trace lists every request that its context has made, earlier tests' too.
     reused.mustReplace ||= Boolean(route.hidden);
-    if (wallet) await reused.page.context().setStorageState(wallet);
+    if (wallet ?? session) await reused.page.context().setStorageState(mergeStates(wallet, session?.storageState));
+    if (session) {
+      // Only the app's own origin is cleared, and a login may have left data in others.
+      reused.mustReplace ||=
+        Object.keys(session.headers).length > 0 || session.storageState.origins.some((each) => each.origin !== origin);
+      await sendHeaders(reused.page, origin, session.headers);
+    }
     if (reused.page.viewportSize()?.width !== viewport.width) await reused.page.setViewportSize(viewport);
-    const observed = await observe(reused, { url, route, smoke, isLast: loads === MAX_LOADS });
+    const observed = await observe(reused, { app, route, smoke, isLast: loads === MAX_LOADS });
     if (observed) return observed;
-    await reused.clear(new URL(url).origin);
+    await reused.clear(origin);
   }
 }
 

@@ -1,0 +1,104 @@
+import type { BrowserContext, Page } from '@playwright/test';
+import type { Wallet } from '../../chain/exposure.js';
+import { describeMail, isMailTo, MAIL_TIMEOUT_MS, waitForMail, type Mail } from '../../services/mail.js';
+import { mergeStates, sendHeaders, type Session } from '../../users/session.js';
+import { isOnApp, shortAddress } from '../../routes/addresses.js';
+
+export interface SupportSource {
+  origin: string;
+  wallet?: Wallet;
+  ignoreErrors: string[];
+  navigationTimeoutMs: number;
+  actionTimeoutMs: number;
+  session(user: string): Promise<Session>;
+  mail(): Promise<Mail[]>;
+}
+
+/** Steps find it on their page's browser context; see `harnessOf` in helpers.ts. */
+const SUPPORT_KEY = Symbol.for('vitest-harness');
+
+/** What steps cannot do with Playwright alone: be the spec's users, and read its mailbox. Recordings call its methods. */
+export class StepSupport {
+  /** The first page of each user. The visitor, who is not logged in, has the name "". */
+  readonly pages = new Map<string, Page>();
+  /** The page of the user who was last switched to. */
+  current: Page;
+  readonly #headers = new Map<BrowserContext, Session['headers']>();
+  readonly #watchers: ((context: BrowserContext) => void)[] = [];
+
+  constructor(
+    readonly first: Page,
+    private readonly source: SupportSource,
+  ) {
+    this.pages.set('', (this.current = first));
+    Reflect.set(first.context(), SUPPORT_KEY, this);
+  }
+
+  /** A user's page, in a browser context that stays open while others are used. */
+  async pageOf(user: string): Promise<Page> {
+    const known = this.pages.get(user);
+    return (this.current = await (known
+      ? (known.context().pages()[0] ?? known.context().newPage())
+      : this.#open(user)));
+  }
+
+  async #open(user: string): Promise<Page> {
+    const { origin, wallet, navigationTimeoutMs, actionTimeoutMs } = this.source;
+    const { storageState, headers } = await this.source.session(user);
+    const options = { baseURL: origin, ignoreHTTPSErrors: true, storageState: mergeStates(wallet, storageState) };
+    const context = await this.first.context().browser()!.newContext(options);
+    context.setDefaultNavigationTimeout(navigationTimeoutMs);
+    context.setDefaultTimeout(actionTimeoutMs);
+    Reflect.set(context, SUPPORT_KEY, this);
+    this.#headers.set(context, headers);
+    for (const watch of this.#watchers) watch(context);
+    const page = await context.newPage();
+    this.pages.set(user, page);
+    await sendHeaders(page, origin, headers);
+    context.on('page', (tab) => void sendHeaders(tab, origin, headers).catch(() => {}));
+    return page;
+  }
+
+  /** Calls `watch` with each browser context that is opened from now on. */
+  onContext(watch: (context: BrowserContext) => void): void {
+    this.#watchers.push(watch);
+  }
+
+  headersOf(page: Page): Session['headers'] {
+    return this.#headers.get(page.context()) ?? {};
+  }
+
+  ignores(error: string): boolean {
+    return this.source.ignoreErrors.some((pattern) => new RegExp(pattern, 'm').test(error));
+  }
+
+  async mailTo(address: string, pattern: RegExp): Promise<Mail[]> {
+    return (await this.source.mail()).filter(
+      (mail) => isMailTo(mail, address) && pattern.test(`${mail.subject}\n${mail.text}`),
+    );
+  }
+
+  /** Waits for the newest mail to this address whose subject or text matches. */
+  async expectMail(address: string, pattern: RegExp): Promise<Mail> {
+    const timeoutMs = Math.min(MAIL_TIMEOUT_MS, 2 * this.source.actionTimeoutMs);
+    const mail = await waitForMail(
+      () => this.mailTo(address, pattern),
+      () => true,
+      timeoutMs,
+    );
+    if (mail) return mail;
+    throw new Error(`No mail to ${address} matches ${pattern}. ${describeMail(await this.source.mail())}`);
+  }
+
+  /** The path of the first link of such a mail that matches and leads to the app. */
+  async mailLink(address: string, pattern: RegExp, link: RegExp): Promise<string> {
+    const { links } = await this.expectMail(address, pattern);
+    const found = links.find((each) => link.test(each) && isOnApp(each, this.source.origin));
+    if (found) return shortAddress(found, this.source.origin).replace(/^\/*/, '/');
+    throw new Error(`The mail has no link to the app that matches ${link}. Its links: ${links.join(' ') || 'none'}`);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#headers.keys()].map((context) => context.close()));
+  }
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { clip } from '../../../system/text.js';
+import type { AssertionSession } from '../session/assertion-session.js';
+import { ToolError } from '../steps/code.js';
+import { performCode } from './perform.js';
+import { sessionTool, target, textResult, type Tool } from './tool.js';
+import { expectation, report } from './verify-tools.js';
+
+/** One grey pixel. */
+const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==';
+const MAX_FILE_BYTES = 40 * 1024 * 1024;
+
+const fileSchema = z.object({
+  name: z
+    .string()
+    .regex(/^[^/\\]+$/)
+    .describe('Such as receipt.txt. Its extension gives its type'),
+  text: z.string().optional().describe('Its content. With neither text nor base64, it is a small PNG picture'),
+  base64: z.base64().optional(),
+  size: z.int().min(1).max(MAX_FILE_BYTES).optional().describe('Repeats the content to fill this many bytes'),
+});
+const source = {
+  target: target.optional(),
+  url: z.string().optional().describe('A path of the app, in place of a click'),
+};
+const pattern = z.string().optional().describe('A regular expression, without slashes');
+const wanted = { nameMatches: pattern, textMatches: pattern, textLacks: pattern };
+
+/** The judge writes what it uploads, so no file of this machine can be sent. */
+export const FILE_TOOLS: Tool[] = [
+  sessionTool(
+    'browser_upload',
+    'Give files to a file input, or to a button that opens a file chooser.',
+    { target, files: z.array(fileSchema).min(1) },
+    async (args, session) => {
+      const files = args.files.map((file) => fileCode(file, session)).join(', ');
+      const code = `await upload(${await session.element(args.target)}, [${files}]);`;
+      return performCode(session, { kind: 'action', code });
+    },
+  ),
+  sessionTool(
+    'browser_download',
+    'Click an element, or open a path, and read the file that is saved.',
+    source,
+    async (args, session) => {
+      if ((args.target === undefined) === (args.url === undefined))
+        throw new ToolError('Give either "target" or "url".');
+      const action = args.target
+        ? `${await session.element(args.target)}.click()`
+        : `page.goto(${session.code.value(session.pathOf(args.url!))})`;
+      // Fetching a file changes nothing, and a failure to get one is the app's.
+      const step = { kind: 'move', code: `last.download = await downloadBy(page, () => ${action});` } as const;
+      const { observed } = await session.attempt(step);
+      if (observed !== undefined) return textResult(`FAILED\n${observed}`);
+      const { name, bytes, text } = (await session.run('return last.download;')) as {
+        name: string;
+        bytes: Buffer;
+        text: string;
+      };
+      return textResult(`${name}, ${bytes.length} bytes:\n${bytes.includes(0) ? '(not text)' : clip(text, 4000)}`);
+    },
+  ),
+  sessionTool('verify_download', 'Verify the name or the text of the last download.', wanted, async (args, session) => {
+    if (!(await session.run('return Boolean(last.download);'))) throw new ToolError('Call browser_download first.');
+    const line = (matches: string | undefined, subject: string, matcher: string): string[] =>
+      matches === undefined
+        ? []
+        : [`expect(last.download.${subject}).${matcher}(${expectation({ matches }, session)});`];
+    const present = [...line(args.nameMatches, 'name', 'toMatch'), ...line(args.textMatches, 'text', 'toMatch')];
+    const code = [...present, ...line(args.textLacks, 'text', 'not.toMatch')].join('\n');
+    if (!code) throw new ToolError('Give "nameMatches", "textMatches" or "textLacks".');
+    return report(session, { kind: 'verification', code, isNegative: present.length === 0 }, false);
+  }),
+];
+
+function fileCode({ name, text, base64 = PNG, size }: z.output<typeof fileSchema>, { code }: AssertionSession): string {
+  const content =
+    text === undefined ? `Buffer.from(${JSON.stringify(base64)}, "base64")` : `Buffer.from(${code.value(text)})`;
+  return `{ name: ${code.value(name)}, mimeType: "", buffer: ${size ? `Buffer.alloc(${size}, ${content})` : content} }`;
+}

@@ -1,0 +1,76 @@
+import { notRun, outcomeOf, type Outcome } from '../../model/check.js';
+import type { Route, Smoke } from '../../spec/schemas/smoke.js';
+import { loginPaths } from '../../spec/users.js';
+import { Abort } from '../../system/abort.js';
+import { placeholdersIn } from '../../system/text.js';
+import { walletFor } from '../chain/exposure.js';
+import { Captures } from '../requests/captures.js';
+import { sendRequests, whyHeldBack } from '../requests/index.js';
+import { resetData } from '../reset.js';
+import type { TierContext } from '../tier.js';
+import { Sessions } from '../users/sessions.js';
+import { RESET_ID, routeChecks, type Visit } from './checks.js';
+import type { DevServer } from './dev-server.js';
+import type { App } from './playwright/job.js';
+import { runPlaywrightFiles } from './user-files.js';
+import { visitRoutes } from './visit-routes.js';
+
+/** Sends the requests, visits the routes, then runs the user's Playwright files. All stop if the server ends. */
+export async function checkApp(smoke: Smoke, server: DevServer, context: TierContext): Promise<Visit[]> {
+  const results: Visit[] = [];
+  try {
+    const whileServed = { ...context, signal: AbortSignal.any([context.signal, server.ended]) };
+    for await (const result of checkInOrder(smoke, server, whileServed)) results.push(result);
+  } catch (error) {
+    if (context.signal.aborted || !server.ended.aborted || error instanceof Abort) throw error;
+  }
+  context.signal.throwIfAborted();
+  await server.confirmAlive();
+  return results;
+}
+
+async function* checkInOrder(smoke: Smoke, server: DevServer, context: TierContext): AsyncGenerator<Visit> {
+  const { spec, chain, services, onStep } = context;
+  const hasFiles = spec.userTests.playwright.length > 0;
+  server.wasActedOn ||= hasFiles || Boolean(spec.users ?? smoke.requests);
+  const wallet = chain && smoke.defaults.requiresWallet ? walletFor(chain, server.url) : undefined;
+  const app: App = { url: server.url, wallet, loginPaths: loginPaths(spec), servicePorts: services?.ports.map(String) };
+
+  yield { outcomes: await startAfresh(app, server, context) };
+  if (!app.sessions) return;
+  const captures = new Captures(services?.values ?? {});
+  if (smoke.requests) onStep('requests');
+  yield { outcomes: await sendRequests(smoke, app, captures, context) };
+
+  onStep('browser');
+  if (wallet) await chain?.topUp();
+  const routes: Route[] = [];
+  for (const route of smoke.routes) {
+    const { path, redirectsTo, as } = route;
+    const reason = whyHeldBack(as, placeholdersIn(`${path} ${redirectsTo}`), app, captures);
+    if (reason) yield { outcomes: routeChecks(route, smoke).map(({ id }) => notRun(id, reason)) };
+    else if (!smoke.requests) routes.push(route);
+    else
+      routes.push({ ...route, path: captures.inPath(path), redirectsTo: redirectsTo && captures.inPath(redirectsTo) });
+  }
+  yield* await visitRoutes({ ...smoke, routes }, app, context);
+  if (!hasFiles) return;
+  context.signal.throwIfAborted();
+  // The files must not depend on which routes ran before them, since a retry runs fewer.
+  if (spec.reset) yield { outcomes: await startAfresh(app, server, context) };
+  if (app.sessions) yield { outcomes: await runPlaywrightFiles(smoke, app, context) };
+}
+
+/** Resets the data and logs the users in. If the reset fails, `app` is left with no sessions. */
+async function startAfresh(app: App, server: DevServer, context: TierContext): Promise<Outcome[]> {
+  const { spec, onStep } = context;
+  const startedAt = performance.now();
+  app.sessions = undefined;
+  const defect = await resetData(spec.reset, context, server);
+  const reset = spec.reset ? [outcomeOf(RESET_ID, defect, performance.now() - startedAt)] : [];
+  if (defect) return reset;
+  if (spec.users) onStep('logging in');
+  const { outcomes, sessions } = await new Sessions(context, server.url).logInAll();
+  app.sessions = sessions;
+  return [...reset, ...outcomes];
+}

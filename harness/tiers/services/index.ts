@@ -1,0 +1,44 @@
+import { checkId, outcomeOf, type Check } from '../../model/check.js';
+import { hasHiddenVisits, type Spec } from '../../spec/spec.js';
+import { withoutSecrets, type Environment } from '../../system/environment.js';
+import type { Tier, TierContext, TierResult } from '../tier.js';
+import { withServices } from './services.js';
+
+/** The services were ready before any tier ran. This finds those that have ended since. */
+export const servicesTier: Tier = {
+  name: 'commands',
+  plan: ({ services = {} }: Spec): Check[] =>
+    Object.entries(services).map(([name, { source }]) => ({
+      id: checkId('service', name),
+      tier: 'commands',
+      description: `The service "${name}" keeps running.`,
+      source,
+    })),
+
+  run({ spec, services }): Promise<TierResult> {
+    const withheld = hasHiddenVisits(spec) && { detailsForAgent: '', attachments: [] };
+    const outcomes = Object.keys(spec.services ?? {}).map((name) => {
+      const defect = services?.defectOf(name);
+      return outcomeOf(checkId('service', name), defect && { ...defect, ...withheld }, 0);
+    });
+    return Promise.resolve({ outcomes: services ? outcomes : [] });
+  },
+};
+
+/** Gives the tiers their services and the spec's variables, unless they have them, or only look at files. */
+export function withTierServices<Result>(
+  context: TierContext,
+  use: (context: TierContext) => Promise<Result>,
+): Promise<Result> {
+  const { spec, tree, tiers, env, redactor, signal, logs } = context;
+  if (context.services || tiers?.every((tier) => tier === 'static')) return use(context);
+  if (spec.services) context.onStep('services');
+  return withServices(spec, { cwd: tree.folder, env, redactor, signal, logs }, (services) =>
+    use({ ...context, services, env: { ...env, ...services.env } }),
+  );
+}
+
+/** What the spec's `env` states is passed on, whatever it is called. */
+export function withStatedSecretsOnly({ env, services }: Pick<TierContext, 'env' | 'services'>): Environment {
+  return { ...withoutSecrets(env), ...services?.env };
+}

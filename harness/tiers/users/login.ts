@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Locator, Page } from '@playwright/test';
+import type { Login, LoginForm } from '../../spec/schemas/users.js';
+import { duration } from '../../system/text.js';
+import { urlOfPath } from '../routes/addresses.js';
+import { PageActivity } from '../routes/visit/page-activity.js';
+import { readPageText, shows } from '../routes/visit/page-text.js';
+import { loadLoginScript } from './login-script.js';
+import type { StorageState } from './session.js';
+
+const POLL_MS = 50;
+const QUIET_MS = 200;
+/** With no request for this long, the login has come to its end. */
+const SETTLED_MS = 2500;
+const NO_SESSION =
+  'The browser holds no new cookie, localStorage or IndexedDB entry. A session in sessionStorage cannot be passed on.';
+
+interface LoginOptions {
+  appUrl: string;
+  timeoutMs: number;
+  /** Fills in the placeholders of a field's value. */
+  fill(value: string): string;
+}
+
+/** Logs in on a blank page, and gives what the browser then holds. It throws the reason if that is no session. */
+export async function logIn(page: Page, login: Login, options: LoginOptions): Promise<StorageState> {
+  const { timeoutMs } = options;
+  const activity = new PageActivity(page);
+  page.setDefaultTimeout(timeoutMs);
+  const whyNotYet = await ('script' in login
+    ? runScript(page, login.script, timeoutMs)
+    : submitForm(page, login, activity, options));
+  const startedAt = performance.now();
+  for (;;) {
+    await activity.waitForQuiet(QUIET_MS, 10 * QUIET_MS);
+    const reason = await whyNotYet().catch(() => 'The page cannot be read.');
+    if (!reason) return stateOf(page);
+    const waitedMs = performance.now() - startedAt;
+    if (waitedMs > timeoutMs || Math.min(waitedMs, activity.quietMs) > SETTLED_MS) throw new Error(reason);
+    await sleep(POLL_MS);
+  }
+}
+
+type WhyNotLoggedIn = () => Promise<string | undefined>;
+
+function stateOf(page: Page): Promise<StorageState> {
+  return page.context().storageState({ indexedDB: true });
+}
+
+async function heldBy(page: Page): Promise<string> {
+  const { cookies, origins } = await stateOf(page);
+  return JSON.stringify([cookies.map(({ name, value }) => [name, value]), origins]);
+}
+
+async function runScript(page: Page, file: string, timeoutMs: number): Promise<WhyNotLoggedIn> {
+  const [script, before] = [await loadLoginScript(file), await heldBy(page)];
+  const limitMs = 4 * timeoutMs;
+  const limit = sleep(limitMs, undefined, { ref: false }).then(() => {
+    throw new Error(`The script did not end within ${duration(limitMs)}.`);
+  });
+  await Promise.race([script(page), limit]);
+  return async () => ((await heldBy(page)) === before ? NO_SESSION : undefined);
+}
+
+async function submitForm(
+  page: Page,
+  form: LoginForm,
+  activity: PageActivity,
+  { appUrl, timeoutMs, fill }: LoginOptions,
+): Promise<WhyNotLoggedIn> {
+  await page.goto(urlOfPath(appUrl, form.path));
+  const status = (): number => activity.document?.status() ?? 0;
+  if (status() >= 400) throw new Error(`${form.path} answered with status ${status()}.`);
+  // What is typed before a page's scripts have run is often lost.
+  await activity.waitForQuiet(QUIET_MS, timeoutMs / 4);
+
+  let last: Locator | undefined;
+  for (const [label, value] of Object.entries(form.fill)) {
+    last = await find(`field with the label or placeholder "${label}"`, activity, timeoutMs, (exact) =>
+      page.getByLabel(label, { exact }).or(page.getByPlaceholder(label, { exact })).and(page.locator(FIELDS)),
+    );
+    await enter(last, fill(value));
+  }
+  const [before, formUrl] = [await heldBy(page), new URL(page.url())];
+  let refusal: string | undefined;
+  page.on('response', (response) => {
+    const { pathname, origin } = new URL(response.url());
+    if (origin === formUrl.origin && response.request().method() === 'POST')
+      refusal = [401, 403].includes(response.status()) ? `POST ${pathname} answered ${response.status()}.` : undefined;
+  });
+  const { click: name } = form;
+  if (name === undefined) await last!.press('Enter');
+  else {
+    const named = (role: 'button' | 'link') => (exact: boolean) => page.getByRole(role, { name, exact });
+    // A tab or a menu above the form often has the name of its button.
+    const inForm = (exact: boolean): Locator => page.locator('form').getByRole('button', { name, exact });
+    const button = await find(`button named "${name}"`, activity, timeoutMs, inForm, named('button'), named('link'));
+    await button.click();
+    last ??= button;
+  }
+  const password = page.locator('input[type=password]').filter({ visible: true });
+  const hadPassword = Object.keys(form.fill).some((label) => /pass/i.test(label));
+
+  return async () => {
+    if (refusal) return refusal;
+    if (status() >= 400) return `The page answered with status ${status()}.`;
+    if ((await last!.isVisible()) && (!hadPassword || (await password.count()) === 1))
+      return 'The form is still shown.';
+    if (form.shows && !shows(await readPageText(page), form.shows)) return `The page does not show "${form.shows}".`;
+    // Some servers mark the cookie that the form came with as logged in.
+    const keptCookie = new URL(page.url()).pathname !== formUrl.pathname && (await stateOf(page)).cookies.length > 0;
+    return (await heldBy(page)) !== before || keptCookie ? undefined : NO_SESSION;
+  };
+}
+
+const FIELDS = 'input, textarea, select, [contenteditable]';
+
+/** The first visible match, an exact one if there is any. */
+async function find(
+  what: string,
+  activity: PageActivity,
+  timeoutMs: number,
+  ...ways: ((exact: boolean) => Locator)[]
+): Promise<Locator> {
+  const candidates = [true, false].flatMap((exact) => ways.map((way) => way(exact).filter({ visible: true }).first()));
+  for (const startedAt = performance.now(); ; await sleep(POLL_MS)) {
+    for (const candidate of candidates) if (await candidate.isVisible()) return candidate;
+    const waitedMs = performance.now() - startedAt;
+    if (waitedMs > timeoutMs || Math.min(waitedMs, activity.quietMs) > SETTLED_MS)
+      throw new Error(`The page has no ${what}.`);
+  }
+}
+
+async function enter(field: Locator, value: string): Promise<void> {
+  const type = await field.evaluate((element: HTMLInputElement) => element.type);
+  if (type === 'checkbox' || type === 'radio') await field.setChecked(value.toLowerCase() !== 'false');
+  else if (type?.startsWith('select')) await field.selectOption(value);
+  else await field.fill(value);
+}

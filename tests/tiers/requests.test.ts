@@ -1,0 +1,86 @@
+import { expect, test } from 'vitest';
+import { whatIsMissing } from '../../harness/tiers/requests/json-subset.js';
+import { Project, spec } from '../support/project.js';
+import { MAIL, teamApp } from '../support/team-app.js';
+
+const robot = { headers: { authorization: 'Bearer {env.TOKEN}' } };
+
+function apiProject(requests: string, keys: object = {}) {
+  return new Project({
+    'specs/x.yaml': spec({ ...MAIL, users: { robot }, validators: { playwright: 'smoke.yaml' }, ...keys }),
+    'smoke.yaml': `server: { command: node server.cjs }\nrequests:\n${requests}`,
+    'app/server.cjs': teamApp({
+      '/echo': { handler: '(request, response) => response.end(request.headers.authorization)' },
+    }),
+  });
+}
+
+test('each expectation of a request catches its defect, with no browser', async () => {
+  const project = apiProject(`
+  - name: create
+    as: robot
+    method: POST
+    path: /notes
+    json: { text: Hello, amount: 12, code: '007', done: false, tell: ada@example.test }
+    expect:
+      status: 201
+      headers: { Content-Type: json }
+      json: { amount: 12, code: '007', done: false }
+      mail: { to: ADA@example.test, contains: hello }
+    capture: { id: id }
+  - { name: read, as: robot, path: '/notes?id={id}', expect: { json: [{ id: '{id}' }], text: Hello } }
+  - { name: guarded, path: /notes, expect: { status: 302, headers: { location: /login } } }
+  - { name: redirected, path: /notes }
+  - { name: status, as: robot, path: /admin, capture: { lost: id } }
+  - { name: header, as: robot, path: /notes, expect: { headers: { x-total: '1' } } }
+  - { name: type, as: robot, path: /notes, expect: { json: [{ amount: '12' }] } }
+  - { name: empty, as: robot, path: /notes, expect: { json: [] } }
+  - { name: html, as: robot, path: /, expect: { json: {} } }
+  - { name: text, as: robot, path: /echo, expect: { text: nothing } }
+  - { name: capture, as: robot, path: /notes, capture: { other: missing } }
+  - { name: old-mail, as: robot, path: /notes, expect: { mail: { to: ada@example.test } } }
+  - { name: dependent, as: robot, path: '/notes?id={lost}' }`);
+
+  const { output } = await project.validate({ TOKEN: 'short', HARNESS_CHROMIUM: '/nowhere' });
+
+  expect(project.failing).toEqual(
+    ['redirected', 'status', 'header', 'type', 'empty', 'html', 'text', 'capture', 'old-mail'].map(
+      (name) => `request:${name}`,
+    ),
+  );
+  expect(project.statuses).toMatchObject({
+    'request:read': 'pass',
+    'request:dependent': 'not-run',
+    'service:mail': 'pass',
+  });
+  expect(project.evidence('request:redirected')).toContain('status 302 (to /login)');
+  expect(project.evidence('request:text')).toContain('Bearer [redacted]');
+  expect(output).not.toContain('Bearer short');
+});
+
+test('names that lead nowhere are mistakes of the spec, each with its line', async () => {
+  const project = apiProject(
+    `  - { name: a, as: robbot, path: /notes }
+  - { name: b, path: '/notes/{id}' }`,
+    { env: { DB: '{services.db.port}' } },
+  );
+
+  const { code, output } = await project.validate();
+
+  expect(code).toBe(2);
+  expect(output).toMatch(/smoke\.yaml:3: There is no user "robbot"[^]*Did you mean "robot"/);
+  expect(output).toContain('smoke.yaml:4: No earlier request captures "id"');
+  expect(output).toContain('{services.db.port} stands for nothing');
+  expect(output).toContain('The variable TOKEN is not set');
+});
+
+test.each([
+  [{ a: { b: 1, c: 2 } }, { a: { b: 1 } }, undefined],
+  [[{ a: 1, b: 1 }, { a: 1 }], [{ a: 1 }, { b: 1 }], undefined],
+  [[1], [1, 1], 'the JSON has no item of its own for 1'],
+  [{}, { a: null }, 'a is missing, not null'],
+  [{}, { constructor: {} }, 'constructor is missing, not {}'],
+  [[], {}, 'the JSON is [], not {}'],
+])('%j against %j', (actual, expected, missing) => {
+  expect(whatIsMissing(actual, expected)).toBe(missing);
+});
