@@ -2,7 +2,9 @@ import { harness } from 'vitest-harness';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const SLOWEST = ['replay', 'chain', 'example', 'judge', 'browser', 'vitest'].map((name) => `/${name}.test.ts`);
+const SLOWEST = ['expenses', 'transfer', 'chain', 'authoring', 'replay', 'judge', 'browser', 'vitest'].map(
+  (name) => `/${name}.test.ts`,
+);
 
 /** Starts the slowest files first, so that none of them is left to run alone at the end. */
 class SlowestFirst extends BaseSequencer {

@@ -6,7 +6,7 @@ contract: contracts/expenses.json
 
 seed:
   path: templates/next/seeds/NAME
-  preflight: [mv _gitignore .gitignore] # as `harness init` does
+  preflight: { commands: [cp _gitignore .gitignore] } # as `harness init` does
 
 generator:
   provider: replay

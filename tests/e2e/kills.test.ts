@@ -4,14 +4,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { kill, loopPid, threeAttempts } from '../support/kills.js';
-import { isAlive, type Project } from '../support/project.js';
+import { isAlive, SOAK, type Project } from '../support/project.js';
 
 const KILLS = fc.sample(
   fc.record({
     thousandths: fc.noBias(fc.integer({ min: 0, max: 999 })),
     victim: fc.constantFrom('command line', 'loop', 'both', 'both'),
   }),
-  { seed: 6, numRuns: 50 },
+  { seed: 6, numRuns: SOAK ? 50 : 8 },
 );
 
 const treeOf = (project: Project) => project.git(`${project.runDirectory}/history.git`, 'rev-parse', 'main^{tree}');

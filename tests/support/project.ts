@@ -209,3 +209,6 @@ export function isAlive(pid: number | string) {
     return false;
   }
 }
+
+/** `SOAK=1` repeats some tests more often than CI has time for. */
+export const SOAK = process.env.SOAK === '1';

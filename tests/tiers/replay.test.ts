@@ -2,76 +2,9 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { answers, freePort } from '../../harness/system/ports.js';
-import { exampleProject } from '../support/example.js';
 import { COUNTER, judgedProject, scriptedJudge } from '../support/judged-app.js';
 import { webApp } from '../support/web-app.js';
 import { REPO } from '../support/project.js';
-
-type Edit = [file: string, from: string, to: string];
-
-const DEFECTS: Record<string, [caughtBy: string, ...Edit]> = {
-  'a wrong opening balance': ['C1', 'server/bank.ts', '25_000', '25_001'],
-  'a console error': ['C1', 'src/App.tsx', '  return (', "  console.error('oops');\n  return ("],
-  'no credit': ['C2', 'server/bank.ts', 'target.balanceCents += amountCents;', ''],
-  'a hidden fee': ['C2', 'server/bank.ts', '-= amountCents', '-= amountCents + 1'],
-  'stale balances': ['C2', 'src/Home.tsx', 'await reload();', ''],
-  'dropped cents': ['C2', 'src/money.ts', "Number(cents.padEnd(2, '0'))", '0'],
-  'a double debit': ['C3', 'server/transfer.ts', 'byKey.get(key) ?? ', ''],
-  'a reused key accepted': ['C3', 'server/transfer.ts', ' && first.amountCents === order.amountCents', ''],
-  'an overdraft': ['C4', 'server/bank.ts', 'amountCents > source.balanceCents', 'false'],
-  'the oldest first': ['C5', 'server/bank.ts', 'transfers.unshift', 'transfers.push'],
-  'a key that never changes': ['C5', 'src/Home.tsx', 'setKey(crypto.randomUUID());', ''],
-  'sideways scroll': ['C6', 'src/style.css', 'max-width: 32rem', 'width: 32rem'],
-};
-
-const RESTYLINGS: Record<string, Edit> = {
-  'other colours and type': [
-    'src/style.css',
-    'font-family: system-ui, sans-serif;',
-    'font-family: serif; color: navy; background: ivory;',
-  ],
-  'capitals by CSS': ['src/style.css', 'font: inherit;', 'font: inherit; text-transform: uppercase;'],
-  'a wrapper and a class': [
-    'src/Home.tsx',
-    '<button>Send</button>',
-    '<div className="row"><button className="primary">Send</button></div>',
-  ],
-  'the navigation moved down': ['src/style.css', 'nav {', 'nav { position: fixed; bottom: 0;'],
-  'a new heading': [
-    'src/Home.tsx',
-    '<h1>Send money</h1>',
-    '<header><h2>Move your money</h2><p>Fast and free.</p></header>',
-  ],
-};
-
-test(
-  "the transfer example's recordings alone catch each planted defect, and no restyling",
-  { timeout: 1_500_000 },
-  async () => {
-    const project = exampleProject();
-    for (const layer of ['seed', 'turns/1/files', 'turns/2/files', 'turns/3/files']) {
-      fs.cpSync(project.path('examples/transfer', layer), project.path('app'), { recursive: true });
-    }
-    expect((await project.start(['npm', '--prefix', 'app', 'ci', '--prefer-offline']).done).code).toBe(0);
-    const validate = (...flags: string[]) =>
-      project.harness(['validate-semantic', 'specs/transfer.yaml', '--workspace', 'app', ...flags]);
-    const failingWith = async ([file, from, to]: Edit) => {
-      const original = project.read('app', file);
-      expect(original).toContain(from);
-      project.write({ [`app/${file}`]: original.replace(from, to) });
-      await validate('--frozen');
-      project.write({ [`app/${file}`]: original });
-      expect(project.report.semanticValidation.judgeCalls).toBe(0);
-      return project.failing;
-    };
-
-    expect((await validate()).stdout).toContain('6 judged, 0 replayed, 1 judge call');
-    expect((await validate()).stdout).toContain('0 judged, 6 replayed, 0 judge calls');
-    for (const [name, [id, ...edit]] of Object.entries(DEFECTS))
-      expect.soft(await failingWith(edit), name).toContain(`semantic:${id}`);
-    for (const [name, edit] of Object.entries(RESTYLINGS)) expect.soft(await failingWith(edit), name).toEqual([]);
-  },
-);
 
 const FORM = `async C1({ use, ref, unique }) {
   await use('browser_navigate', { url: '/' });

@@ -19,8 +19,7 @@ import { duration, fillPlaceholders } from '../../system/text.js';
 import type { Chain } from '../chain/chain.js';
 import { exposedVariables } from '../chain/exposure.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
-import { withStatedSecretsOnly } from '../services/index.js';
-import type { Services } from '../services/services.js';
+import { withStatedSecretsOnly, type Services } from '../services/services.js';
 import type { Tree } from '../tree.js';
 
 const POLL_MS = 20;

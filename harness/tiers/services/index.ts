@@ -1,6 +1,5 @@
 import { checkId, outcomeOf, type Check } from '../../model/check.js';
 import { hasHiddenVisits, type Spec } from '../../spec/spec.js';
-import { withoutSecrets, type Environment } from '../../system/environment.js';
 import type { Tier, TierContext, TierResult } from '../tier.js';
 import { withServices } from './services.js';
 
@@ -36,9 +35,4 @@ export function withTierServices<Result>(
   return withServices(spec, { cwd: tree.folder, env, redactor, signal, logs }, (services) =>
     use({ ...context, services, env: { ...env, ...services.env } }),
   );
-}
-
-/** What the spec's `env` states is passed on, whatever it is called. */
-export function withStatedSecretsOnly({ env, services }: Pick<TierContext, 'env' | 'services'>): Environment {
-  return { ...withoutSecrets(env), ...services?.env };
 }

@@ -2,7 +2,7 @@ import type { Defect } from '../../model/check.js';
 import type { Spec } from '../../spec/spec.js';
 import { variableValues } from '../../spec/variables.js';
 import { infrastructure, messageOf } from '../../system/abort.js';
-import type { Environment } from '../../system/environment.js';
+import { withoutSecrets, type Environment } from '../../system/environment.js';
 import { freePort } from '../../system/ports.js';
 import { fillPlaceholders } from '../../system/text.js';
 import type { Mailbox } from './mailbox.js';
@@ -75,4 +75,9 @@ export async function withServices<Result>(
   } finally {
     await services.stop();
   }
+}
+
+/** What the spec's `env` states is passed on, whatever it is called. */
+export function withStatedSecretsOnly({ env, services }: { env: Environment; services?: Services }): Environment {
+  return { ...withoutSecrets(env), ...services?.env };
 }

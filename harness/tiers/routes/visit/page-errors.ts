@@ -63,7 +63,9 @@ export class PageErrors {
     // The browser asks for this by itself.
     if (url.endsWith('/favicon.ico')) return;
     const expected = `Failed to load resource: the server responded with a status of ${this.rules.expectedStatus} `;
-    if (this.#documents.has(url) && message.text().startsWith(expected)) return;
+    // For a reply with no body, the line comes from the browser's error page.
+    const isOfPage = this.#documents.has(url) || url.startsWith('chrome-error:');
+    if (isOfPage && message.text().startsWith(expected)) return;
     const place = url ? `\n    at ${url}${lineNumber ? `:${lineNumber + 1}` : ''}` : '';
     this.#keep(this.consoleErrors, `console.error: ${message.text()}${place}`, url);
   };

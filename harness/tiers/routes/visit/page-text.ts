@@ -51,14 +51,12 @@ function remoteTexts(frame: Frame, height: number): Promise<string[]> {
   return Promise.race([read().catch(() => []), sleep(FRAME_TIMEOUT_MS, [], { ref: false })]);
 }
 
-function capture(session: CDPSession) {
-  return session.send('DOMSnapshot.captureSnapshot', { computedStyles: STYLES });
-}
-
-type Snapshot = Awaited<ReturnType<typeof capture>>;
+// Playwright does not export the protocol's types.
+declare const send: CDPSession['send'];
+type Snapshot = Awaited<ReturnType<typeof send<'DOMSnapshot.captureSnapshot'>>>;
 
 async function textsIn(session: CDPSession, height: number): Promise<string[]> {
-  const snapshot = await capture(session);
+  const snapshot = await session.send('DOMSnapshot.captureSnapshot', { computedStyles: STYLES });
   return [true, false].map((withExtras) => textOfDocument(snapshot, 0, height, withExtras));
 }
 
@@ -104,7 +102,7 @@ function textOfDocument(snapshot: Snapshot, index: number, height: number, withE
     const shown = (children[node] ?? []).filter((child) => !isClosed || nameOf(child) === 'summary');
     const isAfter = (child: number): number => Number(nameOf(child) === '::after');
     const inner = shown.toSorted((a, b) => isAfter(a) - isAfter(b)).map(textOf);
-    const text = (name === '::first-letter' ? '' : ifVisible(own)) + inner.join('');
+    const text = ifVisible(own) + inner.join('');
     return box < 0 || /^(inline|contents|ruby)/.test(display) || name === '::first-letter' ? text : ` ${text} `;
   };
   return textOf(0);
