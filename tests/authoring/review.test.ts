@@ -114,3 +114,30 @@ test("files are reached from a page, a manifest and a framework's folders", () =
   const { reached } = new Sources(new Project(files).root, Object.keys(files), '');
   expect(Object.keys(files).filter((file) => !reached.has(file))).toEqual(['src/orphan.ts', 'src/friend.ts']);
 });
+
+test.each([
+  ['an API', { requests: [{ name: 'list', path: '/api' }] }, []],
+  [
+    'guards',
+    {
+      routes: [
+        { name: 'a', path: '/a', status: 403 },
+        { name: 'b', path: '/b', redirectsTo: '/login' },
+        { name: 'c', path: '/c' },
+      ],
+    },
+    ['Pages are loaded, but nothing clicks or types.', 'Any page that renders passes for /c.'],
+  ],
+])('review asks for no page text in a smoke file of %s', async (_, smoke, expected) => {
+  const project = new Project({
+    'specs/x.yaml': spec({ validators: { playwright: 's.yaml' } }),
+    's.yaml': { server: { command: 'node server.js' }, ...smoke },
+  });
+  const { findings } = await review(project, '--no-experiments');
+  expect(
+    findings
+      .filter(({ rule }) => rule === 'thin-smoke')
+      .map(({ message }) => message)
+      .toSorted(),
+  ).toEqual(expected.toSorted());
+});

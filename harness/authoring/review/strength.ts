@@ -35,7 +35,7 @@ function thinSmoke(spec: ListedSpec): ReviewFinding[] {
   if (!smoke) return [];
   const thin = (message: string, remedy: string, source = smoke.source): ReviewFinding =>
     warning('thin-smoke', message, remedy, source);
-  const usesApp = spec.tests.playwright.length > 0 || hasJudge(spec);
+  const usesApp = spec.tests.playwright.length > 0 || hasJudge(spec) || (smoke.requests && smoke.routes.length === 0);
   const expected = smoke.routes.map(({ assertions }) => JSON.stringify(assertions));
   const unused =
     smoke.routes.length > 0
@@ -43,7 +43,8 @@ function thinSmoke(spec: ListedSpec): ReviewFinding[] {
       : 'The server is started, but no page is loaded.';
   return [
     !usesApp && thin(unused, 'Add a file to "tests.playwright", or a "validator" for the contract.'),
-    ...smoke.routes.map(({ path, assertions: { visibleText, selectors }, source }, index) => {
+    ...smoke.routes.map(({ path, assertions: { visibleText, selectors }, source, status, redirectsTo }, index) => {
+      if (redirectsTo || (status ?? 200) >= 300) return false;
       const remedy = 'Give it a "visibleText" that only this page has.';
       const isGeneric = selectors.every((selector) => /^(html|body|div|main|\*|#root|#app)$/.test(selector));
       if (visibleText.length === 0 && isGeneric)

@@ -19,7 +19,9 @@ export interface DamagePlan {
 export function planDamage(spec: Spec, root: string, files: string[], seed: Map<string, string>): DamagePlan {
   const outside = [
     ...ownCommands(spec).map(({ command }) => command),
-    ...(spec.smoke?.routes ?? []).map((route) => route.path),
+    ...[...(spec.smoke?.routes ?? []), ...(spec.smoke?.requests ?? [])].map((each) => each.path),
+    ...Object.values(spec.services ?? {}).map(({ command }) => command),
+    spec.reset?.command,
     ...testFiles(spec).map((file) => readFileSync(file, 'utf8')),
   ];
   const sources = new Sources(root, files, outside.join('\n'));
