@@ -8,8 +8,7 @@ import { describeEnd, exitCodeOf, runProcess, shell, type ProcessResult } from '
 import { slug } from '../../system/text.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
 import { resetWithoutServer } from '../reset.js';
-import { withStatedSecretsOnly } from '../services/services.js';
-import { MAILBOX_VARIABLE } from '../services/services.js';
+import { MAILBOX_VARIABLE, withStatedSecretsOnly } from '../services/services.js';
 import type { Tier, TierContext, TierResult } from '../tier.js';
 import { requireRegistry } from './registry.js';
 import { requiredBy, schedule } from './schedule.js';
