@@ -74,8 +74,9 @@ function withinIncrement(state: RunState, current: IncrementRun): Step {
   if (!verdict) return { kind: 'check', attempt };
   if (verdict.validation.outcomes.every(holds)) return { kind: 'accept' };
   const noWork = verdict.validation.outcomes.find(({ id, beyondRepair }) => id === PROOF_ID && beyondRepair);
-  const needsPerson = noWork ? evidenceOf(noWork) : describeUnverifiable(verdict.validation);
-  if (needsPerson) return finish('blocked', needsPerson);
+  if (noWork) return finish('blocked', evidenceOf(noWork));
+  const unverifiable = describeUnverifiable(verdict.validation);
+  if (unverifiable) return finish('blocked', unverifiable);
 
   const better =
     plan.policy.rollback && last?.checked === verdict

@@ -11,8 +11,17 @@ export function loginScripts({ users = {} }: WithUsers): string[] {
   return Object.values(users).flatMap(({ login }) => (login && 'script' in login ? [login.script] : []));
 }
 
-export function loginPaths({ users = {} }: WithUsers): string[] {
-  return Object.values(users).flatMap(({ login }) => (login && 'path' in login ? [login.path] : []));
+/** A login form without its values, which may be secret. */
+export interface FormOutline {
+  path: string;
+  labels: string[];
+  click?: string;
+}
+
+export function loginForms({ users = {} }: WithUsers): FormOutline[] {
+  return Object.values(users).flatMap(({ login }) =>
+    login && 'path' in login ? [{ path: login.path, labels: Object.keys(login.fill), click: login.click }] : [],
+  );
 }
 
 /** The variable that tells the user's Playwright files where a user's `storageState` is. */

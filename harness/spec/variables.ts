@@ -1,7 +1,8 @@
 import type { Source } from '../model/check.js';
 import type { Environment } from '../system/environment.js';
-import { isSecret } from '../system/secret-variables.js';
-import { placeholdersIn } from '../system/text.js';
+import { isMaskable } from '../system/redactor.js';
+import { isSecret, secretsOf } from '../system/secret-variables.js';
+import { fillPlaceholders, placeholdersIn } from '../system/text.js';
 import type { Spec } from './spec.js';
 
 const VARIABLE = /^env\.(?=\w+$)/;
@@ -12,18 +13,21 @@ export type SpecWithVariables = Partial<
   Pick<Spec, 'file' | 'lines' | 'services' | 'env' | 'reset' | 'users' | 'smoke'>
 >;
 
-/** A `{placeholder}` in the value of `key`. */
+/** A `{placeholder}` in `text`, which is the value of `key`. */
 export interface PlaceholderUse {
   placeholder: string;
   key: string;
+  text: string;
   source: Source;
 }
 
 export function placeholderUses(value: unknown, source: Source, key = ''): PlaceholderUse[] {
-  if (typeof value === 'string') return placeholdersIn(value).map((placeholder) => ({ placeholder, key, source }));
+  if (typeof value === 'string')
+    return placeholdersIn(value).map((placeholder) => ({ placeholder, key, text: value, source }));
   if (typeof value !== 'object' || value === null) return [];
+  const keepsKey = Array.isArray(value) || key === 'headers';
   return Object.entries(value).flatMap(([name, inner]) =>
-    name === 'source' && inner === source ? [] : placeholderUses(inner, source, Array.isArray(value) ? key : name),
+    name === 'source' && inner === source ? [] : placeholderUses(inner, source, keepsKey ? key : name),
   );
 }
 
@@ -54,8 +58,19 @@ export function variableValues(env: Environment): Record<string, string> {
 /** The values that the spec takes from variables and uses as passwords or tokens, whatever those variables are called. */
 export function statedSecrets(spec: SpecWithVariables, env: Environment): string[] {
   const valueOf = (use: PlaceholderUse): string => env[variableOf(use) ?? ''] ?? '';
-  return [
+  const isSecretThere = (use: PlaceholderUse): boolean => {
+    const { key, text, placeholder } = use;
+    const options = text
+      .split(`{${placeholder}}`)
+      .slice(0, -1)
+      .map((before) => /([\w-]+)[ =]["']?$/.exec(before)?.[1] ?? '');
+    const within = secretsOf(key, fillPlaceholders(text, variableValues(env)));
+    return [key, ...options].some((name) => isSecret(name, valueOf(use))) || within.includes(valueOf(use));
+  };
+  const values = [
     ...usesInTraffic(spec).filter(({ key }) => !NAMES_A_USER.test(key)),
-    ...usesInProcesses(spec).filter((use) => isSecret(use.key, valueOf(use))),
+    ...usesInProcesses(spec).filter(isSecretThere),
   ].map(valueOf);
+  // Masking a password such as "admin" would garble a brief that uses the word.
+  return values.filter((value) => isMaskable(value) || !JSON.stringify(spec).includes(value));
 }

@@ -32,6 +32,8 @@ export interface TierContext extends Host {
   warm: Warm;
   /** Absent until they are started, and where only files are checked. `env` then has their variables. */
   services?: Services;
+  /** Tells a service that the agent broke from one that the machine cannot run. */
+  servicesStartOnSeed?: () => Promise<boolean>;
   /** Absent where Tier 3 does not run. */
   judge?: JudgeAdapter;
   /** Absent where Tier 3.5 is off. */

@@ -20,7 +20,7 @@ test('doctor names all that is lacking, each with its remedy, and --recipe-only 
       chainValidation: {},
     }),
     'c.json': commands({ build: 'no-such-tool build' }),
-    's.yaml': { server: { command: 'node server.js' } },
+    's.yaml': { server: { command: 'node server.js' }, routes: [{ name: 'home', path: '/' }] },
     'vitest.config.js': 'export default {};',
   });
 

@@ -42,7 +42,7 @@ test('the schemas and the reference are current: if not, `npm run generate`', ()
 test('every key has a type and a description', () => {
   const lacking = (schema, at: string): string[] => [
     ...Object.entries<Record<string, unknown>>(schema.properties ?? {}).flatMap(([key, field]) => [
-      ...(field.description && (field.type || key === 'equals') ? [] : [`${at}.${key}`]),
+      ...(field.description && (field.type || ['equals', 'json'].includes(key)) ? [] : [`${at}.${key}`]),
       ...lacking(field, `${at}.${key}`),
     ]),
     ...[schema.items, schema.additionalProperties].filter(Boolean).flatMap((inner) => lacking(inner, `${at}[]`)),
@@ -61,7 +61,7 @@ test.each(TEMPLATES)("the template %s's files are valid against the schemas that
   const files = [...render(template, values, 'lib/schemas')].filter(([file]) =>
     /^(specs|validators)\/.*(json|yaml)$/.test(file),
   );
-  expect(files).toHaveLength(5);
+  expect(files).toHaveLength(template === 'next' ? 4 : 5);
   for (const [file, text] of files) {
     const target = path.join(path.dirname(file), /\$schema(?:=|": ")([^"\n]+)/.exec(text)![1]);
     expect(path.dirname(target)).toBe('lib/schemas');

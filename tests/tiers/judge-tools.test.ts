@@ -6,7 +6,8 @@ import { formLogin, RESET, teamApp } from '../support/team-app.js';
 const TOOLS = `<button onclick="picker.click()">Attach</button><input id="picker" type="file" hidden onchange="kind.textContent = this.files[0].type">
     <p id="kind"></p><a href="/admin" target="_blank">Admin</a><pre>  two  spaces</pre><b style="color: red" data-state="late">Late</b>
     <ol><li>First</li><li>Second</li></ol><x-a><i>Ada</i></x-a><p id="clock">Fresh</p>
-    <button onclick="fetch('/notes', { method: 'POST', body: '{}' }); this.textContent = 'Saved'">Save</button>
+    <button onclick="fetch('/notes', { method: 'POST', body: '{}' }).then((reply) => reply.json()).then(() => this.textContent = 'Saved')">Save</button>
+    <a href="/">Home</a>
     <script>document.querySelector('x-a').attachShadow({ mode: 'open' }).innerHTML = 'Hi <slot></slot>!';
     console.error('noise');
     setTimeout(() => clock.textContent = 'Expired', 3600_000)</script>`;
@@ -49,6 +50,18 @@ const JUDGE = `
   async C4({ use }) {
     await use('browser_navigate', { url: '/' });
     await use('verify_text', { target: 'h1', matches: 'grace' });
+  },
+  async C5({ use }) {
+    await use('browser_navigate', { url: '/tools' });
+    await use('browser_click', { target: "getByText('Home')" });
+    await use('verify_measurement', { expression: 'document.body.scrollWidth <= innerWidth' });
+  },
+  async C6({ use, ref, unique }) {
+    await use('browser_navigate', { url: '/login' });
+    await use('browser_type', { target: ref('"Name"'), text: unique });
+    await use('browser_type', { target: ref('"Password"'), text: 'right' });
+    await use('browser_click', { target: ref('button') });
+    await use('verify_text', { target: 'h1', matches: unique });
   }`;
 
 function teamProject(assertions: (string | object)[], judge: string) {
@@ -64,7 +77,7 @@ function teamProject(assertions: (string | object)[], judge: string) {
 
 test("a tester's steps replay, and a recording must depend on what it did", { tags: 'slow' }, async () => {
   const asGrace = { statement: 'It works.', as: 'grace' };
-  const project = teamProject([asGrace, 'It works.', asGrace, asGrace], scriptedJudge(JUDGE));
+  const project = teamProject([asGrace, 'It works.', asGrace, asGrace, asGrace, 'It signs up.'], scriptedJudge(JUDGE));
   const results = () => project.report.semanticValidation.assertions;
 
   const { code, output } = await project.validateSemantic();
@@ -75,13 +88,17 @@ test("a tester's steps replay, and a recording must depend on what it did", { ta
     'it also passes with its actions left out',
     'it also passes when what it writes never reaches the server',
     'kept',
+    'it also passes on a blank page',
+    'kept',
   ]);
-  expect(output).toContain('only looked: C4');
+  expect(output).toContain('only looked: C4, C5');
+  expect(results().at(-1).onlyLooked).toBeFalsy();
 
   await project.validateSemantic('--frozen');
   expect(results()).toMatchObject([
     { id: 'C1', by: 'replay', passed: true },
     { id: 'C4', by: 'replay', passed: true, onlyLooked: true },
+    { id: 'C6', by: 'replay', passed: true },
   ]);
 });
 
@@ -125,6 +142,26 @@ test('"cannot verify" ends the run with exit 4 and the reason, with no repair an
   });
   expect(project.report).toMatchObject({ passed: false, attempts: 1, semanticValidation: { judgeCalls: 1 } });
   expect(project.exists('recordings')).toBe(false);
+  expect((await project.validateSemantic()).code).toBe(4);
+});
+
+test('"cannot verify" stands after a replay has failed', { tags: 'slow' }, async () => {
+  const project = judgedProject(
+    [{ statement: 'It has a title.', severity: 'minor' }],
+    scriptedJudge(`async C1({ use }) {
+      await use('browser_navigate', { url: '/' });
+      await use('verify_text', { target: 'h1', matches: 'assertions' });
+    }`),
+    {},
+    { semantic: { failOn: ['critical'] } },
+  );
+  expect((await project.validateSemantic()).code).toBe(0);
+
+  project.write({
+    'app/server.cjs': project.read('app/server.cjs').replace('assertions', 'things'),
+    'judge.mjs': rawJudge(`await call('start_assertion', { id: 'C1' });
+      await call('cannot_verify', { id: 'C1', reason: 'It needs a phone.' });`),
+  });
   expect((await project.validateSemantic()).code).toBe(4);
 });
 

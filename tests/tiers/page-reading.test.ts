@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { endsAt, isLoginPath, isSamePage } from '../../harness/tiers/routes/redirects.js';
+import { isLoginPath, isRedirectTo, isSamePage } from '../../harness/tiers/routes/redirects.js';
 import { Project, spec } from '../support/project.js';
 import { FILLER, webApp } from '../support/web-app.js';
 
@@ -54,6 +54,8 @@ test('a route is graded on its own page, or says where it ends', async () => {
       hash: [`${FILLER}<script>location.hash = '/sign-in'</script>`, {}, ['status']],
       stated: [to("'/login?next=1'"), { redirectsTo: '/login', status: 302 }, []],
       unguarded: [FILLER, { redirectsTo: '/login' }, ['status']],
+      hr: [FILLER, { redirectsTo: '/' }, ['status']],
+      refused: [to("'/signin'"), { status: 404 }, ['status']],
       first: [to("'/welcome'"), {}, ['status']],
       second: [to("'/welcome'"), {}, ['status']],
       moved: [to("'/new'", 301), {}, []],
@@ -111,6 +113,7 @@ test('a page is read as a person sees it, however it is composed and whenever it
       hidden: [
         `${FILLER}<details><summary>More</summary>Broken</details><p hidden>Broken</p><p style="opacity: 0">Broken</p>
           <p style="visibility: hidden">Broken <b style="visibility: visible">Shown</b></p><iframe hidden srcdoc="Broken"></iframe>
+          <iframe width="0" height="0" srcdoc="Broken"></iframe><input placeholder="Broken">
           <input type="password" value="Broken"><svg><title>Broken</title><defs><text>Broken</text></defs></svg><p hidden="until-found">Broken</p>`,
         shows('More', 'Shown'),
         [],
@@ -151,7 +154,16 @@ test('addresses are compared as pages', () => {
     ['/a/', '/a?x=1', '/en/a', '/a.html', '/a/index.html', '/a#top'].filter((path) => !isSamePage('/a', path)),
   ).toEqual([]);
   expect(['/', '/ab', '/a/b', '/a#/login'].filter((path) => isSamePage('/a', path))).toEqual([]);
-  expect([endsAt('/a?x=1&y=2', '/a?y=2'), endsAt('/a?y=1', '/a?y=2')]).toEqual([true, false]);
+  expect(['/me', '/my-team', '/pt-BR', '/zh-Hans'].map((path) => isSamePage('/', path))).toEqual([
+    false,
+    false,
+    true,
+    true,
+  ]);
+  const ends = ['/a?x=1&y=2', '/en/a?y=2', '/a?y=1'].map((final) => isRedirectTo(['/b', final], '/a?y=2'));
+  expect(ends).toEqual([true, true, false]);
+  const stays = [['/hr', '/hr/'], ['/'], ['/', '/en']].map((chain) => isRedirectTo(chain, '/'));
+  expect(stays).toEqual([false, false, true]);
   expect(
     ['/users/sign_in', '/de/Login/', '/blog', '/authors', '/tor'].map((path) => isLoginPath(path, ['/tor'])),
   ).toEqual([true, true, false, false, true]);

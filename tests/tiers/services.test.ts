@@ -55,6 +55,22 @@ test.each([
   expect(project.report.attempts).toBe(0);
 });
 
+test('a service of the seed that the agent breaks is sent back to it', async () => {
+  const project = new Project({
+    'seed/store.cjs': STORE,
+    'specs/x.yaml': spec({
+      services: { store: { command: 'node store.cjs {port} {root}' } },
+      generator: shellAgent('if [ -e kept ]; then mv kept store.cjs; touch a; else mv store.cjs kept; fi'),
+      requiredFiles: ['a'],
+    }),
+  });
+
+  const { code, output } = await project.run();
+
+  expect(code, output).toBe(0);
+  expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(/FAIL service:store[^]*Cannot find module/);
+});
+
 test('a service that dies under the checks fails', async () => {
   const project = new Project({
     'store.cjs': STORE,

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { statedSecrets } from '../../harness/spec/variables.js';
 import { Project, spec } from '../support/project.js';
 import { formLogin, RESET, teamApp } from '../support/team-app.js';
 
@@ -20,6 +21,9 @@ test('both', async ({ page, browser }) => {
   expect((await grace.goto('/admin')).status()).toBe(200);
 });`;
 
+const GERMAN_FORM = `<h1>Welcome back, tell us who you are</h1>
+  <input placeholder="Name"><input type="password" placeholder="Password"><button>Weiter</button>`;
+
 const shows = (text: string) => ({ assertions: { visibleText: [text] } });
 
 test('routes, requests and Playwright files act as users, and a failed login holds back only its own', async () => {
@@ -31,7 +35,10 @@ test('routes, requests and Playwright files act as users, and a failed login hol
         grace: { login: 'login.ts' },
         robot: { headers: { authorization: 'Bearer {env.TOKEN}' } },
         eve: formLogin('eve', '{env.GUESS}'),
+        german: { login: { path: '/anmelden', fill: { Name: 'a', Password: 'b' }, click: 'Weiter' } },
         idle: { login: 'idle.ts' },
+        refused: { login: { path: '/with-cookie', click: 'Enter' } },
+        marked: { login: { path: '/with-cookie', click: 'Enter', shows: 'Next page' } },
       },
       validators: { playwright: 'smoke.yaml' },
       tests: {
@@ -59,10 +66,18 @@ test('routes, requests and Playwright files act as users, and a failed login hol
         { name: 'grace', path: '/admin', as: 'grace', ...shows('managers') },
         { name: 'refused', path: '/admin', as: 'ada', status: 403 },
         { name: 'open', path: '/admin', as: 'grace', status: 403 },
+        { name: 'in-place', path: '/in-place', as: 'ada' },
+        { name: 'account', path: '/account', as: 'ada' },
         { name: 'eve', path: '/', as: 'eve' },
       ],
     },
     'app/server.cjs': teamApp({
+      '/with-cookie': `<script>document.cookie = 'csrf=1'</script><form action="/next"><button>Enter</button></form>`,
+      '/next': '<h1>Next page</h1>',
+      '/anmelden': GERMAN_FORM,
+      '/in-place': GERMAN_FORM,
+      '/account':
+        '<h1>Your account</h1><p>Last login: today</p><input type="password" placeholder="Password"><button>Delete</button>',
       '/embeds': '<h1>A page with a frame in it</h1><iframe src="/away"></iframe>',
       '/away': {
         handler:
@@ -77,10 +92,15 @@ test('routes, requests and Playwright files act as users, and a failed login hol
 
   await project.validate({ ACCEPTED: 'sesame', GUESS: 'hunter2', TOKEN: 'tok-12345678' });
 
-  expect(project.failing).toEqual(['login:eve', 'login:idle', 'playwright:route:open:status']);
+  expect(project.failing).toEqual([
+    ...['eve', 'german', 'idle', 'refused'].map((user) => `login:${user}`),
+    'playwright:route:open:status',
+    'playwright:route:in-place:status',
+  ]);
   const heldBack = Object.keys(project.statuses).filter((id) => project.statuses[id] === 'not-run');
   expect(heldBack).toEqual([
     'request:eve',
+    ...['render', 'console'].map((kind) => `playwright:route:in-place:${kind}`),
     ...['status', 'render', 'console'].map((kind) => `playwright:route:eve:${kind}`),
     'playwright:test:eve.spec.ts:both',
   ]);
@@ -108,4 +128,16 @@ test('a reset that fails is one failure, and a login script that cannot load is 
     output: expect.stringContaining('login.ts:1: The login script'),
   });
   expect(project.report.attempts).toBe(0);
+});
+
+test('a variable is secret where the spec uses it as a password, unless it is a word of the spec', () => {
+  const stated = {
+    env: { DATABASE_URL: 'postgres://{env.WHO}:{env.A}@{env.HOST}:{services.db.port}/app' },
+    reset: 'PGPASSWORD={env.B} reset --host {env.HOST} --password {env.C}',
+    users: { robot: { headers: { 'x-user-auth': '{env.D}' } }, ada: formLogin('{env.WHO}', '{env.E}') },
+    prd: [{ text: 'An admin approves.' }],
+  };
+  const env = { A: 'alpha', B: 'bravo', C: 'charlie', D: 'delta', E: 'admin', WHO: 'someone', HOST: 'db.example.test' };
+
+  expect(statedSecrets(stated as never, env).toSorted()).toEqual(['alpha', 'bravo', 'charlie', 'delta']);
 });

@@ -11,6 +11,7 @@ import { runTiers } from '../../tiers/index.js';
 import type { TierContext } from '../../tiers/tier.js';
 import { runPreflight } from '../../workspace/seed.js';
 import type { CheckContext } from '../context.js';
+import { servicesStartOnSeed } from './seed-services.js';
 
 /** The id under which a checkout's failed set-up is reported. */
 export const SETUP_ID = 'preflight';
@@ -49,11 +50,12 @@ export async function withFreshCheckout<Result>(
 }
 
 async function checkOut(
-  { job, workspace, resources }: Context,
+  context: Context,
   { commit, changes, logs }: Subject,
   scratch: string,
   onStep: TierContext['onStep'],
 ): Promise<Checkout> {
+  const { job, workspace, resources } = context;
   requireNoPackagesAbove(scratch);
   const folder = path.join(scratch, 'workspace');
   await mkdir(folder);
@@ -67,7 +69,8 @@ async function checkOut(
     const present = files.filter((file) => existsSync(path.join(folder, file)));
     const tree = workspace.treeOf(folder, present);
     const shared = { ...host, spec: job.spec, tree, logs, changes, cache: undefined, warm: resources.warm, onStep };
-    return (await runTiers({ ...shared, ...selection })).outcomes;
+    return (await runTiers({ ...shared, ...selection, servicesStartOnSeed: () => servicesStartOnSeed(context) }))
+      .outcomes;
   };
   const setUp = async (): Promise<Outcome | undefined> => {
     await workspace.history.copyGitInto(folder, commit);

@@ -5,6 +5,7 @@ import type { Redactor } from '../../system/redactor.js';
 import type { Chain } from '../../tiers/chain/chain.js';
 import { networkVariables } from '../../tiers/chain/network.js';
 import type { CommandCache } from '../../tiers/commands/command-cache.js';
+import type { ServiceHost } from '../../tiers/services/service-process.js';
 import { withServices } from '../../tiers/services/services.js';
 import type { Host } from '../../tiers/tier.js';
 import { Warm } from '../../tiers/warm.js';
@@ -39,8 +40,11 @@ export class CheckResources {
   }
 
   /** For what is not a tier: a baseline or a turn. `use` gets the variables that the spec adds. */
-  withServices<Result>(folder: string, logs: string, use: (env: Environment) => Promise<Result>): Promise<Result> {
-    return withServices(this.job.spec, { ...this.hostFor(folder), cwd: folder, logs }, ({ env }) => use(env));
+  withServices<Result>(
+    place: Omit<ServiceHost, keyof Host>,
+    use: (env: Environment) => Promise<Result>,
+  ): Promise<Result> {
+    return withServices(this.job.spec, { ...this.hostFor(place.cwd), ...place }, ({ env }) => use(env));
   }
 
   async close(): Promise<void> {

@@ -8,6 +8,7 @@ import type { TierContext } from '../../tiers/tier.js';
 import type { Tree } from '../../tiers/tree.js';
 import type { CheckContext } from '../context.js';
 import { judgeAdapter } from './judge-adapter.js';
+import { servicesStartOnSeed } from './seed-services.js';
 
 // What a run's check step and a validation share.
 
@@ -24,7 +25,11 @@ export function tierContext(
   const { cache, warm, chain } = resources;
   const onStep = (step: string): void => recorder.phase('checking', step);
   const judge = judgeAdapter(context);
-  return { ...resources.hostFor(tree.folder), spec: job.spec, tree, changes, logs, cache, warm, chain, judge, onStep };
+  const host = {
+    ...resources.hostFor(tree.folder),
+    servicesStartOnSeed: (): Promise<boolean> => servicesStartOnSeed(context),
+  };
+  return { ...host, spec: job.spec, tree, changes, logs, cache, warm, chain, judge, onStep };
 }
 
 /** Evidence comes from the app and the agent: it may hold secrets or control characters, and be of any size. */

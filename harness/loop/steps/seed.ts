@@ -50,7 +50,7 @@ export async function seed({ job, recorder, workspace, resources }: Run): Promis
       (isCached ? preflightOnce : runPreflight)(commands, folder, { ...host, env: { ...host.env, ...env } }, kind);
     // A service may need what the preflight installs.
     const defect = await (kind === 'baseline'
-      ? resources.withServices(folder, recorder.path('logs', 'baseline'), runWith)
+      ? resources.withServices({ cwd: folder, logs: recorder.path('logs', 'baseline') }, runWith)
       : runWith({}));
     if (defect)
       throw infrastructure(

@@ -12,6 +12,7 @@ import { recordTurn } from '../../workspace/recording.js';
 import { vendorContext } from '../../workspace/vendor.js';
 import { Activity } from '../agent/activity.js';
 import { Audit } from '../agent/audit.js';
+import { servicesStartOnSeed } from '../checks/seed-services.js';
 import type { Run } from '../context.js';
 import { MAX_FILES_LISTED } from '../files/user-edits.js';
 import { describeFailures } from '../prompts/failure-list.js';
@@ -73,8 +74,7 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   const resume = isSameAgent ? earlier.turn.session : undefined;
   const turn = { prompt, promptFile, workspace: workspace.folder, log, model, resume, receipt: receiptFile(recorder) };
   const { output, ...result } = await resources.withServices(
-    workspace.folder,
-    recorder.path('logs', name),
+    { cwd: workspace.folder, logs: recorder.path('logs', name), servicesStartOnSeed: () => servicesStartOnSeed(run) },
     async (env) => {
       recorder.record({ type: 'turn-started', promptFile, log, provider: config.provider, model, tree });
       const answer = await agents.ask({ role: 'generator', config, turn, visible: evidence, audit, activity, env });

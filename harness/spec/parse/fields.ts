@@ -135,7 +135,9 @@ export const positiveInteger = numeric(z.number().int().min(1));
 export const milliseconds = numeric(z.number().int().min(1).max(MAX_TIMEOUT_MS));
 
 export function choice<const Value extends string>(values: readonly Value[]): z.ZodType<Value> {
-  return z.preprocess((raw) => (typeof raw === 'string' ? raw.trim().toLowerCase() : raw), z.enum(values));
+  const inAnyCase = (raw: unknown): unknown =>
+    (typeof raw === 'string' && values.find((value) => value.toLowerCase() === raw.trim().toLowerCase())) || raw;
+  return z.preprocess(inAnyCase, z.enum(values));
 }
 
 export const workspacePath = text.transform((value, context) => {

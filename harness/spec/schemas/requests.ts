@@ -12,8 +12,8 @@ const mail = section({
 export const requestSchema = entry({
   name: text.describe('Names the test request:NAME.'),
   as: actingUser,
-  method: choice(['get', 'head', 'post', 'put', 'patch', 'delete', 'options'])
-    .default('get')
+  method: choice(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'])
+    .default('GET')
     .describe('The method, in either case.'),
   path: appPath.describe("The path on the app's server."),
   headers: httpHeaders.optional().describe('Headers to send.'),

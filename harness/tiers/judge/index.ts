@@ -103,10 +103,6 @@ async function grade(
     const verdict = verdicts.find(({ id }) => id === assertion.id);
     if (!verdict) continue;
     const failedReplay = replayed.find(({ id }) => id === assertion.id);
-    if (failedReplay && verdict.cannotVerify) {
-      results.set(assertion.id, failedReplay);
-      continue;
-    }
     if (failedReplay && verdict.passed && verdict.basis !== 'verified') {
       const evidence = `${failedReplay.evidence}\nThe judge passed it with no verification, which cannot overrule a recording.`;
       results.set(assertion.id, { ...failedReplay, evidence });

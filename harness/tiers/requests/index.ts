@@ -19,7 +19,7 @@ function requestId({ name }: HttpRequest): string {
 }
 
 function titleOf({ method, path, as }: HttpRequest): string {
-  return `${method.toUpperCase()} ${path}${as ? ` as "${as}"` : ''}`;
+  return `${method} ${path}${as ? ` as "${as}"` : ''}`;
 }
 
 export function requestChecks({ requests = [] }: Smoke): Check[] {
@@ -124,7 +124,7 @@ async function send(request: HttpRequest, app: App, captures: Captures, { spec, 
       method: request.method,
       headers: {
         // As a browser does. Frameworks refuse a write with no origin.
-        ...(!['get', 'head'].includes(request.method) && { origin: new URL(app.url).origin }),
+        ...(!['GET', 'HEAD'].includes(request.method) && { origin: new URL(app.url).origin }),
         ...(type && { 'content-type': type }),
         ...session?.headers,
         ...captures.inTexts(request.headers),

@@ -1,6 +1,6 @@
 import { notRun, outcomeOf, type Outcome } from '../../model/check.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
-import { loginPaths } from '../../spec/users.js';
+import { loginForms } from '../../spec/users.js';
 import { Abort } from '../../system/abort.js';
 import { placeholdersIn } from '../../system/text.js';
 import { walletFor } from '../chain/exposure.js';
@@ -34,7 +34,7 @@ async function* checkInOrder(smoke: Smoke, server: DevServer, context: TierConte
   const hasFiles = spec.userTests.playwright.length > 0;
   server.wasActedOn ||= hasFiles || Boolean(spec.users ?? smoke.requests);
   const wallet = chain && smoke.defaults.requiresWallet ? walletFor(chain, server.url) : undefined;
-  const app: App = { url: server.url, wallet, loginPaths: loginPaths(spec), servicePorts: services?.ports.map(String) };
+  const app: App = { url: server.url, wallet, loginForms: loginForms(spec), servicePorts: services?.ports.map(String) };
 
   yield { outcomes: await startAfresh(app, server, context) };
   if (!app.sessions) return;

@@ -4,7 +4,8 @@ import { expectsRedirectStatus, routeId, type Visit } from './checks.js';
 
 const LOGIN_PATH =
   /\/((log|sign)[-_]?(in|on)|auth(enticate|orize)?|sso|sessions?\/new)(\.\w+|\/(identifier|password|email|factor-one))?$/i;
-const LOCALE = /^\/[a-z]{2}([-_][a-z]{2,4})?(?=\/|$)/i;
+const LOCALE = /^\/([a-z]{2})([-_]([a-z]{2}|han[st]|latn|cyrl))?(?=\/|$)/i;
+const LANGUAGES = new Intl.DisplayNames('en', { type: 'language', fallback: 'none' });
 
 function parse(path: string): URL {
   return new URL(`http://app/${path.replace(/^\//, '')}`);
@@ -20,14 +21,18 @@ export function pageOf(path: string): string {
 /** A language or an extension that the server adds leaves it the same page. */
 export function isSamePage(requested: string, final: string): boolean {
   const [from, to] = [pageOf(requested), pageOf(final)];
-  return [to, to.replace(LOCALE, '') || '/', to.replace(/\.html?$/, '')].includes(from) || from === `${to}.html`;
+  const withoutLocale = to.replace(LOCALE, (prefix, language: string) => (LANGUAGES.of(language) ? '' : prefix));
+  return [to, withoutLocale || '/', to.replace(/\.html?$/, '')].includes(from) || from === `${to}.html`;
 }
 
-/** The query counts only as far as `wanted` states it. */
-export function endsAt(final: string, wanted: string): boolean {
+/** Whether the addresses of a visit lead from its own to `wanted`. The query counts only as far as that states it. */
+export function isRedirectTo(chain: string[], wanted: string): boolean {
+  const [first = '', final = first] = [chain[0], chain.at(-1)];
+  // "/hr" may be "/" in Croatian, but a visit that stays there was not redirected.
+  const hasLeft = pageOf(first) === pageOf(wanted) ? chain.length > 1 : pageOf(first) !== pageOf(final);
   const query = parse(final).searchParams;
   const hasQuery = [...parse(wanted).searchParams].every(([name, value]) => query.getAll(name).includes(value));
-  return isSamePage(wanted, final) && hasQuery;
+  return hasLeft && isSamePage(wanted, final) && hasQuery;
 }
 
 export function isLoginPath(path: string, known: string[]): boolean {

@@ -3,7 +3,7 @@ import { hasHiddenVisits, type Spec } from '../../spec/spec.js';
 import type { Tier, TierContext, TierResult } from '../tier.js';
 import { withServices } from './services.js';
 
-/** The services were ready before any tier ran. This finds those that have ended since. */
+/** The services were started before any tier ran. This finds those that are not running. */
 export const servicesTier: Tier = {
   name: 'commands',
   plan: ({ services = {} }: Spec): Check[] =>
@@ -29,10 +29,10 @@ export function withTierServices<Result>(
   context: TierContext,
   use: (context: TierContext) => Promise<Result>,
 ): Promise<Result> {
-  const { spec, tree, tiers, env, redactor, signal, logs } = context;
+  const { spec, tree, tiers, env, redactor, signal, logs, servicesStartOnSeed } = context;
   if (context.services || tiers?.every((tier) => tier === 'static')) return use(context);
   if (spec.services) context.onStep('services');
-  return withServices(spec, { cwd: tree.folder, env, redactor, signal, logs }, (services) =>
+  return withServices(spec, { cwd: tree.folder, env, redactor, signal, logs, servicesStartOnSeed }, (services) =>
     use({ ...context, services, env: { ...env, ...services.env } }),
   );
 }

@@ -19,7 +19,11 @@ import { duration, fillShellLine } from '../../system/text.js';
 
 const POLL_MS = 50;
 
-export type ServiceHost = Pick<ProcessOptions, 'cwd' | 'env' | 'redactor' | 'signal'> & { logs: string };
+export type ServiceHost = Pick<ProcessOptions, 'cwd' | 'env' | 'redactor' | 'signal'> & {
+  logs: string;
+  /** Asked when a service does not start. If they all start on the seed, the agent's work is at fault. */
+  servicesStartOnSeed?: () => Promise<boolean>;
+};
 
 /** A service that is a command of the spec. */
 export class ServiceProcess {
@@ -27,15 +31,18 @@ export class ServiceProcess {
   readonly #values: Record<string, string>;
   readonly #options: Omit<ProcessOptions, 'argv'>;
   readonly #process: RunningProcess;
+  readonly #startsOnSeed: ServiceHost['servicesStartOnSeed'];
   #result: ProcessResult | undefined;
+  #startDefect: Defect | undefined;
 
   constructor(
     private readonly name: string,
     private readonly service: Service,
     private readonly port: number,
     values: Record<string, string>,
-    { logs, env, ...host }: ServiceHost,
+    { logs, env, servicesStartOnSeed, ...host }: ServiceHost,
   ) {
+    this.#startsOnSeed = servicesStartOnSeed;
     this.#values = { ...values, port: String(port), dataDir: this.#dataDir };
     this.#options = { ...host, env: { ...env, PORT: String(port) }, log: path.join(logs, `service-${name}.log`) };
     this.#process = startProcess({ ...this.#options, argv: shell(fillShellLine(service.command!, this.#values)) });
@@ -45,7 +52,7 @@ export class ServiceProcess {
     );
   }
 
-  /** Aborts if it ends first or takes too long. No attempt is charged for that. */
+  /** Aborts if it ends first or takes too long, unless the agent has broken it. No attempt is charged for an abort. */
   async waitUntilReady(): Promise<void> {
     const { command, ready, timeoutMs } = this.service;
     const deadline = performance.now() + timeoutMs;
@@ -59,16 +66,19 @@ export class ServiceProcess {
     const ended = this.#result;
     const cause = ended ? `${describeEnd(ended)} before it was ready` : `was not ready within ${duration(timeoutMs)}`;
     const { output } = await this.#process.stop();
-    throw infrastructure(
-      `The service "${this.name}" (\`${command}\`) ${cause}.`,
-      'It starts before the commands, and must stay in the foreground and listen on {port}.',
-      [output, probe && `\`${ready}\` ${describeEnd(probe)}.`, probe?.output].filter(Boolean).join('\n'),
-    );
+    const message = `The service "${this.name}" (\`${command}\`) ${cause}.`;
+    const details = [output, probe && `\`${ready}\` ${describeEnd(probe)}.`, probe?.output].filter(Boolean).join('\n');
+    const remedy = 'It starts before the commands, and must stay in the foreground and listen on {port}.';
+    if (!(await this.#startsOnSeed?.())) throw infrastructure(message, remedy, details);
+    this.#startDefect = {
+      message: `${message} It starts on the seed, so a change to the workspace broke it.`,
+      details,
+    };
   }
 
-  /** Set if it has ended by itself. */
+  /** Set if it did not start, or has ended by itself. */
   defect(): Defect | undefined {
-    if (!this.#result) return undefined;
+    if (this.#startDefect || !this.#result) return this.#startDefect;
     const { end, output } = this.#result;
     const message = `The service "${this.name}" ${describeEnd(this.#result)} while the app was being checked.`;
     if (end.reason === 'exit' && end.signal === 'SIGKILL') throw infrastructure(message, 'Check free memory.', output);

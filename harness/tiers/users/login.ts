@@ -5,6 +5,7 @@ import { duration } from '../../system/text.js';
 import { urlOfPath } from '../routes/addresses.js';
 import { PageActivity } from '../routes/visit/page-activity.js';
 import { readPageText, shows } from '../routes/visit/page-text.js';
+import { fieldNamed } from './login-form.js';
 import { loadLoginScript } from './login-script.js';
 import type { StorageState } from './session.js';
 
@@ -76,9 +77,8 @@ async function submitForm(
 
   let last: Locator | undefined;
   for (const [label, value] of Object.entries(form.fill)) {
-    last = await find(`field with the label or placeholder "${label}"`, activity, timeoutMs, (exact) =>
-      page.getByLabel(label, { exact }).or(page.getByPlaceholder(label, { exact })).and(page.locator(FIELDS)),
-    );
+    const field = (exact: boolean): Locator => fieldNamed(page, label, exact);
+    last = await find(`field with the label or placeholder "${label}"`, activity, timeoutMs, field);
     await enter(last, fill(value));
   }
   const [before, formUrl] = [await heldBy(page), new URL(page.url())];
@@ -107,13 +107,12 @@ async function submitForm(
     if ((await last!.isVisible()) && (!hadPassword || (await password.count()) === 1))
       return 'The form is still shown.';
     if (form.shows && !shows(await readPageText(page), form.shows)) return `The page does not show "${form.shows}".`;
-    // Some servers mark the cookie that the form came with as logged in.
-    const keptCookie = new URL(page.url()).pathname !== formUrl.pathname && (await stateOf(page)).cookies.length > 0;
-    return (await heldBy(page)) !== before || keptCookie ? undefined : NO_SESSION;
+    if ((await heldBy(page)) !== before) return undefined;
+    // Some servers mark the cookie that the form came with as logged in. Only the page can tell that from a refusal.
+    if ((await stateOf(page)).cookies.length === 0) return NO_SESSION;
+    return form.shows ? undefined : `${NO_SESSION} If the app keeps its cookie on logging in, give the login "shows".`;
   };
 }
-
-const FIELDS = 'input, textarea, select, [contenteditable]';
 
 /** The first visible match, an exact one if there is any. */
 async function find(

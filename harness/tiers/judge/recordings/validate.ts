@@ -58,7 +58,13 @@ async function passesOnBlankPage(steps: Step[], app: AppUnderTest): Promise<bool
       session: () => Promise.resolve({ storageState: mergeStates(), headers: {} }),
       mail: () => Promise.resolve([]),
     });
-    return (await firstError(steps, support, app, { appDir: '/dev/null', timeoutMs: BLANK_TIMEOUT_MS })) === undefined;
+    // A link that is not there to follow must not stand in for a verification that fails.
+    const lenient = steps.map((step) =>
+      step.kind === 'move' ? { ...step, code: `try {\n${step.code}\n} catch {}` } : step,
+    );
+    return (
+      (await firstError(lenient, support, app, { appDir: '/dev/null', timeoutMs: BLANK_TIMEOUT_MS })) === undefined
+    );
   } finally {
     server.close().closeAllConnections();
   }

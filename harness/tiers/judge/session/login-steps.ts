@@ -1,7 +1,6 @@
 import type { Page } from '@playwright/test';
+import { currentPasswordFields } from '../../users/login-form.js';
 import type { Step } from '../steps/step.js';
-
-const PASSWORD = 'input[type=password]:not([autocomplete=new-password])';
 
 /**
  * Finds the steps by which a judge logged in by hand, and makes them moves. Nearly any check fails without them, which
@@ -14,8 +13,7 @@ export class LoginSteps {
 
   /** Called once the page has settled after `steps`. */
   async note(steps: Step[], page: Page): Promise<void> {
-    const fields = page.locator(PASSWORD).filter({ visible: true });
-    const filled = await fields
+    const filled = await currentPasswordFields(page)
       .evaluateAll((all: HTMLInputElement[]) => all.map(({ value }) => value !== ''))
       .catch(() => []);
     if (steps.some(({ kind }) => kind === 'move')) this.#forget();
@@ -23,7 +21,10 @@ export class LoginSteps {
     // One call may both type the password and send the form.
     this.#hasTypedPassword ||= filled[0] === true || steps.some(({ code }) => /\.fill\(.*\n.*"Enter"/.test(code));
     if (filled.length === 1) return void (this.#onForm ??= []);
-    if (filled.length === 0 && this.#hasTypedPassword) for (const step of this.#onForm ?? []) step.kind = 'move';
+    // An account with the unique value in it is new, so its form signs up.
+    const isSignUp = this.#onForm?.some(({ code }) => /\bunique\b/.test(code));
+    if (filled.length === 0 && this.#hasTypedPassword && !isSignUp)
+      for (const step of this.#onForm ?? []) step.kind = 'move';
     this.#forget();
   }
 

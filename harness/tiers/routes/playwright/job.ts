@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Smoke } from '../../../spec/schemas/smoke.js';
+import type { FormOutline } from '../../../spec/users.js';
 import type { Wallet } from '../../chain/exposure.js';
 import type { Session } from '../../users/session.js';
 import type { Launch } from '../chromium.js';
@@ -14,7 +15,7 @@ export interface App {
   wallet?: Wallet;
   /** Of each user who has logged in. */
   sessions?: Record<string, Session>;
-  loginPaths?: string[];
+  loginForms?: FormOutline[];
   servicePorts?: string[];
 }
 

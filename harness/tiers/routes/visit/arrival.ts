@@ -2,7 +2,7 @@ import type { Defect } from '../../../model/check.js';
 import type { Route, Smoke } from '../../../spec/schemas/smoke.js';
 import { oneLine } from '../../../system/text.js';
 import { expectsRedirectStatus, wants } from '../checks.js';
-import { endsAt, isLoginPath, isSamePage, statesRedirect, wrongPage } from '../redirects.js';
+import { isLoginPath, isRedirectTo, isSamePage, statesRedirect, wrongPage } from '../redirects.js';
 import type { PageObservation } from './observe.js';
 
 /** Whether a visit came to what its route is about. With `isElsewhere`, nothing else can be graded. */
@@ -31,16 +31,16 @@ export function gradeArrival(observed: PageObservation, route: Route, smoke: Smo
     return elsewhere({ message: `${route.path} did not load.`, details: way + (observed.navigationError ?? '') });
   if (!observed.isOnApp && !(expectsRedirectStatus(route) && !route.redirectsTo))
     return elsewhere(defect(`leads away from the app, to ${final}`));
-  if (route.redirectsTo && !endsAt(final, route.redirectsTo))
+  if (route.redirectsTo && !isRedirectTo(chain, route.redirectsTo))
     return elsewhere(defect(`ends on ${final}, and should redirect to ${route.redirectsTo}`));
 
   const isRedirected = !isSamePage(first, final);
-  // Sending a user away is not the same as refusing, so a stated status of 400 or more still fails below.
-  if (!statesRedirect(route) && status < 400 && !isLoginPath(first, loginPaths)) {
-    const hasLonePassword = observed.passwordFields === 1;
-    if (isRedirected && (isLoginPath(final, loginPaths) || hasLonePassword))
+  if (!statesRedirect(route) && !isLoginPath(first, loginPaths)) {
+    const { asksForPassword, isLoginForm } = observed.loginSigns;
+    if (isRedirected && (isLoginPath(final, loginPaths) || asksForPassword))
       return elsewhere(wrongPage(route, chain, 'a login page'));
-    if (route.as && hasLonePassword && /\b(log|sign) ?(in|on)\b/i.test(observed.text))
+    // A refusal may offer to log in as someone else.
+    if (route.as && isLoginForm && status < 400)
       return elsewhere(defect('shows a login form, so the app does not accept the session there'));
   }
   if (route.status ? status !== route.status : status >= 400)

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Route, Smoke } from '../../../spec/schemas/smoke.js';
 import { messageOf } from '../../../system/abort.js';
+import { readLoginSigns, type LoginSigns } from '../../users/login-form.js';
 import { isOnApp, shortAddress, urlOfPath } from '../addresses.js';
 import type { App } from '../playwright/job.js';
-import { endsAt } from '../redirects.js';
+import { isRedirectTo } from '../redirects.js';
 import { readDownload, type DownloadedFile } from './download.js';
 import { countOpaque, layOutSkipped, pendingWork } from './in-page.js';
 import { PageActivity } from './page-activity.js';
@@ -31,7 +32,7 @@ export interface PageObservation extends Content {
   status: number | undefined;
   firstStatus: number | undefined;
   download: DownloadedFile | undefined;
-  passwordFields: number;
+  loginSigns: LoginSigns;
   navigationError: string | undefined;
   exceptions: string[];
   consoleErrors: string[];
@@ -90,7 +91,7 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
     giveUp() || !hasPage || (isBroken() && (await isQuiet(reused, activity)));
   const hasRendered = async (): Promise<boolean> => (await read(reused, [])).text.length >= minBodyTextLength;
   const isComplete = async (): Promise<boolean> => {
-    if (route.redirectsTo && !endsAt(chain().at(-1) ?? '', route.redirectsTo)) return false;
+    if (route.redirectsTo && !isRedirectTo(chain(), route.redirectsTo)) return false;
     const { texts, visibleSelectors } = await read(reused, selectors);
     return needles.every((needle) => shows(texts, needle)) && visibleSelectors.length === selectors.length;
   };
@@ -110,11 +111,7 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
 
   // Read last: a page that showed its text and then lost it has not rendered.
   const content = download ? contentOfFile(download) : await read(reused, selectors);
-  const passwordFields = await reused.page
-    .locator('input[type=password]')
-    .filter({ visible: true })
-    .count()
-    .catch(() => 0);
+  const loginSigns = await readLoginSigns(reused.page, app.loginForms ?? []);
   errors.stop();
   activity.stop();
   if (giveUp()) return undefined;
@@ -125,7 +122,7 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
     status: activity.document?.status(),
     firstStatus: activity.firstStatus,
     download,
-    passwordFields,
+    loginSigns,
     navigationError,
     exceptions: [...errors.exceptions],
     consoleErrors: [...errors.consoleErrors],

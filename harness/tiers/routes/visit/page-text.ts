@@ -63,7 +63,9 @@ async function textsIn(session: CDPSession, height: number): Promise<string[]> {
 function textOfDocument(snapshot: Snapshot, index: number, height: number, withExtras: boolean): string {
   const { nodes, layout, documentURL, scrollOffsetY = 0 } = snapshot.documents[index]!;
   const string = (at = -1): string => snapshot.strings[at] ?? '';
-  if (string(documentURL).startsWith('chrome-error:')) return '';
+  // The document's own box is its viewport.
+  const [, , ...size] = layout.bounds[layout.nodeIndex.indexOf(0)] ?? [];
+  if (string(documentURL).startsWith('chrome-error:') || size.some((side) => side <= 1)) return '';
   const sparse = (data?: { index: number[]; value: number[] }): Map<number, number> =>
     new Map(data?.index.map((node, at) => [node, data.value[at]!]));
   const [frames, inputs, areas] = [nodes.contentDocumentIndex, nodes.inputValue, nodes.textValue].map(sparse);
@@ -93,7 +95,7 @@ function textOfDocument(snapshot: Snapshot, index: number, height: number, withE
     if (frames!.has(node)) return ifVisible(` ${textOfDocument(snapshot, frames!.get(node)!, height, withExtras)} `);
     if (name === 'input' || name === 'textarea') {
       if (!withExtras || WITHOUT_TEXT.test(attribute(node, 'type') ?? '')) return '';
-      return ifVisible(` ${string(inputs!.get(node) ?? areas!.get(node)) || (attribute(node, 'placeholder') ?? '')} `);
+      return ifVisible(` ${string(inputs!.get(node) ?? areas!.get(node))} `);
     }
     // The first letter is laid out apart from its text, and is no addition.
     if (name.startsWith('::') && name !== '::first-letter' && !withExtras) return '';

@@ -25,7 +25,7 @@ for (const [index, { phone }] of (readJob().routes ?? []).entries()) {
     const { smoke } = app;
     const route = smoke.routes[index]!;
     const observed = await load(reused, app, route, 'render');
-    const arrival = gradeArrival(observed, route, smoke, app.loginPaths ?? []);
+    const arrival = gradeArrival(observed, route, smoke, app.loginForms?.map((form) => form.path) ?? []);
     const outcomes = gradeRoute(observed, arrival, route, smoke);
     if (!arrival.isElsewhere && hasRendered(observed, smoke)) rendered = route.name;
     if (wants('accessibility', route, smoke))
