@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type Project } from '@playwright/test';
+import { watchingOption } from './harness/tiers/evidence/test-fixture.js';
 import { readJob, type PlaywrightJob } from './harness/tiers/routes/playwright/job.js';
 import { mergeStates } from './harness/tiers/users/session.js';
 import './harness/tiers/user-tests/imports/register.js';
@@ -26,7 +27,7 @@ const PROJECTS: Record<PlaywrightJob['project'], Project> = {
     },
   },
   // The files in a spec's `tests.playwright`.
-  tests: { use: { trace: artifacts?.traces ? 'retain-on-failure' : 'off' } },
+  tests: { use: { trace: artifacts?.traces ? 'retain-on-failure' : 'off', bypassCSP: watchingOption as never } },
   // The judge's recordings. A trace would show their steps, which the generator must not see.
   replays: {
     timeout: 6 * (replay?.navigationTimeoutMs ?? 0) + 60_000 + (replay?.resetTimeoutMs ?? 0),

@@ -10,6 +10,7 @@ const AGENTS = {
   codex: { packages: { '@openai/codex': '0.177.3' } },
   gemini: { packages: { '@google/gemini-cli': '0.72.0' } },
   opencode: { packages: { 'opencode-ai': '1.19.5' } },
+  opencode2: { packages: { '@opencode/cli': '2.2.5' } },
 };
 
 const ROOT = path.resolve(process.env.HARNESS_AGENTS_DIR || fileURLToPath(new URL('../.agents', import.meta.url)));

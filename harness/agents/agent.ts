@@ -52,6 +52,8 @@ export interface Turn {
   sandbox?: Sandbox;
   /** Makes this a judge's turn: it gets this MCP server (Streamable HTTP) and, where its CLI allows, no other tool. */
   mcp?: { name: string; url: string };
+  /** An MCP server (Streamable HTTP) through which a generator can run the checks. */
+  checkTool?: { name: string; url: string; isRunning: () => boolean };
   redactor: Redactor;
   signal: AbortSignal;
   onEvent(event: AgentEvent): void;

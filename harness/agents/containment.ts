@@ -9,6 +9,7 @@ import type { Sandbox, Turn } from './agent.js';
 const BASICS = [
   /^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TERM|TZ|LANG|LC_\w+|NO_COLOR|XDG_\w+|DBUS_SESSION_BUS_ADDRESS)$/,
   /^((HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|npm_config_registry|COREPACK_(HOME|NPM_REGISTRY))$/i,
+  /^NODE_USE_(ENV_PROXY|SYSTEM_CA)$/,
   /^(GIT_CEILING_DIRECTORIES|HARNESS_PROCESS_TAGS)$/,
 ];
 
@@ -35,6 +36,15 @@ export function isolated(env: Environment, { home }: Turn): Environment {
   };
 }
 
+/** The harness's tools and the app are on loopback, which no proxy can reach. Programs differ in the spelling they read. */
+function withoutLoopbackProxy(env: Environment): Environment {
+  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name) && env[name])) return env;
+  const hosts = `${env.no_proxy ?? ''},${env.NO_PROXY ?? ''}`.split(/[\s,]+/).filter(Boolean);
+  // A star counts only by itself.
+  const list = hosts.includes('*') ? '*' : [...new Set([...hosts, 'localhost', '127.0.0.1', '::1'])].join(',');
+  return { ...env, NO_PROXY: list, no_proxy: list };
+}
+
 export type AgentProcess = Pick<ProcessOptions, 'argv' | 'env' | 'timeoutMs' | 'idleMs' | 'stdin' | 'onStdoutLine'>;
 
 /** Every agent's process starts here, so that none escapes the sandbox. */
@@ -50,7 +60,8 @@ export function startAgentProcess(turn: Turn, options: AgentProcess, receipt?: s
   const launched: ProcessOptions['argv'] = leavesReceipt
     ? ['/bin/sh', '-c', '(exec "$@") && : > "$0"', receipt, ...argv]
     : argv;
-  return startProcess({ ...options, argv: launched, cwd: workspace, log, redactor, signal });
+  const own = { argv: launched, env: withoutLoopbackProxy(options.env), isWaitingForUs: turn.checkTool?.isRunning };
+  return startProcess({ ...options, ...own, cwd: workspace, log, redactor, signal });
 }
 
 /** Under bubblewrap the whole disk is read-only, except for `writable`, and the agent sees no process but its own. */

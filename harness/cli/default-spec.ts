@@ -3,7 +3,7 @@ import path from 'node:path';
 import { specsOf } from '../spec/project-specs.js';
 import { usageError } from './arguments.js';
 
-const RECIPE = '.harness/spec.yaml';
+export const RECIPE = '.harness/spec.yaml';
 
 /** The spec that was named, or else the recipe of the project. */
 export function specOrRecipe(named: string | undefined, project = '.'): string {

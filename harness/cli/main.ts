@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   clean: async () => (await import('./clean-command.js')).cleanCommand,
   doctor: async () => (await import('./doctor-command.js')).doctorCommand,
   extend: async () => (await import('./run-command.js')).runCommand,
+  hook: async () => (await import('./hook-command.js')).hookCommand,
   init: async () => (await import('./init-command.js')).initCommand,
   promote: async () => (await import('./promote-command.js')).promoteCommand,
   report: async () => (await import('./report-command.js')).reportCommand,

@@ -21,6 +21,10 @@ export const USAGE = `Usage:
       Run Tiers 0-2 on a folder as it is, with no agent. --clean-room also checks a fresh export of it.
   harness validate-semantic [SPEC] [--workspace DIR] [--frozen | --rejudge]
       Run Tier 3 alone. --frozen only replays recordings, here and in validate; --rejudge ignores them.
+  harness hook install --agent claude | codex | gemini | cursor [SPEC] [--workspace DIR]
+      Keep that agent from stopping, in your own sessions in this project, while the checks fail.
+  harness hook --agent claude | codex | gemini | cursor [SPEC] [--workspace DIR]
+      What the installed hook runs: it validates in place, and answers in that agent's protocol.
   harness status [RUN] [--json]
       Say whether a run is alive, what passes, and what comes next.
   harness report [RUN] [--no-open]

@@ -28,9 +28,9 @@ export function planOf(job: Job, directory: string): Plan {
 /** All of the spec but what only steers the agent, so that a key added later counts as a check until it is listed. */
 export function checksDigestOf({ spec, judging }: Job): string {
   const steering = { generator: 0, escalation: 0, budget: 0, maxAttempts: 0, rollback: 0, humanGate: 0, lines: 0 };
-  // Stored runs have digests from before this key and this wording.
+  // Stored runs have digests from before these keys and this wording.
   const repair = spec.prompts.repair.replace(/Fix (?=it; do not start|causes\. Do not)/g, 'Mend ');
-  const asStored = { imports: undefined, prompts: { ...spec.prompts, repair } };
+  const asStored = { imports: undefined, checkDuringTurn: undefined, prompts: { ...spec.prompts, repair } };
   const matrix = { trials: 0, parallelTrials: 0, matrix: 0 };
   const checks = JSON.stringify({ ...spec, ...asStored, ...steering, ...matrix, judging });
   // The same project may lie elsewhere on another machine.

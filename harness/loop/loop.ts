@@ -33,11 +33,11 @@ export async function runLoop(job: Job, directory: string, host: LoopHost): Prom
   } catch (error) {
     // A run that cannot be resumed keeps the verdict that it had.
     await release(run);
-    const { kind, message = '' } = endingOf(error);
+    const { kind, message = '' } = endingOf(error, directory);
     return endedEarly(kind, message);
   }
   host.onWarning((message) => recorder.warn(message));
-  const ending = await drive(run).catch((error: unknown) => endingOf(host.signal.reason ?? error));
+  const ending = await drive(run).catch((error: unknown) => endingOf(host.signal.reason ?? error, directory));
   await closeChain(run);
   await release(run);
   return finish(run, ending);

@@ -61,7 +61,11 @@ function openingOf({ plan, incrementRuns }: RunState, index: number): Opening {
   const { file, digest } = plan.increments[index]!;
   const worked = incrementRuns.findLast((each) => each.started.file === file && each.attempts.length > 0);
   if (!worked) return 'generate';
-  return worked.started.digest !== digest || worked.attempts.at(-1)?.turn.blocked !== undefined ? 'continue' : 'check';
+  if (worked.started.digest !== digest) return 'continue';
+  const last = worked.attempts.at(-1)!;
+  const settingsOf = (each: RunState['plan']): string => JSON.stringify([each.checksDigest, each.policy]);
+  // If the spec is as it was, a person has lifted the block some other way, and the work is still to be done.
+  return last.turn.blocked !== undefined && settingsOf(last.plan) === settingsOf(plan) ? 'continue' : 'check';
 }
 
 function withinIncrement(state: RunState, current: IncrementRun): Step {

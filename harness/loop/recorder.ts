@@ -10,9 +10,10 @@ import type { Progress } from '../report/verdict.js';
 import { EventLog } from '../store/event-log.js';
 import { FORMAT_VERSION, IDENTIFIER_KEYS, type Ending, type EventBody, type RunEvent } from '../store/events.js';
 import { stateOf } from '../store/reduce.js';
-import { lastAllowedAttempt, type RunState } from '../store/state.js';
+import { lastAllowedAttempt, msInBudget, type RunState } from '../store/state.js';
 import { writeStatus, type Status } from '../store/status-file.js';
 import { messageOf } from '../system/abort.js';
+import { suspendedMs } from '../system/clock.js';
 import { bestEffort } from '../system/errors.js';
 import type { Redactor } from '../system/redactor.js';
 import { oneLine } from '../system/text.js';
@@ -20,6 +21,8 @@ import type { HarnessEvent } from './host.js';
 
 const ACTIVITY_INTERVAL_MS = 250;
 const HEARTBEAT_MS = 2000;
+/** Less may be the drift of two clocks. */
+const LEAST_SUSPENSION_MS = 100;
 
 /** Records a run: the event log, the files that are derived from it, and live progress. It redacts all of them. */
 export class Recorder {
@@ -32,6 +35,7 @@ export class Recorder {
   #shown: Pick<Status, 'phase' | 'activity' | 'updatedAt'> = { phase: 'starting', activity: '', updatedAt: '' };
   #activity: { text: string; timer: NodeJS.Timeout } | undefined;
   #heartbeat: NodeJS.Timeout | undefined;
+  #recordedSuspensionMs = suspendedMs();
 
   constructor(
     protected readonly job: Job,
@@ -54,14 +58,26 @@ export class Recorder {
     return (this.#state ??= stateOf(this.#log.events));
   }
 
+  /** The time that counts against the budget, up to now. */
+  get msInBudget(): number {
+    return msInBudget(this.state, Date.now() - (this.#newSuspensionMs() ?? 0));
+  }
+
+  #newSuspensionMs(): number | undefined {
+    const ms = Math.round(suspendedMs() - this.#recordedSuspensionMs);
+    return ms >= LEAST_SUSPENSION_MS ? ms : undefined;
+  }
+
   path(...parts: string[]): string {
     return path.join(this.directory, ...parts);
   }
 
   record(body: EventBody): RunEvent {
     const { cycle, increment, attempt, job } = this;
+    const suspension = this.#newSuspensionMs();
+    this.#recordedSuspensionMs += suspension ?? 0;
     const event = this.#log.append(
-      { spec: job.spec.name, trial: job.trial?.number ?? 1, increment, cycle, attempt },
+      { spec: job.spec.name, trial: job.trial?.number ?? 1, increment, cycle, attempt, suspendedMs: suspension },
       this.redactor.redactValues(body, IDENTIFIER_KEYS),
     );
     this.#state = undefined;

@@ -39,7 +39,9 @@ export async function validate(
   const plan = { ...planOf(job, directory), mode: 'validate' as const, workspace: folder, increments: [] };
   recorder.record({ type: 'run-started', ...plan, inProject: [] });
   host.onWarning((message) => recorder.warn(message));
-  const ending = await checkFolder(context, options).catch((error: unknown) => endingOf(host.signal.reason ?? error));
+  const ending = await checkFolder(context, options).catch((error: unknown) =>
+    endingOf(host.signal.reason ?? error, directory),
+  );
   await closeChain(context);
   await release(context);
   // A validation is meant to be quick, so `harness report` makes its page.

@@ -29,6 +29,8 @@ export interface Check extends Hideable {
   tier: TierName;
   /** What must hold, as the agent is told. Two checks with the same id and description are the same check. */
   description: string;
+  /** The start of `description`, where it names a page. Checks that differ only in this are stated together. */
+  about?: string;
   /** Keeps two of the user's tests with one title from counting as one check stated twice. */
   ordinal?: number;
   /** It can fail on a secret or an ignored file, which no commit or recorded turn holds. */
@@ -38,12 +40,18 @@ export interface Check extends Hideable {
 
 export type Outcome = z.output<typeof outcomeSchema>;
 export type Attachment = NonNullable<Outcome['attachments']>[number];
+export type Diagnostics = NonNullable<Outcome['diagnostics']>;
+export type Period = NonNullable<Outcome['period']>;
+
+export const SERVER_OUTPUT = 'The server printed';
+export const BROWSER_ERRORS = 'Errors in the browser';
 
 /** What a check found wrong. */
 export interface Defect {
   message: string;
   details?: string;
   detailsForAgent?: string;
+  diagnostics?: Diagnostics;
   attachments?: Attachment[];
 }
 
@@ -90,8 +98,11 @@ export function settle(
 }
 
 /** An outcome's evidence as text, for a test's failure, the terminal and the repair prompt. */
-export function evidenceOf({ message, details, attachments = [] }: Defect | Outcome): string {
-  return [message, details, ...attachments.map(({ name, path }) => `${name}: ${path}`)].filter(Boolean).join('\n');
+export function evidenceOf({ message, details, diagnostics = {}, attachments = [] }: Defect | Outcome): string {
+  const seen = Object.entries(diagnostics).map(([title, text]) => `${title}:\n${text.replace(/^(?=.)/gm, '  ')}`);
+  return [message, details, ...seen, ...attachments.map(({ name, path }) => `${name}: ${path}`)]
+    .filter(Boolean)
+    .join('\n');
 }
 
 /** The line that names a failing check in a repair prompt. A replayed turn looks for it. */

@@ -9,6 +9,10 @@ export const outcomeSchema = z.object({
   details: z.string().optional(),
   /** Stands for `details` in a prompt, where those would give a hidden check away. */
   detailsForAgent: z.string().optional(),
+  /** What else was seen while it failed, by title: the page, its failed requests, the server's output. */
+  diagnostics: z.record(z.string(), z.string()).optional(),
+  /** When it used the app's server, in ms since 1970. It is not stored. */
+  period: z.object({ from: z.number(), to: z.number() }).optional(),
   /** What is weak about a pass. */
   warning: z.string().optional(),
   /** A failure that no change to the app could fix. */

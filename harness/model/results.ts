@@ -55,6 +55,8 @@ const assertionResultSchema = z.object({
   /** Those that failed before the judge started the assertion over. */
   abandoned: z.array(verificationSchema).optional(),
   screenshot: z.string().optional(),
+  /** Of a failure. Only its outcome stores them. */
+  diagnostics: z.record(z.string(), z.string()).optional(),
   startedAt: z.string(),
   endedAt: z.string(),
   /** Why its recording failed, if that is why the judge was called. */

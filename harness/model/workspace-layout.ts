@@ -9,6 +9,8 @@ export const HARNESS_PATHS = [CONTEXT_FOLDER, SKILLS_FOLDER, BLOCKED_FILE, TEST_
 export const VENDORED_PRD = `${CONTEXT_FOLDER}/prd.md`;
 export const VENDORED_CONTRACT = `${CONTEXT_FOLDER}/acceptance-contract.json`;
 export const VENDORED_FAILURES = `${CONTEXT_FOLDER}/failures.md`;
+export const VENDORED_EVIDENCE = `${CONTEXT_FOLDER}/evidence`;
+export const CHECK_COMMAND = `${CONTEXT_FOLDER}/check`;
 
 /** Where the agent is told to write its decisions. */
 export const NOTES_FILE = 'GENERATION_NOTES.md';

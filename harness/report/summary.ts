@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { groupByCause } from '../model/causes.js';
 import { evidenceOf, failed, holds, PROOF_ID, type Outcome } from '../model/check.js';
 import type { SemanticResult } from '../model/results.js';
 import { describeUsage } from '../model/usage.js';
@@ -33,7 +34,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
   const blocks = [
     ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
     firstLines(checkWarnings, 20),
-    ...notInEnding.map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
+    ...groupByCause(notInEnding).map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
     firstLines(unexplained.map(entry('SKIP')), 20),
     firstLines(runWarnings, 10),
     ending.message,

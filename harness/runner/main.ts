@@ -13,6 +13,7 @@ import { AttemptRunner } from '../suite/attempt-runner.js';
 import { Abort, messageOf } from '../system/abort.js';
 import { ownTag } from '../system/environment.js';
 import { bestEffort } from '../system/errors.js';
+import { machineLimitIn } from '../system/machine-limits.js';
 import { keepLibraryScratch, removeScratchOf } from '../system/scratch.js';
 import { cacheInMemory } from '../tiers/commands/command-cache.js';
 import { Warm } from '../tiers/warm.js';
@@ -61,7 +62,8 @@ async function serve({ job, directory, log, isWatch, sendsAgentEvents }: LoopReq
 }
 
 function verdictOfError(error: unknown, directory: string): Verdict {
-  if (error instanceof Abort) return endedEarly(error.code, error.message);
+  const abort = error instanceof Abort ? error : machineLimitIn(messageOf(error), [directory]);
+  if (abort) return endedEarly(abort.code, abort.message);
   const remedy = `Check free disk space, and that ${directory} still exists.`;
   return endedEarly('infrastructure', `The run's own files could not be written: ${messageOf(error)}\n${remedy}`);
 }

@@ -93,6 +93,8 @@ const bodySchema = z.discriminatedUnion('type', [
     findings: z.array(auditFindingSchema).nullable(),
     /** An abort or a crash cut it off, so its usage may be short. */
     interrupted: z.boolean().optional(),
+    /** The conversation that its provider cut off. */
+    session: turnResultSchema.shape.session,
   }),
   turnResultSchema.extend({ type: z.literal('turn-returned') }),
   turnResultSchema.extend({
@@ -153,6 +155,8 @@ const keySchema = z.object({
   cycle: z.number(),
   /** 0 before the first turn, and throughout `validate`. */
   attempt: z.number(),
+  /** For how long the harness was suspended since the event before. */
+  suspendedMs: z.number().optional(),
 });
 
 export const eventSchema = z.intersection(keySchema, bodySchema);

@@ -22,7 +22,8 @@ export function stateOf([started, ...events]: RunEvent[]): RunState {
     updatedAt: started.at,
   };
   for (const event of events) {
-    const elapsedMs = event.type === 'taken-over' ? 0 : Date.parse(event.at) - Date.parse(state.updatedAt);
+    const sinceLastMs = Date.parse(event.at) - Date.parse(state.updatedAt) - (event.suspendedMs ?? 0);
+    const elapsedMs = event.type === 'taken-over' ? 0 : sinceLastMs;
     state.activeMs += elapsedMs;
     state.spent.ms += elapsedMs;
     state.updatedAt = event.at;
@@ -99,13 +100,15 @@ function applyToAttempts(state: RunState, event: RunEvent): void {
   switch (event.type) {
     case 'turn-started':
       state.openTurn = { first: openTurn?.first ?? event, latest: event, isAccounted: false };
+      if (openTurn && openTurn.latest.provider === event.provider) state.openTurn.session = openTurn.session;
       if (current && state.passed.get(current.started.file)?.digest !== current.started.digest)
         state.passed.delete(current.started.file);
       break;
     case 'agent-used':
       state.agentCalls.push(event);
       state.spent.calls.push(event);
-      if (openTurn && event.role === 'generator') openTurn.isAccounted = true;
+      if (openTurn && event.role === 'generator')
+        Object.assign(openTurn, { isAccounted: true, session: event.session ?? openTurn.session });
       break;
     case 'turn-returned':
       if (openTurn) openTurn.returned = event;
@@ -136,7 +139,7 @@ function startCommitOf(state: RunState, { file, digest }: EventOf<'increment-sta
 
 function finishTurn(state: RunState, turn: EventOf<'turn-finished'>): void {
   if (!state.openTurn) throw new Error('A turn finished that had not started.');
-  const attempt = { number: turn.attempt, started: state.openTurn.latest, turn };
+  const attempt = { number: turn.attempt, started: state.openTurn.latest, turn, plan: state.plan };
   state.attempts.push(attempt);
   state.current?.attempts.push(attempt);
   Object.assign(state, { head: turn.commit, openTurn: undefined, verdict: undefined });

@@ -7,6 +7,8 @@ export interface Attempt {
   number: number;
   started: EventOf<'turn-started'>;
   turn: EventOf<'turn-finished'>;
+  /** The one in force at its turn. */
+  plan: RunState['plan'];
   /** The first checks after its turn. */
   checked?: EventOf<'checked'>;
   rolledBack?: EventOf<'rolled-back'>;
@@ -27,6 +29,8 @@ export interface OpenTurn {
   first: EventOf<'turn-started'>;
   latest: EventOf<'turn-started'>;
   isAccounted: boolean;
+  /** The conversation to go on with, if its provider cut it off. */
+  session?: EventOf<'agent-used'>['session'];
   returned?: EventOf<'turn-returned'>;
 }
 

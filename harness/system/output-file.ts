@@ -1,12 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
+import type { Environment } from './environment.js';
 import { execSync } from './exec.js';
 import type { Redactor } from './redactor.js';
 import { scratchPrefix } from './scratch.js';
 
 const CHUNK_BYTES = 256 * 1024;
 const MAX_LINE_LENGTH = 8 * 1024 * 1024;
+const PACKAGE = path.dirname(createRequire(import.meta.url).resolve('#package'));
+const PRELOAD = `--require ${JSON.stringify(path.join(PACKAGE, 'dist/harness/system/blocking-output.cjs'))}`;
+
+/** For a child that writes to a FIFO, where a Node process that exits abruptly would lose the end of its output. */
+export function withBlockingOutput(env: Environment): Environment {
+  if (env.NODE_OPTIONS?.includes(PRELOAD)) return env;
+  return { ...env, NODE_OPTIONS: [env.NODE_OPTIONS, PRELOAD].filter(Boolean).join(' ') };
+}
 
 /**
  * A private, nameless place that a child writes to while we follow it, so a stray descendant that keeps it open holds
@@ -56,7 +67,8 @@ export class OutputFile {
   }
 
   #readFile(): number {
-    if (fstatSync(this.#reader).size < this.#offset) this.#offset = 0;
+    // See blocking-output.cts for why it is a bigint.
+    if (fstatSync(this.#reader, { bigint: true }).size < this.#offset) this.#offset = 0;
     const length = readSync(this.#reader, this.#buffer, 0, CHUNK_BYTES, this.#offset);
     this.#offset += length;
     return length;

@@ -3,10 +3,11 @@ import { appendFileSync, closeSync, mkdirSync, openSync } from 'node:fs';
 import path from 'node:path';
 import { PassThrough, type Writable } from 'node:stream';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { runningMs } from './clock.js';
 import { Digest } from './digest.js';
 import type { Environment } from './environment.js';
 import { spawnDetached, type Argv } from './exec.js';
-import { OutputFile } from './output-file.js';
+import { OutputFile, withBlockingOutput } from './output-file.js';
 import { ProcessTree } from './process-tree.js';
 import type { Redactor } from './redactor.js';
 import { duration } from './text.js';
@@ -24,9 +25,13 @@ export interface ProcessOptions {
   signal: AbortSignal;
   timeoutMs?: number;
   idleMs?: number;
+  /** Silence does not count against `idleMs` while the process waits for us. */
+  isWaitingForUs?: () => boolean;
   /** A file to read, or a pipe to write to. With neither, the input is closed. */
   stdin?: { file: string } | 'pipe';
   onStdoutLine?: (line: string) => void;
+  /** Gets whole lines of both streams, redacted. */
+  onOutput?: (text: string) => void;
 }
 
 export type ProcessEnd =
@@ -64,7 +69,7 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessResult
 
 export function startProcess(options: ProcessOptions): RunningProcess {
   options.signal.throwIfAborted();
-  const startedAt = performance.now();
+  const startedAt = runningMs();
   const output = captureOutput(options);
   const tree = new ProcessTree();
   let end: ProcessEnd | undefined;
@@ -83,21 +88,23 @@ export function startProcess(options: ProcessOptions): RunningProcess {
 
   async function supervise(): Promise<ProcessResult> {
     let lastOutputAt = startedAt;
+    let silentSince = startedAt;
     let hadOutput = false;
     try {
       for (;;) {
         // A FIFO holds little, so a child that has just written is looked at again soon.
-        await (hadOutput ? yieldTurn() : pause(performance.now() - lastOutputAt < EAGER_MS ? 1 : POLL_MS));
+        await (hadOutput ? yieldTurn() : pause(runningMs() - lastOutputAt < EAGER_MS ? 1 : POLL_MS));
         hadOutput = output.read();
-        const now = performance.now();
+        const now = runningMs();
         if (hadOutput) lastOutputAt = now;
-        end ??= limitReached(options, now - startedAt, now - lastOutputAt);
+        if (hadOutput || options.isWaitingForUs?.()) silentSince = now;
+        end ??= limitReached(options, now - startedAt, now - silentSince);
         if (end) break;
       }
     } finally {
       await tree.end();
     }
-    const durationMs = performance.now() - startedAt;
+    const durationMs = runningMs() - startedAt;
     return { end, durationMs, output: await output.finish() };
   }
 
@@ -120,7 +127,8 @@ async function launch(
   descriptors: [number, number],
 ): Promise<ProcessEnd> {
   try {
-    const env = tree.tagged({ ...options.env, PWD: options.cwd });
+    const own = options.onStdoutLine ? options.env : withBlockingOutput(options.env);
+    const env = tree.tagged({ ...own, PWD: options.cwd });
     const stdin = typeof options.stdin === 'object' ? openSync(options.stdin.file, 'r') : (options.stdin ?? 'ignore');
     const child = spawnDetached(options.argv, { cwd: options.cwd, env, stdio: [stdin, ...descriptors] });
     if (typeof stdin === 'number') closeSync(stdin);
@@ -151,7 +159,7 @@ interface CapturedOutput {
   finish(): Promise<string>;
 }
 
-function captureOutput({ log, redactor, onStdoutLine }: ProcessOptions): CapturedOutput {
+function captureOutput({ log, redactor, onStdoutLine, onOutput }: ProcessOptions): CapturedOutput {
   mkdirSync(path.dirname(log), { recursive: true });
   const logFile = openSync(log, 'a');
   const digest = new Digest();
@@ -159,6 +167,7 @@ function captureOutput({ log, redactor, onStdoutLine }: ProcessOptions): Capture
     new OutputFile(onLine ? 'file' : 'fifo', redactor, (text) => {
       appendFileSync(logFile, text);
       digest.addText(text);
+      onOutput?.(text);
       if (onLine) for (const line of text.split('\n')) if (line) onLine(line);
     });
   const stdout = follow(onStdoutLine);

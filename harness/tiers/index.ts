@@ -1,15 +1,18 @@
-import { earnsRepair, settle, type Check } from '../model/check.js';
+import { earnsRepair, evidenceOf, failed, settle, type Check, type Outcome } from '../model/check.js';
 import type { Validation } from '../model/results.js';
 import type { ListedSpec } from '../spec/spec.js';
+import { machineLimitIn } from '../system/machine-limits.js';
+import { temporaryFolder } from '../system/scratch.js';
 import { deployTier } from './chain/deploy.js';
 import { scrubLogs } from './chain/exposure.js';
 import { chainTier } from './chain/index.js';
 import { commandsTier } from './commands/index.js';
+import { explain } from './evidence/explain.js';
 import { judgeTier } from './judge/index.js';
 import { routesTier } from './routes/index.js';
 import { servicesTier, withTierServices } from './services/index.js';
 import { staticTier, stillProtectedTier } from './static/index.js';
-import type { Shared, Tier, TierContext } from './tier.js';
+import type { Shared, Tier, TierContext, TierResult } from './tier.js';
 import { requireSameChecksums } from './user-tests/checksums.js';
 import { vitestFilesTier } from './user-tests/vitest-files.js';
 
@@ -37,9 +40,21 @@ export function planTiers(spec: ListedSpec): Check[] {
 
 /** The spec with only those checks of the retried tiers whose failure would be sent to the agent. */
 export function failingPart(spec: ListedSpec, firstTry: Validation): ListedSpec {
-  const ids = new Set(firstTry.outcomes.filter(earnsRepair).map(({ id }) => id));
-  const failingOf = (tier: Tier): Check[] => tier.plan(spec).filter(({ id }) => ids.has(id));
-  return TIERS.reduce((part, tier) => ({ ...part, ...tier.retry?.(part, failingOf(tier), firstTry) }), spec);
+  return partOf(
+    spec,
+    firstTry.outcomes.filter(earnsRepair).map(({ id }) => id),
+    firstTry,
+  );
+}
+
+/** The spec with only these checks of the retried tiers. */
+export function partOf(
+  spec: ListedSpec,
+  ids: string[],
+  firstTry: Validation = { outcomes: [], commandResults: [] },
+): ListedSpec {
+  const chosenOf = (tier: Tier): Check[] => tier.plan(spec).filter(({ id }) => ids.includes(id));
+  return TIERS.reduce((part, tier) => ({ ...part, ...tier.retry?.(part, chosenOf(tier), firstTry) }), spec);
 }
 
 export function runTiers(context: TierContext): Promise<Validation> {
@@ -62,9 +77,13 @@ async function runInOrder(context: TierContext): Promise<Validation> {
       for (const check of checks) planned.set(check.id, check);
       if (tier === routesTier) await browser;
       const blocked = tier.blockedBy?.(validation.outcomes, context.spec);
-      const result = blocked ? { outcomes: [] } : await tier.run(context, shared);
+      const result: TierResult = blocked ? { outcomes: [] } : await tier.run(context, shared);
       context.signal.throwIfAborted();
       requireSameChecksums(context.spec.seal);
+      if (tier.name !== staticTier.name) {
+        result.outcomes = await explain(result.outcomes, checks, context, shared.server);
+        blameMachineIfAtFault(result.outcomes, context);
+      }
       // A later tier may overturn an earlier pass, as when the server dies under the judge.
       const outcomes = settle([...planned.values()], [...validation.outcomes, ...result.outcomes], blocked);
       validation = { ...validation, ...result, outcomes };
@@ -74,4 +93,11 @@ async function runInOrder(context: TierContext): Promise<Validation> {
     if (shared.server) await context.warm.server.release(shared.server);
     if (context.chain) scrubLogs(context.chain, context.logs, context.redactor);
   }
+}
+
+function blameMachineIfAtFault(outcomes: Outcome[], { tree, env }: TierContext): void {
+  const failures = outcomes.filter(failed).map(evidenceOf).join('\n');
+  // Package managers keep their caches under HOME.
+  const abort = failures && machineLimitIn(failures, [tree.folder, temporaryFolder(), env.HOME ?? tree.folder]);
+  if (abort) throw abort;
 }

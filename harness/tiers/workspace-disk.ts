@@ -12,7 +12,7 @@ export function isInstalled(file: string): boolean {
 }
 
 /** The workspace as it is at this moment, with its ignored files and its installed packages. */
-export function workspaceDisk({ folder, runsFolder }: Tree): Disk {
+export function workspaceDisk({ folder, runsFolder }: Pick<Tree, 'folder' | 'runsFolder'>): Disk {
   const leftOut = new Set([...HARNESS_PATHS, path.relative(folder, runsFolder)]);
   const disk = readDisk(folder, (file) => leftOut.has(file) || TOOLS_OWN.test(file));
   // A tool may make this folder for its cache alone.

@@ -3,29 +3,16 @@ import { cp, mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { vendoredContextFile } from '../spec/resources/context.js';
 import type { Spec } from '../spec/spec.js';
-import {
-  CONTEXT_FOLDER,
-  SKILLS_FOLDER,
-  VENDORED_CONTRACT,
-  VENDORED_FAILURES,
-  VENDORED_PRD,
-} from '../model/workspace-layout.js';
+import { CONTEXT_FOLDER, SKILLS_FOLDER, VENDORED_CONTRACT, VENDORED_PRD } from '../model/workspace-layout.js';
 import { remove } from '../system/scratch.js';
 
-export interface Extras {
-  /** The folder of gathered skills. */
-  skills: string;
-  failures: string | undefined;
-}
-
-/** Writes the agent's context anew before each turn, since the last turn may have changed or removed it. */
-export async function vendorContext(spec: Spec, workspace: string, { skills, failures }: Extras): Promise<void> {
+/** Writes the agent's context anew before each turn, since the last turn may have changed or removed it. `skills` is a folder. */
+export async function vendorContext(spec: Spec, workspace: string, skills: string): Promise<void> {
   for (const folder of [CONTEXT_FOLDER, SKILLS_FOLDER]) await remove(path.join(workspace, folder));
   await mkdir(path.join(workspace, CONTEXT_FOLDER), { recursive: true });
   const files = {
     [VENDORED_PRD]: spec.prd[0]?.text,
     [VENDORED_CONTRACT]: visibleContract(spec),
-    [VENDORED_FAILURES]: failures,
     ...Object.fromEntries(spec.context.map((entry, index) => [vendoredContextFile(entry, index), entry.text])),
   };
   for (const [file, text] of Object.entries(files)) {

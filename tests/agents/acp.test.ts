@@ -105,7 +105,7 @@ const silentProgram = { command: '/bin/sh', args: ['-c', 'cat >/dev/null'], time
 
 test.each([
   ['is not logged in', { 'session/new': [{ error: [-32000, 'Authentication required'] }] }, {}],
-  ['is out of quota', { [PROMPT]: [call('1'), { error: [429, 'Try again later.'] }] }, {}],
+  ['is being rate-limited', { [PROMPT]: [call('1'), { error: [429, 'Try again later.'] }] }, {}],
   ['no output and no tool call', { 'session/new': [banner], [PROMPT]: [{ say: 'pi v1' }] }, {}],
   ['breaks the protocol', { [PROMPT]: [DONE, { respond: {} }] }, {}],
   ['cannot be started (ENOENT)', {}, { command: '/nowhere/agent' }],

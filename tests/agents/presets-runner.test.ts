@@ -72,7 +72,8 @@ describe('how a turn ends', () => {
 
   test.each([
     ['claude', `${print(INIT, retry(401), retry(401))}sleep 600`, {}, 'Claude Code is not logged in'],
-    ['claude', print(INIT, SAYS, { ...RESULT, is_error: true, api_error_status: 429 }), {}, 'is out of quota'],
+    ['claude', print(INIT, SAYS, { ...RESULT, is_error: true, api_error_status: 429 }), {}, 'is being rate-limited'],
+    ['cursor', `${print(INIT, SAYS)}echo "You've hit your usage limit" >&2; exit 1`, {}, 'is out of quota'],
     ['gemini', 'exit 41', {}, 'set GEMINI_API_KEY'],
     ['cursor', 'echo "Error: Authentication required." >&2; exit 1', {}, 'Run "agent login"'],
     ['opencode', 'sleep 600', { timeoutMs: 100 }, 'OpenCode had no answer from its model'],
@@ -218,4 +219,18 @@ describe('provider: command', () => {
       'Use {promptFile}',
     );
   });
+});
+
+test.each([
+  ['claude', { env: { CLAUDE_CODE_USE_FOUNDRY: '1' } }, 'AZURE_CLIENT_SECRET', 'GOOGLE_CLOUD_PROJECT'],
+  ['claude', {}, 'AWS_PROFILE', 'AZURE_CLIENT_SECRET'],
+  ['opencode', { model: 'togetherai/a' }, 'TOGETHER_API_KEY', 'FIREWORKS_API_KEY'],
+  ['opencode', { model: 'fireworks-ai/a' }, 'FIREWORKS_API_KEY', 'TOGETHER_API_KEY'],
+])('%s with %j gets %s, and not %s', async (provider, keys, needed, other) => {
+  const bench = fake(provider, `env > "$HOME/seen"\n${print(INIT, SAYS, RESULT)}`, keys);
+  bench.write({ '../home/.claude/settings.json': { env: { CLAUDE_CODE_USE_BEDROCK: '1' } } });
+
+  await bench.work({ env: { ...bench.env, [needed]: 'a', [other]: 'b' } }).catch(() => {});
+
+  expect(bench.read('../home/seen').match(new RegExp(`^(${needed}|${other})(?==)`, 'gm'))).toEqual([needed]);
 });

@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { emptyProject, review } from '../support/new-user.js';
 import { AUTHORING_PAGES, blocksOf } from '../support/pages.js';
-import { commands, Project, shellAgent, spec } from '../support/project.js';
+import { commands, Project, shellAgent, SOAK, spec } from '../support/project.js';
 
-test('the commands that the pages show succeed', async () => {
+test.runIf(SOAK)('the commands that the pages show succeed', async () => {
   const [authoring, migrating, create, audit] = AUTHORING_PAGES;
   const recipe = {
     '.harness/spec.yaml': { schemaVersion: 3, skills: [], requiredFiles: ['a'] },
@@ -27,7 +27,7 @@ test('the commands that the pages show succeed', async () => {
   }
 });
 
-test("the starter's checks notice all damage, and with its tests taken away they do not", async () => {
+test.runIf(SOAK)("the starter's checks notice all damage, and with its tests taken away they do not", async () => {
   const project = emptyProject();
   await project.harness(['init', 'x']);
   expect((await project.vitest(['run', 'specs/x'])).code).toBe(0);

@@ -8,7 +8,7 @@ import { exampleProject } from '../support/example.js';
 import { judgedProject, scriptedJudge } from '../support/judged-app.js';
 import { keyFilesOf, localLedger } from '../support/ledger.js';
 import { filesHolding, PAY, payingApp, PAYS, PRESS_PAY } from '../support/paying-app.js';
-import { Project, shellAgent, spec } from '../support/project.js';
+import { isAlive, Project, shellAgent, spec } from '../support/project.js';
 
 test('Proof Wall goes through every tier, and its pretended post is caught by the ledger alone', async () => {
   const project = exampleProject();
@@ -189,9 +189,12 @@ test.for([
     front === 'Vitest' ? project.startVitest(['run', 'specs/x']) : project.startHarness(['run', 'specs/x.yaml']);
   await vi.waitFor(() => project.artifact('workspace/started'), 60_000);
 
+  const { pid } = JSON.parse(project.artifact('status.json'));
+
   child.kill(signal);
 
-  await vi.waitFor(() => expect(project.report.ending.kind).toBe('cancelled'), 30_000);
+  await vi.waitFor(() => expect(isAlive(pid)).toBe(false), 60_000);
+  expect(project.report.ending.kind).toBe('cancelled');
   expect([ledger.stranded(), keyFilesOf(project.env)]).toEqual([0n, []]);
 });
 

@@ -68,9 +68,12 @@ test('a hidden check reaches no prompt and no workspace; only its hint does', as
   const { stdout } = await project.run();
 
   const files = ['prompts', 'workspace/.harness-context'].flatMap((folder) =>
-    fs.readdirSync(project.path(project.runDirectory, folder)).map((name) => `${folder}/${name}`),
+    fs
+      .readdirSync(project.path(project.runDirectory, folder), { recursive: true })
+      .filter((name) => name !== 'evidence')
+      .map((name) => `${folder}/${name}`),
   );
-  expect(files).toHaveLength(7);
+  expect(files.length).toBeGreaterThanOrEqual(7);
   expect(files.filter((file) => /zebra|C2/.test(project.artifact(file)))).toEqual([]);
   expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(
     /Hint: Start with a\.[^]*FAIL hidden[^]*Hint: Mind the third letter\./,

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { exampleProject } from '../support/example.js';
 import { emptyProject } from '../support/new-user.js';
 import { blocksOf, textOf } from '../support/pages.js';
-import { Project, REPO, shellAgent, spec } from '../support/project.js';
+import { Project, REPO, shellAgent, SOAK, spec } from '../support/project.js';
 
 const SHIMS = `set -e
   npx() { program=$1; shift; case $program in
@@ -34,7 +34,7 @@ async function inGit(project: Project) {
   return project;
 }
 
-test('README', async () => {
+test.runIf(SOAK)('README', async () => {
   const [, ownProject] = blocksOf('README.md', 'sh');
   const table = [...textOf('README.md').matchAll(/\| `(npx harness [^`…]+)`/g)].map(([, command]) => command);
   expect(table.length).toBeGreaterThan(3);
@@ -56,7 +56,7 @@ test('long runs and the report', async () => {
   });
 });
 
-test('trials', async () => {
+test.runIf(SOAK)('trials', async () => {
   const project = new Project({ ...shop(), 'skills/house-style/SKILL.md': 'Be brief.' });
   const matrix = blocksOf('docs/trials.md', 'yaml')[0]
     .replace('trials: 10', 'trials: 1')

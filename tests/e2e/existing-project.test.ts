@@ -44,6 +44,7 @@ test('a recipe in a subfolder runs on HEAD, with its carried files, and leaves t
   expect(project.artifact('workspace/seen.txt').trim().split('\n').toSorted()).toEqual(
     [
       '.env.test',
+      '.harness-context/check',
       '.harness-context/prd.md',
       '.harness/check.sh',
       '.harness/prd.md',

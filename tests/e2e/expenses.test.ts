@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { exampleProject, failingWith, withNpmSettings, type Edit } from '../support/example.js';
 import { emptyProject } from '../support/new-user.js';
+import { SOAK } from '../support/project.js';
 
 type Defects = Record<string, [caughtBy: string, ...Edit]>;
 
@@ -71,7 +72,7 @@ const GROUPS: Defects[] = [
 ];
 
 test(
-  'the expenses example goes from red to green, replays with no judge, and catches 12 defects',
+  `the expenses example goes from red to green${SOAK ? ', replays with no judge, and catches 12 defects' : ''}`,
   { timeout: 1_200_000 },
   async () => {
     const project = exampleProject();
@@ -89,6 +90,7 @@ test(
       /SMTP_URL[^]*grace@example\.test|grace@example\.test[^]*SMTP_URL/,
     );
 
+    if (!SOAK) return;
     const workspace = `${project.runDirectory}/workspace`;
     const validate = (edits: Edit[]) => failingWith(project, workspace, ['validate', 'specs/expenses.yaml'], edits);
     expect(await validate([])).toEqual([]);
@@ -100,7 +102,8 @@ test(
   },
 );
 
-test('the Next.js starter is green at once', async () => {
+// The example above is built on the same seed.
+test.runIf(SOAK)('the Next.js starter is green at once', async () => {
   const project = withNpmSettings(emptyProject());
   expect((await project.harness(['init', 'x', '--template', 'next'])).code).toBe(0);
 

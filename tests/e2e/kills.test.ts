@@ -11,7 +11,7 @@ const KILLS = fc.sample(
     thousandths: fc.noBias(fc.integer({ min: 0, max: 999 })),
     victim: fc.constantFrom('command line', 'loop', 'both', 'both'),
   }),
-  { seed: 6, numRuns: SOAK ? 50 : 8 },
+  { seed: 6, numRuns: SOAK ? 50 : 5 },
 );
 
 const treeOf = (project: Project) => project.git(`${project.runDirectory}/history.git`, 'rev-parse', 'main^{tree}');

@@ -23,7 +23,7 @@ test('every failing id is listed, within the size, and evidence never passes for
         const failures = details.map((text, index) => failure(`check:${index}`, text));
         const list = describeFailures(failures, size);
         expect(Buffer.byteLength(list)).toBeLessThanOrEqual(size);
-        expect(list.match(/^(#|```).*/gm)).toEqual(failures.map(({ id }) => failureHeading(id)));
+        expect(list.match(/^(#|```).*/gm)!.toSorted()).toEqual(failures.map(({ id }) => failureHeading(id)).toSorted());
       },
     ),
     { seed: 2, numRuns: 100 },

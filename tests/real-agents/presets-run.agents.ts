@@ -11,6 +11,7 @@ const REPAIR_MODELS = {
   codex: 'scripted-small',
   gemini: 'gemini-2.5-flash-lite',
   opencode: 'scripted/second',
+  opencode2: 'scripted/second',
 };
 
 /** It forgets b.txt, and writes it only when a resumed conversation names it as missing. */

@@ -69,7 +69,7 @@ describe.each(REAL_AGENTS)('%s', (name) => {
 
   test('starts afresh when its conversation is gone', async () => {
     const { bench } = await setUp(inOrder);
-    const id = UNKNOWN_SESSION[name] ?? UNKNOWN_SESSION.other;
+    const id = UNKNOWN_SESSION[name.replace('2', '')] ?? UNKNOWN_SESSION.other;
     const result = await bench.work({ resume: { id, totals: { ...tokens(0.5), steps: 1, costUsd: 0.001 } } });
     expect(result.ending).toBe('finished');
     expect(result.session!.id).not.toBe(id);
@@ -97,7 +97,7 @@ describe.each(REAL_AGENTS)('%s', (name) => {
   });
 
   // OpenCode needs no key for a provider of one's own.
-  test.skipIf(name === 'opencode')('is refused with no key', async () => {
+  test.skipIf(name.startsWith('opencode'))('is refused with no key', async () => {
     const { bench, requests } = await setUp(inOrder, (generator) => ({
       ...generator,
       env: Object.fromEntries(Object.entries(generator.env).filter(([, value]) => value !== DUMMY_KEY)),
@@ -141,13 +141,13 @@ describe.each(REAL_AGENTS)('%s', (name) => {
     expect(bench.usage).toEqual(name === 'codex' ? undefined : expect.objectContaining(tokens(1)));
   });
 
-  test('is out of quota when its calls keep getting a 429', async () => {
+  test('is rate-limited when its calls keep getting a 429', async () => {
     const { bench } = await setUp(
       // Gemini is stopped within its retries here, and then only a turn with no answer at all is put down to them.
       (talk) => (name === 'gemini' ? { status: 429 } : inOrder(talk, { shell: 'true' }, { status: 429 })),
       (generator) => ({ ...generator, timeoutMs: 25_000, env: { ...generator.env, CLAUDE_CODE_MAX_RETRIES: '1' } }),
     );
-    await expect(bench.work()).rejects.toThrow('is out of quota');
+    await expect(bench.work()).rejects.toThrow('is being rate-limited');
   });
 
   test('as a judge, calls the MCP server and has no tool for files or a shell', async () => {

@@ -96,8 +96,8 @@ export class Project {
   }
 
   evidence(id: string): string {
-    const { message, details } = this.report.checks.find((check) => check.id === id);
-    return [message, details].filter(Boolean).join('\n');
+    const { message, details, diagnostics = {} } = this.report.checks.find((check) => check.id === id);
+    return [message, details, ...Object.values(diagnostics)].filter(Boolean).join('\n');
   }
 
   start(argv: string[], env: Project['env'] = {}) {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { REPO } from './project.js';
 
-export const REAL_AGENTS = ['claude', 'codex', 'gemini', 'opencode'] as const;
+export const REAL_AGENTS = ['claude', 'codex', 'gemini', 'opencode', 'opencode2'] as const;
 export type RealAgent = (typeof REAL_AGENTS)[number];
 
 export const DUMMY_KEY = 'dummy-key-for-the-scripted-model';
@@ -83,5 +83,6 @@ const SETTINGS = {
 
 /** A spec's `generator` block: the real CLI, with no telemetry or update check, on the model server at `url`. */
 export function realAgent(agent: RealAgent, url: string) {
-  return { provider: agent, command: agentPath(agent), args: [] as string[], ...SETTINGS[agent](url) };
+  const provider = agent === 'opencode2' ? 'opencode' : agent;
+  return { provider, command: agentPath(agent, provider), args: [] as string[], ...SETTINGS[provider](url) };
 }

@@ -212,7 +212,7 @@ test('one line each adds an accessibility and a phone check to every route, whos
   const events = project.artifact('events.jsonl').trim().split('\n');
   const prompt = events.map((line) => JSON.parse(line).repairPrompt).find(Boolean);
   expect(prompt).toMatch(/FAIL playwright:route:unlabelled:accessibility[^]*label: Form elements[^]*#amount/);
-  expect(prompt).toMatch(/\/wide is 608 px wide[^]*div#wide ends at 608 px[^]*phone\/screenshot\.png/);
+  expect(prompt).toMatch(/\/wide is 608 px wide[^]*div#wide ends at 608 px[^]*evidence\/\w+-screenshot\.png/);
 });
 
 test(

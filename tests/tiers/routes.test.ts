@@ -10,7 +10,7 @@ test('a route that hangs, never answers or is no page fails alone, and the next 
     '/reset': { handler: '(request) => request.socket.destroy()' },
     '/empty': { handler: '(_, response) => response.writeHead(500).end()' },
     '/download': {
-      handler: "(_, response) => response.writeHead(200, { 'content-disposition': 'attachment' }).end('a')",
+      handler: "(_, response) => response.writeHead(200, { 'content-disposition': 'attachment' }).end()",
     },
     '/pushy': `${FILLER}<script>alert(1); onbeforeunload = (event) => event.preventDefault(); open('/good')</script>`,
   };
@@ -34,7 +34,9 @@ test('a route that hangs, never answers or is no page fails alone, and the next 
     '/silent did not load.',
     '/reset did not load.',
     '/empty answered with status 500.',
-    '/download leads away from the app, to about:blank.',
+    expect.stringMatching(/^\/empty shows 0 characters/),
+    '/empty had 1 error in the browser.',
+    '/download gives the download "download" empty or cut short.',
   ]);
   const after = Object.entries(project.statuses).filter(([id]) => id.includes(':after-'));
   expect(after.map(([, status]) => status)).toEqual(Array(18).fill('pass'));

@@ -3,7 +3,7 @@ import type { ClientContext, NewSessionRequest, Stream } from '@agentclientproto
 import { UNKNOWN_USAGE, type Usage } from '../../model/usage.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import type { AgentSession, Turn } from '../agent.js';
-import { describeError, loginOrQuotaAbort } from './errors.js';
+import { describeError, providerAbort } from './errors.js';
 import type { AcpLaunch } from './launch.js';
 import { answer, isAllowed } from './permissions.js';
 import { initializedSchema, loadedSessionSchema, newSessionSchema, promptedSchema } from './responses.js';
@@ -66,9 +66,14 @@ export class Conversation {
     const { turn, launch, transcript } = this;
     this.#agent = agent;
     const initialized = await this.#initialize(agent);
+    const takesHttp = initialized.agentCapabilities?.mcpCapabilities?.http;
+    const ours = turn.mcp ?? (takesHttp && launch.permissions === 'allow' ? turn.checkTool : undefined);
     const request: NewSessionRequest = {
       cwd: turn.workspace,
-      mcpServers: turn.mcp ? [{ type: 'http', ...turn.mcp, headers: [] }] : launch.mcpServers,
+      mcpServers: [
+        ...(turn.mcp ? [] : launch.mcpServers),
+        ...(ours ? [{ type: 'http' as const, name: ours.name, url: ours.url, headers: [] }] : []),
+      ],
     };
     const loaded = await this.#load(agent, request, initialized);
     if (loaded) {
@@ -149,7 +154,7 @@ export class Conversation {
       else await agent.request('session/set_config_option', { sessionId, configId, value: model });
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
-      throw loginOrQuotaAbort(error) ?? refusal(describeError(error));
+      throw providerAbort(error) ?? refusal(describeError(error));
     }
   }
 

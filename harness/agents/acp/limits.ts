@@ -1,4 +1,6 @@
+import { runningMs, when } from '../../system/clock.js';
 import type { ProcessEnd } from '../../system/process.js';
+import type { Turn } from '../agent.js';
 import type { AcpLaunch } from './launch.js';
 
 export interface Limits {
@@ -9,20 +11,23 @@ export interface Limits {
 }
 
 /** Not left to the process supervisor, which would kill the agent before it is asked to cancel. */
-export function watchLimits({ timeoutMs, idleMs }: AcpLaunch, signal: AbortSignal): Limits {
-  let reach: (end: ProcessEnd) => void;
-  const reached = new Promise<ProcessEnd>((resolve) => (reach = resolve));
-  const total = setTimeout(() => reach({ reason: 'timeout', limitMs: timeoutMs }), timeoutMs);
-  const idle = setTimeout(() => reach({ reason: 'idle', limitMs: idleMs }), Math.min(idleMs, timeoutMs));
-  const onAbort = (): void => reach({ reason: 'stopped' });
-  signal.addEventListener('abort', onAbort);
-  return {
-    reached,
-    resetIdle: () => void idle.refresh(),
-    release(): void {
-      clearTimeout(total);
-      clearTimeout(idle);
-      signal.removeEventListener('abort', onAbort);
-    },
-  };
+export function watchLimits({ timeoutMs, idleMs }: AcpLaunch, { signal, checkTool }: Turn): Limits {
+  const startedAt = runningMs();
+  let silentSince = startedAt;
+  const resetIdle = (): void => void (silentSince = runningMs());
+  function limit(): ProcessEnd | undefined {
+    if (checkTool?.isRunning()) resetIdle();
+    if (signal.aborted) return { reason: 'stopped' };
+    if (runningMs() - startedAt > timeoutMs) return { reason: 'timeout', limitMs: timeoutMs };
+    return runningMs() - silentSince > idleMs ? { reason: 'idle', limitMs: idleMs } : undefined;
+  }
+  let end: ProcessEnd | undefined;
+  let release = (): void => {};
+  const reached = new Promise<ProcessEnd>((resolve) => {
+    release = when(
+      () => (end = limit()) !== undefined,
+      () => resolve(end!),
+    );
+  });
+  return { reached, resetIdle, release };
 }

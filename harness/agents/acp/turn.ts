@@ -4,9 +4,10 @@ import { z } from 'zod';
 import { Abort, infrastructure } from '../../system/abort.js';
 import { describeEnd, exitCodeOf, type ProcessEnd, type ProcessResult } from '../../system/process.js';
 import { withScratch } from '../../system/scratch.js';
-import type { Turn, TurnResult } from '../agent.js';
+import type { AgentSession, Turn, TurnResult } from '../agent.js';
+import { ProviderBusy } from '../provider-busy.js';
 import { Conversation } from './conversation.js';
-import { describeError, loginOrQuotaAbort } from './errors.js';
+import { describeError, providerAbort } from './errors.js';
 import { notInstalled, type AcpLaunch } from './launch.js';
 import { watchLimits } from './limits.js';
 import { Transcript } from './transcript.js';
@@ -29,11 +30,11 @@ export function runAcpTurn(turn: Turn, launch: AcpLaunch): Promise<TurnResult> {
     if (result.end.reason === 'not-started') throw notInstalled(launch.argv[0], result.end.code);
 
     const hiddenError = 'stopReason' in outcome ? launch.hiddenError?.() : undefined;
+    const { session } = conversation;
     // Redacted here, since shortening it for the summary could cut a secret in two.
     const { ending, summary } = hiddenError
-      ? failure(turn.redactor.redact(hiddenError))
-      : endingOf(outcome, result, transcript);
-    const { session } = conversation;
+      ? failure(turn.redactor.redact(hiddenError), session)
+      : endingOf(outcome, result, transcript, session);
     if (!session || (ending === 'crashed' && !transcript.usedTools)) {
       const remedy = session
         ? 'Check that it is logged in, has quota and can reach its model.'
@@ -55,7 +56,7 @@ async function supervise(
 ): Promise<{ outcome: Outcome; result: ProcessResult }> {
   turn.signal.throwIfAborted();
   const transport = openTransport(turn, launch, scratch, () => limits.resetIdle());
-  const limits = watchLimits(launch, turn.signal);
+  const limits = watchLimits(launch, turn);
   const running = conversation.run(transport.stream).then(
     (stopReason) => ({ stopReason }),
     (error: unknown) => ({ error }),
@@ -67,12 +68,12 @@ async function supervise(
   return { outcome, result: await transport.close().finally(limits.release) };
 }
 
-function endingOf(outcome: Outcome, result: ProcessResult, transcript: Transcript): Ending {
+function endingOf(outcome: Outcome, result: ProcessResult, transcript: Transcript, session?: AgentSession): Ending {
   if ('limit' in outcome) return { ending: 'stopped', summary: describeEnd({ ...result, end: outcome.limit }) };
   if ('error' in outcome) {
     const { error } = outcome;
     if (error instanceof Abort) throw error;
-    if (error instanceof RequestError || error instanceof z.ZodError) return failure(error);
+    if (error instanceof RequestError || error instanceof z.ZodError) return failure(error, session);
     return { ending: 'crashed', summary: describeEnd(result) };
   }
   const { stopReason } = outcome;
@@ -84,8 +85,9 @@ function endingOf(outcome: Outcome, result: ProcessResult, transcript: Transcrip
   return { ending: stopReason.startsWith('max_') ? 'stopped' : 'crashed', summary: `ended its turn (${stopReason})` };
 }
 
-function failure(error: unknown): Ending {
-  const abort = loginOrQuotaAbort(error);
+function failure(error: unknown, session?: AgentSession): Ending {
+  const abort = providerAbort(error);
+  if (abort instanceof ProviderBusy) abort.session = session;
   if (abort) throw abort;
   return { ending: 'crashed', summary: `failed (${describeError(error)})` };
 }

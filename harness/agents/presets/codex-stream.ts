@@ -34,6 +34,8 @@ export function codexParser(resumed?: AgentSession): Parser {
         earlier = event.thread_id === resumed?.id ? resumed.totals : undefined;
         return [{ type: 'session', id: event.thread_id }];
       case 'error':
+        // Where a proxy refuses WebSockets, Codex goes on over HTTPS.
+        if (/\bwss?:\/\//.test(event.message)) return [];
         return [{ type: 'retry', failure: { message: event.message } }];
       case 'turn.failed':
         return [{ type: 'end', failure: event.error }];

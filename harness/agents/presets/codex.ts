@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Turn } from '../agent.js';
 import { codexParser } from './codex-stream.js';
-import { anyOf, option, type Preset } from './preset.js';
+import { anyOf, CHECK_TIMEOUT_MS, option, type Preset } from './preset.js';
 
 const HEADLESS = ['exec', '--json', '--skip-git-repo-check'];
 const PACKAGE_CACHES = ['.npm', '.yarn', '.cache', '.local/share/pnpm', 'Library/Caches', 'Library/pnpm'];
@@ -19,6 +19,7 @@ export const codex: Preset = {
   promptLimit: { most: 1_048_576, unit: 'characters' },
   invocation(turn, { args }) {
     const settings = ['approval_policy="never"', ...(turn.mcp ? judgeSettings(turn.mcp) : builderSettings(turn))];
+    if (turn.checkTool) settings.push(serverSetting(turn.checkTool, `tool_timeout_sec=${CHECK_TIMEOUT_MS / 1000}`));
     return {
       args: [
         ...HEADLESS,
@@ -46,12 +47,16 @@ function builderSettings({ sandbox, home, env }: Turn): string[] {
   ];
 }
 
-function judgeSettings({ name, url }: { name: string; url: string }): string[] {
+function judgeSettings(mcp: NonNullable<Turn['mcp']>): string[] {
   return [
     'sandbox_mode="read-only"',
     'web_search="disabled"',
     ...FEATURES_WITH_TOOLS.map((feature) => `features.${feature}=false`),
-    // Without the approval, each call is cancelled and Codex still exits 0.
-    `mcp_servers.${name}={url=${JSON.stringify(url)},required=true,default_tools_approval_mode="approve"}`,
+    serverSetting(mcp, 'required=true'),
   ];
+}
+
+/** Without the approval, each call is cancelled and Codex still exits 0. */
+function serverSetting({ name, url }: NonNullable<Turn['mcp']>, own: string): string {
+  return `mcp_servers.${name}={url=${JSON.stringify(url)},${own},default_tools_approval_mode="approve"}`;
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { geminiParser } from './gemini-stream.js';
-import { anyOf, GOOGLE_CLOUD_LOGIN, option, type Preset } from './preset.js';
+import { anyOf, CHECK_TIMEOUT_MS, GOOGLE_CLOUD_LOGIN, option, type Preset } from './preset.js';
 
 const HEADLESS = ['--output-format', 'stream-json', '--approval-mode', 'yolo'];
 
@@ -20,8 +20,15 @@ export const gemini: Preset = {
   // It silently truncates a longer prompt.
   promptLimit: { most: 8 * 1024 * 1024, unit: 'bytes' },
   // 41 is its own code for a failed login. The others are the last byte of the provider's status.
-  statusByExitCode: { 41: 401, [401 % 256]: 401, [403 % 256]: 403, [429 % 256]: 429 },
-  invocation: ({ model, resume, mcp, workspace }, { args }) => ({
+  statusByExitCode: {
+    41: 401,
+    [401 % 256]: 401,
+    [403 % 256]: 403,
+    [429 % 256]: 429,
+    [500 % 256]: 500,
+    [503 % 256]: 503,
+  },
+  invocation: ({ model, resume, mcp, checkTool, workspace }, { args }) => ({
     args: [
       ...HEADLESS,
       ...option('--allowed-mcp-server-names', mcp?.name),
@@ -37,6 +44,9 @@ export const gemini: Preset = {
         advanced: { ignoreLocalEnv: true },
         // It would refuse to read the vendored brief and skills, which git ignores.
         context: { fileFiltering: { respectGitIgnore: false } },
+        ...(checkTool && {
+          mcpServers: { [checkTool.name]: { httpUrl: checkTool.url, trust: true, timeout: CHECK_TIMEOUT_MS } },
+        }),
         // An empty list of tools would hide the server's too.
         ...(mcp && {
           mcpServers: { [mcp.name]: { httpUrl: mcp.url, trust: true } },

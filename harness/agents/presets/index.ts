@@ -2,6 +2,7 @@ import type { PresetAgentConfig } from '../../spec/schemas/agent.js';
 import type { PresetName } from '../../spec/schemas/presets.js';
 import { Abort, infrastructure } from '../../system/abort.js';
 import { secretValues, type Environment } from '../../system/environment.js';
+import { execSync } from '../../system/exec.js';
 import type { Agent, AgentSettings, Turn, TurnResult } from '../agent.js';
 import { minimalEnvironment, type AgentProcess } from '../containment.js';
 import * as all from './all.js';
@@ -10,6 +11,8 @@ import { outcomeOf } from './outcome.js';
 import type { Invocation, Preset } from './preset.js';
 import { findProgram, inProject, notExecutable } from './program.js';
 import { withSettings } from './settings-files.js';
+
+const VERSION_TIMEOUT_MS = 30_000;
 
 export const PRESET_BY_NAME: Record<PresetName, Preset> = all;
 
@@ -24,14 +27,18 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
     return infrastructure(`${preset.title} is not installed: "${names[0]}" cannot be started (${code}).`, remedy);
   }
 
-  function invocationOf(turn: Turn): Required<Invocation> {
+  let knownVersion: string | undefined;
+
+  function invocationOf(program: string, turn: Turn): Required<Invocation> {
     const env = { ...minimalEnvironment(turn, preset.login(turn, { ...turn.env, ...config.env })), ...config.env };
-    const own = preset.invocation(turn, { args: config.args ?? [], env });
+    const version = (): string =>
+      (knownVersion ??= execSync([program, '--version'], { env, timeout: VERSION_TIMEOUT_MS }).stdout);
+    const own = preset.invocation(turn, { args: config.args ?? [], env, version });
     return { args: own.args, env: { ...env, ...own.env }, files: own.files ?? {} };
   }
 
   async function runTurn(program: string, turn: Turn, timeoutMs: number): Promise<TurnResult> {
-    const { args, env, files } = invocationOf(turn);
+    const { args, env, files } = invocationOf(program, turn);
     turn.redactor.add(secretValues(env));
     const agentProcess: AgentProcess = {
       argv: [program, ...args],
@@ -64,9 +71,10 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
     },
 
     async plan(turn) {
-      const { args, env, files } = invocationOf(turn);
+      const program = (await find(turn.env)) ?? names[0];
+      const { args, env, files } = invocationOf(program, turn);
       return {
-        argv: [(await find(turn.env)) ?? names[0], ...args],
+        argv: [program, ...args],
         cwd: turn.workspace,
         variables: Object.keys(env),
         files: Object.keys(files),

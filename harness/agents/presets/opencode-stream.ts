@@ -16,9 +16,13 @@ const finish = z.object({
 });
 type Finish = z.output<typeof finish>;
 
+/** OpenCode 1 has `name` and `data`, and OpenCode 2 the others. */
 const error = z.object({
-  name: z.string(),
+  name: ifValid(z.string()),
   data: ifValid(z.object({ message: ifValid(z.string()), statusCode: ifValid(z.number()) })),
+  type: ifValid(z.string()),
+  message: ifValid(z.string()),
+  status: ifValid(z.number()),
 });
 
 const base = z.object({ sessionID: sessionId });
@@ -57,9 +61,9 @@ export function opencodeParser(): Parser {
         steps.set(event.part.id, event.part);
         return [{ type: 'usage', usage: usageOf([...steps.values()]) }, ...endOf(event.part)];
       case 'error': {
-        const { name, data } = event.error;
-        const status = name === 'ProviderAuthError' ? 401 : data?.statusCode;
-        return [{ type: 'end', failure: { message: data?.message ?? name, status } }];
+        const { name, data, type = name ?? 'error', message = data?.message ?? type, status } = event.error;
+        const isLogin = /^(ProviderAuthError|provider\.auth)$/.test(type);
+        return [{ type: 'end', failure: { message, status: isLogin ? 401 : (status ?? data?.statusCode) } }];
       }
     }
   }

@@ -1,7 +1,8 @@
 import { infrastructure } from '../../system/abort.js';
 import { exitCodeOf } from '../../system/process.js';
 import { clip } from '../../system/text.js';
-import type { Turn, TurnResult } from '../agent.js';
+import type { AgentSession, Turn, TurnResult } from '../agent.js';
+import { ProviderBusy } from '../provider-busy.js';
 import { turnResultOf, type StreamedProcess } from './run-process.js';
 import type { Preset } from './preset.js';
 import { refusalOf } from './refusal.js';
@@ -21,9 +22,13 @@ export function outcomeOf(preset: Preset, turn: Turn, streamed: StreamedProcess)
   const status = failure?.status ?? preset.statusByExitCode?.[exitCodeOf(streamed.result) ?? 0];
   const lines = streamed.result.output.split('\n');
   const stderr = stderrOf(lines);
-  // Once the model has answered, a refusal on stderr may be an old one, unless the agent was stopped while it waited.
-  const whileWaiting = result.ending === 'stopped' ? stderrOf(lines.slice(lines.findLastIndex(isEvent) + 1)) : '';
-  throwIfRefused(preset, turn, { message: failure?.message ?? (answered ? whileWaiting : stderr), status }, stderr);
+  // Once the model has answered, a refusal on stderr may be one that it got past. A used-up quota does not pass.
+  const afterLastEvent = end ? '' : stderrOf(lines.slice(lines.findLastIndex(isEvent) + 1));
+  const isQuota = !end && refusalOf({ message: stderr }) === 'quota';
+  const message =
+    failure?.message ?? (!answered || isQuota ? stderr : result.ending === 'stopped' ? afterLastEvent : '');
+  // A conversation in which the model has said nothing may not be on disk.
+  throwIfRefused(preset, turn, { message, status }, { stderr, session: answered || resumed ? session : turn.resume });
 
   const output = clip([failure?.message, stderr].filter(Boolean).join('\n'), MAX_EVIDENCE_BYTES);
   if (result.ending === 'stopped' && !answered) {
@@ -43,13 +48,15 @@ export function throwIfRefused(
   { title, remedies }: { title: string; remedies: { login: string } },
   { home }: Turn,
   failure: Failure,
-  stderr = '',
+  { stderr = '', session }: { stderr?: string; session?: AgentSession } = {},
 ): void {
   const refusal = refusalOf(failure);
   const evidence = clip(failure.message || stderr, MAX_EVIDENCE_BYTES);
+  if (refusal === 'outage' || refusal === 'rate-limit')
+    throw Object.assign(new ProviderBusy(refusal, title, evidence), { session });
   if (refusal === 'quota') {
     const remedy = 'Wait for the limit to reset, or raise it with the provider; then resume with --continue.';
-    throw infrastructure(`${title} is out of quota, or is being rate-limited.`, remedy, evidence);
+    throw infrastructure(`${title} is out of quota.`, remedy, evidence);
   }
   if (refusal === 'login') {
     const note = home ? ' Under "isolate" or "sandbox" a saved login is out of its reach, so use the variable.' : '';

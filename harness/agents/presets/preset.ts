@@ -15,6 +15,8 @@ export interface Additions {
   args: string[];
   /** The CLI's whole environment, with the spec's `env` in it. */
   env: Environment;
+  /** What the program prints for `--version`. Asking takes time. */
+  version: () => string;
 }
 
 /** All that differs between one agent CLI and another. */
@@ -33,6 +35,9 @@ export interface Preset {
   invocation(turn: Turn, additions: Additions): Invocation;
   parser(resumed?: AgentSession): Parser;
 }
+
+/** For an MCP call that runs the checks. The turn's own limit still holds. */
+export const CHECK_TIMEOUT_MS = 60 * 60_000;
 
 export function option(name: string, value: string | undefined): string[] {
   return value === undefined ? [] : [name, value];

@@ -1,5 +1,8 @@
 import { writeFileSync } from 'node:fs';
-import type { Agent, Turn, TurnResult } from '../../agents/agent.js';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Agent, AgentSession, Turn, TurnResult } from '../../agents/agent.js';
+import { ProviderBusy } from '../../agents/provider-busy.js';
 import { agentEnvironment } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
 import { describeUsage } from '../../model/usage.js';
@@ -7,6 +10,7 @@ import type { AgentConfig } from '../../spec/schemas/agent.js';
 import type { Role } from '../../store/events.js';
 import { confineGit, type Environment } from '../../system/environment.js';
 import { makeScratch, remove } from '../../system/scratch.js';
+import { duration } from '../../system/text.js';
 import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
 import type { Activity } from './activity.js';
@@ -15,10 +19,21 @@ import { agentOf, requireAgent } from './create.js';
 import { TurnMonitor } from './monitor.js';
 import { sandboxFor } from './sandbox.js';
 
+const DEFAULT_PROVIDER_WAIT_MS = 10 * 60_000;
+const FIRST_WAIT_MS = 2000;
+const LONGEST_WAIT_MS = 120_000;
+const GO_ON =
+  "Your model's provider was unavailable for a while. Go on from where you were; what you wrote is still there.";
+
+export type Answer = TurnResult & { lastWords: string };
+
 export interface Question {
   role: Role;
   config: AgentConfig;
-  turn: Pick<Turn, 'prompt' | 'promptFile' | 'workspace' | 'log' | 'model' | 'resume' | 'mcp' | 'receipt'>;
+  turn: Pick<
+    Turn,
+    'prompt' | 'promptFile' | 'workspace' | 'log' | 'model' | 'resume' | 'mcp' | 'checkTool' | 'receipt'
+  >;
   /** Files outside its workspace that a sandboxed agent may read. */
   visible: string[];
   audit?: Audit;
@@ -56,13 +71,37 @@ export class Agents {
     return { prompt, promptFile, log: recorder.path('logs', `${name}.log`) };
   }
 
-  /** Has an agent work, contained as its configuration asks. What it used is recorded however the turn ends. */
-  async ask(question: Question): Promise<TurnResult & { lastWords: string }> {
+  /** Has an agent work. While its provider is busy, it waits and then resumes the conversation. */
+  async ask(question: Question): Promise<Answer> {
+    const { recorder, host } = this;
+    let { turn } = question;
+    let leftMs = question.config.providerWaitMs ?? DEFAULT_PROVIDER_WAIT_MS;
+    for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) {
+      try {
+        return await this.#askOnce({ ...question, turn });
+      } catch (error) {
+        if (!(error instanceof ProviderBusy) || leftMs <= 0) throw error;
+        // A limit at a run's very first call is most often a plan's, and the user who is still there should hear of it.
+        if (error.reason === 'rate-limit' && !error.session && recorder.state.agentCalls.length === 1) throw error;
+        const ms = Math.min(waitMs, leftMs);
+        leftMs -= ms;
+        recorder.note(`${error.message.split('\n')[0]} Trying again in ${duration(ms)}.`);
+        await sleep(ms, undefined, { signal: host.signal });
+        const name = `${path.parse(question.turn.promptFile).name}-resumed`;
+        const { prompt, promptFile } = this.savePrompt(name, `${question.turn.prompt}\n${GO_ON}\n`);
+        turn = { ...turn, prompt, promptFile, resume: error.session ?? turn.resume };
+      }
+    }
+  }
+
+  /** Contains the agent as its configuration asks. What it used is recorded however the call ends. */
+  async #askOnce(question: Question): Promise<Answer> {
     const { role, config, turn, visible, audit, activity, env } = question;
     const { job, recorder, host } = this;
     const monitor = new TurnMonitor(job.spec.budget, recorder, host, audit, activity);
     const startedAt = performance.now();
     let interrupted: true | undefined;
+    let session: AgentSession | undefined;
     let result: Omit<TurnResult, 'durationMs'>;
     try {
       result = await this.#agentFor(config).work({
@@ -80,6 +119,7 @@ export class Agents {
     } catch (error) {
       if (host.signal.aborted || !monitor.overBudget.aborted) {
         interrupted = true;
+        if (error instanceof ProviderBusy) session = error.session;
         throw error;
       }
       const summary = `was stopped at ${String(monitor.overBudget.reason)}`;
@@ -89,7 +129,7 @@ export class Agents {
       const { usage, model: modelUsed } = monitor;
       const findings = audit?.findings ?? null;
       const call = { role, provider: config.provider, model: turn.model, modelUsed, usage, log: turn.log };
-      recorder.record({ type: 'agent-used', ...call, findings, interrupted });
+      recorder.record({ type: 'agent-used', ...call, findings, interrupted, session });
       recorder.turnUsage = undefined;
       for (const warning of [...monitor.warnings, ...(findings ?? []).slice(0, 5).map(({ message }) => message)])
         recorder.warn(warning);

@@ -1,7 +1,7 @@
 import type { AgentEvent } from '../../agents/agent.js';
 import { UNKNOWN_USAGE, type Usage } from '../../model/usage.js';
 import type { Spec } from '../../spec/spec.js';
-import { msInBudget, usageInBudget } from '../../store/state.js';
+import { usageInBudget } from '../../store/state.js';
 import { clip, plain } from '../../system/text.js';
 import { capReached } from '../budget.js';
 import type { LoopHost } from '../host.js';
@@ -20,7 +20,6 @@ export class TurnMonitor {
   readonly warnings = new Set<string>();
   readonly #overBudget = new AbortController();
   readonly #earlier: Usage[];
-  readonly #startedAt: number;
   readonly #clock = setInterval(() => this.#enforceBudget(), 250);
 
   constructor(
@@ -30,9 +29,7 @@ export class TurnMonitor {
     private readonly audit?: Audit,
     private readonly activity?: Activity,
   ) {
-    const { state } = recorder;
-    this.#earlier = usageInBudget(state);
-    this.#startedAt = Date.now() - msInBudget(state, Date.now());
+    this.#earlier = usageInBudget(recorder.state);
   }
 
   /** Its reason is the cap that was reached. */
@@ -62,7 +59,7 @@ export class TurnMonitor {
   }
 
   #enforceBudget(): void {
-    const cap = capReached(this.budget, [...this.#earlier, this.usage], Date.now() - this.#startedAt);
+    const cap = capReached(this.budget, [...this.#earlier, this.usage], this.recorder.msInBudget);
     if (cap) this.#overBudget.abort(cap);
   }
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { groupByCause } from '../../model/causes.js';
 import {
   CLEAN_ROOM_ID,
   evidenceOf,
@@ -41,8 +42,9 @@ export async function confirmInCleanRoom(
     return notRun(CLEAN_ROOM_ID, `${unproven.id} gave no result in the clean room`);
   if (!unproven) return outcomeOf(CLEAN_ROOM_ID, undefined, performance.now() - startedAt);
   const ignored = leftOut(tree, await workspace.history.filesOf(subject.commit));
-  const detailsForAgent = defectOf(forAgent(failures, job.checks), ignored).details;
-  const defect = { ...defectOf(failures, ignored), detailsForAgent };
+  const visible = forAgent(failures, job.checks);
+  const attachments = groupByCause(visible).flatMap((failure) => failure.attachments ?? []);
+  const defect = { ...defectOf(failures, ignored), detailsForAgent: defectOf(visible, ignored).details, attachments };
   return outcomeOf(CLEAN_ROOM_ID, defect, performance.now() - startedAt);
 }
 
@@ -69,7 +71,9 @@ function defectOf(failures: Outcome[], ignored: string[]): Defect {
   const details = [
     'The usual causes are a source file that git ignores, a package that is used but not declared, an absolute path, and a file that holds a key and so was not committed.',
     ...(ignored.length > 0 ? [`In the workspace but not in the commit:\n${indent(firstLines(ignored, 20), 2)}`] : []),
-    ...failures.map((failure) => `${failure.id}\n${indent(evidenceOf(failure), 2)}`),
+    ...groupByCause(failures).map(
+      (failure) => `${failure.id}\n${indent(evidenceOf({ ...failure, attachments: [] }), 2)}`,
+    ),
   ];
   return {
     message: 'The checks pass in the workspace, but not on a fresh checkout of its commit.',

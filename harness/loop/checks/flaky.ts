@@ -9,7 +9,12 @@ import { withFreshCheckout, type Subject } from './fresh-checkout.js';
 
 function asFlaky(failure: Outcome, how: string): Outcome {
   const message = `Flaky: it both failed and passed on the same tree (${how}), so no repair is asked for.`;
-  return { ...failure, status: 'flaky', message, details: evidenceOf({ ...failure, attachments: [] }) };
+  return {
+    ...failure,
+    status: 'flaky',
+    message,
+    details: evidenceOf({ ...failure, diagnostics: {}, attachments: [] }),
+  };
 }
 
 /** A failure that is about to cost a turn is run once more. With a chain it is not, since a retry could spend HBAR. */

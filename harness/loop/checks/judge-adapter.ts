@@ -2,7 +2,7 @@ import { createReadStream, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { text as readStream } from 'node:stream/consumers';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
-import { msInBudget, usageInBudget } from '../../store/state.js';
+import { usageInBudget } from '../../store/state.js';
 import { DigestCache } from '../../system/disk.js';
 import { withScratch } from '../../system/scratch.js';
 import type { JudgeAnswer, JudgeAdapter } from '../../tiers/tier.js';
@@ -52,7 +52,7 @@ async function ask(
   { prompt: text, mcp, appUrl, scratch }: Call,
 ): Promise<JudgeAnswer | undefined> {
   const { attempt, state } = recorder;
-  if (capReached(job.spec.budget, usageInBudget(state), msInBudget(state, Date.now()))) return undefined;
+  if (capReached(job.spec.budget, usageInBudget(state), recorder.msInBudget)) return undefined;
   const earlier = state.agentCalls.filter((call) => call.role === 'judge' && call.attempt === attempt).length;
   const name = `validator-attempt-${attempt}${earlier > 0 ? `-${earlier + 1}` : ''}`;
   const { prompt, promptFile, log } = agents.savePrompt(name, text);

@@ -126,6 +126,8 @@ function describe(changes: string[], original: string, failures: Outcome[]): str
   return [
     firstLines(changes, 30),
     `Undo these changes (\`git diff ${original.slice(0, 12)} -- FILE\` shows each), and make the code pass. If the task needs them, keep them and write why in ${TEST_CHANGES_FILE}: a person will then be asked to approve them.`,
-    ...failures.map((each) => `With the originals, ${each.id} fails:\n${indent(evidenceOf(each), 2)}`),
+    ...failures.map(
+      (each) => `With the originals, ${each.id} fails:\n${indent(evidenceOf({ ...each, attachments: [] }), 2)}`,
+    ),
   ].join('\n\n');
 }

@@ -15,9 +15,15 @@ function wholeFileMatcher({ protectedPaths }: Spec): (file: string) => boolean {
   return pathMatcher(protectedPaths.filter((entry) => splitProtected(entry).key === undefined));
 }
 
-/** What the run's latest commit changes, compared with the seed. */
-export async function changesUpTo(spec: Spec, history: History, state: RunState, tree: Tree): Promise<Changes> {
-  const [baseCommit, commit] = [state.seeded!.baseCommit, state.head!];
+/** What a commit or a git tree changes, compared with the seed. */
+export async function changesUpTo(
+  spec: Spec,
+  history: History,
+  state: RunState,
+  tree: Tree,
+  commit = state.head!,
+): Promise<Changes> {
+  const { baseCommit } = state.seeded!;
   // The boundaries are for the agent, and the user's own edits cross none.
   const edits = await usersFiles(history, baseCommit, state.edits);
   const before: Changes['before'] = {};

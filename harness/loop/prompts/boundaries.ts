@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { CHECK_COMMAND } from '../../model/workspace-layout.js';
 import { vendoredContextFile } from '../../spec/resources/context.js';
 import type { Spec } from '../../spec/spec.js';
 import { clip, oneLine } from '../../system/text.js';
@@ -7,7 +8,11 @@ import { describeAppSetup } from './app-setup.js';
 export const MAX_CONTEXT_BYTES = 16_000;
 const MAX_LIST_BYTES = 4000;
 
-/** Appended to a prompt, so that a template of the user's cannot leave it out. Empty if the spec sets no boundary. */
+const RUN_THE_CHECKS = `Run \`${CHECK_COMMAND}\`, and fix what it reports. It runs the checks on files, commands and pages, and costs no attempt.
+Give it ids to run only those. Stop your own servers first, and allow it several minutes. If your sandbox blocks it, use
+the MCP tool "check".`;
+
+/** Appended to a prompt, so that a template of the user's cannot leave it out. */
 export function describeBoundaries(spec: Spec): string {
   const bullets = (items: string[]): string =>
     clip(items.map((item) => `- ${oneLine(item, 1000)}`).join('\n'), MAX_LIST_BYTES);
@@ -16,6 +21,7 @@ export function describeBoundaries(spec: Spec): string {
     'Services and accounts': bullets(describeAppSetup(spec)),
     'Change only these paths': bullets(spec.allowedPaths),
     'Definition of done': bullets(spec.definitionOfDone),
+    'Before you stop': spec.checkDuringTurn !== false && RUN_THE_CHECKS,
     'Required reading': describeContext(spec),
   };
   return Object.entries(sections)

@@ -1,20 +1,31 @@
+import { groupByCause } from '../../model/causes.js';
 import { evidenceOf, failureHeading, type Outcome } from '../../model/check.js';
 import { VENDORED_FAILURES } from '../../model/workspace-layout.js';
 import { clip, indent } from '../../system/text.js';
+import { vendorEvidence, withVendoredFiles } from '../../workspace/vendor-evidence.js';
 
 const SEE_FILE = `Some of the evidence did not fit here. ${VENDORED_FAILURES} has every failure in full.`;
 const SEPARATOR = '\n\n';
 
 const size = (text: string): number => Buffer.byteLength(text);
 
+/** Puts into the workspace what `describeFailures` refers to: every failure in full, and its files. */
+export function vendorFailures(workspace: string, failures: Outcome[]): Promise<void> {
+  return vendorEvidence(workspace, failures, listFailures(failures, Infinity));
+}
+
+export function describeFailures(failures: Outcome[], maxBytes: number): string {
+  return listFailures(groupByCause(failures), maxBytes);
+}
+
 /**
  * The failures as Markdown, within a size. Ids come before evidence, and the room that short evidence leaves goes to
  * the longer. Evidence is indented, so that nothing in it can pass for a heading or close a fence.
  */
-export function describeFailures(failures: Outcome[], maxBytes: number): string {
+function listFailures(failures: Outcome[], maxBytes: number): string {
   const entries = failures.map((failure) => ({
     heading: failureHeading(failure.id),
-    evidence: indent(evidenceOf(failure)),
+    evidence: indent(evidenceOf(withVendoredFiles(failure))),
   }));
   const join = (list: typeof entries): string =>
     list.flatMap(({ heading, evidence }) => (evidence ? [heading, evidence] : [heading])).join(SEPARATOR);

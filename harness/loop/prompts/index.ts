@@ -8,6 +8,7 @@ import { editedByUser, lastAllowedAttempt, lastAttemptNumber, type RunState } fr
 import { clip, count, firstFew, indent, oneLine } from '../../system/text.js';
 import { describeBoundaries } from './boundaries.js';
 import { describeChanges } from './brief-diff.js';
+import { describeChecks } from './check-list.js';
 import { describeFailures } from './failure-list.js';
 import { forAgent } from './hide-checks.js';
 
@@ -80,13 +81,7 @@ function sharedValues({ spec, checks, skills, part }: Job, state: RunState): Tem
         ? brief
         : `The brief is too long to repeat here. Read all of ${VENDORED_PRD}.`,
     rules: clip(describePart(part) + describeRules(spec, skills), MAX_SECTION_BYTES),
-    checks: clip(
-      checks
-        .filter(({ hidden }) => !hidden)
-        .map(({ description }) => `- ${oneLine(description, 400)}`)
-        .join('\n'),
-      MAX_CHECKS_BYTES,
-    ),
+    checks: clip(describeChecks(checks), MAX_CHECKS_BYTES),
     attempt: String(lastAttemptNumber(state) + 1),
     maxAttempts: String(lastAllowedAttempt(state)),
   };

@@ -3,10 +3,13 @@ import { nextCommand } from '../../report/next-command.js';
 import type { Verdict } from '../../report/verdict.js';
 import type { Ending } from '../../store/events.js';
 import { Abort } from '../../system/abort.js';
+import { machineLimitIn } from '../../system/machine-limits.js';
+import { temporaryFolder } from '../../system/scratch.js';
 import type { Run } from '../context.js';
 
-export function endingOf(error: unknown): Ending {
-  if (error instanceof Abort) return { kind: error.code, message: error.message };
+export function endingOf(error: unknown, directory: string): Ending {
+  const abort = error instanceof Abort ? error : machineLimitIn(String(error), [directory, temporaryFolder()]);
+  if (abort) return { kind: abort.code, message: abort.message };
   // The stack goes to the loop's own log, not to the user's terminal.
   console.error(error);
   return {

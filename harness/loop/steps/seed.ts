@@ -16,8 +16,10 @@ import { guardPaths } from '../checks/protected-paths.js';
 import type { Run } from '../context.js';
 import { carriedSecretsIn, storeCarriedFiles } from '../files/carry-files.js';
 import type { Recorder } from '../recorder.js';
+import { tryInstall } from './seed-install.js';
 
-export async function seed({ job, recorder, workspace, resources }: Run): Promise<void> {
+export async function seed(run: Run): Promise<void> {
+  const { job, recorder, workspace, resources } = run;
   const { spec } = job;
   const { folder, history } = workspace;
   if (!spec.seed) throw new Error('A run was started with no seed.');
@@ -69,6 +71,7 @@ export async function seed({ job, recorder, workspace, resources }: Run): Promis
     [...spec.commands, ...(spec.smoke ? [spec.smoke.server] : [])].map(({ command }) => command),
     host.env,
   );
+  await tryInstall(run, baseCommit);
   const present = await history.filesOf(baseCommit);
   for (const entry of spec.protectedPaths.filter(
     (pattern) => pattern !== RECIPE_FOLDER && !present.some(pathMatcher([splitProtected(pattern).file])),

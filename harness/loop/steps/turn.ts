@@ -1,21 +1,25 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import type { Turn } from '../../agents/agent.js';
 import { CLEAN_ROOM_ID, earnsRepair, PROOF_ID, type Outcome } from '../../model/check.js';
 import { BLOCKED_FILE, TEST_CHANGES_FILE } from '../../model/workspace-layout.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
 import type { Spec } from '../../spec/spec.js';
 import { latestOutcomes, type RunState } from '../../store/state.js';
 import { infrastructure } from '../../system/abort.js';
+import type { Environment } from '../../system/environment.js';
 import { remove } from '../../system/scratch.js';
 import { recordTurn } from '../../workspace/recording.js';
 import { vendorContext } from '../../workspace/vendor.js';
 import { Activity } from '../agent/activity.js';
+import type { Answer } from '../agent/agents.js';
 import { Audit } from '../agent/audit.js';
+import { withCheckTool } from '../agent/check-tool.js';
 import { servicesStartOnSeed } from '../checks/seed-services.js';
 import type { Run } from '../context.js';
 import { MAX_FILES_LISTED } from '../files/user-edits.js';
-import { describeFailures } from '../prompts/failure-list.js';
+import { vendorFailures } from '../prompts/failure-list.js';
 import { forAgent } from '../prompts/hide-checks.js';
 import { opensLaterCycle, TURN_AGAIN } from '../prompts/index.js';
 import type { Recorder } from '../recorder.js';
@@ -53,10 +57,8 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   const name = `${opensLaterCycle(state) ? `continue-cycle-${cycle}` : role}-attempt-${attempt}`;
   const { prompt, promptFile, log } = agents.savePrompt(name, isAgain ? `${text}\n${TURN_AGAIN}\n` : text);
   for (const file of [path.join(workspace.folder, BLOCKED_FILE), receiptFile(recorder)]) await remove(file);
-  await vendorContext(spec, workspace.folder, {
-    skills: recorder.path('cache', 'skills'),
-    failures: failures.length > 0 ? describeFailures(failures, Infinity) : undefined,
-  });
+  await vendorContext(spec, workspace.folder, recorder.path('cache', 'skills'));
+  await vendorFailures(workspace.folder, failures);
 
   const home = agents.homeFor(config);
   const audit = new Audit({
@@ -71,20 +73,24 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   // A stronger agent starts afresh: the conversation that stalled would only lead it the same way.
   const isSameAgent =
     earlier?.started.provider === config.provider && state.current?.escalated?.attempt !== earlier.number;
-  const resume = isSameAgent ? earlier.turn.session : undefined;
+  const cutOff = state.openTurn?.latest.provider === config.provider ? state.openTurn.session : undefined;
+  const resume = cutOff ?? (isSameAgent ? earlier.turn.session : undefined);
   const turn = { prompt, promptFile, workspace: workspace.folder, log, model, resume, receipt: receiptFile(recorder) };
+  const work = async (env: Environment, checkTool: Turn['checkTool']): Promise<Answer> => {
+    recorder.record({ type: 'turn-started', promptFile, log, provider: config.provider, model, tree });
+    const question = { role: 'generator', config, visible: evidence, audit, activity, env } as const;
+    const answer = await agents.ask({ ...question, turn: { ...turn, checkTool } });
+    // The agent's words stay out of the log until the scan of its files has found the secrets that they may hold.
+    const { output: _printed, ...returned } = answer;
+    recorder.record({ type: 'turn-returned', ...returned, summary: returned.ending, lastWords: '' });
+    return answer;
+  };
+  const knownSecrets = recorder.redactor.size;
   const { output, ...result } = await resources.withServices(
     { cwd: workspace.folder, logs: recorder.path('logs', name), servicesStartOnSeed: () => servicesStartOnSeed(run) },
-    async (env) => {
-      recorder.record({ type: 'turn-started', promptFile, log, provider: config.provider, model, tree });
-      const answer = await agents.ask({ role: 'generator', config, turn, visible: evidence, audit, activity, env });
-      // The agent's words stay out of the log until the scan of its files has found the secrets that they may hold.
-      const { output: _printed, ...returned } = answer;
-      recorder.record({ type: 'turn-returned', ...returned, summary: returned.ending, lastWords: '' });
-      return answer;
-    },
+    (env) => withCheckTool(run, name, (checkTool) => work(env, checkTool)),
   );
-  await commitTurn(run, { ...result, printed: output, activity });
+  await commitTurn(run, { ...result, printed: output, activity, knownSecrets });
 }
 
 interface TurnOutput {
@@ -92,6 +98,8 @@ interface TurnOutput {
   lastWords: string;
   printed: string;
   activity: Activity;
+  /** How many secrets were known when the turn began. */
+  knownSecrets: number;
 }
 
 /** Commits the turn whose agent has returned. `output` is lost if the harness died in between. */
@@ -102,10 +110,9 @@ export async function commitTurn(run: Context, output?: TurnOutput): Promise<voi
   const { first, latest, returned } = recorder.state.openTurn!;
   const { ending, summary, exitCode, durationMs, lastWords, session } = { ...returned!, ...output };
   mkdirSync(workspace.folder, { recursive: true });
-  const known = redactor.size;
   const tree = await workspace.snapshot();
   // The agent printed these secrets before the scan could know of them.
-  if ((redactor.size > known || !output) && existsSync(latest.log)) await redactor.redactFile(latest.log);
+  if ((!output || redactor.size > output.knownSecrets) && existsSync(latest.log)) await redactor.redactFile(latest.log);
   const blocked = workspace.readNote(BLOCKED_FILE);
   if (ending === 'crashed' && tree === latest.tree && blocked === undefined) {
     const remedy = `Check that it is logged in and has quota. Its full output is in ${latest.log}.`;

@@ -49,13 +49,14 @@ export function validationEvidence(
 }
 
 function finding(outcome: Outcome, anchor: string, artifacts: RunArtifacts): Markup {
-  const { id, status, message, details, warning, attachments = [] } = outcome;
+  const { id, status, message, details, warning, diagnostics = {}, attachments = [] } = outcome;
   const { tone, word } = STATUS_STYLES[status];
   const files = attachments.map(({ name, path }) =>
     name === 'screenshot' ? picture(path, id, artifacts) : link(name, path, artifacts),
   );
   return markup`<div class="finding ${tone}" id="${anchor}"><h4>${badge(tone, word)} <code>${id}</code></h4>
     ${[message, warning].map((text) => text && markup`<p class="words">${text}</p>`)}${pre(details)}
+    ${Object.entries(diagnostics).map(([title, text]) => fold(title, pre(text)))}
     <div class="files">${files}</div></div>`;
 }
 

@@ -6,6 +6,7 @@ import { PRESETS, type PresetName } from './presets.js';
 interface SharedSettings {
   enabled?: boolean;
   timeoutMs: number;
+  providerWaitMs?: number;
   model?: string;
   /** A cheaper model for repairs. */
   repairModel?: string;
@@ -46,6 +47,9 @@ export function agentSchema(root: string): z.ZodType<AgentConfig> {
       .optional()
       .describe('Which agent. With none: replay if "turns" is given, and otherwise command.'),
     timeoutMs: milliseconds.default(30 * 60_000).describe('The limit for one turn.'),
+    providerWaitMs: milliseconds
+      .optional()
+      .describe('How long a turn waits in all for a provider that is down or rate-limiting. With none, 10 minutes.'),
     model: text.optional().describe('The model, as the agent names it.'),
     repairModel: text.optional().describe('A cheaper model for repairs, used until one fixes nothing.'),
     isolate: flag.optional().describe('Gives the agent a HOME of its own. It must then log in by a variable.'),

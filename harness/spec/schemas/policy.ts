@@ -6,6 +6,7 @@ import { agentSchema, type AgentConfig } from './agent.js';
 export interface PolicyKeys {
   rollback: boolean;
   retryFailures: boolean;
+  checkDuringTurn?: boolean;
   humanGate: boolean;
   requireProof?: boolean;
   allowTestChanges?: boolean;
@@ -18,6 +19,7 @@ export function policyKeys(root: string): { [Key in keyof Required<PolicyKeys>]:
     retryFailures: flag
       .default(true)
       .describe('Runs a failed command, test file or route once more before a repair is paid for.'),
+    checkDuringTurn: flag.optional().describe('With false, the agent cannot run the checks before it stops.'),
     humanGate: flag.default(false).describe('A run that passes waits for "harness approve".'),
     // These two have no default, so that the digest of a spec that lacks them is the one that stored runs have.
     requireProof: flag

@@ -12,7 +12,7 @@ import { arePlain } from './plain-install.js';
 const MAX_READ_BYTES = 8 * 1024 * 1024;
 
 export const isLockfile = pathMatcher([...Object.values(LOCKFILES).flat(), '*.lock', 'go.sum']);
-const isManifest = pathMatcher([
+export const isManifest = pathMatcher([
   '{package.json,deno.json,pnpm-workspace.yaml,.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs,bunfig.toml}',
   '{requirements*.txt,pyproject.toml,setup.py,Pipfile,Cargo.toml,go.mod,Gemfile,composer.json}',
   '{pom.xml,*.gradle,*.gradle.kts,mix.exs,foundry.toml,*.csproj,*.patch,*.prisma}',

@@ -57,7 +57,7 @@ export const judgeTier: Tier = {
         serverUrl: shared.server.url,
         durationMs: Math.round(performance.now() - startedAt),
         judgeCalls,
-        assertions: [...results.values()],
+        assertions: [...results.values()].map(({ diagnostics: _inOutcome, ...result }) => result),
       },
     };
   },

@@ -8,7 +8,8 @@ export function semanticId({ id }: Pick<Assertion, 'id'>): string {
 }
 
 export function outcomeOfResult(result: AssertionResult, assertion: Assertion, { failOn }: Semantic): Outcome {
-  const base = { id: semanticId(assertion), durationMs: Date.parse(result.endedAt) - Date.parse(result.startedAt) };
+  const period = { from: Date.parse(result.startedAt), to: Date.parse(result.endedAt) };
+  const base = { id: semanticId(assertion), durationMs: period.to - period.from, period };
   if (result.passed) return { ...base, status: 'pass', warning: warningOf(result) };
   if (result.cannotVerify) {
     const message = `The judge cannot verify this: ${assertion.statement}`;
@@ -25,6 +26,7 @@ export function outcomeOfResult(result: AssertionResult, assertion: Assertion, {
     status: failOn.includes(assertion.severity) ? 'fail' : 'advisory',
     message: `This does not hold: ${assertion.statement}`,
     details: details.filter(Boolean).join('\n'),
+    diagnostics: failOn.includes(assertion.severity) ? result.diagnostics : undefined,
     attachments: result.screenshot ? [{ name: 'screenshot', path: result.screenshot }] : [],
   };
 }

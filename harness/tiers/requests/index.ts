@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { checkId, hiddenFields, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
 import type { HttpRequest } from '../../spec/schemas/requests.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
@@ -5,6 +6,7 @@ import { hasHiddenVisits } from '../../spec/spec.js';
 import { placeholderUses } from '../../spec/variables.js';
 import { messageOf } from '../../system/abort.js';
 import { clip, plain } from '../../system/text.js';
+import { PAUSE_MS } from '../evidence/server-output.js';
 import { urlOfPath } from '../routes/addresses.js';
 import type { App } from '../routes/playwright/job.js';
 import { shows } from '../routes/visit/page-text.js';
@@ -58,12 +60,14 @@ export async function sendRequests(
   const outcomes: Outcome[] = [];
   for (const request of smoke.requests ?? []) {
     if (context.signal.aborted) break;
-    const [id, startedAt] = [requestId(request), performance.now()];
+    const [id, from] = [requestId(request), Date.now()];
     const uses = placeholderUses(request, request.source).map(({ placeholder }) => placeholder);
     const heldBack = whyHeldBack(request.as, uses, app, captures);
     const defect = heldBack ? undefined : await check(request, app, captures, context);
     if (heldBack || defect) captures.lose(request, id);
-    outcomes.push(heldBack ? notRun(id, heldBack) : outcomeOf(id, defect, performance.now() - startedAt));
+    const period = { from, to: Date.now() };
+    outcomes.push(heldBack ? notRun(id, heldBack) : { ...outcomeOf(id, defect, period.to - from), period });
+    if (defect ?? request.hidden) await sleep(PAUSE_MS);
   }
   return outcomes;
 }

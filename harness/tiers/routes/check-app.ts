@@ -64,10 +64,11 @@ async function* checkInOrder(smoke: Smoke, server: DevServer, context: TierConte
 /** Resets the data and logs the users in. If the reset fails, `app` is left with no sessions. */
 async function startAfresh(app: App, server: DevServer, context: TierContext): Promise<Outcome[]> {
   const { spec, onStep } = context;
-  const startedAt = performance.now();
+  const from = Date.now();
   app.sessions = undefined;
   const defect = await resetData(spec.reset, context, server);
-  const reset = spec.reset ? [outcomeOf(RESET_ID, defect, performance.now() - startedAt)] : [];
+  const period = { from, to: Date.now() };
+  const reset = spec.reset ? [{ ...outcomeOf(RESET_ID, defect, period.to - from), period }] : [];
   if (defect) return reset;
   if (spec.users) onStep('logging in');
   const { outcomes, sessions } = await new Sessions(context, server.url).logInAll();

@@ -49,10 +49,12 @@ function expectsPage({ status = 200, download }: Route): boolean {
 }
 
 export function routeChecks(route: Route, smoke: Smoke): RouteCheck[] {
+  const about = `${route.path}${route.as ? ` as "${route.as}"` : ''}`;
   const check = (claim: string, ...idParts: string[]): Check => ({
     id: routeId(route, ...idParts),
     tier: 'routes',
-    description: `${route.path}${route.as ? ` as "${route.as}"` : ''} ${claim}.`,
+    description: `${about} ${claim}.`,
+    about,
     source: route.source,
     ...hiddenFields(route),
   });

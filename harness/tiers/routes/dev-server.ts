@@ -1,10 +1,12 @@
+import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { failed, type Defect, type Outcome } from '../../model/check.js';
+import { failed, SERVER_OUTPUT, type Check, type Defect, type Outcome } from '../../model/check.js';
 import { describeSource } from '../../spec/parse/problems.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import { hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
 import { infrastructure, type Abort } from '../../system/abort.js';
+import { runningMs } from '../../system/clock.js';
 import { answers, freePort, listeners } from '../../system/ports.js';
 import {
   describeEnd,
@@ -18,9 +20,11 @@ import {
 import { duration, fillPlaceholders } from '../../system/text.js';
 import type { Chain } from '../chain/chain.js';
 import { exposedVariables } from '../chain/exposure.js';
+import { ServerOutput } from '../evidence/server-output.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
 import { withStatedSecretsOnly, type Services } from '../services/services.js';
 import type { Tree } from '../tree.js';
+import { SERVER_ID } from './checks.js';
 
 const POLL_MS = 20;
 const MAX_STARTS = 3;
@@ -65,9 +69,9 @@ export async function requireFreePort(settings: Settings): Promise<void> {
 async function claimPort(settings: Settings, signal: AbortSignal): Promise<number> {
   const port = fixedPort(settings);
   if (port === undefined) return freePort();
-  const deadline = performance.now() + settings.timeoutMs;
+  const deadline = runningMs() + settings.timeoutMs;
   while (await answers('localhost', port)) {
-    if (performance.now() > deadline) throw portTaken(settings, port);
+    if (runningMs() > deadline) throw portTaken(settings, port);
     await sleep(10 * POLL_MS);
     signal.throwIfAborted();
   }
@@ -89,7 +93,9 @@ export class DevServer {
   readonly #log: string;
   readonly #process: RunningProcess;
   readonly #ended = new AbortController();
+  readonly #output = new ServerOutput();
   #defect: Defect | undefined;
+  #diedUnderChecks = false;
 
   constructor(
     private smoke: Smoke,
@@ -110,6 +116,7 @@ export class DevServer {
         BROWSER: 'none',
       },
       log: this.#log,
+      onOutput: (text) => this.#output.add(text),
       redactor,
       signal,
     });
@@ -128,9 +135,10 @@ export class DevServer {
 
   async waitUntilReady(): Promise<'done' | 'port-taken'> {
     const { timeoutMs } = this.smoke.server;
-    const deadline = performance.now() + timeoutMs;
-    while (!this.ended.aborted && performance.now() < deadline) {
+    const deadline = runningMs() + timeoutMs;
+    while (!this.ended.aborted && runningMs() < deadline) {
       const holder = await this.#portHolder();
+      if (holder === 'app') this.#output.note({ from: 0, to: Date.now() }, false);
       if (holder === 'app') return 'done';
       if (holder === 'other') return 'port-taken';
       await sleep(POLL_MS);
@@ -169,14 +177,33 @@ export class DevServer {
     const hasEnded = this.ended.aborted;
     const result = await this.stop();
     this.#fail(`${hasEnded ? describeEnd(result) : 'stopped listening'} while the app was being checked.`, result);
-    if (this.#defect && hasHiddenVisits(this.context.spec))
-      Object.assign(this.#defect, { detailsForAgent: '', attachments: [] });
+    this.#diedUnderChecks = true;
   }
 
-  /** The cause of a failure in the browser is often in the server's output. */
-  withLog(outcome: Outcome): Outcome {
-    if (!failed(outcome) || hasHiddenVisits(this.context.spec)) return outcome;
-    return { ...outcome, attachments: [...(outcome.attachments ?? []), { name: 'server output', path: this.#log }] };
+  /** The cause of a failure is often in what the server printed meanwhile. `checks` are the tier's, in their order. */
+  withOutput(outcomes: Outcome[], checks: Check[]): Outcome[] {
+    const { spec } = this.context;
+    const hidden = new Set(checks.filter((check) => check.hidden).map(({ id }) => id));
+    for (const { id, period } of outcomes) if (period) this.#output.note(period, hidden.has(id));
+    const withholds = hasHiddenVisits(spec);
+    // The check under which a server died has no period. Only the smoke file's are known to run in their order.
+    const cutShort = checks.find(({ id }) => outcomes.some((each) => each.id === id && each.status === 'not-run'));
+    if (this.#diedUnderChecks && cutShort?.about && !cutShort.hidden)
+      this.#output.note({ from: this.#output.notedUntil, to: Date.now() }, false);
+    const visibleLog = withholds ? this.#log.replace(/log$/, 'visible.log') : this.#log;
+    if (withholds && outcomes.some(failed)) writeFileSync(visibleLog, this.#output.forAgent(spec));
+
+    return outcomes.map((outcome) => {
+      const { id, period, diagnostics, attachments = [] } = outcome;
+      if (!failed(outcome)) return outcome;
+      const log = { name: 'server output', path: hidden.has(id) ? this.#log : visibleLog };
+      if (id === SERVER_ID && this.#diedUnderChecks && withholds)
+        return { ...outcome, detailsForAgent: this.#output.forAgent(spec).slice(-4000), attachments: [log] };
+      if (!period) return outcome;
+      const printed = hidden.has(id) ? this.#output.during(period) : this.#output.forAgent(spec, period);
+      const found = printed.trim() ? { [SERVER_OUTPUT]: printed, ...diagnostics } : diagnostics;
+      return { ...outcome, diagnostics: found, attachments: [...attachments, log] };
+    });
   }
 
   stop(): Promise<ProcessResult> {

@@ -33,7 +33,7 @@ export const routesTier: Tier = {
     const server = (shared.server = await context.warm.server.take(smoke, context));
     const bootMs = performance.now() - startedAt;
     const results = server.defect() ? [] : await checkApp(smoke, server, context);
-    const found = results.flatMap((result) => result.outcomes).map((outcome) => server.withLog(outcome));
+    const found = results.flatMap((result) => result.outcomes);
     const all = [outcomeOf(SERVER_ID, server.defect(), bootMs), ...found];
     const blocker = all.find((outcome) => failed(outcome) && [SERVER_ID, RESET_ID].includes(outcome.id));
     const outcomes = settle(plan(context.spec), all, blocker && `${blocker.id} failed`);

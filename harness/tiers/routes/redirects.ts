@@ -79,8 +79,8 @@ export function failSharedRedirects(visits: [Route, Visit[]][]): Visit[] {
     const defect = wrongPage(route, own.chain, 'as another route does');
     return ofRoute.map((visit) => ({
       ...visit,
-      outcomes: visit.outcomes.map(({ id, durationMs }) =>
-        id === statusId ? outcomeOf(id, defect, durationMs) : notRun(id, `${route.path} did not load`),
+      outcomes: visit.outcomes.map(({ id, durationMs, period }) =>
+        id === statusId ? { ...outcomeOf(id, defect, durationMs), period } : notRun(id, `${route.path} did not load`),
       ),
     }));
   });

@@ -22,7 +22,7 @@ import { mergeStates } from '../users/session.js';
 import { loginId } from '../users/sessions.js';
 import { findChromium } from './chromium.js';
 import type { App, PlaywrightJob } from './playwright/job.js';
-import { describeErrors, type PlaywrightTest } from './playwright/report.js';
+import { describeErrors, diagnosticsOf, type PlaywrightTest } from './playwright/report.js';
 import { runTestFiles } from './playwright/run.js';
 
 export function playwrightFiles(spec: ListedSpec): UserTests {
@@ -93,7 +93,10 @@ async function runFiles(smoke: Smoke, app: App, context: TierContext): Promise<O
   // An error outside any test may be a hidden one's.
   const stray = { details: describeErrors(errors), detailsForAgent: hasHiddenVisits(spec) ? '' : undefined };
   return playwrightFiles(spec).outcomes(
-    tests.map((test) => resultOf(test, errors.length > 0 ? stray : undefined)),
+    tests.map((test) => ({
+      ...resultOf(test, errors.length > 0 ? stray : undefined),
+      period: { from: test.startedAt, to: test.startedAt + test.durationMs },
+    })),
     () => ({ message: 'The test did not run.', ...stray }),
   );
 }
@@ -107,6 +110,7 @@ function resultOf(test: PlaywrightTest, stray: Omit<Defect, 'message'> | undefin
   const defect = {
     message: message || 'The test was expected to fail, and passed.',
     details: details.join('\n').trim(),
+    diagnostics: diagnosticsOf(test),
     attachments: test.attachments.flatMap(({ name, path }) =>
       path && ['screenshot', 'trace'].includes(name) ? [{ name, path }] : [],
     ),

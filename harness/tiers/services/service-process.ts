@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Defect } from '../../model/check.js';
 import type { Service } from '../../spec/schemas/services.js';
 import { infrastructure } from '../../system/abort.js';
+import { runningMs } from '../../system/clock.js';
 import { answers } from '../../system/ports.js';
 import {
   describeEnd,
@@ -55,10 +56,10 @@ export class ServiceProcess {
   /** Aborts if it ends first or takes too long, unless the agent has broken it. No attempt is charged for an abort. */
   async waitUntilReady(): Promise<void> {
     const { command, ready, timeoutMs } = this.service;
-    const deadline = performance.now() + timeoutMs;
+    const deadline = runningMs() + timeoutMs;
     let probe: ProcessResult | undefined;
-    while (!this.#result && performance.now() < deadline) {
-      probe = ready === undefined ? undefined : await this.#probe(ready, deadline - performance.now());
+    while (!this.#result && runningMs() < deadline) {
+      probe = ready === undefined ? undefined : await this.#probe(ready, deadline - runningMs());
       if (probe ? exitCodeOf(probe) === 0 : await answers('localhost', this.port)) return;
       await sleep(POLL_MS);
     }

@@ -7,6 +7,7 @@ import {
   type Check,
   type Defect,
   type Outcome,
+  type Period,
   type TierName,
 } from '../../model/check.js';
 import { badSpec, type Problem } from '../../spec/parse/problems.js';
@@ -20,6 +21,7 @@ export interface UserTestResult extends UserTest {
   state: 'passed' | 'failed' | 'skipped';
   durationMs: number;
   defect?: Defect;
+  period?: Period;
 }
 
 /** What a runner found in the user's files without running them. */
@@ -80,7 +82,7 @@ export class UserTests {
     const id = this.id(result);
     if (result.state === 'skipped') return notRun(id, 'the test was skipped, and a skipped test is not a pass');
     const defect = result.state === 'passed' ? undefined : (result.defect ?? { message: 'The test failed.' });
-    return outcomeOf(id, defect, result.durationMs);
+    return { ...outcomeOf(id, defect, result.durationMs), period: result.period };
   }
 }
 

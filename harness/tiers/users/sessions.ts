@@ -3,7 +3,7 @@ import type { Spec } from '../../spec/spec.js';
 import { usersWithLogin } from '../../spec/users.js';
 import { Abort, infrastructure, messageOf } from '../../system/abort.js';
 import { fillPlaceholders, oneLine, plain } from '../../system/text.js';
-import { readPageText } from '../routes/visit/page-text.js';
+import { PageEvidence } from '../evidence/page-evidence.js';
 import type { TierContext } from '../tier.js';
 import { logIn } from './login.js';
 import { mergeStates, sendHeaders, type Session } from './session.js';
@@ -23,7 +23,7 @@ export function loginChecks(spec: Spec): Check[] {
 
 class LoginFailure extends Error {
   constructor(readonly defect: Defect) {
-    super(`${defect.message} ${defect.details}`);
+    super(defect.message);
   }
 }
 
@@ -52,7 +52,7 @@ export class Sessions {
     const sessions: Record<string, Session> = {};
     this.forget();
     for (const [user, { login }] of Object.entries(this.context.spec.users ?? {})) {
-      const startedAt = performance.now();
+      const from = Date.now();
       let defect: Defect | undefined;
       try {
         sessions[user] = await this.of(user);
@@ -60,7 +60,8 @@ export class Sessions {
         if (!(error instanceof LoginFailure)) throw error;
         defect = error.defect;
       }
-      if (login) outcomes.push(outcomeOf(loginId(user), defect, performance.now() - startedAt));
+      const period = { from, to: Date.now() };
+      if (login) outcomes.push({ ...outcomeOf(loginId(user), defect, period.to - from), period });
     }
     return { outcomes, sessions };
   }
@@ -77,8 +78,8 @@ export class Sessions {
     const { browser } = await warm.browser.get(env);
     const page = await browser.newPage({ baseURL: appUrl, ignoreHTTPSErrors: true });
     const close = (): Promise<void> => page.close().catch(() => {});
-    const errors: string[] = [];
-    page.on('pageerror', (error) => errors.push(`Uncaught ${error.message}`));
+    const evidence = new PageEvidence();
+    evidence.watch(page.context());
     signal.addEventListener('abort', close);
     try {
       await sendHeaders(page, new URL(appUrl).origin, headers);
@@ -90,11 +91,9 @@ export class Sessions {
         throw infrastructure(`Chromium ended while "${name}" logged in.`, 'Check free memory.');
       // Masked before they are cut. The call log would quote a script, and what it typed.
       const reason = redactor.redact(plain(messageOf(error))).split(/\n+Call log:/)[0]!;
-      const text = redactor.redact((await readPageText(page).catch(() => undefined))?.[0] ?? '');
-      const details = [`The page at ${page.url()} shows: ${oneLine(text, 600) || '(nothing)'}`, ...errors.slice(0, 5)];
       throw new LoginFailure({
         message: `The user "${name}" cannot log in. ${oneLine(reason, 500)}`,
-        details: details.join('\n'),
+        diagnostics: await evidence.describe(page),
       });
     } finally {
       signal.removeEventListener('abort', close);

@@ -1,7 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { textOf, TOKENS, type Api, type Message } from './script.js';
 
-const ERROR_TYPES = { 400: 'invalid_request_error', 401: 'authentication_error', 429: 'rate_limit_error' };
+const ERROR_TYPES = {
+  400: 'invalid_request_error',
+  401: 'authentication_error',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
 
 function messagesOf({ role, content }): Message[] {
   const parts = typeof content === 'string' ? [{ type: 'text', text: content }] : content;

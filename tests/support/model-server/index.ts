@@ -14,12 +14,20 @@ import { toolCall } from './tools.js';
 export { inOrder, TOKENS, type Conversation, type Reply, type Script } from './script.js';
 
 const APIS = [anthropic, responses, gemini, chat];
-const ERROR_MESSAGES = { 400: 'Bad request', 401: 'Invalid API key', 429: 'Too many requests', 500: 'Server error' };
+const ERROR_MESSAGES = {
+  400: 'Bad request',
+  401: 'Invalid API key',
+  429: 'Too many requests',
+  500: 'Server error',
+  529: 'Overloaded',
+};
 
 export interface ModelServer {
   url: string;
   /** Every call to the model, in order. */
   requests: Conversation[];
+  /** It answers a WebSocket as a company's proxy does, with a 403. */
+  refusedSockets: string[];
 }
 
 /** A model on loopback that answers by a script, in four providers' APIs. It closes when the test ends. */
@@ -53,10 +61,15 @@ export async function startModelServer(script: Script): Promise<ModelServer> {
       response.writeHead(400).end(String(error));
     });
   });
+  const refusedSockets: string[] = [];
+  server.on('upgrade', (request, socket) => {
+    refusedSockets.push(request.url!);
+    socket.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\ncontent-length: 0\r\n\r\n');
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => {
     server.close().closeAllConnections();
     if (mistakes.length > 0) throw mistakes[0];
   });
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests };
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests, refusedSockets };
 }

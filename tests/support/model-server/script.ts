@@ -21,7 +21,7 @@ export type ToolUse =
   /** A tool by its exact name. */
   | { tool: string; input: object };
 
-export type Reply = { text: string } | ToolUse | { status: 400 | 401 | 429 | 500 };
+export type Reply = { text: string } | ToolUse | { status: 400 | 401 | 429 | 500 | 529 };
 export type Script = (conversation: Conversation) => Reply | Promise<Reply>;
 
 /** What every answer reports. The input includes the cached part. */

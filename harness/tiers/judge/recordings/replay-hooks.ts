@@ -1,4 +1,5 @@
 import { expect, test } from '@playwright/test';
+import { DIAGNOSTICS_ATTACHMENT } from '../../evidence/test-fixture.js';
 import { readJob } from '../../routes/playwright/job.js';
 import { STEP_TIMEOUT_MS } from '../steps/step.js';
 import { StepSupport } from '../steps/support.js';
@@ -34,6 +35,10 @@ export function prepareReplay(): void {
     const urls = [...(support?.pages.values() ?? [])].map((page) => page.url()).filter((url) => url !== 'about:blank');
     for (const url of urls) expect.soft(new URL(url).origin, 'the page stays on the app').toBe(app.url);
     const { current, first } = support ?? {};
+    if (test.info().errors.length > 0 && support)
+      await test
+        .info()
+        .attach(DIAGNOSTICS_ATTACHMENT, { body: JSON.stringify(await support.evidence.describe(current)) });
     // The runner pictures only the visitor's page.
     if (test.info().errors.length > 0 && current && current !== first && replay.picturesUsers) {
       const path = test.info().outputPath('user.png');

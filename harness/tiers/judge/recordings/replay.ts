@@ -13,7 +13,7 @@ import { slug } from '../../../system/text.js';
 import { walletFor } from '../../chain/exposure.js';
 import { findChromium } from '../../routes/chromium.js';
 import type { PlaywrightJob } from '../../routes/playwright/job.js';
-import { describeErrors, keepAttachment, type PlaywrightTest } from '../../routes/playwright/report.js';
+import { describeErrors, diagnosticsOf, keepAttachment, type PlaywrightTest } from '../../routes/playwright/report.js';
 import { runTestFiles } from '../../routes/playwright/run.js';
 import type { TierContext } from '../../tier.js';
 import type { AppUnderTest } from '../app-under-test.js';
@@ -124,6 +124,7 @@ function resultOf({ id }: Assertion, tests: PlaywrightTest[], { logs, chain }: T
     basis: 'verified',
     evidence: passed ? '' : errors.join('\n') || 'The recording ran no test.',
     verifications: [],
+    diagnostics: passed ? undefined : tests.filter((test) => test.errors.length > 0).map(diagnosticsOf)[0],
     screenshot: tests.some((test) => keepAttachment(test, 'screenshot', screenshot, chain)) ? screenshot : undefined,
     startedAt: times[0]?.text ?? now,
     endedAt: times.at(-1)?.text ?? now,

@@ -4,7 +4,7 @@ import { Abort, infrastructure, messageOf } from '../../../system/abort.js';
 import { firstLines } from '../../../system/text.js';
 import type { JudgeAnswer, JudgeAdapter } from '../../tier.js';
 import type { AppUnderTest } from '../app-under-test.js';
-import { MCP_NAME, serveTools } from '../tools/mcp-server.js';
+import { MCP_NAME, serveTools } from '../../../system/mcp-server.js';
 import { connectPlaywrightMcp } from '../tools/playwright-mcp.js';
 import { JudgeSession, type Verdict } from './judge-session.js';
 import { findPrintedVerdict, verdictsOf } from './printed-verdict.js';
@@ -115,7 +115,10 @@ async function runSession(
   const { app, assertions, requireSameTree } = session;
   const { spec } = app.context;
   const startedAt = new Date().toISOString();
-  const server = await serveTools(session.tools, (name, args) => session.call(name, args));
+  const server = await serveTools(
+    session.tools.map(({ definition }) => definition),
+    (name, args) => session.call(name, args),
+  );
   const prompt = judgePrompt(app.context, app.server.url, assertions, notes);
   const answer = await adapter.ask(prompt, { name: MCP_NAME, url: server.url }, app.server.url).finally(async () => {
     // Closing the page ends a call that is stuck on it; that call may also have opened another.

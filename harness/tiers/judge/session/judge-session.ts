@@ -168,6 +168,7 @@ export class JudgeSession {
       startedAt,
       endedAt: new Date().toISOString(),
       screenshot: await session.screenshot(),
+      diagnostics: passed ? undefined : await session.support.evidence.describe(session.page),
       steps,
     });
     await this.close();

@@ -1,5 +1,6 @@
 import type { BrowserContext, Page } from '@playwright/test';
 import type { Wallet } from '../../chain/exposure.js';
+import { PageEvidence } from '../../evidence/page-evidence.js';
 import { describeMail, isMailTo, MAIL_TIMEOUT_MS, waitForMail, type Mail } from '../../services/mail.js';
 import { mergeStates, sendHeaders, type Session } from '../../users/session.js';
 import { isOnApp, shortAddress } from '../../routes/addresses.js';
@@ -23,6 +24,7 @@ export class StepSupport {
   readonly pages = new Map<string, Page>();
   /** The page of the user who was last switched to. */
   current: Page;
+  readonly evidence = new PageEvidence();
   readonly #headers = new Map<BrowserContext, Session['headers']>();
   readonly #watchers: ((context: BrowserContext) => void)[] = [];
 
@@ -32,6 +34,8 @@ export class StepSupport {
   ) {
     this.pages.set('', (this.current = first));
     Reflect.set(first.context(), SUPPORT_KEY, this);
+    this.evidence.watch(first.context());
+    this.onContext((context) => this.evidence.watch(context));
   }
 
   /** A user's page, in a browser context that stays open while others are used. */

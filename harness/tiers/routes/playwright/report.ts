@@ -1,8 +1,11 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
+import type { Diagnostics } from '../../../model/check.js';
 import { plain } from '../../../system/text.js';
 import type { Chain } from '../../chain/chain.js';
 import { showsKey } from '../../chain/exposure.js';
+import { PAGE_SNAPSHOT } from '../../evidence/page-evidence.js';
+import { DIAGNOSTICS_ATTACHMENT } from '../../evidence/test-fixture.js';
 
 const text = z.string().default('').transform(plain);
 const errorSchema = z
@@ -26,6 +29,7 @@ const testSchema = z.object({
   title: z.string(),
   expectedStatus: z.string(),
   status: z.enum(['expected', 'unexpected', 'flaky', 'skipped']),
+  startedAt: z.number(),
   durationMs: z.number(),
   errors: z.array(errorSchema),
   attachments: z.array(z.object({ name: z.string(), path: z.string().optional(), text: z.string().optional() })),
@@ -44,14 +48,28 @@ export function describeErrors(errors: PlaywrightReport['errors']): string {
   return errors.map(({ message, source }) => `${message}\n\n${source}`.trim()).join('\n\n');
 }
 
+/** The runner's own snapshot stands in where the page had closed before ours. */
+export function diagnosticsOf(test: PlaywrightTest): Diagnostics {
+  const own = test.attachments.find(({ name }) => name === DIAGNOSTICS_ATTACHMENT)?.text ?? '{}';
+  const diagnostics = z.record(z.string(), z.string()).parse(JSON.parse(own));
+  const snapshot =
+    diagnostics[PAGE_SNAPSHOT] ??
+    /^```yaml\n([^]*?)^```/m.exec(errorContextOf(test))?.[1]?.replace(/ \[(ref|cursor)=\w+\]/g, '');
+  return { ...diagnostics, ...(snapshot && { [PAGE_SNAPSHOT]: snapshot }) };
+}
+
+function errorContextOf(test: PlaywrightTest): string {
+  const file = test.attachments.find(({ name }) => name === 'error-context')?.path;
+  return file ? readFileSync(file, 'utf8') : '';
+}
+
 /** Copies a failure's screenshot or trace out of the runner's scratch folder, and says whether there was one to keep. */
 export function keepAttachment(test: PlaywrightTest, name: string, target: string, chain: Chain | undefined): boolean {
-  const fileOf = (wanted: string): string | undefined => test.attachments.find((each) => each.name === wanted)?.path;
-  const [file, context] = [fileOf(name), fileOf('error-context')];
+  const file = test.attachments.find((each) => each.name === name)?.path;
   if (!file) return false;
   if (chain && name === 'screenshot') {
     // A picture cannot be redacted, so the runner's snapshot of the page must be there, and must lack the key.
-    const snapshot = context ? readFileSync(context, 'utf8') : '';
+    const snapshot = errorContextOf(test);
     if (!snapshot.includes('```yaml') || showsKey(chain, snapshot)) return false;
   }
   cpSync(file, target);

@@ -35,6 +35,7 @@ export default class RunningReport implements Reporter {
         title: titles.filter(Boolean).join(' > '),
         expectedStatus: test.expectedStatus,
         status: test.outcome(),
+        startedAt: test.results[0]?.startTime.getTime() ?? 0,
         durationMs: Math.max(0, test.results.at(-1)?.duration ?? 0),
         errors: test.results.flatMap(({ errors }) => errors),
         attachments: test.results.flatMap(({ attachments }) =>

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { runningMs, when } from '../../../system/clock.js';
 import { without } from '../../../system/environment.js';
 import { describeEnd, startProcess, type ProcessOptions, type RunningProcess } from '../../../system/process.js';
 import { makeScratch, remove } from '../../../system/scratch.js';
@@ -60,10 +61,11 @@ export class PlaywrightRun {
   /** Waits for the runner's end, or stops it. The files of the attachments last until `close`. */
   async report(signal: AbortSignal, timeoutMs: number): Promise<PlaywrightReport> {
     const stop = (): void => void this.#process.stop().catch(() => {});
-    const timer = setTimeout(stop, signal.aborted ? 0 : Math.min(timeoutMs, 2 ** 30) + 60_000);
+    const deadline = runningMs() + timeoutMs + 60_000;
+    const cancelTimer = when(() => signal.aborted || runningMs() > deadline, stop);
     signal.addEventListener('abort', stop);
     const result = await this.#process.done.finally(() => {
-      clearTimeout(timer);
+      cancelTimer();
       signal.removeEventListener('abort', stop);
     });
     const file = path.join(this.scratch, REPORT_FILE);

@@ -1,4 +1,5 @@
 import type { Browser, CDPSession, Page, Response } from '@playwright/test';
+import { PageEvidence } from '../../evidence/page-evidence.js';
 import { trackStreams, trackTimers } from './in-page.js';
 
 /** An address on the app's origin that the browser answers by itself. */
@@ -19,6 +20,7 @@ export class ReusedPage {
   devtools!: CDPSession;
   /** Whether it holds something that cannot be cleared. */
   mustReplace = false;
+  readonly evidence = new PageEvidence();
   #hasCachedData = false;
 
   constructor(private readonly browser: Browser) {}
@@ -27,6 +29,7 @@ export class ReusedPage {
   async open(): Promise<void> {
     if (this.page?.isClosed() === false) return;
     const context = await this.browser.newContext({ ignoreHTTPSErrors: true });
+    this.evidence.watch(context);
     await context.addInitScript(`(${trackTimers})();(${trackStreams})();`);
     this.page = await context.newPage();
     const devtools = (this.devtools = await context.newCDPSession(this.page));

@@ -1,7 +1,9 @@
 // The test file of the project "routes". Each test attaches the outcomes of one visit, and fails if one of them does.
-import { failed, notRun, outcomeOf, type Defect, type Outcome } from '../../../model/check.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BROWSER_ERRORS, failed, notRun, outcomeOf, type Defect, type Outcome } from '../../../model/check.js';
 import type { Route } from '../../../spec/schemas/smoke.js';
 import { plain } from '../../../system/text.js';
+import { PAUSE_MS } from '../../evidence/server-output.js';
 import { mergeStates, sendHeaders } from '../../users/session.js';
 import { DESKTOP, PHONE, routeId, visitLimitMs, visitTitle, wants, type Visit } from '../checks.js';
 import { readJob } from '../playwright/job.js';
@@ -19,6 +21,7 @@ const MAX_LOADS = 3;
 let pending: { route: Route; kind: 'render' | 'phone' } | undefined;
 /** The last route that rendered. An empty page would pass the accessibility and phone checks. */
 let rendered: string | undefined;
+let visitStartedAt = 0;
 
 for (const [index, { phone }] of (readJob().routes ?? []).entries()) {
   test(visitTitle(index, false), async ({ reused, app }) => {
@@ -30,7 +33,7 @@ for (const [index, { phone }] of (readJob().routes ?? []).entries()) {
     if (!arrival.isElsewhere && hasRendered(observed, smoke)) rendered = route.name;
     if (wants('accessibility', route, smoke))
       outcomes.push(await ifRendered(route, 'accessibility', () => accessibilityDefect(reused, route.path)));
-    await finish(reused, { outcomes, route: resultOf(observed, route, smoke) });
+    await finish(reused, route, { outcomes, route: resultOf(observed, route, smoke) });
   });
 
   if (!phone) continue;
@@ -41,7 +44,7 @@ for (const [index, { phone }] of (readJob().routes ?? []).entries()) {
       const observed = await load(reused, app, route, 'phone');
       return phoneDefect(reused.page, observed, route, app.smoke);
     };
-    await finish(reused, { outcomes: [await ifRendered(route, 'phone', inspect)] });
+    await finish(reused, route, { outcomes: [await ifRendered(route, 'phone', inspect)] });
   });
 }
 
@@ -77,9 +80,11 @@ async function load(
   const { origin } = new URL(app.url);
   const session = route.as === undefined ? undefined : app.sessions![route.as]!;
   const viewport = kind === 'phone' ? PHONE : DESKTOP;
+  visitStartedAt = Date.now();
   for (let loads = 1; ; loads++) {
     test.setTimeout(loads * visitLimitMs(smoke));
     await reused.open();
+    reused.evidence.clear();
     pending = { route, kind };
     // A trace lists every request that its context has made, earlier tests' too.
     reused.mustReplace ||= Boolean(route.hidden);
@@ -98,12 +103,19 @@ async function load(
 }
 
 function attach(visit: Visit): Promise<void> {
+  const period = { from: visitStartedAt, to: Date.now() };
+  const outcomes = visit.outcomes.map((each) => (pending ? { ...each, period } : each));
   pending = undefined;
-  return test.info().attach('harness-visit', { body: JSON.stringify(visit) });
+  return test.info().attach('harness-visit', { body: JSON.stringify({ ...visit, outcomes }) });
 }
 
-async function finish({ page }: ReusedPage, visit: Visit): Promise<void> {
-  await attach(visit);
+async function finish({ page, evidence }: ReusedPage, route: Route, visit: Visit): Promise<void> {
+  const diagnostics = visit.outcomes.some(failed) ? await evidence.describe(page) : {};
+  // The console check has these errors as its details, without those that are ignored or another origin's.
+  delete diagnostics[BROWSER_ERRORS];
+  const outcomes = visit.outcomes.map((each) => (failed(each) ? { ...each, diagnostics } : each));
+  await attach({ ...visit, outcomes });
+  if (route.hidden) await sleep(PAUSE_MS);
   const failures = visit.outcomes.filter(failed).map(({ message }) => message);
   if (failures.length === 0) return;
   // An action is what puts a snapshot of the settled page into the trace.

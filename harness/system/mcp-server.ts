@@ -2,10 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import type { Tool, ToolResult } from './tool.js';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 
 export const MCP_NAME = 'harness';
 
@@ -15,10 +12,13 @@ export interface ToolServer {
   close(): Promise<void>;
 }
 
-/** Serves the judge's tools on loopback, one call at a time. The path is a secret, so the app's page cannot call them. */
+/**
+ * Serves tools on loopback, one call at a time. The path is a secret, so the app's page cannot call them. `abandoned`
+ * fires if the caller hangs up.
+ */
 export async function serveTools(
   tools: Tool[],
-  call: (name: string, args: unknown) => Promise<ToolResult>,
+  call: (name: string, args: unknown, abandoned: AbortSignal) => Promise<CallToolResult>,
 ): Promise<ToolServer> {
   const route = `/${randomUUID()}`;
   let queue: Promise<unknown> = Promise.resolve();
@@ -26,10 +26,17 @@ export async function serveTools(
   async function handle(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     if (request.url !== route) return void response.writeHead(404).end();
     if (request.method !== 'POST') return void response.writeHead(405).end();
+    // These are slow to load, and most turns call no tool.
+    const [{ Server }, { StreamableHTTPServerTransport }, { CallToolRequestSchema, ListToolsRequestSchema }] =
+      await Promise.all([
+        import('@modelcontextprotocol/sdk/server/index.js'),
+        import('@modelcontextprotocol/sdk/server/streamableHttp.js'),
+        import('@modelcontextprotocol/sdk/types.js'),
+      ]);
     const server = new Server({ name: MCP_NAME, version: '1' }, { capabilities: { tools: {} } });
-    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(({ definition }) => definition) }));
-    server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
-      const result = queue.then(() => call(params.name, params.arguments));
+    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
+    server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) => {
+      const result = queue.then(() => call(params.name, params.arguments, signal));
       queue = result.catch(() => {});
       return result;
     });

@@ -1,0 +1,84 @@
+import { expect, test } from 'vitest';
+import { commands, Project, REPO, spec } from '../support/project.js';
+
+/** Calls the hook as an agent does, from a folder of the project. */
+async function stop(project: Project, agent: string, input: object = { session_id: 'one' }, env = {}) {
+  const line = 'cd seed && printf %s "$1" | node "$0" hook --agent "$2" specs/x.yaml';
+  const argv = ['sh', '-c', line, `${REPO}/dist/harness/cli/main.js`, JSON.stringify(input), agent];
+  const { code, stdout, output } = await project.start(argv, env).done;
+  expect(code, output).toBe(0);
+  return JSON.parse(stdout);
+}
+
+test('the hook blocks while a check fails, gives up after maxAttempts, and trusts a pass only until a change', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ maxAttempts: 3, validators: { commands: 'commands.json' } }),
+    'commands.json': {
+      commands: [
+        { name: 'greet', command: 'echo . >> ../ran; cat greeting' },
+        { name: 'secret', command: 'grep -q hello greeting', hidden: true },
+      ],
+    },
+    '.gitignore': 'node_modules\ngreeting',
+  });
+
+  const { decision, reason } = await stop(project, 'claude');
+  expect(decision).toBe('block');
+  expect(reason).toMatch(/attempt 1 of 3[^]*### FAIL command:greet[^]*No such file/);
+  expect(reason).not.toContain('secret');
+  expect(project.read(/full output: (.*)/.exec(reason)![1])).toContain('No such file');
+  expect(await stop(project, 'gemini')).toMatchObject({ decision: 'deny', reason: expect.stringContaining('2 of 3') });
+  expect(await stop(project, 'cursor', { conversation_id: 'one', status: 'aborted' })).toEqual({});
+  expect(await stop(project, 'cursor', { conversation_id: 'one' })).toHaveProperty('followup_message');
+  expect(await stop(project, 'codex')).toEqual({
+    systemMessage: expect.stringMatching(/after 3 repairs: command:greet/),
+  });
+
+  project.write({ greeting: 'hello' });
+  expect(await stop(project, 'claude')).toEqual({});
+  const [ran, run] = [project.read('../ran'), project.runDirectory];
+  expect(await stop(project, 'claude')).toEqual({});
+  expect([project.read('../ran'), project.runDirectory]).toEqual([ran, run]);
+
+  project.write({ greeting: 'howdy' });
+  expect((await stop(project, 'claude')).reason).toMatch(/attempt 1 of 3[^]*### FAIL hidden/);
+  expect(await stop(project, 'claude', {}, { HARNESS_PROCESS_TAGS: 'a-run' })).toEqual({});
+});
+
+test("the hook never blocks on the machine's or the spec's fault", async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ validators: { commands: 'commands.json' } }),
+    'commands.json': commands({ build: 'no-such-program' }),
+  });
+
+  expect(await stop(project, 'claude')).toEqual({
+    systemMessage: expect.stringMatching(/unchecked[^]*no-such-program/),
+  });
+  project.write({ 'commands.json': '{' });
+  expect(await stop(project, 'claude')).toEqual({ systemMessage: expect.stringContaining('commands.json:1') });
+  expect((await project.harness(['hook', '--agent', 'nobody'])).code).toBe(1);
+});
+
+test('installing keeps what the settings hold, adds the hook once, and refuses a broken file', async () => {
+  const theirs =
+    '\uFEFF{\r\n\t// Mine.\r\n\t"hooks": { "AfterAgent": [{ "hooks": [{ "command": "say done" }] }] }\r\n}\r\n';
+  const project = new Project({
+    'specs/x.yaml': spec(),
+    'node_modules/.bin/harness': '',
+    '.gemini/settings.json': theirs,
+    '.claude/settings.json': '{\n"hooks": []\n}',
+  });
+  const install = (agent: string) => project.harness(['hook', 'install', '--agent', agent, 'specs/x.yaml']);
+
+  await install('gemini');
+  expect((await install('gemini')).stdout).toContain('already');
+  expect(project.read('.gemini/settings.json').match(/Mine|say done|npx[^"]*/g)).toEqual([
+    'Mine',
+    'say done',
+    'npx --no-install harness hook --agent gemini specs/x.yaml',
+  ]);
+  await install('cursor');
+  expect(JSON.parse(project.read('.cursor/hooks.json'))).toMatchObject({ version: 1, hooks: { stop: [{}] } });
+  expect(await install('claude')).toMatchObject({ code: 2, stderr: expect.stringContaining('settings.json:2') });
+  expect(project.read('.claude/settings.json')).toBe('{\n"hooks": []\n}');
+});
