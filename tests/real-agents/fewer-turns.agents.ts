@@ -65,9 +65,9 @@ describe.each(['claude', 'codex', 'gemini'] as const)('%s', (name) => {
   test('goes on in the same conversation after a 529, with no attempt spent', async () => {
     const { url, requests } = await startModelServer((talk) => {
       if (talk.prompts.some((prompt) => prompt.includes('provider was unavailable')))
-        return talk.toolResults.some((result) => result.includes('second'))
+        return talk.toolResults.some((result) => result.includes('resumed-work'))
           ? { text: 'Done.' }
-          : { shell: 'echo second | tee b.txt' };
+          : { shell: 'echo resumed-work | tee b.txt' };
       return inOrder(talk, { shell: 'echo first | tee a.txt' }, { status: 529 });
     });
     const generator = withFewRetries(realAgent(name, url));

@@ -87,5 +87,6 @@ function judgeArgs(mcp: NonNullable<Turn['mcp']>): string[] {
 }
 
 function serverConfig({ name, url }: NonNullable<Turn['mcp']>, timeout?: number): string {
-  return JSON.stringify({ mcpServers: { [name]: { type: 'http', url, timeout } } });
+  // Otherwise the model has to search for a tool before it can call it.
+  return JSON.stringify({ mcpServers: { [name]: { type: 'http', url, timeout, alwaysLoad: true } } });
 }
