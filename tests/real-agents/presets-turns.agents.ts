@@ -67,7 +67,8 @@ describe.each(REAL_AGENTS)('%s', (name) => {
     expect(fs.readdirSync(bench.path('seed'))).toEqual(['greeting.txt', 'seed.txt']);
   });
 
-  test('starts afresh when its conversation is gone', async () => {
+  // OpenCode 2 starts a conversation of that id instead.
+  test.skipIf(name === 'opencode2')('starts afresh when its conversation is gone', async () => {
     const { bench } = await setUp(inOrder);
     const id = UNKNOWN_SESSION[name.replace('2', '')] ?? UNKNOWN_SESSION.other;
     const result = await bench.work({ resume: { id, totals: { ...tokens(0.5), steps: 1, costUsd: 0.001 } } });
@@ -141,7 +142,8 @@ describe.each(REAL_AGENTS)('%s', (name) => {
     expect(bench.usage).toEqual(name === 'codex' ? undefined : expect.objectContaining(tokens(1)));
   });
 
-  test('is rate-limited when its calls keep getting a 429', async () => {
+  // OpenCode 2 says nothing while it tries again.
+  test.skipIf(name === 'opencode2')('is rate-limited when its calls keep getting a 429', async () => {
     const { bench } = await setUp(
       // Gemini is stopped within its retries here, and then only a turn with no answer at all is put down to them.
       (talk) => (name === 'gemini' ? { status: 429 } : inOrder(talk, { shell: 'true' }, { status: 429 })),
@@ -153,16 +155,21 @@ describe.each(REAL_AGENTS)('%s', (name) => {
   test('as a judge, calls the MCP server and has no tool for files or a shell', async () => {
     const mcp = await startMcpServer();
     const { bench, requests } = await setUp((talk) =>
-      inOrder(talk, { mcp: 'record_verdict', input: { verdict: 'pass' } }),
+      // OpenCode 2 may call the model before it has connected to the server.
+      talk.tools.join() === 'skill'
+        ? { tool: 'skill', input: { name: 'none' } }
+        : mcp.verdicts.length > 0
+          ? { text: 'Done.' }
+          : { mcp: 'record_verdict', input: { verdict: 'pass' } },
     );
     const result = await bench.work({ mcp });
     capture(bench, 'judge');
     expect(result.ending).toBe('finished');
     expect(mcp.verdicts).toEqual(['pass']);
-    expect(requests[1].toolResults[0]).toContain('The verdict is recorded.');
-    expect(requests[0].tools.filter((tool) => !/record_verdict|mcp_resource|request_user_input/.test(tool))).toEqual(
-      [],
-    );
+    expect(requests.at(-1)!.toolResults.at(-1)).toContain('The verdict is recorded.');
+    expect(
+      requests[0].tools.filter((tool) => !/record_verdict|mcp_resource|request_user_input|^skill$/.test(tool)),
+    ).toEqual([]);
   });
 
   test("gets neither the user's other variables nor the project's .env", async () => {

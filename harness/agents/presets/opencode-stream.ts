@@ -40,6 +40,7 @@ const events = z.discriminatedUnion('type', [
 export function opencodeParser(): Parser {
   const steps = new Map<string, Finish>();
   let calledTool = false;
+  let hasFailed = false;
 
   /** Some providers say "stop" after a tool call, and OpenCode then continues. */
   function endOf({ reason }: Finish): StreamEvent[] {
@@ -51,7 +52,8 @@ export function opencodeParser(): Parser {
     switch (event.type) {
       case 'step_start':
         calledTool = false;
-        return [{ type: 'step' }];
+        // OpenCode 2 may print the start of a step after its error.
+        return hasFailed ? [] : [{ type: 'step' }];
       case 'text':
         return [{ type: 'text', text: event.part.text }];
       case 'tool_use':
@@ -62,6 +64,7 @@ export function opencodeParser(): Parser {
         return [{ type: 'usage', usage: usageOf([...steps.values()]) }, ...endOf(event.part)];
       case 'error': {
         const { name, data, type = name ?? 'error', message = data?.message ?? type, status } = event.error;
+        hasFailed = true;
         const isLogin = /^(ProviderAuthError|provider\.auth)$/.test(type);
         return [{ type: 'end', failure: { message, status: isLogin ? 401 : (status ?? data?.statusCode) } }];
       }

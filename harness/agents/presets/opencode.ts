@@ -54,20 +54,24 @@ export const opencode: Preset = {
   // It has no final event, and after what looks like its last step it may compact the conversation and continue.
   graceMs: 60_000,
   invocation({ model, resume, mcp, checkTool }, { args, env, version }) {
-    const flags = /^opencode v[2-9]/.test(version()) ? VERSION_2 : VERSION_1;
-    const config = mcp ? judgeConfig(mcp) : checkTool && serverConfig(checkTool, CHECK_TIMEOUT_MS);
+    const isVersion2 = /^opencode v[2-9]/.test(version());
+    // It would offer a server's tools only to a script, which a judge may not run.
+    const own = isVersion2 ? { codemode: false } : {};
+    const config = mcp
+      ? { ...serverConfig(mcp, own), permission: { '*': 'deny', [`${mcp.name}_*`]: 'allow' } }
+      : checkTool && serverConfig(checkTool, { ...own, timeout: CHECK_TIMEOUT_MS });
+    const flags = [...HEADLESS, ...(isVersion2 ? VERSION_2 : VERSION_1)];
     return {
-      args: [...HEADLESS, ...flags, ...option('--model', model), ...option('--session', resume?.id), ...args],
-      env: config && { OPENCODE_CONFIG_CONTENT: overlay(env.OPENCODE_CONFIG_CONTENT, config) },
+      args: [...flags, ...option('--model', model), ...option('--session', resume?.id), ...args],
+      env: {
+        ...(isVersion2 && { OPENCODE_LOG_LEVEL: 'WARN' }),
+        ...(config && { OPENCODE_CONFIG_CONTENT: overlay(env.OPENCODE_CONFIG_CONTENT, config) }),
+      },
     };
   },
   parser: opencodeParser,
 };
 
-function serverConfig({ name, url }: NonNullable<Turn['mcp']>, timeout?: number): object {
-  return { mcp: { [name]: { type: 'remote', url, oauth: false, timeout } } };
-}
-
-function judgeConfig(mcp: NonNullable<Turn['mcp']>): object {
-  return { ...serverConfig(mcp), permission: { '*': 'deny', [`${mcp.name}_*`]: 'allow' } };
+function serverConfig({ name, url }: NonNullable<Turn['mcp']>, settings: object): object {
+  return { mcp: { [name]: { type: 'remote', url, oauth: false, ...settings } } };
 }

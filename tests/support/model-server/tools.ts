@@ -6,14 +6,18 @@ const SHELL_TOOLS = {
   Bash: (command) => ({ command }),
   exec_command: (cmd) => ({ cmd }),
   run_shell_command: (command) => ({ command }),
+  shell: (command) => ({ command }),
   bash: (command) => ({ command, description: 'Run a command' }),
 };
 
 const WRITE_TOOLS = {
   Write: (file, content) => ({ file_path: file, content }),
   write_file: (file, content) => ({ file_path: file, content }),
-  // OpenCode and Pi share this name. Only OpenCode offers `glob`.
-  write: (file, content, offered) => ({ [offered.includes('glob') ? 'filePath' : 'path']: file, content }),
+  // OpenCode and Pi share this name. Only OpenCode 1 offers both `glob` and `bash`.
+  write: (file, content, offered) => ({
+    [offered.includes('glob') && offered.includes('bash') ? 'filePath' : 'path']: file,
+    content,
+  }),
 };
 
 /** Turns what a script wants into a call of a tool that this CLI offers. */
