@@ -1,22 +1,26 @@
 import { BROWSER_ERRORS, SERVER_OUTPUT, type Outcome } from './check.js';
 
 /** An assertion's own words are alike for unrelated failures, so they name no cause. */
-const EXCEPTION = /\b(?!Assertion|Timeout)\w*(Error|Exception)( \[\w+\])?: (?!expect[(.]).+/;
+const EXCEPTION = /\b(?!Assertion|Timeout)\w*(Error|Exception)( \[\w+\])?: (?!expect[(.]).+/g;
 /** Shorter details are repeated, since they could be alike by chance. */
 const MIN_SHARED_LENGTH = 60;
 
-function exceptionOf({ diagnostics = {}, message, details }: Outcome): string | undefined {
+/** All of them, since the first may be one that the server logs for every request. */
+function exceptionsOf({ diagnostics = {}, message, details }: Outcome): string[] {
   const texts = [diagnostics[SERVER_OUTPUT], diagnostics[BROWSER_ERRORS], message];
   if (details?.startsWith('Uncaught ')) texts.push(details);
-  return texts.map((text) => EXCEPTION.exec(text ?? '')?.[0]).find(Boolean);
+  return texts.map((text) => text?.match(EXCEPTION)).find(Boolean) ?? [];
 }
 
 /** Failures that share one of these are taken to have one cause. */
 function signsOf(failure: Outcome): string[] {
   const { details = '', diagnostics } = failure;
+  // Ids, times and the judge's unique values differ from one check to the next. A status does not.
+  const exceptions = exceptionsOf(failure).map((text) =>
+    text.replace(/\b(?![1-5]\d\d\b)(\d+|\w?[\da-f-]{10,})\b/g, '#'),
+  );
   return [
-    // Ids, times and the judge's unique values differ from one check to the next.
-    exceptionOf(failure)?.replace(/\b(\d+|\w{0,1}[\da-f-]{10,})\b/g, '#'),
+    exceptions.length > 0 && [...new Set(exceptions)].toSorted().join('\n'),
     details.length >= MIN_SHARED_LENGTH && `${details}\n${diagnostics?.[SERVER_OUTPUT]}`,
     diagnostics && JSON.stringify(diagnostics),
   ].filter((sign) => typeof sign === 'string');
@@ -40,10 +44,11 @@ export function groupByCause(failures: Outcome[]): Outcome[] {
 
 function ownPart(failure: Outcome, earlier: Outcome[]): Outcome {
   const first = earlier[0]!;
-  const exception = exceptionOf(first);
+  const known = exceptionsOf(first);
   const own = (key: 'message' | 'details'): string | undefined => {
     const text = failure[key];
-    const isKnown = earlier.some((each) => each[key] === text) || (exception && text?.includes(exception));
+    const repeats = text?.match(EXCEPTION)?.every((exception) => known.includes(exception));
+    const isKnown = repeats || earlier.some((each) => each[key] === text);
     return isKnown ? undefined : text;
   };
   const message = [own('message'), `Same cause as ${first.id}.`].filter(Boolean).join(' ');

@@ -17,5 +17,7 @@ export const outcomeSchema = z.object({
   warning: z.string().optional(),
   /** A failure that no change to the app could fix. */
   beyondRepair: z.boolean().optional(),
-  attachments: z.array(z.object({ name: z.string(), path: z.string() })).optional(),
+  attachments: z
+    .array(z.object({ name: z.string(), path: z.string(), showsSecret: z.boolean().optional() }))
+    .optional(),
 });

@@ -1,4 +1,6 @@
-import { statfsSync } from 'node:fs';
+import { rmSync, statfsSync, writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
+import path from 'node:path';
 import { infrastructure, type Abort } from './abort.js';
 import { bestEffort } from './errors.js';
 import { execSync } from './exec.js';
@@ -12,7 +14,8 @@ const ENOUGH_FILE_HANDLES = 10_000;
 
 const NO_SPACE = /\bENOSPC\b|no space left on device|disk is full/i;
 const OVER_QUOTA = /disk quota exceeded/i;
-const NO_WATCHERS = /limit for number of file watchers|EMFILE: too many open files, watch|inotify\w* .*limit/i;
+/** In Node's exact words, since the watchers are free again by the time that we could try one. */
+const NO_WATCHERS = /(ENOSPC: System limit for number of file watchers reached|EMFILE: too many open files), watch\b/;
 const NO_HANDLES = /\bE[MN]FILE\b|too many open files/i;
 
 /**
@@ -28,7 +31,8 @@ export function machineLimitIn(output: string, folders: string[]): Abort | undef
     const remedy = 'Raise fs.inotify.max_user_watches and fs.inotify.max_user_instances';
     return abort('This machine has run out of file watchers.', remedy, NO_WATCHERS);
   }
-  if (OVER_QUOTA.test(output)) return abort('Your disk quota is used up.', 'Free some space', OVER_QUOTA);
+  if (OVER_QUOTA.test(output) && folders.some(isOverQuota))
+    return abort('Your disk quota is used up.', 'Free some space', OVER_QUOTA);
   for (const folder of folders) {
     const { bavail = Infinity, bsize = 1, files, ffree = 0 } = bestEffort(() => statfsSync(folder)) ?? {};
     const [bytes, inodes] = [bavail * bsize, files ? ffree : Infinity];
@@ -40,6 +44,19 @@ export function machineLimitIn(output: string, folders: string[]): Abort | undef
   }
   if (!NO_HANDLES.test(output)) return undefined;
   const limit = Number(execSync(['/bin/sh', '-c', 'ulimit -n']).stdout);
-  if (!(limit < ENOUGH_FILE_HANDLES) && !/\bENFILE\b|open files in system/.test(output)) return undefined;
+  if (!(limit < ENOUGH_FILE_HANDLES) && !/ENFILE: file table overflow|: Too many open files in system/.test(output))
+    return undefined;
   return abort(`There are too few file handles: a process may open ${limit}.`, 'Raise `ulimit -n`', NO_HANDLES);
+}
+
+function isOverQuota(folder: string): boolean {
+  const probe = path.join(folder, `.harness-probe-${process.pid}`);
+  try {
+    writeFileSync(probe, Buffer.alloc(16 * MB, 1));
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).errno === -constants.errno.EDQUOT;
+  } finally {
+    bestEffort(() => rmSync(probe));
+  }
 }

@@ -30,6 +30,7 @@ export interface ProcessOptions {
   /** A file to read, or a pipe to write to. With neither, the input is closed. */
   stdin?: { file: string } | 'pipe';
   onStdoutLine?: (line: string) => void;
+  withoutPreload?: true;
   /** Gets whole lines of both streams, redacted. */
   onOutput?: (text: string) => void;
 }
@@ -64,7 +65,9 @@ export function shell(commandLine: string): Argv {
 export async function runProcess(options: ProcessOptions): Promise<ProcessResult> {
   const result = await startProcess(options).done;
   options.signal.throwIfAborted();
-  return result;
+  // Node's permission model refuses to read the preload.
+  const isRefused = result.output.includes('ERR_ACCESS_DENIED') && result.output.includes('blocking-output.cjs');
+  return isRefused && !options.withoutPreload ? runProcess({ ...options, withoutPreload: true }) : result;
 }
 
 export function startProcess(options: ProcessOptions): RunningProcess {
@@ -127,7 +130,7 @@ async function launch(
   descriptors: [number, number],
 ): Promise<ProcessEnd> {
   try {
-    const own = options.onStdoutLine ? options.env : withBlockingOutput(options.env);
+    const own = options.onStdoutLine || options.withoutPreload ? options.env : withBlockingOutput(options.env);
     const env = tree.tagged({ ...own, PWD: options.cwd });
     const stdin = typeof options.stdin === 'object' ? openSync(options.stdin.file, 'r') : (options.stdin ?? 'ignore');
     const child = spawnDetached(options.argv, { cwd: options.cwd, env, stdio: [stdin, ...descriptors] });

@@ -6,9 +6,9 @@ import { CONTEXT_FOLDER, VENDORED_EVIDENCE, VENDORED_FAILURES } from '../model/w
 import { digestOf } from '../system/cache.js';
 import { remove } from '../system/scratch.js';
 
-/** A trace is of no use to an agent, and cannot be masked. */
+/** A trace is of no use to an agent, and neither it nor a picture can be masked. */
 function readable({ attachments = [] }: Outcome): Attachment[] {
-  return attachments.filter(({ name }) => name !== 'trace');
+  return attachments.filter(({ name, showsSecret }) => name !== 'trace' && !showsSecret);
 }
 
 function copyOf(file: string): string {

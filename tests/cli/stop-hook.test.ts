@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { commands, Project, REPO, spec } from '../support/project.js';
 
@@ -43,6 +44,19 @@ test('the hook blocks while a check fails, gives up after maxAttempts, and trust
   project.write({ greeting: 'howdy' });
   expect((await stop(project, 'claude')).reason).toMatch(/attempt 1 of 3[^]*### FAIL hidden/);
   expect(await stop(project, 'claude', {}, { HARNESS_PROCESS_TAGS: 'a-run' })).toEqual({});
+});
+
+test('a pass is not trusted where source lies behind a link', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ validators: { commands: 'commands.json' } }),
+    'commands.json': commands({ greet: 'grep hello lib/greeting' }),
+    '../shared/greeting': 'hello',
+  });
+  fs.symlinkSync('../shared', project.path('lib'));
+  expect(await stop(project, 'claude')).toEqual({});
+
+  project.write({ 'lib/greeting': 'broken' });
+  expect((await stop(project, 'claude')).decision).toBe('block');
 });
 
 test("the hook never blocks on the machine's or the spec's fault", async () => {

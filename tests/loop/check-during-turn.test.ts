@@ -19,6 +19,7 @@ test('the agent runs the visible checks in its turn, and they are not the verdic
       commands: [
         { name: 'greet', command: 'cat greeting' },
         { name: 'secret', command: 'echo secret >> "$HOME/seen"; false', hidden: true },
+        { name: 'dependent', command: 'false', needs: ['secret'] },
       ],
     },
     'smoke.yaml': {

@@ -19,12 +19,17 @@ test("too few file handles abort the run, and an app's own words of a full disk 
 
   expect({ code, attempts: project.report.attempts }, output).toEqual({ code: 3, attempts: 0 });
   expect(output).toContain('too few file handles');
+  expect(machineLimitIn("expected 'Disk quota exceeded', got ENFILE", [project.root])).toBeUndefined();
   const hasRoom = fs.statfsSync(project.root).bavail * fs.statfsSync(project.root).bsize > 2 ** 30;
   expect(machineLimitIn('expected ENOSPC to be handled', [project.root]) === undefined).toBe(hasRoom);
 });
 
 test.each([
-  ['fails', { command: 'echo no such version; exit 1' }, /untouched seed[^]*no such version/],
+  [
+    'fails',
+    { command: 'echo Lockfile is up to date; echo no such version; exit 1' },
+    /untouched seed[^]*no such version/,
+  ],
   ['times out', { command: 'sleep 60', timeoutMs: 300 }, /untouched seed[^]*"timeoutMs"/],
 ])('an install that %s on the seed is found before the first turn', async (_, install, message) => {
   const project = projectWith([{ name: 'install', ...install }], {}, { 'seed/package.json': {} });
@@ -62,6 +67,13 @@ test('the end of the output is kept when a command exits abruptly', async () => 
   await project.validate();
 
   expect(project.evidence('command:build')).toMatch(/line 49999\nthe cause\s*$/);
+});
+
+test("a command under Node's permission model is not failed by our preload", async () => {
+  const flag = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
+  const project = projectWith([{ name: 'test', command: `node ${flag} -e 0` }], {}, { 'app/a': '' });
+
+  expect((await project.validate()).code).toBe(0);
 });
 
 test('after a block, a change of the checks alone is checked before another turn is paid', async () => {

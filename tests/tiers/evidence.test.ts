@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { describeChecks } from '../../harness/loop/prompts/check-list.js';
 import { groupByCause } from '../../harness/model/causes.js';
+import { SERVER_OUTPUT } from '../../harness/model/check.js';
 import { Stacks } from '../../harness/tiers/evidence/stacks.js';
 import { Project, shellAgent, spec } from '../support/project.js';
 import { FILLER, webApp } from '../support/web-app.js';
@@ -43,7 +44,10 @@ test("a repair prompt has each cause once, with the page and the server's part, 
       ],
     },
     'seed/server.cjs': webApp({
-      '/old': { handler: "(_, response) => response.writeHead(302, { location: '/a' }).end()" },
+      '/old': {
+        handler:
+          "(_, response) => response.writeHead(302, { location: '/a', 'set-cookie': 'sid=classified; Path=/old' }).end()",
+      },
       '/a': calls,
       '/b': calls,
       '/api/orders': breaks("RangeError('orders has no column total')"),
@@ -51,24 +55,28 @@ test("a repair prompt has each cause once, with the page and the server's part, 
       '/secret': breaks("Error('classified')"),
       '/unseen': breaks("Error('classified')"),
       '/form': `<button onclick="fetch('/api/save', { method: 'POST' })">Save it</button>`,
-      '/cart': `${FILLER}<script src="/cart.js"></script>`,
+      '/cart': `${FILLER}key-0123456789<script src="/cart.js"></script>`,
       '/cart.js': { handler: `(_, response) => response.end(${JSON.stringify(mapped('null.total'))})` },
     }),
   });
 
-  await project.run();
+  await project.run({ SHOP_API_KEY: 'key-0123456789' });
 
   const prompt = project.artifact('prompts/repair-attempt-2.txt');
   expect(prompt.match(/orders has no column total/g), prompt).toHaveLength(1);
   expect(prompt).toMatch(/FAIL playwright:route:b:console\s+.*Same cause as playwright:route:a:console/);
   expect(prompt).toMatch(/\/old → http.*\/a\n[^]*GET .*\/api\/orders → 500 \{"error":"no table"\}[^]*heading "A page/);
+  expect(prompt).toMatch(/does not send to that address:\s+sid; Domain=\S+; Path=\/old\n/);
   expect(prompt).toContain('src/cart.ts:3:1');
   expect(prompt).toMatch(
     /own\.spec\.ts:saves[^]*upload folder is missing[^]*POST .*\/api\/save → 500[^]*button "Save it"/,
   );
   const [files, logs] = ['files', 'logs'].map((name) => project.read(project.env.HOME!, name));
   const named = [...prompt.matchAll(/: \.harness-context\/evidence\/(.*)/g)].map(([, file]) => file);
-  expect(named.filter((file) => file.endsWith('.png'))).toHaveLength(3);
+  expect(
+    named.filter((file) => file.endsWith('.png')),
+    'none of the page that shows the key',
+  ).toHaveLength(2);
   expect(files.split('\n')).toEqual(expect.arrayContaining(named));
   expect(logs).toContain('orders has no column total');
   expect(prompt + logs).not.toMatch(/classified|\/secret|\/unseen|trace\.zip/);
@@ -111,6 +119,17 @@ test('failures are grouped by an exception, and never by an assertion that reads
     't1 false',
     't3 false',
   ]);
+});
+
+test('a line that the server logs for every request does not make two causes one', () => {
+  const failures = ['TypeError: cart is undefined', 'SqliteError: no such table'].map((error) => ({
+    id: error,
+    status: 'fail' as const,
+    durationMs: 0,
+    diagnostics: { [SERVER_OUTPUT]: `Error: telemetry is off\n${error}` },
+  }));
+
+  expect(groupByCause(failures)).toEqual(failures);
 });
 
 test('the first prompt states alike checks once', () => {

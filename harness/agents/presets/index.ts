@@ -29,10 +29,10 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
 
   let knownVersion: string | undefined;
 
-  function invocationOf(program: string, turn: Turn): Required<Invocation> {
+  function invocationOf(program: string | undefined, turn: Turn): Required<Invocation> {
     const env = { ...minimalEnvironment(turn, preset.login(turn, { ...turn.env, ...config.env })), ...config.env };
-    const version = (): string =>
-      (knownVersion ??= execSync([program, '--version'], { env, timeout: VERSION_TIMEOUT_MS }).stdout);
+    const options = { env, cwd: turn.workspace, timeout: VERSION_TIMEOUT_MS };
+    const version = (): string => (program ? (knownVersion ??= execSync([program, '--version'], options).stdout) : '');
     const own = preset.invocation(turn, { args: config.args ?? [], env, version });
     return { args: own.args, env: { ...env, ...own.env }, files: own.files ?? {} };
   }
@@ -72,7 +72,8 @@ export function presetAgent(config: PresetAgentConfig, { root, idleMs }: AgentSe
 
     async plan(turn) {
       const program = (await find(turn.env)) ?? names[0];
-      const { args, env, files } = invocationOf(program, turn);
+      // A plan starts nothing, so it cannot ask for the version.
+      const { args, env, files } = invocationOf(undefined, turn);
       return {
         argv: [program, ...args],
         cwd: turn.workspace,

@@ -15,7 +15,7 @@ export interface Additions {
   args: string[];
   /** The CLI's whole environment, with the spec's `env` in it. */
   env: Environment;
-  /** What the program prints for `--version`. Asking takes time. */
+  /** What the program prints for `--version`. Asking takes time. Empty in a plan. */
   version: () => string;
 }
 

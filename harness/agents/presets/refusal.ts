@@ -20,6 +20,7 @@ const BY_WORDING: [Refusal, RegExp][] = [
 
 export function refusalOf({ status = 0, message }: Failure): Refusal | undefined {
   const byStatus = status >= 500 ? 'outage' : BY_STATUS[status];
-  if (byStatus !== 'login' && QUOTA.test(message)) return 'quota';
+  if (byStatus !== 'login' && QUOTA.test(message))
+    return /retry in [\d.]+m?s|per ?minute/i.test(message) ? 'rate-limit' : 'quota';
   return byStatus ?? BY_WORDING.find(([, wording]) => wording.test(message))?.[0];
 }

@@ -26,7 +26,7 @@ export async function checkDuringTurn(
   signal: AbortSignal,
 ): Promise<CheckReply> {
   const { job, recorder, workspace } = run;
-  const spec = withoutHiddenRequests(job.spec);
+  const spec = withoutHiddenRequests(withoutHiddenCommands(job.spec));
   // With a chain, the app needs a deployment, and its pages could spend HBAR.
   const allowed = ['static', 'commands', ...(chainOf(spec) ? [] : ['routes'])];
   const offered = planTiers(spec).filter(({ hidden, tier }) => !hidden && allowed.includes(tier));
@@ -68,15 +68,21 @@ export async function checkDuringTurn(
 
 /** A check may need what any command before it has built. */
 function commandsFor(chosen: Check[], spec: ListedSpec): ListedSpec['commands'] {
-  const visible = spec.commands.filter(({ hidden }) => !hidden);
   const later = chosen.filter(({ tier }) => tier !== 'static');
-  if (later.some(({ id }) => !id.startsWith('command:'))) return visible;
+  if (later.some(({ id }) => !id.startsWith('command:'))) return spec.commands;
   const named = partOf(
     spec,
     later.map(({ id }) => id),
   ).commands;
-  const last = visible.findLastIndex((command) => named.includes(command));
-  return visible.slice(0, last + 1);
+  const last = spec.commands.findLastIndex((command) => named.includes(command));
+  return spec.commands.slice(0, last + 1);
+}
+
+/** Also without those that say they need one. */
+function withoutHiddenCommands(spec: ListedSpec): ListedSpec {
+  const isKept = (name: string): boolean =>
+    spec.commands.every((each) => each.name !== name || (!each.hidden && (each.needs ?? []).every(isKept)));
+  return { ...spec, commands: spec.commands.filter(({ name }) => isKept(name)) };
 }
 
 /** Also without what needs a value that one of them captures. */

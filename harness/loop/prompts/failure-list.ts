@@ -5,6 +5,7 @@ import { clip, indent } from '../../system/text.js';
 import { vendorEvidence, withVendoredFiles } from '../../workspace/vendor-evidence.js';
 
 const SEE_FILE = `Some of the evidence did not fit here. ${VENDORED_FAILURES} has every failure in full.`;
+const GROUPED = `"Same cause" is a guess. ${VENDORED_FAILURES} has every failure in full.`;
 const SEPARATOR = '\n\n';
 
 const size = (text: string): number => Buffer.byteLength(text);
@@ -15,7 +16,10 @@ export function vendorFailures(workspace: string, failures: Outcome[]): Promise<
 }
 
 export function describeFailures(failures: Outcome[], maxBytes: number): string {
-  return listFailures(groupByCause(failures), maxBytes);
+  const grouped = groupByCause(failures);
+  const note = grouped.every((each) => failures.includes(each)) ? '' : SEPARATOR + GROUPED;
+  const list = listFailures(grouped, maxBytes - size(note));
+  return list.endsWith(SEE_FILE) ? list : list + note;
 }
 
 /**

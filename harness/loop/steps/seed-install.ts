@@ -11,9 +11,11 @@ import { guardPaths } from '../checks/protected-paths.js';
 import { tierContext } from '../checks/workspace-checks.js';
 import type { Run } from '../context.js';
 
-/** A lockfile, a folder or a script that the agent is yet to write. */
+/** A source file, a folder or a script that the agent is yet to write. */
 const LACKS_A_FILE =
-  /\bENOENT\b|no such file|can't cd|cannot (open|find module)|missing script|lock ?file|-lock\.json/i;
+  /\bENOENT\b|no such file|can't cd|cannot (open|find module)|missing script|no inputs were found|could not resolve entry/i;
+const LACKS_A_LOCKFILE =
+  /(existing|missing|no|without a)[ _](package-lock|lockfile)|lock\S* (is absent|not found|would have been created)/i;
 
 /** Aborts if `install` fails on the untouched seed, for which no attempt may be charged. */
 export async function tryInstall(run: Run, baseCommit: string): Promise<void> {
@@ -45,7 +47,8 @@ export async function tryInstall(run: Run, baseCommit: string): Promise<void> {
   const failure = outcomes.find((outcome) => outcome.id === INSTALL_ID && failed(outcome));
   if (!failure) return;
   const timedOut = commandResults.some((result) => result.timedOut);
-  if (!timedOut && (!hasManifest || LACKS_A_FILE.test(failure.details ?? ''))) return;
+  if (!timedOut && (!hasManifest || [LACKS_A_FILE, LACKS_A_LOCKFILE].some((sign) => sign.test(failure.details ?? ''))))
+    return;
   throw infrastructure(
     `On the untouched seed, ${failure.message}`,
     timedOut

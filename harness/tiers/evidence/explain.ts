@@ -30,8 +30,11 @@ export function explain(
     (server?.withOutput(outcomes, checks) ?? outcomes).map(async ({ period: _period, ...outcome }) => {
       if (!failed(outcome)) return outcome;
       const { details, detailsForAgent, diagnostics } = outcome;
+      const page = diagnostics?.[PAGE_SNAPSHOT] ?? '';
+      const showsSecret = redactor.redact(page) !== page || undefined;
       return {
         ...outcome,
+        attachments: outcome.attachments?.map((each) => (each.name === 'screenshot' ? { ...each, showsSecret } : each)),
         details: details && (await stacks.readable(details)),
         detailsForAgent: detailsForAgent && (await stacks.readable(detailsForAgent)),
         diagnostics: diagnostics && Object.fromEntries(await Promise.all(Object.entries(diagnostics).map(tidy))),

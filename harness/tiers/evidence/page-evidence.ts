@@ -48,6 +48,7 @@ export class PageEvidence {
     const found = {
       'The browser ended at': page && page.url() !== 'about:blank' && [...new Set([...way, page.url()])].join(' → '),
       'Failed requests': lines(await Promise.all(this.#failedRequests)),
+      'Cookies that the browser holds, but does not send to that address': page && lines(await unsentCookies(page)),
       [BROWSER_ERRORS]: lines(this.#errors),
       [PAGE_SNAPSHOT]: snapshot,
     };
@@ -70,6 +71,22 @@ export class PageEvidence {
     if (request.url().endsWith('/favicon.ico') || this.#failedRequests.length >= 5 * MAX_ENTRIES) return;
     this.#failedRequests.push(answer().then((text) => `${request.method()} ${request.url()} → ${text}`));
   }
+}
+
+/** Never their values. A wrong `Path` or `Domain` looks like a login that was refused. */
+async function unsentCookies(page: Page): Promise<string[]> {
+  if (!page.url().startsWith('http')) return [];
+  const describe = async (urls?: string): Promise<string[]> => {
+    const cookies = await page
+      .context()
+      .cookies(urls)
+      .catch(() => []);
+    return cookies.map(
+      ({ name, domain, path, secure }) => `${name}; Domain=${domain}; Path=${path}${secure ? '; Secure' : ''}`,
+    );
+  };
+  const sent = await describe(page.url());
+  return (await describe()).filter((cookie) => !sent.includes(cookie));
 }
 
 async function answerOf(response: Response): Promise<string> {
