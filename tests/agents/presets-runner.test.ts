@@ -76,7 +76,7 @@ describe('how a turn ends', () => {
     ['cursor', `${print(INIT, SAYS)}echo "You've hit your usage limit" >&2; exit 1`, {}, 'is out of quota'],
     ['gemini', 'exit 41', {}, 'set GEMINI_API_KEY'],
     ['cursor', 'echo "Error: Authentication required." >&2; exit 1', {}, 'Run "agent login"'],
-    ['opencode', 'sleep 600', { timeoutMs: 100 }, 'OpenCode had no answer from its model'],
+    ['opencode', '[ $1 = --version ] || sleep 600', { timeoutMs: 100 }, 'OpenCode had no answer from its model'],
     ['codex', '', { command: './missing' }, 'Codex is not installed'],
   ])('%s aborts the run: case %#', async (provider, script, keys, message) => {
     await expect(fake(provider, script, keys).work()).rejects.toMatchObject({

@@ -62,7 +62,7 @@ test(
     );
     expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(/src\/order\.ts\(\d+,\d+\): error TS2322/);
     expect(project.artifact('prompts/repair-attempt-3.txt')).toMatch(
-      /Uncaught TypeError[^]*at summarise[^]*screenshot: .*\.png[^]*Received: 5000/,
+      /screenshot: .*\.png[^]*Uncaught TypeError[^]*at summarise \(src\/summary\.ts[^]*Received: 5000/,
     );
 
     const workspace = `${project.runDirectory}/workspace`;

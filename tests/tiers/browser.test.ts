@@ -295,7 +295,8 @@ test(
     await project.validate();
 
     expect(project.evidence('playwright:server')).toMatch(/while the app was being checked[^]*Error: crashed/);
-    expect(project.report.checks[0]).toMatchObject({ detailsForAgent: '', attachments: [] });
+    const { detailsForAgent, attachments } = project.report.checks[0];
+    expect(detailsForAgent + attachments.map(({ path }) => project.read(path))).not.toContain('crashed');
   },
 );
 

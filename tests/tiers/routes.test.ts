@@ -36,7 +36,7 @@ test('a route that hangs, never answers or is no page fails alone, and the next 
     '/empty answered with status 500.',
     expect.stringMatching(/^\/empty shows 0 characters/),
     '/empty had 1 error in the browser.',
-    '/download gives the download "download" empty or cut short.',
+    '/download gives the download "download.txt" empty or cut short.',
   ]);
   const after = Object.entries(project.statuses).filter(([id]) => id.includes(':after-'));
   expect(after.map(([, status]) => status)).toEqual(Array(18).fill('pass'));
