@@ -6,14 +6,27 @@ import { inheritedEnvironment, withoutProjectPackages } from '../harness/system/
 import { withScratch } from '../harness/system/scratch.js';
 import { findChromium } from '../harness/tiers/routes/chromium.js';
 import { summarise, type Figure, type Row } from './figure.js';
-import { repairRow, validateRow } from './rows/checks.js';
+import { missingTextRow, repairRow, validateRow } from './rows/checks.js';
 import { outputRow } from './rows/output.js';
 import { assertionsRow, filesRow, routesRow } from './rows/scale.js';
 import { seedRow } from './rows/seed.js';
+import { replayRow, startRow } from './rows/transfer.js';
 import { watchRow } from './rows/watch.js';
 import { BenchProject } from './project.js';
 
-const ROWS: Row[] = [validateRow, repairRow, watchRow, seedRow, filesRow, assertionsRow, routesRow, outputRow];
+const ROWS: Row[] = [
+  validateRow,
+  repairRow,
+  missingTextRow,
+  replayRow,
+  startRow,
+  watchRow,
+  seedRow,
+  filesRow,
+  assertionsRow,
+  routesRow,
+  outputRow,
+];
 
 const { values, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });
 const rounds = wholeNumber('--rounds', values.rounds) ?? 3;

@@ -3,6 +3,8 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { CLEAN_ROOM_ID } from '../harness/model/check.js';
+import type { Validation } from '../harness/model/results.js';
 import type { Environment } from '../harness/system/environment.js';
 
 export const REPO = fileURLToPath(new URL('../..', import.meta.url));
@@ -13,7 +15,12 @@ export type Files = Record<string, string | object>;
 export interface LoggedEvent {
   type: string;
   at: string;
-  validation?: { outcomes: { id: string; durationMs: number }[] };
+  durationMs?: number;
+  validation?: Validation;
+}
+
+export function cleanRoomMs({ validation }: LoggedEvent): number {
+  return validation!.outcomes.find(({ id }) => id === CLEAN_ROOM_ID)!.durationMs;
 }
 
 /** A user's project in a scratch folder, with a cache of its own. */
@@ -63,10 +70,14 @@ export class BenchProject {
     return path.join(runs, names.toSorted().at(-1)!);
   }
 
-  /** The last event of this type in the newest run. */
-  lastEvent(type: string): LoggedEvent {
+  /** The events of this type in the newest run. */
+  events(type: string): LoggedEvent[] {
     const lines = readFileSync(path.join(this.newestRun(), 'events.jsonl'), 'utf8').trim().split('\n');
-    return lines.map((line) => JSON.parse(line) as LoggedEvent).findLast((event) => event.type === type)!;
+    return lines.map((line) => JSON.parse(line) as LoggedEvent).filter((event) => event.type === type);
+  }
+
+  lastEvent(type: string): LoggedEvent {
+    return this.events(type).at(-1)!;
   }
 
   msBetween(from: string, to: string): number {

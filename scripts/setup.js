@@ -13,9 +13,12 @@ const SYSTEM_INSTALLS = {
   zypper: 'zypper --non-interactive install chromium',
 };
 
-/** Its output goes to stderr, since stdout may be a report. */
-function succeeds(command, stdio = ['ignore', 2, 2]) {
-  return spawnSync(command, { shell: true, stdio }).status === 0;
+/** Its output is shown only if it fails and `isLastResort`. That goes to stderr, since stdout may be a report. */
+function succeeds(command, isLastResort = true) {
+  const options = { shell: true, stdio: ['ignore', 'pipe', 'ignore'], maxBuffer: Infinity };
+  const { status, stdout } = spawnSync(`exec 2>&1; ${command}`, options);
+  if (status !== 0 && isLastResort) process.stderr.write(stdout ?? '');
+  return status === 0;
 }
 
 function stop(message) {
@@ -26,6 +29,7 @@ function stop(message) {
 function installPackages() {
   const installed = 'node_modules/.package-lock.json';
   if (existsSync(installed) && statSync(installed).mtimeMs >= statSync('package-lock.json').mtimeMs) return;
+  console.error('Installing the packages…');
   if (!succeeds('npm ci --include=dev --ignore-scripts --no-audit --no-fund'))
     stop('The packages could not be installed.');
 }
@@ -42,9 +46,8 @@ async function installChromium() {
   if (process.env.HARNESS_CHROMIUM) stop(first);
 
   console.error('Installing Chromium…');
-  if (succeeds('npx playwright install --no-shell chromium') && !(await problem())) return;
-
-  const manager = Object.keys(SYSTEM_INSTALLS).find((name) => succeeds(`command -v ${name}`, 'ignore'));
+  const manager = Object.keys(SYSTEM_INSTALLS).find((name) => succeeds(`command -v ${name}`, false));
+  if (succeeds('npx playwright install --no-shell chromium', !manager) && !(await problem())) return;
   if (!manager) stop(await problem());
   const install = `sh -c '${SYSTEM_INSTALLS[manager]}'`;
   const asRoot = process.getuid?.() === 0 ? install : `sudo -n ${install}`;

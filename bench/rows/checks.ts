@@ -1,8 +1,7 @@
 import { fileURLToPath } from 'node:url';
-import { CLEAN_ROOM_ID } from '../../harness/model/check.js';
-import { appFiles, COMMANDS, smokeFile } from '../app.js';
+import { appFiles, COMMANDS, INSTALL, smokeFile } from '../app.js';
 import type { Figure, Row } from '../figure.js';
-import type { BenchProject } from '../project.js';
+import { cleanRoomMs, type BenchProject } from '../project.js';
 
 const BASELINE = fileURLToPath(new URL('../baseline.js', import.meta.url));
 const RULES = {
@@ -29,7 +28,7 @@ export const validateRow: Row = {
       'app',
     );
     return [
-      { work: 'First validation', value: first, reference: wholeMs, unit: 'ms', target: 1 },
+      { work: 'First validation', value: first, reference: wholeMs, unit: 'ms', target: 0.9 },
       { work: 'Unchanged workspace, Tiers 0-1', value: again, reference: commandsMs, unit: 'ms', target: 0.1 },
     ];
   },
@@ -43,13 +42,34 @@ export const repairRow: Row = {
     const keys = { ...RULES, seed: { path: 'app' }, validators: { ...validators, static: 'static.json' } };
     // No real agent answers within the second that it takes to open new tabs.
     await project.harness(['run', project.spec('repair', keys, 'sleep 3; echo "// turn" >> src/Page0.tsx')]);
-    const cleanRoom = project
-      .lastEvent('checked')
-      .validation!.outcomes.find(({ id }) => id === CLEAN_ROOM_ID)!.durationMs;
+    const cleanRoom = cleanRoomMs(project.lastEvent('checked'));
     const checks = project.msBetween('turn-returned', 'checked') - cleanRoom;
     return [
-      { work: 'Checks of a repair attempt', value: checks, reference, unit: 'ms', target: 0.6 },
+      { work: 'Checks of a repair attempt', value: checks, reference, unit: 'ms', target: 0.5 },
       { work: 'The clean room, once a run', value: cleanRoom, reference, unit: 'ms' },
+    ];
+  },
+};
+
+export const missingTextRow: Row = {
+  name: 'missing-text',
+  async measure(project): Promise<Figure[]> {
+    project.write(appFiles(), 'app');
+    project.write({ 'smoke.yaml': smokeFile(1) });
+    const keys = { seed: { path: 'app', preflight: [INSTALL] }, validators: { playwright: 'smoke.yaml' } };
+    const agent =
+      'sleep 3; sed "s/<h1>Page/<h1>Leaf/; t; s/<h1>Leaf/<h1>Page/" src/Page0.tsx > next; mv next src/Page0.tsx';
+    await project.harness(['run', project.spec('missing', keys, agent)]);
+    const [failing, passing] = project.events('checked');
+    const reference = passing!.validation!.playwrightGate!.durationMs;
+    return [
+      {
+        work: 'A route that lacks its text, with its retry',
+        value: failing!.durationMs!,
+        reference,
+        unit: 'ms',
+        target: 3,
+      },
     ];
   },
 };

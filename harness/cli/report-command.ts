@@ -8,11 +8,23 @@ import { findRun, openRun } from '../store/find-run.js';
 import { secretValues } from '../system/environment.js';
 import { spawnDetached } from '../system/exec.js';
 import { Redactor } from '../system/redactor.js';
-import { readArguments } from './arguments.js';
+import { readArguments, usageError } from './arguments.js';
 
 export async function reportCommand(args: string[]): Promise<number> {
-  const { values, positionals } = readArguments(args, { 'no-open': { type: 'boolean' } }, 1);
-  const page = await pageOf(findRun(positionals[0] ?? 'latest'));
+  const { values, positionals } = readArguments(
+    args,
+    { 'no-open': { type: 'boolean' }, bundle: { type: 'string' } },
+    1,
+  );
+  const { bundle } = values;
+  if (bundle !== undefined && !/\.zip$/i.test(bundle)) throw usageError('--bundle takes the name of a .zip file.');
+  const directory = findRun(positionals[0] ?? 'latest');
+  const page = await pageOf(directory);
+  if (bundle) {
+    await (await import('../operations/bundle.js')).writeBundle(directory, bundle);
+    console.log(bundle);
+    return 0;
+  }
   console.log(page);
   if (values['no-open'] || isOn(process.env.CI)) return 0;
   const opener = process.env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');

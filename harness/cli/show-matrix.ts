@@ -8,6 +8,7 @@ import { continueCommand } from '../report/next-command.js';
 import { plainProgress } from '../report/progress-lines.js';
 import { launchTrial } from '../runner/launch-trial.js';
 import { EXIT_CODES } from '../store/events.js';
+import { withRelativePaths } from '../system/text.js';
 import { Limiter } from '../vitest/limiter.js';
 import { writeMatrixJobSummary } from '../vitest/reporters/github.js';
 
@@ -15,7 +16,7 @@ import { writeMatrixJobSummary } from '../vitest/reporters/github.js';
 export async function showMatrix(job: Job, { trials, parallel }: Matrix, signal: AbortSignal): Promise<number> {
   const directory = matrixDirectoryFor(job);
   const slots = new Limiter();
-  const print = (line: string): void => void process.stderr.write(`${line}\n`);
+  const print = (line: string): void => void process.stderr.write(`${withRelativePaths(line)}\n`);
   print(`${trials.length} trials, ${parallel} at a time, in ${directory}`);
   const results = await Promise.all(
     trials.map((trial) =>
@@ -33,7 +34,7 @@ export async function showMatrix(job: Job, { trials, parallel }: Matrix, signal:
   writeSummary(directory, summary);
   writeMatrixJobSummary(process.env, summary);
   const again = continueCommand(argsOf(job), directory);
-  console.log(`\n${matrixText(summary)}\n  summary    ${path.join(directory, SUMMARY_PAGE)}`);
-  if (summary.exitCode === EXIT_CODES.infrastructure) console.log(`  the rest   ${again}`);
+  console.log(`\n${matrixText(summary)}\n  summary    ${withRelativePaths(path.join(directory, SUMMARY_PAGE))}`);
+  if (summary.exitCode === EXIT_CODES.infrastructure) console.log(`  the rest   ${withRelativePaths(again)}`);
   return signal.aborted ? EXIT_CODES.cancelled : summary.exitCode;
 }

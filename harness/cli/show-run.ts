@@ -6,6 +6,7 @@ import type { LoopChild } from '../runner/child.js';
 import { launchLoop } from '../runner/launch.js';
 import { EXIT_CODES } from '../store/events.js';
 import { Abort } from '../system/abort.js';
+import { withRelativePaths } from '../system/text.js';
 import { writeJobSummary } from '../vitest/reporters/github.js';
 import { cancelOnSignals } from './signals.js';
 import { terminalProgress } from './terminal.js';
@@ -20,7 +21,9 @@ export async function showRun(specPath: string, options: JobOptions, child?: Loo
     return (await import('./show-matrix.js')).showMatrix(job, job.matrix, signal);
   const progress = terminalProgress(job instanceof Abort ? '' : job.spec.name, process.stderr);
   const verdict = await launchLoop(job, { env, signal, child, onProgress: progress.show }).finally(progress.close);
-  (verdict.report ? process.stdout : process.stderr).write(`${verdict.report ? '\n' : ''}${summaryOf(verdict)}\n`);
+  (verdict.report ? process.stdout : process.stderr).write(
+    `${verdict.report ? '\n' : ''}${withRelativePaths(summaryOf(verdict))}\n`,
+  );
   writeJobSummary(env, specPath, verdict);
   return EXIT_CODES[verdict.ending.kind];
 }

@@ -2,15 +2,16 @@ import { statusOfRun, type RunStatus } from '../operations/status.js';
 import { readMatrix, storedSummary } from '../job/matrix-directory.js';
 import { findRun, openRun } from '../store/find-run.js';
 import { matrixText } from '../report/matrix-text.js';
+import { describeAttempt } from '../report/report.js';
 import { describeUsage } from '../model/usage.js';
-import { duration, firstFew, oneLine, plain } from '../system/text.js';
+import { duration, firstFew, oneLine, plain, withRelativePaths } from '../system/text.js';
 import { readArguments } from './arguments.js';
 
 export function statusCommand(args: string[]): number {
   const { values, positionals } = readArguments(args, { json: { type: 'boolean' } }, 1);
   const directory = findRun(positionals[0] ?? 'latest');
   const print = <Value>(value: Value, inWords: (value: Value) => string): void =>
-    console.log(values.json ? JSON.stringify(value, null, 2) : plain(inWords(value)));
+    console.log(values.json ? JSON.stringify(value, null, 2) : withRelativePaths(plain(inWords(value))));
   const matrix = readMatrix(directory);
   if (matrix) print(storedSummary(directory, matrix), matrixText);
   else print(statusOfRun(openRun(directory)), describe);
@@ -28,7 +29,7 @@ function describe(status: RunStatus): string {
       .join(', '),
     activity: status.activity,
     why: status.message && oneLine(status.message, 300),
-    attempts: `${status.attempts} spent, ${status.attemptsLeft} left in cycle ${status.cycle}`,
+    attempt: `${describeAttempt(status)}${state === 'running' ? ' checked' : ''}${status.cycle > 1 ? `, cycle ${status.cycle}` : ''}`,
     increments:
       increments.length > 1 ? `${increments.filter(({ done }) => done).length} of ${increments.length} built` : null,
     passing: listed(passing),

@@ -27,8 +27,8 @@ export const USAGE = `Usage:
       What the installed hook runs: it validates in place, and answers in that agent's protocol.
   harness status [RUN] [--json]
       Say whether a run is alive, what passes, and what comes next.
-  harness report [RUN] [--no-open]
-      Open a run's HTML report, or a matrix's summary.
+  harness report [RUN] [--no-open] [--bundle FILE.zip]
+      Open a run's HTML report, or a matrix's summary. --bundle packs it with its logs, pictures and traces instead.
   harness approve [RUN]
       Approve the result of a run that waits at its "humanGate", or that changes the original tests.
   harness promote RUN DEST [--force]

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { checkId } from '../model/check.js';
 import type { Plan } from '../store/plan.js';
 import { digestOf } from '../system/cache.js';
 import { argsOf } from './cli-args.js';
@@ -16,6 +17,9 @@ export function planOf(job: Job, directory: string): Plan {
     workspace: path.join(directory, 'workspace'),
     maxAttempts: job.maxAttempts,
     checkIds: job.checks.map(({ id }) => id),
+    statements: Object.fromEntries(
+      (spec.contract?.assertions ?? []).map(({ id, statement }) => [checkId('semantic', id), statement]),
+    ),
     checksDigest: checksDigestOf(job),
     increments: incrementsOf(spec),
     policy: { budget: spec.budget, rollback: spec.rollback, humanGate: spec.humanGate, escalation: escalationOf(job) },

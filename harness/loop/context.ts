@@ -25,7 +25,7 @@ export interface Run extends CheckContext {
 export function createRun(job: Job, directory: string, host: LoopHost): Run {
   const redactor = redactorFor(host.env, job.spec);
   const recorder = new RunRecorder(job, directory, redactor, host.onEvent, true);
-  const resources = new CheckResources(job, host, redactor, cacheInMemory());
+  const resources = new CheckResources(job, host, recorder, cacheInMemory());
   const workspace = new RunWorkspace(job.spec, recorder, () => {
     const secrets = redactorFor(host.env, job.spec);
     if (resources.chain) secrets.add([resources.chain.signer.privateKey]);

@@ -1,11 +1,15 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import type { Attachment } from '../model/check.js';
+import type { Validation } from '../model/results.js';
 import { HTML_FILE } from '../report/cross-run-logs.js';
 import type { Attached, RunArtifacts } from '../report/html/artifacts.js';
 import { runPage } from '../report/html/run-page.js';
 import { reportOf } from '../report/report.js';
 import type { EventOf } from '../store/events.js';
+import { MATRIX_FILE } from '../store/find-run.js';
+import { holderOf } from '../store/lock.js';
 import type { RunState } from '../store/state.js';
 import { unlessMissing } from '../system/errors.js';
 import type { Redactor } from '../system/redactor.js';
@@ -13,18 +17,19 @@ import { isInside } from '../system/scratch.js';
 import { clip } from '../system/text.js';
 import { patchOf } from '../workspace/diff.js';
 
-const MAX_EMBEDDED_BYTES = 16 * 1024 * 1024;
+const MAX_PICTURE_BYTES = 16 * 1024 * 1024;
+const MAX_TRACE_BYTES = 1024 * 1024;
+const MAX_LOG_BYTES = 64 * 1024;
 const MAX_TEXT_BYTES = 200_000;
 const PICTURES: Record<string, string> = { '.png': 'image/png', '.jpeg': 'image/jpeg', '.jpg': 'image/jpeg' };
 
 /** Writes a run's page from its directory as it now is, and gives its path. */
 export async function writeHtmlReport(directory: string, state: RunState, redactor: Redactor): Promise<string> {
-  const message = 'It is still under way, or its process died. `harness status` says which.';
   const finished: EventOf<'run-finished'> = state.finished ?? {
     ...state.plan,
     type: 'run-finished',
     at: state.updatedAt,
-    ending: { kind: 'infrastructure', message },
+    ending: { kind: 'infrastructure' },
   };
   const page = runPage(state, reportOf(state, finished), await artifactsOf(directory, state, redactor));
   const file = path.join(directory, HTML_FILE);
@@ -43,32 +48,44 @@ async function artifactsOf(directory: string, state: RunState, redactor: Redacto
   const diffs = new Map<string, string>();
   for (const { commit } of [...attempts.map(({ turn }) => turn), ...edits])
     diffs.set(commit, shown(await patchOf(path.join(directory, 'history.git'), commit).catch(() => '')));
-  return { prompts, diffs, files: attachedFiles(directory, state) };
+  const trial = existsSync(path.join(directory, '..', MATRIX_FILE)) ? path.basename(directory) : undefined;
+  const isAlive = !state.finished && holderOf(directory) !== undefined;
+  return { prompts, diffs, files: attachedFiles(directory, state, redactor), trial, isAlive };
 }
 
-/** The newest come first, until the page is full. The rest are links into the run directory. */
-function attachedFiles(directory: string, state: RunState): Map<string, Attached> {
+function attachmentsOf({ outcomes, semantic, playwrightGate }: Validation): Attachment[] {
+  const pictures = [
+    ...(semantic?.assertions ?? []).flatMap(({ steps = [], screenshot }) => [
+      ...steps.map(({ picture }) => picture),
+      steps.at(-1)?.picture ? undefined : screenshot,
+    ]),
+    ...(playwrightGate?.routes ?? []).map(({ picture }) => picture),
+  ];
+  return [
+    ...outcomes.flatMap((outcome) => outcome.attachments ?? []),
+    ...pictures.flatMap((file) => (file ? { name: 'screenshot', path: file } : [])),
+  ];
+}
+
+/** The newest come first, until there is no room for their kind. Of the rest, the page has the paths. */
+function attachedFiles(directory: string, state: RunState, redactor: Redactor): Map<string, Attached> {
   const files = new Map<string, Attached>();
-  let room = MAX_EMBEDDED_BYTES;
+  const room: Record<string, number> = { screenshot: MAX_PICTURE_BYTES, trace: MAX_TRACE_BYTES };
   for (const checkEvent of state.validations.toReversed()) {
-    const { outcomes, semantic } = checkEvent.validation;
-    const judged = (semantic?.assertions ?? []).flatMap(({ screenshot }) => screenshot ?? []);
     // A trace is not redacted, and with a chain it would hold the signer's key.
     const embedsTraces = checkEvent === state.verdict && !state.chain.opened;
-    const attachments = outcomes.flatMap((outcome) => outcome.attachments ?? []);
-    for (const { name, path: stated } of [
-      ...attachments,
-      ...judged.map((each) => ({ name: 'screenshot', path: each })),
-    ]) {
+    for (const { name, path: stated } of attachmentsOf(checkEvent.validation)) {
       const file = locate(stated, directory, state);
       if (!file || files.has(stated)) continue;
       const type =
         name === 'screenshot' ? PICTURES[path.extname(file)] : name === 'trace' && embedsTraces && 'application/zip';
       const { size } = statSync(file);
-      const fits = type && size <= room;
-      if (fits) room -= size;
+      const fits = type && size <= room[name]!;
+      if (fits) room[name]! -= size;
       const data = fits ? `data:${type};base64,${readFileSync(file, 'base64')}` : undefined;
-      files.set(stated, { data, relative: path.relative(directory, file) });
+      const isShortLog = path.extname(file) === '.log' && size <= MAX_LOG_BYTES;
+      const text = isShortLog ? redactor.redact(readFileSync(file, 'utf8')) : undefined;
+      files.set(stated, { data, text, relative: path.relative(directory, file) });
     }
   }
   return files;

@@ -5,6 +5,7 @@ import type { Job } from '../job/job.js';
 import type { Usage } from '../model/usage.js';
 import { logEntryOf, notesOf, REPORT_FILE } from '../report/cross-run-logs.js';
 import { HANDOFF_FILE, handoffOf } from '../report/handoff.js';
+import { hasPullRequest, PULL_REQUEST_FILE, pullRequestOf } from '../report/pull-request.js';
 import { reportOf, type Report } from '../report/report.js';
 import type { Progress } from '../report/verdict.js';
 import { EventLog } from '../store/event-log.js';
@@ -93,11 +94,11 @@ export class Recorder {
     this.#publish('phase', step ? `${phase}: ${step}` : phase);
   }
 
-  /** An agent can print thousands of lines a second; the latest is shown a few times in each. */
+  /** An agent or a command can print thousands of lines a second; the latest is shown a few times in each. */
   activity(text: string): void {
     const timer =
       this.#activity?.timer ??
-      setTimeout(() => this.#publish('activity', `agent: ${this.#dropActivity()}`), ACTIVITY_INTERVAL_MS);
+      setTimeout(() => this.#publish('activity', this.#dropActivity() ?? ''), ACTIVITY_INTERVAL_MS);
     this.#activity = { text, timer };
   }
 
@@ -152,11 +153,7 @@ export class Recorder {
       Object.assign(this.#shown, { activity: text, updatedAt: new Date().toISOString() });
       this.#writeStatus();
     }
-    this.onEvent({ type: 'progress', kind, text, attempt: this.attempt, maxAttempts: this.#maxAttempts() });
-  }
-
-  #maxAttempts(): number {
-    return this.state.current ? lastAllowedAttempt(this.state) : Math.max(this.attempt, this.state.plan.maxAttempts);
+    this.onEvent({ type: 'progress', kind, text, attempt: this.attempt, maxAttempts: lastAllowedAttempt(this.state) });
   }
 
   #writeStatus(final: Partial<Status> = {}): void {
@@ -169,7 +166,7 @@ export class Recorder {
       cycle,
       increment,
       attempt,
-      maxAttempts: this.#maxAttempts(),
+      maxAttempts: lastAllowedAttempt(this.state),
       turnUsage,
       startedAt: this.state.started.at,
       heartbeatAt: new Date().toISOString(),
@@ -194,6 +191,7 @@ export class RunRecorder extends Recorder {
   protected override writeReports(report: Report): void {
     super.writeReports(report);
     this.write(HANDOFF_FILE, handoffOf(this.state, report));
+    if (hasPullRequest(report)) this.write(PULL_REQUEST_FILE, pullRequestOf(this.state, report));
     this.#appendAcrossRuns(this.job.spec.logging.notes, notesOf(report));
   }
 

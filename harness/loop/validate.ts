@@ -32,7 +32,7 @@ export async function validate(
   const redactor = redactorFor(host.env, job.spec);
   const recorder = new Recorder(job, directory, redactor, host.onEvent);
   const cache = cacheOnDisk(folder, host.env);
-  const resources = new CheckResources(job, host, redactor, cache, runAt(folder) ? undefined : folder);
+  const resources = new CheckResources(job, host, recorder, cache, runAt(folder) ? undefined : folder);
   const workspace = new Workspace(folder, job.spec, recorder);
   const context = { job, host, recorder, workspace, agents: new Agents(job, recorder, host), resources };
 

@@ -1,3 +1,4 @@
+import { oneLine } from '../system/text.js';
 import { BROWSER_ERRORS, SERVER_OUTPUT, type Outcome } from './check.js';
 
 /** An assertion's own words are alike for unrelated failures, so they name no cause. */
@@ -10,6 +11,18 @@ function exceptionsOf({ diagnostics = {}, message, details }: Outcome): string[]
   const texts = [diagnostics[SERVER_OUTPUT], diagnostics[BROWSER_ERRORS], message];
   if (details?.startsWith('Uncaught ')) texts.push(details);
   return texts.map((text) => text?.match(EXCEPTION)).find(Boolean) ?? [];
+}
+
+/** The few lines of a failure that come nearest to its cause. */
+export function causeOf(failure: Outcome): string {
+  const { details = '', message = '' } = failure;
+  const lines = details.split('\n').filter((line) => line.trim());
+  const telling = lines.filter(
+    (line) => /error|fail|expected|received| saw: /i.test(line) && !/^\s*(npm |at )/.test(line),
+  );
+  const exceptions = exceptionsOf(failure).filter((text) => !message.includes(text));
+  const chosen = [exceptions.slice(0, 1), telling.slice(0, 4), lines.slice(-2)].find((some) => some.length > 0);
+  return (chosen ?? []).map((line) => oneLine(line, 240)).join('\n');
 }
 
 /** Failures that share one of these are taken to have one cause. */

@@ -20,6 +20,8 @@ const commandResultSchema = z.object({
 export const routeResultSchema = z.object({
   name: z.string(),
   path: z.string(),
+  user: z.string().optional(),
+  picture: z.string().optional(),
   statusCode: z.number().nullable(),
   /** Each address on the way, if the route did not stay on its own. */
   redirects: z.array(z.string()).optional(),
@@ -40,6 +42,18 @@ const playwrightGateSchema = z.object({
 
 const verificationSchema = z.object({ code: z.string(), held: z.boolean(), observed: z.string().optional() });
 
+/** A step of the judge or of a replay, as a reviewer reads it. */
+export const shownStepSchema = z.object({
+  /** In plain words, with no subject: `clicked the button "Send"`. */
+  text: z.string(),
+  user: z.string().optional(),
+  held: z.boolean(),
+  observed: z.string().optional(),
+  /** Where the page was afterwards. */
+  address: z.string().optional(),
+  picture: z.string().optional(),
+});
+
 const assertionResultSchema = z.object({
   id: z.string(),
   by: z.enum(['judge', 'replay']),
@@ -52,6 +66,9 @@ const assertionResultSchema = z.object({
   basis: z.enum(['verified', 'screenshot', 'unverified']),
   evidence: z.string(),
   verifications: z.array(verificationSchema),
+  steps: z.array(shownStepSchema).optional(),
+  /** The judge's failure as a recording of `length` steps, the last of which failed with `observed`. */
+  reproduction: z.object({ code: z.string(), length: z.number(), observed: z.string() }).optional(),
   /** Those that failed before the judge started the assertion over. */
   abandoned: z.array(verificationSchema).optional(),
   screenshot: z.string().optional(),
@@ -124,6 +141,8 @@ export type RouteResult = z.output<typeof routeResultSchema>;
 export type PlaywrightGate = z.output<typeof playwrightGateSchema>;
 export type Validation = z.output<typeof validationSchema>;
 export type Verification = z.output<typeof verificationSchema>;
+export type ShownStep = z.output<typeof shownStepSchema>;
+export type Reproduction = NonNullable<AssertionResult['reproduction']>;
 export type AssertionResult = z.output<typeof assertionResultSchema>;
 export type ChainResult = z.output<typeof chainResultSchema>;
 export type SemanticResult = z.output<typeof semanticResultSchema>;

@@ -23,6 +23,7 @@ export interface RunStatus {
   cycle: number;
   attempts: number;
   attemptsLeft: number;
+  lastAllowedAttempt: number;
   increments: { file: string; done: boolean }[];
   /** By the latest checks, which may be older than the workspace. */
   passing: string[];
@@ -55,6 +56,7 @@ export function statusOfRun({ directory, state }: Pick<StoredRun, 'directory' | 
     cycle: plan.cycle,
     attempts: attemptsSpent(state),
     attemptsLeft: current ? Math.max(0, plan.maxAttempts - current.attempts.length) : finished ? 0 : plan.maxAttempts,
+    lastAllowedAttempt: lastAllowedAttempt(state),
     increments: plan.increments.map((increment) => ({ file: increment.file, done: isDone(state, increment) })),
     passing,
     failing,

@@ -3,7 +3,7 @@ import { failed, holds } from '../model/check.js';
 import { firstLines } from '../system/text.js';
 import { FORMAT_VERSION, type RunEvent } from '../store/events.js';
 import { literal } from './markdown.js';
-import type { Report } from './report.js';
+import { describeAttempt, type Report } from './report.js';
 import { attemptsSpent, type RunState } from '../store/state.js';
 
 export const HTML_FILE = 'report.html';
@@ -61,7 +61,7 @@ export function notesOf(report: Report): string {
   const lines = [
     `## ${report.finishedAt} ${literal(report.specName)}: ${report.ending.kind}`,
     '',
-    `- Attempts: ${report.attempts} of ${report.maxAttempts}`,
+    `- Attempts: ${describeAttempt(report)}`,
     `- Run: ${literal(report.runDirectory)}`,
     ...(report.ending.message ? [`- Why: ${literal(report.ending.message)}`] : []),
     ...(findings.length > 0 ? [firstLines(findings, 20)] : []),

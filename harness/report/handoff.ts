@@ -1,21 +1,15 @@
 import { evidenceOf, failed, holds, type Outcome } from '../model/check.js';
 import { describeUsage } from '../model/usage.js';
-import { count, duration, firstFew, firstLines } from '../system/text.js';
-import { codeBlock, literal } from './markdown.js';
+import { duration, firstFew } from '../system/text.js';
+import { bullets, codeBlock, literal, sectionsOf } from './markdown.js';
 import { nextCommand } from './next-command.js';
 import { reasonOf } from './reason.js';
-import type { Report } from './report.js';
+import { describeAttempt, type Report } from './report.js';
 import { idsOf, isDone, type Attempt, type RunState } from '../store/state.js';
 
 export const HANDOFF_FILE = 'handoff.md';
 
-const MAX_LISTED = 100;
 const MAX_EXPLAINED = 20;
-
-function bullets(items: string[]): string {
-  const lines = items.map((item) => `- ${item}`);
-  return firstLines(lines, MAX_LISTED);
-}
 
 /** `handoff.md`: all that the next person or agent needs, without opening another file. */
 export function handoffOf(state: RunState, report: Report): string {
@@ -32,15 +26,11 @@ export function handoffOf(state: RunState, report: Report): string {
     `Workspace: ${literal(report.workspacePath)}${state.head ? `, at commit ${state.head.slice(0, 12)}` : ''}`,
     ...(report.branch ? [`Delivered on the branch ${literal(report.branch)}`] : []),
     ...(report.proof ? [`Proof: ${literal(report.proof.summary)}`] : []),
-    `Cycle ${report.cycle}, ${count(report.attempts, 'attempt')} in all, ${duration(report.durationMs)}`,
+    `Cycle ${report.cycle}, attempt ${describeAttempt(report)}, ${duration(report.durationMs)}`,
     `Usage: ${describeUsage(report.usage)}`,
   ];
-  const parts = Object.entries(sections).flatMap(([title, body]) => [
-    `## ${title}`,
-    body.filter(Boolean).join('\n\n') || 'Nothing.',
-  ]);
   const heading = `# ${literal(report.specName)}: ${report.ending.kind}`;
-  return `${[heading, reasonOf(report), bullets(facts), ...parts].join('\n\n')}\n`;
+  return `${[heading, reasonOf(report), bullets(facts), ...sectionsOf(sections)].join('\n\n')}\n`;
 }
 
 function asked(state: RunState): string[] {
@@ -94,7 +84,7 @@ function failing({ checks }: Report): string[] {
   ];
 }
 
-function manualSteps({ plan }: RunState, { ending, checks, warnings }: Report): string[] {
+export function manualSteps({ plan }: RunState, { ending, checks, warnings }: Report): string[] {
   const idsWhere = (matches: (check: Outcome) => unknown): string[] =>
     checks.filter(matches).map(({ id }) => literal(id));
   const items = [

@@ -7,7 +7,14 @@ import { EXIT_CODES, FORMAT_VERSION, type AuditFinding, type Ending, type EventO
 import { EMPTY_PLAN } from '../store/plan.js';
 import { proofReportOf, type ProofReport } from './proof.js';
 import { stateOf } from '../store/reduce.js';
-import { attemptsSpent, deliveredBranch, isDone, latestOutcomes, type RunState } from '../store/state.js';
+import {
+  attemptsSpent,
+  deliveredBranch,
+  isDone,
+  lastAllowedAttempt,
+  latestOutcomes,
+  type RunState,
+} from '../store/state.js';
 
 export interface Finding {
   id: string;
@@ -48,6 +55,8 @@ export interface Report {
   seedCommitSha: string | null;
   attempts: number;
   maxAttempts: number;
+  /** The number of the last attempt that the budget allows. Attempts are numbered through the whole run. */
+  lastAllowedAttempt: number;
   cycle: number;
   attemptsThisCycle: number;
   increments: { file: string; title: string; done: boolean }[];
@@ -121,6 +130,7 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     seedCommitSha: seeded?.commit ?? null,
     attempts: attemptsSpent(state),
     maxAttempts: plan.maxAttempts,
+    lastAllowedAttempt: lastAllowedAttempt(state),
     cycle: finished.cycle,
     attemptsThisCycle: attemptsSpent({ attempts: state.attempts.filter(({ turn }) => turn.cycle === finished.cycle) }),
     increments: plan.increments.map((each) => ({ file: each.file, title: each.title, done: isDone(state, each) })),
@@ -156,6 +166,11 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     usage: totalUsage(state.agentCalls.map(({ usage }) => usage)),
     warnings: [...new Set(state.warnings.map(({ message }) => message)), ...unsweptWarnings(state)],
   };
+}
+
+/** How far a run has got, as in "attempt 5 of 6". */
+export function describeAttempt(report: Pick<Report, 'attempts' | 'lastAllowedAttempt'>): string {
+  return `${report.attempts} of ${report.lastAllowedAttempt}`;
 }
 
 /** The report of a run that ended before it had a directory. Its paths are empty. */

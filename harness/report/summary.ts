@@ -7,8 +7,9 @@ import { count, duration, firstFew, firstLines, indent, plain } from '../system/
 import { describeChain } from './chain.js';
 import { HTML_FILE, REPORT_FILE } from './cross-run-logs.js';
 import { HANDOFF_FILE } from './handoff.js';
+import { hasPullRequest, PULL_REQUEST_FILE } from './pull-request.js';
 import { HEADLINES } from './reason.js';
-import type { Report } from './report.js';
+import { describeAttempt, type Report } from './report.js';
 import type { Verdict } from './verdict.js';
 
 /** What the command line prints at the end: the evidence, then the verdict, which is what stays on the screen. */
@@ -48,6 +49,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
       ...(report.chainValidation ? [`  chain      ${describeChain(report.chainValidation)}`] : []),
       `  workspace  ${report.workspacePath}`,
       ...(report.branch ? [`  branch     ${report.branch}`] : []),
+      ...(hasPullRequest(report) ? [`  PR text    ${path.join(report.runDirectory, PULL_REQUEST_FILE)}`] : []),
       `  report     ${path.join(report.runDirectory, next ? HTML_FILE : REPORT_FILE)}`,
       ...(next ? [`  handoff    ${path.join(report.runDirectory, HANDOFF_FILE)}`, `  then run   ${next}`] : []),
     ].join('\n'),
@@ -55,12 +57,14 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
   return plain(blocks.filter(Boolean).join('\n\n'));
 }
 
-function describeAttempts({ attempts, attemptsThisCycle, maxAttempts, cycle, increments }: Report): string {
-  const built = `${increments.filter(({ done }) => done).length} of ${increments.length} increments in `;
-  const spent = count(attemptsThisCycle, 'attempt');
-  const inCycle = increments.length > 1 ? `${built}${spent}` : `${spent} of ${maxAttempts}`;
-  if (cycle > 1) return `, cycle ${cycle}: ${inCycle} (${attempts} in all)`;
-  return attempts > 0 ? `, ${inCycle}` : '';
+function describeAttempts(report: Report): string {
+  const { attempts, cycle, increments } = report;
+  const parts = [
+    increments.length > 1 && `${increments.filter(({ done }) => done).length} of ${increments.length} increments`,
+    cycle > 1 && `cycle ${cycle}`,
+    attempts > 0 && `attempt ${describeAttempt(report)}`,
+  ];
+  return parts.map((part) => (part ? `, ${part}` : '')).join('');
 }
 
 function describeGrading({ assertions, judgeCalls }: SemanticResult): string {

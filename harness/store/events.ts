@@ -190,5 +190,5 @@ export function isInterruption({ kind }: Ending): boolean {
 export const IDENTIFIER_KEYS = new Set(
   `type kind status state ending basis mode role by opening action network provider
    id checkIds broke digest checksDigest inProject commit baseCommit discarded tree branch
-   file files attachments log promptFile specPath runDirectory workspace`.split(/\s+/),
+   file files attachments picture log promptFile specPath runDirectory workspace`.split(/\s+/),
 );

@@ -102,7 +102,10 @@ export function lastAttemptNumber({ attempts }: RunState): number {
 
 /** The number of the last attempt that the present budget allows. */
 export function lastAllowedAttempt(state: RunState): number {
-  return lastAttemptNumber(state) - (state.current?.attempts.length ?? 0) + state.plan.maxAttempts;
+  const latest = state.incrementRuns.at(-1);
+  // After a pass no increment is under way, and the budget was that of the last.
+  const counted = state.current ?? (latest?.started.cycle === state.plan.cycle ? latest : undefined);
+  return lastAttemptNumber(state) - (counted?.attempts.length ?? 0) + state.plan.maxAttempts;
 }
 
 /** The verdict on the workspace as it now is: an earlier attempt's passes say nothing about it. */

@@ -9,6 +9,7 @@ import type { Environment } from './environment.js';
 import { spawnDetached, type Argv } from './exec.js';
 import { OutputFile, withBlockingOutput } from './output-file.js';
 import { ProcessTree } from './process-tree.js';
+import { reportProgress } from './process-progress.js';
 import type { Redactor } from './redactor.js';
 import { duration } from './text.js';
 
@@ -33,6 +34,8 @@ export interface ProcessOptions {
   withoutPreload?: true;
   /** Gets whole lines of both streams, redacted. */
   onOutput?: (text: string) => void;
+  /** Once `runProcess` has taken a while, it gets the time so far and the last line, every second. */
+  onProgress?: (text: string) => void;
 }
 
 export type ProcessEnd =
@@ -63,7 +66,9 @@ export function shell(commandLine: string): Argv {
 
 /** Runs a process to its end. Throws only when the run is cancelled. */
 export async function runProcess(options: ProcessOptions): Promise<ProcessResult> {
-  const result = await startProcess(options).done;
+  options.signal.throwIfAborted();
+  const progress = options.onProgress && reportProgress(options.onProgress);
+  const result = await startProcess({ onOutput: progress?.onOutput, ...options }).done.finally(progress?.stop);
   options.signal.throwIfAborted();
   // Node's permission model refuses to read the preload.
   const isRefused = result.output.includes('ERR_ACCESS_DENIED') && result.output.includes('blocking-output.cjs');

@@ -92,3 +92,10 @@ export function fillShellLine(line: string, values: Record<string, string>): str
     fillPlaceholders(token, values, escapes[token[0]!] ?? shellWord),
   );
 }
+
+/** For a terminal: each path below the working folder, from that folder. */
+export function withRelativePaths(text: string, folder = process.cwd()): string {
+  const [first, ...rest] = folder === '/' ? [text] : text.split(`${folder}/`);
+  // Within a longer path or an address, it stays.
+  return rest.reduce((done, part) => `${done}${/[\w./-]$/.test(done) ? `${folder}/` : ''}${part}`, first!);
+}

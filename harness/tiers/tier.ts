@@ -1,5 +1,5 @@
 import { failed, type Check, type Outcome, type TierName } from '../model/check.js';
-import type { AssertionResult, Validation } from '../model/results.js';
+import type { AssertionResult, Reproduction, Validation } from '../model/results.js';
 import type { Changes } from '../spec/changes.js';
 import type { ListedSpec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
@@ -16,6 +16,8 @@ export interface Host {
   env: Environment;
   redactor: Redactor;
   signal: AbortSignal;
+  /** Shows what a long command is doing. */
+  onProgress?: (text: string) => void;
 }
 
 export interface TierContext extends Host {
@@ -38,6 +40,8 @@ export interface TierContext extends Host {
   judge?: JudgeAdapter;
   /** Absent where Tier 3.5 is off. */
   chain?: Chain;
+  /** Whether what passes is pictured too, as it is for a report. */
+  keepsPictures?: boolean;
   onStep(step: string): void;
 }
 
@@ -89,6 +93,8 @@ export interface JudgeAdapter {
   mode: Judging;
   /** The text of each assertion's recording, as read at the start or made since. */
   recordings: Map<string, string>;
+  /** By the assertion's id, where its latest result in this run is a failure that the judge found. */
+  reproductions: Map<string, Reproduction>;
   /** Where new ones go, if not to the spec's own folder. */
   recordsTo?: string;
   /** Returns undefined if the budget is spent. */

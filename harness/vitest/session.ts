@@ -12,6 +12,7 @@ import { launchLoop } from '../runner/launch.js';
 import type { Answer } from '../suite/protocol.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
+import { withRelativePaths } from '../system/text.js';
 import { Limiter } from './limiter.js';
 import type { HarnessOptions } from './options.js';
 import { withoutConsent } from './paid-guard.js';
@@ -57,7 +58,7 @@ export class Session {
     const trial = this.trials.get(module);
     const specPath = trial?.specPath ?? module;
     const name = [path.parse(specPath).name, trial?.name].filter(Boolean).join(' ');
-    const print = (line: string): void => void vitest.logger.errorStream.write(`${line}\n`);
+    const print = (line: string): void => void vitest.logger.errorStream.write(`${withRelativePaths(line)}\n`);
     if (vitest.config.watch) this.watch ??= new Watch(vitest, this.env);
     const needsConsent = preparation.paid && !this.watch?.has(specPath);
     const refusal = needsConsent ? withoutConsent(specPath, vitest, this.options.paid, this.env) : undefined;

@@ -27,7 +27,7 @@ test('a run is continued with a changed brief, the edits of its user, and a fres
   project.write({ 'prd.md': '# Files\nmake b\n', [`${directory}/workspace/mine`]: 'by hand', 'seed/late.txt': '' });
   const second = await project.harness(['run', 'specs/x.yaml', '--workspace', `${directory}/workspace`]);
 
-  expect(second.stdout).toContain('PASSED x: 5 passed, 0 failed, cycle 2: 1 attempt of 1 (2 in all)');
+  expect(second.stdout).toContain('PASSED x: 5 passed, 0 failed, cycle 2, attempt 2 of 2');
   expect(await project.commits()).toEqual(['Seed', 'Attempt 1', 'Edits by the user', 'Attempt 2']);
   expect(project.exists(directory, 'workspace/late.txt')).toBe(false);
   expect(project.artifact('prompts/continue-cycle-2-attempt-2.txt')).toMatch(
@@ -171,13 +171,19 @@ test(
     await project.git('.', 'merge', /then run +git merge (\S+)/.exec(stdout)![1]);
     expect(await project.git('.', 'log', '--format=%s')).toBe('Two\nOne\nStart');
 
+    const description = project.read(/PR text +(\S+)/.exec(stdout)![1]);
+    expect(description).toMatch(
+      /^# Two\n\n## What was asked\n\n {4}# One[^]*# Two[^]*## The proof\n\nAll \d+ checks passed[^]*## What needs a person/,
+    );
+    expect(description + stdout).not.toContain(project.path());
+
     // Users' histories hold such digests for good.
     expect(await project.git('.', 'log', '-1', '--format=%b')).toContain('Harness-Increment: 98d1bdea379532ef');
 
     project.write({ '3.md': '# Three\nmake c', ...recipe('1.md', '2.md', '3.md') });
     expect((await project.harness(['extend', '.harness/spec.yaml'])).stdout).toContain(
-      '3 of 3 increments in 1 attempt',
+      '3 of 3 increments, attempt 1 of',
     );
-    expect((await project.harness(['run', '--new'])).stdout).toContain('3 of 3 increments in 3 attempts');
+    expect((await project.harness(['run', '--new'])).stdout).toContain('3 of 3 increments, attempt 3 of');
   },
 );

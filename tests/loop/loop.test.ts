@@ -21,8 +21,8 @@ test('failures go back to the agent until all pass, and the run is on record', a
   const { code, stdout, stderr } = await project.run();
 
   expect(code).toBe(0);
-  expect(stdout).toContain('PASSED x: 6 passed, 0 failed, 3 attempts of 3');
-  expect(stderr).toMatch(/^\[x \d+:\d\d\] attempt 2\/3: repairing$/m);
+  expect(stdout).toContain('PASSED x: 6 passed, 0 failed, attempt 3 of 3');
+  expect(stderr).toMatch(/^\[x \d+:\d\d\] attempt 2 of 3: repairing$/m);
   expect(await project.git(`${project.runDirectory}/workspace`, 'log', '--format=%s')).toBe(
     'Attempt 3\nAttempt 2\nAttempt 1\nSeed',
   );

@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { describe, expect, test } from 'vitest';
 import { combinerFor } from '../../harness/workspace/test-setup/mixed-files.js';
 import { isCheckConfig, isTestFile } from '../../harness/workspace/test-setup/file-kinds.js';

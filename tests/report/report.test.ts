@@ -7,6 +7,10 @@ import { Redactor } from '../../harness/system/redactor.js';
 import { Activity } from '../../harness/loop/agent/activity.js';
 import { matrixPage } from '../../harness/report/html/matrix-page.js';
 import { matrixSummaryOf } from '../../harness/report/matrix-summary.js';
+import { runPage } from '../../harness/report/html/run-page.js';
+import { reportOf } from '../../harness/report/report.js';
+import { EMPTY_PLAN } from '../../harness/store/plan.js';
+import { stateOf } from '../../harness/store/reduce.js';
 import { NOTHING_USED } from '../../harness/model/usage.js';
 import { findChromium } from '../../harness/tiers/routes/chromium.js';
 import { Project, shellAgent, spec } from '../support/project.js';
@@ -24,7 +28,7 @@ afterAll(() => page.context().browser()?.close());
 
 /** With everything unfolded, on a phone, in both colour schemes. */
 async function expectUsable() {
-  await page.evaluate(`document.querySelectorAll('details').forEach((each) => (each.open = true)); ${AXE}`);
+  await page.evaluate(`document.querySelectorAll('details:not(.zoom)').forEach((each) => (each.open = true)); ${AXE}`);
   const backgrounds = new Set();
   for (const colorScheme of ['light', 'dark'] as const) {
     await page.emulateMedia({ colorScheme });
@@ -51,8 +55,17 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
       requiredFiles: ['a', 'b'],
       validators: { playwright: 'smoke.yaml' },
     }),
-    'seed/server.cjs': webApp({ '/': `${FILLER}<script>console.error(${JSON.stringify(HOSTILE)})</script>` }),
-    'smoke.yaml': { server: { command: 'node server.cjs' }, routes: [{ name: 'home', path: '/' }] },
+    'seed/server.cjs': webApp({
+      '/': `${FILLER}<script>console.error(${JSON.stringify(HOSTILE)})</script>`,
+      '/key': `${FILLER}<p id="key"></p><script>key.textContent = 'hunter2-'.repeat(2)</script>`,
+    }),
+    'smoke.yaml': {
+      server: { command: 'node server.cjs' },
+      routes: [
+        { name: 'home', path: '/' },
+        { name: 'key', path: '/key' },
+      ],
+    },
     'browser.sh': '#!/bin/sh\necho "$1" > opened',
   });
   await project.run({ MY_TOKEN: 'hunter2-hunter2', GITHUB_STEP_SUMMARY: project.path('summary.md') });
@@ -64,6 +77,14 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
   );
   expect(project.read('summary.md')).not.toContain('forged');
   expect(project.artifact('report.html')).not.toContain('hunter2');
+  expect(project.report.validation.playwrightGate.routes.map(({ picture }) => Boolean(picture))).toEqual([true, false]);
+
+  fs.symlinkSync(project.path('prd.md'), project.path(project.runDirectory, 'logs/link'));
+  expect(await project.harness(['report', '--bundle', 'all.zip'])).toMatchObject({ code: 0 });
+  const bundled = fs.readFileSync(project.path('all.zip'), 'latin1');
+  expect(bundled).toMatch(/^PK(?=[^]*report\.html)(?=[^]*logs\/attempt-1\/routes\/1-home\/trace\.zip)/);
+  expect(bundled).not.toMatch(/workspace\/|history\.git|logs\/link/);
+  expect((await project.harness(['report', '--bundle', 'prd.md'])).code).toBe(2);
 
   fs.renameSync(stdout.trim(), project.path('alone.html'));
   const requests: string[] = [];
@@ -71,7 +92,7 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
   await page.goto(pathToFileURL(project.path('alone.html')).href);
 
   expect(await page.locator('main > :first-child').innerText()).toMatch(
-    /^Failed x\s+2 of \d+ checks failed[^]*a does not exist/,
+    /^Failed x\s+2 of \d+ checks failed[^]*a does not exist[^]*had 1 error[^]*pwned/,
   );
   const cellsOf = (id: string) => page.getByRole('row', { name: id }).getByRole('cell').allTextContents();
   expect(await cellsOf('required-file:a')).toEqual(['✓passed', '✕failed broke']);
@@ -82,6 +103,17 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
   expect(await page.locator(':target').innerText()).toContain('a does not exist');
   await page.locator('summary', { hasText: 'Diff' }).first().press('Enter');
   expect(await page.locator('.line.added').first().innerText()).toBe(`+${HOSTILE}`);
+
+  const deadLinks = await page.$$eval('a:not([download])', (links) =>
+    links.map((link) => link.getAttribute('href')).filter((href) => !document.getElementById(href.slice(1))),
+  );
+  expect(deadLinks).toEqual([]);
+  expect(await page.locator('.grid td:not(:has(a))').count()).toBe(0);
+  const width = () => page.locator('#routes img').evaluate((image) => image.clientWidth);
+  await page.locator('#routes summary').press('Enter');
+  await expect.poll(width).toBe(1280);
+  await page.mouse.click(180, 370);
+  expect(await width()).toBeLessThan(360);
 
   await expectUsable();
   for (const place of ['.activity', '.finding', 'details:has-text("Prompt")']) {
@@ -98,6 +130,60 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
   fs.renameSync(project.runDirectory, project.path('moved'));
   await project.harness(['report', 'moved', '--no-open']);
   expect(project.read('moved/report.html')).toMatch(/# Build: x[^]*data:image\//);
+});
+
+/** The page of a run whose attempts each leave these outcomes, and that has begun one more turn. */
+function pageAfter(attempts: number, outcomes: object[], artifacts: object = {}) {
+  const key = { formatVersion: 1, at: new Date().toISOString(), spec: 'x', trial: 1, increment: 1, cycle: 1 };
+  const plan = { ...EMPTY_PLAN, checkIds: outcomes.map(({ id }) => id), statements: { 'semantic:C1': 'It adds up.' } };
+  const activity = Array.from({ length: 300 }, () => ({ atMs: 0, kind: 'text', text: '<>'.repeat(150) }));
+  const turn = (attempt: number) => [
+    { attempt, type: 'turn-started', promptFile: 'prompt' },
+    { attempt, type: 'turn-finished', commit: 'abc', files: [], durationMs: 1, activity },
+  ];
+  const events = [
+    { ...plan, type: 'run-started', inProject: [] },
+    { type: 'increment-started', file: 'prd.md', prd: '' },
+    ...Array.from({ length: attempts }, (_, index) => [
+      ...turn(index + 1),
+      { attempt: index + 1, type: 'checked', durationMs: 1, validation: { outcomes, commandResults: [] } },
+    ]).flat(),
+    ...turn(attempts + 1),
+  ];
+  const state = stateOf(events.map((event) => ({ ...key, attempt: 0, ...event })) as never);
+  const report = reportOf(state, { ...key, ending: { kind: 'infrastructure' } } as never);
+  return runPage(state, report, {
+    prompts: new Map(),
+    diffs: new Map(),
+    files: new Map(),
+    isAlive: true,
+    ...artifacts,
+  });
+}
+
+test('a trial under way says so, with its last checks, and keeps apart those that never ran', async () => {
+  const outcomes = Array.from({ length: 20 }, (_, index) => ({ id: `file:${index}`, status: 'pass', durationMs: 1 }));
+  await page.setContent(pageAfter(1, [...outcomes, { id: 'semantic:C1', status: 'not-run' }], { trial: 'fast-2' }));
+
+  expect(await page.locator('main').innerText()).toMatch(
+    /^Running x, trial fast-2\s+It has no verdict yet.\s+Checks\s+20 of 21 attempt 1[^]*20 checks that never failed\s+1 check that never ran/,
+  );
+  expect(await page.locator('th:has-text("semantic:C1")').textContent()).toContain('It adds up.');
+});
+
+test('21 noisy attempts make a page of under 5 MB that has the last evidence whole', () => {
+  const noise = (bytes: number) => '<noise> & more\n'.repeat(bytes / 15);
+  const outcomes = Array.from({ length: 12 }, (_, index) => ({
+    id: `c:${index}`,
+    status: 'fail',
+    details: noise(19_000),
+  }));
+  const texts = { prompts: new Map([['prompt', noise(200_000)]]), diffs: new Map([['abc', noise(200_000)]]) };
+
+  const html = pageAfter(21, outcomes, texts);
+
+  expect(Buffer.byteLength(html)).toBeLessThan(5_000_000);
+  expect(html).toContain(noise(19_000).replace(/[<>&]/g, (mark) => `&#${mark.charCodeAt(0)};`));
 });
 
 test("a matrix's page plots each cell", async () => {

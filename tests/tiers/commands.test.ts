@@ -154,3 +154,14 @@ test('a link that loops, in place of a manifest, earns a repair and no crash', a
   });
   expect((await project.run()).code).toBe(1);
 });
+
+test('a long command shows its time, its last line, and why it was not skipped', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ validators }),
+    'c.json': commands({ build: 'echo first; printf "old\\rlinking\\n\\n"; sleep 5' }),
+    'app/a': '',
+  });
+  const { stderr, stdout } = await project.validate();
+  expect(stderr).toMatch(/\] build \(not skipped: it has no "inputs"\), \d+ s: linking\n/);
+  expect(stdout).toMatch(/workspace +app\n +report +runs\//);
+});

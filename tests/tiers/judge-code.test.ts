@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Code } from '../../harness/tiers/judge/steps/code.js';
+import { failsAgain } from '../../harness/tiers/judge/recordings/reproduction.js';
+import { Target } from '../../harness/tiers/judge/steps/target.js';
 import { verdictsOf, findPrintedVerdict } from '../../harness/tiers/judge/session/printed-verdict.js';
 
 const code = new Code('u123');
@@ -45,6 +47,27 @@ test.each([
   "locator('a') // rest",
 ])('the target %s is refused', (target) => {
   expect(() => code.locator(target)).toThrow(/locator/);
+});
+
+test.each([
+  ["getByRole('button', { name: 'It\\'s (new)' })", 'the button "It\'s (new)"'],
+  ["getByLabel('Amount')", '"Amount"'],
+  ["getByRole('row', { name: /Ada/i }).getByRole('cell').last()", 'the cell in the row "/Ada/i" (the last)'],
+  ["locator('li').filter({ hasText: 'Milk' }).nth(1)", 'li with "Milk" (number 2)'],
+  ["locator('li').filter({ hasNotText: 'Milk' })", "locator('li').filter({ hasNotText: 'Milk' })"],
+  ['#count', '#count'],
+])('the target %s in words', (source, words) => {
+  expect(new Target('', source).words).toBe(words);
+});
+
+test.each([
+  ['the same verification fails', [true, false], 'Received: 3', true],
+  ['an earlier step fails', [false], 'Received: 3', false],
+  ['its element is gone', [true, false], 'Received: null', false],
+  ['every step holds', [true, true], '1', false],
+])("whether the judge's failure is sent back when %s", (_, held, observed, expected) => {
+  const result = { passed: false, steps: held.map((each) => ({ held: each, observed })) };
+  expect(failsAgain({ code: '', length: 2, observed: 'Received: 2' }, result as never)).toBe(expected);
 });
 
 const PASS = '{"passed": true, "summary": "a } b", "issues": []}';

@@ -10,18 +10,49 @@ const ADD = `async C1({ use, ref }) {
 }`;
 
 test(
-  'a failed assertion is repaired; its pass is then replayed with no judge, and the replay catches a defect',
+  "a judge's failure is replayed until it is repaired; its pass is then replayed, shown, and catches a defect",
   { timeout: 300_000 },
   async () => {
-    const project = judgedProject(['Add raises the count by one.'], scriptedJudge(ADD), {
-      'turns/1/files/server.cjs': COUNTER.replace('count += 1', 'count += 2'),
-      'turns/2/turn.yaml': { answers: ['semantic:C1'] },
-      'turns/2/files/server.cjs': COUNTER,
-    });
+    const project = judgedProject(
+      ['Add raises the count by one.'],
+      scriptedJudge(ADD),
+      {
+        'turns/1/files/server.cjs': COUNTER.replace('count += 1', 'count += 2'),
+        'turns/2/turn.yaml': { answers: ['semantic:C1'] },
+        'turns/2/files/server.cjs': COUNTER.replace('count += 1', 'count += 3'),
+        'turns/3/files/server.cjs': COUNTER,
+      },
+      { semantic: { reset: `node -e "fetch('{url}/reset')"` } },
+    );
 
     expect((await project.run()).code).toBe(0);
     expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(
       /Scope: semantic[^]*FAIL semantic:C1[^]*Add raises the count by one\.[^]*How to verify: Try it\.[^]*Received: 2[^]*screenshot: .*\.png/,
+    );
+    for (const attempt of [2, 3])
+      expect(project.artifact(`prompts/repair-attempt-${attempt}.txt`)).toMatch(
+        new RegExp(
+          `Received: ${attempt}[^]*3. Clicked the button "Add"\\s+4. Checked that .* has changed by 1 .failed.`,
+        ),
+      );
+    expect(
+      fs.readdirSync(project.path(project.runDirectory, 'prompts')).filter((name) => name.startsWith('validator')),
+    ).toEqual(['validator-attempt-1.txt', 'validator-attempt-3.txt']);
+    const shown = () =>
+      project.report.semanticValidation.assertions[0].steps.map(({ text, observed, picture }) => [
+        text,
+        observed,
+        fs.existsSync(picture),
+      ]);
+    const steps = [
+      ['opened /', undefined, true],
+      ['read the number in #count', '0', true],
+      ['clicked the button "Add"', undefined, true],
+      ['checked that the number in #count has changed by 1', '1', true],
+    ];
+    expect(shown()).toEqual(steps);
+    expect(project.artifact('report.html')).toMatch(
+      /The contract<[^]*Add raises the count by one[^]*Clicked the button[^]*data:image\/jpeg[^]*Observed: <samp>1<[^]*<h2>Checks/,
     );
     expect(project.report.semanticValidation).toMatchObject({
       passed: true,
@@ -39,10 +70,12 @@ test(
       assertions: [{ by: 'replay', passed: true }],
     });
 
+    expect(shown()).toEqual(steps);
+
     project.write({ 'app/server.cjs': COUNTER.replace('count += 1', 'count += 0') });
     expect((await project.validateSemantic('--frozen')).code).toBe(1);
     expect(project.evidence('semantic:C1')).toContain('Received: 0');
-    expect(project.evidence('semantic:C1')).not.toContain('numberIn');
+    expect(project.evidence('semantic:C1')).not.toMatch(/numberIn|Clicked/);
   },
 );
 

@@ -168,3 +168,25 @@ test('addresses are compared as pages', () => {
     ['/users/sign_in', '/de/Login/', '/blog', '/authors', '/tor'].map((path) => isLoginPath(path, ['/tor'])),
   ).toEqual([true, true, false, false, true]);
 });
+
+test('a text that is missing is waited for only while something could bring it', async () => {
+  const late = (script: string) =>
+    `${FILLER}<script>const show = () => document.body.append('Late'); ${script}</script>`;
+  const never = 3_600_000;
+  await check(
+    {
+      timer: [late('setTimeout(show, 2600)'), shows('Late'), []],
+      poll: [late('let n = 0; setInterval(() => ++n === 2 && show(), 1300)'), shows('Late'), []],
+      refresh: [
+        late(`location.search ? show() : document.write('<meta http-equiv="refresh" content="2; url=?done">')`),
+        shows('Late'),
+        [],
+      ],
+      missing: [late(`setTimeout(show, ${2 * never})`), shows('Late'), ['text:Late']],
+      blank: ['<p></p>', {}, ['render']],
+    },
+    {},
+    // The test would not end if these were waited out.
+    { defaults: { timeoutMs: never, hydrationTimeoutMs: never } },
+  );
+});

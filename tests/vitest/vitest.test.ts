@@ -29,7 +29,7 @@ test("JUnit has a case an assertion, with its real duration and the last attempt
     'passed harness:proof',
   ]);
   expect(green.cases['command:slow'].seconds).toBeGreaterThanOrEqual(0.5);
-  expect(green.stderr).toContain('attempt 2/3: repairing');
+  expect(green.stderr).toContain('attempt 2 of 3: repairing');
 
   expect(red.code).toBe(1);
   expect(red.cases).toMatchObject({

@@ -43,9 +43,9 @@ export class TurnMonitor {
     this.audit?.observe(event);
     this.activity?.observe(event);
     host.onEvent({ type: 'agent', attempt: recorder.attempt, event });
-    if (event.type === 'tool-call') recorder.activity(`${event.name} ${event.command ?? event.paths.join(' ')}`);
+    if (event.type === 'tool-call') recorder.activity(`agent: ${event.name} ${event.command ?? event.paths.join(' ')}`);
     if (event.type === 'text' && event.text.trim())
-      recorder.activity((this.lastWords = clip(plain(event.text).trim(), 1500)));
+      recorder.activity(`agent: ${(this.lastWords = clip(plain(event.text).trim(), 1500))}`);
     if (event.type === 'warning' && this.warnings.size < MAX_WARNINGS) this.warnings.add(event.message);
     if (event.type === 'model') this.model = event.model;
     if (event.type === 'usage') {

@@ -58,7 +58,9 @@ export async function checkDuringTurn(
     chain: undefined,
     judge: undefined,
     signal,
+    keepsPictures: false,
     onStep: () => {},
+    onProgress: undefined,
   }).finally(undoDamage);
   const { outcomes } = presentable(found, recorder.redactor);
   const among = (checks: Check[]): Outcome[] =>

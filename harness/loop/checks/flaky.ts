@@ -28,6 +28,7 @@ export async function retryFailures(context: TierContext, firstTry: Validation, 
     spec: failingPart(spec, firstTry),
     tiers: RETRIED_TIERS,
     logs: path.join(logs, 'retry'),
+    keepsPictures: false,
     onStep: (step) => onStep(`${step}, again`),
   });
   const passed = new Set(retried.outcomes.filter(holds).map(({ id }) => id));

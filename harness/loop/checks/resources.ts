@@ -1,7 +1,6 @@
 import { checksEnvironment } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
 import { confineGit, type Environment } from '../../system/environment.js';
-import type { Redactor } from '../../system/redactor.js';
 import type { Chain } from '../../tiers/chain/chain.js';
 import { networkVariables } from '../../tiers/chain/network.js';
 import type { CommandCache } from '../../tiers/commands/command-cache.js';
@@ -10,6 +9,7 @@ import { withServices } from '../../tiers/services/services.js';
 import type { Host } from '../../tiers/tier.js';
 import { Warm } from '../../tiers/warm.js';
 import type { LoopHost } from '../host.js';
+import type { Recorder } from '../recorder.js';
 
 /** What the tiers keep from one run of the checks to the next. */
 export class CheckResources {
@@ -23,7 +23,7 @@ export class CheckResources {
   constructor(
     private readonly job: Job,
     private readonly host: LoopHost,
-    private readonly redactor: Redactor,
+    private readonly recorder: Recorder,
     cache: CommandCache,
     private readonly usersFolder?: string,
   ) {
@@ -34,9 +34,14 @@ export class CheckResources {
 
   /** For child processes that work in `folder`. */
   hostFor(folder: string): Host {
-    const { host, job, chain, redactor } = this;
+    const { host, job, chain, recorder } = this;
     const env = { ...checksEnvironment(host.env, job.spec), ...(chain && networkVariables(chain.network)) };
-    return { env: folder === this.usersFolder ? env : confineGit(env, folder), redactor, signal: host.signal };
+    return {
+      env: folder === this.usersFolder ? env : confineGit(env, folder),
+      redactor: recorder.redactor,
+      signal: host.signal,
+      onProgress: (text) => recorder.activity(text),
+    };
   }
 
   /** For what is not a tier: a baseline or a turn. `use` gets the variables that the spec adds. */

@@ -29,7 +29,7 @@ export function tierContext(
     ...resources.hostFor(tree.folder),
     servicesStartOnSeed: (): Promise<boolean> => servicesStartOnSeed(context),
   };
-  return { ...host, spec: job.spec, tree, changes, logs, cache, warm, chain, judge, onStep };
+  return { ...host, spec: job.spec, tree, changes, logs, cache, warm, chain, judge, keepsPictures: true, onStep };
 }
 
 /** Evidence comes from the app and the agent: it may hold secrets or control characters, and be of any size. */

@@ -1,7 +1,9 @@
-/** A file of the run, as the page can show it. */
+/** A file of the run, as the page can show it. With neither `data` nor `text`, the page has only its path. */
 export interface Attached {
-  /** A `data:` address, unless the file is too large or of a kind that is not embedded. */
+  /** A `data:` address, for a picture or a trace. */
   data?: string;
+  /** Of a short log. */
+  text?: string;
   /** From the run directory. */
   relative: string;
 }
@@ -14,4 +16,15 @@ export interface RunArtifacts {
   diffs: Map<string, string>;
   /** By the path that the log has. */
   files: Map<string, Attached>;
+  /** Its name, if the run is one trial of a matrix. */
+  trial?: string;
+  /** Whether a process has the run. */
+  isAlive: boolean;
+}
+
+export interface View extends RunArtifacts {
+  /** The size to which each text is cut. */
+  maxTextBytes: number;
+  /** Whether each check that passed has an entry. */
+  listsPasses: boolean;
 }

@@ -1,94 +1,70 @@
-import type { Attachment, Outcome } from '../../model/check.js';
-import type { AssertionResult, ChainResult } from '../../model/results.js';
-import { count } from '../../system/text.js';
-import type { EventOf } from '../../store/events.js';
-import { diffView } from './diff.js';
-import type { RunArtifacts } from './artifacts.js';
-import { evidenceAnchor, hasEvidence, STATUS_STYLES } from './grid.js';
+import { checkId, type Attachment, type Outcome } from '../../model/check.js';
+import type { ChainResult } from '../../model/results.js';
+import type { RunState } from '../../store/state.js';
+import { clip, count, duration } from '../../system/text.js';
+import { evidenceAnchor, validationAnchor } from './anchors.js';
+import type { View } from './artifacts.js';
+import { assertionsView, describeRoute, routeGallery } from './contract.js';
+import { attachment, excerpt, picture } from './files.js';
 import { markup, type Content, type Markup } from './markup.js';
-import { badge, fold, list, pre, row, table } from './page.js';
+import { badge, fold, list, row, table } from './page.js';
+import { hasEvidence, STATUS_STYLES } from './status.js';
 
-const BASES: Record<AssertionResult['basis'], string> = {
-  verified: 'verified by the harness',
-  screenshot: 'by a screenshot alone',
-  unverified: 'unverified',
-};
-
-/** All that one validation saw. */
-export function validationEvidence(
-  { validation }: EventOf<'checked'>,
-  column: number,
-  artifacts: RunArtifacts,
-): Content {
-  const { outcomes, semantic, chain = [] } = validation;
-  const graded = semantic?.assertions ?? [];
-  const isShownByJudge = ({ path }: Attachment): boolean => graded.some(({ screenshot }) => screenshot === path);
-  const pictures = outcomes
-    .filter((outcome) => !hasEvidence(outcome))
-    .flatMap(({ id, attachments = [] }) =>
-      attachments
-        .filter((each) => each.name === 'screenshot' && !isShownByJudge(each))
-        .map(({ path }) => picture(path, id, artifacts)),
-    );
+/** All that one validation saw. The last one's assertions and routes have sections of their own. */
+export function validationEvidence(state: RunState, column: number, view: View): Content {
+  const { validation } = state.validations[column]!;
+  const { outcomes, chain = [] } = validation;
+  const isLast = column === state.validations.length - 1;
   // The checks of one route share their files, which are shown with the first.
   const shown = new Set<string>();
   const isNew = ({ path }: Attachment): boolean => shown.size < shown.add(path).size;
-  const evidence = outcomes.map((outcome, index) => {
+  const findings = outcomes.map((outcome, index) => {
     if (!hasEvidence(outcome)) return undefined;
     const attachments = outcome.attachments?.filter(isNew);
-    return finding({ ...outcome, attachments }, evidenceAnchor(column, index), artifacts);
+    return finding({ ...outcome, attachments }, evidenceAnchor(column, index), view);
   });
-  const gradings = graded.map((each) => grading(each, artifacts));
+  const assertions = isLast ? [] : assertionsView(state, column, view);
+  const gallery = !isLast && routeGallery(validation, view);
   const transactions = chain.flatMap((result) => result.transactions);
-  return [
-    evidence,
-    pictures.length > 0 && fold(count(pictures.length, 'screenshot'), markup`<div class="gallery">${pictures}</div>`),
-    graded.length > 0 && fold(`The contract: ${count(graded.length, 'assertion')}`, gradings),
+  return markup`<div id="${validationAnchor(column)}">${[
+    findings,
+    view.listsPasses && otherChecks(state, column, view),
+    gallery && fold('The routes', gallery),
+    assertions.length > 0 && fold(`The contract: ${count(assertions.length, 'assertion')}`, assertions),
     chain.length > 0 && fold(count(transactions.length, 'transaction'), ledger(chain, column)),
-  ];
+  ]}</div>`;
 }
 
-function finding(outcome: Outcome, anchor: string, artifacts: RunArtifacts): Markup {
+function finding(outcome: Outcome, anchor: string, view: View): Markup {
   const { id, status, message, details, warning, diagnostics = {}, attachments = [] } = outcome;
   const { tone, word } = STATUS_STYLES[status];
   const files = attachments.map(({ name, path }) =>
-    name === 'screenshot' ? picture(path, id, artifacts) : link(name, path, artifacts),
+    name === 'screenshot' ? picture(path, id, view) : attachment(name, path, view),
   );
   return markup`<div class="finding ${tone}" id="${anchor}"><h4>${badge(tone, word)} <code>${id}</code></h4>
-    ${[message, warning].map((text) => text && markup`<p class="words">${text}</p>`)}${pre(details)}
-    ${Object.entries(diagnostics).map(([title, text]) => fold(title, pre(text)))}
+    ${[message, warning].map((text) => text && markup`<p class="words">${clip(text, view.maxTextBytes)}</p>`)}${excerpt(details, view)}
+    ${Object.entries(diagnostics).map(([title, text]) => fold(title, excerpt(text, view)))}
     <div class="files">${files}</div></div>`;
 }
 
-function picture(path: string, caption: string, artifacts: RunArtifacts): Content {
-  const { data } = artifacts.files.get(path) ?? {};
-  if (!data) return link('screenshot', path, artifacts);
-  return markup`<figure><img src="${data}" alt="The page at ${caption}" loading="lazy"><figcaption>${caption}</figcaption></figure>`;
-}
-
-function link(name: string, path: string, { files }: RunArtifacts): Content {
-  const file = files.get(path);
-  if (!file) return undefined;
-  if (file.data) return markup`<a href="${file.data}" download="trace.zip">Download the ${name}</a>`;
-  return markup`<a href="./${file.relative.split('/').map(encodeURIComponent).join('/')}">${name} (in the run's folder)</a>`;
-}
-
-function grading(result: AssertionResult, artifacts: RunArtifacts): Markup {
-  const { id, by, passed, basis, evidence, verifications, screenshot, recording, replayFailure } = result;
-  const { tone, word } = STATUS_STYLES[passed ? 'pass' : 'fail'];
-  const checks = verifications.map(
-    ({ code, held, observed }) =>
-      markup`${badge(held ? 'good' : 'bad', held ? 'held' : 'did not hold')} <code>${code}</code>${pre(observed)}`,
+/** Those that passed or did not run, each with what there is to show for it. */
+function otherChecks({ validations }: RunState, column: number, view: View): Content {
+  const { outcomes, commandResults, playwrightGate, semantic } = validations[column]!.validation;
+  const graded = new Set(semantic?.assertions.map(({ id }) => checkId('semantic', id)));
+  const items = outcomes.flatMap((outcome, index) => {
+    const { id, status, message, durationMs } = outcome;
+    if (hasEvidence(outcome) || graded.has(id)) return [];
+    const command = commandResults.find(({ name, skipped }) => !skipped && id === checkId('command', name));
+    const route = playwrightGate?.routes.find(({ name }) => id.startsWith(checkId('playwright', 'route', name, '')));
+    const words = message ?? (status === 'pass' && `Passed in ${duration(durationMs)}.`);
+    return markup`<li id="${evidenceAnchor(column, index)}"><code>${id}</code> ${words}
+      ${route && markup`<small>${describeRoute(route)}</small>`}
+      ${command && fold(markup`<code>${command.command}</code>`, excerpt(command.stdout || 'It printed nothing.', view))}</li>`;
+  });
+  return (
+    items.length > 0 &&
+    fold(`${count(items.length, 'check')} that passed or did not run`, markup`<ul class="others">${items}</ul>`)
   );
-  const kept =
-    recording && `Recording ${recording.state.replace('-', ' ')}${recording.reason ? `: ${recording.reason}` : ''}.`;
-  return markup`<div class="finding ${tone}"><h4>${badge(tone, word)} <code>${id}</code></h4>
-    <p class="muted">${by === 'replay' ? 'Replayed from its recording' : `Judged, ${BASES[basis]}`}. ${kept}</p>
-    ${result.onlyLooked && markup`<p>${badge('warn', 'only looked')} Apart from logging in and navigating, it did nothing in the app.</p>`}
-    <p class="words">${evidence}</p>${list(checks)}
-    ${replayFailure && fold('Why its replay failed', pre(replayFailure))}
-    ${recording?.diff && fold('What changed in its recording', diffView(recording.diff))}
-    ${screenshot && picture(screenshot, id, artifacts)}</div>`;
 }
 
 function ledger(results: ChainResult[], column: number): Content {

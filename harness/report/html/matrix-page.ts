@@ -1,19 +1,20 @@
 import { describeCost, totalTokens } from '../../model/usage.js';
-import { count, duration, oneLine } from '../../system/text.js';
+import { clip, count, duration, oneLine } from '../../system/text.js';
 import { EXIT_CODES } from '../../store/events.js';
 import type { MatrixSummary } from '../matrix-summary.js';
 import { figuresOf } from '../matrix-text.js';
 import { HEADLINES } from '../reason.js';
 import { reachedVerdict, type TrialResult } from '../trial-result.js';
 import { markup, type Content, type Markup } from './markup.js';
-import { badge, facts, list, page, row, section, table } from './page.js';
+import { badge, facts, fold, list, page, pre, row, section, table } from './page.js';
 import { chancesPlot, passRatePlot, spreadPlot } from './plots.js';
 import { usageFacts } from './timeline.js';
 
 const MAX_CHECKS_A_CELL = 10;
+const MAX_REASON_LENGTH = 160;
 
-/** A matrix's `summary.html`. `linked` are the trials whose own pages are beside it. */
-export function matrixPage(summary: MatrixSummary, linked: string[]): string {
+/** A matrix's `summary.html`. `linked` are the trials whose own pages are sure to be beside it, as in a bundle. */
+export function matrixPage(summary: MatrixSummary, linked: string[] = []): string {
   const { specName, cells, trials, exitCode, warnings } = summary;
   const sum = (key: 'passed' | 'graded' | 'planned'): number => cells.reduce((total, cell) => total + cell[key], 0);
   const missing = sum('planned') - sum('graded');
@@ -75,12 +76,17 @@ function spreads({ cells, trials }: MatrixSummary): Content {
 
 function trialRow(trial: TrialResult, linked: string[]): Markup {
   const { name, ending, attempts, durationMs, failedAtTheEnd } = trial;
+  const why = ending.message ?? failedAtTheEnd.join(', ');
   const tone = ending.kind === 'passed' ? 'good' : reachedVerdict(trial) ? 'bad' : 'warn';
   return row([
-    linked.includes(name) ? markup`<a href="./${encodeURIComponent(name)}/report.html">${name}</a>` : name,
+    linked.includes(name)
+      ? markup`<a href="./${encodeURIComponent(name)}/report.html">${name}</a>`
+      : markup`${name} <small><code>${name}/report.html</code></small>`,
     badge(tone, HEADLINES[ending.kind]),
     attempts,
     duration(durationMs),
-    oneLine(ending.message ?? failedAtTheEnd.join(', '), 160),
+    why.length > MAX_REASON_LENGTH
+      ? fold(oneLine(why, MAX_REASON_LENGTH), pre(clip(why, 2000)))
+      : oneLine(why, MAX_REASON_LENGTH),
   ]);
 }

@@ -1,35 +1,55 @@
+import { causeOf } from '../../model/causes.js';
 import { failed, holds } from '../../model/check.js';
+import { EXIT_CODES } from '../../store/events.js';
+import type { RunState } from '../../store/state.js';
 import { count, duration, oneLine } from '../../system/text.js';
 import { describeChain } from '../chain.js';
-import { EXIT_CODES } from '../../store/events.js';
 import { nextCommand } from '../next-command.js';
 import { HEADLINES, reasonOf } from '../reason.js';
-import type { Report } from '../report.js';
-import type { RunState } from '../../store/state.js';
-import type { RunArtifacts } from './artifacts.js';
-import { evidenceAnchor, grid } from './grid.js';
+import { describeAttempt, type Report } from '../report.js';
+import { evidenceAnchor } from './anchors.js';
+import type { RunArtifacts, View } from './artifacts.js';
+import { assertionsView, routeGallery } from './contract.js';
+import { grid, validationTitle } from './grid.js';
 import { markup, type Content } from './markup.js';
 import { facts, fold, list, page, pre, section, type Tone } from './page.js';
-import { timeline, usageFacts } from './timeline.js';
+import { timeline, usageFacts, viewOf } from './timeline.js';
 
 const MAX_FAILURES_UP_FRONT = 8;
+const MAX_BYTES_WITHOUT_PICTURES = 5_000_000;
+/** Each text is cut to the first of these at which the page fits. */
+const TEXT_BYTES = [200_000, 40_000, 10_000, 2000, 500, 100];
 
 /** A run's `report.html`. */
 export function runPage(state: RunState, report: Report, artifacts: RunArtifacts): string {
+  let html = '';
+  for (const maxTextBytes of TEXT_BYTES) {
+    html = pageOf(state, report, { ...artifacts, maxTextBytes, listsPasses: maxTextBytes > 1000 });
+    if (Buffer.byteLength(html.replace(/ src="data:image[^"]*"/g, '')) <= MAX_BYTES_WITHOUT_PICTURES) break;
+  }
+  return html;
+}
+
+function pageOf(state: RunState, report: Report, view: View): string {
   const { plan, finished } = state;
-  const headline = finished ? HEADLINES[report.ending.kind] : 'Unfinished';
+  const headline = finished ? HEADLINES[report.ending.kind] : view.isAlive ? 'Running' : 'Unfinished';
+  const name = `${report.specName}${view.trial ? `, trial ${view.trial}` : ''}`;
+  const unfinished = view.isAlive
+    ? 'It has no verdict yet.'
+    : 'Its process died before a verdict. It can be continued.';
   const warnings = [
     ...report.checks.flatMap(({ id, warning }) => (warning ? `${id}: ${warning}` : [])),
     ...report.warnings,
   ];
   const isRun = plan.mode === 'run';
-  return page(`${headline}: ${report.specName}`, [
-    markup`<header class="verdict ${toneOf(report)}"><h1><span>${headline}</span> ${report.specName}</h1>
-      <p class="reason">${reasonOf(report)}</p>${report.proof && markup`<p>Proof: ${report.proof.summary}</p>`}
+  const [shown, checks] = [appSections(state, view), section('checks', 'Checks', grid(state, view))];
+  return page(`${headline}: ${name}`, [
+    markup`<header class="verdict ${toneOf(report)}"><h1><span>${headline}</span> ${name}</h1>
+      <p class="reason">${finished ? reasonOf(report) : unfinished}</p>${report.proof && markup`<p>Proof: ${report.proof.summary}</p>`}
       ${pre(report.ending.message)}${failures(state)}</header>`,
     facts({
-      Checks: `${report.checks.filter(holds).length} of ${report.checks.length}`,
-      Attempts: isRun && report.attempts,
+      Checks: tally(state, report),
+      Attempt: isRun && report.attempts > 0 && describeAttempt(report),
       Cycles: report.cycle > 1 && report.cycle,
       Time: duration(report.durationMs),
       ...(state.agentCalls.length > 0 && usageFacts(report.usage)),
@@ -37,10 +57,40 @@ export function runPage(state: RunState, report: Report, artifacts: RunArtifacts
     warnings.length > 0 && fold(count(warnings.length, 'warning'), list(warnings), warnings.length <= 3),
     report.testChange &&
       fold('Changes to the original tests', [pre(report.testChange.reason), pre(report.testChange.diff)]),
-    section('checks', 'Checks', grid(state)),
-    section('attempts', isRun ? 'Attempts' : 'Evidence', timeline(state, artifacts)),
+    report.validation.passed ? [shown, checks] : [checks, shown],
+    section('attempts', isRun ? 'Attempts' : 'Evidence', timeline(state, view)),
     section('run', 'The run', about(state, report)),
   ]);
+}
+
+/** The contract and the routes, as the last checks saw them. */
+function appSections(state: RunState, whole: View): Content {
+  const last = state.validations.at(-1);
+  if (!last) return undefined;
+  const view = viewOf(last, state, whole);
+  const [assertions, gallery] = [
+    assertionsView(state, state.validations.length - 1, view),
+    routeGallery(last.validation, view),
+  ];
+  const commit = last.commit && markup` on commit <code>${last.commit.slice(0, 10)}</code>`;
+  const when = markup`<p class="muted">As checked${commit} at ${timeOf(last.at)}${last !== state.verdict && ', before the latest changes'}. A picture enlarges when it is chosen.</p>`;
+  return [
+    assertions.length > 0 && section('contract', 'The contract', [when, assertions]),
+    gallery && section('routes', 'The routes', [assertions.length === 0 && when, gallery]),
+  ];
+}
+
+function timeOf(iso: string): string {
+  return iso.replace('T', ' ').replace(/\.\d+Z/, ' UTC');
+}
+
+/** With no verdict on the workspace as it is, it gives the last checks, and says which those were. */
+function tally(state: RunState, { checks }: Report): Content {
+  const last = state.validations.at(-1);
+  if (state.verdict) return `${checks.filter(holds).length} of ${checks.length}`;
+  if (!last) return 'None has run';
+  const { outcomes } = last.validation;
+  return markup`${outcomes.filter(holds).length} of ${outcomes.length} <small>${validationTitle(last, state).toLowerCase()}</small>`;
 }
 
 function toneOf({ exitCode }: Report): Tone {
@@ -48,13 +98,16 @@ function toneOf({ exitCode }: Report): Tone {
 }
 
 function failures({ verdict, validations }: RunState): Content {
-  const entries = (verdict?.validation.outcomes ?? []).flatMap((outcome, index) =>
-    failed(outcome)
-      ? markup`<a href="#${evidenceAnchor(validations.length - 1, index)}"><code>${outcome.id}</code></a> ${oneLine(outcome.message ?? '', 200)}`
-      : [],
-  );
-  const rest = entries.length - MAX_FAILURES_UP_FRONT;
-  return list([...entries.slice(0, MAX_FAILURES_UP_FRONT), ...(rest > 0 ? [`and ${rest} more`] : [])]);
+  const outcomes = verdict?.validation.outcomes ?? [];
+  const all = outcomes.filter(failed);
+  const said = new Set<string>();
+  const entries = all.slice(0, MAX_FAILURES_UP_FRONT).map((outcome) => {
+    const [anchor, cause] = [evidenceAnchor(validations.length - 1, outcomes.indexOf(outcome)), causeOf(outcome)];
+    return markup`<a href="#${anchor}"><code>${outcome.id}</code></a> ${oneLine(outcome.message ?? '', 200)}
+      ${said.size < said.add(cause).size && pre(cause)}`;
+  });
+  const rest = all.length - entries.length;
+  return list([...entries, ...(rest > 0 ? [`and ${rest} more`] : [])]);
 }
 
 function about(state: RunState, report: Report): Content {
@@ -73,7 +126,7 @@ function about(state: RunState, report: Report): Content {
         'Definition of done': list(plan.definitionOfDone),
         Approved: approval && `by ${approval.by}, ${approval.at}`,
         Ledger: chain && `${describeChain(chain)}${chain.signer ? ` (${chain.signer.accountId})` : ''}`,
-        Started: report.startedAt.replace('T', ' ').replace(/\.\d+Z/, ' UTC'),
+        Started: timeOf(report.startedAt),
         'Next command': code(plan.mode === 'run' && nextCommand(state)),
       },
       'rows',

@@ -1,14 +1,17 @@
 import { holds } from '../../model/check.js';
 import { describeCost, totalUsage, type Usage } from '../../model/usage.js';
-import { count, duration } from '../../system/text.js';
+import { clip, count, duration } from '../../system/text.js';
 import type { EventOf } from '../../store/events.js';
 import { EDIT_TITLES, type Attempt, type RunState } from '../../store/state.js';
 import { diffView } from './diff.js';
 import { validationEvidence } from './evidence.js';
-import type { RunArtifacts } from './artifacts.js';
+import type { View } from './artifacts.js';
+import { excerpt } from './files.js';
 import { validationTitle } from './grid.js';
 import { markup, type Content, type Markup } from './markup.js';
-import { badge, facts, fold, pre } from './page.js';
+import { badge, facts, fold } from './page.js';
+
+const ENTRY_BYTES = 80;
 
 export function usageFacts({ inputTokens, cachedTokens, outputTokens, costUsd }: Usage): Record<string, Content> {
   const amount = (value: number | null): string => value?.toLocaleString('en-US') ?? 'unknown';
@@ -20,27 +23,33 @@ export function usageFacts({ inputTokens, cachedTokens, outputTokens, costUsd }:
 }
 
 /** Each attempt, edit and further validation, in the order in which they happened. */
-export function timeline(state: RunState, artifacts: RunArtifacts): Content {
+export function timeline(state: RunState, view: View): Content {
   const { attempts, validations, edits, openTurn } = state;
-  const attemptCards = attempts.map((each) => ({ at: each.turn.at, view: attemptView(each, state, artifacts) }));
+  const attemptCards = attempts.map((each) => ({ at: each.turn.at, card: attemptView(each, state, view) }));
   const editCards = edits.map(({ at, by, commit }) => ({
     at,
-    view: card(EDIT_TITLES[by], undefined, changes(commit, artifacts)),
+    card: card(EDIT_TITLES[by], undefined, changes(commit, view)),
   }));
   const checkCards = validations
     .filter((checkEvent) => !attempts.some(({ checked }) => checked === checkEvent))
     .map((checkEvent) => {
-      const evidence = validationEvidence(checkEvent, validations.indexOf(checkEvent), artifacts);
+      const evidence = validationEvidence(state, validations.indexOf(checkEvent), viewOf(checkEvent, state, view));
       return {
         at: checkEvent.at,
-        view: card(`Checks: ${validationTitle(checkEvent, state).toLowerCase()}`, tally(checkEvent), evidence),
+        card: card(`Checks: ${validationTitle(checkEvent, state).toLowerCase()}`, tally(checkEvent), evidence),
       };
     });
   return [
-    [...attemptCards, ...editCards, ...checkCards].toSorted((a, b) => a.at.localeCompare(b.at)).map(({ view }) => view),
-    openTurn &&
-      card(`Attempt ${openTurn.latest.attempt}`, badge('idle', 'unfinished'), prompt(openTurn.latest, artifacts)),
+    [...attemptCards, ...editCards, ...checkCards]
+      .toSorted((a, b) => a.at.localeCompare(b.at))
+      .map((each) => each.card),
+    openTurn && card(`Attempt ${openTurn.latest.attempt}`, badge('idle', 'unfinished'), prompt(openTurn.latest, view)),
   ];
+}
+
+/** The last checks are those that a reader needs, so they are cut last. */
+export function viewOf(checkEvent: EventOf<'checked'>, { validations }: RunState, view: View): View {
+  return checkEvent === validations.at(-1) ? { ...view, maxTextBytes: 10 * view.maxTextBytes } : view;
 }
 
 function card(title: string, badges: Content, body: Content): Markup {
@@ -51,16 +60,19 @@ function tally({ validation: { outcomes } }: EventOf<'checked'>): Markup {
   return badge(outcomes.every(holds) ? 'good' : 'bad', `${outcomes.filter(holds).length} of ${outcomes.length} pass`);
 }
 
-function prompt({ promptFile }: EventOf<'turn-started'>, { prompts }: RunArtifacts): Content {
-  return prompts.has(promptFile) && fold('Prompt', pre(prompts.get(promptFile)));
+function prompt({ promptFile }: EventOf<'turn-started'>, view: View): Content {
+  return view.prompts.has(promptFile) && fold('Prompt', excerpt(view.prompts.get(promptFile), view));
 }
 
-function changes(commit: string, { diffs }: RunArtifacts): Content {
+function changes(commit: string, { diffs, maxTextBytes }: View): Content {
   const patch = diffs.get(commit);
-  return patch && fold(`Diff: ${count(patch.match(/^diff --git /gm)?.length ?? 0, 'file')}`, diffView(patch));
+  return (
+    patch &&
+    fold(`Diff: ${count(patch.match(/^diff --git /gm)?.length ?? 0, 'file')}`, diffView(clip(patch, maxTextBytes)))
+  );
 }
 
-function attemptView(each: Attempt, state: RunState, artifacts: RunArtifacts): Markup {
+function attemptView(each: Attempt, state: RunState, view: View): Markup {
   const { number, started, turn, checked, rolledBack } = each;
   const calls = state.agentCalls.filter(({ attempt }) => attempt === number);
   const model = calls.findLast(({ role }) => role === 'generator')?.modelUsed ?? started.model;
@@ -69,7 +81,12 @@ function attemptView(each: Attempt, state: RunState, artifacts: RunArtifacts): M
     rolledBack && badge('warn', 'rolled back'),
     !turn.changed && badge('warn', 'changed nothing'),
   ];
-  const steps = turn.activity.map(
+  let room = view.maxTextBytes;
+  const activity = turn.activity
+    .toReversed()
+    .filter(({ text }) => (room -= text.length + ENTRY_BYTES) >= 0)
+    .toReversed();
+  const steps = activity.map(
     ({ atMs, kind, text }) => markup`<li class="${kind}"><time>${duration(atMs)}</time><span>${text}</span></li>`,
   );
   return card(`Attempt ${number}`, badges, [
@@ -83,9 +100,13 @@ function attemptView(each: Attempt, state: RunState, artifacts: RunArtifacts): M
       Commit: markup`<code>${turn.commit.slice(0, 10)}</code>`,
     }),
     turn.ending !== 'finished' && markup`<p>The agent ${turn.summary}.</p>`,
-    prompt(started, artifacts),
-    steps.length > 0 && fold('What the agent did and said', markup`<ol class="activity">${steps}</ol>`),
-    changes(turn.commit, artifacts),
-    checked && validationEvidence(checked, state.validations.indexOf(checked), artifacts),
+    prompt(started, view),
+    steps.length > 0 &&
+      fold(
+        `What the agent did and said${steps.length < turn.activity.length ? ': the end' : ''}`,
+        markup`<ol class="activity">${steps}</ol>`,
+      ),
+    changes(turn.commit, view),
+    checked && validationEvidence(state, state.validations.indexOf(checked), viewOf(checked, state, view)),
   ]);
 }

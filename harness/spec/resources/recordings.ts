@@ -7,7 +7,8 @@ import { readText } from '../parse/read-text.js';
 import type { Assertion } from '../schemas/contract.js';
 import type { Spec } from '../spec.js';
 
-const FORMAT_VERSION = 1;
+/** Format 1 has its helpers at its foot, and does not describe its steps. It runs as it is. */
+const FORMAT_VERSION = 2;
 const HEADER = /^\/\/ vitest-harness recording: formatVersion (\d+), assertion ([0-9a-f]+)\s*$/m;
 
 export function hasJudge({ validator }: Pick<Spec, 'validator'>): boolean {
@@ -43,7 +44,7 @@ export function loadRecordings(spec: Spec, problems: Problem[]): Map<string, str
     if (text === undefined) continue;
     const version = HEADER.exec(text)?.[1];
     const refuse = (message: string, remedy: string): number => problems.push({ file, line: 1, message, remedy });
-    if (Number(version) === FORMAT_VERSION) recordings.set(assertion.id, text);
+    if (Number(version) >= 1 && Number(version) <= FORMAT_VERSION) recordings.set(assertion.id, text);
     else if (version) refuse(`The recording has format version ${version}.`, 'Upgrade vitest-harness.');
     else {
       const remedy = `Restore its first line, "${recordingHeader(assertion)}", or delete the file to have it judged again.`;

@@ -58,7 +58,16 @@ async function deploy(
   const log = path.join(context.logs, `chain-deploy-${slug(name)}.log`);
   const env = { ...context.env, ...deployVariables(chain) };
   const startedAt = new Date().toISOString();
-  const result = await runProcess({ argv: shell(command), cwd: tree.folder, env, timeoutMs, log, redactor, signal });
+  const result = await runProcess({
+    argv: shell(command),
+    cwd: tree.folder,
+    env,
+    timeoutMs,
+    log,
+    redactor,
+    signal,
+    onProgress: context.onProgress,
+  });
   if (exitCodeOf(result) === COMMAND_NOT_FOUND) requireProgram(command, env);
 
   // This also waits for the mirror, from which the app will read what was deployed.

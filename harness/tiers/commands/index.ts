@@ -59,12 +59,14 @@ export const commandsTier: Tier = {
       }
       if (name !== INSTALL) await (reset ??= resetWithoutServer(context));
       const log = path.join(logs, `command-${commands.indexOf(command) + 1}-${slug(name)}.log`);
-      const start = (): Promise<Ran> => {
+      const start = (whyNotSkipped?: string): Promise<Ran> => {
         context.onStep([...running.add(name)].join(', '));
-        return execute(command, log, env, context).finally(() => running.delete(name));
+        const label = whyNotSkipped ? `${name} (not skipped: ${whyNotSkipped})` : name;
+        const onProgress = (text: string): void => context.onProgress?.(`${label}, ${text}`);
+        return execute(command, log, env, { ...context, onProgress }).finally(() => running.delete(name));
       };
       // A command may have filled a service with data, which the next services lack.
-      if (spec.services && name !== INSTALL) return start();
+      if (spec.services && name !== INSTALL) return start('it may fill a service');
       return (await skipper.unlessCurrent(command, start, hasPassed)) ?? skipped(command);
     }
 
@@ -98,10 +100,19 @@ function skipped(command: Command): Ran {
 }
 
 async function execute(command: Command, log: string, env: Environment, context: TierContext): Promise<Ran> {
-  const { tree, redactor, signal } = context;
+  const { tree, redactor, signal, onProgress } = context;
   const { name, command: line, timeoutMs } = command;
   await context.warm.server.freeFixedPort();
-  const process = await runProcess({ argv: shell(line), cwd: tree.folder, env, timeoutMs, log, redactor, signal });
+  const process = await runProcess({
+    argv: shell(line),
+    cwd: tree.folder,
+    env,
+    timeoutMs,
+    log,
+    redactor,
+    signal,
+    onProgress,
+  });
   const exitCode = exitCodeOf(process);
   if (exitCode === COMMAND_NOT_FOUND) requireProgram(line, env);
   if (exitCode !== 0 && name === INSTALL) await requireRegistry(line, process, log, context);

@@ -29,12 +29,13 @@ export class CommandSkipper {
   /** Returns undefined if the command is skipped. */
   async unlessCurrent<Result>(
     command: Command,
-    execute: () => Promise<Result>,
+    execute: (whyNotSkipped?: string) => Promise<Result>,
     hasPassed: (result: Result) => boolean,
   ): Promise<Result | undefined> {
     const { cache } = this;
-    const run = (): Promise<Result> => execute().finally(() => (this.#disk = undefined));
-    if (!cache || (command.inputs.length === 0 && command.name !== INSTALL)) return run();
+    const run = (reason?: string): Promise<Result> => execute(reason).finally(() => (this.#disk = undefined));
+    if (!cache) return run();
+    if (command.inputs.length === 0 && command.name !== INSTALL) return run('it has no "inputs"');
 
     const before = this.#look();
     const inputs = this.#inputsOf(command, before);
@@ -44,11 +45,18 @@ export class CommandSkipper {
       return undefined;
     }
     cache.delete(command.name);
-    const result = await run();
+    const result = await run(this.#whyNotSkipped(command, last, inputs));
     const pass = inputs && hasPassed(result) && this.#passOf(command, inputs, before, last);
     if (pass) cache.set(command.name, pass);
     if (pass) this.#tokens.set(command.name, pass.token);
     return result;
+  }
+
+  #whyNotSkipped(command: Command, last: Pass | undefined, inputs: string | undefined): string {
+    if (!inputs) return 'what it depends on is not known';
+    if (last) return last.inputs === inputs ? 'what it wrote has changed' : 'its inputs have changed';
+    const mayBuild = command.inputs.length === 0 && !onlyFetches(command.command);
+    return mayBuild ? 'it may do more than fetch packages' : 'it has not passed here yet';
   }
 
   #passOf(command: Command, inputs: string, before: Disk, last: Pass | undefined): Pass | undefined {

@@ -1,7 +1,15 @@
+import { writeFileSync } from 'node:fs';
 import type { Browser, TestInfo } from '@playwright/test';
 import { PageEvidence } from './page-evidence.js';
 
 export const DIAGNOSTICS_ATTACHMENT = 'harness-diagnostics';
+
+/** For what is too large for the report, which the runner writes again after every test. */
+export function attachJsonFile(info: TestInfo, name: string, value: unknown): void {
+  const path = info.outputPath(`${name}.json`);
+  writeFileSync(path, JSON.stringify(value));
+  info.attachments.push({ name, path, contentType: 'application/json' });
+}
 
 /**
  * The user's files import Playwright's own `test`, so this stands in the configuration for an option that every browser

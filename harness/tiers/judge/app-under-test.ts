@@ -10,6 +10,7 @@ import { resetData } from '../reset.js';
 import type { DevServer } from '../routes/dev-server.js';
 import type { TierContext } from '../tier.js';
 import { Sessions } from '../users/sessions.js';
+import { AppTurns } from './app-turns.js';
 import { STEP_TIMEOUT_MS } from './steps/step.js';
 import { StepSupport, type SupportSource } from './steps/support.js';
 
@@ -19,6 +20,7 @@ export function newUniqueValue(): string {
 
 /** The live app, and a browser in which every visit starts afresh. */
 export class AppUnderTest {
+  readonly turns = new AppTurns();
   readonly #opened: BrowserContext[] = [];
   readonly #sessions: Sessions;
 
@@ -61,14 +63,14 @@ export class AppUnderTest {
   }
 
   /** A page in a browser context of its own, after the server's state was reset. Give it to `closeVisit` when done. */
-  async freshVisit(assertion: Assertion): Promise<StepSupport> {
+  async freshVisit(assertion: Assertion, takesPictures = false): Promise<StepSupport> {
     const defect = await this.reset();
     if (defect)
       throw infrastructure(defect.message, 'It worked before, so it must be made safe to repeat.', defect.details);
     const { chain, spec } = this.context;
-    if (!chain || !getsWallet(spec, assertion)) return this.visit();
+    if (!chain || !getsWallet(spec, assertion)) return this.visit({ takesPictures });
     await chain.topUp();
-    return this.visit({ wallet: walletFor(chain, this.origin) });
+    return this.visit({ takesPictures, wallet: walletFor(chain, this.origin) });
   }
 
   async visit(overrides?: Partial<SupportSource>): Promise<StepSupport> {
@@ -91,6 +93,7 @@ export class AppUnderTest {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled(this.#opened.map((context) => context.close()));
+    const ended = this.turns.close();
+    await Promise.allSettled([ended, ...this.#opened.map((context) => context.close())]);
   }
 }

@@ -1,5 +1,6 @@
 import { checkId, type Outcome } from '../../model/check.js';
-import type { AssertionResult } from '../../model/results.js';
+import type { AssertionResult, ShownStep } from '../../model/results.js';
+import { sentenceOf } from '../../model/steps.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import type { Semantic } from '../../spec/schemas/semantic.js';
 
@@ -15,11 +16,14 @@ export function outcomeOfResult(result: AssertionResult, assertion: Assertion, {
     const message = `The judge cannot verify this: ${assertion.statement}`;
     return { ...base, status: 'fail', beyondRepair: true, message, details: result.evidence };
   }
+  const replayed = result.reproduction ? "the judge's failure" : 'an earlier pass';
   const details = [
     `Severity: ${assertion.severity}. Route: ${assertion.route}`,
     assertion.howToVerify && `How to verify: ${assertion.howToVerify}`,
-    `${result.by === 'judge' ? 'The judge saw' : 'A replay of an earlier pass saw'}: ${result.evidence}`,
+    `${result.by === 'judge' ? 'The judge' : `A replay of ${replayed}`} saw: ${result.evidence}`,
     ...result.verifications.flatMap(({ observed }) => (observed ? [`A verification failed: ${observed}`] : [])),
+    // The steps of a pass are the test that the agent must not see.
+    (result.by === 'judge' || result.reproduction) && describeSteps(result.steps ?? []),
   ];
   return {
     ...base,
@@ -29,6 +33,11 @@ export function outcomeOfResult(result: AssertionResult, assertion: Assertion, {
     diagnostics: failOn.includes(assertion.severity) ? result.diagnostics : undefined,
     attachments: result.screenshot ? [{ name: 'screenshot', path: result.screenshot }] : [],
   };
+}
+
+function describeSteps(steps: ShownStep[]): string | undefined {
+  const lines = steps.map((step, index) => `  ${index + 1}. ${sentenceOf(step)}${step.held ? '' : ' (failed)'}`);
+  return lines.length > 0 ? `The steps that showed it:\n${lines.join('\n')}` : undefined;
 }
 
 function warningOf({ basis, recording, replayFailure, abandoned }: AssertionResult): string | undefined {

@@ -4,6 +4,7 @@ import { loginForms } from '../../spec/users.js';
 import { Abort } from '../../system/abort.js';
 import { placeholdersIn } from '../../system/text.js';
 import { walletFor } from '../chain/exposure.js';
+import { wantsPictures } from '../evidence/picture.js';
 import { Captures } from '../requests/captures.js';
 import { sendRequests, whyHeldBack } from '../requests/index.js';
 import { resetData } from '../reset.js';
@@ -34,7 +35,13 @@ async function* checkInOrder(smoke: Smoke, server: DevServer, context: TierConte
   const hasFiles = spec.userTests.playwright.length > 0;
   server.wasActedOn ||= hasFiles || Boolean(spec.users ?? smoke.requests);
   const wallet = chain && smoke.defaults.requiresWallet ? walletFor(chain, server.url) : undefined;
-  const app: App = { url: server.url, wallet, loginForms: loginForms(spec), servicePorts: services?.ports.map(String) };
+  const app: App = {
+    url: server.url,
+    wallet,
+    loginForms: loginForms(spec),
+    servicePorts: services?.ports.map(String),
+    takesPictures: wantsPictures(context),
+  };
 
   yield { outcomes: await startAfresh(app, server, context) };
   if (!app.sessions) return;

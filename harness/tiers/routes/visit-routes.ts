@@ -8,10 +8,18 @@ import { routeResultSchema } from '../../model/results.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 import { infrastructure } from '../../system/abort.js';
 import { slug } from '../../system/text.js';
+import { keepPicture } from '../evidence/picture.js';
 import type { TierContext } from '../tier.js';
 import { distinctRoutes, visitLimitMs, visitTitle, wants, type Visit } from './checks.js';
 import { APP_FILE, type App } from './playwright/job.js';
-import { describeErrors, keepAttachment, type PlaywrightReport, type PlaywrightTest } from './playwright/report.js';
+import {
+  attachedJson,
+  describeErrors,
+  keepAttachment,
+  pictureSchema,
+  type PlaywrightReport,
+  type PlaywrightTest,
+} from './playwright/report.js';
 import { failSharedRedirects } from './redirects.js';
 
 const MAX_RUNS = 3;
@@ -65,6 +73,7 @@ export async function visitRoutes(smoke: Smoke, app: App, context: TierContext):
 function visitOf(test: PlaywrightTest, folder: string, { artifacts }: Smoke, context: TierContext): Visit | undefined {
   const text = test.attachments.find(({ name }) => name === 'harness-visit')?.text;
   const visit = text ? visitSchema.parse(JSON.parse(text)) : undefined;
+  if (visit?.route) visit.route.picture = keepPicture(attachedJson(test, 'picture', pictureSchema), context);
   if (!visit?.outcomes.some(failed)) return visit;
   mkdirSync(folder, { recursive: true });
   const inFolder = (name: string, extension: string): Attachment => ({

@@ -88,7 +88,7 @@ export async function listVitestFiles(spec: ScannedSpec, host: Host): Promise<Li
 function runVitest(
   spec: ScannedSpec,
   files: string[],
-  { env, redactor, signal }: Host,
+  { env, redactor, signal, onProgress }: Host,
   { workspace, log }: { workspace?: string; log?: string },
 ): Promise<VitestReport> {
   return withScratch('vitest', async (scratch) => {
@@ -107,6 +107,7 @@ function runVitest(
       timeoutMs: spec.tests.timeoutMs,
       redactor,
       signal,
+      onProgress,
     });
     if (existsSync(job.report)) return vitestReportSchema.parse(JSON.parse(readFileSync(job.report, 'utf8')));
     return { tests: [], errors: [{ text: `Vitest ${describeEnd(result)}.\n${result.output}` }] };

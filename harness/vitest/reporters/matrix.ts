@@ -5,7 +5,7 @@ import { newRunFolder } from '../../job/run-directory.js';
 import { matrixSummaryOf } from '../../report/matrix-summary.js';
 import { matrixText } from '../../report/matrix-text.js';
 import type { HarnessMeta, TrialNote } from '../../suite/protocol.js';
-import { slug } from '../../system/text.js';
+import { slug, withRelativePaths } from '../../system/text.js';
 import { PROJECT_NAME, type Specs } from '../discovery.js';
 import { writeMatrixJobSummary } from './github.js';
 
@@ -40,7 +40,7 @@ export class MatrixReporter implements Reporter {
     writeSummary(directory, summary);
     if (!this.vitest.config.shard) writeMatrixJobSummary(process.env, summary);
     // Standard output may be a report.
-    const print = (text: string): void => void this.vitest.logger.errorStream.write(`\n${text}\n`);
+    const print = (text: string): void => void this.vitest.logger.errorStream.write(`\n${withRelativePaths(text)}\n`);
     print(`${matrixText(summary)}\nThe summary is in ${path.join(directory, SUMMARY_PAGE)}`);
     const faults = [
       summary.trials.length < planned.length &&

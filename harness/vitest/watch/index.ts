@@ -7,7 +7,7 @@ import type { Listeners } from '../../runner/client.js';
 import type { Answer } from '../../suite/protocol.js';
 import { Abort } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
-import { firstFew, plain } from '../../system/text.js';
+import { firstFew, plain, withRelativePaths } from '../../system/text.js';
 import { EarlyCheck } from './early-check.js';
 import { GO_KEY, KeyPrompt } from './key-prompt.js';
 import { OpenRun, type RunHandle } from './open-run.js';
@@ -122,7 +122,7 @@ export class Watch {
   }
 
   #print({ spec }: Job, text: string): void {
-    this.vitest.logger.log(plain(`[${spec.name}] ${text}`));
+    this.vitest.logger.log(plain(`[${spec.name}] ${withRelativePaths(text)}`));
   }
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@playwright/test';
-import { DIAGNOSTICS_ATTACHMENT } from '../../evidence/test-fixture.js';
+import { attachJsonFile, DIAGNOSTICS_ATTACHMENT } from '../../evidence/test-fixture.js';
 import { readJob } from '../../routes/playwright/job.js';
 import { STEP_TIMEOUT_MS } from '../steps/step.js';
 import { StepSupport } from '../steps/support.js';
@@ -15,9 +15,14 @@ export function prepareReplay(): void {
   };
   let support: StepSupport | undefined;
   test.use({ actionTimeout: STEP_TIMEOUT_MS });
-  test.beforeEach(async ({ page }) => {
+  let reset: Promise<unknown>;
+  // This hook asks for no page, so the reset runs while the next one's page opens.
+  test.beforeEach(() => {
     support = undefined;
-    await ask({ want: 'reset' });
+    (reset = ask({ want: 'reset' })).catch(() => {});
+  });
+  test.beforeEach(async ({ page }) => {
+    await reset;
     support = new StepSupport(page, {
       ...replay,
       origin: app.url,
@@ -45,6 +50,9 @@ export function prepareReplay(): void {
       const wasTaken = await current.screenshot({ path, timeout: STEP_TIMEOUT_MS }).then(Boolean, () => false);
       if (wasTaken) await test.info().attach('screenshot', { path });
     }
+    if (support?.steps.all.length === 0 && test.info().errors.length === 0)
+      await support.steps.begin('ran a recording that does not describe its steps', true)(support.current, true);
+    attachJsonFile(test.info(), 'steps', support?.steps.all ?? []);
     await support?.close();
   });
 }

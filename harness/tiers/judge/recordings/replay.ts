@@ -1,25 +1,39 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { Script } from 'node:vm';
 import { badSpec } from '../../../spec/parse/problems.js';
 import { recordingFile } from '../../../spec/resources/recordings.js';
-import type { AssertionResult } from '../../../model/results.js';
+import { shownStepSchema, type AssertionResult } from '../../../model/results.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { getsWallet } from '../../../spec/signer.js';
 import { Abort, infrastructure } from '../../../system/abort.js';
+import { bestEffort } from '../../../system/errors.js';
 import { serveJson } from '../../../system/json-server.js';
 import { withScratch } from '../../../system/scratch.js';
 import { slug } from '../../../system/text.js';
 import { walletFor } from '../../chain/exposure.js';
+import { wantsPictures } from '../../evidence/picture.js';
 import { findChromium } from '../../routes/chromium.js';
 import type { PlaywrightJob } from '../../routes/playwright/job.js';
-import { describeErrors, diagnosticsOf, keepAttachment, type PlaywrightTest } from '../../routes/playwright/report.js';
+import {
+  attachedJson,
+  describeErrors,
+  diagnosticsOf,
+  keepAttachment,
+  pictureSchema,
+  type PlaywrightTest,
+} from '../../routes/playwright/report.js';
 import { runTestFiles } from '../../routes/playwright/run.js';
 import type { TierContext } from '../../tier.js';
 import type { AppUnderTest } from '../app-under-test.js';
+import { shownSteps } from '../steps/step-log.js';
 import { ONLY_LOOKS } from '../steps/step.js';
+import { HELPERS_FILE, helpersText } from './helpers-file.js';
 
 const HOOKS = `import { prepareReplay } from ${JSON.stringify(new URL('./replay-hooks.js', import.meta.url))};\nprepareReplay();`;
+
+const stepsSchema = shownStepSchema.extend({ picture: pictureSchema.optional() }).array();
 
 interface Recorded {
   assertion: Assertion;
@@ -57,6 +71,7 @@ function runRecordings(app: AppUnderTest, recorded: Recorded[], supportUrl: stri
       path.dirname(createRequire(import.meta.url).resolve('@playwright/test/package.json')),
       path.join(scratch, 'node_modules/@playwright/test'),
     );
+    writeFileSync(path.join(scratch, HELPERS_FILE), helpersText());
     const copies = recorded.map(({ assertion, text }, index) => {
       const file = path.join(scratch, `${String(index).padStart(4, '0')}.spec.mjs`);
       writeFileSync(file, `${text}\n${HOOKS}\n`);
@@ -77,38 +92,51 @@ function runRecordings(app: AppUnderTest, recorded: Recorded[], supportUrl: stri
         ignoreErrors: app.supportSource.ignoreErrors,
         // Nothing shows that such a page lacks the signer's key.
         picturesUsers: !chain && Boolean(spec.smoke?.artifacts.screenshots),
+        takesPictures: wantsPictures(context),
       },
     };
-    return runTestFiles(job, { ...context, workspace: tree.folder }, async ({ tests, errors }) => {
-      const [error] = errors;
-      const broken = error && copies.find(({ file }) => error.location?.file === file || error.message.includes(file));
-      if (broken) {
-        const message = `The recording cannot be run: ${error.message.split('\n')[0]?.replace(`${broken.file}: `, '')}`;
-        const remedy = 'Fix it, or delete it to have it judged again.';
-        throw badSpec([
-          { file: recordingFile(spec, broken.assertion), line: error.location?.line || 1, message, remedy },
-        ]);
-      }
-      if (error && tests.length > 0)
-        throw infrastructure(
-          'Playwright failed while replaying.',
-          'Its output should say why.',
-          describeErrors(errors),
-        );
-      if (tests.some(({ status }) => status === 'unexpected')) await findChromium(env);
-      return copies.map(({ assertion, file, text }) => {
-        const result = resultOf(
-          assertion,
-          tests.filter((test) => test.file === file),
-          context,
-        );
-        return { ...result, onlyLooked: (result.passed && text.includes(ONLY_LOOKS)) || undefined };
-      });
-    });
+    return runTestFiles(
+      job,
+      { ...context, workspace: tree.folder, isPlain: copies.every(({ text }) => isPlain(text)) },
+      async ({ tests, errors }) => {
+        const [error] = errors;
+        const broken =
+          error && copies.find(({ file }) => error.location?.file === file || error.message.includes(file));
+        if (broken) {
+          const message = `The recording cannot be run: ${error.message.split('\n')[0]?.replace(`${broken.file}: `, '')}`;
+          const remedy = 'Fix it, or delete it to have it judged again.';
+          throw badSpec([
+            { file: recordingFile(spec, broken.assertion), line: error.location?.line || 1, message, remedy },
+          ]);
+        }
+        if (error && tests.length > 0)
+          throw infrastructure(
+            'Playwright failed while replaying.',
+            'Its output should say why.',
+            describeErrors(errors),
+          );
+        if (tests.some(({ status }) => status === 'unexpected')) await findChromium(env);
+        return copies.map(({ assertion, file, text }) => {
+          const result = resultOf(
+            assertion,
+            tests.filter((test) => test.file === file),
+            context,
+          );
+          return { ...result, onlyLooked: (result.passed && text.includes(ONLY_LOOKS)) || undefined };
+        });
+      },
+    );
   });
 }
 
-function resultOf({ id }: Assertion, tests: PlaywrightTest[], { logs, chain }: TierContext): AssertionResult {
+/** Whether it is JavaScript that imports only what a new recording does. An edited one may need the compiler. */
+function isPlain(text: string): boolean {
+  const body = text.replace(/^import \{[\w, ]*\} from "(@playwright\/test|\.\/helpers\.mjs)";$/gm, '');
+  return !/\b(import|require)\s*\(/.test(body) && bestEffort(() => new Script(`'use strict';${body}`)) !== undefined;
+}
+
+function resultOf({ id }: Assertion, tests: PlaywrightTest[], context: TierContext): AssertionResult {
+  const { logs, chain } = context;
   const passed =
     tests.length > 0 &&
     tests.every(({ status, expectedStatus }) => status === 'expected' && expectedStatus === 'passed');
@@ -124,6 +152,10 @@ function resultOf({ id }: Assertion, tests: PlaywrightTest[], { logs, chain }: T
     basis: 'verified',
     evidence: passed ? '' : errors.join('\n') || 'The recording ran no test.',
     verifications: [],
+    steps: shownSteps(
+      tests.flatMap((test) => attachedJson(test, 'steps', stepsSchema) ?? []),
+      context,
+    ),
     diagnostics: passed ? undefined : tests.filter((test) => test.errors.length > 0).map(diagnosticsOf)[0],
     screenshot: tests.some((test) => keepAttachment(test, 'screenshot', screenshot, chain)) ? screenshot : undefined,
     startedAt: times[0]?.text ?? now,

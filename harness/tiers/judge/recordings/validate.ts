@@ -7,12 +7,14 @@ import { Abort, messageOf } from '../../../system/abort.js';
 import { oneLine } from '../../../system/text.js';
 import { mergeStates } from '../../users/session.js';
 import { newUniqueValue, type AppUnderTest } from '../app-under-test.js';
-import { replayCode, stepRunner, type Step } from '../steps/step.js';
+import { replayCode, STEP_TIMEOUT_MS, stepRunner, type Step, type StepRunner } from '../steps/step.js';
 import type { StepSupport } from '../steps/support.js';
 import { Writes } from './writes.js';
 
 /** Nothing arrives late on a blank page. */
 const BLANK_TIMEOUT_MS = 250;
+/** A verification that says this has read the page, and did not merely run out of time on a busy machine. */
+const HAS_READ_PAGE = /Received|element\(s\) not found/;
 
 /** Why these steps should not be replayed in place of the judge, if there is a reason. */
 export async function validateRecording(
@@ -20,31 +22,60 @@ export async function validateRecording(
   app: AppUnderTest,
   assertion: Assertion,
 ): Promise<string | undefined> {
-  const { spec, services, tree } = app.context;
   const checks = steps.filter(({ kind }) => kind !== 'action' && kind !== 'reading');
-  if (await passesOnBlankPage(checks, app)) return 'it also passes on a blank page';
+  const onBlank = passesOnBlankPage(checks, app).then((passes) =>
+    passes ? 'it also passes on a blank page' : undefined,
+  );
+  // A replay that signs is worth saving.
+  if (app.context.chain) return (await onBlank) ?? problemOnApp(steps, app, assertion);
+  return (await Promise.all([onBlank, problemOnApp(steps, app, assertion)])).find(Boolean);
+}
 
+async function problemOnApp(steps: Step[], app: AppUnderTest, assertion: Assertion): Promise<string | undefined> {
+  const { spec, services, tree } = app.context;
   const writes = new Writes([app.server.port, ...(services?.ports ?? [])].map(String));
-  const errorIn = async (some: Step[], prepare?: (support: StepSupport) => void): Promise<string | undefined> => {
-    const support = await app.freshVisit(assertion);
-    prepare?.(support);
-    // An action's write may come late, during a verification. A move that follows may be another login.
-    const onStep = ({ kind }: Step): void =>
-      void (writes.isActing = kind === 'action' || (kind !== 'move' && writes.isActing));
-    return firstError(some, support, app, { appDir: tree.folder, onStep });
-  };
+  const errorIn = (some: Step[], run: RunStep, prepare?: (support: StepSupport) => void): Promise<string | undefined> =>
+    app.turns.whenFree(async (stopped) => {
+      const support = await app.freshVisit(assertion);
+      stopped.addEventListener('abort', () => void app.closeVisit(support));
+      prepare?.(support);
+      writes.isActing = false;
+      return firstError(some, support, app, { appDir: tree.folder }, (step, runner) => {
+        stopped.throwIfAborted();
+        // An action's write may come late, during a verification. A move that follows may be another login.
+        writes.isActing = step.kind === 'action' || (step.kind !== 'move' && writes.isActing);
+        return run(step, runner);
+      });
+    });
   for (const time of ['first', 'second']) {
-    const error = await errorIn(steps, (support) => writes.watch(support));
+    const error = await errorIn(steps, runStep, (support) => writes.watch(support));
     if (error !== undefined) return `it failed on its ${time} replay (${error}); it may need "reset"`;
   }
   const passive = steps.filter(({ kind }) => kind !== 'action');
   if (passive.length === steps.length) return undefined;
-  if ((await errorIn(passive)) === undefined) return 'it also passes with its actions left out';
+  if ((await errorIn(passive, runToFail)) === undefined) return 'it also passes with its actions left out';
   // What a wallet signs is held to the ledger, which is the stronger proof.
   if (writes.count === 0 || getsWallet(spec, assertion)) return undefined;
-  const error = await errorIn(steps, (support) => writes.drop(support));
+  const error = await errorIn(steps, runToFail, (support) => writes.drop(support));
   return error === undefined ? 'it also passes when what it writes never reaches the server' : undefined;
 }
+
+type RunStep = (step: Step, runner: StepRunner) => Promise<unknown>;
+
+const runStep: RunStep = (step, runner) => runner.run(replayCode(step));
+
+/** A step that is meant to fail need not wait out its time limit on a page that nothing could change. */
+const runToFail: RunStep = async (step, runner) => {
+  const { target, readsPage } = step;
+  const isMissing = async (): Promise<boolean> => (await runner.run(`return ${target}.count();`)) === 0;
+  const isStill = (): Promise<unknown> => runner.run(`return isStill(${STEP_TIMEOUT_MS});`);
+  if (target && (await isMissing()) && (await isStill()) && (await isMissing())) throw new Error('It has no element.');
+  if (!readsPage || !(await isStill())) return runStep(step, runner);
+  return runner.run(replayCode(step), BLANK_TIMEOUT_MS).catch(async (error: unknown) => {
+    if (HAS_READ_PAGE.test(messageOf(error)) && (await isStill())) throw error;
+    return runStep(step, runner);
+  });
+};
 
 async function passesOnBlankPage(steps: Step[], app: AppUnderTest): Promise<boolean> {
   const server = http.createServer((_, response) =>
@@ -63,7 +94,8 @@ async function passesOnBlankPage(steps: Step[], app: AppUnderTest): Promise<bool
       step.kind === 'move' ? { ...step, code: `try {\n${step.code}\n} catch {}` } : step,
     );
     return (
-      (await firstError(lenient, support, app, { appDir: '/dev/null', timeoutMs: BLANK_TIMEOUT_MS })) === undefined
+      (await firstError(lenient, support, app, { appDir: '/dev/null', timeoutMs: BLANK_TIMEOUT_MS }, runStep)) ===
+      undefined
     );
   } finally {
     server.close().closeAllConnections();
@@ -74,14 +106,12 @@ async function firstError(
   steps: Step[],
   support: StepSupport,
   app: AppUnderTest,
-  { appDir, timeoutMs, onStep }: { appDir: string; timeoutMs?: number; onStep?: (step: Step) => void },
+  { appDir, timeoutMs }: { appDir: string; timeoutMs?: number },
+  run: RunStep,
 ): Promise<string | undefined> {
   try {
-    const { run } = await stepRunner(support.first, newUniqueValue(), appDir, timeoutMs);
-    for (const step of steps) {
-      onStep?.(step);
-      await run(replayCode(step));
-    }
+    const runner = await stepRunner(support.first, newUniqueValue(), appDir, timeoutMs);
+    for (const step of steps) await run(step, runner);
     return undefined;
   } catch (error) {
     if (error instanceof Abort) throw error;

@@ -1,5 +1,6 @@
-import type { BrowserContext, Request, Response, Route } from '@playwright/test';
+import type { Request, Response, Route } from '@playwright/test';
 import { isServedOn } from '../../routes/addresses.js';
+import { eachContext } from '../helpers/harness.js';
 import type { StepSupport } from '../steps/support.js';
 
 type Answer = Parameters<Route['fulfill']>[0];
@@ -14,7 +15,7 @@ export class Writes {
   constructor(private readonly ports: string[]) {}
 
   watch(support: StepSupport): void {
-    eachContext(support, (context) =>
+    eachContext(support.first, (context) =>
       context.on('response', (response) => {
         if (!this.#isWrite(response.request())) return;
         this.count++;
@@ -29,7 +30,7 @@ export class Writes {
       if (!this.#isWrite(route.request())) return route.fallback();
       return route.fulfill((await this.#answers.get(endpointOf(route.request()))) ?? { status: 200, body: '' });
     };
-    eachContext(support, (context) => void context.route(() => true, answer).catch(() => {}));
+    eachContext(support.first, (context) => void context.route(() => true, answer).catch(() => {}));
   }
 
   #isWrite(request: Request): boolean {
@@ -55,9 +56,4 @@ async function withoutData(response: Response): Promise<Answer> {
     () => '',
   );
   return { status, contentType, body };
-}
-
-function eachContext(support: StepSupport, use: (context: BrowserContext) => void): void {
-  use(support.first.context());
-  support.onContext(use);
 }

@@ -26,6 +26,7 @@ export async function askJudge(
   adapter: JudgeAdapter,
   assertions: Assertion[],
   known: Map<string, string>,
+  onVerdict: (verdict: Verdict) => void,
 ): Promise<JudgeResult> {
   await checkBrowser(app);
   const requireSameTree = await guardTree(adapter);
@@ -36,7 +37,7 @@ export async function askJudge(
   while (assertions.some(({ id }) => !verdicts.has(id)) && !abort && !app.server.ended.aborted) {
     const waiting = assertions.filter(({ id }) => !verdicts.has(id));
     const answer = await runSession(
-      new JudgeSession(app, waiting, new Set(known.keys()), requireSameTree),
+      new JudgeSession(app, waiting, new Set(known.keys()), requireSameTree, onVerdict),
       adapter,
       notes,
     );

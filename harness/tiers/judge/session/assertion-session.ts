@@ -5,10 +5,12 @@ import type { Assertion } from '../../../spec/schemas/contract.js';
 import { messageOf } from '../../../system/abort.js';
 import { clip, plain, slug } from '../../../system/text.js';
 import { showsKey } from '../../chain/exposure.js';
+import { wantsPictures } from '../../evidence/picture.js';
 import { newUniqueValue, type AppUnderTest } from '../app-under-test.js';
 import { Code, ToolError } from '../steps/code.js';
-import { STEP_TIMEOUT_MS, stepRunner, type Step, type StepRunner } from '../steps/step.js';
+import { replayCode, STEP_TIMEOUT_MS, stepRunner, type Step, type StepRunner } from '../steps/step.js';
 import type { StepSupport } from '../steps/support.js';
+import { Target } from '../steps/target.js';
 import { connectPlaywrightMcp, type BrowserTools } from '../tools/playwright-mcp.js';
 import { LoginSteps } from './login-steps.js';
 
@@ -18,6 +20,8 @@ const REF = /^(f\d+)?e\d+$/;
 export class AssertionSession {
   readonly steps: Step[] = [];
   readonly verifications: Verification[] = [];
+  /** The steps that led to the last verification that failed, and that one. */
+  failure: { steps: Step[]; observed: string } | undefined;
   readonly startedAt = new Date().toISOString();
   /** Whether the judge has taken a screenshot of the app. */
   sawScreenshot = false;
@@ -47,7 +51,7 @@ export class AssertionSession {
   }
 
   static async start(app: AppUnderTest, assertion: Assertion): Promise<AssertionSession> {
-    const support = await app.freshVisit(assertion);
+    const support = await app.freshVisit(assertion, wantsPictures(app.context));
     const code = new Code(newUniqueValue());
     const runner = await stepRunner(support.first, code.unique, app.context.tree.folder);
     const session = new AssertionSession(app, assertion, support, code, runner);
@@ -66,12 +70,21 @@ export class AssertionSession {
     return this.runner.run(code);
   }
 
+  step(kind: Step['kind'], words: string, code: string, more?: Partial<Step>): Step {
+    return { kind, code, text: this.code.value(words), ...more };
+  }
+
   /** With no user, it stays who it is. */
   async switchUser(user: string | undefined): Promise<void> {
     if (user !== undefined) {
       const code = `page = await harnessOf(page).pageOf(${JSON.stringify(user)});`;
-      await this.run(code);
-      this.steps.push({ kind: 'move', code });
+      const step = this.step(
+        'move',
+        `switched to ${user ? `the user ${user}` : 'a visitor who is not logged in'}`,
+        code,
+      );
+      await this.run(replayCode(step));
+      this.steps.push(step);
     }
     await this.followPage();
   }
@@ -107,12 +120,12 @@ export class AssertionSession {
   }
 
   /** A target as code that will find it again. */
-  async locator(target: string): Promise<string> {
+  async locator(target: string): Promise<Target> {
     try {
       const source = REF.test(target) ? String(await this.page.locator(`aria-ref=${target}`).normalize()) : target;
       const code = this.code.locator(source);
       await this.run(`await ${code}.count();`);
-      return code;
+      return new Target(code, source);
     } catch (error) {
       throw new ToolError(
         `${target} cannot be used (take a new snapshot if it is a ref): ${messageOf(error).split('\n')[0]}`,
@@ -121,7 +134,7 @@ export class AssertionSession {
   }
 
   /** As `locator`, for what must be a single element. Naming several is the judge's mistake, not the app's. */
-  async element(target: string): Promise<string> {
+  async element(target: string): Promise<Target> {
     const code = await this.locator(target);
     const matches = Number(await this.run(`return ${code}.count();`));
     if (matches > 1) throw new ToolError(`${target} matches ${matches} elements. Name one, or use verify_count.`);
@@ -129,32 +142,33 @@ export class AssertionSession {
   }
 
   /** As `element`, for reading a text. Found by that very text, it would be "right" wherever on the page it stood. */
-  async textElement(target: string): Promise<string> {
-    const code = await this.element(target);
-    if (!REF.test(target)) return code;
+  async textElement(target: string): Promise<Target> {
+    const found = await this.element(target);
+    if (!REF.test(target)) return found;
     const { id, text } = await this.page.locator(`aria-ref=${target}`).evaluate((element) => ({
       id: element.id,
       text: (element.textContent ?? '').replace(/\s+/g, ' '),
     }));
-    const isCircular = [...code.matchAll(/(getByText\(|name: |hasText: )("(?:[^"\\]|\\.)*")/g)].some(
+    const isCircular = [...found.code.matchAll(/(getByText\(|name: |hasText: )("(?:[^"\\]|\\.)*")/g)].some(
       ([, how, literal = '']) => {
         const words = String(JSON.parse(literal));
         return text.includes(words) && (how !== 'name: ' || /\d/.test(words));
       },
     );
-    if (!isCircular || code.includes('unique')) return code;
+    if (!isCircular || found.code.includes('unique')) return found;
     if (/^[a-z][\w-]*$/i.test(id)) return this.element(`#${id}`);
     throw new ToolError(
       `${target} can be found again only by its own text. Name it by what is around it, as in getByRole('row', { name: 'Alice' }).getByRole('cell').last(), or use verify_state if only its presence matters.`,
     );
   }
 
-  async verify(step: Step, isOfPage: boolean): Promise<Verification> {
+  async verify(step: Step): Promise<Verification> {
     const verification = await this.#try(step);
     // The page may have left while the verification waited.
-    if (isOfPage) this.requireOnApp();
+    if (step.readsPage && !this.isOnApp) this.support.steps.all.pop();
+    if (step.readsPage) this.requireOnApp();
     this.verifications.push(verification);
-    if (verification.held) this.steps.push(step);
+    this.#keep(step, verification);
     return verification;
   }
 
@@ -162,13 +176,19 @@ export class AssertionSession {
   async attempt(step: Step): Promise<Verification> {
     this.hasTried = true;
     const verification = await this.#try(step);
-    if (verification.held) this.steps.push(step);
-    else this.verifications.push(verification);
+    if (!verification.held) this.verifications.push(verification);
+    this.#keep(step, verification);
     return verification;
   }
 
-  #try({ code }: Step): Promise<Verification> {
-    return this.run(code).then(
+  #keep(step: Step, { held, observed = '' }: Verification): void {
+    if (held) this.steps.push(step);
+    else this.failure = { steps: [...this.steps, step], observed };
+  }
+
+  #try(step: Step): Promise<Verification> {
+    const { code } = step;
+    return this.run(replayCode(step)).then(
       () => ({ code, held: true }),
       (error: unknown) => {
         const observed = this.app.context.redactor.redact(plain(messageOf(error))).split('\nCall log:')[0]!;

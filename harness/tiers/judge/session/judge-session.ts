@@ -6,7 +6,9 @@ import type { Assertion } from '../../../spec/schemas/contract.js';
 import { Abort, messageOf } from '../../../system/abort.js';
 import { clip, plain } from '../../../system/text.js';
 import type { AppUnderTest } from '../app-under-test.js';
+import { reproductionOf } from '../recordings/reproduction.js';
 import { ToolError } from '../steps/code.js';
+import { shownSteps } from '../steps/step-log.js';
 import { onlyLooks, type Step } from '../steps/step.js';
 import { BROWSER_TOOLS } from '../tools/browser-tools.js';
 import { CONTEXT_TOOLS, userTool } from '../tools/context-tools.js';
@@ -19,8 +21,8 @@ import { AssertionSession } from './assertion-session.js';
 
 const MAX_RESULT_BYTES = 60_000;
 
-/** What was found about one assertion. A verified pass has the steps that led to it. */
-export type Verdict = Omit<AssertionResult, 'recording'> & { steps?: Step[] };
+/** What was found about one assertion. A pass has the `script` of steps that led to it. */
+export type Verdict = Omit<AssertionResult, 'recording'> & { script?: Step[] };
 
 /** One call of the judge: its tools, and the verdicts that they accepted. */
 export class JudgeSession {
@@ -40,6 +42,7 @@ export class JudgeSession {
     /** The ids whose recording has just failed. A look at a screenshot must not overrule that. */
     private readonly failedReplays: Set<string>,
     readonly requireSameTree: () => Promise<void>,
+    private readonly onVerdict: (verdict: Verdict) => void,
   ) {
     const id = z.string().describe("The assertion's id");
     const verdict = { id, passed: z.boolean(), evidence: z.string().trim().min(1).describe('What you did and saw') };
@@ -95,6 +98,7 @@ export class JudgeSession {
     const session = this.#session;
     this.#session = undefined;
     await session?.close();
+    this.app.turns.release();
   }
 
   async #dispatch(name: string, args: unknown): Promise<ToolResult> {
@@ -119,6 +123,7 @@ export class JudgeSession {
       this.#abandoned.set(last.id, [...(this.#abandoned.get(last.id) ?? []), ...failures]);
     }
     await this.close();
+    await this.app.turns.takeForJudge();
     const { code } = (this.#session = await AssertionSession.start(this.app, assertion));
     return textResult(
       `${id}: ${assertion.statement}\n${assertion.as ? `You are logged in as ${assertion.as}. ` : ''}The browser is blank; navigate first.\nUnique value: ${code.unique}`,
@@ -155,7 +160,8 @@ export class JudgeSession {
       throw new ToolError('A failure needs evidence too. Open the app first.');
 
     const isVerified = passed ? verifications.length > 0 : hasFailed;
-    this.verdicts.set(id, {
+    const shown = session.support.steps.all.filter(({ held }) => held || !passed);
+    const verdict: Verdict = {
       id,
       by: 'judge',
       passed,
@@ -169,9 +175,13 @@ export class JudgeSession {
       endedAt: new Date().toISOString(),
       screenshot: await session.screenshot(),
       diagnostics: passed ? undefined : await session.support.evidence.describe(session.page),
-      steps,
-    });
+      steps: shownSteps(shown, this.app.context),
+      reproduction: session.failure && reproductionOf(assertion, session.failure, this.app.context),
+      script: steps,
+    };
+    this.verdicts.set(id, verdict);
     await this.close();
+    this.onVerdict(verdict);
     return textResult(`Recorded. ${this.#remaining()}`);
   }
 

@@ -10,7 +10,7 @@ const WORDS = new Set([
     ' ',
   ),
 ]);
-const STRING = String.raw`'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"`;
+export const STRING = String.raw`'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"`;
 const REGEX = String.raw`(?<=[(:,]\s*)/((?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+)/([imsu]*)`;
 const TOKEN = new RegExp(String.raw`(${STRING})|${REGEX}|([a-zA-Z]+)|-?\d+|[(){},.: ]`, 'y');
 
@@ -70,7 +70,7 @@ export class Code {
   }
 }
 
-function unquote(literal: string): string {
+export function unquote(literal: string): string {
   const named: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
   return literal
     .slice(1, -1)

@@ -1,11 +1,20 @@
 import type { Page } from '@playwright/test';
-import { HELPERS } from './helpers.js';
+import { indent } from '../../../system/text.js';
+import { harnessOf } from '../helpers/harness.js';
+import * as pageHelpers from '../helpers/page.js';
+import { watch } from '../helpers/watch.js';
 
 /** One thing that the judge did, as the code that does it again. */
 export interface Step {
   /** A `move` gets somewhere or logs in, an `action` uses the app, and a `reading` notes a value for a later `verification`. */
   kind: 'move' | 'action' | 'reading' | 'verification';
   code: string;
+  /** The step in plain words, as code, since they may hold the unique value. */
+  text: string;
+  /** The element without which it fails, as code. */
+  target?: string;
+  /** A verification of nothing but the page, which may be tried again. */
+  readsPage?: boolean;
   /** It verifies only that something is not so, which an error page satisfies too. */
   isNegative?: boolean;
   /** A verification that also changes data, as a POST does. */
@@ -14,6 +23,7 @@ export interface Step {
   dialogs?: string[];
 }
 
+export const PAGE_HELPERS = { ...pageHelpers, harnessOf };
 export const STEP_TIMEOUT_MS = 5000;
 const HUNG_MS = 120_000;
 
@@ -23,7 +33,8 @@ const AsyncFunction = (async () => {}).constructor as new (...source: string[]) 
 export interface StepRunner {
   /** The page that steps work on. One of them may switch to another tab or user. */
   readonly page: Page;
-  run(code: string): Promise<unknown>;
+  /** `timeoutMs` is for this code's verifications. */
+  run(code: string, timeoutMs?: number): Promise<unknown>;
 }
 
 /** Runs steps on a page with the very code that a recording would hold, so that the two cannot differ. */
@@ -34,28 +45,19 @@ export async function stepRunner(
   timeoutMs = STEP_TIMEOUT_MS,
 ): Promise<StepRunner> {
   const { expect } = await import('@playwright/test');
-  const helpers = Object.values(HELPERS).join('\n');
-  const scope = {
-    page,
-    unique,
-    expect: expect.configure({ timeout: timeoutMs }),
-    appDir,
-    before: {},
-    last: {},
-    errors: await new AsyncFunction('page', `${helpers}\nreturn watchErrors(page);`)(page),
-    settled: await new AsyncFunction('page', `${helpers}\nreturn watchRequests(page);`)(page),
-  };
+  const current = { page: (): Page => page };
+  const scope = { ...PAGE_HELPERS, ...watch(() => current.page()), unique, appDir, before: {}, last: {} };
   page.context().setDefaultTimeout(timeoutMs);
   return {
     get page(): Page {
-      return scope.page;
+      return current.page();
     },
-    run: (code) =>
+    run: (code, timeout = timeoutMs) =>
       new Promise((resolve, reject) => {
         // Some of Playwright's calls have no timeout, and a page in an endless loop never answers them.
         const timer = setTimeout(() => reject(new Error('The page does not respond.')), HUNG_MS).unref();
-        const body = `${helpers}\ntry {\n${code}\n} finally { scope.page = page; }`;
-        new AsyncFunction('scope', ...Object.keys(scope), body)(scope, ...Object.values(scope))
+        const values = { ...scope, current, page: current.page(), expect: expect.configure({ timeout }) };
+        new AsyncFunction(...Object.keys(values), `current.page = () => page;\n${code}`)(...Object.values(values))
           .then(resolve, reject)
           .finally(() => clearTimeout(timer));
       }),
@@ -70,7 +72,8 @@ export function onlyLooks(steps: Step[]): boolean {
 }
 
 /** A step as it is replayed. The judge was slow enough for each action's effects to land, and a replay must be too. */
-export function replayCode({ kind, code, dialogs }: Step): string {
+export function replayCode({ kind, code, text, dialogs }: Step): string {
   const answers = dialogs ? `answerDialogs(page, [${dialogs.join(', ')}]);\n` : '';
-  return kind === 'move' || kind === 'action' ? `${answers}${code}\nawait settled();` : code;
+  const runner = kind === 'move' || kind === 'action' ? 'act' : 'check';
+  return `await ${runner}(${text}, async () => {\n${indent(answers + code, 2)}\n});`;
 }

@@ -4,6 +4,7 @@ import { PageEvidence } from '../../evidence/page-evidence.js';
 import { describeMail, isMailTo, MAIL_TIMEOUT_MS, waitForMail, type Mail } from '../../services/mail.js';
 import { mergeStates, sendHeaders, type Session } from '../../users/session.js';
 import { isOnApp, shortAddress } from '../../routes/addresses.js';
+import { StepLog } from './step-log.js';
 
 export interface SupportSource {
   origin: string;
@@ -11,11 +12,12 @@ export interface SupportSource {
   ignoreErrors: string[];
   navigationTimeoutMs: number;
   actionTimeoutMs: number;
+  takesPictures?: boolean;
   session(user: string): Promise<Session>;
   mail(): Promise<Mail[]>;
 }
 
-/** Steps find it on their page's browser context; see `harnessOf` in helpers.ts. */
+/** Recordings of every format find it on their page's browser context. */
 const SUPPORT_KEY = Symbol.for('vitest-harness');
 
 /** What steps cannot do with Playwright alone: be the spec's users, and read its mailbox. Recordings call its methods. */
@@ -25,6 +27,7 @@ export class StepSupport {
   /** The page of the user who was last switched to. */
   current: Page;
   readonly evidence = new PageEvidence();
+  readonly steps: StepLog;
   readonly #headers = new Map<BrowserContext, Session['headers']>();
   readonly #watchers: ((context: BrowserContext) => void)[] = [];
 
@@ -33,6 +36,7 @@ export class StepSupport {
     private readonly source: SupportSource,
   ) {
     this.pages.set('', (this.current = first));
+    this.steps = new StepLog(source.origin, source.takesPictures ?? false);
     Reflect.set(first.context(), SUPPORT_KEY, this);
     this.evidence.watch(first.context());
     this.onContext((context) => this.evidence.watch(context));
@@ -41,6 +45,7 @@ export class StepSupport {
   /** A user's page, in a browser context that stays open while others are used. */
   async pageOf(user: string): Promise<Page> {
     const known = this.pages.get(user);
+    this.steps.user = user || undefined;
     return (this.current = await (known
       ? (known.context().pages()[0] ?? known.context().newPage())
       : this.#open(user)));

@@ -3,8 +3,9 @@ import { z } from 'zod';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
 import type { Step } from '../steps/step.js';
+import type { Target } from '../steps/target.js';
 import { perform, performCode, takeSnapshot } from './perform.js';
-import { sessionTool, target, textResult, type Handler, type Tool } from './tool.js';
+import { sessionTool, target, textResult, type Described, type Handler, type Tool } from './tool.js';
 
 const url = z.string();
 const pixels = z.int().min(100).max(4000);
@@ -29,22 +30,30 @@ export const BROWSER_TOOLS: Tool[] = [
   sessionTool('browser_navigate', 'Open a path of the app.', { url }, (args, session) => {
     const path = session.pathOf(args.url);
     const code = `await page.goto(${session.code.value(path)});`;
-    return perform(session, 'browser_navigate', { url: session.app.origin + path }, [{ kind: 'move', code }]);
+    return perform(session, 'browser_navigate', { url: session.app.origin + path }, [
+      session.step('move', `opened ${path}`, code),
+    ]);
   }),
-  stepTool('move', 'browser_navigate_back', 'Go back one page.', {}, async () => 'await page.goBack();'),
+  stepTool('move', 'browser_navigate_back', 'Go back one page.', {}, async () => [
+    'went back one page',
+    'await page.goBack();',
+  ]),
   sessionTool('browser_reload', 'Reload the page, to see what the server has kept.', {}, (_, session) =>
-    performCode(session, { kind: 'move', code: 'await page.reload();' }),
+    performCode(session, session.step('move', 'reloaded the page', 'await page.reload();')),
   ),
   stepTool('move', 'browser_resize', 'Set the size of the viewport.', size, async (args, { code }) => {
-    return `await page.setViewportSize(${code.value(args)});`;
+    return [`made the window ${args.width} by ${args.height} px`, `await page.setViewportSize(${code.value(args)});`];
   }),
   stepTool('move', 'browser_wait_for', 'Wait some seconds. Verifications wait by themselves.', wait, async (args) => {
-    return `await page.waitForTimeout(${Math.round(args.time * 1000)});`;
+    return [`waited ${args.time} s`, `await page.waitForTimeout(${Math.round(args.time * 1000)});`];
   }),
   sessionTool('browser_click', 'Click an element.', click, async (args, session) => {
     const element = await session.element(args.target);
     const kind = (await isPlainLink(element, session)) ? 'move' : 'action';
-    const step: Step = { kind, code: `await ${element}.${args.doubleClick ? 'dblclick' : 'click'}();` };
+    const [verb, method] = args.doubleClick ? ['double-clicked', 'dblclick'] : ['clicked', 'click'];
+    const step = session.step(kind, `${verb} ${element.words}`, `await ${element}.${method}();`, {
+      target: element.code,
+    });
     const [page, before] = [session.page, session.page.url()];
     const tabs = page.context().pages().length;
     let hasWritten = false;
@@ -57,28 +66,35 @@ export const BROWSER_TOOLS: Tool[] = [
     return result;
   }),
   stepTool('action', 'browser_hover', 'Hover over an element.', { target }, async (args, session) => {
-    return `await ${await session.element(args.target)}.hover();`;
+    const element = await session.element(args.target);
+    return [`hovered over ${element.words}`, `await ${element}.hover();`];
   }),
   stepTool('action', 'browser_drag', 'Drag one element to another.', drag, async (args, session) => {
-    return `await ${await session.element(args.startTarget)}.dragTo(${await session.element(args.endTarget)});`;
+    const [from, to] = [await session.element(args.startTarget), await session.element(args.endTarget)];
+    return [`dragged ${from.words} to ${to.words}`, `await ${from}.dragTo(${to});`];
   }),
   stepTool(
     'action',
     'browser_press_key',
     'Press a key, such as Tab or Enter.',
     { key: z.string() },
-    async ({ key }, { code }) => `await page.keyboard.press(${code.value(key)});`,
+    async ({ key }, { code }) => [`pressed ${key}`, `await page.keyboard.press(${code.value(key)});`],
   ),
   stepTool('action', 'browser_select_option', 'Choose options of a select.', select, async (args, session) => {
-    return `await ${await session.element(args.target)}.selectOption(${session.code.value(args.values)});`;
+    const field = await session.element(args.target);
+    return [
+      `chose "${args.values.join('", "')}" in ${field.words}`,
+      `await ${field}.selectOption(${session.code.value(args.values)});`,
+    ];
   }),
   stepTool('action', 'browser_type', 'Fill a field; `submit` then presses Enter.', typing, async (args, session) => {
     const field = await session.element(args.target);
-    return `await ${field}.fill(${session.code.value(args.text)});${args.submit ? `\nawait ${field}.press("Enter");` : ''}`;
+    const [words, code] = typingOf(field, args.text, session);
+    return args.submit ? [`${words} and pressed Enter`, `${code}\nawait ${field}.press("Enter");`] : [words, code];
   }),
   sessionTool('browser_fill_form', 'Fill several fields.', { fields: z.array(fieldSchema) }, async (args, session) => {
     const steps: Step[] = [];
-    for (const field of args.fields) steps.push({ kind: 'action', code: await fieldCode(field, session) });
+    for (const field of args.fields) steps.push(session.step('action', ...(await fillingOf(field, session))));
     const fields = args.fields.map((field) => ({ ...field, name: field.target }));
     return perform(session, 'browser_fill_form', { fields }, steps);
   }),
@@ -88,7 +104,11 @@ export const BROWSER_TOOLS: Tool[] = [
     // A test must say how it answers before the step that opens the dialog.
     const opener = session.steps.at(-1);
     const answer = session.code.value(args.accept && (args.promptText ?? true));
-    if (opener && !result.isError) opener.dialogs = [...(opener.dialogs ?? []), answer];
+    if (!opener || result.isError) return result;
+    const words = `, and ${args.accept ? 'accepted' : 'dismissed'} the dialog`;
+    opener.dialogs = [...(opener.dialogs ?? []), answer];
+    opener.text += ` + ${session.code.value(words)}`;
+    session.support.steps.all.at(-1)!.text += words;
     return result;
   }),
   sessionTool(
@@ -120,7 +140,7 @@ function readTool(name: string, description: string, fixedArgs: object): Tool {
   return sessionTool(name, description, {}, (_, session) => session.callBrowser(name, fixedArgs));
 }
 
-async function isPlainLink(element: string, session: AssertionSession): Promise<boolean> {
+async function isPlainLink(element: Target, session: AssertionSession): Promise<boolean> {
   return Boolean(await session.run(`return ${element}.evaluateAll(([each]) => Boolean(each?.closest('a[href]')));`));
 }
 
@@ -129,22 +149,31 @@ function stepTool<Shape extends z.ZodRawShape>(
   name: string,
   description: string,
   shape: Shape,
-  codeFor: Handler<Shape, string>,
+  stepFor: Handler<Shape, Described>,
 ): Tool {
   // The code comes first: a ref means something only before the action changes the page.
   return sessionTool(name, description, shape, async (args, session) =>
-    perform(session, name, args, [{ kind, code: await codeFor(args, session) }]),
+    perform(session, name, args, [session.step(kind, ...(await stepFor(args, session)))]),
   );
 }
 
-async function fieldCode(
-  { target: field, type, value }: z.output<typeof fieldSchema>,
+function typingOf(field: Target, text: string, { code }: AssertionSession): Described {
+  return [`typed "${text}" into ${field.words}`, `await ${field}.fill(${code.value(text)});`];
+}
+
+async function fillingOf(
+  { target: named, type, value }: z.output<typeof fieldSchema>,
   session: AssertionSession,
-): Promise<string> {
-  const locator = await session.element(field);
-  if (type === 'checkbox' || type === 'radio') return `await ${locator}.setChecked(${value === 'true'});`;
-  const literal = session.code.value(value);
-  return type === 'combobox'
-    ? `await ${locator}.selectOption({ label: ${literal} });`
-    : `await ${locator}.fill(${literal});`;
+): Promise<Described> {
+  const field = await session.element(named);
+  if (type === 'checkbox' || type === 'radio')
+    return [
+      `${value === 'true' ? 'ticked' : 'cleared'} ${field.words}`,
+      `await ${field}.setChecked(${value === 'true'});`,
+    ];
+  if (type !== 'combobox') return typingOf(field, value, session);
+  return [
+    `chose "${value}" in ${field.words}`,
+    `await ${field}.selectOption({ label: ${session.code.value(value)} });`,
+  ];
 }

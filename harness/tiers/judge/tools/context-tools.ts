@@ -23,7 +23,9 @@ export const CONTEXT_TOOLS: Tool[] = [
       const code = `page = await tabAt(page, ${index});`;
       await orToolError(session.run(code));
       await session.followPage();
-      return (await afterSteps(session, [{ kind: 'move', code }])) ?? textResult('Done.');
+      return (
+        (await afterSteps(session, [session.step('move', `switched to tab ${index + 1}`, code)])) ?? textResult('Done.')
+      );
     },
   ),
   sessionTool(
@@ -33,10 +35,8 @@ export const CONTEXT_TOOLS: Tool[] = [
     (args, session) => {
       withClock.add(session.page.context());
       const reload = session.isOnApp ? '\nawait page.reload();' : '';
-      return performCode(session, {
-        kind: 'move',
-        code: `await page.clock.install(${session.code.value(args)});${reload}`,
-      });
+      const code = `await page.clock.install(${session.code.value(args)});${reload}`;
+      return performCode(session, session.step('move', `set the browser's clock to ${args.time ?? 'now'}`, code));
     },
   ),
   sessionTool(
@@ -52,10 +52,8 @@ export const CONTEXT_TOOLS: Tool[] = [
       if (!withClock.has(session.page.context()))
         throw new ToolError('Call browser_set_clock first, and then do again what starts the timers.');
       const method = seconds > MAX_TICKED_SECONDS ? 'fastForward' : 'runFor';
-      return performCode(session, {
-        kind: 'action',
-        code: `await page.clock.${method}(${Math.round(seconds * 1000)});`,
-      });
+      const code = `await page.clock.${method}(${Math.round(seconds * 1000)});`;
+      return performCode(session, session.step('action', `moved the browser's clock on by ${seconds} s`, code));
     },
   ),
 ];

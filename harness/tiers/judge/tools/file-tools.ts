@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { clip } from '../../../system/text.js';
+import { clip, oneLine } from '../../../system/text.js';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
 import { performCode } from './perform.js';
@@ -9,6 +9,8 @@ import { expectation, report } from './verify-tools.js';
 /** One grey pixel. */
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==';
 const MAX_FILE_BYTES = 40 * 1024 * 1024;
+
+const SEE_DOWNLOAD = 'seen(describeFile(last.download));';
 
 const fileSchema = z.object({
   name: z
@@ -34,8 +36,12 @@ export const FILE_TOOLS: Tool[] = [
     { target, files: z.array(fileSchema).min(1) },
     async (args, session) => {
       const files = args.files.map((file) => fileCode(file, session)).join(', ');
-      const code = `await upload(${await session.element(args.target)}, [${files}]);`;
-      return performCode(session, { kind: 'action', code });
+      const field = await session.element(args.target);
+      const names = args.files.map(
+        ({ name, text }) => `${name}${text === undefined ? '' : ` ("${oneLine(text, 100)}")`}`,
+      );
+      const words = `uploaded ${names.join(', ')} through ${field.words}`;
+      return performCode(session, session.step('action', words, `await upload(${field}, [${files}]);`));
     },
   ),
   sessionTool(
@@ -45,19 +51,15 @@ export const FILE_TOOLS: Tool[] = [
     async (args, session) => {
       if ((args.target === undefined) === (args.url === undefined))
         throw new ToolError('Give either "target" or "url".');
-      const action = args.target
-        ? `${await session.element(args.target)}.click()`
-        : `page.goto(${session.code.value(session.pathOf(args.url!))})`;
+      const link = args.target ? await session.element(args.target) : undefined;
+      const address = link ? '' : session.pathOf(args.url!);
+      const action = link ? `${link}.click()` : `page.goto(${session.code.value(address)})`;
+      const code = `last.download = await downloadBy(page, () => ${action});\n${SEE_DOWNLOAD}`;
       // Fetching a file changes nothing, and a failure to get one is the app's.
-      const step = { kind: 'move', code: `last.download = await downloadBy(page, () => ${action});` } as const;
+      const step = session.step('move', `downloaded from ${link?.words ?? address}`, code, { target: link?.code });
       const { observed } = await session.attempt(step);
       if (observed !== undefined) return textResult(`FAILED\n${observed}`);
-      const { name, bytes, text } = (await session.run('return last.download;')) as {
-        name: string;
-        bytes: Buffer;
-        text: string;
-      };
-      return textResult(`${name}, ${bytes.length} bytes:\n${bytes.includes(0) ? '(not text)' : clip(text, 4000)}`);
+      return textResult(clip(String(await session.run('return describeFile(last.download);')), 4000));
     },
   ),
   sessionTool('verify_download', 'Verify the name or the text of the last download.', wanted, async (args, session) => {
@@ -69,7 +71,13 @@ export const FILE_TOOLS: Tool[] = [
     const present = [...line(args.nameMatches, 'name', 'toMatch'), ...line(args.textMatches, 'text', 'toMatch')];
     const code = [...present, ...line(args.textLacks, 'text', 'not.toMatch')].join('\n');
     if (!code) throw new ToolError('Give "nameMatches", "textMatches" or "textLacks".');
-    return report(session, { kind: 'verification', code, isNegative: present.length === 0 }, false);
+    const claims = [
+      args.nameMatches && `has a name that matches /${args.nameMatches}/`,
+      args.textMatches && `has text that matches /${args.textMatches}/`,
+      args.textLacks && `has no text that matches /${args.textLacks}/`,
+    ];
+    const claim = `the downloaded file ${claims.filter(Boolean).join(' and ')}`;
+    return report(session, [claim, `${SEE_DOWNLOAD}\n${code}`], { isNegative: present.length === 0 });
   }),
 ];
 

@@ -4,7 +4,7 @@ import { isMailTo, type Mail } from '../../services/mail.js';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { performCode } from './perform.js';
 import { sessionTool, textResult, type Tool } from './tool.js';
-import { report, WAIT_FOR_EFFECTS } from './verify-tools.js';
+import { report } from './verify-tools.js';
 
 const mail = {
   to: z.string().min(1).describe('The address of a recipient'),
@@ -27,12 +27,13 @@ export const MAIL_TOOLS: Tool[] = [
     },
   ),
   sessionTool('verify_mail', 'Verify that such a mail arrives.', mail, (args, session) => {
-    const code = `await harnessOf(page).expectMail(${mailArguments(args, session)});`;
-    return report(session, { kind: 'verification', code }, false);
+    const code = `await seen(harnessOf(page).expectMail(${mailArguments(args, session)}));`;
+    return report(session, [`a ${mailInWords(args)} arrives`, code]);
   }),
   sessionTool('verify_no_mail', 'Verify that no such mail was sent.', mail, (args, session) => {
-    const code = `${WAIT_FOR_EFFECTS}expect(await harnessOf(page).mailTo(${mailArguments(args, session)})).toEqual([]);`;
-    return report(session, { kind: 'verification', code, isNegative: true }, false);
+    // What the server has yet to send cannot be seen, so this wait is never cut short.
+    const code = `await page.waitForTimeout(2000);\nexpect(await seen(harnessOf(page).mailTo(${mailArguments(args, session)}))).toEqual([]);`;
+    return report(session, [`no ${mailInWords(args)} was sent`, code], { isNegative: true });
   }),
   sessionTool(
     'follow_mail_link',
@@ -40,15 +41,20 @@ export const MAIL_TOOLS: Tool[] = [
     link,
     async (args, session) => {
       const call = `mailLink(${mailArguments(args, session)}, ${session.code.pattern(args.linkMatches)})`;
-      const { observed } = await session.attempt({ kind: 'move', code: `last.link = await harnessOf(page).${call};` });
+      const code = `last.link = await seen(harnessOf(page).${call});`;
+      const { observed } = await session.attempt(session.step('move', `found a link in a ${mailInWords(args)}`, code));
       if (observed !== undefined) return textResult(`FAILED\n${observed}`);
-      return performCode(session, { kind: 'move', code: 'await page.goto(last.link);' });
+      return performCode(session, session.step('move', 'opened that link', 'await page.goto(last.link);'));
     },
   ),
 ];
 
 function mailArguments({ to, matches }: { to: string; matches: string }, { code }: AssertionSession): string {
   return `${code.value(to)}, ${code.pattern(matches, 'i')}`;
+}
+
+function mailInWords({ to, matches }: { to: string; matches: string }): string {
+  return `mail to ${to}${matches && ` that matches /${matches}/`}`;
 }
 
 function describe({ from, to, subject, text, links, attachments }: Mail): string {

@@ -3,7 +3,7 @@ import { Abort, messageOf } from '../../../system/abort.js';
 import { plain } from '../../../system/text.js';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
-import type { Step } from '../steps/step.js';
+import { replayCode, type Step } from '../steps/step.js';
 import { textResult, type ToolResult } from './tool.js';
 
 /** A snapshot up to this length is given whole, and none is given beyond the second. */
@@ -42,7 +42,8 @@ export function orToolError<Value>(work: Promise<Value>): Promise<Value> {
 /** Gives nothing while a dialog is open, since there is then no snapshot. */
 export async function afterSteps(session: AssertionSession, steps: Step[]): Promise<ToolResult | undefined> {
   session.steps.push(...steps);
-  await session.run('await settled();');
+  // They have run already. This waits for their effects, and pictures them.
+  await session.run(steps.map((step) => replayCode({ ...step, code: '' })).join('\n') || 'await settled();');
   // Files go through browser_upload, and an open chooser would block every other tool.
   if (session.hasOpenFileChooser) await session.callBrowser('browser_file_upload', {});
   session.hasOpenFileChooser = false;

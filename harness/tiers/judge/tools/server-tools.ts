@@ -45,8 +45,8 @@ export const SERVER_TOOLS: Tool[] = [
     { path: z.string(), matches: pattern },
     async ({ path, matches }, session) => {
       shippedText(path, session);
-      const code = `expect(fileText(appDir, ${session.code.value(path)})).toMatch(${expectation({ matches }, session)});`;
-      return report(session, { kind: 'verification', code }, false);
+      const code = `expect(seen(fileText(appDir, ${session.code.value(path)}))).toMatch(${expectation({ matches }, session)});`;
+      return report(session, [`the file ${path} matches /${matches}/`, code]);
     },
   ),
 ];
@@ -88,15 +88,20 @@ function verifyHttp(args: z.output<z.ZodObject<typeof httpShape>>, session: Asse
   const { headerMatches: header, bodyMatches } = args;
   const lines = [
     `const response = await page.request.fetch(${code.value(session.pathOf(args.path))}, ${options});`,
+    'seen(response.status() + " " + (await response.text()));',
     `expect(response.status(), (await response.text()).slice(0, 500)).toBe(${args.status});`,
     header &&
       `expect(response.headers()[${code.value(header.name.toLowerCase())}] ?? "").toMatch(${expectation(header, session)});`,
     bodyMatches !== undefined &&
       `expect(await response.text()).toMatch(${expectation({ matches: bodyMatches }, session)});`,
   ].filter(Boolean);
-  return report(
-    session,
-    { kind: 'verification', code: `{\n  ${lines.join('\n  ')}\n}`, writes: args.method !== 'GET' },
-    false,
-  );
+  const claim = [
+    `${args.method} ${session.pathOf(args.path)}`,
+    ...args.headers.map(({ name, value }) => `with ${name}: ${value}`),
+    args.body !== undefined && `with the body ${args.body}`,
+    `gives ${args.status}`,
+    header && `and a ${header.name} header that matches /${header.matches}/`,
+    bodyMatches !== undefined && `and a body that matches /${bodyMatches}/`,
+  ].filter(Boolean);
+  return report(session, [claim.join(' '), lines.join('\n')], { writes: args.method !== 'GET' });
 }

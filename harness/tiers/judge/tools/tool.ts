@@ -10,6 +10,9 @@ export type Handler<Shape extends z.ZodRawShape, Result> = (
   session: AssertionSession,
 ) => Promise<Result>;
 
+/** A step in plain words, and as code. */
+export type Described = [words: string, code: string];
+
 export interface Tool {
   definition: ToolDefinition;
   call(args: unknown, session: AssertionSession | undefined): Promise<ToolResult>;

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { clip } from '../../../system/text.js';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
-import type { Step } from '../steps/step.js';
+import { replayCode, type Step } from '../steps/step.js';
 import { orToolError } from './perform.js';
-import { textResult, sessionTool, target, type Handler, type Tool, type ToolResult } from './tool.js';
+import { textResult, sessionTool, target, type Described, type Handler, type Tool, type ToolResult } from './tool.js';
 
 const expected = {
   target,
@@ -25,7 +25,7 @@ const STATES = {
 };
 
 /** What must not happen needs time in which it could. A judge is slow enough; a replay is not. */
-export const WAIT_FOR_EFFECTS = 'await settled(2000);\n';
+const WAIT_FOR_EFFECTS = 'await settled(2000);\n';
 
 const text = { ...expected, untrimmed: z.boolean().optional().describe('Keeps spaces and line breaks as they are') };
 const named = { ...expected, name: z.string().min(1).describe('Of the property or attribute') };
@@ -41,8 +41,12 @@ export const VERIFY_TOOLS: Tool[] = [
       args.untrimmed ? args : { ...args, equals: args.equals && trimmed(args.equals) },
       session,
     );
-    const read = `shownText(${await session.textElement(args.target)}${args.untrimmed ? ', { trim: false }' : ''})`;
-    return `await expect.poll(() => ${read}).${matcher}(${wanted});`;
+    const element = await session.textElement(args.target);
+    const read = `shownText(${element}${args.untrimmed ? ', { trim: false }' : ''})`;
+    return [
+      `the text of ${element.words} ${inWords(args)}`,
+      `await expect.poll(() => seen(${read})).${matcher}(${wanted});`,
+    ];
   }),
   verifyTool(
     'verify_list',
@@ -50,7 +54,11 @@ export const VERIFY_TOOLS: Tool[] = [
     list,
     async (args, session) => {
       const items = args.texts.map((each) => `expect.stringContaining(${session.code.value(trimmed(each))})`);
-      return `await expect.poll(() => shownTexts(${await session.locator(args.target)})).toEqual([${items.join(', ')}]);`;
+      const all = await session.locator(args.target);
+      return [
+        `the matches of ${all.words} contain, in order, "${args.texts.join('", "')}"`,
+        `await expect.poll(() => seen(shownTexts(${all}))).toEqual([${items.join(', ')}]);`,
+      ];
     },
   ),
   verifyTool(
@@ -58,32 +66,51 @@ export const VERIFY_TOOLS: Tool[] = [
     "Verify an element's computed style, such as color: rgb(255, 0, 0).",
     named,
     async (args, session) => {
-      const element = `${await session.element(args.target)}.filter({ visible: true })`;
-      return `await expect(${element}).toHaveCSS(${session.code.value(args.name)}, ${expectation(args, session)});`;
+      const [element, name] = [await session.element(args.target), session.code.value(args.name)];
+      const visible = `${element}.filter({ visible: true })`;
+      return [
+        `the ${args.name} of ${element.words} ${inWords(args)}`,
+        `await expect(${visible}).toHaveCSS(${name}, ${expectation(args, session)});\nseen(styleOf(${visible}, ${name}));`,
+      ];
     },
   ),
   verifyTool('verify_attribute', 'Verify an attribute of an element.', named, async (args, session) => {
-    const wanted = `${session.code.value(args.name)}, ${expectation(args, session)}`;
-    return `await expect(${await session.element(args.target)}).toHaveAttribute(${wanted});`;
+    const [element, name] = [await session.element(args.target), session.code.value(args.name)];
+    return [
+      `the attribute ${args.name} of ${element.words} ${inWords(args)}`,
+      `await expect(${element}).toHaveAttribute(${name}, ${expectation(args, session)});\nseen(${element}.getAttribute(${name}));`,
+    ];
   }),
   verifyTool('verify_value', 'Verify the value of a form field.', expected, async (args, session) => {
-    return `await expect(${await session.element(args.target)}).toHaveValue(${expectation(args, session)});`;
+    const field = await session.element(args.target);
+    return [
+      `the value of ${field.words} ${inWords(args)}`,
+      `await expect(${field}).toHaveValue(${expectation(args, session)});\nseen(${field}.inputValue());`,
+    ];
   }),
   verifyTool('verify_state', 'Verify the state of an element.', state, async (args, session) => {
-    return `await expect(${await session.element(args.target)}).${STATES[args.state]};`;
+    const element = await session.element(args.target);
+    return [
+      `${element.words} is ${args.state}`,
+      `await expect(${element}).${STATES[args.state]};\nseen(stateOf(${element}));`,
+    ];
   }),
-  verifyTool('verify_count', 'Verify how many visible elements match.', count, countCode),
+  verifyTool('verify_count', 'Verify how many visible elements match.', count, counting),
   verifyTool('verify_absent', 'Verify that no visible element matches.', { target }, (args, session) =>
-    countCode({ ...args, count: 0 }, session),
+    counting({ ...args, count: 0 }, session),
   ),
   verifyTool('verify_url', "Verify the page's path.", { path: z.string() }, async ({ path }, session) => {
-    return `await expect(page).toHaveURL(${session.code.value(session.pathOf(path))});`;
+    const wanted = session.pathOf(path);
+    return [
+      `the page is at ${wanted}`,
+      `await expect(page).toHaveURL(${session.code.value(wanted)});\nseen(page.url());`,
+    ];
   }),
   verifyTool(
     'verify_no_console_errors',
     'Verify that there was no console error or uncaught exception since the assertion started.',
     {},
-    async () => `${WAIT_FOR_EFFECTS}expect(errors).toEqual([]);`,
+    async () => ['the console has no error', `${WAIT_FOR_EFFECTS}expect(seen(errors)).toEqual([]);`],
   ),
   sessionTool(
     'remember_number',
@@ -91,9 +118,11 @@ export const VERIFY_TOOLS: Tool[] = [
     { name: numberName, target },
     async (args, session) => {
       session.requireOnApp();
-      const code = `before.${args.name} = await numberIn(${await session.textElement(args.target)});`;
-      const value = await orToolError(session.run(`return ${code}`));
-      session.steps.push({ kind: 'reading', code });
+      const element = await session.textElement(args.target);
+      const code = `before.${args.name} = await seen(numberIn(${element}));`;
+      const step = session.step('reading', `read the number in ${element.words}`, code, { target: element.code });
+      const value = await orToolError(session.run(`${replayCode(step)}\nreturn before.${args.name};`));
+      session.steps.push(step);
       return textResult(`${args.name} is ${String(value)}.`);
     },
   ),
@@ -105,9 +134,11 @@ export const VERIFY_TOOLS: Tool[] = [
       if (typeof (await session.run(`return before.${name};`)) !== 'number')
         throw new ToolError(`Call remember_number for "${name}" first.`);
       const digits = Math.max(6, (by.toFixed(9).replace(/0+$/, '').split('.')[1]?.length ?? 0) + 1);
-      const now = `(await numberIn(${await session.textElement(args.target)}).catch(() => NaN))`;
-      const wait = by === 0 ? 'await page.waitForTimeout(2000);\n' : '';
-      return `${wait}await expect.poll(async () => ${now} - before.${name}).toBeCloseTo(${by}, ${digits});`;
+      const element = await session.textElement(args.target);
+      const now = `(await seen(numberIn(${element}).catch(() => NaN)))`;
+      const code = `await expect.poll(async () => ${now} - before.${name}).toBeCloseTo(${by}, ${digits});`;
+      const claim = `the number in ${element.words} has ${by === 0 ? 'not changed' : `changed by ${by}`}`;
+      return [claim, by === 0 ? WAIT_FOR_EFFECTS + code : code];
     },
   ),
   verifyTool(
@@ -121,8 +152,13 @@ export const VERIFY_TOOLS: Tool[] = [
       const shown = session.app.context.chain ? typeof value : clip(JSON.stringify(value) ?? 'undefined', 2000);
       if (typeof value !== 'boolean') throw new ToolError(`The expression must be true or false. It is ${shown}.`);
       const sides = session.app.context.chain ? [] : comparedIn(expression);
-      if (sides.length === 0) return `await expect.poll(() => ${measurement}).toBe(true);`;
-      return `await expect.poll(() => compare(page, ${session.code.value(expression)}, ${session.code.value(sides)})).toBe(true);`;
+      const claim = `${expression} is true`;
+      if (sides.length === 0) return [claim, `await expect.poll(() => seen(${measurement})).toBe(true);`];
+      const [whole, parts] = [session.code.value(expression), session.code.value(sides)];
+      return [
+        claim,
+        `await expect.poll(() => compare(page, ${whole}, ${parts})).toBe(true);\nseen(valuesOf(page, ${parts}));`,
+      ];
     },
   ),
 ];
@@ -143,17 +179,27 @@ function verifyTool<Shape extends z.ZodRawShape>(
   name: string,
   description: string,
   shape: Shape,
-  codeFor: Handler<Shape, string>,
+  claimFor: Handler<Shape, Described>,
 ): Tool {
   return sessionTool(name, description, shape, async (args, session) => {
     session.requireOnApp();
-    const code = await codeFor(args, session);
-    return report(session, { kind: 'verification', code, isNegative: code.startsWith(WAIT_FOR_EFFECTS) });
+    const [claim, code] = await claimFor(args, session);
+    // A number that has not changed was there to be read.
+    const isNegative = code.startsWith(WAIT_FOR_EFFECTS) && name !== 'verify_number_change';
+    return report(session, [claim, code], { isNegative, readsPage: true });
   });
 }
 
-async function countCode(args: { target: string; count: number }, session: AssertionSession): Promise<string> {
-  return `${args.count === 0 ? WAIT_FOR_EFFECTS : ''}await expect(${await session.locator(args.target)}.filter({ visible: true })).toHaveCount(${args.count});`;
+async function counting(args: { target: string; count: number }, session: AssertionSession): Promise<Described> {
+  const all = await session.locator(args.target);
+  const visible = `${all}.filter({ visible: true })`;
+  const code = `await expect(${visible}).toHaveCount(${args.count});\nseen(${visible}.count());`;
+  if (args.count === 0) return [`${all.words} is not shown`, WAIT_FOR_EFFECTS + code];
+  return [`${all.words} is shown ${args.count === 1 ? 'once' : `${args.count} times`}`, code];
+}
+
+function inWords({ equals, matches }: { equals?: string; matches?: string }): string {
+  return equals === undefined ? `matches /${matches}/` : `is "${equals}"`;
 }
 
 export function expectation(
@@ -168,7 +214,11 @@ export function expectation(
   return pattern;
 }
 
-export async function report(session: AssertionSession, step: Step, isOfPage = true): Promise<ToolResult> {
-  const { held, observed } = await session.verify(step, isOfPage);
+export async function report(
+  session: AssertionSession,
+  [claim, code]: Described,
+  more?: Partial<Step>,
+): Promise<ToolResult> {
+  const { held, observed } = await session.verify(session.step('verification', `checked that ${claim}`, code, more));
   return textResult(held ? 'HELD' : `FAILED\n${observed}`);
 }

@@ -17,6 +17,7 @@ export interface App {
   sessions?: Record<string, Session>;
   loginForms?: FormOutline[];
   servicePorts?: string[];
+  takesPictures?: boolean;
 }
 
 /** What `playwright.config.ts` and our own test files are told. While tests are only listed, it has no browser. */
@@ -39,6 +40,7 @@ export interface PlaywrightJob {
     supportUrl: string;
     ignoreErrors: string[];
     picturesUsers: boolean;
+    takesPictures: boolean;
   };
 }
 

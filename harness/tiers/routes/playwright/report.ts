@@ -1,6 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
 import type { Diagnostics } from '../../../model/check.js';
+import { readJson } from '../../../system/errors.js';
 import { plain } from '../../../system/text.js';
 import type { Chain } from '../../chain/chain.js';
 import { showsKey } from '../../chain/exposure.js';
@@ -35,6 +36,8 @@ const testSchema = z.object({
   attachments: z.array(z.object({ name: z.string(), path: z.string().optional(), text: z.string().optional() })),
 });
 
+export const pictureSchema = z.object({ image: z.string(), text: z.string() });
+
 export const reportSchema = z.object({
   isComplete: z.boolean(),
   tests: z.array(testSchema),
@@ -56,6 +59,11 @@ export function diagnosticsOf(test: PlaywrightTest): Diagnostics {
     diagnostics[PAGE_SNAPSHOT] ??
     /^```yaml\n([^]*?)^```/m.exec(errorContextOf(test))?.[1]?.replace(/ \[(ref|cursor)=\w+\]/g, '');
   return { ...diagnostics, ...(snapshot && { [PAGE_SNAPSHOT]: snapshot }) };
+}
+
+export function attachedJson<Value>(test: PlaywrightTest, name: string, schema: z.ZodType<Value>): Value | undefined {
+  const file = test.attachments.find((each) => each.name === name)?.path;
+  return file === undefined ? undefined : readJson(file, schema);
 }
 
 function errorContextOf(test: PlaywrightTest): string {

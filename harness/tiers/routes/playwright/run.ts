@@ -18,6 +18,8 @@ const OVERRIDES = /^(PWDEBUG|NO_COLOR|PW_TEST_CONNECT_\w+|PLAYWRIGHT_NO_COPY_PRO
 export interface RunOptions extends Pick<ProcessOptions, 'env' | 'redactor'> {
   /** Given where the files are not ours, so that their imports are compiled and lead to the workspace. */
   spec?: ScannedSpec;
+  /** Spares the start of the compiler, for files that Node can load as they are. */
+  isPlain?: boolean;
   workspace?: string;
   log?: string;
 }
@@ -27,7 +29,7 @@ export class PlaywrightRun {
   readonly scratch = makeScratch('playwright');
   readonly #process: RunningProcess;
 
-  constructor(job: PlaywrightJob, { env, redactor, spec, workspace, log }: RunOptions) {
+  constructor(job: PlaywrightJob, { env, redactor, spec, isPlain, workspace, log }: RunOptions) {
     const { scratch } = this;
     const jobFile = path.join(scratch, 'job.json');
     writeFileSync(jobFile, JSON.stringify({ ...job, scratch, ownerPid: process.pid }));
@@ -50,7 +52,9 @@ export class PlaywrightRun {
         PLAYWRIGHT_FORCE_ASYNC_LOADER: '1',
         // A browser that is stopped leaves its temporary files. Its socket's path there may have 108 bytes at most.
         ...(!spec && Buffer.byteLength(scratch) <= 60 && { TMPDIR: scratch }),
-        ...(spec ? workspaceVariables(spec.imports, workspace, scratch) : { PW_DISABLE_TS_ESM: '1' }),
+        ...(spec && !isPlain
+          ? workspaceVariables(spec.imports, workspace, scratch)
+          : { PW_DISABLE_TS_ESM: '1', HARNESS_APP_DIR: workspace }),
       },
       log: log ?? path.join(scratch, 'playwright.log'),
       redactor,

@@ -24,6 +24,7 @@ export function resultOf(observed: PageObservation, route: Route, smoke: Smoke):
   return {
     name: route.name,
     path: route.path,
+    user: route.as,
     statusCode: observed.status ?? null,
     redirects: observed.chain.length > 1 ? observed.chain : undefined,
     rendered: observed.text.length >= smoke.defaults.minBodyTextLength,

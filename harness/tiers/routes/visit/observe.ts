@@ -6,10 +6,11 @@ import { isOnApp, shortAddress, urlOfPath } from '../addresses.js';
 import type { App } from '../playwright/job.js';
 import { isRedirectTo } from '../redirects.js';
 import { readDownload, type DownloadedFile } from './download.js';
-import { countOpaque, layOutSkipped, pendingWork } from './in-page.js';
+import { countOpaque, layOutSkipped } from './in-page.js';
 import { PageActivity } from './page-activity.js';
 import { PageErrors } from './page-errors.js';
 import { readPageText, shows, type PageText } from './page-text.js';
+import { futureWorkOf, pendingWork } from './pending-work.js';
 import type { ReusedPage } from './reused-page.js';
 
 const POLL_MS = 25;
@@ -17,6 +18,8 @@ const FIRST_READ_MS = 500;
 const QUIET_MS = 100;
 /** How long after the last request a chain of timers is still waited for. */
 const TIMERS_MS = 3000;
+/** For how long a page must have had nothing pending before what it lacks is no longer waited for. */
+const STILL_MS = 1000;
 
 interface Content {
   text: string;
@@ -87,8 +90,13 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
 
   // A page that has failed and gone quiet will not show more, however long we wait.
   const isBroken = (): boolean => errors.exceptions.size > 0 || (activity.document?.status() ?? 500) >= 400;
-  const isFinal = async (): Promise<boolean> =>
-    giveUp() || !hasPage || (isBroken() && (await isQuiet(reused, activity)));
+  let pendingAt = performance.now();
+  const isStill = async (leftMs: number): Promise<boolean> => {
+    if (activity.hasOpenRequests || (await futureWorkOf([reused.page])).nextMs < leftMs) pendingAt = performance.now();
+    return Math.min(performance.now() - pendingAt, activity.quietMs) >= STILL_MS;
+  };
+  const isFinal = async (leftMs: number): Promise<boolean> =>
+    giveUp() || !hasPage || (isBroken() && (await isQuiet(reused, activity))) || isStill(leftMs);
   const hasRendered = async (): Promise<boolean> => (await read(reused, [])).text.length >= minBodyTextLength;
   const isComplete = async (): Promise<boolean> => {
     if (route.redirectsTo && !isRedirectTo(chain(), route.redirectsTo)) return false;
@@ -99,10 +107,10 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
   // Reading a page that is still fetching its code only slows it.
   await activity.waitForQuiet(POLL_MS, FIRST_READ_MS);
   let rendered = false;
-  await waitUntil(hydrationTimeoutMs, async () => (rendered = await hasRendered()) || isFinal());
+  await waitUntil(hydrationTimeoutMs, async (leftMs) => (rendered = await hasRendered()) || isFinal(leftMs));
   const renderMs = lap();
   if (rendered && (needles.length + selectors.length > 0 || route.redirectsTo))
-    await waitUntil(timeoutMs, async () => (await isComplete()) || isFinal());
+    await waitUntil(timeoutMs, async (leftMs) => (await isComplete()) || isFinal(leftMs));
   await waitUntil(timeoutMs, async () => {
     await activity.waitForQuiet(QUIET_MS, QUIET_MS);
     return giveUp() || !hasPage || isQuiet(reused, activity);
@@ -135,9 +143,9 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
   };
 }
 
-async function waitUntil(timeoutMs: number, isDone: () => Promise<boolean>): Promise<void> {
+async function waitUntil(timeoutMs: number, isDone: (leftMs: number) => Promise<boolean>): Promise<void> {
   const deadline = performance.now() + timeoutMs;
-  while (!(await isDone()) && performance.now() < deadline) await sleep(POLL_MS);
+  while (!(await isDone(deadline - performance.now())) && performance.now() < deadline) await sleep(POLL_MS);
 }
 
 async function isQuiet(reused: ReusedPage, activity: PageActivity): Promise<boolean> {

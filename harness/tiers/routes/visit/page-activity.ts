@@ -19,6 +19,8 @@ export class PageActivity {
   /** The dev server rebuilt its dependencies under the page, so the errors of this visit are not the app's. */
   wasReloaded = false;
   #lastActivityAt = performance.now();
+  /** Polls and streamed responses too. */
+  readonly #open = new Set<Request>();
   readonly #seen = new Map<string, number>();
   readonly #documents = new Set<string>();
 
@@ -30,6 +32,10 @@ export class PageActivity {
       .on('response', (response) => this.#onResponse(response))
       .on('requestfinished', (request) => this.#onRequestEnd(request))
       .on('requestfailed', (request) => this.#onRequestEnd(request));
+  }
+
+  get hasOpenRequests(): boolean {
+    return this.#open.size > 0;
   }
 
   /** For how long no request has been in flight. */
@@ -61,6 +67,7 @@ export class PageActivity {
     const key = `${request.method()} ${request.url()} ${request.postData()}`;
     const times = (this.#seen.get(key) ?? 0) + 1;
     this.#seen.set(key, times);
+    if (request.resourceType() !== 'eventsource') this.#open.add(request);
     if (times > POLLING_AFTER || ['eventsource', 'media'].includes(request.resourceType())) return;
     this.inFlight.add(request);
     this.#lastActivityAt = performance.now();
@@ -69,7 +76,7 @@ export class PageActivity {
   #onResponse(response: Response): void {
     const request = response.request();
     if (response.headers()['content-type']?.startsWith('text/event-stream'))
-      setTimeout(() => this.#onRequestEnd(request), STREAM_MS).unref();
+      setTimeout(() => this.#stopWaitingFor(request), STREAM_MS).unref();
     // Vite's answer for a dependency that it has since optimised again.
     if (response.status() === 504 && request.resourceType() === 'script') this.wasReloaded = true;
     const isRedirect = response.status() >= 300 && response.status() < 400 && response.status() !== 304;
@@ -80,10 +87,16 @@ export class PageActivity {
     this.#documents.add(response.url());
     this.document = response;
     // The previous document's requests may never be reported as ended.
-    for (const earlier of this.inFlight) if (earlier !== request) this.inFlight.delete(earlier);
+    for (const requests of [this.inFlight, this.#open])
+      for (const earlier of requests) if (earlier !== request) requests.delete(earlier);
   }
 
   #onRequestEnd(request: Request): void {
+    this.#open.delete(request);
+    this.#stopWaitingFor(request);
+  }
+
+  #stopWaitingFor(request: Request): void {
     if (this.inFlight.delete(request)) this.#lastActivityAt = performance.now();
   }
 }

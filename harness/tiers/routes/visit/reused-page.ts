@@ -1,6 +1,6 @@
 import type { Browser, CDPSession, Page, Response } from '@playwright/test';
 import { PageEvidence } from '../../evidence/page-evidence.js';
-import { trackStreams, trackTimers } from './in-page.js';
+import { TRACKERS } from './pending-work.js';
 
 /** An address on the app's origin that the browser answers by itself. */
 const BLANK_PATH = '/__harness-blank';
@@ -30,7 +30,7 @@ export class ReusedPage {
     if (this.page?.isClosed() === false) return;
     const context = await this.browser.newContext({ ignoreHTTPSErrors: true });
     this.evidence.watch(context);
-    await context.addInitScript(`(${trackTimers})();(${trackStreams})();`);
+    await context.addInitScript(TRACKERS);
     this.page = await context.newPage();
     const devtools = (this.devtools = await context.newCDPSession(this.page));
     this.mustReplace = this.#hasCachedData = false;

@@ -3,7 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BROWSER_ERRORS, failed, notRun, outcomeOf, type Defect, type Outcome } from '../../../model/check.js';
 import type { Route } from '../../../spec/schemas/smoke.js';
 import { plain } from '../../../system/text.js';
+import { takePicture } from '../../evidence/picture.js';
 import { PAUSE_MS } from '../../evidence/server-output.js';
+import { attachJsonFile } from '../../evidence/test-fixture.js';
 import { mergeStates, sendHeaders } from '../../users/session.js';
 import { DESKTOP, PHONE, routeId, visitLimitMs, visitTitle, wants, type Visit } from '../checks.js';
 import { readJob } from '../playwright/job.js';
@@ -31,6 +33,8 @@ for (const [index, { phone }] of (readJob().routes ?? []).entries()) {
     const arrival = gradeArrival(observed, route, smoke, app.loginForms?.map((form) => form.path) ?? []);
     const outcomes = gradeRoute(observed, arrival, route, smoke);
     if (!arrival.isElsewhere && hasRendered(observed, smoke)) rendered = route.name;
+    if (app.takesPictures && observed.isOnApp && !observed.download)
+      attachJsonFile(test.info(), 'picture', (await takePicture(reused.page)) ?? null);
     if (wants('accessibility', route, smoke))
       outcomes.push(await ifRendered(route, 'accessibility', () => accessibilityDefect(reused, route.path)));
     await finish(reused, route, { outcomes, route: resultOf(observed, route, smoke) });

@@ -1,0 +1,61 @@
+import type { Page } from '@playwright/test';
+import type { ShownStep } from '../../../model/results.js';
+import { keepPicture, takePicture, type Picture } from '../../evidence/picture.js';
+import { shortAddress } from '../../routes/addresses.js';
+import type { TierContext } from '../../tier.js';
+
+/** Far more than is shown, since a secret is masked later, and only if it is whole. */
+const MAX_READ = 20_000;
+const MAX_SHOWN_BYTES = 600;
+/** Within this time, a check of a page with the same text gets the last picture again. */
+const SAME_MOMENT_MS = 1000;
+
+export type LoggedStep = Omit<ShownStep, 'picture'> & { picture?: Picture };
+
+/** The steps of one visit, each with what it observed and a picture. */
+export class StepLog {
+  readonly all: LoggedStep[] = [];
+  /** Who is acting, unless it is the visitor. */
+  user: string | undefined;
+  #last: { page: Page; at: number; picture?: Picture } | undefined;
+
+  constructor(
+    private readonly origin: string,
+    private readonly takesPictures: boolean,
+  ) {}
+
+  /** Gives the function that ends the step. One that never ends did not hold. */
+  begin(text: string, acts: boolean): (page: Page, held: boolean, observed?: unknown) => Promise<void> {
+    const step: LoggedStep = { text, user: this.user, held: false };
+    this.all.push(step);
+    return async (page, held, observed) => {
+      const words = typeof observed === 'object' ? JSON.stringify(observed) : observed?.toString();
+      // The call log quotes the step's code.
+      Object.assign(step, { held, observed: (held ? words : words?.split(/\n+Call log:/)[0])?.slice(0, MAX_READ) });
+      if (!page.url().startsWith('http')) return;
+      step.address = shortAddress(page.url(), this.origin);
+      if (this.takesPictures) step.picture = await this.#picture(page, acts);
+    };
+  }
+
+  async #picture(page: Page, acts: boolean): Promise<Picture | undefined> {
+    const last = this.#last;
+    const earlier =
+      !acts && last?.page === page && performance.now() - last.at < SAME_MOMENT_MS ? last.picture : undefined;
+    const picture = await takePicture(page, earlier);
+    if (picture !== earlier) this.#last = { page, at: performance.now(), picture };
+    return picture;
+  }
+}
+
+/** The steps as they are stored: masked, cut, and with their pictures as files. */
+export function shownSteps(steps: LoggedStep[], context: TierContext): ShownStep[] {
+  const excerpt = (text: string): string => context.redactor.excerpt(text, MAX_SHOWN_BYTES);
+  return steps.map(({ text, observed, address, picture, ...rest }) => ({
+    ...rest,
+    text: excerpt(text),
+    observed: observed && excerpt(observed),
+    address: address && excerpt(address),
+    picture: keepPicture(picture, context),
+  }));
+}

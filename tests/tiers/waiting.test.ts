@@ -1,0 +1,79 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import { chromium } from '@playwright/test';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { AppTurns } from '../../harness/tiers/judge/app-turns.js';
+import { watch } from '../../harness/tiers/judge/helpers/watch.js';
+import { findChromium } from '../../harness/tiers/routes/chromium.js';
+
+let browser, origin;
+const server = http.createServer(({ url }, response) => {
+  if (url === '/slow') return void setTimeout(() => response.end(), 1200);
+  if (url === '/events') {
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).write('\n');
+    return void setTimeout(() => response.write('data: 1\n\n'), 1000);
+  }
+  const script = new URL(url, origin).searchParams.get('script') ?? '';
+  response.setHeader('content-type', 'text/html');
+  response.end(`<script>const late = () => console.error('late'); function go() { ${script} }</script>
+    <button onclick="go()">Go</button><iframe srcdoc="In a frame"></iframe>`);
+});
+beforeAll(async () => {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  origin = `http://127.0.0.1:${server.address().port}`;
+  browser = await chromium.launch({ executablePath: await findChromium(process.env) });
+}, 120_000);
+afterAll(async () => {
+  await browser.close();
+  server.close().closeAllConnections();
+});
+
+async function afterClick(script: string) {
+  const page = await browser.newPage();
+  const watched = watch(() => page);
+  await watched.act('opened', () => page.goto(`${origin}/?${new URLSearchParams({ script })}`));
+  await watched.act('clicked', () => page.getByRole('button').click());
+  return watched;
+}
+
+test.concurrent.for([
+  ['a timer', 'setTimeout(late, 1500)'],
+  ['a chain of timers', 'setTimeout(() => setTimeout(late, 1200), 1200)'],
+  ['the third tick of an interval', 'let n = 0; setInterval(() => ++n === 3 && late(), 400)'],
+  ['a timer after a slow request', "fetch('/slow').then(() => setTimeout(late, 1000))"],
+  ['an event stream', "new EventSource('/events').onmessage = late"],
+  ['an animation', 'document.body.animate({ opacity: 0.5 }, 1000).onfinish = late'],
+  [
+    'animation frames',
+    'const end = Date.now() + 1000, next = () => (Date.now() > end ? late() : requestAnimationFrame(next)); next()',
+  ],
+  ['a worker', "new Worker(URL.createObjectURL(new Blob(['setTimeout(postMessage, 800, 1)']))).onmessage = late"],
+  ["a frame's timer", "frames[0].eval('setTimeout(parent.report, 1000)', window.report = late)"],
+  ['an abort signal', 'AbortSignal.timeout(1000).onabort = late'],
+])('a check that nothing happens catches what comes late by %s', async ([, script], { expect: expectHere }) => {
+  const { settled, errors } = await afterClick(script);
+  await settled(2000);
+  expectHere(errors).toEqual(['late']);
+});
+
+test('a page is still unless something is due', async () => {
+  const { isStill } = await afterClick('clearTimeout(setTimeout(late, 9000)); setTimeout(late, 600_000)');
+  await expect.poll(() => isStill(60_000), { timeout: 30_000 }).toBe(true);
+  expect(await isStill(700_000)).toBe(false);
+});
+
+test("a replay never shares the app with the judge's assertion", async () => {
+  const [turns, order] = [new AppTurns(), []];
+  const replay = (name) => async () => {
+    order.push(`${name} starts`);
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    order.push(`${name} ends`);
+  };
+  const replays = [turns.whenFree(replay('a')), turns.whenFree(replay('b'))];
+  await Promise.resolve();
+  await turns.takeForJudge();
+  await replay('judge')();
+  turns.release();
+  await Promise.all(replays);
+  expect(order).toEqual(['a', 'judge', 'b'].flatMap((name) => [`${name} starts`, `${name} ends`]));
+});
