@@ -67,6 +67,16 @@ function attachmentsOf({ outcomes, semantic, playwrightGate }: Validation): Atta
   ];
 }
 
+/** The files that the event log names. Playwright leaves others beside them, which nothing has masked. */
+export function namedFiles(directory: string, state: RunState): string[] {
+  const named = state.validations.flatMap(({ validation }) => [
+    ...attachmentsOf(validation).map((each) => each.path),
+    ...validation.commandResults.flatMap(({ log }) => log ?? []),
+  ]);
+  const logs = state.agentCalls.map(({ log }) => log);
+  return [...new Set([...named, ...logs].flatMap((stated) => locate(stated, directory, state) ?? []))];
+}
+
 /** The newest come first, until there is no room for their kind. Of the rest, the page has the paths. */
 function attachedFiles(directory: string, state: RunState, redactor: Redactor): Map<string, Attached> {
   const files = new Map<string, Attached>();

@@ -49,10 +49,8 @@ function contractOf({ plan }: RunState, { semanticValidation }: Report): string[
   const heading = (result: AssertionResult): string =>
     `**${literal(result.id)}**${result.passed ? '' : ' (failed)'} ${literal(plan.statements?.[checkId('semantic', result.id)] ?? '')} (${basisOf(result)})`;
   const whole = results.flatMap((result) => {
-    const steps = (result.steps ?? []).map(
-      (step, index) =>
-        `${index + 1}. ${sentenceOf(step)}${step.observed ? ` → ${step.observed.split('\n').join(' ')}` : ''}`,
-    );
+    // With no observed values: they may hold the app's own tokens, and this text is published.
+    const steps = (result.steps ?? []).map((step, index) => `${index + 1}. ${sentenceOf(step)}`);
     // In a code block, an app's text mentions nobody and links nowhere.
     return [heading(result), codeBlock(firstLines(steps, 40), 4000)];
   });

@@ -57,7 +57,7 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
     }),
     'seed/server.cjs': webApp({
       '/': `${FILLER}<script>console.error(${JSON.stringify(HOSTILE)})</script>`,
-      '/key': `${FILLER}<p id="key"></p><script>key.textContent = 'hunter2-'.repeat(2)</script>`,
+      '/key': `${FILLER}<input id="key" aria-label="Key"><script>key.placeholder = 'hunter2-'.repeat(2)</script>`,
     }),
     'smoke.yaml': {
       server: { command: 'node server.cjs' },
@@ -79,11 +79,12 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
   expect(project.artifact('report.html')).not.toContain('hunter2');
   expect(project.report.validation.playwrightGate.routes.map(({ picture }) => Boolean(picture))).toEqual([true, false]);
 
-  fs.symlinkSync(project.path('prd.md'), project.path(project.runDirectory, 'logs/link'));
+  fs.symlinkSync(project.path('prd.md'), project.path(project.runDirectory, 'prompts/link'));
+  fs.writeFileSync(project.path(project.runDirectory, 'logs/unmasked.log'), '');
   expect(await project.harness(['report', '--bundle', 'all.zip'])).toMatchObject({ code: 0 });
   const bundled = fs.readFileSync(project.path('all.zip'), 'latin1');
   expect(bundled).toMatch(/^PK(?=[^]*report\.html)(?=[^]*logs\/attempt-1\/routes\/1-home\/trace\.zip)/);
-  expect(bundled).not.toMatch(/workspace\/|history\.git|logs\/link/);
+  expect(bundled).not.toMatch(/workspace\/|history\.git|prompts\/link|unmasked/);
   expect((await project.harness(['report', '--bundle', 'prd.md'])).code).toBe(2);
 
   fs.renameSync(stdout.trim(), project.path('alone.html'));

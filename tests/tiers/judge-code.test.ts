@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Redactor } from '../../harness/system/redactor.js';
 import { Code } from '../../harness/tiers/judge/steps/code.js';
 import { failsAgain } from '../../harness/tiers/judge/recordings/reproduction.js';
+import { shownSteps, StepLog } from '../../harness/tiers/judge/steps/step-log.js';
 import { Target } from '../../harness/tiers/judge/steps/target.js';
 import { verdictsOf, findPrintedVerdict } from '../../harness/tiers/judge/session/printed-verdict.js';
 
@@ -61,13 +63,28 @@ test.each([
 });
 
 test.each([
-  ['the same verification fails', [true, false], 'Received: 3', true],
-  ['an earlier step fails', [false], 'Received: 3', false],
-  ['its element is gone', [true, false], 'Received: null', false],
-  ['every step holds', [true, true], '1', false],
-])("whether the judge's failure is sent back when %s", (_, held, observed, expected) => {
+  ['the same verification fails', [true, false], 'Received: 3', {}, true],
+  ['it has another value, with no reset', [true, false], 'Received: 3', { isReset: false }, false],
+  ['it has the same value, with no reset', [true, false], 'Received: 2', { isReset: false }, true],
+  ['an earlier step fails', [false], 'Received: 3', {}, false],
+  ['its element is gone', [true, false], 'Received: null', {}, false],
+  ['what it counts is gone', [true, false], 'toHaveCount(expected) failed\nReceived: 0', {}, false],
+  ['its list is gone', [true, false], '+ Array []', {}, false],
+  ['its element is still missing', [true, false], 'Received: null', { before: 'Received: null' }, true],
+  ['the same, and it is hidden', [true, false], 'Received: null', { before: 'Received: null', isHidden: true }, false],
+  ['every step holds', [true, true], '1', {}, false],
+])("whether the judge's failure is sent back when %s", (_, held, observed, more, expected) => {
+  const { before, ...setting } = { before: 'Received: 2', isHidden: false, isReset: true, ...more };
   const result = { passed: false, steps: held.map((each) => ({ held: each, observed })) };
-  expect(failsAgain({ code: '', length: 2, observed: 'Received: 2' }, result as never)).toBe(expected);
+  expect(failsAgain({ code: '', length: 2, observed: before }, result as never, setting)).toBe(expected);
+});
+
+test('a secret is in no observed value, wherever the value is cut', async () => {
+  const [redactor, log, secret] = [new Redactor(), new StepLog('', false), 'sk-0123456789abcdefghijklmnopqrstuv'];
+  redactor.add([secret]);
+  for (const length of [580, 19_970])
+    await log.begin('read')({ url: () => '' } as never, true, 'x'.repeat(length) + secret);
+  expect(JSON.stringify(shownSteps(log.all, { redactor } as never))).not.toContain('sk-01');
 });
 
 const PASS = '{"passed": true, "summary": "a } b", "issues": []}';

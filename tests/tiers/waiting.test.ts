@@ -7,12 +7,14 @@ import { watch } from '../../harness/tiers/judge/helpers/watch.js';
 import { findChromium } from '../../harness/tiers/routes/chromium.js';
 
 let browser, origin;
+let lateWrites = 0;
 const server = http.createServer(({ url }, response) => {
   if (url === '/slow') return void setTimeout(() => response.end(), 1200);
   if (url === '/events') {
     response.writeHead(200, { 'content-type': 'text/event-stream' }).write('\n');
     return void setTimeout(() => response.write('data: 1\n\n'), 1000);
   }
+  if (url === '/write') setTimeout(() => lateWrites++, 1200);
   const script = new URL(url, origin).searchParams.get('script') ?? '';
   response.setHeader('content-type', 'text/html');
   response.end(`<script>const late = () => console.error('late'); function go() { ${script} }</script>
@@ -49,11 +51,25 @@ test.concurrent.for([
   ],
   ['a worker', "new Worker(URL.createObjectURL(new Blob(['setTimeout(postMessage, 800, 1)']))).onmessage = late"],
   ["a frame's timer", "frames[0].eval('setTimeout(parent.report, 1000)', window.report = late)"],
+  [
+    'an animation in a shadow root',
+    "const box = document.body.appendChild(document.createElement('div')).attachShadow({ mode: 'closed' }).appendChild(document.createElement('p')); box.animate({ opacity: 0 }, 1000).onfinish = late",
+  ],
+  [
+    'the start of a long animation',
+    "document.head.innerHTML = '<style>@keyframes a { to { opacity: 0 } } body { animation: a 99s 1s }</style>'; onanimationstart = late",
+  ],
   ['an abort signal', 'AbortSignal.timeout(1000).onabort = late'],
 ])('a check that nothing happens catches what comes late by %s', async ([, script], { expect: expectHere }) => {
   const { settled, errors } = await afterClick(script);
   await settled(2000);
   expectHere(errors).toEqual(['late']);
+});
+
+test('after a write and such a check, the server has had its time before the next step', async () => {
+  const { settled, act } = await afterClick("fetch('/write', { method: 'POST' })");
+  await settled(2000);
+  await act('reloaded', async () => expect(lateWrites).toBe(1));
 });
 
 test('a page is still unless something is due', async () => {

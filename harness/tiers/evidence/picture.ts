@@ -21,17 +21,18 @@ export function wantsPictures({ keepsPictures, spec }: TierContext): boolean {
   return Boolean(keepsPictures && spec.smoke?.artifacts.screenshots);
 }
 
-/** It gives `earlier` again if the page still has its text, and nothing if the page does not answer. */
-export function takePicture(page: Page, earlier?: Picture): Promise<Picture | undefined> {
+/** It gives nothing if the page does not answer. */
+export function takePicture(page: Page): Promise<Picture | undefined> {
   const take = async (): Promise<Picture> => {
     if (!sessions.has(page)) sessions.set(page, page.context().newCDPSession(page));
     const session = await sessions.get(page)!;
-    const reading = readPageText(page, session).then((texts) => texts.join('\n'));
-    if (earlier && earlier.text === (await reading)) return earlier;
+    const hints = page
+      .locator('[placeholder], [alt]')
+      .evaluateAll((all) => all.flatMap((each) => [each.getAttribute('placeholder'), each.getAttribute('alt')]));
     // `page.screenshot` also waits for fonts and restyles the page.
     const capture = session.send('Page.captureScreenshot', { format: 'jpeg', quality: 60, optimizeForSpeed: true });
-    const [text, { data: image }] = await Promise.all([reading, capture]);
-    return { image, text };
+    const [{ data: image }, ...texts] = await Promise.all([capture, readPageText(page, session), hints]);
+    return { image, text: texts.flat().join('\n') };
   };
   return Promise.race([take().catch(() => undefined), sleep(TIMEOUT_MS, undefined, { ref: false })]);
 }

@@ -25,12 +25,14 @@ export async function grade(
   const retried = await replayAll(app, mode === 'replay' ? assertions : [], (id) => reproductions.get(id)?.code);
   for (const [id, result] of retried) {
     const reproduction = reproductions.get(id)!;
-    if (failsAgain(reproduction, result)) results.set(id, { ...result, reproduction });
+    const isHidden = assertions.some((each) => each.id === id && each.hidden);
+    if (failsAgain(reproduction, result, { isHidden, isReset: app.resetCommand !== undefined }))
+      results.set(id, { ...result, reproduction });
   }
   const replayed = await replayAll(app, mode === 'rejudge' ? [] : open(), (id) => recordings.get(id));
   // A recording from before the judge's failure may not cover it.
   for (const [id, result] of replayed)
-    if (mode === 'frozen' || (result.passed && retried.get(id)?.passed !== false)) results.set(id, result);
+    if (mode === 'frozen' || (result.passed && !retried.has(id))) results.set(id, result);
 
   const failures: Results = new Map([...replayed].filter(([, { passed }]) => !passed));
   const needsJudge = open().length > 0 && mode !== 'frozen';

@@ -75,7 +75,7 @@ export async function valuesOf(page: Page, expressions: string[]): Promise<strin
       (value) => `${expression} is ${JSON.stringify(value)}`,
       () => '',
     );
-  return (await Promise.all(expressions.map(describe))).filter(Boolean).join('; ').slice(0, 1000);
+  return (await Promise.all(expressions.map(describe))).filter(Boolean).join('; ');
 }
 
 /** True, or else the values that the expression compared. */

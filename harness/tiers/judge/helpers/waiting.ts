@@ -17,6 +17,8 @@ export interface Waiting {
    * in which it might. That time is cut short only if no request, timer, stream or animation could use it.
    */
   settled(withinMs?: number): Promise<void>;
+  /** Before the server is asked again: if that time was cut short after a write, the server gets the rest of it. */
+  serverCaughtUp(): Promise<void>;
   /** Whether nothing could change a page within this time. */
   isStill(forMs: number): Promise<boolean>;
 }
@@ -24,7 +26,8 @@ export interface Waiting {
 export function watchActivity(page: Page): Waiting {
   const contexts: BrowserContext[] = [];
   const [open, overdue] = [new Set<Request>(), new Set<Request>()];
-  let [lastRequestAt, lastStepAt] = [0, 0];
+  let [lastRequestAt, lastStepAt, owedUntil] = [0, 0, 0];
+  let [hasWritten, mayRefresh] = [false, false];
   const onEnd = (request: Request): void =>
     void ((open.delete(request) || overdue.delete(request)) && (lastRequestAt = performance.now()));
   eachContext(page, (context) => {
@@ -32,6 +35,8 @@ export function watchActivity(page: Page): Waiting {
     // A page that it does not reach in time is waited for in full.
     context.addInitScript(TRACKERS).catch(() => {});
     context.on('request', (request) => request.resourceType() !== 'eventsource' && open.add(request));
+    context.on('request', (request) => (hasWritten ||= !['GET', 'HEAD', 'OPTIONS'].includes(request.method())));
+    context.on('response', (response) => response.headers().refresh && (mayRefresh = true));
     context.on('requestfinished', onEnd).on('requestfailed', onEnd);
   });
 
@@ -41,7 +46,7 @@ export function watchActivity(page: Page): Waiting {
     const pages = open.size > 0 ? [] : contexts.flatMap((context) => context.pages());
     const [work] = await Promise.all([futureWorkOf(pages), sleep(POLL_MS)]);
     if (open.size > 0 || lastRequestAt >= askedAt) return undefined;
-    return overdue.size > 0 ? { ...work, nextMs: 0 } : work;
+    return overdue.size > 0 || mayRefresh ? { ...work, nextMs: 0 } : work;
   }
 
   async function settled(withinMs = 0): Promise<void> {
@@ -58,7 +63,14 @@ export function watchActivity(page: Page): Waiting {
     for (const request of open) overdue.add(request);
     open.clear();
     if (withinMs === 0) lastStepAt = performance.now();
+    else if (hasWritten) owedUntil = wantedUntil;
   }
 
-  return { settled, isStill: async (forMs) => ((await look())?.nextMs ?? 0) > forMs };
+  async function serverCaughtUp(): Promise<void> {
+    if (owedUntil === 0) return;
+    await sleep(Math.max(0, owedUntil - performance.now()));
+    [owedUntil, hasWritten] = [0, false];
+  }
+
+  return { settled, serverCaughtUp, isStill: async (forMs) => ((await look())?.nextMs ?? 0) > forMs };
 }

@@ -32,9 +32,10 @@ export function watch(currentPage: () => Page): Watch {
   const runner =
     (acts: boolean): RunStep =>
     async (text, work) => {
-      const end = support?.steps.begin(text, acts);
+      const end = support?.steps.begin(text);
       observed = undefined;
       try {
+        if (acts) await waiting.serverCaughtUp();
         await work();
         if (acts) await waiting.settled();
       } catch (error) {

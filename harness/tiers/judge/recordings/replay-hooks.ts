@@ -51,7 +51,7 @@ export function prepareReplay(): void {
       if (wasTaken) await test.info().attach('screenshot', { path });
     }
     if (support?.steps.all.length === 0 && test.info().errors.length === 0)
-      await support.steps.begin('ran a recording that does not describe its steps', true)(support.current, true);
+      await support.steps.begin('ran a recording that does not describe its steps')(support.current, true);
     attachJsonFile(test.info(), 'steps', support?.steps.all ?? []);
     await support?.close();
   });

@@ -1,14 +1,13 @@
 import type { Page } from '@playwright/test';
 import type { ShownStep } from '../../../model/results.js';
+import { plain } from '../../../system/text.js';
 import { keepPicture, takePicture, type Picture } from '../../evidence/picture.js';
 import { shortAddress } from '../../routes/addresses.js';
 import type { TierContext } from '../../tier.js';
 
 /** Far more than is shown, since a secret is masked later, and only if it is whole. */
 const MAX_READ = 20_000;
-const MAX_SHOWN_BYTES = 600;
-/** Within this time, a check of a page with the same text gets the last picture again. */
-const SAME_MOMENT_MS = 1000;
+const MAX_SHOWN = 600;
 
 export type LoggedStep = Omit<ShownStep, 'picture'> & { picture?: Picture };
 
@@ -17,7 +16,6 @@ export class StepLog {
   readonly all: LoggedStep[] = [];
   /** Who is acting, unless it is the visitor. */
   user: string | undefined;
-  #last: { page: Page; at: number; picture?: Picture } | undefined;
 
   constructor(
     private readonly origin: string,
@@ -25,7 +23,7 @@ export class StepLog {
   ) {}
 
   /** Gives the function that ends the step. One that never ends did not hold. */
-  begin(text: string, acts: boolean): (page: Page, held: boolean, observed?: unknown) => Promise<void> {
+  begin(text: string): (page: Page, held: boolean, observed?: unknown) => Promise<void> {
     const step: LoggedStep = { text, user: this.user, held: false };
     this.all.push(step);
     return async (page, held, observed) => {
@@ -34,23 +32,18 @@ export class StepLog {
       Object.assign(step, { held, observed: (held ? words : words?.split(/\n+Call log:/)[0])?.slice(0, MAX_READ) });
       if (!page.url().startsWith('http')) return;
       step.address = shortAddress(page.url(), this.origin);
-      if (this.takesPictures) step.picture = await this.#picture(page, acts);
+      if (this.takesPictures) step.picture = await takePicture(page);
     };
-  }
-
-  async #picture(page: Page, acts: boolean): Promise<Picture | undefined> {
-    const last = this.#last;
-    const earlier =
-      !acts && last?.page === page && performance.now() - last.at < SAME_MOMENT_MS ? last.picture : undefined;
-    const picture = await takePicture(page, earlier);
-    if (picture !== earlier) this.#last = { page, at: performance.now(), picture };
-    return picture;
   }
 }
 
 /** The steps as they are stored: masked, cut, and with their pictures as files. */
 export function shownSteps(steps: LoggedStep[], context: TierContext): ShownStep[] {
-  const excerpt = (text: string): string => context.redactor.excerpt(text, MAX_SHOWN_BYTES);
+  const excerpt = (text: string): string => {
+    // Only the start, since the end may be where a secret was cut in two.
+    const masked = context.redactor.redact(plain(text));
+    return masked.length > MAX_SHOWN ? `${masked.slice(0, MAX_SHOWN)}…` : masked;
+  };
   return steps.map(({ text, observed, address, picture, ...rest }) => ({
     ...rest,
     text: excerpt(text),

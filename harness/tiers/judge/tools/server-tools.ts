@@ -87,6 +87,7 @@ function verifyHttp(args: z.output<z.ZodObject<typeof httpShape>>, session: Asse
   const options = `{ method: ${code.value(args.method)}, headers: ${allHeaders},${data} maxRedirects: 0 }`;
   const { headerMatches: header, bodyMatches } = args;
   const lines = [
+    'await serverCaughtUp();',
     `const response = await page.request.fetch(${code.value(session.pathOf(args.path))}, ${options});`,
     'seen(response.status() + " " + (await response.text()));',
     `expect(response.status(), (await response.text()).slice(0, 500)).toBe(${args.status});`,

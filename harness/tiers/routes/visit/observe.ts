@@ -92,7 +92,7 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
   const isBroken = (): boolean => errors.exceptions.size > 0 || (activity.document?.status() ?? 500) >= 400;
   let pendingAt = performance.now();
   const isStill = async (leftMs: number): Promise<boolean> => {
-    if (activity.hasOpenRequests || (await futureWorkOf([reused.page])).nextMs < leftMs) pendingAt = performance.now();
+    if (activity.awaitsServer || (await futureWorkOf([reused.page])).nextMs < leftMs) pendingAt = performance.now();
     return Math.min(performance.now() - pendingAt, activity.quietMs) >= STILL_MS;
   };
   const isFinal = async (leftMs: number): Promise<boolean> =>

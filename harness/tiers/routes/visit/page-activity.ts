@@ -34,8 +34,9 @@ export class PageActivity {
       .on('requestfailed', (request) => this.#onRequestEnd(request));
   }
 
-  get hasOpenRequests(): boolean {
-    return this.#open.size > 0;
+  /** Whether the server may still send something, or has asked for a refresh. */
+  get awaitsServer(): boolean {
+    return this.#open.size > 0 || this.document?.headers().refresh !== undefined;
   }
 
   /** For how long no request has been in flight. */

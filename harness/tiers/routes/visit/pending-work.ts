@@ -99,6 +99,7 @@ function trackFutureWork(hotReload: RegExp): void {
   const postTask = scheduler?.postTask.bind(scheduler);
   const timers = new Map<unknown, { at: number; period?: number }>();
   const streams: { readyState?: number; CLOSED?: number }[] = [];
+  const roots: DocumentOrShadowRoot[] = [document];
   let [busyUntil, callbacks] = [0, 0];
   const after = (owner: object | undefined, names: string, note: (result: never, args: unknown[]) => unknown): void => {
     for (const name of names.split(' ')) {
@@ -117,6 +118,10 @@ function trackFutureWork(hotReload: RegExp): void {
     if (!hotReload.test(new Error('Who asks?').stack ?? '')) timers.set(id, { at: now(), period: Number(delay) || 1 });
   });
   after(window, 'clearTimeout clearInterval', (_, [id]) => timers.delete(id));
+  for (const owner of [window, Element.prototype])
+    after(owner, 'scroll scrollTo scrollBy scrollIntoView', busyFor(200));
+  after(Element.prototype, 'attachShadow', (root) => roots.push(root));
+  addEventListener('scroll', busyFor(200), true);
   for (const name of ['requestAnimationFrame', 'requestIdleCallback'] as const) {
     const request = window[name]?.bind(window);
     after(window, name, () => (callbacks++, request(() => callbacks--)));
@@ -139,11 +144,13 @@ function trackFutureWork(hotReload: RegExp): void {
 
   const nextMs = (): number => {
     const isPlaying = [...document.querySelectorAll<HTMLMediaElement>('video, audio')].some(({ paused }) => !paused);
+    const isAnimated = roots.some((root) => root.getAnimations().some(({ playState }) => playState === 'running'));
     const isOpen = streams.some(({ readyState, CLOSED = NaN }) => readyState !== CLOSED);
     if (
       now() < busyUntil ||
       callbacks > 0 ||
       isPlaying ||
+      isAnimated ||
       isOpen ||
       document.querySelector('meta[http-equiv="refresh" i]')
     )
@@ -153,10 +160,6 @@ function trackFutureWork(hotReload: RegExp): void {
       next = Math.min(next, period ? period - ((now() - at) % period) : Math.max(0, at - now()));
       // It is counted once more, in case it has yet to run.
       if (!period && at < now()) timers.delete(id);
-    }
-    for (const { effect, playState } of document.getAnimations()) {
-      const { endTime, localTime } = effect?.getComputedTiming() ?? {};
-      if (playState === 'running') next = Math.min(next, Math.max(0, Number(endTime) - Number(localTime) || 0));
     }
     return next;
   };
