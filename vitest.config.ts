@@ -2,9 +2,9 @@ import { harness } from 'vitest-harness';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const SLOWEST = ['expenses', 'transfer', 'chain', 'authoring', 'replay', 'judge', 'browser', 'vitest'].map(
-  (name) => `/${name}.test.ts`,
-);
+const SLOWEST = 'expenses transfer chain original-tests proof replay judge-tools judge browser vitest'
+  .split(' ')
+  .map((name) => `/${name}.test.ts`);
 
 /** Starts the slowest files first, so that none of them is left to run alone at the end. */
 class SlowestFirst extends BaseSequencer {

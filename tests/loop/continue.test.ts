@@ -18,7 +18,7 @@ test('a run is continued with a changed brief, the edits of its user, and a fres
   expect(first.code).toBe(1);
   const directory = project.runDirectory;
   const command = `npx harness run ${project.path('specs/x.yaml')} --continue ${directory}`;
-  expect(first.stdout).toContain(`then run   ${command}`);
+  expect(first.stdout).toContain(`then run   ${command.replaceAll(`${project.path()}/`, '')}`);
   expect(project.artifact('handoff.md')).toMatch(
     /^# x: failed[^]*make a[^]*Attempt 1[^]*Changed: a\n[^]*What passes\n\n- required-file:a\n[^]*### required-file:b\n\n {4}b does not/,
   );
@@ -65,7 +65,7 @@ test(
       '3.md': '# Three\nmake c',
       'specs/x.yaml': spec({ ...keys, prd: ['1.md', '2.md'] }),
     });
-    expect((await project.run()).stdout).toContain('2 of 2 increments in 2 attempts');
+    expect((await project.run()).stdout).toContain('2 of 2 increments, attempt 2 of');
     expect(project.artifact('prompts/generator-attempt-2.txt')).toMatch(/make b\n[^]*increment 2 of 2.*working: One\n/);
 
     project.write({

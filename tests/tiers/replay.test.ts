@@ -46,7 +46,7 @@ test('recordings cover forms and dialogs, need a reset for server state, are rep
 
   project.write({ 'app/server.cjs': COUNTER.replace('>Add<', '>Another<') });
   expect((await project.validateSemantic()).stdout).toContain('Its recording failed, and the judge passed it again');
-  expect(project.report.replacedRecordings[0].diff).toMatch(/^-.*"Add".*\n\+.*"Another"/m);
+  expect(project.report.replacedRecordings[0].diff).toMatch(/^-.*"Add"[^]*^\+.*"Another"/m);
 
   await project.validateSemantic('--rejudge');
   expect(recordings()).toEqual(['judge kept', 'judge kept']);
