@@ -56,7 +56,10 @@ export const missingTextRow: Row = {
   async measure(project): Promise<Figure[]> {
     project.write(appFiles(), 'app');
     project.write({ 'smoke.yaml': smokeFile(1) });
-    const keys = { seed: { path: 'app', preflight: [INSTALL] }, validators: { playwright: 'smoke.yaml' } };
+    const keys = {
+      seed: { path: 'app', preflight: { commands: [INSTALL] } },
+      validators: { playwright: 'smoke.yaml' },
+    };
     const agent =
       'sleep 3; sed "s/<h1>Page/<h1>Leaf/; t; s/<h1>Leaf/<h1>Page/" src/Page0.tsx > next; mv next src/Page0.tsx';
     await project.harness(['run', project.spec('missing', keys, agent)]);

@@ -16,7 +16,7 @@ const step = (text, work) => work();
 export function watch(currentPage) {
   const errors = [];
   currentPage().on('pageerror', (error) => errors.push(error));
-  return { act: step, check: step, seen: (value) => (Promise.resolve(value).catch(() => {}), value), settled() {}, errors };
+  return { act: step, check: step, seen: (value) => (Promise.resolve(value).catch(() => {}), value), settled() {}, serverCaughtUp() {}, errors };
 }`;
 
 function copyExample(project: BenchProject): void {

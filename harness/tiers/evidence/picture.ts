@@ -26,13 +26,10 @@ export function takePicture(page: Page): Promise<Picture | undefined> {
   const take = async (): Promise<Picture> => {
     if (!sessions.has(page)) sessions.set(page, page.context().newCDPSession(page));
     const session = await sessions.get(page)!;
-    const hints = page
-      .locator('[placeholder], [alt]')
-      .evaluateAll((all) => all.flatMap((each) => [each.getAttribute('placeholder'), each.getAttribute('alt')]));
     // `page.screenshot` also waits for fonts and restyles the page.
     const capture = session.send('Page.captureScreenshot', { format: 'jpeg', quality: 60, optimizeForSpeed: true });
-    const [{ data: image }, ...texts] = await Promise.all([capture, readPageText(page, session), hints]);
-    return { image, text: texts.flat().join('\n') };
+    const [{ data: image }, texts] = await Promise.all([capture, readPageText(page, session, true)]);
+    return { image, text: texts.join('\n') };
   };
   return Promise.race([take().catch(() => undefined), sleep(TIMEOUT_MS, undefined, { ref: false })]);
 }

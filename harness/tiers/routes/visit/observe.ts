@@ -92,8 +92,10 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
   const isBroken = (): boolean => errors.exceptions.size > 0 || (activity.document?.status() ?? 500) >= 400;
   let pendingAt = performance.now();
   const isStill = async (leftMs: number): Promise<boolean> => {
-    if (activity.awaitsServer || (await futureWorkOf([reused.page])).nextMs < leftMs) pendingAt = performance.now();
-    return Math.min(performance.now() - pendingAt, activity.quietMs) >= STILL_MS;
+    // Asking costs a frame and a snapshot in the trace, which a page that is still loading is spared.
+    const isBusy = activity.awaitsServer || activity.quietMs < 2 * QUIET_MS;
+    if (isBusy || (await futureWorkOf([reused.page])).nextMs < leftMs) pendingAt = performance.now();
+    return performance.now() - pendingAt >= STILL_MS;
   };
   const isFinal = async (leftMs: number): Promise<boolean> =>
     giveUp() || !hasPage || (isBroken() && (await isQuiet(reused, activity))) || isStill(leftMs);

@@ -19,12 +19,15 @@ export function shows(texts: PageText, needle: string): boolean {
  * The text that a person could read, from Chromium's own layout: through shadow roots (closed ones too), slots and
  * frames. A transparent element is unreadable only within the first screen: below it, pages fade content in.
  */
-export async function readPageText(page: Page, devtools?: CDPSession): Promise<PageText> {
+export async function readPageText(page: Page, devtools?: CDPSession, withHints = false): Promise<PageText> {
   const session = devtools ?? (await page.context().newCDPSession(page));
   try {
     const height = page.viewportSize()?.height ?? Infinity;
     const remote = page.frames().filter((frame) => /^https?:/.test(frame.url()) && frame.parentFrame());
-    const parts = await Promise.all([textsIn(session, height), ...remote.map((frame) => remoteTexts(frame, height))]);
+    const parts = await Promise.all([
+      textsIn(session, height, withHints),
+      ...remote.map((frame) => remoteTexts(frame, height, withHints)),
+    ]);
     return [0, 1].map((variant) =>
       parts
         .map((texts) => texts[variant] ?? '')
@@ -39,11 +42,11 @@ export async function readPageText(page: Page, devtools?: CDPSession): Promise<P
 }
 
 /** A frame of another site is in a process of its own, and only such a frame has a session. */
-function remoteTexts(frame: Frame, height: number): Promise<string[]> {
+function remoteTexts(frame: Frame, height: number, withHints: boolean): Promise<string[]> {
   const read = async (): Promise<string[]> => {
     const session = await frame.page().context().newCDPSession(frame);
     try {
-      return (await (await frame.frameElement()).isVisible()) ? await textsIn(session, height) : [];
+      return (await (await frame.frameElement()).isVisible()) ? await textsIn(session, height, withHints) : [];
     } finally {
       await session.detach();
     }
@@ -55,9 +58,17 @@ function remoteTexts(frame: Frame, height: number): Promise<string[]> {
 declare const send: CDPSession['send'];
 type Snapshot = Awaited<ReturnType<typeof send<'DOMSnapshot.captureSnapshot'>>>;
 
-async function textsIn(session: CDPSession, height: number): Promise<string[]> {
+async function textsIn(session: CDPSession, height: number, withHints: boolean): Promise<string[]> {
   const snapshot = await session.send('DOMSnapshot.captureSnapshot', { computedStyles: STYLES });
-  return [true, false].map((withExtras) => textOfDocument(snapshot, 0, height, withExtras));
+  const [first, second] = [true, false].map((withExtras) => textOfDocument(snapshot, 0, height, withExtras));
+  return [withHints ? `${first} ${hintsIn(snapshot)}` : first!, second!];
+}
+
+/** Placeholders and alternative texts, which a picture may show though they are no text of the page. */
+function hintsIn({ documents, strings }: Snapshot): string {
+  const pairs = documents.flatMap(({ nodes }) => nodes.attributes ?? []).flat();
+  const isHint = (at: number): boolean => at % 2 === 1 && /^(placeholder|alt)$/.test(strings[pairs[at - 1]!]!);
+  return pairs.flatMap((value, at) => (isHint(at) ? [strings[value]] : [])).join(' ');
 }
 
 function textOfDocument(snapshot: Snapshot, index: number, height: number, withExtras: boolean): string {
