@@ -61,6 +61,6 @@ export function caveatsOf(whole: Spec, part: Spec): string[] {
     unstated.length > 0 &&
       `Each of ${unstated.join(', ')} must leave a transaction on the ledger. List one that only connects or reads in "chainValidation.sendsNothing".`,
     chainOf(part)?.network === 'simulated' &&
-      'The ledger is a simulated stand-in with no EVM. Nothing was checked on a real Hedera network.',
+      'The ledger is a simulated stand-in. Nothing was checked on a real Hedera network.',
   ].filter((caveat) => typeof caveat === 'string');
 }

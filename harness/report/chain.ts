@@ -5,7 +5,7 @@ import type { RunState } from '../store/state.js';
 
 export interface ChainReport {
   network: EventOf<'chain-opened'>['network'];
-  /** True on the simulated ledger, which is not Hedera and has no EVM. */
+  /** True on the simulated ledger, which is not Hedera. */
   standIn: boolean;
   signer: EventOf<'signer-funded'>['signer'] | null;
   /** Of the last attempt. */

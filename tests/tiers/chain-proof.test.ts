@@ -139,61 +139,48 @@ describe('proof from the mirror', () => {
     });
   });
 
-  // The simulated ledger has no EVM, so these replies are written after the mirror node's OpenAPI description.
-  test.for(['SUCCESS', 'CONTRACT_REVERT_EXECUTED'])(
-    'a call through the relay is found, and ends in %s',
-    async (result) => {
-      const timestamp = '1700000005.000000001';
-      const parent = {
-        transaction_id: '0.0.902-1700000000-000000042',
-        consensus_timestamp: timestamp,
-        name: 'ETHEREUMTRANSACTION',
-        result,
-        nonce: 0,
-        charged_tx_fee: 9,
-        transfers: [{ account: '0.0.5', amount: -9 }],
+  // The simulated relay never pays a share of the gas, and refuses a wrong nonce by itself. These rows are written by hand.
+  test.for([
+    [500_000_000n, 9n, true],
+    [500_000_000n, 4n, true],
+    [0n, 9n, false],
+    [0n, 4n, false],
+  ] as const)(
+    'a call that keeps %s tinybars, with %s of its fee of 9 on the wallet, is a transfer: %s',
+    ([kept, share, isTransfer]) => {
+      const amounts = {
+        '0.0.5000': -kept - share,
+        '0.0.902': share - 9n,
+        '0.0.70000': kept,
+        '0.0.98': 8n,
+        '0.0.4': 1n,
       };
-      const child = { ...parent, name: 'TOKENCREATION', nonce: 1 };
-      const call = {
-        timestamp,
-        result,
-        contract_id: '0.0.70',
-        amount: 0,
-        function_parameters: '0xa9059cbb00',
-        call_result: '0x01',
-      };
-      const mirror = await mirrorDouble((url) => {
-        if (url.includes('/contracts/results?from=0.0.5&')) return [200, { results: [call], links: { next: null } }];
-        return [200, { transactions: url.endsWith(parent.transaction_id) ? [parent, child] : [parent] }];
-      });
+      const transfers = Object.entries(amounts).map(([account, amount]) => ({ account, amount }));
+      const transaction = { transaction_id: '0.0.902-1-1', result: 'SUCCESS', charged_tx_fee: 9n, transfers };
+      const acts = [{ transaction, children: [], contractResult: { result: 'SUCCESS', amount: 500_000_000n } }];
 
-      const acts = await readActivity(new Mirror(mirror, 1000), '0.0.5', { from: 0n, to: 1n });
-
-      expect(acts.map(statusOf)).toEqual([result]);
-      const wanted = {
-        transactionType: 'TOKENCREATION',
-        contractResult: { contractId: '0.0.70', selector: '0xA9059CBB', matches: '01$' },
-      };
-      expect(meets(acts, '0.0.5', wanted)).toBe(result === 'SUCCESS');
-      for (const wrong of [{ contractResult: { selector: '0x00000000' } }, { hbarTransfer: {} }])
-        expect(meets(acts, '0.0.5', wrong)).toBe(false);
+      expect([{ amount: 5 }, {}].map((movement) => meets(acts, '0.0.5000', { hbarTransfer: movement }))).toEqual([
+        isTransfer,
+        isTransfer,
+      ]);
     },
   );
 
-  test.for([
-    [-500_000_009, true],
-    [-9, false],
-  ])("a call's value of 5 HBAR, with %i tinybars leaving the signer, is a transfer: %s", ([amount, isTransfer]) => {
-    const transaction = {
-      transaction_id: '0.0.902-1-1',
-      result: 'SUCCESS',
+  test("a wallet's transaction that failed before the EVM ran is listed, if it was charged", async () => {
+    const row = {
+      transaction_id: '0.0.902-1700000000-000000042',
+      consensus_timestamp: '1700000005.000000001',
+      name: 'ETHEREUMTRANSACTION',
+      result: 'WRONG_NONCE',
+      nonce: 0,
       charged_tx_fee: 9,
-      transfers: [{ account: '0.0.5', amount }],
+      transfers: [{ account: '0.0.5000', amount: -9 }],
     };
-    const acts = [{ transaction, children: [], contractResult: { result: 'SUCCESS', amount: 500_000_000 } }];
-    expect([meets(acts, '0.0.5', { hbarTransfer: { amount: 5 } }), meets(acts, '0.0.5', { hbarTransfer: {} })]).toEqual(
-      [isTransfer, isTransfer],
-    );
+    const mirror = await mirrorDouble(() => [200, { transactions: [row], results: [] }]);
+
+    const acts = await readActivity(new Mirror(mirror, 1000), '0.0.5000', { from: 0n, to: 1n });
+
+    expect(acts.map(statusOf)).toEqual(['WRONG_NONCE']);
   });
 
   test('a key in a message is masked before the message is cut short', () => {

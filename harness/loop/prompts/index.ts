@@ -130,7 +130,7 @@ function addressVariables(network: string): string[] {
   return [
     'HARNESS_HEDERA_MIRROR_URL',
     ...(network === 'testnet' ? [] : node),
-    ...(network === 'simulated' ? [] : ['HARNESS_HEDERA_RELAY_URL']),
+    'HARNESS_HEDERA_RELAY_URL',
   ];
 }
 

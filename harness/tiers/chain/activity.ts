@@ -1,3 +1,5 @@
+import { readCall, type CallDetails } from './contract-calls.js';
+import { feesCollected, isPaidBy } from './fees.js';
 import type { Mirror } from './mirror.js';
 import { contractResultSchema, topicMessageSchema, transactionSchema } from './mirror-schemas.js';
 import type { ContractResult, MirrorTransaction, TopicMessage } from './mirror-schemas.js';
@@ -14,6 +16,7 @@ export interface SignerAction {
   /** What a contract did on its behalf, as through the token service's precompile. */
   children: MirrorTransaction[];
   contractResult?: ContractResult;
+  call?: CallDetails;
   /** The whole message, on the transaction of its first chunk. */
   message?: string;
 }
@@ -22,19 +25,21 @@ export function statusOf({ transaction, contractResult }: SignerAction): string 
   return transaction.result === 'SUCCESS' ? (contractResult?.result ?? 'SUCCESS') : transaction.result;
 }
 
-export function isPaidBy({ transaction_id }: MirrorTransaction, accountId: string): boolean {
-  return transaction_id.startsWith(`${accountId}-`);
-}
-
 /** What the signer did in a window, failures included. The mirror must have caught up with the window's end. */
 export async function readActivity(mirror: Mirror, signer: string, { from, to }: Window): Promise<SignerAction[]> {
   const range = `timestamp=gte:${timestampOf(from)}&timestamp=lte:${timestampOf(to)}&order=asc&limit=100`;
   const transactions = (route: string): Promise<MirrorTransaction[]> =>
     mirror.rows(route, 'transactions', transactionSchema);
+  const childrenOf = async ({ transaction_id: id }: MirrorTransaction): Promise<MirrorTransaction[]> =>
+    (await transactions(`/transactions/${id}`)).filter(({ nonce, result }) => nonce > 0 && result === 'SUCCESS');
   const actions = new Map<string, SignerAction>();
 
   for (const transaction of await transactions(`/transactions?account.id=${signer}&${range}`)) {
-    if (isSignedBy(transaction, signer)) actions.set(transaction.consensus_timestamp, { transaction, children: [] });
+    if (!isSignedBy(transaction, signer)) continue;
+    // A transfer to a new address also pays for creating its account, and that fee is stated on a child.
+    const children =
+      feesCollected(transaction.transfers) > transaction.charged_tx_fee ? await childrenOf(transaction) : [];
+    actions.set(transaction.consensus_timestamp, { transaction, children });
   }
   // What a wallet sends through the JSON-RPC relay is paid by the relay, and listed with no transaction id.
   const relayed = await mirror.rows(`/contracts/results?from=${signer}&${range}`, 'results', contractResultSchema);
@@ -45,9 +50,8 @@ export async function readActivity(mirror: Mirror, signer: string, { from, to }:
       async () => (await transactions(`/transactions?timestamp=${timestamp}`))[0],
     );
     if (transaction.nonce !== 0) continue;
-    const family = await transactions(`/transactions/${transaction.transaction_id}`);
-    const children = family.filter(({ nonce, result }) => nonce > 0 && result === 'SUCCESS');
-    actions.set(timestamp, { transaction, children, contractResult });
+    const call = contractResult.result === 'SUCCESS' ? await readCall(mirror, transaction, contractResult) : undefined;
+    actions.set(timestamp, { transaction, children: await childrenOf(transaction), contractResult, call });
   }
 
   const submissions = [...actions.values()].filter(
@@ -64,11 +68,12 @@ export async function readActivity(mirror: Mirror, signer: string, { from, to }:
 /** The route matches any party, our own top-up too. Where another account pays, the signer's debit shows that it signed. */
 function isSignedBy(transaction: MirrorTransaction, signer: string): boolean {
   const isDebited = [...transaction.transfers, ...transaction.token_transfers].some(
-    ({ account, amount, is_approval }) => account === signer && amount < 0 && !is_approval,
+    ({ account, amount, is_approval }) => account === signer && amount < 0n && !is_approval,
   );
-  return (
-    transaction.nonce === 0 && (isPaidBy(transaction, signer) || (isDebited && transaction.name === 'CRYPTOTRANSFER'))
-  );
+  // A wallet's transaction that failed before the EVM ran is listed with the relay as its sender.
+  const isFailedWalletCall = transaction.name === 'ETHEREUMTRANSACTION' && transaction.result !== 'SUCCESS';
+  const isOwnDebit = isDebited && (transaction.name === 'CRYPTOTRANSFER' || isFailedWalletCall);
+  return transaction.nonce === 0 && (isPaidBy(transaction, signer) || isOwnDebit);
 }
 
 function wholeMessage(row: TopicMessage, all: TopicMessage[]): string | undefined {

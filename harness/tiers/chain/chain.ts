@@ -8,8 +8,10 @@ import { sweepLeftovers } from './leftovers.js';
 import { Mirror } from './mirror.js';
 import { TESTNET, type Network } from './network.js';
 import { checkOperator, readOperator } from './operator.js';
+import { requireRelay } from './relay-probe.js';
 import { loadSdk } from './sdk.js';
 import { Signer } from './signer.js';
+import type { SimulatedLedger } from './simulated/index.js';
 import { kept, sweep, type Sweep } from './sweep.js';
 
 export interface ChainHost {
@@ -30,7 +32,7 @@ export class Chain {
     readonly settings: ChainValidation,
     private readonly host: ChainHost,
     private readonly connection: Connection,
-    private readonly stopLedger?: () => void,
+    private readonly simulated?: SimulatedLedger,
   ) {
     this.network = connection.network;
     this.mirror = new Mirror(this.network.mirror, settings.mirrorTimeoutMs, host.signal);
@@ -38,17 +40,17 @@ export class Chain {
 
   /** Costs nothing. From here on, the three kinds of network differ only in their addresses. */
   static async connect(settings: ChainValidation, host: ChainHost): Promise<Chain> {
-    const open = (network: Network, operator: Credentials, stopLedger?: () => void): Chain => {
+    const open = (network: Network, operator: Credentials, simulated?: SimulatedLedger): Chain => {
       host.redactor.add([operator.key]);
-      return new Chain(settings, host, new Connection(loadSdk(host.root), network, operator), stopLedger);
+      return new Chain(settings, host, new Connection(loadSdk(host.root), network, operator), simulated);
     };
     if (settings.network !== 'simulated')
       return open(
         settings.local ? { name: 'local', ...settings.local } : TESTNET,
         readOperator(settings.operator, host.env),
       );
-    const { network, operator, close } = await (await import('./simulated/index.js')).startSimulatedLedger(host.root);
-    return open(network, operator, close);
+    const simulated = await (await import('./simulated/index.js')).startSimulatedLedger(host.root);
+    return open(simulated.network, simulated.operator, simulated);
   }
 
   get signer(): Signer {
@@ -93,6 +95,12 @@ export class Chain {
     await this.connection.ping('take a transaction');
   }
 
+  /** Aborts if the relay is down, so that the app is not blamed for a wallet that cannot read or send. */
+  async requireRelay(): Promise<void> {
+    this.simulated?.requireEvmIfUsed();
+    if (this.network.relay) await requireRelay(this.network.relay, this.host.signal);
+  }
+
   /** What the signer did between two times of this machine's clock. */
   async activity({ startedAt, endedAt }: { startedAt: string; endedAt: string }): Promise<SignerAction[]> {
     const [start, end] = [Date.parse(startedAt), Date.parse(endedAt)];
@@ -110,7 +118,7 @@ export class Chain {
       return await sweep(this.connection, file, record, true);
     } finally {
       this.connection.close();
-      this.stopLedger?.();
+      this.simulated?.close();
     }
   }
 }

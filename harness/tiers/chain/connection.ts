@@ -9,6 +9,7 @@ import { mirrorTransactionId, nanosAt, nanosOf } from './units.js';
 
 const PING_INTERVAL_MS = 5000;
 const MAX_SENDS = 3;
+const MAX_THROTTLED_TRIES = 5;
 const BACKOFF_MS = 500;
 
 export interface Credentials {
@@ -57,8 +58,23 @@ export class Connection {
       .setNodeMaxReadmitPeriod(BACKOFF_MS);
   }
 
-  /** Sends a transaction that the operator pays for, and waits for its receipt. */
-  async send(purpose: string, transaction: Transaction, cosigner?: PrivateKey): Promise<Sent> {
+  /** Sends a transaction that the operator pays for, and waits for its receipt. One that was throttled is built anew. */
+  async send(purpose: string, build: () => Transaction, cosigner?: PrivateKey): Promise<Sent> {
+    for (let tries = 1; tries <= MAX_THROTTLED_TRIES; tries++) {
+      try {
+        return await this.#sendOnce(purpose, build(), cosigner);
+      } catch (error) {
+        if (!(error instanceof Refusal && error.status === 'THROTTLED_AT_CONSENSUS')) throw error;
+        if (tries < MAX_THROTTLED_TRIES) await sleep(tries * BACKOFF_MS);
+      }
+    }
+    throw new Abort(
+      'infrastructure',
+      `The network is too busy to ${purpose}: THROTTLED_AT_CONSENSUS.\nTry again later.`,
+    );
+  }
+
+  async #sendOnce(purpose: string, transaction: Transaction, cosigner?: PrivateKey): Promise<Sent> {
     const sentAt = Date.now();
     try {
       transaction.freezeWith(this.#client);
@@ -98,7 +114,7 @@ export class Connection {
 
   /** Sends a transfer of nothing. Even a refusal shows that the node is there. */
   async ping(purpose: string): Promise<void> {
-    await this.send(purpose, new this.sdk.TransferTransaction()).catch((error: unknown) => {
+    await this.send(purpose, () => new this.sdk.TransferTransaction()).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
     });
   }

@@ -1,9 +1,12 @@
 import type { LedgerExpectation } from '../../spec/schemas/ledger.js';
-import { isPaidBy, statusOf, type SignerAction } from './activity.js';
+import { ethersAbi } from '../../system/ethers-abi.js';
+import { bestEffort } from '../../system/errors.js';
+import { statusOf, type SignerAction } from './activity.js';
+import type { TokenTransfer } from './contract-calls.js';
+import { feesOf, least, netOf } from './fees.js';
 import { tinybars } from './units.js';
 
-type Movement = NonNullable<LedgerExpectation['hbarTransfer']>;
-type Transfer = { account?: string | null; amount: number };
+type Movement = Pick<NonNullable<LedgerExpectation['tokenTransfer']>, 'to' | 'amount' | 'atLeast'>;
 
 interface Requirement {
   description: string;
@@ -26,13 +29,14 @@ export function unmet(expectation: LedgerExpectation | undefined, actions: Signe
 }
 
 function requirementsOf(expectation: LedgerExpectation = {}): Requirement[] {
-  const { transactionType, topicMessage, hbarTransfer, tokenTransfer, contractResult } = expectation;
+  const { transactionType, topicMessage, hbarTransfer, tokenTransfer, contractResult, contractEvent } = expectation;
   const stated = [
     transactionType && ofType(transactionType),
     topicMessage && withMessage(topicMessage),
     hbarTransfer && movingHbar(hbarTransfer),
     tokenTransfer && movingToken(tokenTransfer),
     contractResult && callingContract(contractResult),
+    contractEvent && emitting(contractEvent),
   ].filter((requirement) => typeof requirement === 'object');
   return stated.length > 0 ? stated : [{ description: 'a successful transaction', isMetBy: () => true }];
 }
@@ -48,7 +52,8 @@ function matchesIfStated(pattern: string | undefined, text: string): boolean {
 function ofType(type: string): Requirement {
   return {
     description: `a ${type} transaction`,
-    isMetBy: ({ transaction, children }) => [transaction, ...children].some(({ name }) => name === type),
+    isMetBy: ({ transaction, children, call }) =>
+      call?.type === type || [transaction, ...children].some(({ name }) => name === type),
   };
 }
 
@@ -65,49 +70,51 @@ function describeMovement({ to, amount, atLeast }: Movement, unit: string): stri
   return words('a transfer of', size, unit, to && `to ${to}`);
 }
 
-function netOf(transfers: Transfer[], accountId: string): number {
-  return transfers.reduce((sum, { account, amount }) => sum + (account === accountId ? amount : 0), 0);
-}
-
 /** The recipient is credited with no more than the signer gave: the rest came from others. */
 function isMoved(
   { to, amount, atLeast }: Movement,
-  given: number,
-  transfers: Transfer[],
-  scale: (value: number) => number,
+  given: bigint,
+  transfers: TokenTransfer[],
+  scale: (value: number | string) => bigint,
 ): boolean {
-  const moved = to ? Math.min(given, netOf(transfers, to)) : given;
-  return moved > 0 && (!amount || moved === scale(amount)) && (!atLeast || moved >= scale(atLeast));
+  const moved = to ? least(given, netOf(transfers, to)) : given;
+  return moved > 0n && (!amount || moved === scale(amount)) && (!atLeast || moved >= scale(atLeast));
 }
 
 function movingHbar(movement: Movement): Requirement {
   return {
     description: describeMovement(movement, 'HBAR'),
     isMetBy({ transaction, children, contractResult }, signer): boolean {
-      // Fees and gas leave the signer too, and do not count as a transfer.
-      const fee = isPaidBy(transaction, signer) ? transaction.charged_tx_fee : 0;
       const transfers = [transaction, ...children].flatMap((part) => part.transfers);
-      const lost = -netOf(transfers, signer);
-      // A call's value may come straight back. Through the relay the signer's share of the fee is not itemised, so a
-      // loss short of the value counts only for what exceeds the whole fee.
-      const value = contractResult?.amount ?? 0;
-      const ofCall = lost - fee >= value ? value : lost - transaction.charged_tx_fee;
-      const given = contractResult ? ofCall : lost - fee;
-      return isMoved(movement, given, transfers, tinybars);
+      const lost = -netOf(transfers, signer) - feesOf(signer, transaction, children, Boolean(contractResult));
+      // Some or all of a call's value may come straight back.
+      const given = contractResult ? least(lost, contractResult.amount ?? 0n) : lost;
+      return isMoved(movement, given, transfers, (hbar) => tinybars(Number(hbar)));
     },
   };
+}
+
+/** By way of its digits, since 1e23 as a double is not that number. */
+function wholeUnits(amount: number | string): bigint {
+  return BigInt(typeof amount === 'string' ? amount : amount.toLocaleString('en', { useGrouping: false }));
 }
 
 function movingToken({ tokenId, ...movement }: NonNullable<LedgerExpectation['tokenTransfer']>): Requirement {
   return {
     description: describeMovement(movement, `units of ${tokenId ? `the token ${tokenId}` : 'a token'}`),
-    isMetBy({ transaction, children }, signer): boolean {
-      const all = [transaction, ...children].flatMap((part) => part.token_transfers);
+    isMetBy({ transaction, children, call }, signer): boolean {
+      const native = [transaction, ...children].flatMap((part) => part.token_transfers);
+      // A token of the ledger emits the event too.
+      const erc20 = call?.erc20Transfers.filter((event) => !native.some(({ token_id }) => token_id === event.token_id));
+      const all = [...native, ...(erc20 ?? [])];
       return (tokenId ? [tokenId] : all.map(({ token_id }) => token_id)).some((token) => {
         const transfers = all.filter(({ token_id }) => token_id === token);
         // A burn also debits the signer, but credits nobody.
-        const isReceived = transfers.some(({ amount }) => amount > 0);
-        return isReceived && isMoved(movement, -netOf(transfers, signer), transfers, Number);
+        const received = transfers.reduce(
+          (sum, { account, amount }) => sum + (amount > 0n && account !== signer ? amount : 0n),
+          0n,
+        );
+        return isMoved(movement, least(-netOf(transfers, signer), received), transfers, wholeUnits);
       });
     },
   };
@@ -122,15 +129,41 @@ function callingContract(expectation: NonNullable<LedgerExpectation['contractRes
       selector && `of the function ${selector}`,
       matches && `whose result matches /${matches}/`,
     ),
-    isMetBy({ contractResult: result }): boolean {
+    isMetBy({ contractResult: result, call }): boolean {
       const data = result?.function_parameters?.toLowerCase() ?? '';
-      // The relay reports a plain transfer as a contract result too, with no call data.
-      if (!result || data.length <= '0x'.length) return false;
+      // A plain transfer and a deployment are contract results too.
+      if (!result || call?.type !== 'CONTRACTCALL' || data.length <= '0x'.length) return false;
       return (
         (!contractId || result.contract_id === contractId) &&
         data.startsWith(selector ?? '') &&
         matchesIfStated(matches, result.call_result ?? '')
       );
+    },
+  };
+}
+
+function emitting({ signature, contractId, args = {} }: NonNullable<LedgerExpectation['contractEvent']>): Requirement {
+  const wanted = Object.entries(args);
+  return {
+    description: words(
+      `the event ${signature}`,
+      contractId && `from ${contractId}`,
+      wanted.map(([name, value], index) => `${index === 0 ? 'with' : 'and'} ${name} = ${value}`).join(' '),
+    ),
+    isMetBy({ call }): boolean {
+      const abi = new (ethersAbi().Interface)([`event ${signature}`]);
+      const sameText = (found: unknown, value: string): boolean =>
+        /^0x[\da-f]*$/i.test(value) ? String(found).toLowerCase() === value.toLowerCase() : String(found) === value;
+      return (call?.logs ?? []).some(({ contract_id: emitter, topics, data }) => {
+        const event = bestEffort(() => abi.parseLog({ topics, data: data ?? '0x' }));
+        if (!event || (contractId && emitter !== contractId)) return false;
+        return wanted.every(([name, value]) =>
+          sameText(
+            bestEffort(() => event.args.getValue(name)),
+            value,
+          ),
+        );
+      });
     },
   };
 }

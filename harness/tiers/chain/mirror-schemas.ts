@@ -3,13 +3,15 @@ import { z } from 'zod';
 // The parts of the mirror node's replies that we read.
 const timestamp = z.string().regex(/^\d+(\.\d{1,9})?$/);
 const optionalText = z.string().nullish();
-const transfer = z.object({ account: optionalText, amount: z.number(), is_approval: z.boolean().nullish() });
+/** An amount past 2^53 arrives as a bigint. */
+const amount = z.union([z.int(), z.bigint()]).transform(BigInt);
+const transfer = z.object({ account: optionalText, amount, is_approval: z.boolean().nullish() });
 
 export const accountSchema = z.object({
   evm_address: z.string().nullish(),
   account: z.string(),
   deleted: z.boolean().nullish(),
-  balance: z.object({ balance: z.number() }),
+  balance: z.object({ balance: amount }),
   key: z.object({ _type: z.string(), key: z.string() }).nullable(),
 });
 
@@ -20,7 +22,7 @@ export const transactionSchema = z.object({
   result: z.string(),
   nonce: z.number(),
   entity_id: optionalText,
-  charged_tx_fee: z.number(),
+  charged_tx_fee: amount,
   transfers: z.array(transfer).default([]),
   token_transfers: z.array(transfer.extend({ token_id: optionalText })).default([]),
 });
@@ -29,11 +31,15 @@ export const contractResultSchema = z.object({
   timestamp,
   result: z.string(),
   contract_id: optionalText,
-  amount: z.number().nullish(),
+  created_contract_ids: z.array(optionalText).nullish(),
+  amount: amount.nullish(),
   function_parameters: optionalText,
   call_result: optionalText,
   error_message: optionalText,
 });
+
+const logSchema = z.object({ contract_id: optionalText, topics: z.array(z.string()), data: optionalText });
+export const contractLogsSchema = z.object({ logs: z.array(logSchema).default([]) });
 
 export const topicMessageSchema = z.object({
   consensus_timestamp: timestamp,
@@ -54,3 +60,4 @@ export type MirrorAccount = z.output<typeof accountSchema>;
 export type MirrorTransaction = z.output<typeof transactionSchema>;
 export type ContractResult = z.output<typeof contractResultSchema>;
 export type TopicMessage = z.output<typeof topicMessageSchema>;
+export type ContractLog = z.output<typeof logSchema>;

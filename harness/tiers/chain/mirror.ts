@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isInteger, parse } from 'lossless-json';
 import { z } from 'zod';
 import { infrastructure, messageOf, type Abort } from '../../system/abort.js';
 import { duration } from '../../system/text.js';
@@ -14,6 +15,10 @@ const REMEDY = 'Check the network, or raise "chainValidation.mirrorTimeoutMs".';
 export interface MirrorReply {
   status: number;
   text: string;
+}
+
+function exactNumber(digits: string): number | bigint {
+  return isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
 }
 
 /** A mirror node's REST API. Whatever it cannot answer within `timeoutMs` is an infrastructure abort. */
@@ -52,7 +57,7 @@ export class Mirror {
     if (status === 404) return undefined;
     try {
       if (status !== 200) throw new Error(`HTTP ${status}: ${text.slice(0, 300)}`);
-      return schema.parse(JSON.parse(text));
+      return schema.parse(parse(text, null, exactNumber));
     } catch (error) {
       throw this.#unexpected(route, messageOf(error));
     }

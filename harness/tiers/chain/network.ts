@@ -10,6 +10,8 @@ export const networkSchema = z.object({
   nodeAccountId: z.string().optional(),
   grpcWeb: z.string().optional(),
   relay: z.string().optional(),
+  /** Where our browser is sent for testnet's public addresses, on the simulated ledger. */
+  rerouted: z.string().optional(),
 });
 
 export type Network = z.output<typeof networkSchema>;
@@ -21,7 +23,15 @@ export const TESTNET: Network = {
 };
 
 /** How the app and the spec's commands find the network. What the network lacks is unset. */
-export function networkVariables({ name, mirror, node, nodeAccountId, grpcWeb, relay }: Network): Environment {
+export function networkVariables({
+  name,
+  mirror,
+  node,
+  nodeAccountId,
+  grpcWeb,
+  relay,
+  rerouted,
+}: Network): Environment {
   return {
     HARNESS_HEDERA_NETWORK: name,
     HARNESS_HEDERA_MIRROR_URL: mirror,
@@ -29,6 +39,7 @@ export function networkVariables({ name, mirror, node, nodeAccountId, grpcWeb, r
     HARNESS_HEDERA_NODE_ACCOUNT_ID: nodeAccountId,
     HARNESS_HEDERA_GRPC_WEB: grpcWeb,
     HARNESS_HEDERA_RELAY_URL: relay,
+    HARNESS_HEDERA_REROUTED: rerouted,
   };
 }
 

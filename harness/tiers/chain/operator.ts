@@ -38,13 +38,18 @@ export async function checkOperator(
       `Check ${names.accountIdEnv}. An account does not outlive a reset of its network.`,
     );
   }
-  if (account.key?._type !== 'ECDSA_SECP256K1') {
+  if (account.key && account.key._type !== 'ECDSA_SECP256K1') {
     throw infrastructure(
-      `The operator ${accountId} is not an ECDSA account: its key is ${account.key?._type ?? 'not set'}.`,
+      `The operator ${accountId} is not an ECDSA account: its key is ${account.key._type}.`,
       'Use an ECDSA (secp256k1) account.',
     );
   }
-  if (account.key.key.toLowerCase() !== sdk.PrivateKey.fromStringECDSA(key).publicKey.toStringRaw()) {
+  const { publicKey } = sdk.PrivateKey.fromStringECDSA(key);
+  // The faucet makes a hollow account, which has only an address until it first pays.
+  const isOwner = account.key
+    ? account.key.key.toLowerCase() === publicKey.toStringRaw()
+    : account.evm_address?.toLowerCase() === `0x${publicKey.toEvmAddress()}`;
+  if (!isOwner) {
     throw infrastructure(
       `${names.privateKeyEnv} is not the key of the operator ${accountId}.`,
       `Check that it and ${names.accountIdEnv} belong to the same account.`,

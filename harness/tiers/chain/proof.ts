@@ -1,11 +1,15 @@
 import type { AssertionResult, ChainResult } from '../../model/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
+import type { LedgerExpectation } from '../../spec/schemas/ledger.js';
 import type { Redactor } from '../../system/redactor.js';
 import { firstLines, oneLine } from '../../system/text.js';
 import { statusOf, type SignerAction } from './activity.js';
 import type { Chain } from './chain.js';
+import { accountAt } from './contract-calls.js';
 import { unmet } from './expectations.js';
+import type { Mirror } from './mirror.js';
 import { explorerLink } from './network.js';
+import { describeRevert } from './solidity.js';
 
 type Timed = Pick<AssertionResult, 'startedAt' | 'endedAt'>;
 
@@ -16,7 +20,7 @@ export async function prove(
   timed: Timed,
 ): Promise<{ result: ChainResult; actions: SignerAction[] }> {
   const actions = await chain.activity(timed);
-  const missing = unmet(assertion.ledger, actions, chain.signer.accountId);
+  const missing = unmet(await withAccountIds(assertion.ledger, chain.mirror), actions, chain.signer.accountId);
   const transactions = actions.map((action) => ({
     id: action.transaction.transaction_id,
     type: action.transaction.name,
@@ -31,11 +35,28 @@ export async function prove(
   };
 }
 
+/** A recipient may be stated by its EVM address, and transfers are listed by id. */
+async function withAccountIds(expectation: LedgerExpectation = {}, mirror: Mirror): Promise<LedgerExpectation> {
+  const resolve = async <Movement extends { to?: string }>(movement?: Movement): Promise<Movement | undefined> =>
+    movement?.to ? { ...movement, to: await accountAt(mirror, movement.to) } : movement;
+  return {
+    ...expectation,
+    hbarTransfer: await resolve(expectation.hbarTransfer),
+    tokenTransfer: await resolve(expectation.tokenTransfer),
+  };
+}
+
 export function describeActions(actions: SignerAction[], redactor: Redactor): string {
-  if (actions.length === 0) return 'No transaction of the test signer reached consensus in that time.';
+  if (actions.length === 0) {
+    return (
+      'The mirror node lists no transaction of the test signer in that time. It would not list one that the node or ' +
+      "the relay refused, or a wallet's that failed before the EVM ran: the app gets those as errors."
+    );
+  }
   const lines = actions.map((action) => {
     const { transaction_id: id, name, entity_id: entity } = action.transaction;
-    const said = action.contractResult?.error_message ?? action.message;
+    const revert = action.contractResult?.error_message;
+    const said = revert ? describeRevert(revert) : action.message;
     return `- ${id}: ${name}${entity ? ` on ${entity}` : ''}, ${statusOf(action)}${said ? `: ${oneLine(redactor.redact(said), 200)}` : ''}`;
   });
   return `The test signer's transactions in that time:\n${firstLines(lines, 20)}`;

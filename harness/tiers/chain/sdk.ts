@@ -8,10 +8,10 @@ export type Sdk = typeof Hedera;
 /** One SDK under its new and its old name. */
 const PACKAGES = ['@hiero-ledger/sdk', '@hashgraph/sdk'];
 
-/** The SDK's entry file: the project's own copy if it has one, and otherwise the one beside the harness. */
-export function findSdk(root: string): string {
+/** An optional peer's entry file: the project's own copy if it has one, and otherwise the one beside the harness. */
+export function findPeer(root: string, names: string[]): string | undefined {
   for (const from of [path.join(root, 'package.json'), import.meta.url]) {
-    for (const name of PACKAGES) {
+    for (const name of names) {
       try {
         return createRequire(from).resolve(name);
       } catch (error) {
@@ -19,6 +19,12 @@ export function findSdk(root: string): string {
       }
     }
   }
+  return undefined;
+}
+
+export function findSdk(root: string): string {
+  const entry = findPeer(root, PACKAGES);
+  if (entry) return entry;
   throw infrastructure(
     '"chainValidation" needs the Hedera SDK, which is not installed.',
     'Run `npm i -D @hiero-ledger/sdk` (or @hashgraph/sdk) in the project that holds the specs.',

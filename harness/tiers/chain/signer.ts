@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Transaction } from '@hashgraph/sdk';
 import type { ChainValidation } from '../../spec/schemas/chain.js';
 import { infrastructure, messageOf } from '../../system/abort.js';
 import { identityOf } from '../../system/process-identity.js';
@@ -8,13 +9,13 @@ import type { Mirror } from './mirror.js';
 import { tinybars } from './units.js';
 
 /** A signer that has spent less than this share of its funds is not worth a fee. */
-const TOP_UP_SHARE = 0.01;
+const TOP_UP_PERCENT = 1n;
 
 /** A disposable account. Its key is on disk from the start, so that no crash can strand what it is given. */
 export class Signer {
   readonly file: string;
   readonly record: SignerRecord;
-  readonly #funding: number;
+  readonly #funding: bigint;
 
   constructor(
     private readonly connection: Connection,
@@ -59,11 +60,12 @@ export class Signer {
   async create(mirror: Mirror): Promise<void> {
     const { sdk } = this.connection;
     const key = sdk.PrivateKey.fromStringECDSA(this.record.key);
-    const creation = new sdk.AccountCreateTransaction()
-      .setECDSAKeyWithAlias(key)
-      .setInitialBalance(sdk.Hbar.fromTinybars(this.#funding))
-      // As for an account that an EVM wallet makes.
-      .setMaxAutomaticTokenAssociations(-1);
+    const creation = (): Transaction =>
+      new sdk.AccountCreateTransaction()
+        .setECDSAKeyWithAlias(key)
+        .setInitialBalance(sdk.Hbar.fromTinybars(String(this.#funding)))
+        // As for an account that an EVM wallet makes.
+        .setMaxAutomaticTokenAssociations(-1);
     const sent = await this.connection.send('create the signer', creation, key);
     this.record.accountId = sent.createdAccountId;
     writeKeyFile(this.file, this.record);
@@ -79,10 +81,11 @@ export class Signer {
     if (!account)
       throw infrastructure(`The signer ${this.accountId} no longer exists.`, 'The app must not delete its account.');
     const lacking = this.#funding - account.balance.balance;
-    if (lacking < this.#funding * TOP_UP_SHARE) return;
-    const transfer = new sdk.TransferTransaction()
-      .addHbarTransfer(operator.accountId, sdk.Hbar.fromTinybars(-lacking))
-      .addHbarTransfer(this.accountId, sdk.Hbar.fromTinybars(lacking));
+    if (100n * lacking < this.#funding * TOP_UP_PERCENT) return;
+    const transfer = (): Transaction =>
+      new sdk.TransferTransaction()
+        .addHbarTransfer(operator.accountId, sdk.Hbar.fromTinybars(String(-lacking)))
+        .addHbarTransfer(this.accountId, sdk.Hbar.fromTinybars(String(lacking)));
     await this.connection.awaitOnMirror(await this.connection.send('top up the signer', transfer), mirror);
   }
 }

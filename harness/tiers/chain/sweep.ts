@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Transaction } from '@hashgraph/sdk';
 import { messageOf } from '../../system/abort.js';
 import { Refusal, type Connection } from './connection.js';
 import { writeKeyFile, type SignerRecord } from './key-file.js';
@@ -53,9 +54,8 @@ async function recover(connection: Connection, file: string, saved: SignerRecord
   const key = sdk.PrivateKey.fromStringECDSA(record.key);
   const returned = `its HBAR went back to ${operator.accountId}`;
   try {
-    const deletion = new sdk.AccountDeleteTransaction()
-      .setAccountId(accountId)
-      .setTransferAccountId(operator.accountId);
+    const deletion = (): Transaction =>
+      new sdk.AccountDeleteTransaction().setAccountId(accountId).setTransferAccountId(operator.accountId);
     await connection.send('delete the signer', deletion, key);
     return { state: 'deleted', message: `${nameOf(record)} was deleted, and ${returned}.` };
   } catch (error) {
@@ -91,11 +91,12 @@ async function empty(connection: Connection, mirror: Mirror, accountId: string, 
     await connection.catchUp(mirror);
     const account = await mirror.until(`the balance of ${accountId}`, () => mirror.account(accountId));
     const { balance } = account.balance;
-    if (balance === 0) return;
+    if (balance === 0n) return;
     if (transfers === MAX_TRANSFERS) throw new Error(`It still holds HBAR after ${MAX_TRANSFERS} transfers.`);
-    const transfer = new sdk.TransferTransaction()
-      .addHbarTransfer(accountId, sdk.Hbar.fromTinybars(-balance))
-      .addHbarTransfer(operator.accountId, sdk.Hbar.fromTinybars(balance));
+    const transfer = (): Transaction =>
+      new sdk.TransferTransaction()
+        .addHbarTransfer(accountId, sdk.Hbar.fromTinybars(String(-balance)))
+        .addHbarTransfer(operator.accountId, sdk.Hbar.fromTinybars(String(balance)));
     await connection.send('empty the signer', transfer, sdk.PrivateKey.fromStringECDSA(key)).catch((error: unknown) => {
       if (!(error instanceof Refusal && error.status === 'INSUFFICIENT_ACCOUNT_BALANCE')) throw error;
     });

@@ -1,12 +1,14 @@
 const TINYBARS_IN_HBAR = 100_000_000;
-const NANOS_IN_SECOND = 1_000_000_000n;
+/** The relay counts HBAR with 18 decimals. The ledger and its EVM count with 8. */
+export const WEIBARS_IN_TINYBAR = 10_000_000_000n;
+export const NANOS_IN_SECOND = 1_000_000_000n;
 
-export function tinybars(hbar: number): number {
-  return Math.round(hbar * TINYBARS_IN_HBAR);
+export function tinybars(hbar: number): bigint {
+  return BigInt(Math.round(hbar * TINYBARS_IN_HBAR));
 }
 
-export function hbarText(amount: number): string {
-  return `${(amount / TINYBARS_IN_HBAR).toFixed(8).replace(/\.?0+$/, '')} HBAR`;
+export function hbarText(amount: bigint): string {
+  return `${(Number(amount) / TINYBARS_IN_HBAR).toFixed(8).replace(/\.?0+$/, '')} HBAR`;
 }
 
 /** A consensus timestamp has more digits than a number holds. */
@@ -28,4 +30,18 @@ export function mirrorTransactionId(sdkId: string): string {
   const [payer, start = ''] = sdkId.split('@');
   const [seconds, nanos = ''] = start.split('.');
   return `${payer}-${seconds}-${nanos.padStart(9, '0')}`;
+}
+
+export function entityNumber(id: string): number {
+  return Number(id.split('.')[2]);
+}
+
+/** The EVM address that every account, contract and token has by its number. */
+export function longZeroAddress(id: string): string {
+  return `0x${entityNumber(id).toString(16).padStart(40, '0')}`;
+}
+
+/** Undefined unless the address is a long-zero one. */
+export function entityIdAt(address: string): string | undefined {
+  return /^0x0{24}[\da-f]{16}$/i.test(address) ? `0.0.${BigInt(address)}` : undefined;
 }

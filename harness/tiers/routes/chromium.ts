@@ -7,6 +7,7 @@ import type { Smoke } from '../../spec/schemas/smoke.js';
 import { infrastructure, messageOf } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 import { clip, oneLine, plain } from '../../system/text.js';
+import { reroutingArguments } from '../chain/rerouting.js';
 
 const NAMES_ON_PATH = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome'];
 const INSTALL = 'Run `npx playwright install --with-deps chromium`, or set HARNESS_CHROMIUM to a Chromium or Chrome.';
@@ -44,7 +45,7 @@ export async function startChromium(env: Environment): Promise<Chromium> {
       INSTALL,
     );
   }
-  const args = await leanArguments();
+  const args = [...(await leanArguments()), ...reroutingArguments(env)];
   const failures: string[] = [];
   for (const executablePath of candidates) {
     const browser = await launchChromium({ executablePath, args }, env).catch(

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { entityNumber } from '../units.js';
 import { operation } from './operation.js';
 import { ensure, netted, total, type Movement } from './state.js';
-import { absent, accountName, entityNumber, hex, int64, isEcdsa, none, publicKey, tokenId } from './wire.js';
+import { absent, accountName, hex, int64, isEcdsa, none, publicKey, tokenId } from './wire.js';
 
 export const cryptoCreateAccount = operation(
   'CRYPTOCREATEACCOUNT',
@@ -22,9 +23,12 @@ export const cryptoCreateAccount = operation(
     }
     ensure(initialBalance >= 0n, 'INVALID_INITIAL_BALANCE');
     ensure(context.spendable(payer) >= initialBalance, 'INSUFFICIENT_PAYER_BALANCE');
-    const id = state.newId();
-    const freeAssociations = maxAutomaticTokenAssociations;
-    state.accounts.set(id, { id, key, evmAddress, freeAssociations, tokens: new Set(), createdAt: at });
+    const { id } = state.addAccount({
+      key,
+      evmAddress,
+      freeAssociations: maxAutomaticTokenAssociations,
+      createdAt: at,
+    });
     return {
       entityId: id,
       movements: [
@@ -46,13 +50,13 @@ export const cryptoTransfer = operation(
       z.object({ token: tokenId, transfers: amounts, nftTransfers: none, expectedDecimals: absent }),
     ),
   }),
-  ({ transfers, tokenTransfers }, { state, spendable, requireSignature }) => {
+  ({ transfers, tokenTransfers }, { state, spendable, requireSignature, recipient }) => {
     const lists = [{ token: undefined, transfers: transfers?.accountAmounts ?? [] }, ...tokenTransfers];
     const movements = netted(
       lists.flatMap(({ token, transfers: list }): Movement[] => {
         ensure(!token || state.tokens.has(token), 'INVALID_TOKEN_ID');
         const moved = list.map(({ accountID, amount }) => ({
-          account: state.liveAccount(accountID).id,
+          account: (amount > 0n ? recipient(accountID) : state.liveAccount(accountID)).id,
           amount,
           token,
         }));

@@ -1,7 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import { buffer } from 'node:stream/consumers';
-import type { Node } from './node.js';
+
+type Node = (method: string, request: Uint8Array) => Promise<Uint8Array>;
 
 // Unary calls only. With no list of services, every method of every service gets a Hedera status for an answer.
 const HEADER_BYTES = 5;
@@ -17,7 +18,7 @@ function frame(flag: number, payload: Uint8Array): Buffer {
 async function answer(node: Node, request: IncomingMessage | Http2ServerRequest): Promise<Buffer | undefined> {
   try {
     const method = request.url?.split('/')[2] ?? '';
-    return frame(0, node.answer(method, (await buffer(request)).subarray(HEADER_BYTES)));
+    return frame(0, await node(method, (await buffer(request)).subarray(HEADER_BYTES)));
   } catch {
     return undefined;
   }

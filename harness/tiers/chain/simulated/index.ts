@@ -1,14 +1,17 @@
 import { once } from 'node:events';
-import http from 'node:http';
+import http, { type RequestListener } from 'node:http';
 import http2 from 'node:http2';
 import type { AddressInfo, Server, Socket } from 'node:net';
 import type { Credentials } from '../connection.js';
 import type { Network } from '../network.js';
-import { nanosAt, tinybars } from '../units.js';
+import { tinybars } from '../units.js';
 import { serveGrpc, serveGrpcWeb } from './grpc.js';
+import { Ledger } from './ledger.js';
+import { serveMirror } from './mirror/index.js';
 import { Node } from './node.js';
-import { answerRest } from './rest.js';
-import { NODE_ACCOUNT, State } from './state.js';
+import { Relay } from './relay/index.js';
+import { reroutedServer } from './rerouted.js';
+import { NODE_ACCOUNT, type State } from './state.js';
 import { loadWire, type Wire } from './wire.js';
 
 const OPERATOR_ACCOUNT = '0.0.2';
@@ -17,6 +20,8 @@ export interface SimulatedLedger {
   network: Network;
   operator: Credentials;
   state: State;
+  /** Aborts if a client has needed the EVM, and it is not installed. */
+  requireEvmIfUsed(): void;
   close(): void;
 }
 
@@ -26,26 +31,29 @@ export interface LedgerOptions {
   operatorHbar?: number;
 }
 
-/** A stand-in for a Hedera network, in this process and on loopback. It has no EVM. */
+/** A stand-in for a Hedera network, in this process and on loopback. */
 export async function startSimulatedLedger(
   root: string,
   { lagMs = 500, operatorHbar = 10_000_000 }: LedgerOptions = {},
 ): Promise<SimulatedLedger> {
-  const wire = loadWire(root);
-  const state = new State();
+  const ledger = new Ledger(root, loadWire(root), lagMs);
+  const { wire, state } = ledger;
   const operator = genesis(wire, state, operatorHbar);
-  const node = new Node(wire, state);
+  const [node, relay] = [new Node(wire, state), new Relay(ledger)];
+  const answer = (method: string, request: Uint8Array): Promise<Uint8Array> =>
+    ledger.exclusively(() => node.answer(method, request));
 
-  const grpc = http2.createServer((request, response) => void serveGrpc(node, request, response));
-  const web = http.createServer((request, response) => {
-    response.setHeader('access-control-allow-origin', '*');
-    response.setHeader('access-control-allow-headers', 'content-type, x-user-agent, x-grpc-web');
-    if (request.method === 'OPTIONS') return void response.writeHead(204).end();
-    if (request.method === 'POST') return void serveGrpcWeb(node, request, response);
-    const url = new URL(`http://127.0.0.1/${request.url?.slice(1) ?? ''}`);
-    const { status, body } = answerRest(state, url, nanosAt(Date.now() - lagMs) - 1n);
-    response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+  const serveRelay = withCors((request, response) => void relay.serve(request, response));
+  const serveWeb = withCors((request, response) => {
+    const isGrpc = request.method === 'POST' && !request.url?.startsWith('/api/');
+    void (isGrpc ? serveGrpcWeb(answer, request, response) : serveMirror(ledger, request, response));
   });
+  const servers: Server[] = [
+    http2.createServer((request, response) => void serveGrpc(answer, request, response)),
+    http.createServer(serveWeb),
+    http.createServer(serveRelay),
+    await reroutedServer(serveRelay, serveWeb),
+  ];
 
   const sockets = new Set<Socket>();
   const listen = async (server: Server): Promise<string> => {
@@ -54,15 +62,28 @@ export async function startSimulatedLedger(
     await once(server.listen(0, '127.0.0.1'), 'listening');
     return `127.0.0.1:${(server.address() as AddressInfo).port}`;
   };
-  const [address, grpcWeb] = await Promise.all([listen(grpc), listen(web)]);
+  const [grpc, grpcWeb, rpc, rerouted] = await Promise.all(servers.map(listen));
+  const urls = { mirror: `http://${grpcWeb}`, relay: `http://${rpc}` };
   return {
-    network: { name: 'simulated', node: address, nodeAccountId: NODE_ACCOUNT, grpcWeb, mirror: `http://${grpcWeb}` },
+    network: { name: 'simulated', node: grpc, nodeAccountId: NODE_ACCOUNT, grpcWeb, rerouted, ...urls },
     operator,
     state,
+    requireEvmIfUsed(): void {
+      if (ledger.missingEvm) throw ledger.missingEvm;
+    },
     close(): void {
-      for (const server of [grpc, web]) server.close();
+      for (const server of servers) server.close();
       for (const socket of sockets) socket.destroy();
     },
+  };
+}
+
+function withCors(serve: RequestListener): RequestListener {
+  return (request, response) => {
+    response.setHeader('access-control-allow-origin', '*');
+    response.setHeader('access-control-allow-headers', '*');
+    if (request.method === 'OPTIONS') response.writeHead(204).end();
+    else serve(request, response);
   };
 }
 
@@ -88,7 +109,7 @@ function genesis({ sdk }: Wire, state: State, hbar: number): Credentials {
     memo: '',
     result: 'SUCCESS',
     fee: 0n,
-    movements: [{ account: OPERATOR_ACCOUNT, amount: BigInt(tinybars(hbar)) }],
+    movements: [{ account: OPERATOR_ACCOUNT, amount: tinybars(hbar) }],
   });
   return { accountId: OPERATOR_ACCOUNT, key: key.toStringRaw() };
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import * as accounts from './accounts.js';
 import type { Operation, OperationContext } from './operation.js';
-import { ensure, netted, NODE_ACCOUNT, Rejection, type Effect, type State } from './state.js';
+import { PendingTransaction } from './pending.js';
+import { attempt, ensure, NODE_ACCOUNT, type Effect, type State } from './state.js';
 import * as tokens from './tokens.js';
 import * as topics from './topics.js';
 import { accountName, bytes, hex, int64, isEcdsa, transactionId, type Wire } from './wire.js';
@@ -77,11 +78,13 @@ export class Node {
 
     const { text: id, payer, validStart } = body.transactionID;
     const at = state.nextTimestamp();
-    const requireSignature = (key: string): void => ensure(this.#isSigned(signed, key), 'INVALID_SIGNATURE');
+    const requireSignature = (key: string | undefined): void =>
+      ensure(key && !state.accounts.has(key) && this.#isSigned(signed, key), 'INVALID_SIGNATURE');
     ensure(body.nodeAccountID === NODE_ACCOUNT, 'INVALID_NODE_ACCOUNT');
     ensure(validStart <= at, 'INVALID_TRANSACTION_START');
     ensure(at <= validStart + body.transactionValidDuration.seconds * 1_000_000_000n, 'TRANSACTION_EXPIRED');
     ensure(!state.entries.some((entry) => entry.id === id), 'DUPLICATE_TRANSACTION');
+    this.#completeHollowAccounts(signed);
     const account = state.accounts.get(payer);
     ensure(account, 'PAYER_ACCOUNT_NOT_FOUND');
     ensure(account.deletedAt === undefined, 'PAYER_ACCOUNT_DELETED');
@@ -89,17 +92,22 @@ export class Node {
     ensure(body.transactionFee >= FEE, 'INSUFFICIENT_TX_FEE');
     ensure(state.balance(payer) >= FEE, 'INSUFFICIENT_PAYER_BALANCE');
 
+    const pending = new PendingTransaction(state, id, payer, at, FEE);
     const spendable: OperationContext['spendable'] = (holder, token) =>
-      state.balance(holder, token) - (holder === payer && !token ? FEE : 0n);
-    const context = { sdk: wire.sdk, state, payer, at, spendable, requireSignature };
-    const { status: result, value: effect = {} } = attempt<Effect>(() => apply(context), 'SUCCESS');
-    const movements = netted([
-      { account: payer, amount: -FEE },
-      { account: NODE_ACCOUNT, amount: FEE },
-      ...(effect.movements ?? []),
-    ]);
-    const { memo } = body;
-    state.entries.push({ ...effect, id, payer, at, name: operation.name, memo, result, fee: FEE, movements });
+      state.balance(holder, token) - (holder === payer && !token ? FEE + pending.childFees : 0n);
+    const recipient = pending.recipient.bind(pending);
+    const undo = state.snapshot();
+    const context = { sdk: wire.sdk, state, payer, at, spendable, requireSignature, recipient };
+    const { status: result, value: effect } = attempt<Effect>(() => apply(context));
+    if (!effect) undo();
+    pending.finish({ movements: [], ...effect, name: operation.name, memo: body.memo, result, fee: FEE });
+  }
+
+  #completeHollowAccounts(signed: z.output<typeof signedSchema>): void {
+    for (const { pubKeyPrefix: key } of signed.sigMap?.sigPair.filter((pair) => isEcdsa(pair.pubKeyPrefix)) ?? []) {
+      const account = this.state.find(`0x${this.wire.sdk.PublicKey.fromStringECDSA(key).toEvmAddress()}`);
+      if (account && !account.key && this.#isSigned(signed, key)) account.key = key;
+    }
   }
 
   #isSigned({ bodyBytes, sigMap }: z.output<typeof signedSchema>, key: string): boolean {
@@ -109,14 +117,5 @@ export class Node {
       const signature = isEcdsa(key) ? pair.ECDSASecp256k1 : pair.ed25519;
       return key.startsWith(pair.pubKeyPrefix) && signature?.length === 64 && verifier.verify(bodyBytes, signature);
     });
-  }
-}
-
-function attempt<Value>(work: () => Value, success: string): { status: string; value?: Value } {
-  try {
-    return { status: success, value: work() };
-  } catch (error) {
-    if (error instanceof Rejection) return { status: error.message };
-    throw error;
   }
 }

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Sdk } from '../sdk.js';
-import { ensure, type Effect, type State } from './state.js';
+import { ensure, type Account, type Effect, type State } from './state.js';
 
 export interface OperationContext {
   sdk: Sdk;
@@ -9,23 +9,27 @@ export interface OperationContext {
   at: bigint;
   /** The balance once this transaction's fee is paid. */
   spendable(account: string, token?: string): bigint;
-  requireSignature(key: string): void;
+  requireSignature(key: string | undefined): void;
+  recipient(name: string): Account;
 }
 
-export interface Operation {
+export interface Operation<Body = never> {
   /** As the mirror calls it. */
   name: string;
-  /** Reads the body. The result makes every check before its first change, so a failure leaves nothing behind. */
+  /** Reads a body that came over gRPC. */
   prepare(body: unknown): (context: OperationContext) => Effect;
+  /** The caller undoes what it changed if it throws. */
+  apply(body: Body, context: OperationContext): Effect;
 }
 
 export function operation<Body>(
   name: string,
   schema: z.ZodType<Body>,
-  apply: (body: Body, context: OperationContext) => Effect,
-): Operation {
+  apply: Operation<Body>['apply'],
+): Operation<Body> {
   return {
     name,
+    apply,
     prepare(raw) {
       const body = schema.safeParse(raw);
       ensure(body.success, 'NOT_SUPPORTED');

@@ -1,11 +1,16 @@
-import { nanosAt } from '../units.js';
+import type { Transaction } from 'ethers/transaction';
+import { entityIdAt, entityNumber, longZeroAddress, nanosAt } from '../units.js';
 
 export const NODE_ACCOUNT = '0.0.3';
 
 export interface Account {
   id: string;
-  key: string;
+  /** A public key as hex, or a contract's own id. A hollow account has none until it first signs. */
+  key?: string;
   evmAddress?: string;
+  nonce?: number;
+  /** A contract's runtime bytecode. */
+  code?: string;
   /** How many more tokens it takes without being asked; negative for any number. */
   freeAssociations: number;
   tokens: Set<string>;
@@ -51,8 +56,31 @@ export interface Effect {
   receipt?: object;
 }
 
+export interface Log {
+  address: string;
+  contractId?: string;
+  topics: string[];
+  data: string;
+}
+
+/** What the EVM made of a wallet's transaction. */
+export interface ContractCall {
+  transaction: Transaction;
+  senderId: string;
+  /** Of what was called or created. */
+  address: string;
+  createdIds: string[];
+  gasUsed: bigint;
+  output: string;
+  logs: Log[];
+  bloom: string;
+}
+
 export interface Entry extends Effect {
   id: string;
+  /** Set on a child, which has its parent's id. */
+  parent?: { at: bigint; nonce: number };
+  call?: ContractCall;
   payer: string;
   at: bigint;
   name: string;
@@ -69,13 +97,50 @@ export function ensure(condition: unknown, status: string): asserts condition {
   if (!condition) throw new Rejection(status);
 }
 
+export function attempt<Value>(work: () => Value, success = 'SUCCESS'): { status: string; value?: Value } {
+  try {
+    return { status: success, value: work() };
+  } catch (error) {
+    if (error instanceof Rejection) return { status: error.message };
+    throw error;
+  }
+}
+
+export function isContract({ id, key }: Account): boolean {
+  return key === id;
+}
+
+export function addressOf({ id, evmAddress }: Pick<Account, 'id' | 'evmAddress'>): string {
+  return evmAddress ?? longZeroAddress(id);
+}
+
 /** Balances are sums over the entries, so the lagging mirror can ask for them as of any time. */
 export class State {
   readonly accounts = new Map<string, Account>();
   readonly topics = new Map<string, Topic>();
   readonly tokens = new Map<string, Token>();
   readonly entries: Entry[] = [];
+  readonly startedAt = nanosAt(Date.now());
   #lastNumber = 1000;
+
+  /** The result undoes all that happened since, but for topics. */
+  snapshot(): () => void {
+    const accounts = [...this.accounts.values()].map((account) => ({ ...account, tokens: new Set(account.tokens) }));
+    const [length, lastNumber] = [this.entries.length, this.#lastNumber];
+    return (): void => {
+      this.accounts.clear();
+      for (const account of accounts) this.accounts.set(account.id, account);
+      for (const id of this.tokens.keys()) if (entityNumber(id) > lastNumber) this.tokens.delete(id);
+      this.entries.length = length;
+      this.#lastNumber = lastNumber;
+    };
+  }
+
+  addAccount(fields: Omit<Account, 'id' | 'tokens'>): Account {
+    const account = { ...fields, id: this.newId(), tokens: new Set<string>() };
+    this.accounts.set(account.id, account);
+    return account;
+  }
 
   newId(): string {
     return `0.0.${++this.#lastNumber}`;
@@ -86,14 +151,19 @@ export class State {
     return now > last ? now : last + 1n;
   }
 
+  /** By id, or by either of its EVM addresses. */
   find(name: string): Account | undefined {
-    return this.accounts.get(name) ?? [...this.accounts.values()].findLast(({ evmAddress }) => evmAddress === name);
+    const byId = this.accounts.get(entityIdAt(name) ?? name);
+    return byId ?? [...this.accounts.values()].findLast(({ evmAddress }) => evmAddress === name);
+  }
+
+  findToken(name: string): Token | undefined {
+    return this.tokens.get(entityIdAt(name) ?? name);
   }
 
   liveAccount(name: string): Account {
     const account = this.find(name);
-    // The real network would create an account for an unknown address.
-    ensure(account, name.startsWith('0x') ? 'NOT_SUPPORTED' : 'INVALID_ACCOUNT_ID');
+    ensure(account, 'INVALID_ACCOUNT_ID');
     ensure(account.deletedAt === undefined, 'ACCOUNT_DELETED');
     return account;
   }
@@ -104,6 +174,10 @@ export class State {
 
   balance(account: string, token?: string, asOf?: bigint): bigint {
     return total(this.movements(asOf).filter((movement) => movement.account === account && movement.token === token));
+  }
+
+  supply(token: string, asOf?: bigint): bigint {
+    return total(this.movements(asOf).filter((movement) => movement.token === token));
   }
 }
 

@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { entityNumber } from '../units.js';
 import { operation } from './operation.js';
-import { ensure, total } from './state.js';
-import { absent, accountName, entityNumber, int64, none, publicKey, tokenId } from './wire.js';
+import { ensure } from './state.js';
+import { absent, accountName, int64, none, publicKey, tokenId } from './wire.js';
 
 const FUNGIBLE = 0;
 const INFINITE_SUPPLY = 0;
+const MAX_SUPPLY = 2n ** 63n - 1n;
 
 export const tokenCreation = operation(
   'TOKENCREATION',
@@ -25,6 +27,8 @@ export const tokenCreation = operation(
   ({ name, symbol, decimals, initialSupply, adminKey, supplyKey, ...body }, { state, at, requireSignature }) => {
     ensure(name, 'MISSING_TOKEN_NAME');
     ensure(symbol, 'MISSING_TOKEN_SYMBOL');
+    ensure(initialSupply >= 0n && initialSupply <= MAX_SUPPLY, 'INVALID_TOKEN_INITIAL_SUPPLY');
+    ensure(decimals >= 0, 'INVALID_TOKEN_DECIMALS');
     ensure(body.treasury, 'INVALID_TREASURY_ACCOUNT_FOR_TOKEN');
     const treasury = state.liveAccount(body.treasury);
     requireSignature(treasury.key);
@@ -63,7 +67,8 @@ export const tokenMint = operation(
     ensure(token, 'INVALID_TOKEN_ID');
     ensure(token.supplyKey, 'TOKEN_HAS_NO_SUPPLY_KEY');
     requireSignature(token.supplyKey);
-    const supply = total(state.movements().filter((movement) => movement.token === token.id));
+    const supply = state.supply(token.id);
+    ensure(body.amount >= 0n && supply + body.amount <= MAX_SUPPLY, 'INVALID_TOKEN_MINT_AMOUNT');
     return {
       entityId: token.id,
       movements: [{ account: token.treasury, token: token.id, amount: body.amount }],

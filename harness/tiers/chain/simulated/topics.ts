@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { entityNumber } from '../units.js';
 import { operation } from './operation.js';
 import { ensure } from './state.js';
-import { bytes, entityNumber, none, publicKey, topicId, transactionId } from './wire.js';
+import { bytes, none, publicKey, topicId, transactionId } from './wire.js';
 
 const MAX_CHUNK_BYTES = 1024;
 

@@ -53,7 +53,3 @@ export const publicKey = z
 export function isEcdsa(key: string): boolean {
   return key.length === 66;
 }
-
-export function entityNumber(id: string): number {
-  return Number(id.split('.')[2]);
-}

@@ -21,7 +21,7 @@ export class StandbyRunner {
     if (!smoke?.routes.length) return;
     const routes = distinctRoutes(smoke).map((route) => ({ phone: wants('phone', route, smoke) }));
     const job = { project: 'routes', routes, artifacts: allowedArtifacts(chain, smoke) } as const;
-    const key = JSON.stringify(job);
+    const key = JSON.stringify([job, chain?.network.rerouted]);
     if (this.#next?.key === key) return;
     const run = this.stop()
       .then(() => this.browser.get(env))

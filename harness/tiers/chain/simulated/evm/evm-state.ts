@@ -1,0 +1,84 @@
+import type { SimpleStateManager } from '@ethereumjs/statemanager';
+import type { Account as EvmAccount, Address } from '@ethereumjs/util';
+import { getBytes, hexlify } from 'ethers/utils';
+import { entityIdAt } from '../../units.js';
+import type { PendingTransaction } from '../pending.js';
+import { addressOf, ensure, type Account, type Movement, type State } from '../state.js';
+import type { EthereumJs } from './packages.js';
+import { systemCodeAt } from './system-contracts.js';
+
+/** Code and storage, which only the EVM keeps, and the ledger's balances while a call runs. A revert undoes both. */
+export class EvmState {
+  readonly manager: SimpleStateManager;
+
+  constructor(
+    private readonly packages: EthereumJs,
+    private readonly state: State,
+  ) {
+    const undos: (() => void)[] = [];
+    this.manager = new (class extends packages.statemanager.SimpleStateManager {
+      override checkpoint(): Promise<void> {
+        undos.push(state.snapshot());
+        return super.checkpoint();
+      }
+      override commit(): Promise<void> {
+        undos.pop();
+        return super.commit();
+      }
+      override revert(): Promise<void> {
+        undos.pop()!();
+        return super.revert();
+      }
+      override async getCode(address: Address): Promise<Uint8Array> {
+        const code = systemCodeAt(state, address.toString());
+        return code ? getBytes(code) : super.getCode(address);
+      }
+    })();
+  }
+
+  get #accounts(): Map<string, EvmAccount | undefined> {
+    return this.manager.accountStack.at(-1)!;
+  }
+
+  /** Balances are in tinybars, so that is what a contract sees. */
+  loadBalances(): void {
+    for (const account of this.state.accounts.values()) {
+      const address = addressOf(account);
+      const known = this.#accounts.get(address) ?? new this.packages.util.Account();
+      known.balance = this.state.balance(account.id);
+      known.nonce = BigInt(account.nonce ?? 0);
+      this.#accounts.set(address, known);
+    }
+  }
+
+  addBalance(address: string, amount: bigint): void {
+    if (amount !== 0n) this.#accounts.get(address)!.balance += amount;
+  }
+
+  /** A contract has its nonce before its constructor runs, and is given an id when it first needs one. */
+  register(address: string, { at }: PendingTransaction): Account | undefined {
+    const known = this.state.find(address);
+    const isNewContract = !known?.key && Boolean(this.#accounts.get(address)?.nonce);
+    if (!isNewContract) return known;
+    const contract = known ?? this.state.addAccount({ evmAddress: address, freeAssociations: 0, createdAt: at });
+    return Object.assign(contract, { key: contract.id });
+  }
+
+  /** Copies nonces and code to the ledger, and returns the changes of balance. */
+  settle(pending: PendingTransaction): Movement[] {
+    return [...this.#accounts].flatMap(([address, evmAccount]): Movement[] => {
+      const { balance = 0n, nonce = 0n } = evmAccount ?? {};
+      const known = this.register(address, pending);
+      if (!known || addressOf(known) !== address) {
+        // An account with an address of its own cannot be reached by its number, nor can a number be made an account.
+        ensure(balance === 0n || !entityIdAt(address), 'INVALID_ALIAS_KEY');
+        return balance === 0n ? [] : [{ account: pending.recipient(address).id, amount: balance }];
+      }
+      const code = evmAccount && this.manager.codeStack.at(-1)!.get(address as `0x${string}`);
+      Object.assign(known, { nonce: Number(nonce), code: code && hexlify(code) });
+      const amount = balance - this.state.balance(known.id);
+      ensure(amount === 0n || known.deletedAt === undefined, 'ACCOUNT_DELETED');
+      return [{ account: known.id, amount }];
+    });
+  }
+}

@@ -1,0 +1,71 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { messageOf } from '../../../../system/abort.js';
+import type { Ledger } from '../ledger.js';
+import { CODES, RpcError } from './errors.js';
+import { relayMethods, type Method } from './methods.js';
+
+const POLL_MS = 20;
+const HTTP_STATUS: Record<number, number> = { [CODES.reverted]: 200, [CODES.internal]: 500 };
+
+const requestSchema = z.object({
+  id: z.union([z.string(), z.number()]).nullish(),
+  method: z.string(),
+  params: z.array(z.unknown()).nullish(),
+});
+
+interface Reply {
+  jsonrpc: '2.0';
+  id: string | number | null;
+  result?: unknown;
+  error?: { code: number; message: string; data?: string };
+}
+
+/** The JSON-RPC relay, through which wallets and Ethereum's tools reach the ledger. */
+export class Relay {
+  readonly #methods: Map<string, Method>;
+
+  constructor(private readonly ledger: Ledger) {
+    this.#methods = new Map(Object.entries(relayMethods(ledger)));
+  }
+
+  async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const body = await json(request).catch(() => undefined);
+    const reply = Array.isArray(body)
+      ? await Promise.all(body.map((each) => this.#reply(each)))
+      : await this.#reply(body);
+    const error = Array.isArray(reply) ? undefined : reply.error;
+    response.writeHead(error ? (HTTP_STATUS[error.code] ?? 400) : 200, { 'content-type': 'application/json' });
+    response.end(JSON.stringify(reply));
+  }
+
+  async #reply(raw: unknown): Promise<Reply> {
+    const { ledger } = this;
+    const { data: request } = requestSchema.safeParse(raw);
+    const envelope = { jsonrpc: '2.0', id: request?.id ?? null } as const;
+    try {
+      if (!request)
+        throw new RpcError(
+          raw === undefined ? CODES.unparsable : CODES.invalidRequest,
+          'This is not a JSON-RPC request',
+        );
+      const method = this.#methods.get(request.method);
+      if (!method)
+        throw new RpcError(CODES.noSuchMethod, `The method ${request.method} does not exist: it is not simulated`);
+      const result = await ledger.exclusively(() => method(request.params ?? []));
+      if (request.method === 'eth_sendRawTransaction') await this.#awaitMirror();
+      return { ...envelope, result };
+    } catch (error) {
+      const { code, data } = error instanceof RpcError ? error : { code: CODES.internal, data: undefined };
+      return { ...envelope, error: { code, message: messageOf(error), data } };
+    }
+  }
+
+  /** A client then finds its receipt at the first try, and does not sleep through its polling interval. */
+  async #awaitMirror(): Promise<void> {
+    const { at } = this.ledger.state.entries.at(-1)!;
+    while (this.ledger.latestBlock.to < at) await sleep(POLL_MS);
+  }
+}
