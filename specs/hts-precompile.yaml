@@ -1,44 +1,38 @@
 name: hts-precompile
 description: >-
-  A contract and a page that create and mint a token through the token service's precompile.
-  It needs a real agent and a funded ECDSA account on testnet, and has never been run.
+  A Solidity contract and a page that create and mint a token through the token service's system contract, with a viem
+  burner wallet. Its turns and its judge are scripted, and it needs no key. For the real thing, set network to testnet.
 
 prd: examples/hts-precompile/prd.md
 contract: contracts/hts-precompile.json
 
 seed:
-  repo: https://github.com/hedera-dev/scaffold-hbar.git
-  ref: main
+  path: examples/hts-precompile/seed
 
 generator:
-  provider: claude
-  timeoutMs: 3600000
+  provider: replay
+  turns: examples/hts-precompile/turns
 
 validator:
-  provider: claude
-
-skills:
-  - hts-system-contract
+  provider: command
+  command: node
+  args: ['{root}/examples/hts-precompile/judge.js', '{promptFile}']
 
 constraints:
-  packageManager: yarn
+  packageManager: npm
 
 validators:
   static: validators/hts-precompile/static.json
-  commands: validators/scaffold-hbar/commands.json
+  commands: validators/hts-precompile/commands.json
   playwright: validators/hts-precompile/smoke.yaml
 
-secretScan:
-  failOnFiles: [.env, packages/hardhat/.env, packages/nextjs/.env]
-
 chainValidation:
-  network: testnet
-  # A token's creation is the dear step, and vetting a recording repeats it twice.
-  fundingHbar: 150
-  expose:
-    envVars: [__RUNTIME_DEPLOYER_PRIVATE_KEY]
+  network: simulated
+  fundingHbar: 50
   deploy:
     commands:
       - name: token-forge
-        command: yarn workspace @sh/hardhat hardhat deploy --network hederaTestnet
-        timeoutMs: 300000
+        command: node scripts/deploy.js
+        timeoutMs: 120000
+
+maxAttempts: 3

@@ -1,40 +1,46 @@
 name: x402-api
 description: >-
-  An API that charges HBAR for each call, over HTTP 402.
-  It needs a real agent and a funded ECDSA account on testnet, and has never been run.
+  An API that charges HBAR for each call, over HTTP 402, through a facilitator that runs as a service. Its turns and its
+  judge are scripted, and it needs no key. For the real thing, set network to testnet.
 
 prd: examples/x402-api/prd.md
 contract: contracts/x402-api.json
 
 seed:
-  repo: https://github.com/hedera-dev/scaffold-hbar.git
-  ref: main
-  preflight:
-    commands:
-      - name: payment-settings
-        command: ': "${X402_FACILITATOR_URL:?Set it to an x402 facilitator}" "${X402_PAY_TO:?Set it to the account to pay}"'
+  path: examples/x402-api/seed
 
 generator:
-  provider: claude
-  timeoutMs: 3600000
+  provider: replay
+  turns: examples/x402-api/turns
 
 validator:
-  provider: claude
+  provider: command
+  command: node
+  args: ['{root}/examples/x402-api/judge.js', '{promptFile}']
 
-skills:
-  - x402-payments
+services:
+  facilitator:
+    command: node {root}/examples/x402-api/facilitator/server.js {port}
+env:
+  X402_FACILITATOR_URL: http://127.0.0.1:{services.facilitator.port}
+  X402_PAY_TO: 0.0.2
+  FACILITATOR_DIR: '{root}/examples/x402-api/facilitator'
 
 constraints:
-  packageManager: yarn
+  packageManager: npm
 
 validators:
   static: validators/x402-api/static.json
-  commands: validators/scaffold-hbar/commands.json
+  commands: validators/x402-api/commands.json
   playwright: validators/x402-api/smoke.yaml
 
-secretScan:
-  failOnFiles: [.env, packages/hardhat/.env, packages/nextjs/.env]
-
 chainValidation:
-  network: testnet
+  network: simulated
   fundingHbar: 10
+  deploy:
+    commands:
+      - name: facilitator
+        command: node "$FACILITATOR_DIR/fund.js"
+        timeoutMs: 60000
+
+maxAttempts: 2

@@ -103,6 +103,8 @@ describe('the relay', () => {
     );
     await expect(till.pay('x')).rejects.toMatchObject({ reason: 'Pay something' });
     await till.removeAllListeners();
+    // Its filter's last requests must end before the provider does.
+    for (const method of ['eth_chainId', 'eth_blockNumber']) await provider.send(method, []);
   });
 
   test('Hardhat compiles, deploys and calls', async () => {

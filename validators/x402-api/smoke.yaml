@@ -1,15 +1,9 @@
 name: x402-api-smoke
 
 server:
-  command: yarn next:dev
-  timeoutMs: 180000
-
-defaults:
-  timeoutMs: 90000
+  command: npm run dev -- --port {port} --strictPort
 
 routes:
-  - name: home
-    path: /
   - name: meter
     path: /meter
     assertions:
@@ -18,4 +12,4 @@ routes:
 
 forbidden:
   visibleText:
-    - Unhandled Runtime Error
+    - undefined
