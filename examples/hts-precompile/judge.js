@@ -19,7 +19,6 @@ await judge({
   async C2({ use, unique }) {
     const send = async (name) => {
       await use('browser_click', { target: button(name) });
-      await use('browser_wait_for', { textGone: 'Pending' });
       await use('verify_text', { target: status, equals: 'Done' });
     };
     await use('browser_navigate', { url: '/forge' });

@@ -23,7 +23,6 @@ await judge({
     await use('browser_navigate', { url: '/meter' });
     await use('browser_type', { target: "getByRole('textbox', { name: 'Text' })", text: 'one two three' });
     await use('browser_click', { target: pay });
-    await use('browser_wait_for', { textGone: 'Paying' });
     await use('verify_text', { target: status, matches: '^3 words, paid in 0\\.0\\.\\d+@\\d+\\.\\d+$' });
   },
 });

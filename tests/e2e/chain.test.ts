@@ -10,21 +10,40 @@ import { keyFilesOf, localLedger } from '../support/ledger.js';
 import { filesHolding, PAY, payingApp, PAYS, PRESS_PAY } from '../support/paying-app.js';
 import { isAlive, Project, shellAgent, spec } from '../support/project.js';
 
-test('Proof Wall goes through every tier, and its pretended post is caught by the ledger alone', async () => {
-  const project = exampleProject();
-  project.env.XDG_STATE_HOME = path.join(project.scratch, 'state');
+test.for([
+  ['proof-wall', 'topic', 'C3', [['chain:C3'], []], ['CONSENSUSSUBMITMESSAGE']],
+  ['x402-api', 'facilitator', 'C3', [['chain:C3'], []], ['CRYPTOTRANSFER']],
+  [
+    'hts-precompile',
+    'token-forge',
+    'C2',
+    [['semantic:C2', 'chain:C2'], ['chain:C2'], []],
+    ['ETHEREUMTRANSACTION', 'ETHEREUMTRANSACTION'],
+  ],
+] as const)(
+  'the example %s goes through every tier, and its pretence is caught by the ledger alone',
+  { timeout: 600_000 },
+  async ([name, deployment, id, failing, types]) => {
+    const project = exampleProject();
+    project.env.XDG_STATE_HOME = path.join(project.scratch, 'state');
 
-  const { code, cases, stderr } = await project.junit(['specs/proof-wall']);
+    const { code, cases, stderr } = await project.junit([`specs/${name}`]);
 
-  expect(code, stderr).toBe(0);
-  expect(cases).toMatchObject({ 'chain-deploy:topic': { state: 'passed' }, 'chain:C3': { state: 'passed' } });
-  expect(project.report.history.map(({ failing }) => failing)).toEqual([['chain:C3'], []]);
-  expect(project.report.chainValidation.assertions).toMatchObject([
-    { transactions: [{ type: 'CONSENSUSSUBMITMESSAGE', status: 'SUCCESS' }] },
-  ]);
-  expect(project.exists('recordings/proof-wall/C3.spec.mjs')).toBe(true);
-  expect(keyFilesOf(project.env)).toEqual([]);
-});
+    expect(code, stderr).toBe(0);
+    expect(cases).toMatchObject({
+      [`chain-deploy:${deployment}`]: { state: 'passed' },
+      [`chain:${id}`]: { state: 'passed' },
+    });
+    expect(project.report.history.map((attempt) => attempt.failing)).toEqual(failing);
+    expect(project.report.chainValidation.assertions).toMatchObject([
+      { transactions: types.map((type) => ({ type, status: 'SUCCESS' })) },
+    ]);
+    if (name === 'hts-precompile')
+      expect(project.artifact('prompts/repair-attempt-2.txt')).toContain('Send at least 20 HBAR');
+    expect(project.exists(`recordings/${name}/${id}.spec.mjs`)).toBe(true);
+    expect(keyFilesOf(project.env)).toEqual([]);
+  },
+);
 
 test('a replay signs too and is held to the ledger, and the key is in nothing that is kept', async () => {
   const ledger = await localLedger();

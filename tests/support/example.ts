@@ -9,10 +9,8 @@ export function exampleProject() {
   for (const folder of ['specs', 'validators', 'contracts', 'examples', 'templates/next/seeds']) {
     fs.cpSync(path.join(REPO, folder), project.path(folder), { recursive: true });
   }
-  fs.symlinkSync(
-    path.join(REPO, 'node_modules/@modelcontextprotocol'),
-    project.path('node_modules/@modelcontextprotocol'),
-  );
+  for (const scope of ['node_modules/@modelcontextprotocol', 'node_modules/@hashgraph'])
+    fs.symlinkSync(path.join(REPO, scope), project.path(scope));
   return withNpmSettings(project);
 }
 

@@ -12,6 +12,7 @@ import { ledgerSchema } from '../../harness/spec/schemas/ledger.js';
 import { Redactor } from '../../harness/system/redactor.js';
 import { networkVariables } from '../../harness/tiers/chain/network.js';
 import { describeActions, prove } from '../../harness/tiers/chain/proof.js';
+import * as peers from '../../harness/tiers/chain/sdk.js';
 import { WarmBrowser } from '../../harness/tiers/routes/warm-browser.js';
 import { connect, hbarTransfer, localLedger, scratchHome, sdk } from '../support/ledger.js';
 import { REPO } from '../support/project.js';
@@ -136,6 +137,18 @@ describe('the relay', () => {
     const { stdout } = await promisify(execFile)(process.execPath, argv, { cwd: folder, env });
 
     expect(stdout).toContain('holds 300000000n');
+  });
+
+  test('with no EVM installed, a wallet that needs it brings an abort with the remedy', async () => {
+    const { chain, deploy } = await fundedWallet();
+    const spy = vi.spyOn(peers, 'findPeer').mockReturnValue(undefined);
+    onTestFinished(() => spy.mockRestore());
+    await chain.requireRelay();
+
+    await expect(deploy('Till')).rejects.toThrow('none is installed');
+
+    const remedy = expect.stringContaining('npm i -D @ethereumjs/vm');
+    await expect(chain.requireRelay()).rejects.toMatchObject({ code: 'infrastructure', message: remedy });
   });
 
   test("our browser finds each new ledger at testnet's addresses", async () => {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { prepareJob } from '../../harness/job/prepare.js';
 import { judgedProject, scriptedJudge } from '../support/judged-app.js';
-import { keyFilesOf, localLedger } from '../support/ledger.js';
+import { keyFilesOf, localLedger, mirrorDouble } from '../support/ledger.js';
 import { filesHolding, PAY, payingApp, PAYS, PRESS_PAY } from '../support/paying-app.js';
 import { Project, REPO, shellAgent, spec } from '../support/project.js';
 
@@ -67,6 +67,24 @@ test('a bad operator stops the run before any agent starts', async () => {
 
   expect([code, project.report.history]).toEqual([3, []]);
   expect(output).toContain('The operator 0.0.2 has 1 HBAR');
+});
+
+test('a failure while the relay is down is an abort, and no repair is paid for', { tags: 'slow' }, async () => {
+  const ledger = await localLedger();
+  const relay = await mirrorDouble(() => [503, {}]);
+  const chainValidation = {
+    network: 'local',
+    local: { ...ledger.settings.local, relay },
+    deploy: { commands: ['false'] },
+  };
+  const project = new Project({
+    'specs/x.yaml': spec({ generator: shellAgent('echo turn >> turns'), chainValidation }),
+  });
+
+  const { code, output } = await project.run(ledger.env);
+
+  expect([code, project.artifact('workspace/turns')]).toEqual([3, 'turn\n']);
+  expect(output).toContain(`The JSON-RPC relay at ${relay} does not answer (HTTP 503`);
 });
 
 test('after a kill, `harness clean` brings the HBAR back', { tags: 'slow' }, async () => {
@@ -173,14 +191,4 @@ test('a real network is paid for, and a plain validate leaves it out', async () 
     deploys: false,
     caveats: expect.stringContaining('not checked'),
   });
-});
-
-test.for([
-  ['proof-wall', ['chain-deploy:topic', 'chain:C3']],
-  ['hts-precompile', ['chain-deploy:token-forge', 'chain:C2']],
-  ['x402-api', ['chain:C3']],
-] as const)('the example %s loads', async ([name, ids]) => {
-  const { job, checks } = await prepare(path.join(REPO, `specs/${name}.yaml`));
-  expect(job).not.toBeInstanceOf(Error);
-  expect(checks.filter(({ tier }) => tier === 'chain').map(({ id }) => id)).toEqual(ids);
 });

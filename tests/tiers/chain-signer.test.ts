@@ -8,6 +8,8 @@ import { parseEcdsaKey } from '../../harness/tiers/chain/keys.js';
 import { sweepLeftovers } from '../../harness/tiers/chain/leftovers.js';
 import { findSdk } from '../../harness/tiers/chain/sdk.js';
 import { Connection } from '../../harness/tiers/chain/connection.js';
+import { cryptoCreateAccount } from '../../harness/tiers/chain/simulated/accounts.js';
+import { Rejection } from '../../harness/tiers/chain/simulated/state.js';
 import {
   connect,
   fundedChain,
@@ -102,6 +104,19 @@ describe('the signer', () => {
     await expect(chain.fund()).rejects.toThrow('stopped');
 
     expect(keyFilesOf(env).map((file) => fs.statSync(file).mode & 0o777)).toEqual([0o600]);
+  });
+
+  test('a throttled transaction is sent anew, and is not held against the operator', async () => {
+    const ledger = await localLedger();
+    const throttle = () => {
+      throw new Rejection('THROTTLED_AT_CONSENSUS');
+    };
+    const spy = vi.spyOn(cryptoCreateAccount, 'prepare').mockReturnValueOnce(throttle);
+    onTestFinished(() => spy.mockRestore());
+
+    await fundedChain(ledger);
+
+    expect(ledger.state.entries.slice(1).map(({ result }) => result)).toEqual(['THROTTLED_AT_CONSENSUS', 'SUCCESS']);
   });
 
   test('it is not funded if its key cannot be saved', async () => {

@@ -8,7 +8,8 @@ import { CODES, RpcError } from './errors.js';
 import { relayMethods, type Method } from './methods.js';
 
 const POLL_MS = 20;
-const HTTP_STATUS: Record<number, number> = { [CODES.reverted]: 200, [CODES.internal]: 500 };
+/** Hedera's relay gives 400 for an unknown method too. viem tries one before it sends, and that is no fault to report. */
+const HTTP_STATUS: Record<number, number> = { [CODES.reverted]: 200, [CODES.noSuchMethod]: 200, [CODES.internal]: 500 };
 
 const requestSchema = z.object({
   id: z.union([z.string(), z.number()]).nullish(),
