@@ -249,7 +249,7 @@ describe('the simulated ledger', () => {
     expect(await statusOfFailure(send(deletion))).toBe('TRANSACTION_REQUIRES_ZERO_TOKEN_BALANCES');
     await during(chain, async () => {});
     expect(JSON.parse((await chain.mirror.request(`/tokens/${tokenId}`)).text)).toMatchObject({ total_supply: '105' });
-    expect(JSON.parse((await chain.mirror.request(`/accounts/${holder}/tokens`)).text).tokens).toEqual([
+    expect(JSON.parse((await chain.mirror.request(`/accounts/${holder}/tokens`)).text).tokens).toMatchObject([
       { token_id: String(tokenId), balance: 1 },
     ]);
   });

@@ -85,7 +85,7 @@ describe('the signer', () => {
     expect(chain.signer.privateKey).toMatch(/^0x[\da-f]{64}$/);
     expect(await chain.mirror.account(chain.signer.record.evmAddress)).toMatchObject({
       account: accountId,
-      balance: { balance: 1e9 },
+      balance: { balance: 1_000_000_000n },
     });
 
     await send(hbarTransfer(accountId, '0.0.2', 4));
