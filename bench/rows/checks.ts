@@ -61,7 +61,7 @@ export const missingTextRow: Row = {
       validators: { playwright: 'smoke.yaml' },
     };
     const agent =
-      'sleep 3; sed "s/<h1>Page/<h1>Leaf/; t; s/<h1>Leaf/<h1>Page/" src/Page0.tsx > next; mv next src/Page0.tsx';
+      'sleep 3; sed "s/<h1>Page/<h1>Leaf/; t; s/<h1>Leaf/<h1>Page/" src/Page0.tsx > next; mv next src/Page0.tsx; date >> turns';
     await project.harness(['run', project.spec('missing', keys, agent)]);
     const [failing, passing] = project.events('checked');
     const reference = passing!.validation!.playwrightGate!.durationMs;
