@@ -40,7 +40,7 @@ async function afterClick(script: string) {
 
 test.concurrent.for([
   ['a timer', 'setTimeout(late, 1500)'],
-  ['a chain of timers', 'setTimeout(() => setTimeout(late, 1200), 1200)'],
+  ['a chain of timers', 'setTimeout(() => setTimeout(late, 500), 500)', 600],
   ['the third tick of an interval', 'let n = 0; setInterval(() => ++n === 3 && late(), 400)'],
   ['a timer after a slow request', "fetch('/slow').then(() => setTimeout(late, 1000))"],
   ['an event stream', "new EventSource('/events').onmessage = late"],
@@ -60,11 +60,14 @@ test.concurrent.for([
     "document.head.innerHTML = '<style>@keyframes a { to { opacity: 0 } } body { animation: a 99s 1s }</style>'; onanimationstart = late",
   ],
   ['an abort signal', 'AbortSignal.timeout(1000).onabort = late'],
-])('a check that nothing happens catches what comes late by %s', async ([, script], { expect: expectHere }) => {
-  const { settled, errors } = await afterClick(script);
-  await settled(2000);
-  expectHere(errors).toEqual(['late']);
-});
+])(
+  'a check that nothing happens catches what comes late by %s',
+  async ([, script, withinMs = 2000], { expect: expectHere }) => {
+    const { settled, errors } = await afterClick(script);
+    await settled(withinMs);
+    expectHere(errors).toEqual(['late']);
+  },
+);
 
 test('after a write and such a check, the server has had its time before the next step', async () => {
   const { settled, act } = await afterClick("fetch('/write', { method: 'POST' })");
