@@ -66,6 +66,8 @@ export interface Job extends JobOptions {
   part?: { number: number; of: number; done: string[] };
   /** What the verdict leaves out, of which the user is warned. */
   caveats: string[];
+  /** What is amiss in the spec's files, and does not stop this job. */
+  warnings: string[];
 }
 
 export interface Matrix {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import type { Check } from '../model/check.js';
 import { findPlaceholders } from '../spec/lint/placeholders.js';
 import { findUnsetVariables } from '../spec/lint/references.js';
-import { badSpec, describeSource, type Problem } from '../spec/parse/problems.js';
+import { badSpec, describeSource, describeWarnings, type Problem } from '../spec/parse/problems.js';
 import { hasJudge, loadRecordings } from '../spec/resources/recordings.js';
 import { resolveSkills } from '../spec/resources/skills.js';
 import { loadTurns } from '../spec/resources/turns.js';
@@ -47,11 +47,12 @@ export async function prepareJob(
 ): Promise<Preparation> {
   const loaded = loadWithTask(specPath, options.task);
   if (!loaded.spec) return { checks: [], inputs: [], paid: false, job: badSpec(loaded.problems) };
-  const problems = [...loaded.problems];
   const { validate } = options;
   const chosen = validate
     ? specForValidation(loaded.spec, validate, options.judging)
     : specForRun(loaded.spec, options);
+  const problems = [...loaded.problems, ...(hasJudge(chosen) ? loaded.judgeProblems : [])];
+  const isWellFormed = problems.length === 0;
   const host = { env: checksEnvironment(env, chosen), redactor: redactorFor(env, chosen), signal };
   const spec = await listUserTests(chosen, host, problems, options);
   if (!options.approve) problems.push(...findUnsetVariables(spec, host.env));
@@ -71,7 +72,7 @@ export async function prepareJob(
 
   const hasPaidAgent =
     generators.some(({ provider }) => provider !== 'replay') || (hasJudge(spec) && options.judging !== 'frozen');
-  const paid = (hasPaidAgent || usesRealNetwork(spec)) && loaded.problems.length === 0;
+  const paid = (hasPaidAgent || usesRealNetwork(spec)) && isWellFormed;
   const known = { checks, inputs: [...spec.inputs, ...Object.keys(spec.seal)], paid };
   if (problems.length > 0) return { ...known, job: badSpec(problems) };
   const job = {
@@ -81,6 +82,7 @@ export async function prepareJob(
     checks,
     recordings,
     caveats: [...caveatsOf(loaded.spec, spec), ...caveats],
+    warnings: describeWarnings([...loaded.warnings, ...loaded.judgeProblems]),
     maxAttempts: options.maxAttempts ?? spec.maxAttempts,
     maxAttemptsAsked: options.maxAttempts,
   };

@@ -1,4 +1,7 @@
+import path from 'node:path';
+import { RECIPE_FOLDER } from '../model/workspace-layout.js';
 import type { Problem } from '../spec/parse/problems.js';
+import { DEFAULT_PRD } from '../spec/recipe.js';
 import { neverReportsCost } from '../spec/schemas/presets.js';
 import type { SpecFile } from '../spec/schemas/spec.js';
 import { sourceOfKey, type Spec } from '../spec/spec.js';
@@ -9,8 +12,11 @@ export function refusedForRun(spec: Spec): Problem[] {
   const refuse = (key: keyof SpecFile, message: string, remedy: string): void =>
     void problems.push({ ...sourceOfKey(spec, key), message, remedy });
 
-  if (!spec.lines.prd && spec.prd.length === 0)
-    refuse('prd', '"prd" is missing.', 'Name the Markdown file that says what to build.');
+  if (!spec.lines.prd && spec.prd.length === 0) {
+    const tried = path.join(spec.root, RECIPE_FOLDER, DEFAULT_PRD);
+    if (spec.schemaVersion < 2) refuse('prd', '"prd" is missing.', 'Name the Markdown file that says what to build.');
+    else refuse('prd', `There is no PRD at ${tried}.`, 'Write there what to build, or name another file in "prd".');
+  }
   if (!spec.lines.seed && !spec.seed)
     refuse('seed', '"seed" is missing.', 'Give it a "repo" or a "path"; an empty folder will do.');
   if (spec.generator.enabled === false)

@@ -44,7 +44,7 @@ export function jobOnSave(job: Job, workspace: string, tiers: TierName[] | undef
   const spec = { ...recorded, ...specForValidation(recorded, validate, judging) };
   const ids = new Set(planTiers(spec).map(({ id }) => id));
   const checks = job.checks.filter(({ id, tier }) => ids.has(id) && (tiers?.includes(tier) ?? true));
-  return { ...job, spec, checks, validate, judging, caveats: [], continue: undefined };
+  return { ...job, spec, checks, validate, judging, caveats: [], warnings: [], continue: undefined };
 }
 
 /** Where a save's evidence goes, in place of the last one's. The run's own log knows nothing of saves. */

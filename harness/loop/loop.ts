@@ -47,7 +47,7 @@ async function drive(run: Run): Promise<Ending> {
   const { job, recorder } = run;
   recorder.phase('starting');
   if (!job.approve) {
-    for (const caveat of job.caveats) recorder.warnOnce(caveat);
+    for (const warning of [...job.warnings, ...job.caveats]) recorder.warnOnce(warning);
     await checkPrerequisites(run);
     await openChain(run);
   }

@@ -51,7 +51,7 @@ export async function validate(
 async function checkFolder(context: CheckContext, { cleanRoom, onSave, tiers }: ValidateOptions): Promise<Ending> {
   const { job, host, recorder, workspace } = context;
   recorder.phase('starting');
-  for (const caveat of job.caveats) recorder.warnOnce(caveat);
+  for (const warning of [...job.warnings, ...job.caveats]) recorder.warnOnce(warning);
   await requireJudge(context);
   // In watch mode, the port may be taken by our own server.
   if (!onSave) await requirePort(context);

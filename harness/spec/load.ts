@@ -1,8 +1,9 @@
 import path from 'node:path';
 import type { z } from 'zod';
 import { originOf, readDocument, type Format } from './parse/document.js';
-import { findContradictions } from './lint/contradictions.js';
+import { findContradictions, incompleteJudge } from './lint/contradictions.js';
 import { mergeContracts } from './merge-contracts.js';
+import { allowOwnKeys } from './parse/own-keys.js';
 import { parseDocument, sourceOf, valueAt } from './parse/validate.js';
 import type { Problem } from './parse/problems.js';
 import { readText } from './parse/read-text.js';
@@ -22,15 +23,21 @@ export interface LoadedSpec {
   /** With problems, this is only the part that could be read: good for finding more mistakes, never for a run. */
   spec: Spec | undefined;
   problems: Problem[];
+  /** Mistakes only where the judge is started. */
+  judgeProblems: Problem[];
+  warnings: Problem[];
 }
 
+/** With `ignored`, the file may have keys of the user's own, which are collected there. */
 export function loadFile<Value>(
   file: string,
   format: Format,
   schema: z.ZodType<Value>,
   problems: Problem[],
+  ignored?: Problem[],
 ): Value | undefined {
   const data = readDocument(file, format, problems);
+  if (ignored) allowOwnKeys(data, ignored);
   return data && parseDocument(schema, data, problems);
 }
 
@@ -38,11 +45,12 @@ export function loadFile<Value>(
 export function loadSpec(specPath: string, given?: object): LoadedSpec {
   const file = path.resolve(specPath);
   const problems: Problem[] = [];
+  const warnings: Problem[] = [];
   const read = readKeys(file, problems, given);
-  if (!read) return { spec: undefined, problems };
+  if (!read) return { spec: undefined, problems, judgeProblems: [], warnings };
 
   const { keys, lines, hasKey, writesSmoke } = read;
-  const named = readNamedFiles(keys, problems);
+  const named = readNamedFiles(keys, problems, warnings);
   const stated: Spec = {
     ...named,
     file,
@@ -54,7 +62,7 @@ export function loadSpec(specPath: string, given?: object): LoadedSpec {
   const spec = withDefaultRules(stated, hasKey);
   const namesSmoke = spec.smoke !== undefined || (problems.length > 0 && writesSmoke);
   const all = [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec, namesSmoke)];
-  return { spec, problems: all };
+  return { spec, problems: all, judgeProblems: incompleteJudge(spec, namesSmoke), warnings };
 }
 
 function readKeys(
@@ -89,11 +97,12 @@ function mismatchedContracts(keys: SpecFile, spec: Spec): Problem[] {
 function readNamedFiles(
   keys: KeysWithDefaults,
   problems: Problem[],
+  warnings: Problem[],
 ): Omit<Spec, 'file' | 'root' | 'lines' | 'allSkills'> {
   const { prd, validators, prompts, requiredFiles, forbiddenFiles, secretScan, ...rest } = keys;
   const { contract, eval: evals, baseline, extend, ...settings } = rest;
   const load = <Value>(file: string | undefined, format: Format, schema: z.ZodType<Value>): Value | undefined =>
-    file === undefined ? undefined : loadFile(file, format, schema, problems);
+    file === undefined ? undefined : loadFile(file, format, schema, problems, warnings);
   const textFile = (file: string): TextFile => ({ file, text: readText(file, problems) ?? '' });
 
   const commands = load(validators.commands, 'json', commandsSchema);

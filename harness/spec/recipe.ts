@@ -11,6 +11,7 @@ import { forbiddenBy } from './parse/shell-line.js';
 import { ownCommands, type Spec } from './spec.js';
 import { RECIPE_FOLDER, RUNS_FOLDER } from '../model/workspace-layout.js';
 
+export const DEFAULT_PRD = 'prd.md';
 const PRESET_TIMEOUT_MS = 60 * 60_000;
 const KEY_ASSIGNMENT = {
   name: 'private-key-assignment',
@@ -32,7 +33,7 @@ export function withDefaultFiles(keys: SpecFile, file: string, hasKey: HasKey): 
     const candidate = path.join(root, RECIPE_FOLDER, name);
     return keys.schemaVersion > 1 && !isStated && existsSync(candidate) ? candidate : undefined;
   };
-  const prd = usual('prd.md', hasKey('prd'));
+  const prd = usual(DEFAULT_PRD, hasKey('prd'));
   const preset = keys.agent ?? ([undefined, 'cursor', 'claude'] as const)[keys.schemaVersion - 1];
   return {
     ...keys,

@@ -30,17 +30,18 @@ export function taskSpecPath(project: string): string {
 }
 
 export function loadWithTask(specPath: string, task: Task | undefined): LoadedSpec {
-  const { spec, problems } = loadSpec(specPath, task?.brief === undefined ? undefined : {});
-  if (!spec || !task) return { spec, problems };
+  const loaded = loadSpec(specPath, task?.brief === undefined ? undefined : {});
+  const { spec, problems } = loaded;
+  if (!spec || !task) return loaded;
   const stages = [...(task.plan ? readPlan(task.plan, problems) : []), ...task.commands.map(stageOfFlag)];
   return {
+    ...loaded,
     spec: {
       ...(task.brief === undefined ? spec : withSecretScan(spec)),
       prd: task.brief === undefined ? spec.prd : [{ file: spec.file, text: task.brief }],
       commands: [...spec.commands, ...commandsSchema.parse({ commands: stages }).commands],
       inputs: [...(task.brief === undefined ? spec.inputs : []), ...(task.plan ? [task.plan] : [])],
     },
-    problems,
   };
 }
 

@@ -1,6 +1,7 @@
 import { specForRun } from '../../job/narrow-spec.js';
 import { prepareJob } from '../../job/prepare.js';
 import { loadSpec } from '../../spec/load.js';
+import { describeWarnings } from '../../spec/parse/problems.js';
 import { Abort } from '../../system/abort.js';
 import { count } from '../../system/text.js';
 import { diagnose, type Diagnosis } from './diagnosis.js';
@@ -22,7 +23,8 @@ export async function* doctor(
       return `${file} has ${count(job.checks.length, 'check')}`;
     });
     // What could be read of a spec with mistakes still says what it needs.
-    const { spec } = loadSpec(file);
+    const { spec, warnings } = loadSpec(file);
+    for (const message of describeWarnings(warnings)) yield { subject: 'spec', state: 'warning', message };
     if (spec && !onlySpecs) yield* diagnoseRequirements(specForRun(spec, context.options), context);
   }
 }

@@ -12,6 +12,7 @@ const { warning, note, untried } = findingsOf('wiring');
 export function reviewWiring(job: Job): ReviewFinding[] {
   return [
     note('loads', `The spec and its files load, with ${count(job.checks.length, 'check')}.`),
+    ...job.warnings.map((message) => warning('ignored', message)),
     ...job.caveats.map((caveat) => warning('tier-off', caveat)),
     ...[contractForOtherPrd, unvisitedRoutes, missingInstall, skills].flatMap((find) => find(job)),
   ];

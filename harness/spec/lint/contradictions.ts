@@ -22,7 +22,6 @@ export function findContradictions(spec: Spec, namesSmoke: boolean): Problem[] {
     emptyBriefs,
     unusedForbiddenText,
     browserTestsWithoutServer,
-    incompleteJudge,
     uncheckedLedger,
     unknownExemptions,
     walletWithoutChain,
@@ -132,7 +131,7 @@ function pageChecksOfDownloads({ smoke }: Spec): Problem[] {
 }
 
 /** A judge that is enabled must be able to run: Tier 3 is never silently skipped. */
-function incompleteJudge(spec: Spec, namesSmoke: boolean): Problem[] {
+export function incompleteJudge(spec: Spec, namesSmoke: boolean): Problem[] {
   if (!hasJudge(spec)) return [];
   const lacks = [
     !spec.lines.contract && ['has no "contract" to grade', 'Name one, or set "validator.enabled" to false.'],

@@ -12,6 +12,8 @@ export interface Origin {
   line: number;
   lines: Map<PropertyKey, number>;
   problems: Problem[];
+  /** Where keys of the user's own are collected, if it may have them. */
+  ignored?: Problem[];
 }
 
 const origins = new WeakMap<object, Origin>();

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Source } from '../../model/check.js';
 import { messageOf } from '../../system/abort.js';
 import { originOf } from './document.js';
+import { mayBeACheck, simplified } from './own-keys.js';
 
 /** The longest delay that Node's timers take. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -20,10 +21,9 @@ export function mistake(context: z.RefinementCtx, message: string, remedy: strin
 
 export function nearest(word: string, candidates: string[]): string | undefined {
   if (candidates.length === 0 || word.length > 200) return undefined;
-  const simple = (text: string): string => text.toLowerCase().replace(/[-_\s]/g, '');
-  const match = closest(simple(word), candidates.map(simple));
-  const near = distance(simple(word), match) <= Math.max(2, word.length / 3);
-  return near ? candidates.find((candidate) => simple(candidate) === match) : undefined;
+  const match = closest(simplified(word), candidates.map(simplified));
+  const near = distance(simplified(word), match) <= Math.max(2, word.length / 3);
+  return near ? candidates.find((candidate) => simplified(candidate) === match) : undefined;
 }
 
 /**
@@ -42,6 +42,11 @@ function normaliseKeys(raw: unknown, known: string[], nullable: string[] = []): 
     const meant = nearest(key, known);
     const free = meant !== undefined && !(meant in mapping);
     if (!free || meant.toLowerCase() !== key.toLowerCase()) {
+      if (origin.ignored && !mayBeACheck(key, meant, !free)) {
+        const remedy = 'Start a key of your own with "x-".';
+        origin.ignored.push({ file: origin.file, line, message: `The key "${key}" is ignored.`, remedy });
+        continue;
+      }
       const remedy = meant
         ? `Did you mean "${meant}"?`
         : `The keys here are ${known.join(', ')}. Start a key of your own with "x-".`;

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { Source } from '../../model/check.js';
 import { Abort } from '../../system/abort.js';
-import { count, firstLines, indent, plain } from '../../system/text.js';
+import { count, firstLines, indent, oneLine, plain } from '../../system/text.js';
 
 const MAX_PROBLEMS_SHOWN = 100;
+const MAX_WARNINGS_SHOWN = 20;
 
 /** A mistake in a file that the user wrote. */
 export interface Problem extends Source {
@@ -29,4 +30,17 @@ function describeProblems(problems: Problem[]): string {
 
 export function badSpec(problems: Problem[]): Abort {
   return new Abort('bad-spec', describeProblems(problems));
+}
+
+/** A line for each, but only for the first of those that say the same of one file. */
+export function describeWarnings(warnings: Problem[]): string[] {
+  const first = new Map<string, Problem>();
+  for (const warning of warnings) {
+    const key = `${warning.file}\0${warning.message}`;
+    first.set(key, first.get(key) ?? warning);
+  }
+  const lines = [...first.values()].map((each) =>
+    oneLine(`${describeSource(each)}: ${each.message} ${each.remedy}`, 1000),
+  );
+  return lines.length > 0 ? firstLines(lines, MAX_WARNINGS_SHOWN).split('\n') : [];
 }
