@@ -7,7 +7,8 @@ import { allowOwnKeys } from './parse/own-keys.js';
 import { parseDocument, sourceOf, valueAt } from './parse/validate.js';
 import type { Problem } from './parse/problems.js';
 import { readText } from './parse/read-text.js';
-import { withDefaultFiles, withDefaultRules, type KeysWithDefaults, type HasKey } from './recipe.js';
+import { isRecipe, withDefaultFiles, withDefaultRules, type KeysWithDefaults, type HasKey } from './recipe.js';
+import { readRecipeTemplates } from './resources/recipe-templates.js';
 import { recordingsFolder } from './resources/recordings.js';
 import { commandsSchema } from './schemas/commands.js';
 import { contractSchema } from './schemas/contract.js';
@@ -51,11 +52,15 @@ export function loadSpec(specPath: string, given?: object): LoadedSpec {
 
   const { keys, lines, hasKey, writesSmoke } = read;
   const named = readNamedFiles(keys, problems, warnings);
+  const root = path.dirname(path.dirname(file));
+  // A task has no recipe, and other tools keep prompts in that folder too.
+  const own = !given && isRecipe(keys, file) ? readRecipeTemplates(root, keys.prompts, problems, warnings) : undefined;
   const stated: Spec = {
     ...named,
     file,
-    root: path.dirname(path.dirname(file)),
-    inputs: [file, ...named.inputs],
+    root,
+    inputs: [file, ...named.inputs, ...(own?.files ?? [])],
+    recipePrompts: own?.templates,
     lines: { ...lines, contract: lines.contract ?? lines.eval, baseline: lines.baseline ?? lines.extend },
     allSkills: keys.schemaVersion >= 3 && !hasKey('skills'),
   };

@@ -23,12 +23,15 @@ export type HasKey = (...keys: string[]) => boolean;
 
 export type KeysWithDefaults = SpecFile & Pick<Spec, 'name' | 'runs' | 'logging'>;
 
+export function isRecipe({ schemaVersion }: SpecFile, file: string): boolean {
+  return schemaVersion > 1 || path.basename(path.dirname(file)) === RECIPE_FOLDER;
+}
+
 /** Fills in the defaults that depend on a spec's version and location: seed, agent, files and runs folder. */
 export function withDefaultFiles(keys: SpecFile, file: string, hasKey: HasKey): KeysWithDefaults {
   const root = path.dirname(path.dirname(file));
-  const isRecipe = keys.schemaVersion > 1 || path.basename(path.dirname(file)) === RECIPE_FOLDER;
-  const isProject = !hasKey('seed') && (isRecipe || hasKey('baseline') || hasKey('extend'));
-  const runs = path.join(root, isRecipe ? RECIPE_FOLDER : '', RUNS_FOLDER);
+  const isProject = !hasKey('seed') && (isRecipe(keys, file) || hasKey('baseline') || hasKey('extend'));
+  const runs = path.join(root, isRecipe(keys, file) ? RECIPE_FOLDER : '', RUNS_FOLDER);
   const usual = (name: string, isStated: boolean): string | undefined => {
     const candidate = path.join(root, RECIPE_FOLDER, name);
     return keys.schemaVersion > 1 && !isStated && existsSync(candidate) ? candidate : undefined;

@@ -1,4 +1,5 @@
 import type { Source } from '../model/check.js';
+import type { RecipeTemplates } from './resources/recipe-templates.js';
 import type { TemplateName } from './resources/templates.js';
 import type { Command, SetupCommand } from './schemas/commands.js';
 import type { Contract } from './schemas/contract.js';
@@ -48,6 +49,8 @@ export interface Spec extends Omit<SpecFile, Resolved> {
   /** Whether the agent gets every product skill of the skills repository. */
   allSkills: boolean;
   prompts: Record<TemplateName, string>;
+  /** Those of `.harness/prompts/`, which are in hedera-harness's syntax. */
+  recipePrompts?: RecipeTemplates;
   /** The spec's own file rules together with the static validator's. */
   static: StaticRules;
   /** For a task, whose user cannot list exceptions: the secret scan ignores what the seed already has. */

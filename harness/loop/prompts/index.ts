@@ -11,6 +11,7 @@ import { describeChanges } from './brief-diff.js';
 import { describeChecks } from './check-list.js';
 import { describeFailures } from './failure-list.js';
 import { forAgent } from './hide-checks.js';
+import { recipePreamble, recipePrompt } from './recipe-prompt.js';
 
 /** Well under the 128 KiB that Linux allows one argument of a command. */
 const MAX_PROMPT_BYTES = 64_000;
@@ -38,41 +39,54 @@ export function opensLaterCycle({ plan, attempts }: RunState): boolean {
 }
 
 export function generatorPrompt(job: Job, state: RunState): string {
-  return fillTemplate<'generate'>(job.spec.prompts.generate, sharedValues(job, state)) + describeBoundaries(job.spec);
+  const { prompts, recipePrompts } = job.spec;
+  const [own, values] = [recipePrompts?.generator, sharedValues(job, state)];
+  const prompt = own ? recipePrompt(own, job, values) : fillTemplate<'generate'>(prompts.generate, values);
+  return prompt + describeBoundaries(job.spec);
 }
 
 export function continuePrompt(job: Job, state: RunState, failures: Outcome[]): string {
   const values = { ...sharedValues(job, state), changes: describeChanges(state) };
+  const own = job.spec.recipePrompts?.['generator-continue'];
   const fill = (list: string): string =>
-    fillTemplate<'continue'>(job.spec.prompts.continue, { ...values, failures: list }) + describeBoundaries(job.spec);
+    own
+      ? recipePrompt(own, job, { ...values, failures: list }, failures)
+      : fillTemplate<'continue'>(job.spec.prompts.continue, { ...values, failures: list });
   if (failures.length > 0) return withFailures(fill, failures, job);
-  return fill('The checks have not run on this brief yet.');
+  return fill('The checks have not run on this brief yet.') + describeBoundaries(job.spec);
 }
 
 export function repairPrompt(job: Job, state: RunState, failures: Outcome[], outcomes: Outcome[]): string {
   // A repair prompt counts on a turn that has just read the brief.
   if (state.current?.attempts.length === 0) return continuePrompt(job, state, failures);
-  const isOnly = (tier: TierName): boolean => {
-    const ids = new Set(job.checks.filter((check) => check.tier === tier).map(({ id }) => id));
-    return failures.every(({ id }) => ids.has(id));
-  };
+  const tiers = new Map(job.checks.map(({ id, tier }) => [id, tier]));
+  const isOnly = (tier: TierName): boolean => failures.every(({ id }) => tiers.get(id) === tier);
   const values = {
     ...sharedValues(job, state),
     scope: SCOPES[isOnly('static') ? 'static' : isOnly('semantic') ? 'semantic' : 'runtime'],
     progress: describeProgress(job, state, outcomes),
   };
+  const { prompts, recipePrompts = {} } = job.spec;
+  const isBroad = failures.some(({ id }) => tiers.get(id) === 'static');
+  const own = recipePrompts[isOnly('semantic') ? 'repair-eval' : isBroad ? 'repair-broad' : 'repair-runtime'];
+  const preamble = recipePrompts['repair-preamble'];
   const fill = (list: string): string =>
-    fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list }) + describeBoundaries(job.spec);
-  return withFailures(fill, failures, job);
+    own
+      ? recipePrompt(own, job, { ...values, failures: list }, failures)
+      : fillTemplate<'repair'>(prompts.repair, { ...values, failures: list });
+  const start = preamble ? `${recipePreamble(preamble, job, values)}\n` : '';
+  return withFailures((list) => start + fill(list), failures, job);
 }
 
-/** The failures get the room that the rest of the prompt leaves. */
-function withFailures(fill: (list: string) => string, failures: Outcome[], { checks }: Job): string {
-  const room = Math.max(MAX_SECTION_BYTES, MAX_PROMPT_BYTES - Buffer.byteLength(fill('')));
-  return fill(describeFailures(forAgent(failures, checks), room));
+/** The failures get the room that the rest of the prompt leaves, however often a template has them. */
+function withFailures(fill: (list: string) => string, failures: Outcome[], { spec, checks }: Job): string {
+  const size = (list: string): number => Buffer.byteLength(fill(list) + describeBoundaries(spec));
+  const uses = Math.max(1, size('--') - size('-'));
+  const room = Math.max(MAX_SECTION_BYTES, Math.floor((MAX_PROMPT_BYTES - size('-')) / uses));
+  return fill(describeFailures(forAgent(failures, checks), room)) + describeBoundaries(spec);
 }
 
-function sharedValues({ spec, checks, skills, part }: Job, state: RunState): TemplateValues<'generate'> {
+function sharedValues({ spec, checks, skills, part }: Job, state: RunState): TemplateValues<'generate'> & { cycle: number } {
   const brief = spec.prd[0]?.text.trim() ?? '';
   return {
     name: oneLine(spec.name, 200),
@@ -84,6 +98,7 @@ function sharedValues({ spec, checks, skills, part }: Job, state: RunState): Tem
     checks: clip(describeChecks(checks), MAX_CHECKS_BYTES),
     attempt: String(lastAttemptNumber(state) + 1),
     maxAttempts: String(lastAllowedAttempt(state)),
+    cycle: state.plan.cycle,
   };
 }
 

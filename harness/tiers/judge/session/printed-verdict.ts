@@ -6,7 +6,9 @@ const words = z.coerce.string().nullish();
 const verdictSchema = z.object({
   passed: z.boolean(),
   summary: words,
-  issues: z.array(z.object({ id: words, contractAssertion: words, message: words, evidence: words })).default([]),
+  issues: z
+    .array(z.object({ id: words, contractAssertion: words, assertion: words, message: words, evidence: words }))
+    .default([]),
 });
 const streamEventSchema = z.object({ type: z.string(), result: z.string().optional() });
 
@@ -59,7 +61,9 @@ export function verdictsOf(
 ): AssertionResult[] {
   const idOf = (issue: PrintedVerdict['issues'][number]): string | undefined =>
     contract.find(({ id }) =>
-      [issue.contractAssertion, issue.id].some((name) => name?.trim().toLowerCase() === id.toLowerCase()),
+      [issue.contractAssertion, issue.assertion, issue.id].some(
+        (name) => name?.trim().toLowerCase() === id.toLowerCase(),
+      ),
     )?.id;
   const unexplained = !verdict.passed && verdict.issues.length === 0;
   return asked.map(({ id }) => {

@@ -1,6 +1,7 @@
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { getsWallet, signedAssertions } from '../../../spec/signer.js';
 import type { Spec } from '../../../spec/spec.js';
+import { fillRecipeTemplate } from '../../../spec/resources/recipe-templates.js';
 import { fillTemplate } from '../../../spec/resources/templates.js';
 import { clip, indent, oneLine } from '../../../system/text.js';
 import type { Chain } from '../../chain/chain.js';
@@ -37,7 +38,25 @@ export function judgePrompt(
     rules: indent(JSON.stringify(spec.contract?.evaluationRules ?? {}, null, 2)),
     fallback: acceptsPrintedVerdict(spec) ? PRINTED_VERDICT : '',
   });
-  return `${prompt.trimEnd()}\n\n${describeTesting(spec)}\n`;
+  return `${recipePart(spec, chain, url)}${prompt.trimEnd()}\n\n${describeTesting(spec)}\n`;
+}
+
+/** A recipe's template is written for other tools and a printed verdict, so ours still follows it. */
+function recipePart({ recipePrompts }: Spec, chain: Chain | undefined, url: string): string {
+  if (!recipePrompts?.validator) return '';
+  const part = fillRecipeTemplate(recipePrompts.validator, {
+    serverUrl: url,
+    eval: 'See "The assertions" below.',
+    outputSchema: 'See below for how to give a verdict.',
+    walletRule: '- Each assertion below says whether you have a wallet for it.',
+    browserKey: chain?.settings.expose.browserLocalStorageKey ?? '',
+    hasSigner: chain !== undefined,
+    signerAccountId: chain?.signer.accountId ?? '',
+    signerEvmAddress: chain?.signer.record.evmAddress ?? '',
+    signerPrivateKey: chain ? '(not shown: the browser holds it already, so do not set it)' : '',
+    signerNetwork: chain?.network.name ?? '',
+  });
+  return `${part}\nWhere the above differs from what follows on tools, keys or verdicts, do as follows.\n\n`;
 }
 
 /** After the template, so that a project's own template has it too. */
