@@ -1,6 +1,7 @@
 import type { Usage } from '../model/usage.js';
 import type { Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
+import type { Sandbox } from '../system/sandbox.js';
 
 /** What every agent's stream is parsed into. */
 export type AgentEvent =
@@ -19,13 +20,6 @@ export interface AgentSession {
   id: string;
   /** The conversation's totals, for a CLI that reports those and not the turn's own. */
   totals?: Usage;
-}
-
-export interface Sandbox {
-  /** Files and folders that the agent cannot see. */
-  hidden: string[];
-  /** Those that it can still read, even if they are in a hidden folder. */
-  visible: string[];
 }
 
 export interface Turn {

@@ -1,9 +1,12 @@
-import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
-import { without, type Environment } from '../system/environment.js';
+import { withHome, without, type Environment } from '../system/environment.js';
+import type { Argv } from '../system/exec.js';
 import { startProcess, type ProcessOptions, type RunningProcess } from '../system/process.js';
-import type { Sandbox, Turn } from './agent.js';
+import { sandboxArguments, withoutCacheFolders, type Sandbox } from '../system/sandbox.js';
+import { isInside } from '../system/scratch.js';
+import type { Turn } from './agent.js';
 
 /** What any program needs to find its tools, its files and the network. */
 const BASICS = [
@@ -22,18 +25,7 @@ export function minimalEnvironment(turn: Turn, login: RegExp): Environment {
 
 /** Under `isolate`, points every folder that a program keeps state in at the agent's own HOME. */
 export function isolated(env: Environment, { home }: Turn): Environment {
-  if (!home) return env;
-  return {
-    ...without(env, (name) =>
-      /^(XDG_\w+|DBUS_SESSION_BUS_ADDRESS|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME)$/.test(name),
-    ),
-    HOME: home,
-    TMPDIR: path.join(home, 'tmp'),
-    XDG_CONFIG_HOME: path.join(home, '.config'),
-    XDG_CACHE_HOME: path.join(home, '.cache'),
-    XDG_DATA_HOME: path.join(home, '.local/share'),
-    XDG_STATE_HOME: path.join(home, '.local/state'),
-  };
+  return home ? { ...withHome(env, home), TMPDIR: path.join(home, 'tmp') } : env;
 }
 
 /** The harness's tools and the app are on loopback, which no proxy can reach. Programs differ in the spelling they read. */
@@ -60,25 +52,17 @@ export function startAgentProcess(turn: Turn, options: AgentProcess, receipt?: s
   const launched: ProcessOptions['argv'] = leavesReceipt
     ? ['/bin/sh', '-c', '(exec "$@") && : > "$0"', receipt, ...argv]
     : argv;
-  const own = { argv: launched, env: withoutLoopbackProxy(options.env), isWaitingForUs: turn.checkTool?.isRunning };
+  const env = withoutLoopbackProxy(sandbox ? withoutCacheFolders(options.env) : options.env);
+  const own = { argv: launched, env, isWaitingForUs: turn.checkTool?.isRunning };
   return startProcess({ ...options, ...own, cwd: workspace, log, redactor, signal });
 }
 
-/** Under bubblewrap the whole disk is read-only, except for `writable`, and the agent sees no process but its own. */
-export function sandboxed(
-  argv: ProcessOptions['argv'],
-  { hidden, visible }: Sandbox,
-  writable: string[],
-): ProcessOptions['argv'] {
-  const real = (targets: string[]): string[] => targets.filter(existsSync).map((target) => realpathSync(target));
-  const hide = (target: string): string[] =>
-    statSync(target).isDirectory() ? ['--tmpfs', target] : ['--ro-bind', '/dev/null', target];
+function sandboxed(argv: Argv, { hidden, visible }: Sandbox, writable: string[]): Argv {
+  // `harness agent` may be given the project itself as its workspace.
+  const outside = (files: string[]): string[] => files.filter((file) => !writable.some((each) => isInside(each, file)));
   return [
     'bwrap',
-    ...'--ro-bind / / --dev /dev --unshare-pid --proc /proc --cap-drop ALL --die-with-parent'.split(' '),
-    ...real(hidden).flatMap(hide),
-    ...real(visible).flatMap((target) => ['--ro-bind', target, target]),
-    ...real(writable).flatMap((target) => ['--bind', target, target]),
+    ...sandboxArguments({ hidden: outside(hidden), visible: outside(visible) }, writable),
     '--',
     ...argv,
   ];

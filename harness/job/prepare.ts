@@ -101,7 +101,11 @@ function prepareRun(spec: Spec, options: JobOptions, problems: Problem[]): JobPa
   problems.push(...(matrix ? [] : refusedForRun(spec)), ...findPlaceholders(spec));
   const generators = [...(matrix?.cells ?? [spec]), spec.escalation].flatMap(({ generator }) => generator ?? []);
   for (const agent of new Set(generators)) if (agent.provider === 'replay') loadTurns(agent.turns, problems);
-  return { skills, matrix, generators, finalChecks: planFinalChecks(spec), caveats: [] };
+  const isAgentFree = spec.sandbox && generators.some(({ provider, sandbox }) => provider !== 'replay' && !sandbox);
+  const caveats = isAgentFree
+    ? ['"sandbox" contains the code, and not the agent. Give "generator" a "sandbox" too.']
+    : [];
+  return { skills, matrix, generators, finalChecks: planFinalChecks(spec), caveats };
 }
 
 function prepareValidation(spec: Spec, { onlySemantic, cleanRoom }: ValidateOptions, problems: Problem[]): JobPart {

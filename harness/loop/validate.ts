@@ -11,6 +11,7 @@ import { cacheOnDisk } from '../tiers/commands/command-cache.js';
 import { runTiers } from '../tiers/index.js';
 import { Agents } from './agent/agents.js';
 import { confirmInCleanRoom } from './checks/clean-room.js';
+import { requireCodeSandbox } from './checks/code-sandbox.js';
 import { CheckResources } from './checks/resources.js';
 import { presentable, recordChecks, tierContext } from './checks/workspace-checks.js';
 import type { CheckContext } from './context.js';
@@ -52,6 +53,8 @@ async function checkFolder(context: CheckContext, { cleanRoom, onSave, tiers }: 
   const { job, host, recorder, workspace } = context;
   recorder.phase('starting');
   for (const warning of [...job.warnings, ...job.caveats]) recorder.warnOnce(warning);
+  const { sandbox, env } = context.resources.hostFor(workspace.folder);
+  requireCodeSandbox(sandbox, env);
   await requireJudge(context);
   // In watch mode, the port may be taken by our own server.
   if (!onSave) await requirePort(context);

@@ -45,3 +45,17 @@ export function secretValues(env: Environment): string[] {
 export function ownTag(): string | undefined {
   return process.env.HARNESS_PROCESS_TAGS?.split(',').at(-1);
 }
+
+/** Points every folder that a program keeps state in at `home`. */
+export function withHome(env: Environment, home: string): Environment {
+  return {
+    ...without(env, (name) =>
+      /^(XDG_\w+|DBUS_SESSION_BUS_ADDRESS|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME)$/.test(name),
+    ),
+    HOME: home,
+    XDG_CONFIG_HOME: path.join(home, '.config'),
+    XDG_CACHE_HOME: path.join(home, '.cache'),
+    XDG_DATA_HOME: path.join(home, '.local/share'),
+    XDG_STATE_HOME: path.join(home, '.local/state'),
+  };
+}

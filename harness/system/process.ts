@@ -11,6 +11,7 @@ import { OutputFile, withBlockingOutput } from './output-file.js';
 import { ProcessTree } from './process-tree.js';
 import { reportProgress } from './process-progress.js';
 import type { Redactor } from './redactor.js';
+import { confined, type CodeSandbox } from './sandbox.js';
 import { duration } from './text.js';
 
 const POLL_MS = 25;
@@ -24,6 +25,8 @@ export interface ProcessOptions {
   log: string;
   redactor: Redactor;
   signal: AbortSignal;
+  /** Given for the workspace's code, where the spec has it contained. */
+  sandbox?: CodeSandbox;
   timeoutMs?: number;
   idleMs?: number;
   /** Silence does not count against `idleMs` while the process waits for us. */
@@ -135,10 +138,11 @@ async function launch(
   descriptors: [number, number],
 ): Promise<ProcessEnd> {
   try {
-    const own = options.onStdoutLine || options.withoutPreload ? options.env : withBlockingOutput(options.env);
+    const { argv, env: given } = options.sandbox ? confined(options, options.sandbox) : options;
+    const own = options.onStdoutLine || options.withoutPreload ? given : withBlockingOutput(given);
     const env = tree.tagged({ ...own, PWD: options.cwd });
     const stdin = typeof options.stdin === 'object' ? openSync(options.stdin.file, 'r') : (options.stdin ?? 'ignore');
-    const child = spawnDetached(options.argv, { cwd: options.cwd, env, stdio: [stdin, ...descriptors] });
+    const child = spawnDetached(argv, { cwd: options.cwd, env, stdio: [stdin, ...descriptors] });
     if (typeof stdin === 'number') closeSync(stdin);
     if (child.stdin) input.pipe(child.stdin).on('error', () => input.resume());
     tree.leader = child.pid;

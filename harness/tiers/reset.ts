@@ -9,7 +9,7 @@ import type { TierContext } from './tier.js';
 /** Puts the app's data back, and empties the mailbox. */
 export async function resetData(
   reset: SetupCommand | undefined,
-  { env, redactor, signal, tree, logs, services }: TierContext,
+  { env, redactor, signal, sandbox, tree, logs, services }: TierContext,
   server?: { url: string; port: number },
 ): Promise<Defect | undefined> {
   try {
@@ -17,7 +17,8 @@ export async function resetData(
     const address = server && { url: new URL(server.url).origin, port: String(server.port) };
     const argv = shell(fillShellLine(reset.command, { ...services?.values, ...address }));
     const log = path.join(logs, 'reset.log');
-    const result = await runProcess({ argv, cwd: tree.folder, env, redactor, signal, timeoutMs: reset.timeoutMs, log });
+    const { timeoutMs } = reset;
+    const result = await runProcess({ argv, cwd: tree.folder, env, redactor, signal, sandbox, timeoutMs, log });
     if (exitCodeOf(result) === COMMAND_NOT_FOUND) requireProgram(reset.command, env);
     if (exitCodeOf(result) === 0) return undefined;
     return { message: `The reset command \`${reset.command}\` ${describeEnd(result)}.`, details: result.output };

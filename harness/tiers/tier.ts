@@ -4,6 +4,7 @@ import type { Changes } from '../spec/changes.js';
 import type { ListedSpec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
+import type { CodeSandbox } from '../system/sandbox.js';
 import type { Chain } from './chain/chain.js';
 import type { CommandCache } from './commands/command-cache.js';
 import type { DevServer } from './routes/dev-server.js';
@@ -16,6 +17,8 @@ export interface Host {
   env: Environment;
   redactor: Redactor;
   signal: AbortSignal;
+  /** For every process that runs the workspace's code. Absent unless the spec has `sandbox`. */
+  sandbox?: CodeSandbox;
   /** Shows what a long command is doing. */
   onProgress?: (text: string) => void;
 }

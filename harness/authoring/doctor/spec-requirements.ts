@@ -1,6 +1,7 @@
 import { agentEnvironment, checksEnvironment, redactorFor } from '../../job/environments.js';
 import type { JobOptions } from '../../job/job.js';
 import { agentOf, requireAgent } from '../../loop/agent/create.js';
+import { requireSandbox } from '../../loop/agent/sandbox.js';
 import { StandaloneAgent } from '../../operations/run-agent.js';
 import { hasJudge, isCurrent, loadRecordings } from '../../spec/resources/recordings.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
@@ -37,6 +38,12 @@ export async function* diagnoseRequirements(spec: Spec, context: DoctorContext):
     yield await diagnose('programs', () => {
       requirePrograms(lines, env);
       return 'those that its commands start with are on PATH';
+    });
+  }
+  if (spec.sandbox) {
+    yield await diagnose('sandbox', () => {
+      requireSandbox(env);
+      return 'bubblewrap runs';
     });
   }
   if (smoke) {

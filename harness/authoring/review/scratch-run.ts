@@ -4,6 +4,7 @@ import { checksEnvironment, redactorFor } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
 import { ensureRunDirectory } from '../../job/run-directory.js';
 import { jobOnSave } from '../../job/watch-job.js';
+import { codeSandboxFor, requireCodeSandbox } from '../../loop/checks/code-sandbox.js';
 import { evidenceOf } from '../../model/check.js';
 import type { Verdict } from '../../report/verdict.js';
 import { LoopClient } from '../../runner/client.js';
@@ -49,7 +50,11 @@ export class ScratchRun {
     await git(['commit', '-q', '--allow-empty', '-m', 'Review']);
     const carried = source ? spec.carryFiles.flatMap((each) => filesNamedBy(each, source, withheldMatcher(spec))) : [];
     if (source) copyFiles(carried, source, this.workspace);
-    const defect = await runPreflight(setup, this.workspace, this.host, 'setup');
+    const { workspace, folder } = this;
+    const place = { workspace, runDirectory: folder, state: path.join(folder, 'run', 'cache', 'sandbox') };
+    const host = { ...this.host, sandbox: codeSandboxFor(spec, place, this.host.env) };
+    requireCodeSandbox(host.sandbox, host.env);
+    const defect = await runPreflight(setup, workspace, host, 'setup');
     return defect && evidenceOf({ ...defect, attachments: [] });
   }
 

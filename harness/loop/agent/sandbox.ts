@@ -1,13 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import type { Sandbox } from '../../agents/agent.js';
-import { sandboxed } from '../../agents/containment.js';
 import { RECIPE_FOLDER, RUNS_FOLDER } from '../../model/workspace-layout.js';
 import { recordingsFolder } from '../../spec/resources/recordings.js';
 import type { ListedSpec } from '../../spec/spec.js';
-import { infrastructure } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
-import { execSync } from '../../system/exec.js';
+import { requireBubblewrap, sandboxArguments, type Sandbox } from '../../system/sandbox.js';
 import { isInside, temporaryFolder } from '../../system/scratch.js';
 import { signersFolder } from '../../tiers/chain/key-file.js';
 
@@ -28,10 +25,14 @@ export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment
     ...inRoot.map((name) => path.join(spec.root, name)),
   ];
   return {
-    // A folder that holds the project also holds the agent's own script, if it has one.
-    hidden: [...folders.filter((folder) => !isInside(folder, spec.root)), ...spec.inputs, ...Object.keys(spec.seal)],
+    hidden: [...folders.filter((folder) => canBeHidden(folder, spec)), ...spec.inputs, ...Object.keys(spec.seal)],
     visible,
   };
+}
+
+/** A folder that holds the project also holds the agent's own script, if it has one. */
+export function canBeHidden(folder: string, { root }: Pick<ListedSpec, 'root'>): boolean {
+  return !isInside(folder, root);
 }
 
 function repositoriesAbove(folder: string): string[] {
@@ -40,11 +41,5 @@ function repositoriesAbove(folder: string): string[] {
 }
 
 export function requireSandbox(env: Environment): void {
-  const { status, stderr } = execSync(sandboxed(['true'], { hidden: [], visible: [] }, []), { env });
-  if (status === 0) return;
-  throw infrastructure(
-    '"sandbox" needs bubblewrap, and it does not run here.',
-    'Install the package bubblewrap (Linux only) and allow user namespaces, or remove "sandbox".',
-    stderr,
-  );
+  requireBubblewrap(['bwrap', ...sandboxArguments({ hidden: [], visible: [] }, []), '--', 'true'], env);
 }

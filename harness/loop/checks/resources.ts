@@ -1,5 +1,7 @@
+import path from 'node:path';
 import { checksEnvironment } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
+import { cacheFolder, digestOf } from '../../system/cache.js';
 import { confineGit, type Environment } from '../../system/environment.js';
 import type { Chain } from '../../tiers/chain/chain.js';
 import { networkVariables } from '../../tiers/chain/network.js';
@@ -10,6 +12,7 @@ import type { Host } from '../../tiers/tier.js';
 import { Warm } from '../../tiers/warm.js';
 import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
+import { codeSandboxFor } from './code-sandbox.js';
 
 /** What the tiers keep from one run of the checks to the next. */
 export class CheckResources {
@@ -35,8 +38,19 @@ export class CheckResources {
   /** For child processes that work in `folder`. */
   hostFor(folder: string): Host {
     const { host, job, chain, recorder } = this;
-    const env = { ...checksEnvironment(host.env, job.spec), ...(chain && networkVariables(chain.network)) };
+    const sandbox = codeSandboxFor(
+      job.spec,
+      { workspace: folder, runDirectory: recorder.path(), state: this.#sandboxState() },
+      host.env,
+    );
+    const env = {
+      ...checksEnvironment(host.env, job.spec),
+      ...(chain && networkVariables(chain.network)),
+      // With it, a result or a server from outside the sandbox is not used again inside it.
+      ...(sandbox && { HARNESS_SANDBOX: '1' }),
+    };
     return {
+      sandbox,
       env: folder === this.usersFolder ? env : confineGit(env, folder),
       redactor: recorder.redactor,
       signal: host.signal,
@@ -50,6 +64,13 @@ export class CheckResources {
     use: (env: Environment) => Promise<Result>,
   ): Promise<Result> {
     return withServices(this.job.spec, { ...this.hostFor(place.cwd), ...place }, ({ env }) => use(env));
+  }
+
+  /** It lasts as long as the workspace, whose installed packages may lead into a cache there. */
+  #sandboxState(): string {
+    const { usersFolder, host, recorder } = this;
+    if (!usersFolder) return recorder.path('cache', 'sandbox');
+    return path.join(cacheFolder(host.env, 'sandboxes'), digestOf(usersFolder));
   }
 
   async close(): Promise<void> {

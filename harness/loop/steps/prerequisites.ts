@@ -2,6 +2,7 @@ import { hasJudge, isCurrent } from '../../spec/resources/recordings.js';
 import { remove } from '../../system/scratch.js';
 import { requireFreePort } from '../../tiers/routes/dev-server.js';
 import { gatherSkills } from '../../workspace/skills.js';
+import { requireCodeSandbox } from '../checks/code-sandbox.js';
 import type { Run } from '../context.js';
 
 /** Finds what is wrong with the machine before an agent is paid. */
@@ -10,7 +11,8 @@ export async function checkPrerequisites(run: Run): Promise<void> {
   const { spec } = job;
   for (const config of [spec.generator, spec.escalation.generator]) if (config) await agents.probe(config);
   const [skills, log] = [recorder.path('cache', 'skills'), recorder.path('logs', 'skills.log')];
-  const host = resources.hostFor(workspace.folder);
+  const { sandbox, ...host } = resources.hostFor(workspace.folder);
+  requireCodeSandbox(sandbox, host.env);
   await remove(skills);
   await gatherSkills(job.skills, spec.root, skills, { ...host, log });
   await requireJudge(run);

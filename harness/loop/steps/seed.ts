@@ -26,7 +26,9 @@ export async function seed(run: Run): Promise<void> {
   const host = { ...resources.hostFor(folder), log: recorder.path('logs', 'seed.log') };
 
   recorder.phase('seeding');
-  const seeded = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), folder, host);
+  // A fetch runs none of the seed's code, and may need the user's credentials.
+  const { sandbox, ...unconfined } = host;
+  const seeded = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), folder, unconfined);
   const { files, submodules, uncommitted = [], ...origin } = seeded;
   if (submodules.length > 0)
     recorder.warn(`The seed's submodules are empty in the workspace: ${submodules.join(', ')}.`);
@@ -46,8 +48,9 @@ export async function seed(run: Run): Promise<void> {
     recorder.phase('seeding', kind);
     // A baseline only looks. What it leaves against the spec's rules must not cost the agent an attempt.
     const undoDamage = kind === 'baseline' ? guardPaths(spec, workspace, baseCommit) : undefined;
-    // Carried files are often credentials, which must not outlast the run in the cache.
-    const isCached = kind === 'preflight' && job.cache !== false && spec.carryFiles.length === 0;
+    // Carried files are often credentials, which must not outlast the run in the cache. What a sandboxed
+    // preflight installs may lead into this run's own HOME.
+    const isCached = kind === 'preflight' && job.cache !== false && spec.carryFiles.length === 0 && !sandbox;
     const runWith = (env: Environment): Promise<Defect | undefined> =>
       (isCached ? preflightOnce : runPreflight)(commands, folder, { ...host, env: { ...host.env, ...env } }, kind);
     // A service may need what the preflight installs.

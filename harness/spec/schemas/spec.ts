@@ -4,6 +4,7 @@ import type { Hideable } from '../../model/check.js';
 import {
   byName,
   choice,
+  flag,
   list,
   milliseconds,
   numeric,
@@ -49,6 +50,7 @@ export interface SpecFile extends PolicyKeys, MatrixKeys {
   services?: Record<string, Service>;
   env?: Record<string, string>;
   reset?: SetupCommand;
+  sandbox?: boolean;
   users?: Record<string, User>;
   agent?: PresetName;
   generator: AgentConfig;
@@ -109,6 +111,11 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
       .optional()
       .describe(
         "Puts the app's data back, before each tier, retry and assertion. It has the server's {url} and {port}.",
+      ),
+    sandbox: flag
+      .optional()
+      .describe(
+        "Runs the workspace's code under bubblewrap: commands, services, the server and your Vitest files. The agent has a key of its own.",
       ),
     users: byName(userSchema(root)).optional().describe('The accounts that the checks use, by name.'),
     agent: choice(PRESETS).optional().describe('The preset for a generator or validator that names no program.'),

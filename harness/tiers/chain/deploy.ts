@@ -66,6 +66,7 @@ async function deploy(
     log,
     redactor,
     signal,
+    sandbox: context.sandbox,
     onProgress: context.onProgress,
   });
   if (exitCodeOf(result) === COMMAND_NOT_FOUND) requireProgram(command, env);

@@ -100,7 +100,7 @@ function skipped(command: Command): Ran {
 }
 
 async function execute(command: Command, log: string, env: Environment, context: TierContext): Promise<Ran> {
-  const { tree, redactor, signal, onProgress } = context;
+  const { tree, redactor, signal, sandbox, onProgress } = context;
   const { name, command: line, timeoutMs } = command;
   await context.warm.server.freeFixedPort();
   const process = await runProcess({
@@ -111,6 +111,7 @@ async function execute(command: Command, log: string, env: Environment, context:
     log,
     redactor,
     signal,
+    sandbox,
     onProgress,
   });
   const exitCode = exitCodeOf(process);

@@ -15,7 +15,7 @@ export async function requireRegistry(
   command: string,
   failure: ProcessResult,
   log: string,
-  { tree, env, redactor, signal }: TierContext,
+  { tree, env, redactor, signal, sandbox }: TierContext,
 ): Promise<void> {
   const isSuspect = failure.end.reason === 'timeout' || NETWORK_CODE.test(failure.output);
   if (!isSuspect || !commandsOf(command).some((part) => USES_NPM_REGISTRY.test(part))) return;
@@ -26,6 +26,7 @@ export async function requireRegistry(
     log,
     redactor,
     signal,
+    sandbox,
     timeoutMs: 60_000,
   });
   if (exitCodeOf(lookup) === 0 || !NETWORK_CODE.test(lookup.output)) return;

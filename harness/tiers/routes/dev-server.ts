@@ -31,7 +31,7 @@ const MAX_STARTS = 3;
 
 type Settings = Smoke['server'];
 
-export interface ServerContext extends Pick<ProcessOptions, 'env' | 'redactor' | 'signal'> {
+export interface ServerContext extends Pick<ProcessOptions, 'env' | 'redactor' | 'signal' | 'sandbox'> {
   spec: ListedSpec;
   tree: Tree;
   logs: string;
@@ -102,7 +102,7 @@ export class DevServer {
     readonly port: number,
     private context: ServerContext,
   ) {
-    const { env, tree, logs, redactor, signal } = context;
+    const { env, tree, logs, redactor, signal, sandbox } = context;
     this.url = fillPlaceholders(smoke.server.url, { port: String(port) });
     this.#command = fillPlaceholders(smoke.server.command, { port: String(port) });
     this.#log = path.join(logs, 'server.log');
@@ -119,6 +119,7 @@ export class DevServer {
       onOutput: (text) => this.#output.add(text),
       redactor,
       signal,
+      sandbox,
     });
     const onEnd = (): void => this.#ended.abort();
     this.#process.done.then(onEnd, onEnd);

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { notRun, type Defect, type Outcome } from '../../model/check.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
@@ -6,6 +6,7 @@ import type { TestFile } from '../../spec/schemas/spec.js';
 import { hasHiddenVisits, testFiles, type ListedSpec } from '../../spec/spec.js';
 import { storageStateVariable, usersWithLogin } from '../../spec/users.js';
 import { infrastructure } from '../../system/abort.js';
+import { widened, type CodeSandbox } from '../../system/sandbox.js';
 import { withScratch } from '../../system/scratch.js';
 import { allowedArtifacts } from '../chain/exposure.js';
 import { importsApp } from '../user-tests/imports/redirect.js';
@@ -18,6 +19,7 @@ import {
   type ScannedSpec,
   type UserTestResult,
 } from '../user-tests/index.js';
+import { importsOf, sandboxForTests } from '../user-tests/sandbox.js';
 import { mergeStates } from '../users/session.js';
 import { loginId } from '../users/sessions.js';
 import { findChromium } from './chromium.js';
@@ -66,7 +68,8 @@ export async function runPlaywrightFiles(smoke: Smoke, app: App, context: TierCo
       writeFileSync(file, JSON.stringify(mergeStates(app.wallet, storageState)));
     }
     const part = { ...spec, ...filesOfChecks(spec, 'playwright', runnable) };
-    return [...heldBack, ...(await runFiles(smoke, app, { ...context, spec: part, env }))];
+    const sandbox = widened(context.sandbox, { visible: [folder] });
+    return [...heldBack, ...(await runFiles(smoke, app, { ...context, spec: part, env, sandbox }))];
   });
 }
 
@@ -82,7 +85,8 @@ async function runFiles(smoke: Smoke, app: App, context: TierContext): Promise<O
     outputDir: path.join(logs, 'playwright'),
     app,
   };
-  const options = { ...context, workspace: tree.folder, log: path.join(logs, 'playwright.log') };
+  const confinedTo = sandboxOfRunner(context, job.outputDir!);
+  const options = { ...context, confinedTo, workspace: tree.folder, log: path.join(logs, 'playwright.log') };
   const { tests, errors } = await runTestFiles(job, options, (report) => report);
   // A test that failed may have had no browser; this throws if so.
   if (tests.some((test) => test.status === 'unexpected')) await findChromium(env);
@@ -99,6 +103,14 @@ async function runFiles(smoke: Smoke, app: App, context: TierContext): Promise<O
     })),
     () => ({ message: 'The test did not run.', ...stray }),
   );
+}
+
+/** Only files that import the app run its code outside the browser, and not every Chromium starts in a sandbox. */
+function sandboxOfRunner({ spec, sandbox }: TierContext, outputDir: string): CodeSandbox | undefined {
+  const files = testFiles(spec, 'playwright');
+  if (!sandbox || !importsApp(importsOf(spec.imports, files))) return undefined;
+  mkdirSync(outputDir, { recursive: true });
+  return widened(sandboxForTests(sandbox, spec.imports, files), { writable: [outputDir] });
 }
 
 function resultOf(test: PlaywrightTest, stray: Omit<Defect, 'message'> | undefined): UserTestResult {

@@ -29,10 +29,12 @@ export function withTierServices<Result>(
   context: TierContext,
   use: (context: TierContext) => Promise<Result>,
 ): Promise<Result> {
-  const { spec, tree, tiers, env, redactor, signal, logs, servicesStartOnSeed } = context;
+  const { spec, tree, tiers, env, redactor, signal, sandbox, logs, servicesStartOnSeed } = context;
   if (context.services || tiers?.every((tier) => tier === 'static')) return use(context);
   if (spec.services) context.onStep('services');
-  return withServices(spec, { cwd: tree.folder, env, redactor, signal, logs, servicesStartOnSeed }, (services) =>
-    use({ ...context, services, env: { ...env, ...services.env } }),
+  return withServices(
+    spec,
+    { cwd: tree.folder, env, redactor, signal, sandbox, logs, servicesStartOnSeed },
+    (services) => use({ ...context, services, env: { ...env, ...services.env } }),
   );
 }

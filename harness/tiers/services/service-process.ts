@@ -15,12 +15,13 @@ import {
   type ProcessResult,
   type RunningProcess,
 } from '../../system/process.js';
+import { widened } from '../../system/sandbox.js';
 import { makeScratch, remove } from '../../system/scratch.js';
 import { duration, fillShellLine } from '../../system/text.js';
 
 const POLL_MS = 50;
 
-export type ServiceHost = Pick<ProcessOptions, 'cwd' | 'env' | 'redactor' | 'signal'> & {
+export type ServiceHost = Pick<ProcessOptions, 'cwd' | 'env' | 'redactor' | 'signal' | 'sandbox'> & {
   logs: string;
   /** Asked when a service does not start. If they all start on the seed, the agent's work is at fault. */
   servicesStartOnSeed?: () => Promise<boolean>;
@@ -45,7 +46,13 @@ export class ServiceProcess {
   ) {
     this.#startsOnSeed = servicesStartOnSeed;
     this.#values = { ...values, port: String(port), dataDir: this.#dataDir };
-    this.#options = { ...host, env: { ...env, PORT: String(port) }, log: path.join(logs, `service-${name}.log`) };
+    const sandbox = widened(host.sandbox, { writable: [this.#dataDir] });
+    this.#options = {
+      ...host,
+      sandbox,
+      env: { ...env, PORT: String(port) },
+      log: path.join(logs, `service-${name}.log`),
+    };
     this.#process = startProcess({ ...this.#options, argv: shell(fillShellLine(service.command!, this.#values)) });
     this.#process.done.then(
       (result) => (this.#result = result),

@@ -4,12 +4,14 @@ import { fileURLToPath } from 'node:url';
 import { failed, type Check, type Defect } from '../../model/check.js';
 import { testFiles, type ListedSpec } from '../../spec/spec.js';
 import { describeEnd, runProcess } from '../../system/process.js';
+import { widened } from '../../system/sandbox.js';
 import { withScratch } from '../../system/scratch.js';
 import { INSTALL_ID } from '../commands/index.js';
 import { resetWithoutServer } from '../reset.js';
 import type { Host, Tier, TierResult } from '../tier.js';
 import { workspaceVariables } from './imports/environment.js';
 import { filesOfChecks, listingOf, UserTests, type Listing, type ScannedSpec, type UserTestResult } from './index.js';
+import { sandboxForTests } from './sandbox.js';
 import { vitestReportSchema, type VitestJob, type VitestReport } from './vitest-job.js';
 
 const RUNNER = fileURLToPath(new URL('./vitest-process.js', import.meta.url));
@@ -88,7 +90,7 @@ export async function listVitestFiles(spec: ScannedSpec, host: Host): Promise<Li
 function runVitest(
   spec: ScannedSpec,
   files: string[],
-  { env, redactor, signal, onProgress }: Host,
+  { env, redactor, signal, sandbox, onProgress }: Host,
   { workspace, log }: { workspace?: string; log?: string },
 ): Promise<VitestReport> {
   return withScratch('vitest', async (scratch) => {
@@ -107,6 +109,7 @@ function runVitest(
       timeoutMs: spec.tests.timeoutMs,
       redactor,
       signal,
+      sandbox: widened(sandboxForTests(sandbox, spec.imports, files), { writable: [scratch] }),
       onProgress,
     });
     if (existsSync(job.report)) return vitestReportSchema.parse(JSON.parse(readFileSync(job.report, 'utf8')));

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { runningMs, when } from '../../../system/clock.js';
 import { without } from '../../../system/environment.js';
 import { describeEnd, startProcess, type ProcessOptions, type RunningProcess } from '../../../system/process.js';
+import { widened, type CodeSandbox } from '../../../system/sandbox.js';
 import { makeScratch, remove } from '../../../system/scratch.js';
 import { workspaceVariables } from '../../user-tests/imports/environment.js';
 import type { ScannedSpec } from '../../user-tests/index.js';
@@ -22,6 +23,8 @@ export interface RunOptions extends Pick<ProcessOptions, 'env' | 'redactor'> {
   isPlain?: boolean;
   workspace?: string;
   log?: string;
+  /** Given where the files import the app's code. */
+  confinedTo?: CodeSandbox;
 }
 
 /** One process of Playwright Test, on one project of `playwright.config.ts`. Every browser check goes through it. */
@@ -29,7 +32,7 @@ export class PlaywrightRun {
   readonly scratch = makeScratch('playwright');
   readonly #process: RunningProcess;
 
-  constructor(job: PlaywrightJob, { env, redactor, spec, isPlain, workspace, log }: RunOptions) {
+  constructor(job: PlaywrightJob, { env, redactor, spec, isPlain, workspace, log, confinedTo }: RunOptions) {
     const { scratch } = this;
     const jobFile = path.join(scratch, 'job.json');
     writeFileSync(jobFile, JSON.stringify({ ...job, scratch, ownerPid: process.pid }));
@@ -42,7 +45,8 @@ export class PlaywrightRun {
         CONFIG,
         ...(job.launch ? [] : ['--list']),
       ],
-      cwd: spec?.root ?? scratch,
+      cwd: (confinedTo ? workspace : spec?.root) ?? scratch,
+      sandbox: widened(confinedTo, { writable: [scratch] }),
       env: {
         ...without(env, (name) => OVERRIDES.test(name)),
         [JOB_VARIABLE]: jobFile,
