@@ -4,7 +4,7 @@ import { notTheUsersTests } from '../spec/load.js';
 import { SKILL_CACHE_FOLDER } from '../model/workspace-layout.js';
 import { MatrixReporter } from './reporters/matrix.js';
 import { ResultsReporter } from './reporters/results.js';
-import { escapeGlob, isSpec, nestedSpecFiles, PROJECT_NAME, specFiles, type Specs } from './discovery.js';
+import { escapeGlob, isSpec, nestedSpecFiles, otherFiles, PROJECT_NAME, specFiles, type Specs } from './discovery.js';
 
 const adjusted = new WeakSet<Vitest['config']>();
 
@@ -37,6 +37,9 @@ export function configureVitest(specs: Specs, context: VitestPluginContext): voi
   if (!own) return;
   for (const file of nestedSpecFiles(specs)) {
     vitest.logger.warn(`${file} is not run: a spec must be directly in ${specs.folder}.`);
+  }
+  for (const { file } of otherFiles(specs).filter(({ isKnown }) => !isKnown)) {
+    vitest.logger.warn(`${file} is not run: it has none of a spec's keys, such as "prd".`);
   }
   own.config.maxWorkers = Math.max(
     specs.options.parallel ?? 1,

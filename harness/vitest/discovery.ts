@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { readDocument } from '../spec/parse/document.js';
+import { keysOfOtherFile, yamlFilesIn } from '../spec/project-specs.js';
 import type { HarnessOptions } from './options.js';
 import type { Session } from './session.js';
 import type { TrialModule } from './trial-modules.js';
@@ -30,10 +31,16 @@ export function escapeGlob(file: string): string {
 }
 
 export function specFiles({ folder, recipe }: Pick<Specs, 'folder' | 'recipe'>): string[] {
-  const files = (existsSync(folder) ? readdirSync(folder) : [])
-    .filter((name) => SPEC_FILE.test(name))
-    .map((name) => path.join(folder, name));
+  const files = yamlFilesIn(folder).filter((file) => !keysOfOtherFile(file));
   return [...new Set([...files, ...[recipe].filter(existsSync)])];
+}
+
+/** The YAML files in the specs' folder that are something else. `isKnown` if they say what. */
+export function otherFiles({ folder, recipe }: Specs): { file: string; isKnown: boolean }[] {
+  return yamlFilesIn(folder).flatMap((file) => {
+    const keys = file === recipe ? undefined : keysOfOtherFile(file);
+    return keys ? { file, isKnown: keys.some((key) => /^(openapi|swagger|asyncapi|apiversion)$/.test(key)) } : [];
+  });
 }
 
 export function nestedSpecFiles({ folder, recipe }: Specs): string[] {

@@ -8,7 +8,7 @@ import { compileSuite } from '../suite/compile.js';
 import { isInside } from '../system/scratch.js';
 import { isolatedViteConfig, NO_TRANSFORM_CACHE } from '../system/vite-config.js';
 import { configureVitest } from './configure.js';
-import { escapeGlob, isSpec, PROJECT_NAME, specFiles, type Specs } from './discovery.js';
+import { escapeGlob, isSpec, otherFiles, PROJECT_NAME, specFiles, type Specs } from './discovery.js';
 import { SUITES_PLUGIN } from './global-setup.js';
 import type { HarnessOptions } from './options.js';
 import { Session } from './session.js';
@@ -74,7 +74,10 @@ function specsProject(specs: Specs): TestProjectInlineConfiguration {
         `${escapeGlob(specs.folder)}/*.[yY]{[aA],}[mM][lL]`,
         ...[specs.recipe, ...specs.trials.keys()].map(escapeGlob),
       ],
-      exclude: [...new Set([...specs.trials.values()].map(({ specPath }) => escapeGlob(specPath)))],
+      exclude: [
+        ...new Set([...specs.trials.values()].map(({ specPath }) => escapeGlob(specPath))),
+        ...otherFiles(specs).map(({ file }) => escapeGlob(file)),
+      ],
       attachmentsDir: path.join(specs.runs[0]!, '.attachments'),
       globalSetup: [fileURLToPath(new URL('./global-setup.js', import.meta.url))],
     },

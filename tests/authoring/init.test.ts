@@ -44,7 +44,7 @@ test('the Hedera skeleton stops a run at each placeholder, and loads once they a
   const config = 'module.exports = {};';
   const project = emptyProject({ 'vitest.config.cjs': config });
   expect((await project.harness(['init', 'x', '--template', 'scaffold-hbar'])).stdout).toContain(
-    "Add `import { harness } from 'vitest-harness';` at its top",
+    "Add `import('vitest-harness').then(",
   );
   expect(project.read('vitest.config.cjs')).toBe(config);
 

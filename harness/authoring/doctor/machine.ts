@@ -6,7 +6,7 @@ import { bestEffort } from '../../system/errors.js';
 import { findChromium } from '../../tiers/routes/chromium.js';
 import { gitIn } from '../../workspace/git.js';
 import { installedAgents } from '../agents.js';
-import { findConfig, HOW_TO_ADD } from '../init/vitest-config.js';
+import { findConfig } from '../init/vitest-config.js';
 import { missingPackages } from '../own-package.js';
 import { packageManagerOf } from '../package-manager.js';
 import { asWarning, diagnose, type Diagnosis } from './diagnosis.js';
@@ -36,7 +36,7 @@ export async function* diagnoseMachine(root: string, env: Environment): AsyncGen
         throw infrastructure(`The project's own files cannot import ${missing}.`, `Run \`${add} ${missing}\`.`);
       const config = findConfig(root);
       if (config?.hasPlugin) return `in ${config.file}`;
-      const remedy = config ? HOW_TO_ADD : '`harness init NAME` writes one.';
+      const remedy = config?.howToAdd ?? '`harness init NAME` writes one.';
       const cause = config ? `${config.file} lacks the plugin` : 'There is no Vitest config';
       throw infrastructure(`${cause}, so only the command line runs specs.`, remedy);
     }),

@@ -8,6 +8,7 @@ import { findChromium } from '../../tiers/routes/chromium.js';
 import { installedAgents } from '../agents.js';
 import { installedAt, missingPackages, PACKAGE_NAME } from '../own-package.js';
 import { NPM, packageManagerOf, type PackageManager } from '../package-manager.js';
+import { ignoreOutput } from './gitignore.js';
 import { render, writeNew, type Template } from './template.js';
 import { addPlugin, type ConfigChange } from './vitest-config.js';
 
@@ -16,6 +17,8 @@ export interface Initialised {
   template: Template;
   files: Map<string, string>;
   config: ConfigChange;
+  /** The lines that were added to `.gitignore`. */
+  ignored: string[];
   manager: PackageManager;
   agents: PresetName[];
   /** The agent that the files name. */
@@ -47,8 +50,8 @@ export async function init(root: string, name: string, template: Template, env: 
   if (!existsSync(path.join(root, 'package.json')))
     files.set('package.json', `${JSON.stringify({ private: true, type: 'module' }, null, 2)}\n`);
   writeNew(root, files);
-  const config = addPlugin(root);
-  return { name, template, files, config, manager, agents, agent, hasBrowser, missingPackages: missingPackages(root) };
+  const changed = { files, config: addPlugin(root), ignored: ignoreOutput(root) };
+  return { name, template, ...changed, manager, agents, agent, hasBrowser, missingPackages: missingPackages(root) };
 }
 
 /** The seed's line for the project's own version of its manager, unless that lives in a file which the seed lacks. */

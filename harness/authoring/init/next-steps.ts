@@ -1,15 +1,17 @@
 import { indent } from '../../system/text.js';
 import type { Initialised } from './index.js';
-import { HOW_TO_ADD } from './vitest-config.js';
 
 /** What was done, and what the user does next. */
 export function nextSteps(result: Initialised): string {
-  const { files, config, manager, agents, missingPackages, template } = result;
+  const { files, config, ignored, manager, agents, missingPackages, template } = result;
   const written = [...files.keys(), ...(config.state === 'written' ? [config.file] : [])];
   return [
     `Wrote:\n${indent(written.join('\n'), 2)}`,
     config.state === 'edited' && `Added the plugin to ${config.file}.`,
-    config.state === 'manual' && `${config.file} could not be edited safely, and is as it was.\n${HOW_TO_ADD}`,
+    config.state === 'manual' && `${config.file} could not be edited safely, and is as it was.\n${config.howToAdd}`,
+    config.state === 'shared' &&
+      `Vitest uses ${config.file} here, which is as it was. To have the spec as a Vitest suite in this folder:\n${config.howToAdd}`,
+    ignored.length > 0 && `Added to .gitignore: ${ignored.join(', ')}.`,
     config.movesSpecs &&
       `${config.file} sets "root" or "specs". For Vitest to find the spec, \`harness({ specs })\` must lead from that root to specs/.`,
     `Package manager: ${manager.name}. Agents on PATH: ${agents.join(', ') || 'none'}.`,

@@ -18,25 +18,45 @@ export default defineConfig({
 });
 `;
 
-export const HOW_TO_ADD = `Add \`${IMPORT_LINE}\` at its top, and \`harness()\` to its \`plugins\`.`;
+interface Config {
+  /** From the project's root. */
+  file: string;
+  code: string;
+  hasPlugin: boolean;
+  /** What to change by hand. */
+  howToAdd: string;
+}
 
 export interface ConfigChange {
   file: string;
-  state: 'written' | 'edited' | 'present' | 'manual';
+  /** A `shared` config lies above the project, whose other packages may not have the harness installed. */
+  state: 'written' | 'edited' | 'present' | 'manual' | 'shared';
+  howToAdd?: string;
   /** Whether the config may have the plugin look for specs elsewhere. */
   movesSpecs?: boolean;
 }
 
-export function findConfig(root: string): { file: string; code: string; hasPlugin: boolean } | undefined {
-  const file = NAMES.find((name) => existsSync(path.join(root, name)));
-  if (!file) return undefined;
+/** Like Vitest, it goes on to the folders above. */
+function nearestConfig(folder: string): string | undefined {
+  const file = NAMES.map((name) => path.join(folder, name)).find((each) => existsSync(each));
+  return file ?? (path.dirname(folder) === folder ? undefined : nearestConfig(path.dirname(folder)));
+}
+
+export function findConfig(root: string): Config | undefined {
+  const found = nearestConfig(root);
+  if (!found) return undefined;
+  const file = path.relative(root, found);
   const code = readFileSync(path.join(root, file), 'utf8');
   const program = parseCode(code, file);
   const nodes = program ? [...nodesOf(program)].map(([node]) => node) : [];
   const hasPlugin =
     nodes.some((node) => node.type === 'StringLiteral' && node.value === PACKAGE_NAME) &&
     nodes.some((node) => node.type === 'CallExpression' && /harness$/i.test(code.slice(node.start!, node.callee.end!)));
-  return { file, code, hasPlugin };
+  const isCommonJs = file.endsWith('.cjs') || /\bmodule\.exports\b|\bexports\.default\b|^export\s*=/m.test(code);
+  const howToAdd = isCommonJs
+    ? `Add \`import('${PACKAGE_NAME}').then(({ harness }) => harness())\` to its \`plugins\`.`
+    : `Add \`${IMPORT_LINE}\` at its top, and \`harness()\` to its \`plugins\`.`;
+  return { file, code, hasPlugin, howToAdd };
 }
 
 export function addPlugin(root: string): ConfigChange {
@@ -47,11 +67,13 @@ export function addPlugin(root: string): ConfigChange {
     writeFileSync(path.join(root, file), NEW_CONFIG, { flag: 'wx' });
     return { file, state: 'written' };
   }
-  const { file, code, hasPlugin } = config;
+  const { file, code, hasPlugin, howToAdd } = config;
   const movesSpecs = /\b(root|specs)\s*:/.test(code);
   if (hasPlugin) return { file, state: 'present', movesSpecs };
+  // A config of the project's own would take its place, and lose its settings.
+  if (file.startsWith('..')) return { file, state: 'shared', movesSpecs, howToAdd };
   // Bytes that are not UTF-8 would not survive being written back.
   const edited = code.includes('\uFFFD') ? undefined : withPlugin(code, file);
   if (edited) writeFileAtomic.sync(path.join(root, file), edited);
-  return { file, state: edited ? 'edited' : 'manual', movesSpecs };
+  return { file, state: edited ? 'edited' : 'manual', movesSpecs, howToAdd };
 }

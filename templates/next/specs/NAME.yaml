@@ -45,7 +45,7 @@ validators:
   playwright: validators/{{name}}/smoke.yaml
 
 tests:
-  playwright: [{ file: validators/{{name}}/journeys.spec.mts, as: ada }]
+  playwright: [{ file: validators/{{name}}/journeys.mts, as: ada }]
 
 constraints: { packageManager: {{manager}} }
 protectedPaths: ['package.json#scripts.build']

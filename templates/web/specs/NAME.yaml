@@ -20,7 +20,7 @@ validators:
   commands: validators/{{name}}/commands.json
   {{browser}}playwright: validators/{{name}}/smoke.yaml
 
-{{browser}}tests: { playwright: [validators/{{name}}/journeys.spec.mts] }
+{{browser}}tests: { playwright: [validators/{{name}}/journeys.mts] }
 
 constraints: { packageManager: {{manager}} }
 protectedPaths: ['package.json#scripts.check']
