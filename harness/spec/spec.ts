@@ -1,4 +1,5 @@
 import type { Source } from '../model/check.js';
+import { fillShellLine } from '../system/text.js';
 import type { RecipeTemplates } from './resources/recipe-templates.js';
 import type { TemplateName } from './resources/templates.js';
 import type { Command, SetupCommand } from './schemas/commands.js';
@@ -103,10 +104,20 @@ export function ownCommands(spec: Spec): { command: string; source: Source }[] {
   ];
 }
 
+/** Fills in `{root}`. That is done as a line is run, so that no prompt shows the way out of the workspace. */
+export function fillRoot(line: string, { root }: Pick<Spec, 'root'>): string {
+  return fillShellLine(line, { root });
+}
+
+export function withRoot(commands: SetupCommand[], spec: Spec): SetupCommand[] {
+  return commands.map((each) => ({ ...each, command: fillRoot(each.command, spec) }));
+}
+
 /** What prepares a fresh checkout. A recipe may leave installing to its baseline alone. */
-export function cleanRoomSetup({ seed, baseline, commands }: Spec): SetupCommand[] {
+export function cleanRoomSetup(spec: Spec): SetupCommand[] {
+  const { seed, baseline, commands } = spec;
   const installs = ({ name }: { name?: string }): boolean => name?.toLowerCase() === 'install';
-  return [...(seed?.preflight ?? []), ...(commands.some(installs) ? [] : baseline.filter(installs))];
+  return withRoot([...(seed?.preflight ?? []), ...(commands.some(installs) ? [] : baseline.filter(installs))], spec);
 }
 
 export function testFiles({ tests }: Pick<Spec, 'tests'>, runner?: 'vitest' | 'playwright'): string[] {

@@ -14,6 +14,8 @@ export function oneLine(text: string, maxLength: number): string {
 }
 
 const PLACEHOLDER = /\{([\w.-]+)\}/g;
+/** A variable of the shell's, which lines have that were written before `{root}` was filled in. */
+const SHELL_ROOT = '${root}';
 const GAP = '\n[…]\n';
 
 /** Keeps the start and the end, within a size in UTF-8 bytes. */
@@ -88,8 +90,11 @@ export function fillShellLine(line: string, values: Record<string, string>): str
     "'": (value) => value.replaceAll("'", "'\\''"),
     '"': (value) => value.replace(/["$`\\]/g, '\\$&'),
   };
-  return line.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\{[\w.-]+\}/g, (token) =>
-    fillPlaceholders(token, values, escapes[token[0]!] ?? shellWord),
+  return line.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\$?\{[\w.-]+\}/g, (token) =>
+    token
+      .split(SHELL_ROOT)
+      .map((part) => fillPlaceholders(part, values, escapes[token[0]!] ?? shellWord))
+      .join(SHELL_ROOT),
   );
 }
 

@@ -4,7 +4,7 @@ import { checkId, failed, holds, type Outcome } from '../../model/check.js';
 import { NOTES_FILE } from '../../model/workspace-layout.js';
 import { splitProtected } from '../../spec/changes.js';
 import { isGlob, pathMatcher } from '../../spec/parse/path-pattern.js';
-import { sourceOfKey, type Spec } from '../../spec/spec.js';
+import { sourceOfKey, withRoot, type Spec } from '../../spec/spec.js';
 import { seedFolder } from '../../spec/withheld.js';
 import { fileDigest } from '../../system/disk.js';
 import { seedWorkspace } from '../../workspace/seed.js';
@@ -26,7 +26,11 @@ export async function* trySeed(
   const { files } = await seedWorkspace(spec.seed!, source, scratch.workspace, scratch.host);
   for (const file of files.filter((each) => isPlainFile(scratch.workspace, each)))
     digests.set(file, fileDigest(path.join(scratch.workspace, file)));
-  const broken = await scratch.prepare(files, seedFolder(spec), [...spec.seed!.preflight, ...spec.baseline]);
+  const broken = await scratch.prepare(
+    files,
+    seedFolder(spec),
+    withRoot([...spec.seed!.preflight, ...spec.baseline], spec),
+  );
   if (broken) return yield fault('seed-broken', broken, 'A run would stop here. Fix the seed or the command.', source);
 
   const { outcomes } = await scratch.check();

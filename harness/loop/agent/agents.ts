@@ -66,7 +66,11 @@ export class Agents {
   /** Every prompt is redacted here, on its way to the run directory and the agent. */
   savePrompt(name: string, text: string): Pick<Turn, 'prompt' | 'promptFile' | 'log'> {
     const { recorder } = this;
-    const [prompt, promptFile] = [recorder.redactor.redact(text), recorder.path('prompts', `${name}.txt`)];
+    // No argument can hold a NUL, which a template or a check's own text may have.
+    const [prompt, promptFile] = [
+      recorder.redactor.redact(text.replaceAll('\0', '')),
+      recorder.path('prompts', `${name}.txt`),
+    ];
     writeFileSync(promptFile, prompt);
     return { prompt, promptFile, log: recorder.path('logs', `${name}.log`) };
   }

@@ -3,7 +3,7 @@ import { evidenceOf, type Defect } from '../../model/check.js';
 import { RECIPE_FOLDER } from '../../model/workspace-layout.js';
 import { splitProtected } from '../../spec/changes.js';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
-import { sourceOfKey, type Spec } from '../../spec/spec.js';
+import { sourceOfKey, withRoot, type Spec } from '../../spec/spec.js';
 import { withheldMatcher } from '../../spec/withheld.js';
 import { infrastructure } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
@@ -50,9 +50,17 @@ export async function seed(run: Run): Promise<void> {
     const undoDamage = kind === 'baseline' ? guardPaths(spec, workspace, baseCommit) : undefined;
     // Carried files are often credentials, which must not outlast the run in the cache. What a sandboxed
     // preflight installs may lead into this run's own HOME.
-    const isCached = kind === 'preflight' && job.cache !== false && spec.carryFiles.length === 0 && !sandbox;
+    const isPortable = spec.carryFiles.length === 0 && !sandbox;
+    // The cache would not see a change to a script of the project's.
+    const usesProject = commands.some(({ command }) => command.includes('{root}'));
+    const isCached = kind === 'preflight' && job.cache !== false && isPortable && !usesProject;
     const runWith = (env: Environment): Promise<Defect | undefined> =>
-      (isCached ? preflightOnce : runPreflight)(commands, folder, { ...host, env: { ...host.env, ...env } }, kind);
+      (isCached ? preflightOnce : runPreflight)(
+        withRoot(commands, spec),
+        folder,
+        { ...host, env: { ...host.env, ...env } },
+        kind,
+      );
     // A service may need what the preflight installs.
     const defect = await (kind === 'baseline'
       ? resources.withServices({ cwd: folder, logs: recorder.path('logs', 'baseline') }, runWith)

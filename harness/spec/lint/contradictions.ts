@@ -20,6 +20,7 @@ export function findContradictions(spec: Spec, namesSmoke: boolean): Problem[] {
     secretContext,
     repeatedAssertions,
     emptyBriefs,
+    nulCharacters,
     unusedForbiddenText,
     browserTestsWithoutServer,
     uncheckedLedger,
@@ -101,6 +102,22 @@ function emptyBriefs(spec: Spec): Problem[] {
   return spec.prd
     .filter(({ text }) => text.trim() === '')
     .map(({ file }) => ({ file, line: 1, message: 'The PRD has no text.', remedy: 'Describe what to build.' }));
+}
+
+/** No program can be given one in an argument, as a prompt or a command is. */
+function nulCharacters(spec: Spec): Problem[] {
+  const inBriefs = spec.prd
+    .filter(({ text }) => text.includes('\0'))
+    .map(({ file, text }) => ({ file, line: text.slice(0, text.indexOf('\0')).split('\n').length }));
+  const inCommands = ownCommands(spec).filter(({ command }) => command.includes('\0'));
+  return [
+    ...inBriefs.map((source) =>
+      problemAt(source, 'The PRD has a NUL character.', 'Remove it. If the file is UTF-16, save it as UTF-8.'),
+    ),
+    ...inCommands.map(({ source }) =>
+      problemAt(source, 'The command has a NUL character.', 'For a backslash and a zero, write "\\\\0".'),
+    ),
+  ];
 }
 
 function unusedForbiddenText({ smoke }: Spec): Problem[] {

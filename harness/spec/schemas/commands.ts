@@ -23,7 +23,7 @@ export const setupCommandSchema = shorthand(
   'command',
   section({
     name: text.optional().describe('What it is called in messages.'),
-    command: text.describe('A shell line, run in the workspace.'),
+    command: text.describe("A shell line, run in the workspace. {root} is your project's folder."),
     timeoutMs: timeoutMs.describe('Its time limit.'),
   }),
 );
@@ -36,7 +36,7 @@ export const commandsSchema = section({
   commands: list(
     entry({
       name: text.describe('Names the test command:NAME. All later commands need the one named install.'),
-      command: text.describe('A shell line, run in the workspace.'),
+      command: text.describe("A shell line, run in the workspace. {root} is your project's folder."),
       timeoutMs: timeoutMs.describe('Its time limit.'),
       purpose: verbatim.optional().describe('Why it is run, told to the agent.'),
       inputs: list(workspacePath).describe(

@@ -30,7 +30,9 @@ export const smokeSchema = entry({
   name: verbatim.optional().describe('A label for this file.'),
   description: verbatim.optional().describe('What this file is for.'),
   server: entry({
-    command: text.describe('A shell line. {port} is a free port, which is also in the variable PORT.'),
+    command: text.describe(
+      "A shell line. {port} is a free port, which is also in the variable PORT, and {root} is your project's folder.",
+    ),
     url: serverUrl.default('http://localhost:{port}').describe('Where it listens, on this machine.'),
     timeoutMs: milliseconds.default(120_000).describe('How long it may take to listen.'),
     reloads: list(workspacePath).describe('In watch mode: paths whose changes need no restart.'),

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { checkId, failed, notRun, outcomeOf, type Check, type Outcome } from '../../model/check.js';
 import type { SetupCommand } from '../../spec/schemas/commands.js';
 import { chainOf } from '../../spec/signer.js';
-import { sourceOfKey, type Spec } from '../../spec/spec.js';
+import { fillRoot, sourceOfKey, type Spec } from '../../spec/spec.js';
 import { describeEnd, exitCodeOf, runProcess, shell } from '../../system/process.js';
 import { slug } from '../../system/text.js';
 import { commandsTier } from '../commands/index.js';
@@ -59,7 +59,7 @@ async function deploy(
   const env = { ...context.env, ...deployVariables(chain) };
   const startedAt = new Date().toISOString();
   const result = await runProcess({
-    argv: shell(command),
+    argv: shell(fillRoot(command, context.spec)),
     cwd: tree.folder,
     env,
     timeoutMs,

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { checkId, hiddenFields, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
 import type { CommandResult } from '../../model/results.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
-import type { ListedSpec } from '../../spec/spec.js';
+import { fillRoot, type ListedSpec } from '../../spec/spec.js';
 import type { Environment } from '../../system/environment.js';
 import { describeEnd, exitCodeOf, runProcess, shell, type ProcessResult } from '../../system/process.js';
 import { slug } from '../../system/text.js';
@@ -104,7 +104,7 @@ async function execute(command: Command, log: string, env: Environment, context:
   const { name, command: line, timeoutMs } = command;
   await context.warm.server.freeFixedPort();
   const process = await runProcess({
-    argv: shell(line),
+    argv: shell(fillRoot(line, context.spec)),
     cwd: tree.folder,
     env,
     timeoutMs,

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, SERVER_OUTPUT, type Check, type Defect, type Outcome } from '../../model/check.js';
 import { describeSource } from '../../spec/parse/problems.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
-import { hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
+import { fillRoot, hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
 import { infrastructure, type Abort } from '../../system/abort.js';
 import { runningMs } from '../../system/clock.js';
 import { answers, freePort, listeners } from '../../system/ports.js';
@@ -107,7 +107,7 @@ export class DevServer {
     this.#command = fillPlaceholders(smoke.server.command, { port: String(port) });
     this.#log = path.join(logs, 'server.log');
     this.#process = startProcess({
-      argv: shell(this.#command),
+      argv: shell(fillRoot(this.#command, context.spec)),
       cwd: tree.folder,
       env: {
         ...(smoke.defaults.requiresSecrets === false ? withStatedSecretsOnly(context) : env),

@@ -24,6 +24,7 @@ import { mergeStates } from '../users/session.js';
 import { loginId } from '../users/sessions.js';
 import { findChromium } from './chromium.js';
 import type { App, PlaywrightJob } from './playwright/job.js';
+import { secondPlaywright } from './playwright/copies.js';
 import { describeErrors, diagnosticsOf, type PlaywrightTest } from './playwright/report.js';
 import { runTestFiles } from './playwright/run.js';
 
@@ -35,6 +36,8 @@ export async function listPlaywrightFiles(spec: ScannedSpec, host: Host): Promis
   const files = testFiles(spec, 'playwright');
   if (files.length === 0) return { tests: [], problems: [] };
   const { tests, errors } = await runTestFiles({ project: 'tests', files }, { ...host, spec }, (report) => report);
+  const copies = errors.length > 0 ? secondPlaywright(Object.keys(importsOf(spec.imports, files).files)) : [];
+  if (copies.length > 0) return { tests: [], problems: copies };
   return listingOf(
     files,
     tests.map((test) => ({ ...test, isSkipped: test.expectedStatus === 'skipped' })),
