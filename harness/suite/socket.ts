@@ -4,7 +4,7 @@ import net from 'node:net';
 import path from 'node:path';
 import { endedEarly } from '../report/verdict.js';
 import { messageOf } from '../system/abort.js';
-import { makeScratch } from '../system/scratch.js';
+import { makeSocketScratch } from '../system/scratch.js';
 import type { Answer } from './protocol.js';
 
 export interface AnswerServer {
@@ -14,7 +14,7 @@ export interface AnswerServer {
 
 /** Answers suites, each of which sends its spec's path and waits. The socket is in a folder that only this user can open. */
 export async function serveAnswers(answer: (specPath: string) => Promise<Answer>): Promise<AnswerServer> {
-  const folder = makeScratch('s');
+  const folder = makeSocketScratch('s');
   const server = net.createServer({ allowHalfOpen: true }, (socket) => {
     socket.on('error', () => socket.destroy());
     void readAll(socket)

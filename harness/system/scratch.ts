@@ -3,6 +3,11 @@ import { readdir, rm, rmdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { ownTag } from './environment.js';
+import { bestEffort } from './errors.js';
+
+/** A socket's path has at most 104 bytes on macOS. Our folders take 33 of them, and Chromium's socket 46. */
+const MAX_BYTES_FOR_SOCKETS = 24;
+const SHORT_FOLDER = '/tmp';
 
 let usersFolder: string | undefined;
 
@@ -13,23 +18,38 @@ export function temporaryFolder(): string {
 /** Libraries, such as Playwright, leave temporary files when they are cut short. From now on those can be found too. */
 export function keepLibraryScratch(): void {
   usersFolder ??= tmpdir();
-  process.env.TMPDIR = makeScratch('lib');
+  process.env.TMPDIR = makeSocketScratch('lib');
 }
 
 const prefixOf = (tag = ''): string => `harness-${tag.slice(0, 8)}-`;
 
 /** The start of a temporary path. It has this process's tag, so that it can be found if we die. */
-export function scratchPrefix(purpose: string): string {
-  return path.join(temporaryFolder(), `${prefixOf(ownTag())}${purpose}-`);
+export function scratchPrefix(purpose: string, folder = temporaryFolder()): string {
+  return path.join(folder, `${prefixOf(ownTag())}${purpose}-`);
 }
 
 export function makeScratch(purpose: string): string {
   return realpathSync(mkdtempSync(scratchPrefix(purpose)));
 }
 
+/** The user's temporary folder, unless its path leaves no room for a socket's, as on macOS. */
+export function socketsFolder(): string {
+  const folder = temporaryFolder();
+  return Buffer.byteLength(bestEffort(() => realpathSync(folder)) ?? folder) > MAX_BYTES_FOR_SOCKETS
+    ? SHORT_FOLDER
+    : folder;
+}
+
+/** For a folder in which a program may listen on a socket. */
+export function makeSocketScratch(purpose: string): string {
+  return bestEffort(() => realpathSync(mkdtempSync(scratchPrefix(purpose, socketsFolder())))) ?? makeScratch(purpose);
+}
+
 export async function removeScratchOf(tag: string): Promise<void> {
-  const names = (await readdir(temporaryFolder())).filter((name) => name.startsWith(prefixOf(tag)));
-  await Promise.allSettled(names.map((name) => remove(path.join(temporaryFolder(), name))));
+  for (const folder of new Set([temporaryFolder(), socketsFolder()])) {
+    const names = (await readdir(folder)).filter((name) => name.startsWith(prefixOf(tag)));
+    await Promise.allSettled(names.map((name) => remove(path.join(folder, name))));
+  }
 }
 
 /** Provides a private folder outside the project, and removes it afterwards. */

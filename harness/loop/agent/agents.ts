@@ -9,7 +9,7 @@ import { describeUsage } from '../../model/usage.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
 import type { Role } from '../../store/events.js';
 import { confineGit, type Environment } from '../../system/environment.js';
-import { makeScratch, remove } from '../../system/scratch.js';
+import { makeSocketScratch, remove } from '../../system/scratch.js';
 import { duration } from '../../system/text.js';
 import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
@@ -59,7 +59,7 @@ export class Agents {
 
   /** An isolated agent's HOME. It lasts from turn to turn, since the conversation to resume is kept there. */
   homeFor(config: AgentConfig): string | undefined {
-    if (config.isolate && !this.#homes.has(config)) this.#homes.set(config, makeScratch('home'));
+    if (config.isolate && !this.#homes.has(config)) this.#homes.set(config, makeSocketScratch('home'));
     return this.#homes.get(config);
   }
 

@@ -5,7 +5,7 @@ import { recordingsFolder } from '../../spec/resources/recordings.js';
 import type { ListedSpec } from '../../spec/spec.js';
 import type { Environment } from '../../system/environment.js';
 import { requireBubblewrap, sandboxArguments, type Sandbox } from '../../system/sandbox.js';
-import { isInside, temporaryFolder } from '../../system/scratch.js';
+import { isInside, socketsFolder, temporaryFolder } from '../../system/scratch.js';
 import { signersFolder } from '../../tiers/chain/key-file.js';
 
 /** Hides the signers' keys, and every place that holds the checks or an answer: other runs and git histories too. */
@@ -17,6 +17,7 @@ export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment
   );
   const folders = [
     temporaryFolder(),
+    socketsFolder(),
     ...seed,
     ...(from?.kind === 'project' ? repositoriesAbove(spec.root) : []),
     path.dirname(spec.file),

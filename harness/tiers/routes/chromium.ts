@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import path from 'node:path';
 import type { Browser, Page } from '@playwright/test';
 import which from 'which';
 import type { Problem } from '../../spec/parse/problems.js';
@@ -31,13 +32,20 @@ export async function findChromium(env: Environment): Promise<string> {
   return launch.executablePath;
 }
 
+/** macOS keeps a browser in a bundle, which is not on PATH. */
+export function macApplications({ HOME }: Environment): string[] {
+  return ['/', ...(HOME ? [HOME] : [])].flatMap((folder) =>
+    ['Chromium', 'Google Chrome'].map((name) => path.join(folder, `Applications/${name}.app/Contents/MacOS/${name}`)),
+  );
+}
+
 /** Starts the first Chromium that will. */
 export async function startChromium(env: Environment): Promise<Chromium> {
   const { chromium } = await import('@playwright/test');
   const setting = env.HARNESS_CHROMIUM;
   const candidates = (setting ? [setting] : NAMES_ON_PATH)
     .flatMap((name) => which.sync(name, { path: env.PATH, nothrow: true }) ?? [])
-    .concat(setting ? [] : [chromium.executablePath()].filter(existsSync));
+    .concat(setting ? [] : [chromium.executablePath(), ...macApplications(env)].filter(existsSync));
   if (candidates.length === 0) {
     throw infrastructure(
       setting ? `No Chromium was found at "${setting}" (HARNESS_CHROMIUM).` : 'No Chromium was found.',

@@ -16,7 +16,7 @@ import {
   type RunningProcess,
 } from '../../system/process.js';
 import { widened } from '../../system/sandbox.js';
-import { makeScratch, remove } from '../../system/scratch.js';
+import { makeSocketScratch, remove } from '../../system/scratch.js';
 import { duration, fillShellLine } from '../../system/text.js';
 
 const POLL_MS = 50;
@@ -29,7 +29,7 @@ export type ServiceHost = Pick<ProcessOptions, 'cwd' | 'env' | 'redactor' | 'sig
 
 /** A service that is a command of the spec. */
 export class ServiceProcess {
-  readonly #dataDir = makeScratch('service');
+  readonly #dataDir = makeSocketScratch('service');
   readonly #values: Record<string, string>;
   readonly #options: Omit<ProcessOptions, 'argv'>;
   readonly #process: RunningProcess;

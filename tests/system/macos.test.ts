@@ -1,0 +1,51 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { findChromium, macApplications } from '../../harness/tiers/routes/chromium.js';
+import { Project, shellAgent, spec } from '../support/project.js';
+
+const CHROME = 'Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
+
+/** Fails as macOS does on a socket's path of 104 bytes or more. Linux allows 108, and Node may cut a longer one. */
+const LISTEN = `
+  const file = process.argv[2] + '/.org.chromium.Chromium.XXXXXX-SingletonSocket';
+  if (Buffer.byteLength(file) >= 104) throw new Error('listen EINVAL ' + file);
+  require('fs').appendFileSync(process.argv[3], process.argv[2] + '\\n');
+  const server = require('net').createServer().listen(file, () => server.close());`;
+
+test("with a TMPDIR as long as macOS's, a socket fits in an isolated agent's TMPDIR and a service's folder", async () => {
+  const project = new Project({ 'listen.cjs': LISTEN });
+  const listen = (folder: string) => `node ${project.path('listen.cjs')} ${folder} ${project.path('folders')}`;
+  const service = `${listen('{dataDir}')} && node -e 'require("net").createServer().listen({port}, "127.0.0.1")'`;
+  project.write({
+    'specs/x.yaml': spec({
+      requiredFiles: ['done'],
+      maxAttempts: 1,
+      services: { db: { command: service } },
+      generator: shellAgent(`${listen('$TMPDIR')} && touch done`, { isolate: true }),
+    }),
+  });
+  const TMPDIR = path
+    .join(project.scratch, 'T')
+    .padEnd('/private/var/folders/zz/zyxvpxvq6csfxvn_n0000000000000/T'.length, 'T');
+  fs.mkdirSync(TMPDIR);
+
+  const { code, output } = await project.run({ TMPDIR });
+
+  expect(code, output).toBe(0);
+  const folders = project.read('folders').trim().split('\n');
+  expect(folders.join()).toMatch(/-service-.*-home-/);
+  expect([folders.filter(fs.existsSync), fs.readdirSync(TMPDIR)]).toEqual([[], []]);
+});
+
+test('Chrome is found in an Applications folder', async () => {
+  const real = await findChromium(process.env);
+  const project = new Project({ [`../home/${CHROME}`]: `#!/bin/sh\nPATH='${process.env.PATH}' exec '${real}' "$@"` });
+  const env = { HOME: project.env.HOME, PATH: project.path('bin') };
+
+  expect(macApplications(env)).toContain(`/${CHROME}`);
+  // A machine may have Playwright's own Chromium, or a real /Applications, and those come first.
+  const { chromium } = await import('@playwright/test');
+  const first = [chromium.executablePath(), ...macApplications(env)].find(fs.existsSync);
+  expect(await findChromium(env)).toBe(first);
+});
