@@ -1,11 +1,15 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Abort, messageOf } from '../system/abort.js';
+import { withFileLimit } from '../system/file-limit.js';
 import { usageError } from './arguments.js';
 import { USAGE } from './usage.js';
 
 /** Takes the arguments after its name, and returns the exit status. */
 type Command = (args: string[]) => Promise<number> | number;
+
+/** As in `EXIT_CODES`, whose module cannot be loaded where that is what failed. */
+const INFRASTRUCTURE_EXIT_CODE = 3;
 
 /** Each is loaded only when it is called. */
 const COMMANDS: Record<string, () => Promise<Command>> = {
@@ -40,7 +44,10 @@ async function main([name, ...args]: string[]): Promise<number> {
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 process.exitCode = await main(process.argv.slice(2)).catch(async (error: unknown) => {
-  console.error(messageOf(error));
-  const { EXIT_CODES } = await import('../store/events.js');
-  return EXIT_CODES[error instanceof Abort ? error.code : 'infrastructure'];
+  if (!(error instanceof Abort) || error.code === 'infrastructure') {
+    console.error(withFileLimit(messageOf(error)));
+    return INFRASTRUCTURE_EXIT_CODE;
+  }
+  console.error(error.message);
+  return (await import('../store/events.js')).EXIT_CODES[error.code];
 });

@@ -4,6 +4,7 @@ import type { HarnessEvent } from '../loop/host.js';
 import { endedEarly, type Progress, type Verdict } from '../report/verdict.js';
 import { killOrphans } from '../store/lock.js';
 import type { Environment } from '../system/environment.js';
+import { withFileLimit } from '../system/file-limit.js';
 import { LoopChild } from './child.js';
 
 export interface LoopRequest {
@@ -70,7 +71,7 @@ export class LoopClient {
     const died = `The run's process died (${signalCode ?? `exit code ${exitCode}`}).\nSee ${this.#log}.`;
     const verdict = signal.aborted
       ? endedEarly('cancelled', 'The run was cancelled.')
-      : endedEarly('infrastructure', died);
+      : endedEarly('infrastructure', withFileLimit(died));
     if (job.validate?.onSave) return verdict;
     const { closeAbandoned } = await import('../loop/abandoned.js');
     return (await closeAbandoned(job, this.directory, this.env, verdict.ending)) ?? verdict;

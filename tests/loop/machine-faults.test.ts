@@ -111,3 +111,15 @@ test('an overloaded provider is waited for, and past the limit --continue resume
   expect(project.report.attempts).toBe(1);
   expect(project.read('../home/resumed')).toBe('--resume talk\n'.repeat(3));
 });
+
+test.each([32, 56])(
+  'a limit of %i open files, at which the harness cannot load, is named as the cause',
+  async (limit) => {
+    const project = new Project({ 'specs/x.yaml': spec({ requiredFiles: ['work.txt'] }) });
+    const line = `ulimit -n ${limit} && exec node "$0" run specs/x.yaml`;
+
+    const { code, output } = await project.start(['/bin/sh', '-c', line, `${REPO}/dist/harness/cli/main.js`]).done;
+
+    expect([code, output]).toEqual([3, expect.stringContaining(`too few file handles: a process may open ${limit}.`)]);
+  },
+);

@@ -3,18 +3,22 @@ import { nextCommand } from '../../report/next-command.js';
 import type { Verdict } from '../../report/verdict.js';
 import type { Ending } from '../../store/events.js';
 import { Abort } from '../../system/abort.js';
+import { withFileLimit } from '../../system/file-limit.js';
 import { machineLimitIn } from '../../system/machine-limits.js';
 import { temporaryFolder } from '../../system/scratch.js';
 import type { Run } from '../context.js';
 
 export function endingOf(error: unknown, directory: string): Ending {
   const abort = error instanceof Abort ? error : machineLimitIn(String(error), [directory, temporaryFolder()]);
+  if (abort?.code === 'infrastructure') return { kind: abort.code, message: withFileLimit(abort.message) };
   if (abort) return { kind: abort.code, message: abort.message };
   // The stack goes to the loop's own log, not to the user's terminal.
   console.error(error);
   return {
     kind: 'infrastructure',
-    message: `The harness met an error of its own: ${String(error)}\nThe run's logs/harness.log has the details.`,
+    message: withFileLimit(
+      `The harness met an error of its own: ${String(error)}\nThe run's logs/harness.log has the details.`,
+    ),
   };
 }
 
