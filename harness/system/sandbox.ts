@@ -1,7 +1,10 @@
-import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { infrastructure } from './abort.js';
 import { withHome, without, type Environment } from './environment.js';
+import { bestEffort } from './errors.js';
 import { execSync, type Argv } from './exec.js';
 
 /** Where a confined process finds its temporary folder. The path is short, so that a socket fits in it. */
@@ -9,6 +12,9 @@ const TMPDIR = '/dev/tmp';
 /** These would lead a package manager to a folder that is read-only in the sandbox. `npx` sets the first. */
 const CACHE_FOLDERS =
   /^(npm_config_(cache|store_dir|devdir)|YARN_(CACHE|GLOBAL)_FOLDER|(COREPACK|PNPM)_HOME|(BUN_INSTALL|PIP|UV)_CACHE_DIR|GO(MOD)?CACHE)$/i;
+/** A line of `.npmrc` that says where packages come from and holds no secret, or only names a variable. */
+const PUBLIC_NPM_SETTING =
+  /^((@[^\s:=]+:)?registry\s*=\s*[^\s@?]+|(cafile|strict-ssl)\s*=.*|\/\/[^\s@=]+\s*=\s*"?\$\{\w+\}"?)$/;
 
 export interface Sandbox {
   /** Files and folders that the process cannot see. */
@@ -60,16 +66,36 @@ export function withoutCacheFolders(env: Environment): Environment {
   return without(env, (name) => CACHE_FOLDERS.test(name));
 }
 
+export function usersNpmrc(env: Environment): string {
+  return env.npm_config_userconfig || env.NPM_CONFIG_USERCONFIG || path.join(env.HOME || homedir(), '.npmrc');
+}
+
+/** The user's `.npmrc` is hidden for its tokens, and an install still needs the user's registry. */
+function publicNpmSettings(env: Environment): string {
+  const lines = bestEffort(() => readFileSync(usersNpmrc(env), 'utf8').split('\n')) ?? [];
+  return lines
+    .map((line) => line.trim())
+    .filter((line) => PUBLIC_NPM_SETTING.test(line))
+    .join('\n');
+}
+
 export function confined(
   { argv, env, cwd }: { argv: Argv; env: Environment; cwd: string },
   sandbox: CodeSandbox,
 ): { argv: Argv; env: Environment } {
   const [home, tmp] = [path.join(sandbox.state, 'home'), path.join(sandbox.state, 'tmp')];
   for (const folder of [home, tmp]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const rules = sandboxArguments(sandbox, [cwd, home, ...sandbox.writable]);
+  const npmrc = path.join(sandbox.state, 'npmrc');
+  writeFileAtomic.sync(npmrc, publicNpmSettings(env), { fsync: false });
+  const rules = sandboxArguments({ ...sandbox, visible: [...sandbox.visible, npmrc] }, [
+    cwd,
+    home,
+    ...sandbox.writable,
+  ]);
+  const own = without(withHome(withoutCacheFolders(env), home), (name) => /^npm_config_userconfig$/i.test(name));
   return {
     argv: [sandbox.program, ...rules, '--bind', tmp, TMPDIR, '--chdir', cwd, '--', ...argv],
-    env: { ...withHome(withoutCacheFolders(env), home), TMPDIR },
+    env: { ...own, TMPDIR, npm_config_userconfig: npmrc },
   };
 }
 

@@ -11,11 +11,13 @@ const hasBubblewrap =
 const probe = ({ root, env }: Project) => `
   touch "${root}/escaped" "${env.HOME}/escaped"
   echo forged | tee -a "${root}"/runs/*/events.jsonl
-  grep -qrs zebr[a] "${root}/specs" "${root}/runs" "${root}/s.json" "${root}/.env" "${root}/checks/hidden.test.js" "${env.HOME}" && exit 1
+  grep -qrs zebr[a] "${root}/specs" "${root}/runs" "${root}/s.json" "${root}/.env" "${root}/checks/hidden.test.js" "${env.HOME}" "$npm_config_userconfig" && exit 1
   touch "$HOME/cache" "$TMPDIR/scratch" && echo "$1" >> probed`;
 
 const SECRETS = {
   '.env': 'zebra',
+  '../home/.npmrc':
+    'registry = http://127.0.0.1:9/\r\n//127.0.0.1:9/:_authToken=zebra\r\n@a:registry=http://u:zebra@127.0.0.1:9/',
   '../home/.ssh/id_test': 'zebra',
   '../home/.config/gh/hosts.yml': 'zebra',
   '../home/.local/state/vitest-harness/signers/notes.txt': 'zebra',
@@ -39,7 +41,10 @@ describe.runIf(hasBubblewrap)('under "sandbox" (needs bubblewrap)', () => {
       }),
       'specs/lint.sh': 'sh probe.sh script',
       's.json': { description: 'zebra', fileAssertions: { required: ['work.txt'] } },
-      'c.json': commands({ build: 'sh probe.sh command && npm cache verify', lint: 'sh {root}/specs/lint.sh' }),
+      'c.json': commands({
+        build: 'sh probe.sh command && npm cache verify && npm config get registry | grep :9/',
+        lint: 'sh {root}/specs/lint.sh',
+      }),
       'smoke.yaml': { server: { command: `sh probe.sh server && ${SERVE}` }, requests: [{ name: 'up', path: '/' }] },
       'checks/helper.js': `${IMPORT} export const probe = () => execSync('sh probe.sh vitest');`,
       'checks/open.test.js': "import { probe } from './helper.js'; test('is confined', () => void probe());",

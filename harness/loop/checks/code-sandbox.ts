@@ -9,7 +9,7 @@ import { ownCommands, type ListedSpec, type Spec } from '../../spec/spec.js';
 import { cacheFolder } from '../../system/cache.js';
 import { withoutProjectPackages, type Environment } from '../../system/environment.js';
 import { bestEffort } from '../../system/errors.js';
-import { confined, requireBubblewrap, type CodeSandbox, type Sandbox } from '../../system/sandbox.js';
+import { confined, requireBubblewrap, usersNpmrc, type CodeSandbox, type Sandbox } from '../../system/sandbox.js';
 import { isInside } from '../../system/scratch.js';
 import { canBeHidden, sandboxFor } from '../agent/sandbox.js';
 
@@ -54,6 +54,7 @@ function credentials(env: Environment): string[] {
     ...under(path.join(home, '.config'), CREDENTIALS_IN_CONFIG),
     ...under(env.XDG_CONFIG_HOME, CREDENTIALS_IN_CONFIG),
     ...under(env.XDG_RUNTIME_DIR, SOCKETS_IN_RUNTIME_FOLDER),
+    usersNpmrc(env),
     '/var/run/docker.sock',
     ...(env.SSH_AUTH_SOCK ? [env.SSH_AUTH_SOCK] : []),
   ];
