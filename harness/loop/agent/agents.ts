@@ -9,7 +9,7 @@ import { describeUsage } from '../../model/usage.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
 import type { Role } from '../../store/events.js';
 import { confineGit, type Environment } from '../../system/environment.js';
-import { makeScratch, remove } from '../../system/scratch.js';
+import { makeSocketScratch, remove } from '../../system/scratch.js';
 import { duration } from '../../system/text.js';
 import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
@@ -59,14 +59,18 @@ export class Agents {
 
   /** An isolated agent's HOME. It lasts from turn to turn, since the conversation to resume is kept there. */
   homeFor(config: AgentConfig): string | undefined {
-    if (config.isolate && !this.#homes.has(config)) this.#homes.set(config, makeScratch('home'));
+    if (config.isolate && !this.#homes.has(config)) this.#homes.set(config, makeSocketScratch('home'));
     return this.#homes.get(config);
   }
 
   /** Every prompt is redacted here, on its way to the run directory and the agent. */
   savePrompt(name: string, text: string): Pick<Turn, 'prompt' | 'promptFile' | 'log'> {
     const { recorder } = this;
-    const [prompt, promptFile] = [recorder.redactor.redact(text), recorder.path('prompts', `${name}.txt`)];
+    // No argument can hold a NUL, which a template or a check's own text may have.
+    const [prompt, promptFile] = [
+      recorder.redactor.redact(text.replaceAll('\0', '')),
+      recorder.path('prompts', `${name}.txt`),
+    ];
     writeFileSync(promptFile, prompt);
     return { prompt, promptFile, log: recorder.path('logs', `${name}.log`) };
   }

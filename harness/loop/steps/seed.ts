@@ -3,7 +3,7 @@ import { evidenceOf, type Defect } from '../../model/check.js';
 import { RECIPE_FOLDER } from '../../model/workspace-layout.js';
 import { splitProtected } from '../../spec/changes.js';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
-import { sourceOfKey, type Spec } from '../../spec/spec.js';
+import { sourceOfKey, withRoot, type Spec } from '../../spec/spec.js';
 import { withheldMatcher } from '../../spec/withheld.js';
 import { infrastructure } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
@@ -26,7 +26,9 @@ export async function seed(run: Run): Promise<void> {
   const host = { ...resources.hostFor(folder), log: recorder.path('logs', 'seed.log') };
 
   recorder.phase('seeding');
-  const seeded = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), folder, host);
+  // A fetch runs none of the seed's code, and may need the user's credentials.
+  const { sandbox, ...unconfined } = host;
+  const seeded = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), folder, unconfined);
   const { files, submodules, uncommitted = [], ...origin } = seeded;
   if (submodules.length > 0)
     recorder.warn(`The seed's submodules are empty in the workspace: ${submodules.join(', ')}.`);
@@ -46,10 +48,19 @@ export async function seed(run: Run): Promise<void> {
     recorder.phase('seeding', kind);
     // A baseline only looks. What it leaves against the spec's rules must not cost the agent an attempt.
     const undoDamage = kind === 'baseline' ? guardPaths(spec, workspace, baseCommit) : undefined;
-    // Carried files are often credentials, which must not outlast the run in the cache.
-    const isCached = kind === 'preflight' && job.cache !== false && spec.carryFiles.length === 0;
+    // Carried files are often credentials, which must not outlast the run in the cache. What a sandboxed
+    // preflight installs may lead into this run's own HOME.
+    const isPortable = spec.carryFiles.length === 0 && !sandbox;
+    // The cache would not see a change to a script of the project's.
+    const usesProject = commands.some(({ command }) => command.includes('{root}'));
+    const isCached = kind === 'preflight' && job.cache !== false && isPortable && !usesProject;
     const runWith = (env: Environment): Promise<Defect | undefined> =>
-      (isCached ? preflightOnce : runPreflight)(commands, folder, { ...host, env: { ...host.env, ...env } }, kind);
+      (isCached ? preflightOnce : runPreflight)(
+        withRoot(commands, spec),
+        folder,
+        { ...host, env: { ...host.env, ...env } },
+        kind,
+      );
     // A service may need what the preflight installs.
     const defect = await (kind === 'baseline'
       ? resources.withServices({ cwd: folder, logs: recorder.path('logs', 'baseline') }, runWith)

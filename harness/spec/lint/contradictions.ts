@@ -20,9 +20,9 @@ export function findContradictions(spec: Spec, namesSmoke: boolean): Problem[] {
     secretContext,
     repeatedAssertions,
     emptyBriefs,
+    nulCharacters,
     unusedForbiddenText,
     browserTestsWithoutServer,
-    incompleteJudge,
     uncheckedLedger,
     unknownExemptions,
     walletWithoutChain,
@@ -104,6 +104,22 @@ function emptyBriefs(spec: Spec): Problem[] {
     .map(({ file }) => ({ file, line: 1, message: 'The PRD has no text.', remedy: 'Describe what to build.' }));
 }
 
+/** No program can be given one in an argument, as a prompt or a command is. */
+function nulCharacters(spec: Spec): Problem[] {
+  const inBriefs = spec.prd
+    .filter(({ text }) => text.includes('\0'))
+    .map(({ file, text }) => ({ file, line: text.slice(0, text.indexOf('\0')).split('\n').length }));
+  const inCommands = ownCommands(spec).filter(({ command }) => command.includes('\0'));
+  return [
+    ...inBriefs.map((source) =>
+      problemAt(source, 'The PRD has a NUL character.', 'Remove it. If the file is UTF-16, save it as UTF-8.'),
+    ),
+    ...inCommands.map(({ source }) =>
+      problemAt(source, 'The command has a NUL character.', 'For a backslash and a zero, write "\\\\0".'),
+    ),
+  ];
+}
+
 function unusedForbiddenText({ smoke }: Spec): Problem[] {
   if (!smoke || smoke.routes.length > 0 || smoke.forbidden.visibleText.length === 0) return [];
   return [problemAt(smoke.source, 'There is forbidden text but no route to look for it on.', 'Add a route.')];
@@ -132,7 +148,7 @@ function pageChecksOfDownloads({ smoke }: Spec): Problem[] {
 }
 
 /** A judge that is enabled must be able to run: Tier 3 is never silently skipped. */
-function incompleteJudge(spec: Spec, namesSmoke: boolean): Problem[] {
+export function incompleteJudge(spec: Spec, namesSmoke: boolean): Problem[] {
   if (!hasJudge(spec)) return [];
   const lacks = [
     !spec.lines.contract && ['has no "contract" to grade', 'Name one, or set "validator.enabled" to false.'],

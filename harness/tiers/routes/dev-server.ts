@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, SERVER_OUTPUT, type Check, type Defect, type Outcome } from '../../model/check.js';
 import { describeSource } from '../../spec/parse/problems.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
-import { hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
+import { fillRoot, hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
 import { infrastructure, type Abort } from '../../system/abort.js';
 import { runningMs } from '../../system/clock.js';
 import { answers, freePort, listeners } from '../../system/ports.js';
@@ -31,7 +31,7 @@ const MAX_STARTS = 3;
 
 type Settings = Smoke['server'];
 
-export interface ServerContext extends Pick<ProcessOptions, 'env' | 'redactor' | 'signal'> {
+export interface ServerContext extends Pick<ProcessOptions, 'env' | 'redactor' | 'signal' | 'sandbox'> {
   spec: ListedSpec;
   tree: Tree;
   logs: string;
@@ -102,12 +102,12 @@ export class DevServer {
     readonly port: number,
     private context: ServerContext,
   ) {
-    const { env, tree, logs, redactor, signal } = context;
+    const { env, tree, logs, redactor, signal, sandbox } = context;
     this.url = fillPlaceholders(smoke.server.url, { port: String(port) });
     this.#command = fillPlaceholders(smoke.server.command, { port: String(port) });
     this.#log = path.join(logs, 'server.log');
     this.#process = startProcess({
-      argv: shell(this.#command),
+      argv: shell(fillRoot(this.#command, context.spec)),
       cwd: tree.folder,
       env: {
         ...(smoke.defaults.requiresSecrets === false ? withStatedSecretsOnly(context) : env),
@@ -119,6 +119,7 @@ export class DevServer {
       onOutput: (text) => this.#output.add(text),
       redactor,
       signal,
+      sandbox,
     });
     const onEnd = (): void => this.#ended.abort();
     this.#process.done.then(onEnd, onEnd);
