@@ -24,7 +24,6 @@ services:
 env:
   X402_FACILITATOR_URL: http://127.0.0.1:{services.facilitator.port}
   X402_PAY_TO: 0.0.2
-  FACILITATOR_DIR: '{root}/examples/x402-api/facilitator'
 
 constraints:
   packageManager: npm
@@ -40,7 +39,7 @@ chainValidation:
   deploy:
     commands:
       - name: facilitator
-        command: node "$FACILITATOR_DIR/fund.js"
+        command: node {root}/examples/x402-api/facilitator/fund.js
         timeoutMs: 60000
 
 maxAttempts: 2
