@@ -7,6 +7,7 @@ import { withScratch } from '../harness/system/scratch.js';
 import { findChromium } from '../harness/tiers/routes/chromium.js';
 import { summarise, type Figure, type Row } from './figure.js';
 import { missingTextRow, repairRow, validateRow } from './rows/checks.js';
+import { largeRepositoryRow } from './rows/large-repository.js';
 import { outputRow } from './rows/output.js';
 import { assertionsRow, filesRow, routesRow } from './rows/scale.js';
 import { seedRow } from './rows/seed.js';
@@ -23,6 +24,7 @@ const ROWS: Row[] = [
   watchRow,
   seedRow,
   filesRow,
+  largeRepositoryRow,
   assertionsRow,
   routesRow,
   outputRow,

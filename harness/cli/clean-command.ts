@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { sweepAllSigners } from '../loop/steps/chain.js';
-import { oldRuns, removeRun } from '../operations/clean.js';
+import { leftovers, oldRuns, removeRun, type Leftover } from '../operations/clean.js';
 import { wholeNumber } from '../job/env-options.js';
 import { EXIT_CODES } from '../store/events.js';
+import { messageOf } from '../system/abort.js';
 import { count, plain } from '../system/text.js';
 import { readArguments } from './arguments.js';
 
@@ -23,6 +24,7 @@ export async function cleanCommand(args: string[]): Promise<number> {
   const list = old.map(({ directory, state }) => `  ${path.relative('.', directory)}  (${state})`);
   const headline = old.length > 0 ? `${count(old.length, 'old run')} would be removed:` : 'No run is old.';
   console.log(plain([`Keeping the newest ${keep} of each spec. ${headline}`, ...list].join('\n')));
+  for (const leftover of leftovers(process.env)) console.log(plain(await clear(leftover, values['dry-run'])));
   if (values['dry-run']) return 0;
 
   if (old.length > 0 && (values.yes ?? (await userAgrees()))) {
@@ -33,6 +35,15 @@ export async function cleanCommand(args: string[]): Promise<number> {
   const sweeps = await sweepAllSigners(process.env);
   console.log(sweeps.map(({ message }) => message).join('\n') || 'No signer is left to sweep.');
   return sweeps.some(({ state }) => state === 'kept') ? EXIT_CODES.infrastructure : 0;
+}
+
+async function clear(leftover: Leftover, isDryRun = false): Promise<string> {
+  const what = `${path.relative('.', leftover.folder)}, which a killed command left,`;
+  if (isDryRun) return `${what} would be removed.`;
+  return leftover.clear().then(
+    () => `${what} was removed.`,
+    (error: unknown) => `${what} was kept: ${messageOf(error)}`,
+  );
 }
 
 async function userAgrees(): Promise<boolean> {

@@ -4,6 +4,7 @@ import type { JobOptions } from '../job/job.js';
 import { readMatrix } from '../job/matrix-directory.js';
 import { taskSpecPath, type Task } from '../spec/task.js';
 import { findRun, openRun, runAt } from '../store/find-run.js';
+import { argsAfterMove } from '../store/moved-project.js';
 import { readArguments, usageError, type Arguments } from './arguments.js';
 import { projectOfRecipe, specOrRecipe } from './default-spec.js';
 
@@ -45,7 +46,7 @@ export function requestOf(args: string[]): { specPath: string; options: JobOptio
 
   const isBare = continued && given.positionals.length === 0 && given.values.task === undefined;
   const directory = isBare ? findRun(continued) : undefined;
-  const stored = directory && (readMatrix(directory) ?? openRun(directory).state.plan).args;
+  const stored = directory && storedArgs(directory);
   const { values, positionals } = stored ? over(readArguments(stored, FLAGS, 1), given) : given;
   const options: JobOptions = {
     ...fromEnv,
@@ -68,6 +69,13 @@ export function requestOf(args: string[]): { specPath: string; options: JobOptio
   };
   if (values.agent && values['run-cmd']) throw usageError('--agent and --run-cmd both name the agent. Choose one.');
   return { specPath: specPathOf(positionals[0], values), options };
+}
+
+function storedArgs(directory: string): string[] {
+  const matrix = readMatrix(directory);
+  if (matrix) return matrix.args;
+  const { args, runDirectory } = openRun(directory).state.plan;
+  return argsAfterMove(args, runDirectory, directory);
 }
 
 /** With no spec named, a run continues with its stored arguments, overridden by those given now. */

@@ -9,6 +9,7 @@ import type { Trial } from '../spec/trials.js';
 import { readEvents } from '../store/event-log.js';
 import { FORMAT_VERSION } from '../store/events.js';
 import { findRun, labelOf, listRuns, MATRIX_FILE } from '../store/find-run.js';
+import { argsAfterMove } from '../store/moved-project.js';
 import { stateOf } from '../store/reduce.js';
 import { Abort } from '../system/abort.js';
 import { digestOf } from '../system/cache.js';
@@ -29,12 +30,15 @@ const recordSchema = z.object({
   trials: z.array(z.object({ name: z.string(), cell: z.string(), number: z.number() })),
   /** The arguments of `harness run` that repeat it. */
   args: z.array(z.string()),
+  /** Where it was when they were stored. */
+  directory: z.string().optional(),
 });
 
 export type MatrixRecord = z.output<typeof recordSchema>;
 
 export function readMatrix(directory: string): MatrixRecord | undefined {
-  return readJson(path.join(directory, MATRIX_FILE), recordSchema);
+  const record = readJson(path.join(directory, MATRIX_FILE), recordSchema);
+  return record && { ...record, args: argsAfterMove(record.args, record.directory ?? directory, directory) };
 }
 
 /** Trials with two digests cannot be compared. An agent's program and variables may change, to fix an abort. */
@@ -73,7 +77,14 @@ export function matrixDirectoryFor(job: Job): string {
     );
   }
   const args = redactorFor(process.env, spec).redactValues(argsOf(job));
-  const record = { formatVersion: FORMAT_VERSION, specName: spec.name, digest, trials: matrix?.trials, args };
+  const record = {
+    formatVersion: FORMAT_VERSION,
+    specName: spec.name,
+    digest,
+    trials: matrix?.trials,
+    args,
+    directory,
+  };
   writeFileAtomic.sync(path.join(directory, MATRIX_FILE), `${JSON.stringify(record, null, 2)}\n`);
   return directory;
 }

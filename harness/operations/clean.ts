@@ -1,15 +1,18 @@
-import { existsSync, renameSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { readMatrix } from '../job/matrix-directory.js';
-import { labelOf, listRuns, openRun } from '../store/find-run.js';
+import { labelOf, listRuns, openRun, RUNS_FOLDERS } from '../store/find-run.js';
 import { holderOf, lockRun } from '../store/lock.js';
+import type { Environment } from '../system/environment.js';
 import { bestEffort } from '../system/errors.js';
 import { remove } from '../system/scratch.js';
+import { abandonedStagings, clearStaging, folderOf } from '../workspace/promote.js';
 import { statusOfRun } from './status.js';
 
 const DAY_MS = 86_400_000;
 /** A run's directory exists a moment before its process has the lock. */
 const STARTING_MS = 60_000;
+const REMOVING = '.removing-';
 
 export interface OldRun {
   directory: string;
@@ -45,8 +48,29 @@ function runsIn(directory: string): string[] {
 export async function removeRun(directory: string): Promise<void> {
   const locks = await Promise.all(runsIn(directory).map((run) => lockRun(run)));
   // Out of the way first, so that nothing can continue half a run.
-  const doomed = directory.replace(/[^/]+$/, '.removing-$&');
+  const doomed = directory.replace(/[^/]+$/, `${REMOVING}$&`);
   renameSync(directory, doomed);
   for (const unlock of locks) unlock();
   await remove(doomed);
+}
+
+export interface Leftover {
+  folder: string;
+  clear(): Promise<void>;
+}
+
+/** The folders of a `promote` or a `clean` that was killed. */
+export function leftovers(env: Environment): Leftover[] {
+  const halfRemoved = RUNS_FOLDERS.filter(existsSync).flatMap((runs) =>
+    readdirSync(runs)
+      .filter((name) => name.startsWith(REMOVING))
+      .map((name) => path.resolve(runs, name)),
+  );
+  return [
+    ...abandonedStagings(env).map((staging) => ({
+      folder: folderOf(staging),
+      clear: () => clearStaging(staging, env),
+    })),
+    ...halfRemoved.map((folder) => ({ folder, clear: () => remove(folder) })),
+  ];
 }

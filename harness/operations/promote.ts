@@ -7,7 +7,7 @@ import { SKILL_ID } from '../spec/lint/skill-faults.js';
 import { NOTES_FILE, requiresNotes } from '../model/workspace-layout.js';
 import { Abort } from '../system/abort.js';
 import { isInside, remove } from '../system/scratch.js';
-import { exportTree } from '../workspace/export-tree.js';
+import { checkOut, indexedFiles } from '../workspace/checkout.js';
 import { publishFolder } from '../workspace/promote.js';
 import type { StoredRun } from '../store/find-run.js';
 
@@ -24,8 +24,10 @@ export async function promote(run: StoredRun, place: string, replace: boolean): 
   requireExpendable(destination, run);
   const ids = latestOutcomes(run.state).map(({ id }) => id);
   let files: string[] = [];
-  await publishFolder(destination, replace, async (folder) => {
-    const exported = await exportTree(path.join(run.directory, 'history.git', 'objects'), commit, folder);
+  await publishFolder(destination, replace, process.env, async (folder, scratch) => {
+    const exported = await indexedFiles(
+      await checkOut(run.history.gitDir, commit, folder, path.join(scratch, 'index')),
+    );
     files = exported.files.filter((file) => file !== NOTES_FILE || requiresNotes(ids));
     if (files.length < exported.files.length) await remove(path.join(folder, NOTES_FILE));
   });

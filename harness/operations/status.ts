@@ -3,6 +3,7 @@ import { nextCommand } from '../report/next-command.js';
 import { attemptsSpent, idsOf, isDone, lastAllowedAttempt, type RunState } from '../store/state.js';
 import { failed, holds } from '../model/check.js';
 import { totalUsage, type Usage } from '../model/usage.js';
+import { argsAfterMove } from '../store/moved-project.js';
 import { holderOf } from '../store/lock.js';
 import { nextStep, type Step } from '../loop/next-step.js';
 import { readStatus } from '../store/status-file.js';
@@ -68,7 +69,8 @@ export function statusOfRun({ directory, state }: Pick<StoredRun, 'directory' | 
 }
 
 function movedTo(state: RunState, runDirectory: string): RunState {
-  return { ...state, plan: { ...state.plan, runDirectory } };
+  const args = argsAfterMove(state.plan.args, state.plan.runDirectory, runDirectory);
+  return { ...state, plan: { ...state.plan, runDirectory, args } };
 }
 
 function describeStep(step: Step, state: RunState): string {

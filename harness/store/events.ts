@@ -53,6 +53,8 @@ const bodySchema = z.discriminatedUnion('type', [
     commit: z.string().nullable(),
     /** The commit of the workspace as the agent first gets it. */
     baseCommit: z.string(),
+    /** The submodules, which stay as the seed has them in every commit. */
+    submodules: z.array(z.string()).optional(),
   }),
   z.object({
     type: z.literal('edits-committed'),
@@ -190,5 +192,5 @@ export function isInterruption({ kind }: Ending): boolean {
 export const IDENTIFIER_KEYS = new Set(
   `type kind status state ending basis mode role by opening action network provider
    id checkIds broke digest checksDigest inProject commit baseCommit discarded tree branch
-   file files attachments picture log promptFile specPath runDirectory workspace`.split(/\s+/),
+   file files submodules attachments picture log promptFile specPath runDirectory workspace`.split(/\s+/),
 );

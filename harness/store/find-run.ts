@@ -12,7 +12,7 @@ const RUN_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z-(.+)$/;
 export const MATRIX_FILE = 'matrix.json';
 export const VALIDATION_SUFFIX = '-validate';
 /** Where a project keeps the runs of its specs and of its recipe. */
-const RUNS_FOLDERS = [RUNS_FOLDER, path.join('.harness', RUNS_FOLDER)];
+export const RUNS_FOLDERS = [RUNS_FOLDER, path.join('.harness', RUNS_FOLDER)];
 
 /** A run as its directory tells it. Reading it changes nothing, so it may still be under way. */
 export interface StoredRun {

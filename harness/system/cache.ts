@@ -7,7 +7,7 @@ import type { z } from 'zod';
 import { without, type Environment } from './environment.js';
 import { bestEffort, readJson } from './errors.js';
 
-type Kind = 'commands' | 'hooks' | 'seeds' | 'tests';
+type Kind = 'commands' | 'hooks' | 'promotions' | 'seeds' | 'tests';
 
 export interface CacheEntry<Value> {
   read(): Value | undefined;
@@ -16,7 +16,7 @@ export interface CacheEntry<Value> {
 }
 
 /** These differ from one invocation or run to the next, and steer no build. */
-const INCIDENTAL = /^(_|PWD|OLDPWD|SHLVL|GIT_CEILING_DIRECTORIES|HARNESS_PROCESS_TAGS)$/;
+const INCIDENTAL = /^(_|PWD|OLDPWD|SHLVL|GIT_CEILING_DIRECTORIES|NEXT_PRIVATE_OUTPUT_TRACE_ROOT|HARNESS_PROCESS_TAGS)$/;
 
 /** The user's cache. It is in no project, so nothing that a workspace holds can pose as an entry. */
 export function cacheFolder(env: Environment, kind: Kind): string {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync, statSync, type Dirent, type Stats } from 'node:fs';
+import path from 'node:path';
 import { bestEffort, unlessMissing } from './errors.js';
 
 /**
@@ -16,6 +17,12 @@ export function walk(root: string, visit: (file: string, entry: Dirent) => 'skip
         return action === 'skip' ? [] : action === 'enter' && entry.isDirectory() ? [file, ...under(`${file}/`)] : file;
       });
   return under('');
+}
+
+/** The nearest first. */
+export function foldersAbove(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [] : [parent, ...foldersAbove(parent)];
 }
 
 /** Differs after any write. It holds the time of the last change of status, which a program cannot set back. */

@@ -26,12 +26,14 @@ export class Tree {
    * @param shipped The files that a commit of it holds.
    * @param runsFolder Left out of the walk, for a workspace that contains it.
    * @param seed Absent under `validate`, which has none.
+   * @param touched Those of `shipped` that may differ from the seed's.
    */
   constructor(
     readonly folder: string,
     readonly shipped: string[],
     readonly runsFolder: string,
     readonly seed?: Seed,
+    readonly touched = shipped,
   ) {}
 
   /** Every file and folder on disk, ignored ones too, but not what is inside `node_modules`. */

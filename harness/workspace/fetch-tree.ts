@@ -2,26 +2,24 @@ import path from 'node:path';
 import { infrastructure } from '../system/abort.js';
 import { describeEnd, exitCodeOf, runProcess, type ProcessOptions, type ProcessResult } from '../system/process.js';
 import { withScratch } from '../system/scratch.js';
-import { createRepository, gitIn, splitPaths, type Git } from './git.js';
-import { checkOut } from './history.js';
+import { checkOut, indexedFiles, type KnownCheckout, type TreeContents } from './checkout.js';
+import type { Filled } from './fill.js';
+import { createRepository, gitIn } from './git.js';
 
 const FETCH_TIMEOUT_MS = 10 * 60_000;
 
 export type ProcessHost = Pick<ProcessOptions, 'env' | 'log' | 'redactor' | 'signal'>;
 
-export interface FetchedTree {
+export interface FetchedTree extends TreeContents {
   commit: string;
-  files: string[];
-  submodules: string[];
 }
 
-export interface Seeded {
+export interface Seeded extends Filled {
   repo: string;
   /** Both are null for a plain folder. */
   ref: string | null;
   commit: string | null;
-  files: string[];
-  submodules: string[];
+  checkout?: KnownCheckout;
   /** What the project's checkout has changed since that commit. */
   uncommitted?: string[];
 }
@@ -72,13 +70,4 @@ export function fetchTree(
     }
     return undefined;
   });
-}
-
-export async function indexedFiles(git: Git): Promise<Omit<FetchedTree, 'commit'>> {
-  const entries = splitPaths(await git(['ls-files', '-z', '--stage']));
-  const paths = (isSubmodule: boolean): string[] =>
-    entries
-      .filter((entry) => entry.startsWith('160000') === isSubmodule)
-      .map((entry) => entry.slice(entry.indexOf('\t') + 1));
-  return { files: paths(false), submodules: paths(true) };
 }

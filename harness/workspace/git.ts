@@ -19,13 +19,21 @@ const OWN_SETTINGS = {
   GIT_OPTIONAL_LOCKS: '0',
   ...OWN_IDENTITY,
 };
-const OWN_CONFIG = ['core.excludesFile=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
+const OWN_CONFIG = [
+  'core.excludesFile=/dev/null',
+  'core.fsmonitor=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  // On macOS, git would not see a rename that changes only the case of a name.
+  'core.ignoreCase=false',
+];
 
 export type Git = (args: string[], input?: string) => Promise<string>;
 
 /** Git for local plumbing. With no `gitDir`, it finds the repository around `cwd`. */
-export function gitIn(cwd: string, gitDir?: string, settings: string[] = []): Git {
-  return gitWith(cwd, ownEnvironment(cwd, gitDir), [...OWN_CONFIG, ...settings]);
+export function gitIn(cwd: string, gitDir?: string, settings: string[] = [], index?: string): Git {
+  const env = { ...ownEnvironment(cwd, gitDir), ...(index && { GIT_INDEX_FILE: index }) };
+  return gitWith(cwd, env, [...OWN_CONFIG, ...settings]);
 }
 
 /** A query on a bare repository, for synchronous code, which simple-git cannot serve. An error gives undefined. */
@@ -84,6 +92,14 @@ export async function createRepository(gitDir: string): Promise<void> {
   await mkdir(path.join(gitDir, 'info'), { recursive: true });
   await gitIn(gitDir)(['init', '--quiet', '--bare', '--template=', '--initial-branch=main', '.']);
   await writeFile(path.join(gitDir, 'info', 'attributes'), '* -text -filter -ident -working-tree-encoding\n');
+}
+
+export async function hasCommit(git: Git, commit: string): Promise<boolean> {
+  return (await git(['cat-file', '-e', `${commit}^{tree}`]).catch(() => undefined)) !== undefined;
+}
+
+export async function objectsOf(git: Git, root: string): Promise<string> {
+  return path.resolve(root, (await git(['rev-parse', '--git-path', 'objects'])).trim());
 }
 
 export function splitPaths(output: string): string[] {

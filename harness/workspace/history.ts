@@ -1,16 +1,21 @@
 import { statSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Change } from '../spec/changes.js';
-import { remove } from '../system/scratch.js';
+import { remove, withScratch } from '../system/scratch.js';
+import { alternatesFile, checkOut, checkOutFiles, type KnownCheckout } from './checkout.js';
 import { createRepository, gitIn, joinPaths, splitPaths, type Git } from './git.js';
-import { listWithOwnIndex, NEVER_SHIPPED } from './shipped-files.js';
+import { compareWithIndex, listWithOwnIndex, type Comparison, type Listing } from './shipped-files.js';
+import { makeThrowawayGit } from './throwaway-git.js';
 
 const BRANCH = 'refs/heads/main';
 export const SEED_TAG = 'refs/tags/seed';
 
-/** Holds the latest commit that was made only to be checked out. */
-const VARIANT = 'refs/heads/variant';
+/** The files for a commit. Those that `isAsSeeded` accepts are as the seed has them, if it does. */
+interface Selection {
+  files: string[];
+  isAsSeeded?: (file: string) => boolean;
+}
 
 /** A file as another commit has it, or lacks it, or with a given text. */
 export type Replacement = { file: string; from: string } | { file: string; text: string };
@@ -18,7 +23,10 @@ export type Replacement = { file: string; from: string } | { file: string; text:
 /** The event log names commits, so they are on disk before it does. */
 const SYNCED = ['core.fsync=committed', 'core.fsyncMethod=batch'];
 
-/** The run's commits. They live outside the workspace, so nothing that the agent does with git can reach them. */
+/**
+ * The run's commits. They live outside the workspace, so nothing that the agent does with git can reach them. The index
+ * is for the workspace alone: it remembers which files are unchanged, and any other use would make it forget.
+ */
 export class History {
   /** Needs no workspace, which is set aside while a fresh checkout is checked. */
   readonly #git: Git;
@@ -33,22 +41,32 @@ export class History {
   }
 
   /** Starts the history afresh, with a commit that has no parent. */
-  async begin(files: string[], message: string): Promise<string> {
+  async begin(files: string[], message: string, checkout?: KnownCheckout): Promise<string> {
     await remove(this.gitDir);
     await createRepository(this.gitDir);
-    const commit = await this.#commitTree(await this.#writeTree(files), message, []);
+    if (checkout) {
+      const index = path.join(this.gitDir, 'index');
+      await writeFile(alternatesFile(this.gitDir), `${checkout.objects}\n`);
+      await writeFile(index, checkout.index);
+      await utimes(index, checkout.indexWrittenAt, checkout.indexWrittenAt);
+    }
+    const tree = await this.#writeTree(await compareWithIndex(this.#gitInWorkspace), { files });
+    const commit = await this.#commitTree(tree, message, []);
     await this.#git(['update-ref', SEED_TAG, commit]);
+    // One pack takes the seed's objects and no others. From here on, the project may prune whatever it likes.
+    await this.#git(['repack', '-a', '-d', '-n', '--quiet', '--window=0', '--no-write-bitmap-index']);
+    await remove(alternatesFile(this.gitDir));
     return commit;
   }
 
   /** After a crash, drops git's locks and any commit that the event log does not know. */
   async recover(head: string): Promise<void> {
-    for (const file of ['index', 'HEAD', BRANCH, VARIANT]) await remove(path.join(this.gitDir, `${file}.lock`));
+    for (const file of ['index', 'HEAD', BRANCH]) await remove(path.join(this.gitDir, `${file}.lock`));
     await this.#git(['update-ref', BRANCH, head]);
   }
 
   /** What would ship now: all that is not ignored, and the seed's own files even if they are. */
-  async shippedFiles(): Promise<string[]> {
+  async shippedFiles(): Promise<Listing & Comparison> {
     // Whatever rewrites the index must see the workspace, or git misses an edit made in the second of the last write.
     await this.#gitInWorkspace(['read-tree', '--reset', SEED_TAG]);
     return listWithOwnIndex(this.#gitInWorkspace, this.workspace);
@@ -59,18 +77,24 @@ export class History {
     return statSync(path.join(this.gitDir, 'HEAD')).mtimeMs;
   }
 
-  /** Writes a tree of the shipped files that `select` returns. Those in `asSeeded` are as the seed has them, if it does. */
-  async snapshot(select: (shipped: string[]) => { files: string[]; asSeeded?: string[] }): Promise<string> {
-    const { files, asSeeded } = select(await this.shippedFiles());
-    return this.#writeTree(files, asSeeded);
+  /** Writes a tree of the shipped files that `select` returns. */
+  async snapshot(select: (shipped: Listing) => Selection): Promise<string> {
+    const shipped = await this.shippedFiles();
+    return this.#writeTree(shipped, select(shipped));
   }
 
-  async #writeTree(files: string[], asSeeded: string[] = []): Promise<string> {
-    const kept = new Set([...files, ...asSeeded]);
-    const dropped = splitPaths(await this.#git(['ls-files', '-z'])).filter((file) => !kept.has(file));
-    await this.#gitInWorkspace(['update-index', '--force-remove', '-z', '--stdin'], joinPaths(dropped));
-    await this.#gitInWorkspace(['update-index', '--add', '--replace', '-z', '--stdin'], joinPaths(files));
-    return (await this.#git(['write-tree'])).trim();
+  async #writeTree({ indexed, touched }: Comparison, { files, isAsSeeded }: Selection): Promise<string> {
+    const unwritten = new Set(files);
+    const dropped: string[] = [];
+    for (const file of indexed) {
+      if (!unwritten.has(file) && !isAsSeeded?.(file)) dropped.push(file);
+      else if (!touched.has(file)) unwritten.delete(file);
+    }
+    const update = async (options: string[], paths: string[]): Promise<unknown> =>
+      paths.length > 0 && this.#gitInWorkspace(['update-index', ...options, '-z', '--stdin'], joinPaths(paths));
+    await update(['--force-remove'], dropped);
+    await update(['--add', '--replace'], [...unwritten]);
+    return (await this.#gitInWorkspace(['write-tree'])).trim();
   }
 
   async commit(tree: string, message: string): Promise<string> {
@@ -98,9 +122,8 @@ export class History {
     return this.#git(['cat-file', 'blob', `${commit}:${file}`]).catch(() => undefined);
   }
 
-  async restore(commit: string, files: string[]): Promise<void> {
-    await this.#git(['read-tree', commit]);
-    await this.#gitInWorkspace(['checkout-index', '--force', '-z', '--stdin'], joinPaths(files));
+  restore(commit: string, files: string[]): Promise<void> {
+    return checkOutFiles(this.gitDir, commit, this.workspace, files);
   }
 
   /** A commit on top of `commit` with some files replaced. It is on no branch of the run. */
@@ -117,9 +140,12 @@ export class History {
       const removal = `0 ${'0'.repeat(commit.length)}\t${each.file}`;
       entries.push(blob ? `${listed?.slice(0, 6) ?? '100644'} ${blob}\t${each.file}` : (listed ?? removal));
     }
-    await this.#git(['read-tree', commit]);
-    await this.#git(['update-index', '-z', '--index-info'], joinPaths(entries));
-    const tree = (await this.#git(['write-tree'])).trim();
+    const tree = await withScratch('index', async (scratch) => {
+      const git = gitIn(this.gitDir, this.gitDir, SYNCED, path.join(scratch, 'index'));
+      await git(['read-tree', commit]);
+      await git(['update-index', '-z', '--index-info'], joinPaths(entries));
+      return (await git(['write-tree'])).trim();
+    });
     return (await this.#git(['commit-tree', tree, '-p', commit], 'Variant for a check')).trim();
   }
 
@@ -130,29 +156,21 @@ export class History {
 
   /** Gives a folder a throwaway `.git` with a copy of the history up to `head`, in place of whatever it had. */
   async copyGitInto(folder: string, head?: string): Promise<void> {
-    if (head) await this.#git(['update-ref', VARIANT, head]);
-    const gitDir = path.join(folder, '.git');
-    const git = gitIn(folder);
-    await remove(gitDir);
-    await git(['init', '--quiet', '--template=', '--initial-branch=main', '.']);
-    await mkdir(path.join(gitDir, 'info'));
-    await writeFile(path.join(gitDir, 'info', 'exclude'), `${NEVER_SHIPPED.join('\n')}\n`);
-    await git([
-      'fetch',
-      '--quiet',
-      '--keep',
-      '--no-tags',
-      '--no-write-fetch-head',
-      '--update-head-ok',
-      this.gitDir,
-      `${head ? VARIANT : BRANCH}:${BRANCH}`,
-    ]);
-    await git(['read-tree', BRANCH]);
+    await makeThrowawayGit(folder, this.gitDir, head ?? (await this.#head()), 'copied');
+  }
+
+  /** A run that has stopped needs no second copy of the objects in its workspace. */
+  async shareGitWithWorkspace(): Promise<void> {
+    await makeThrowawayGit(this.workspace, this.gitDir, await this.#head(), 'borrowed');
   }
 
   /** Writes a commit's files, and nothing else, into an empty folder. */
   async export(commit: string, folder: string): Promise<void> {
-    await checkOut(this.gitDir, commit, folder);
+    await withScratch('index', (scratch) => checkOut(this.gitDir, commit, folder, path.join(scratch, 'index')));
+  }
+
+  async #head(): Promise<string> {
+    return (await this.#git(['rev-parse', BRANCH])).trim();
   }
 
   async #commitTree(tree: string, message: string, parents: string[]): Promise<string> {
@@ -160,10 +178,4 @@ export class History {
     await this.#git(['update-ref', BRANCH, commit]);
     return commit;
   }
-}
-
-export async function checkOut(gitDir: string, commit: string, folder: string): Promise<void> {
-  const git = gitIn(folder, gitDir);
-  await git(['read-tree', commit]);
-  await git(['checkout-index', '--all', '--force']);
 }

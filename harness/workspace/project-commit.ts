@@ -2,11 +2,11 @@ import path from 'node:path';
 import type { Change } from '../spec/changes.js';
 import type { Environment } from '../system/environment.js';
 import { withScratch } from '../system/scratch.js';
-import { exportTree } from './export-tree.js';
-import { joinPaths, OWN_IDENTITY, usersGit } from './git.js';
+import { checkOutFiles } from './checkout.js';
+import { joinPaths, OWN_IDENTITY, usersGit, type Git } from './git.js';
 import { prefixOf } from './project.js';
 
-/** The export is a complete folder on an ordinary disk, whatever the user's checkout is. */
+/** The export is on an ordinary disk, whatever the user's checkout is. */
 const EXPORT_SETTINGS = [
   'core.fileMode=true',
   'core.symlinks=true',
@@ -17,11 +17,11 @@ const EXPORT_SETTINGS = [
 ].flatMap((setting) => ['-c', setting]);
 
 export interface ProjectCommit {
-  /** The commit of the project that the run started from. */
+  /** The commit of the project to which the changes are made. */
   base: string;
   changes: Change[];
   /** Where the changed files are to be found. */
-  source: { objects: string; commit: string };
+  source: { gitDir: string; commit: string };
   parent: string;
   message: string;
 }
@@ -36,16 +36,16 @@ export async function commitToProject(root: string, env: Environment, wanted: Pr
   const gitDir = (await inProject(['rev-parse', '--absolute-git-dir'])).trim();
   const tree = await withScratch('deliver', async (scratch) => {
     const folder = path.join(scratch, 'tree');
-    await exportTree(wanted.source.objects, wanted.source.commit, path.join(folder, prefix));
+    const files = (isDeleted: boolean): string[] =>
+      wanted.changes.filter(({ kind }) => (kind === 'deleted') === isDeleted).map(({ file }) => file);
+    // Git reads an unchanged .gitattributes from the index.
+    await checkOutFiles(wanted.source.gitDir, wanted.source.commit, path.join(folder, prefix), files(false));
     const git = usersGit(folder, env, {
       GIT_DIR: gitDir,
       GIT_WORK_TREE: folder,
       GIT_INDEX_FILE: path.join(scratch, 'index'),
     });
-    const paths = (isDeleted: boolean): string =>
-      joinPaths(
-        wanted.changes.filter(({ kind }) => (kind === 'deleted') === isDeleted).map(({ file }) => prefix + file),
-      );
+    const paths = (isDeleted: boolean): string => joinPaths(files(isDeleted).map((file) => prefix + file));
     await git([...EXPORT_SETTINGS, 'read-tree', wanted.base]);
     await git([...EXPORT_SETTINGS, 'update-index', '--force-remove', '-z', '--stdin'], paths(true));
     await git([...EXPORT_SETTINGS, 'update-index', '--add', '--replace', '-z', '--stdin'], paths(false));
@@ -56,4 +56,19 @@ export async function commitToProject(root: string, env: Environment, wanted: Pr
     usersGit(root, env, OWN_IDENTITY)(commitTree, wanted.message),
   );
   return commit.trim();
+}
+
+/** The files of more than `maxBytes` that a commit of the user's repository adds or changes. Git LFS's are small there. */
+export async function largeFilesIn(
+  git: Git,
+  commit: string,
+  maxBytes: number,
+): Promise<{ file: string; bytes: number }[]> {
+  const diff = await git(['diff-tree', '-r', '-z', '--no-commit-id', '--no-renames', '--diff-filter=d', commit]);
+  const entries = [...diff.matchAll(/ (\w+) \w\0([^\0]+)\0/g)];
+  const sizes = await git(['cat-file', '--batch-check=%(objectsize)'], entries.map(([, blob]) => `${blob}\n`).join(''));
+  const lines = sizes.split('\n');
+  return entries
+    .map(([, , file], at) => ({ file: file!, bytes: Number(lines[at]) }))
+    .filter(({ bytes }) => bytes > maxBytes);
 }

@@ -1,11 +1,11 @@
-import path from 'node:path';
 import type { Source } from '../model/check.js';
 import { badSpec } from '../spec/parse/problems.js';
 import { messageOf } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
-import { exportTree } from './export-tree.js';
+import { exportTree } from './checkout.js';
 import type { Seeded } from './fetch-tree.js';
-import { splitPaths, usersGit, type Git } from './git.js';
+import { fill } from './fill.js';
+import { objectsOf, splitPaths, usersGit, type Git } from './git.js';
 
 /** The project's folder within its repository: empty, or ending in a slash. */
 export async function prefixOf(git: Git): Promise<string> {
@@ -28,14 +28,16 @@ export async function copyProject(root: string, source: Source, workspace: strin
   const uncommitted = (): never => refuse(`No commit holds the project at ${root} yet.`, 'Commit it.');
   const commit = await ask('rev-parse', '--verify', 'HEAD^{commit}').catch(uncommitted);
   const tree = await ask('rev-parse', '--verify', `${commit}:${prefix}`).catch(uncommitted);
-  const objects = path.resolve(root, await ask('rev-parse', '--git-path', 'objects'));
-  const listing = await exportTree(objects, tree, workspace);
-  const status = await git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--', '.']);
+  const [exported, status] = await Promise.all([
+    exportTree(await objectsOf(git, root), tree, workspace),
+    git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--', '.']),
+  ]);
   return {
     repo: root,
     ref: await ask('rev-parse', '--abbrev-ref', 'HEAD'),
     commit,
-    ...listing,
+    ...(await fill(root, workspace, exported, env)),
+    checkout: exported.checkout,
     uncommitted: splitPaths(status).map((entry) => entry.slice('XY '.length + prefix.length)),
   };
 }

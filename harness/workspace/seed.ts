@@ -1,4 +1,4 @@
-import { constants, cpSync } from 'node:fs';
+import { constants, cpSync, existsSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import type { Defect, Source } from '../model/check.js';
@@ -8,6 +8,7 @@ import type { Seed } from '../spec/schemas/seed.js';
 import { describeEnd, exitCodeOf, runProcess, shell } from '../system/process.js';
 import { remove } from '../system/scratch.js';
 import { fetchTree, withoutCredentials, type ProcessHost, type Seeded } from './fetch-tree.js';
+import { fill, unfilled } from './fill.js';
 import { copyProject } from './project.js';
 import { shippedFiles } from './shipped-files.js';
 
@@ -21,12 +22,17 @@ export async function seedWorkspace(
   await remove(workspace);
   await mkdir(workspace, { recursive: true });
   if (from.kind === 'folder') {
-    return { repo: from.path, ref: null, commit: null, files: await copyFolder(from.path, workspace), submodules: [] };
+    const files = await copyFolder(from.path, workspace);
+    return { repo: from.path, ref: null, commit: null, ...unfilled({ files, submodules: [] }) };
   }
   if (from.kind === 'project') return copyProject(from.path, source, workspace, host.env);
   const repo = withoutCredentials(from.repo);
   const fetched = await fetchTree(from.repo, from.ref, workspace, host);
-  if (fetched) return { repo, ref: from.ref, ...fetched };
+  if (fetched) {
+    const isLocal = path.isAbsolute(repo) && existsSync(path.join(repo, '.git'));
+    const filled = isLocal ? await fill(repo, workspace, fetched, host.env) : unfilled(fetched);
+    return { repo, ref: from.ref, commit: fetched.commit, ...filled };
+  }
   const message = `${repo} has no branch, tag or commit "${from.ref}".`;
   throw badSpec([{ ...source, message, remedy: 'Correct "seed.ref"; `git ls-remote` lists the names.' }]);
 }

@@ -1,31 +1,62 @@
-import { accessSync, constants, lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { HARNESS_PATHS } from '../model/workspace-layout.js';
 import { withScratch } from '../system/scratch.js';
+import { DiskEntries } from './disk-entries.js';
 import { createRepository, gitIn, splitPaths, type Git } from './git.js';
 
-export const NEVER_SHIPPED = ['node_modules', ...HARNESS_PATHS.map((file) => `/${file}`)];
+/** Left by file managers and editors. Most people ignore them in their global settings, which the harness does not read. */
+const DESKTOP_FILES = ['.DS_Store', '._*', 'Thumbs.db', '.*.swp'];
 
-const LIST = [
+export const NEVER_SHIPPED = ['node_modules', ...DESKTOP_FILES, ...HARNESS_PATHS.map((file) => `/${file}`)];
+
+const UNTRACKED = [
   'ls-files',
   '-z',
-  '--cached',
   '--others',
   '--exclude-standard',
   ...NEVER_SHIPPED.map((pattern) => `--exclude=${pattern}`),
 ];
 const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 
-/** The files in `git`'s index and those that no `.gitignore` excludes. The index must be the harness's own. */
-export async function listWithOwnIndex(git: Git, folder: string): Promise<string[]> {
-  for (;;) {
-    const entries = splitPaths(await git(LIST));
-    const nestedRepositories = entries.filter((entry) => entry.endsWith('/'));
-    if (nestedRepositories.length === 0) return entries.filter((file) => kindOf(folder, file) === 'file');
+export interface Listing {
+  files: string[];
+  /** The paths that differ from the seed, deleted ones too. Absent where there is no seed. */
+  touched?: Set<string>;
+}
+
+/** A folder as it compares with an index. */
+export interface Comparison {
+  indexed: string[];
+  touched: Set<string>;
+}
+
+export async function compareWithIndex(git: Git): Promise<Comparison> {
+  // Unlike `diff-files`, this leaves out a file that has only a new time, and notes that time in the index.
+  const differing = ['diff', '-z', '--name-only', '--no-renames', '--ignore-submodules'];
+  const [indexed, touched] = await Promise.all([git(['ls-files', '-z']), git(differing)]);
+  return { indexed: splitPaths(indexed), touched: new Set(splitPaths(touched)) };
+}
+
+/**
+ * The files in `git`'s index and those that no `.gitignore` excludes. The index must be the harness's own. Only what
+ * differs from it is looked at here, which keeps a large repository quick.
+ */
+export async function listWithOwnIndex(git: Git, folder: string): Promise<Listing & Comparison> {
+  const [{ indexed, touched }, others] = await Promise.all([compareWithIndex(git), git(UNTRACKED).then(splitPaths)]);
+  const nestedRepositories = others.filter((entry) => entry.endsWith('/'));
+  if (nestedRepositories.length > 0) {
     // Scaffolding tools leave repositories in subfolders. Git enters one only if its index has a file there.
     const placeholders = nestedRepositories.map((nested) => `100644 ${EMPTY_BLOB}\t${nested}.harness-placeholder\0`);
     await git(['update-index', '-z', '--index-info'], placeholders.join(''));
+    return listWithOwnIndex(git, folder);
   }
+  // On a disk that ignores case, git takes the old name of a renamed file for unchanged.
+  const newNames = new Set(others.map((file) => file.toLowerCase()));
+  const oldNames = others.length > 0 ? indexed.filter((file) => newNames.has(file.toLowerCase())) : [];
+  for (const file of [...others, ...oldNames]) touched.add(file);
+  const disk = new DiskEntries(folder);
+  const files = [...others, ...indexed].filter((file) => !touched.has(file) || disk.kindOf(file) === 'file');
+  return { files, indexed, touched };
 }
 
 /** The files that a commit of one of the user's folders would hold. The folder and its repository are only read. */
@@ -34,8 +65,9 @@ export async function shippedFiles(folder: string): Promise<string[]> {
   const isOwnTree = await isVersioned(git);
   if (!isOwnTree) return listPlainFolder(folder);
   const files: string[][] = [];
-  for (const entry of new Set(splitPaths(await git(LIST)))) {
-    const kind = kindOf(folder, entry);
+  const disk = new DiskEntries(folder);
+  for (const entry of new Set(splitPaths(await git([...UNTRACKED, '--cached'])))) {
+    const kind = disk.kindOf(entry);
     if (kind === 'file') files.push([entry]);
     if (kind === 'folder')
       files.push((await listPlainFolder(path.join(folder, entry))).map((file) => path.posix.join(entry, file)));
@@ -54,20 +86,6 @@ async function isVersioned(git: Git): Promise<boolean> {
 function listPlainFolder(folder: string): Promise<string[]> {
   return withScratch('index', async (gitDir) => {
     await createRepository(gitDir);
-    return listWithOwnIndex(gitIn(folder, gitDir), folder);
+    return (await listWithOwnIndex(gitIn(folder, gitDir), folder)).files;
   });
-}
-
-/** A link counts as a file. What lies behind a linked folder, or cannot be read, is not in the tree. */
-function kindOf(folder: string, entry: string): 'file' | 'folder' | undefined {
-  const target = path.resolve(folder, entry);
-  try {
-    if (realpathSync.native(path.dirname(target)) !== path.dirname(target)) return undefined;
-    const stats = lstatSync(target);
-    if (stats.isDirectory()) return 'folder';
-    if (stats.isFile()) accessSync(target, constants.R_OK);
-    return stats.isFile() || stats.isSymbolicLink() ? 'file' : undefined;
-  } catch {
-    return undefined;
-  }
 }

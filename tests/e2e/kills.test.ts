@@ -6,13 +6,21 @@ import { expect, test } from 'vitest';
 import { kill, loopPid, threeAttempts } from '../support/kills.js';
 import { isAlive, SOAK, type Project } from '../support/project.js';
 
-const KILLS = fc.sample(
-  fc.record({
-    thousandths: fc.noBias(fc.integer({ min: 0, max: 999 })),
-    victim: fc.constantFrom('command line', 'loop', 'both', 'both'),
-  }),
-  { seed: 6, numRuns: SOAK ? 50 : 5 },
-);
+/** `KILLS=200` sets their number, and `KILLS_PART=2/4` runs the second of four parts of the same kills. */
+const COUNT = Number(process.env.KILLS ?? (SOAK ? 50 : 5));
+const [PART, PARTS] = (process.env.KILLS_PART ?? '1/1').split('/').map(Number);
+if (![COUNT, PART, PARTS].every(Number.isInteger) || PART < 1 || PART > PARTS || PARTS > COUNT)
+  throw new Error('KILLS must be a number, such as 200, and KILLS_PART a part of them, such as 2/4.');
+
+const KILLS = fc
+  .sample(
+    fc.record({
+      thousandths: fc.noBias(fc.integer({ min: 0, max: 999 })),
+      victim: fc.constantFrom('command line', 'loop', 'both', 'both'),
+    }),
+    { seed: 6, numRuns: COUNT },
+  )
+  .filter((_, index) => index % PARTS === PART - 1);
 
 const treeOf = (project: Project) => project.git(`${project.runDirectory}/history.git`, 'rev-parse', 'main^{tree}');
 

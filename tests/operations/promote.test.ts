@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { skillFaults } from '../../harness/spec/lint/skill-faults.js';
 import { exampleProject } from '../support/example.js';
-import { Project, shellAgent, spec } from '../support/project.js';
+import { Project, REPO, shellAgent, spec } from '../support/project.js';
 
 test('the example skill is repaired, and what passed is promoted without overwriting anything', async () => {
   const project = exampleProject();
@@ -56,6 +56,45 @@ test('a result that breaks the output policy fails, and is not promoted', async 
     stderr: expect.stringContaining('ended as "failed"'),
   });
   expect(project.exists('out')).toBe(false);
+});
+
+test('clean removes what a killed promote left, and puts back the folder that it had moved away', async () => {
+  const project = new Project({ 'out/taken/mine.txt': 'mine', 'runs/.removing-old/events.jsonl': '' });
+  // The process stops in the middle of its work, or else right after its first rename.
+  const script = `
+    import fs from 'node:fs';
+    import { syncBuiltinESMExports } from 'node:module';
+    const { publishFolder } = await import(process.argv[1]);
+    const stop = () => { fs.writeFileSync('stopped-' + process.pid, ''); process.kill(process.pid, 'SIGSTOP'); };
+    await publishFolder(process.argv[2], true, process.env, async (folder) => {
+      fs.mkdirSync(folder);
+      if (!fs.existsSync(process.argv[2])) stop();
+      const { renameSync } = fs;
+      fs.renameSync = (...names) => (renameSync(...names), stop());
+      syncBuiltinESMExports();
+    });`;
+  const module = `${REPO}/dist/harness/workspace/promote.js`;
+  const started = ['out/fresh', 'out/taken'].map((place) =>
+    project.start([process.execPath, '--input-type=module', '-e', script, module, project.path(place)]),
+  );
+  const killAll = () => Promise.all(started.map(({ child, done }) => (child.kill('SIGKILL'), done)));
+  onTestFinished(async () => void (await killAll()));
+  await expect
+    .poll(() => started.every(({ child }) => project.exists(`stopped-${child.pid}`)), { timeout: 60_000 })
+    .toBe(true);
+  const staged = Array(2).fill(expect.stringMatching(/^.harness-promote-/));
+
+  expect((await project.harness(['clean'])).stdout).toContain(
+    'runs/.removing-old, which a killed command left, was removed',
+  );
+  expect(fs.readdirSync(project.path('out'))).toEqual(staged);
+  await killAll();
+  expect((await project.harness(['clean', '--dry-run'])).stdout).toMatch(/out.\.harness-promote-.* would be removed/);
+  expect(fs.readdirSync(project.path('out'))).toEqual(staged);
+  expect((await project.harness(['clean'])).code).toBe(0);
+
+  expect(fs.readdirSync(project.path('out'), { recursive: true })).toEqual(['taken', 'taken/mine.txt']);
+  expect(fs.readdirSync(project.path('runs'))).toEqual([]);
 });
 
 const HEAD = 'name: demo\ndescription: Shows.';

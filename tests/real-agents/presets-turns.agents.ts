@@ -196,3 +196,20 @@ describe.each(REAL_AGENTS)('%s', (name) => {
     expect(fs.readdirSync(bench.env.HOME!)).toEqual([]);
   });
 });
+
+test("Claude Code reads the workspace's and the user's own instructions, and none of the project around it", async () => {
+  const { url, requests } = await startModelServer(() => ({ text: 'Done.' }));
+  const project = '../home/my (app) [1]';
+  const workspace = `${project}/runs/x/workspace`;
+  const outer = ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude/CLAUDE.md', '.claude/rules/style.md'];
+  const bench = new AgentBench(realAgent('claude', url), {
+    ...Object.fromEntries(outer.map((file) => [`${project}/${file}`, `MARK-${file}`])),
+    [`${workspace}/CLAUDE.md`]: 'MARK-workspace',
+    '../home/.claude/CLAUDE.md': 'MARK-user',
+  });
+
+  await bench.work({ workspace: bench.path(workspace) });
+
+  const marks = requests.flatMap(({ prompts }) => prompts.join('\n').match(/MARK-\S+/g) ?? []);
+  expect(new Set(marks)).toEqual(new Set(['MARK-user', 'MARK-workspace']));
+});

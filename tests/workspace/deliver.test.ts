@@ -1,6 +1,8 @@
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import which from 'which';
 import { deliver, deliveredDigests } from '../../harness/loop/steps/deliver.js';
 import { loadSpec } from '../../harness/spec/load.js';
 import { History } from '../../harness/workspace/history.js';
@@ -23,11 +25,18 @@ async function seededRun(files: Files = {}, prepare = async (_project) => {}) {
   await history.begin(
     seeded.files.filter((file) => !file.endsWith('spec.yaml')),
     'Seed',
+    seeded.checkout,
   );
+  const warnings = new Set<string>();
   const run = {
     job: { spec, checks: [] },
     workspace: { history },
-    recorder: { state: { seeded }, directory, path: (...parts) => path.join(directory, ...parts) },
+    recorder: {
+      state: { seeded },
+      directory,
+      path: (...parts) => path.join(directory, ...parts),
+      warnOnce: (text) => warnings.add(text),
+    },
     host: { env: project.env },
   } as never;
   const attempt = async (written: Files, deleted: string[] = []) => {
@@ -35,11 +44,21 @@ async function seededRun(files: Files = {}, prepare = async (_project) => {}) {
       Object.fromEntries(Object.entries(written).map(([file, text]) => [path.join(workspace, file), text])),
     );
     for (const file of deleted) fs.rmSync(path.join(workspace, file));
-    return history.commit(await history.snapshot((files) => ({ files })), 'Attempt');
+    return history.commit(await history.snapshot((shipped) => shipped), 'Attempt');
   };
   const ship = async (commit: string, digest: string) =>
     (await deliver(run, commit, { digest, title: `Do ${digest}` }))!;
-  return { project, spec, attempt, ship, git: (...args: string[]) => project.git('.', ...args) };
+  return {
+    project,
+    spec,
+    seeded,
+    workspace,
+    history,
+    warnings,
+    attempt,
+    ship,
+    git: (...args: string[]) => project.git('.', ...args),
+  };
 }
 
 test('one commit arrives, with only what the agent changed, and a repeat makes no second', async () => {
@@ -105,3 +124,98 @@ test('a branch that is checked out, or that the user has moved, stays where it i
     ['d', 'c', 'b', 'a'].map((name) => `Do ${name} by vitest-harness`).join('\n'),
   );
 });
+
+test("a run has none of the project's other objects, and is delivered after its commit was rewritten and pruned", async () => {
+  const { project, seeded, workspace, history, warnings, attempt, ship, git } = await seededRun({}, async (own) => {
+    await own.git('.', 'checkout', '-qb', 'solution');
+    own.write({ 'app/answer.txt': 'the answer' });
+    await own.git('.', 'add', '.');
+    await own.git('.', 'commit', '-qm', 'Solve');
+    await own.git('.', 'checkout', '-q', 'main');
+    await own.git('.', 'gc', '-q');
+  });
+  await history.copyGitInto(workspace);
+  const foreign = await git('rev-parse', 'solution:app/answer.txt', 'main:app/.harness/spec.yaml', 'main');
+  for (const folder of [history.gitDir, workspace]) {
+    const objects = await project.git(folder, 'cat-file', '--batch-all-objects', '--batch-check');
+    expect(foreign.split('\n').filter((id) => objects.includes(id))).toEqual([]);
+  }
+  project.write({ 'app/old.txt': 'rewritten' });
+  await git('commit', '-qa', '--amend', '-m', 'Rewritten');
+  await git('branch', '-D', 'solution');
+  await git('reflog', 'expire', '--expire=now', '--all');
+  await git('gc', '-q', '--prune=now');
+  await expect(git('cat-file', '-t', seeded.commit!)).rejects.toThrow(/object/);
+  const log = () => git('log', '--reverse', '--format=%s', '--name-status', `main..${BRANCH}`);
+
+  await ship(await attempt({ 'new.txt': 'new' }), 'one');
+
+  expect(await log()).toBe('Do one\n\nA\tapp/new.txt');
+  expect([...warnings]).toEqual([expect.stringContaining('The checks did not run on that')]);
+
+  await ship(await attempt({ 'old.txt': 'old, and more' }), 'two');
+
+  expect(await log()).toMatch(/Put back the files.*\n\nM\tapp.old.txt\nDo two\n\nM\tapp.old.txt$/);
+  expect(await git('show', `${BRANCH}^:app/old.txt`)).toBe('old');
+  expect([...warnings][1]).toContain("undoes the project's own changes to app/old.txt");
+  await history.shareGitWithWorkspace();
+  expect(await project.git(workspace, 'fsck', '--no-dangling')).toBe('');
+  expect(await project.git(workspace, 'count-objects', '-v')).toMatch(/^count: 0\n[^]*^packs: 0$/m);
+});
+
+test('a huge file does not reach the branch in silence', async () => {
+  const { attempt, ship, warnings } = await seededRun();
+
+  await ship(await attempt({ 'debug.log': Buffer.alloc(51 * 1024 * 1024), 'small.txt': 'small' }), 'one');
+
+  expect([...warnings]).toEqual([expect.stringContaining('app/debug.log, 51 MiB')]);
+});
+
+/** A pointer, and its content in the project's store, as Git LFS writes them. */
+function lfsFile(file: string, content: string, isStored = true): Files {
+  const oid = createHash('sha256').update(content).digest('hex');
+  return {
+    [file]: `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${content.length}\n`,
+    ...(isStored && { [`.git/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`]: content }),
+  };
+}
+
+test("Git LFS files are filled from the project's store, and those that it lacks are named", async () => {
+  // As long as its pointer, so that only its time tells git of the change.
+  const model = 'm'.repeat(128);
+  const { seeded, history, attempt, ship, git } = await seededRun({}, async (own) => {
+    own.write({ '.gitattributes': '*.bin filter=lfs -text', ...lfsFile('app/model.bin', model) });
+    own.write({ ...lfsFile('app/absent.bin', 'elsewhere', false), ...lfsFile('app/sample.txt', 'not in LFS') });
+    await own.git('.', 'add', '.');
+    await own.git('.', 'commit', '-qm', 'Add assets');
+  });
+
+  const commit = await attempt({ 'new.txt': 'new' });
+  await ship(commit, 'one');
+
+  expect(await git('cat-file', '-s', 'main:app/model.bin')).toBe('128');
+  expect(await history.textAt(commit, 'model.bin')).toBe(model);
+  expect(await history.textAt(commit, 'sample.txt')).toMatch(/^version /);
+  expect(seeded.pointers).toEqual(['absent.bin']);
+  expect(await git('diff', '--name-only', 'main', BRANCH)).toBe('app/new.txt');
+});
+
+test.skipIf(!which.sync('git-lfs', { nothrow: true }))(
+  'with git-lfs, a changed file arrives as a pointer',
+  async () => {
+    const { project, workspace, attempt, ship, git } = await seededRun({}, async (own) => {
+      await own.git('.', 'lfs', 'install', '--local');
+      await own.git('.', 'lfs', 'track', '*.bin');
+      own.write({ 'app/model.bin': 'first' });
+      await own.git('.', 'add', '.');
+      await own.git('.', 'commit', '-qm', 'Add a model');
+    });
+    expect(project.read(workspace, 'model.bin')).toBe('first');
+
+    await ship(await attempt({ 'model.bin': 'second' }), 'one');
+
+    expect(await git('show', `${BRANCH}:app/model.bin`)).toMatch(/^version /);
+    await git('merge', BRANCH);
+    expect(project.read('app/model.bin')).toBe('second');
+  },
+);

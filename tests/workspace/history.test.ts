@@ -1,7 +1,10 @@
+import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { DiskEntries } from '../../harness/workspace/disk-entries.js';
 import { History } from '../../harness/workspace/history.js';
-import { Project } from '../support/project.js';
+import { shippedFiles } from '../../harness/workspace/shipped-files.js';
+import { Project, type Files } from '../support/project.js';
 
 test('an edit that keeps the size of a file, within the second in which it was committed, is not lost', async () => {
   const project = new Project();
@@ -12,7 +15,63 @@ test('an edit that keeps the size of a file, within the second in which it was c
   project.write({ 'app/sum.py': '1 + 2' });
   await sleep(1100);
 
-  const tree = await history.snapshot((files) => ({ files }));
+  const tree = await history.snapshot((shipped) => shipped);
 
   expect(await history.textAt(tree, 'sum.py')).toBe('1 + 2');
+});
+
+async function begun(files: Files) {
+  const project = new Project(Object.fromEntries(Object.entries(files).map(([file, text]) => [`app/${file}`, text])));
+  const history = new History(project.path('history.git'), project.path('app'));
+  await history.begin(Object.keys(files), 'Seed');
+  return { project, history, committed: async () => history.filesOf(await history.snapshot((shipped) => shipped)) };
+}
+
+test('only what differs from the seed counts as touched, and nothing behind a linked folder ships', async () => {
+  const { project, history, committed } = await begun({ same: '1', edited: '1', deleted: '1', 'linked/a': '1' });
+  project.write({ 'app/same': '1', 'app/edited': '2', 'app/added': '1' });
+  fs.rmSync(project.path('app/deleted'));
+  fs.renameSync(project.path('app/linked'), project.path('outside'));
+  fs.symlinkSync('../outside', project.path('app/linked'));
+
+  expect(await committed()).toEqual(['added', 'edited', 'linked', 'same']);
+  expect([...(await history.shippedFiles()).touched].toSorted()).toEqual([
+    'added',
+    'deleted',
+    'edited',
+    'linked',
+    'linked/a',
+  ]);
+});
+
+test('under core.ignorecase, as on macOS, a rename that changes only the case keeps the files', async () => {
+  const { project, committed } = await begun({ 'Components/a.js': 'a', 'Button.js': 'b' });
+  await project.git('history.git', 'config', 'core.ignorecase', 'true');
+  await project.git('app', 'init', '-q');
+  await project.git('app', 'config', 'core.ignorecase', 'true');
+  await project.git('app', 'add', '.');
+
+  fs.renameSync(project.path('app/Components'), project.path('app/components'));
+  fs.renameSync(project.path('app/Button.js'), project.path('app/button.js'));
+
+  expect(await committed()).toEqual(['button.js', 'components/a.js']);
+  expect(await shippedFiles(project.path('app'))).toEqual(['button.js', 'components/a.js']);
+});
+
+test('a folder that the disk spells otherwise than it was named loses no file', async () => {
+  const accented = 'cafe\u0301/menu.txt';
+  const project = new Project({ [`App/${accented}`]: 'tea' });
+  // Only a link gives one folder two spellings on a disk that heeds case.
+  fs.symlinkSync('App', project.path('typed'));
+
+  expect((await shippedFiles(project.path('typed'))).map((file) => file.normalize())).toEqual([accented.normalize()]);
+  expect(new DiskEntries(project.path('App')).kindOf('cafe\u0301/MENU.txt')).toBeUndefined();
+});
+
+test("a file manager's and an editor's files do not ship, unless the seed has them", async () => {
+  const { project, committed } = await begun({ 'kept/.DS_Store': '', 'src/a.js': 'a' });
+  project.write({ 'app/.DS_Store': '', 'app/src/.DS_Store': '', 'app/src/._a.js': '', 'app/src/.a.js.swp': '' });
+
+  expect(await committed()).toEqual(['kept/.DS_Store', 'src/a.js']);
+  expect(await shippedFiles(project.path('app/src'))).toEqual(['a.js']);
 });

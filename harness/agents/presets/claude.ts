@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
+import { foldersAbove } from '../../system/disk.js';
 import type { Environment } from '../../system/environment.js';
 import { bestEffort, readJson } from '../../system/errors.js';
 import { shellWord } from '../../system/text.js';
@@ -62,16 +63,32 @@ function variablesInSettings({ home }: Turn, env: Environment): Record<string, u
 }
 
 /** Permission is given tool by tool, since the flag that skips it altogether is refused for root. */
-function builderArgs({ workspace, checkTool }: Turn): string[] {
+function builderArgs(turn: Turn): string[] {
+  const { workspace, checkTool } = turn;
   const command = [process.execPath, '-e', ALLOW_WRITE.replaceAll('\n', ''), workspace].map(shellWord).join(' ');
   const hooks = { PermissionRequest: [{ matcher: 'Write|Edit|NotebookEdit', hooks: [{ type: 'command', command }] }] };
   const tools = ['Bash', 'WebFetch', 'WebSearch', ...(checkTool ? [`mcp__${checkTool.name}`] : [])];
   return [
     ...option('--mcp-config', checkTool && serverConfig(checkTool, CHECK_TIMEOUT_MS)),
-    ...option('--settings', JSON.stringify({ hooks })),
+    ...option('--settings', JSON.stringify({ hooks, claudeMdExcludes: outerInstructions(turn) })),
     ...option('--permission-mode', 'acceptEdits'),
     ...option('--allowedTools', tools.join(',')),
   ];
+}
+
+/** It reads these in every folder above the workspace, and so would read the user's project's. Their own ~/.claude stays. */
+function outerInstructions({ workspace, env, home }: Turn): string[] {
+  return foldersAbove(workspace).flatMap((folder) => {
+    const isOwn = !home && folder === (env.HOME ?? homedir());
+    const names = [
+      'CLAUDE.md',
+      'CLAUDE.local.md',
+      'AGENTS.md',
+      ...(isOwn ? [] : ['.claude/CLAUDE.md', '.claude/rules/**']),
+    ];
+    // The entries are globs, in which a backslash does not escape.
+    return names.map((name) => path.join(folder.replace(/[\\*?[\]{}()!+@|]/g, '?'), name));
+  });
 }
 
 function judgeArgs(mcp: NonNullable<Turn['mcp']>): string[] {

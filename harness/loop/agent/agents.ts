@@ -8,9 +8,10 @@ import type { Job } from '../../job/job.js';
 import { describeUsage } from '../../model/usage.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
 import type { Role } from '../../store/events.js';
-import { confineGit, type Environment } from '../../system/environment.js';
+import type { Environment } from '../../system/environment.js';
 import { makeScratch, remove } from '../../system/scratch.js';
 import { duration } from '../../system/text.js';
+import { shielded } from '../../workspace/shield.js';
 import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
 import type { Activity } from './activity.js';
@@ -108,7 +109,7 @@ export class Agents {
         ...turn,
         attempt: recorder.attempt,
         stateFolder: recorder.path('cache', role),
-        env: confineGit({ ...agentEnvironment(host.env, job.spec), ...env }, turn.workspace),
+        env: shielded({ ...agentEnvironment(host.env, job.spec), ...env }, turn.workspace),
         passEnv: [...(config.passEnv ?? []), ...Object.keys(env ?? {})],
         home: this.homeFor(config),
         sandbox: config.sandbox ? sandboxFor(job.spec, [turn.promptFile, ...visible], host.env) : undefined,

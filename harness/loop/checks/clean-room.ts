@@ -13,7 +13,7 @@ import {
 import type { SemanticResult, Validation } from '../../model/results.js';
 import { chainOf, getsWallet } from '../../spec/signer.js';
 import type { ListedSpec } from '../../spec/spec.js';
-import { firstLines, indent } from '../../system/text.js';
+import { firstFew, firstLines, indent } from '../../system/text.js';
 import type { Tree } from '../../tiers/tree.js';
 import type { CheckContext } from '../context.js';
 import { forAgent } from '../prompts/hide-checks.js';
@@ -44,7 +44,8 @@ export async function confirmInCleanRoom(
   const ignored = leftOut(tree, await workspace.history.filesOf(subject.commit));
   const visible = forAgent(failures, job.checks);
   const attachments = groupByCause(visible).flatMap((failure) => failure.attachments ?? []);
-  const defect = { ...defectOf(failures, ignored), detailsForAgent: defectOf(visible, ignored).details, attachments };
+  const about = (some: Outcome[]): Defect => defectOf(some, ignored, workspace.submodules);
+  const defect = { ...about(failures), detailsForAgent: about(visible).details, attachments };
   return outcomeOf(CLEAN_ROOM_ID, defect, performance.now() - startedAt);
 }
 
@@ -67,9 +68,10 @@ function leftOut(workspace: Tree, committed: string[]): string[] {
   return workspace.entries.filter((entry) => !kept.has(entry) && kept.has(path.dirname(entry)) && entry !== '.git');
 }
 
-function defectOf(failures: Outcome[], ignored: string[]): Defect {
+function defectOf(failures: Outcome[], ignored: string[], submodules: string[]): Defect {
   const details = [
     'The usual causes are a source file that git ignores, a package that is used but not declared, an absolute path, and a file that holds a key and so was not committed.',
+    ...(submodules.length > 0 ? [`No change inside a submodule is committed: ${firstFew(submodules, 20)}.`] : []),
     ...(ignored.length > 0 ? [`In the workspace but not in the commit:\n${indent(firstLines(ignored, 20), 2)}`] : []),
     ...groupByCause(failures).map(
       (failure) => `${failure.id}\n${indent(evidenceOf({ ...failure, attachments: [] }), 2)}`,

@@ -9,6 +9,7 @@ import { withScratch } from '../../system/scratch.js';
 import { slug } from '../../system/text.js';
 import { runTiers } from '../../tiers/index.js';
 import type { TierContext } from '../../tiers/tier.js';
+import { SEED_TAG } from '../../workspace/history.js';
 import { runPreflight } from '../../workspace/seed.js';
 import type { CheckContext } from '../context.js';
 import { servicesStartOnSeed } from './seed-services.js';
@@ -60,20 +61,23 @@ async function checkOut(
   const folder = path.join(scratch, 'workspace');
   await mkdir(folder);
   await writeFile(path.join(scratch, 'package.json'), '{ "private": true }\n');
-  await workspace.history.export(commit, folder);
+  const { history } = workspace;
+  const [files, sinceSeed] = await Promise.all([history.filesOf(commit), history.changes(SEED_TAG, commit)]);
+  await history.export(commit, folder);
   workspace.copyCarriedInto(folder);
-  const files = await workspace.history.filesOf(commit);
+  // A validation's first commit is the very work that it checks.
+  const touched = context.recorder.state.seeded && new Set(sinceSeed.map(({ file }) => file));
   const host = resources.hostFor(folder);
 
   const runSelected = async (selection: Selection): Promise<Outcome[]> => {
-    const present = files.filter((file) => existsSync(path.join(folder, file)));
-    const tree = workspace.treeOf(folder, present);
+    const present = files.filter((file) => existsSync(`${folder}/${file}`));
+    const tree = workspace.treeOf(folder, present, touched);
     const shared = { ...host, spec: job.spec, tree, logs, changes, cache: undefined, warm: resources.warm, onStep };
     return (await runTiers({ ...shared, ...selection, servicesStartOnSeed: () => servicesStartOnSeed(context) }))
       .outcomes;
   };
   const setUp = async (): Promise<Outcome | undefined> => {
-    await workspace.history.copyGitInto(folder, commit);
+    await history.copyGitInto(folder, commit);
     const log = path.join(logs, 'preflight.log');
     const defect = await runPreflight(cleanRoomSetup(job.spec), folder, { ...host, log });
     return defect && outcomeOf(SETUP_ID, defect, 0);

@@ -35,7 +35,7 @@ export function judgeAdapter(context: CheckContext): JudgeAdapter | undefined {
       withScratch('judge', (scratch) => ask(context, validator, { prompt, mcp, appUrl, scratch })),
     async fingerprint(): Promise<Map<string, string>> {
       built ??= workspace.treeOf(workspace.folder, []).entries.filter((file) => BUILT_CODE.test(file));
-      const files = [...(await workspace.shippedFiles()), ...built].filter((file) => file !== OWN_SETTINGS);
+      const files = [...(await workspace.shippedFiles()).files, ...built].filter((file) => file !== OWN_SETTINGS);
       return new Map(files.map((file) => [file, digests.of(path.join(workspace.folder, file))]));
     },
   };

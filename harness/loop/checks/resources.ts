@@ -1,6 +1,6 @@
 import { checksEnvironment } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
-import { confineGit, type Environment } from '../../system/environment.js';
+import type { Environment } from '../../system/environment.js';
 import type { Chain } from '../../tiers/chain/chain.js';
 import { networkVariables } from '../../tiers/chain/network.js';
 import type { CommandCache } from '../../tiers/commands/command-cache.js';
@@ -8,6 +8,7 @@ import type { ServiceHost } from '../../tiers/services/service-process.js';
 import { withServices } from '../../tiers/services/services.js';
 import type { Host } from '../../tiers/tier.js';
 import { Warm } from '../../tiers/warm.js';
+import { shielded } from '../../workspace/shield.js';
 import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
 
@@ -37,7 +38,7 @@ export class CheckResources {
     const { host, job, chain, recorder } = this;
     const env = { ...checksEnvironment(host.env, job.spec), ...(chain && networkVariables(chain.network)) };
     return {
-      env: folder === this.usersFolder ? env : confineGit(env, folder),
+      env: folder === this.usersFolder ? env : shielded(env, folder),
       redactor: recorder.redactor,
       signal: host.signal,
       onProgress: (text) => recorder.activity(text),

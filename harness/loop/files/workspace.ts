@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
-import { shippedFiles } from '../../workspace/shipped-files.js';
+import { shippedFiles, type Listing } from '../../workspace/shipped-files.js';
 import type { ListedSpec } from '../../spec/spec.js';
 import type { Redactor } from '../../system/redactor.js';
 import { gainedKnownSecret } from '../../tiers/static/secret-scan.js';
@@ -20,6 +20,8 @@ export class Workspace {
   readonly history: History;
   /** Where the `carryFiles` are kept. */
   carriedFrom: string;
+  /** Their files are in every commit as the seed has them, and are not the agent's to change. */
+  submodules: string[] = [];
   protected seed: SeedContents | undefined;
 
   constructor(
@@ -31,19 +33,20 @@ export class Workspace {
     this.carriedFrom = folder;
   }
 
-  shippedFiles(): Promise<string[]> {
-    return shippedFiles(this.folder);
+  async shippedFiles(): Promise<Listing> {
+    return { files: await shippedFiles(this.folder) };
   }
 
-  treeOf(folder: string, shipped: string[]): Tree {
+  treeOf(folder: string, shipped: string[], touched?: Set<string>): Tree {
     const isExcluded = pathMatcher(this.spec.seed?.excludeFromArtifact ?? []);
     const kept = shipped.filter((file) => !isExcluded(file));
-    return new Tree(folder, kept, path.dirname(this.recorder.directory), this.seed);
+    const differing = touched && kept.filter((file) => touched.has(file));
+    return new Tree(folder, kept, path.dirname(this.recorder.directory), this.seed, differing);
   }
 
   /** From here on, the secrets found in these files are masked. Files that hold one are not `committable`. */
-  scan(shipped: string[]): { tree: Tree; committable: string[] } {
-    const tree = this.treeOf(this.folder, shipped);
+  scan({ files, touched }: Listing): { tree: Tree; committable: string[] } {
+    const tree = this.treeOf(this.folder, files, touched);
     const leaks = findLeaks(this.spec, tree);
     this.recorder.redactor.add([...leaks.values, ...carriedSecretsIn(this.carriedFrom, this.spec)]);
     return { tree, committable: tree.shipped.filter((file) => !leaks.files.has(file)) };
@@ -71,27 +74,29 @@ export class RunWorkspace extends Workspace {
     super(recorder.path('workspace'), spec, recorder);
     this.carriedFrom = recorder.path('carried');
     this.seed = new SeedContents(recorder.path('history.git'));
+    if (!recorder.isEmpty) this.submodules = recorder.state.seeded?.submodules ?? [];
   }
 
-  override shippedFiles(): Promise<string[]> {
+  override shippedFiles(): Promise<Listing> {
     return this.history.shippedFiles();
   }
 
-  override treeOf(folder: string, shipped: string[]): Tree {
+  override treeOf(folder: string, shipped: string[], touched?: Set<string>): Tree {
     const carries = this.spec.carryFiles.length > 0;
-    const own = shipped.filter((file) => !carries || !existsSync(path.join(this.carriedFrom, file)));
-    return super.treeOf(folder, own);
+    const isCarried = (file: string): boolean => carries && existsSync(path.join(this.carriedFrom, file));
+    const own = shipped.filter((file) => !this.#submoduleOf(file) && !isCarried(file));
+    return super.treeOf(folder, own, touched);
   }
 
   /** `keyed` are the files written since the seed, by its preflight too, that hold one of the user's secrets. */
-  override scan(shipped: string[]): { tree: Tree; committable: string[]; keyed: string[] } {
+  override scan(shipped: Listing): { tree: Tree; committable: string[]; keyed: string[] } {
     const { tree, committable } = super.scan(shipped);
     const keys = this.usersSecrets();
     keys.add(carriedSecretsIn(this.carriedFrom, this.spec));
     const { seeded } = this.recorder.state;
     // A run that was copied has new times on all of its files.
     const since = Math.min(this.history.begunAt(), seeded ? Date.parse(seeded.at) : Infinity);
-    const keyed = (keys.size > 0 ? tree.shipped : []).filter(
+    const keyed = (keys.size > 0 ? tree.touched : []).filter(
       (file) => lstatSync(path.join(tree.folder, file)).ctimeMs >= since && gainedKnownSecret(tree, file, keys),
     );
     for (const file of keyed)
@@ -105,8 +110,10 @@ export class RunWorkspace extends Workspace {
   snapshot(): Promise<string> {
     return this.history.snapshot((shipped) => {
       const { committable, keyed } = this.scan(shipped);
+      for (const submodule of new Set([...(shipped.touched ?? [])].flatMap((file) => this.#submoduleOf(file) ?? [])))
+        this.recorder.warnOnce(`${submodule} is a submodule, so what was changed in it is in no commit.`);
       // Left out, a file of the seed would be delivered as deleted.
-      return { files: committable, asSeeded: keyed };
+      return { files: committable, isAsSeeded: (file) => keyed.includes(file) || Boolean(this.#submoduleOf(file)) };
     });
   }
 
@@ -132,6 +139,10 @@ export class RunWorkspace extends Workspace {
     const file = path.join(this.folder, name);
     if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
     return this.recorder.redactor.excerpt(readFileSync(file, 'utf8'), MAX_NOTE_BYTES).trim() || undefined;
+  }
+
+  #submoduleOf(file: string): string | undefined {
+    return this.submodules.find((folder) => file === folder || file.startsWith(`${folder}/`));
   }
 
   #putBack(): void {

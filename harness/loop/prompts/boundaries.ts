@@ -2,6 +2,7 @@ import path from 'node:path';
 import { CHECK_COMMAND } from '../../model/workspace-layout.js';
 import { vendoredContextFile } from '../../spec/resources/context.js';
 import type { Spec } from '../../spec/spec.js';
+import type { RunState } from '../../store/state.js';
 import { clip, oneLine } from '../../system/text.js';
 import { describeAppSetup } from './app-setup.js';
 
@@ -13,13 +14,14 @@ Give it ids to run only those. Stop your own servers first, and allow it several
 the MCP tool "check".`;
 
 /** Appended to a prompt, so that a template of the user's cannot leave it out. */
-export function describeBoundaries(spec: Spec): string {
+export function describeBoundaries(spec: Spec, { seeded }: RunState): string {
   const bullets = (items: string[]): string =>
     clip(items.map((item) => `- ${oneLine(item, 1000)}`).join('\n'), MAX_LIST_BYTES);
   const sections = {
     Risk: spec.risk && `The owner rates the risk of this change as ${spec.risk}.`,
     'Services and accounts': bullets(describeAppSetup(spec)),
     'Change only these paths': bullets(spec.allowedPaths),
+    'Change nothing in these submodules, since no commit would have it': bullets(seeded?.submodules ?? []),
     'Definition of done': bullets(spec.definitionOfDone),
     'Before you stop': spec.checkDuringTurn !== false && RUN_THE_CHECKS,
     'Required reading': describeContext(spec),

@@ -38,13 +38,13 @@ export function opensLaterCycle({ plan, attempts }: RunState): boolean {
 }
 
 export function generatorPrompt(job: Job, state: RunState): string {
-  return fillTemplate<'generate'>(job.spec.prompts.generate, sharedValues(job, state)) + describeBoundaries(job.spec);
+  return fillTemplate<'generate'>(job.spec.prompts.generate, sharedValues(job, state)) + describeBoundaries(job.spec, state);
 }
 
 export function continuePrompt(job: Job, state: RunState, failures: Outcome[]): string {
   const values = { ...sharedValues(job, state), changes: describeChanges(state) };
   const fill = (list: string): string =>
-    fillTemplate<'continue'>(job.spec.prompts.continue, { ...values, failures: list }) + describeBoundaries(job.spec);
+    fillTemplate<'continue'>(job.spec.prompts.continue, { ...values, failures: list }) + describeBoundaries(job.spec, state);
   if (failures.length > 0) return withFailures(fill, failures, job);
   return fill('The checks have not run on this brief yet.');
 }
@@ -62,7 +62,7 @@ export function repairPrompt(job: Job, state: RunState, failures: Outcome[], out
     progress: describeProgress(job, state, outcomes),
   };
   const fill = (list: string): string =>
-    fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list }) + describeBoundaries(job.spec);
+    fillTemplate<'repair'>(job.spec.prompts.repair, { ...values, failures: list }) + describeBoundaries(job.spec, state);
   return withFailures(fill, failures, job);
 }
 

@@ -3,19 +3,23 @@ import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { FORMAT_VERSION } from '../../store/events.js';
+import type { Change } from '../../spec/changes.js';
 import type { Spec } from '../../spec/spec.js';
 import { withheldMatcher } from '../../spec/withheld.js';
 import { NOTES_FILE, requiresNotes } from '../../model/workspace-layout.js';
 import type { Environment } from '../../system/environment.js';
-import { oneLine } from '../../system/text.js';
-import { usersGit, type Git } from '../../workspace/git.js';
+import { firstFew, oneLine } from '../../system/text.js';
+import { hasCommit, splitPaths, usersGit, type Git } from '../../workspace/git.js';
 import { SEED_TAG } from '../../workspace/history.js';
-import { commitToProject } from '../../workspace/project-commit.js';
+import { commitToProject, largeFilesIn, type ProjectCommit } from '../../workspace/project-commit.js';
 import { prefixOf } from '../../workspace/project.js';
 import { placeOnBranch } from '../../workspace/run-branch.js';
 import type { Run } from '../context.js';
 
 const TRAILER = 'Harness-Increment';
+const MIB = 1024 * 1024;
+/** GitHub warns of a larger file, and refuses one of twice the size. */
+const LARGE_FILE_MIB = 50;
 
 const deliverySchema = z.object({
   /** In the run's history. */
@@ -26,14 +30,16 @@ const deliverySchema = z.object({
 });
 const recordSchema = z.object({ formatVersion: z.literal(FORMAT_VERSION), deliveries: z.array(deliverySchema) });
 
+type Context = Pick<Run, 'job' | 'host' | 'recorder' | 'workspace'>;
 type Delivery = z.output<typeof deliverySchema>;
 
 /** Puts a passing commit of the run's history on the run's branch of the project, as one commit. Safe to repeat. */
 export async function deliver(
-  { job, host, recorder, workspace: { history } }: Pick<Run, 'job' | 'host' | 'recorder' | 'workspace'>,
+  run: Context,
   commit: string,
   { digest, title }: { digest: string; title: string },
 ): Promise<{ branch: string; commit: string } | undefined> {
+  const { job, host, recorder } = run;
   const { spec } = job;
   const base = recorder.state.seeded?.commit;
   if (spec.seed?.from.kind !== 'project' || !base) return undefined;
@@ -43,19 +49,19 @@ export async function deliver(
 
   const last = deliveries.at(-1);
   if (last?.source !== commit || last.digest !== digest) {
-    const isWithheld = withheldMatcher(spec);
-    const keepsNotes = requiresNotes(job.checks.map(({ id }) => id));
-    const changes = (await history.changes(SEED_TAG, commit)).filter(
-      ({ file, kind }) => !isWithheld(file) && (file !== NOTES_FILE || kind !== 'added' || keepsNotes),
-    );
+    const start = (await hasCommit(git, base))
+      ? { base, parent: last?.commit ?? base, changes: await changesToDeliver(run, SEED_TAG, commit) }
+      : await startWithoutBase(run, git, commit, last);
     const subject = oneLine(title, 72) || spec.name;
     const made = await commitToProject(spec.root, host.env, {
-      base,
-      changes,
-      source: { objects: recorder.path('history.git', 'objects'), commit },
-      parent: last?.commit ?? base,
+      ...start,
+      source: { gitDir: run.workspace.history.gitDir, commit },
       message: `${subject}\n\nPassed the checks of ${oneLine(spec.name, 200)}.\n\n${TRAILER}: ${digest}${await placeOf(git)}\n`,
     });
+    for (const { file, bytes } of await largeFilesIn(git, made, LARGE_FILE_MIB * MIB))
+      recorder.warnOnce(
+        `The branch has a large file: ${file}, ${Math.round(bytes / MIB)} MiB. If it is generated, take it out of the commit before you merge.`,
+      );
     deliveries.push({ source: commit, digest, commit: made });
     // Written before the branch moves, so that a repeat finds this commit and makes no second one.
     await writeFileAtomic(record, `${JSON.stringify({ formatVersion: FORMAT_VERSION, deliveries }, null, 2)}\n`);
@@ -63,6 +69,47 @@ export async function deliver(
   const delivered = deliveries.at(-1)!.commit;
   const name = `harness/run-${path.basename(recorder.directory).replaceAll('.', '-')}`;
   return { branch: await placeOnBranch(git, name, delivered, deliveries.at(-2)?.commit), commit: delivered };
+}
+
+async function changesToDeliver({ job, workspace: { history } }: Context, from: string, to: string): Promise<Change[]> {
+  const isWithheld = withheldMatcher(job.spec);
+  const keepsNotes =
+    requiresNotes(job.checks.map(({ id }) => id)) || (await history.textAt(SEED_TAG, NOTES_FILE)) !== undefined;
+  return (await history.changes(from, to)).filter(
+    ({ file }) => !isWithheld(file) && (file !== NOTES_FILE || keepsNotes),
+  );
+}
+
+/**
+ * For a project that no longer has the commit from which the run started. The work goes on top of its HEAD. If that has
+ * changed the same files, a commit of its own first puts them back, so that the loss of those changes shows.
+ */
+async function startWithoutBase(
+  run: Context,
+  git: Git,
+  commit: string,
+  last: Delivery | undefined,
+): Promise<Pick<ProjectCommit, 'base' | 'parent' | 'changes'>> {
+  const { job, host, recorder, workspace } = run;
+  const tip = last?.commit ?? (await git(['rev-parse', '--verify', 'HEAD'])).trim();
+  const since = last?.source ?? SEED_TAG;
+  const restored = await commitToProject(job.spec.root, host.env, {
+    base: tip,
+    parent: tip,
+    changes: await changesToDeliver(run, commit, since),
+    source: { gitDir: workspace.history.gitDir, commit: since },
+    message: 'Put back the files as the run found them\n',
+  });
+  const overlap = splitPaths(await git(['diff-tree', '-r', '-z', '--name-only', tip, restored]));
+  recorder.warnOnce(
+    'The project no longer has the commit that the run started from, so the branch starts from HEAD. The checks did not run on that: run them again on the branch.',
+  );
+  if (overlap.length > 0)
+    recorder.warnOnce(
+      `The branch undoes the project's own changes to ${firstFew(overlap, 5)} in a commit before the run's. To keep them, cherry-pick the run's commit instead of merging.`,
+    );
+  const base = overlap.length > 0 ? restored : tip;
+  return { base, parent: base, changes: await changesToDeliver(run, since, commit) };
 }
 
 /** The increments that the project's HEAD already has. A squashed merge keeps the trailers, indented. */

@@ -10,6 +10,7 @@ import type { Environment } from '../../system/environment.js';
 import { remove } from '../../system/scratch.js';
 import { firstFew } from '../../system/text.js';
 import { requirePrograms } from '../../tiers/programs.js';
+import type { Seeded } from '../../workspace/fetch-tree.js';
 import { preflightOnce } from '../../workspace/seed-cache.js';
 import { runPreflight, seedWorkspace } from '../../workspace/seed.js';
 import { guardPaths } from '../checks/protected-paths.js';
@@ -27,15 +28,13 @@ export async function seed(run: Run): Promise<void> {
 
   recorder.phase('seeding');
   const seeded = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), folder, host);
-  const { files, submodules, uncommitted = [], ...origin } = seeded;
-  if (submodules.length > 0)
-    recorder.warn(`The seed's submodules are empty in the workspace: ${submodules.join(', ')}.`);
-  if (uncommitted.length > 0)
-    recorder.warn(`The run starts from HEAD, without the checkout's uncommitted changes: ${firstFew(uncommitted, 5)}.`);
-  let baseCommit = await history.begin(
-    workspace.treeOf(folder, await withoutChecks(spec, folder, files, recorder)).shipped,
-    'Seed',
-  );
+  const { repo, ref, commit, files, checkout } = seeded;
+  for (const warning of warningsAbout(seeded)) recorder.warn(warning);
+  const { shipped } = workspace.treeOf(folder, await withoutChecks(spec, folder, files, recorder));
+  let baseCommit = await history.begin(shipped, 'Seed', checkout);
+  // Files in an empty submodule would replace it on the branch. Where there is no branch, the agent may fill it.
+  const submodules = [...seeded.submodules, ...(spec.seed.from.kind === 'project' ? seeded.emptySubmodules : [])];
+  workspace.submodules = submodules;
   for (const warning of await storeCarriedFiles(spec, files, workspace.carriedFrom)) recorder.warn(warning);
   recorder.redactor.add(carriedSecretsIn(workspace.carriedFrom, spec));
   workspace.copyCarriedInto(folder);
@@ -72,13 +71,31 @@ export async function seed(run: Run): Promise<void> {
     host.env,
   );
   await tryInstall(run, baseCommit);
-  const present = await history.filesOf(baseCommit);
+  const present = spec.protectedPaths.length > 0 ? await history.filesOf(baseCommit) : [];
   for (const entry of spec.protectedPaths.filter(
     (pattern) => pattern !== RECIPE_FOLDER && !present.some(pathMatcher([splitProtected(pattern).file])),
   )) {
     recorder.warn(`"${entry}" in "protectedPaths" matches nothing in the seed, so it only forbids creating that.`);
   }
-  recorder.record({ type: 'seeded', ...origin, baseCommit });
+  recorder.record({ type: 'seeded', repo, ref, commit, baseCommit, submodules });
+}
+
+function warningsAbout({ emptySubmodules, pointers, uncommitted = [] }: Seeded): string[] {
+  const about = (files: string[], cause: string, remedy = ''): string[] =>
+    files.length > 0 ? [`${cause}: ${firstFew(files, 5)}. ${remedy}`.trim()] : [];
+  return [
+    ...about(
+      emptySubmodules,
+      "The seed's submodules are empty in the workspace",
+      'They are filled from a local checkout in which `git submodule update --init --recursive` has run.',
+    ),
+    ...about(
+      pointers,
+      'These Git LFS files are only pointers in the workspace',
+      'Run `git lfs pull` in the checkout first.',
+    ),
+    ...about(uncommitted, "The run starts from HEAD, without the checkout's uncommitted changes"),
+  ];
 }
 
 async function withoutChecks(spec: Spec, folder: string, files: string[], recorder: Recorder): Promise<string[]> {

@@ -34,7 +34,7 @@ export function newSecretFiles(tree: Tree, { failOnFiles }: SecretScan): string[
 
 /** The matches whose key is nowhere in the seed, so a test key may be moved or used again. */
 export function newHits(tree: Tree, { patterns }: SecretScan): Hit[] {
-  const hits = scanOnce(tree, patterns);
+  const hits = scanOnce(tree, patterns, tree.touched);
   const isNew = ({ file, text }: Hit): boolean => !isInSeed(tree, file, keyOf(text).replace(/^0x/, ''));
   return [...new Set(hits.map(({ file }) => file))].flatMap((file) => {
     const found = hits.filter((hit) => hit.file === file);

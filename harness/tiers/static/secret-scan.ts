@@ -44,13 +44,13 @@ const scans = new WeakMap<Tree, Hit[]>();
 const cleanFiles = new WeakMap<Rule[], Map<string, string>>();
 
 /** Every match in the files that ship. An attempt is scanned several times, so an unchanged file is read only once. */
-export function scanOnce(tree: Tree, rules: Rule[]): Hit[] {
+export function scanOnce(tree: Tree, rules: Rule[], files = tree.shipped): Hit[] {
   if (rules.length === 0) return [];
   const known = scans.get(tree);
   if (known) return known;
   const settledAt = Date.now() - COARSEST_CLOCK_MS;
   const stamps = new Map<string, string>();
-  const unread = tree.shipped.filter((file) => {
+  const unread = files.filter((file) => {
     const stats = lstatSync(path.join(tree.folder, file));
     const stamp = `${tree.folder} ${stampOf(stats)}`;
     if (stats.ctimeMs < settledAt) stamps.set(file, stamp);
