@@ -52,6 +52,14 @@ export async function remove(target: string): Promise<void> {
   });
 }
 
+/** For a folder that may hold many files, which `rm` removes several times as fast as Node does. */
+export async function removeQuickly(folder: string): Promise<void> {
+  await (
+    await import('./exec.js')
+  ).spawnDetached(['rm', '-rf', '--', folder], { env: process.env, stdio: ['ignore', 'ignore', 'ignore'] });
+  await remove(folder);
+}
+
 /** Git knows no empty folder, so one that only held the file goes with it. */
 export async function removeWithEmptyParents(root: string, file: string): Promise<void> {
   await remove(file);

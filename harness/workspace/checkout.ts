@@ -16,7 +16,7 @@ export interface KnownCheckout {
   indexWrittenAt: Date;
 }
 
-/** Writes a commit's files into an empty folder. With an `index` of its own, the repository is only read. */
+/** Writes those of a commit's files that the folder lacks or has changed. With an `index` of its own, the repository is only read. */
 export async function checkOut(gitDir: string, commit: string, folder: string, index?: string): Promise<Git> {
   await mkdir(folder, { recursive: true });
   const git = gitIn(folder, gitDir, ['checkout.workers=0'], index);

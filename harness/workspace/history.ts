@@ -5,7 +5,7 @@ import type { Change } from '../spec/changes.js';
 import { remove, withScratch } from '../system/scratch.js';
 import { alternatesFile, checkOut, checkOutFiles, type KnownCheckout } from './checkout.js';
 import { createRepository, gitIn, joinPaths, splitPaths, type Git } from './git.js';
-import { compareWithIndex, listWithOwnIndex, type Comparison, type Listing } from './shipped-files.js';
+import { compareWithIndex, listWithOwnIndex, PLACEHOLDER, type Comparison, type Listing } from './shipped-files.js';
 import { makeThrowawayGit } from './throwaway-git.js';
 
 const BRANCH = 'refs/heads/main';
@@ -31,6 +31,8 @@ export class History {
   /** Needs no workspace, which is set aside while a fresh checkout is checked. */
   readonly #git: Git;
   readonly #gitInWorkspace: Git;
+  readonly #files = new Map<string, string[]>();
+  #isIndexAtSeed = false;
 
   constructor(
     readonly gitDir: string,
@@ -56,6 +58,7 @@ export class History {
     // One pack takes the seed's objects and no others. From here on, the project may prune whatever it likes.
     await this.#git(['repack', '-a', '-d', '-n', '--quiet', '--window=0', '--no-write-bitmap-index']);
     await remove(alternatesFile(this.gitDir));
+    this.#isIndexAtSeed = true;
     return commit;
   }
 
@@ -68,7 +71,8 @@ export class History {
   /** What would ship now: all that is not ignored, and the seed's own files even if they are. */
   async shippedFiles(): Promise<Listing & Comparison> {
     // Whatever rewrites the index must see the workspace, or git misses an edit made in the second of the last write.
-    await this.#gitInWorkspace(['read-tree', '--reset', SEED_TAG]);
+    if (!this.#isIndexAtSeed) await this.#gitInWorkspace(['read-tree', '--reset', SEED_TAG]);
+    this.#isIndexAtSeed = true;
     return listWithOwnIndex(this.#gitInWorkspace, this.workspace);
   }
 
@@ -87,11 +91,13 @@ export class History {
     const unwritten = new Set(files);
     const dropped: string[] = [];
     for (const file of indexed) {
-      if (!unwritten.has(file) && !isAsSeeded?.(file)) dropped.push(file);
+      const isKept = unwritten.has(file) || (isAsSeeded?.(file) && !file.endsWith(PLACEHOLDER));
+      if (!isKept) dropped.push(file);
       else if (!touched.has(file)) unwritten.delete(file);
     }
     const update = async (options: string[], paths: string[]): Promise<unknown> =>
       paths.length > 0 && this.#gitInWorkspace(['update-index', ...options, '-z', '--stdin'], joinPaths(paths));
+    if (dropped.length + unwritten.size > 0) this.#isIndexAtSeed = false;
     await update(['--force-remove'], dropped);
     await update(['--add', '--replace'], [...unwritten]);
     return (await this.#gitInWorkspace(['write-tree'])).trim();
@@ -105,8 +111,11 @@ export class History {
     return (await this.#git(['rev-parse', `${commit}^{tree}`])).trim();
   }
 
+  /** `commit` is an id, never a name that could move. */
   async filesOf(commit: string): Promise<string[]> {
-    return splitPaths(await this.#git(['ls-tree', '-r', '-z', '--name-only', commit]));
+    if (!this.#files.has(commit))
+      this.#files.set(commit, splitPaths(await this.#git(['ls-tree', '-r', '-z', '--name-only', commit])));
+    return this.#files.get(commit)!.slice();
   }
 
   async changes(from: string, to: string): Promise<Change[]> {
@@ -122,8 +131,8 @@ export class History {
     return this.#git(['cat-file', 'blob', `${commit}:${file}`]).catch(() => undefined);
   }
 
-  restore(commit: string, files: string[]): Promise<void> {
-    return checkOutFiles(this.gitDir, commit, this.workspace, files);
+  async restore(commit: string, files: string[]): Promise<void> {
+    if (files.length > 0) await checkOutFiles(this.gitDir, commit, this.workspace, files);
   }
 
   /** A commit on top of `commit` with some files replaced. It is on no branch of the run. */

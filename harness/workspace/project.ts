@@ -28,8 +28,9 @@ export async function copyProject(root: string, source: Source, workspace: strin
   const uncommitted = (): never => refuse(`No commit holds the project at ${root} yet.`, 'Commit it.');
   const commit = await ask('rev-parse', '--verify', 'HEAD^{commit}').catch(uncommitted);
   const tree = await ask('rev-parse', '--verify', `${commit}:${prefix}`).catch(uncommitted);
+  const objects = await objectsOf(git, root);
   const [exported, status] = await Promise.all([
-    exportTree(await objectsOf(git, root), tree, workspace),
+    exportTree(objects, tree, workspace),
     git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--', '.']),
   ]);
   return {

@@ -11,6 +11,6 @@ export function shielded(env: Environment, workspace: string): Environment {
   const isInProject = foldersAbove(workspace).some((folder) =>
     ROOT_MARKERS.some((name) => existsSync(path.join(folder, name))),
   );
-  // Next.js takes the folder of the outermost lockfile for its root, so no file in between could stop it.
+  // Next.js takes the folder of the outermost lockfile for its root. Only its newer versions stop at a .git.
   return { ...confineGit(env, workspace), ...(isInProject && { NEXT_PRIVATE_OUTPUT_TRACE_ROOT: workspace }) };
 }

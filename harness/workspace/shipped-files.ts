@@ -16,6 +16,8 @@ const UNTRACKED = [
   '--exclude-standard',
   ...NEVER_SHIPPED.map((pattern) => `--exclude=${pattern}`),
 ];
+/** The name of an index entry that stands for no file. */
+export const PLACEHOLDER = '.harness-placeholder';
 const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 
 export interface Listing {
@@ -46,7 +48,7 @@ export async function listWithOwnIndex(git: Git, folder: string): Promise<Listin
   const nestedRepositories = others.filter((entry) => entry.endsWith('/'));
   if (nestedRepositories.length > 0) {
     // Scaffolding tools leave repositories in subfolders. Git enters one only if its index has a file there.
-    const placeholders = nestedRepositories.map((nested) => `100644 ${EMPTY_BLOB}\t${nested}.harness-placeholder\0`);
+    const placeholders = nestedRepositories.map((nested) => `100644 ${EMPTY_BLOB}\t${nested}${PLACEHOLDER}\0`);
     await git(['update-index', '-z', '--index-info'], placeholders.join(''));
     return listWithOwnIndex(git, folder);
   }

@@ -1,8 +1,11 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { fileDigest, readDisk } from '../../harness/system/disk.js';
 import { DiskEntries } from '../../harness/workspace/disk-entries.js';
 import { History } from '../../harness/workspace/history.js';
+import { ScratchCheckouts } from '../../harness/workspace/scratch-checkouts.js';
 import { shippedFiles } from '../../harness/workspace/shipped-files.js';
 import { Project, type Files } from '../support/project.js';
 
@@ -74,4 +77,31 @@ test("a file manager's and an editor's files do not ship, unless the seed has th
 
   expect(await committed()).toEqual(['kept/.DS_Store', 'src/a.js']);
   expect(await shippedFiles(project.path('app/src'))).toEqual(['a.js']);
+});
+
+test('a scratch checkout has nothing of what was done in the one before it', async () => {
+  const { project, history } = await begun({ 'src/a': '1', 'src/same': '1', 'lib/b': '1', run: '1', gone: '1' });
+  const seed = await project.git('history.git', 'rev-parse', 'main');
+  const next = await history.variantOf(seed, [{ file: 'new', text: '2' }]);
+  const checkouts = new ScratchCheckouts();
+  onTestFinished(() => checkouts.close());
+  const damage = `printf 2 > src/a; chmod +x run; rm gone; mv lib ../lib; ln -s ../lib lib
+    mkdir -p src/.git src/empty node_modules ../node_modules; mkfifo src/fifo; touch src/extra .gitignore`;
+  const contents = (folder: string) =>
+    [...readDisk(folder)].map(([file, { kind, mode }]) => [file, kind, mode, fileDigest(`${folder}/${file}`)]);
+  await history.export(seed, project.path('expected'));
+
+  const first = await checkouts.use(history, next, async (folder) => {
+    expect((await project.start(['sh', '-ec', `cd "$0"; ${damage}`, folder]).done).code).toBe(0);
+    return folder;
+  });
+
+  const second = await checkouts.use(history, seed, async (folder) => {
+    expect(contents(folder)).toEqual(contents(project.path('expected')));
+    expect(fs.readdirSync(`${folder}/..`)).toEqual(['index', 'workspace']);
+    return folder;
+  });
+  await checkouts.close();
+  expect(second).not.toBe(first);
+  expect([first, second].map((folder) => path.dirname(folder)).filter(fs.existsSync)).toEqual([]);
 });

@@ -32,6 +32,8 @@ export async function confirmInCleanRoom(
   const startedAt = performance.now();
   const judge = judgeAdapter(context);
   const spec = withReplaysOnly(job.spec, earlier.semantic);
+  // The clean room itself owes nothing to an earlier checkout.
+  resources.checkouts.discard();
   const outcomes = await withFreshCheckout(context, subject, 'clean room', ({ check }) =>
     check({ spec, chain: resources.chain, judge: judge && { ...judge, mode: 'frozen' } }),
   );

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { outcomeOf, type Outcome } from '../../model/check.js';
 import type { Changes } from '../../spec/changes.js';
 import { cleanRoomSetup } from '../../spec/spec.js';
 import { infrastructure } from '../../system/abort.js';
-import { withScratch } from '../../system/scratch.js';
 import { slug } from '../../system/text.js';
 import { runTiers } from '../../tiers/index.js';
 import type { TierContext } from '../../tiers/tier.js';
@@ -46,31 +45,33 @@ export async function withFreshCheckout<Result>(
   onStep();
   const logs = path.join(subject.logs, slug(purpose));
   return context.workspace.whileAside(() =>
-    withScratch('clean-room', async (scratch) => use(await checkOut(context, { ...subject, logs }, scratch, onStep))),
+    context.resources.checkouts.use(context.workspace.history, subject.commit, async (folder) =>
+      use(await prepare(context, { ...subject, logs }, folder, onStep)),
+    ),
   );
 }
 
-async function checkOut(
+async function prepare(
   context: Context,
   { commit, changes, logs }: Subject,
-  scratch: string,
+  folder: string,
   onStep: TierContext['onStep'],
 ): Promise<Checkout> {
   const { job, workspace, resources } = context;
+  const scratch = path.dirname(folder);
   requireNoPackagesAbove(scratch);
-  const folder = path.join(scratch, 'workspace');
-  await mkdir(folder);
   await writeFile(path.join(scratch, 'package.json'), '{ "private": true }\n');
   const { history } = workspace;
   const [files, sinceSeed] = await Promise.all([history.filesOf(commit), history.changes(SEED_TAG, commit)]);
-  await history.export(commit, folder);
   workspace.copyCarriedInto(folder);
   // A validation's first commit is the very work that it checks.
   const touched = context.recorder.state.seeded && new Set(sinceSeed.map(({ file }) => file));
+  const hasSetup = cleanRoomSetup(job.spec).length > 0;
   const host = resources.hostFor(folder);
 
   const runSelected = async (selection: Selection): Promise<Outcome[]> => {
-    const present = files.filter((file) => existsSync(`${folder}/${file}`));
+    // The set-up may have removed some.
+    const present = hasSetup ? files.filter((file) => existsSync(path.join(folder, file))) : files;
     const tree = workspace.treeOf(folder, present, touched);
     const shared = { ...host, spec: job.spec, tree, logs, changes, cache: undefined, warm: resources.warm, onStep };
     return (await runTiers({ ...shared, ...selection, servicesStartOnSeed: () => servicesStartOnSeed(context) }))

@@ -8,6 +8,7 @@ import type { ServiceHost } from '../../tiers/services/service-process.js';
 import { withServices } from '../../tiers/services/services.js';
 import type { Host } from '../../tiers/tier.js';
 import { Warm } from '../../tiers/warm.js';
+import { ScratchCheckouts } from '../../workspace/scratch-checkouts.js';
 import { shielded } from '../../workspace/shield.js';
 import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
@@ -15,6 +16,7 @@ import type { Recorder } from '../recorder.js';
 /** What the tiers keep from one run of the checks to the next. */
 export class CheckResources {
   readonly warm: Warm;
+  readonly checkouts = new ScratchCheckouts();
   readonly cache: CommandCache | undefined;
   readonly recordings: Map<string, string>;
   /** Set as soon as there is something to close. */
@@ -54,6 +56,6 @@ export class CheckResources {
   }
 
   async close(): Promise<void> {
-    if (!this.host.kept) await this.warm.close();
+    await Promise.all([this.checkouts.close(), !this.host.kept && this.warm.close()]);
   }
 }

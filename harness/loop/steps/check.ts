@@ -53,7 +53,9 @@ async function checkAttempt(run: Run): Promise<Validation> {
   });
   const outcomes = againstSameTree(found.outcomes, job.checks, state);
   await undoDamage();
-  return checkCommit(run, { commit, changes, logs }, tree, { ...found, outcomes });
+  return checkCommit(run, { commit, changes, logs }, tree, { ...found, outcomes }).finally(() =>
+    run.resources.checkouts.discard(),
+  );
 }
 
 /** The checks on fresh checkouts. Each of them runs only if all before it hold. */

@@ -7,6 +7,7 @@ export function isGlob(pattern: string): boolean {
 
 /** Matches the path itself or, if it is a glob, what the glob matches; and all that is beneath those. */
 export function pathMatcher(patterns: string[]): (file: string) => boolean {
+  if (patterns.length === 0) return () => false;
   const globs = patterns.filter(isGlob).map((glob) => glob.replace(/[[\]()!+@|]/g, '\\$&'));
   const matchesGlob = picomatch(
     globs.flatMap((glob) => [glob, `${glob}/**/*`]),

@@ -6,7 +6,7 @@ import type { Tree } from '../tree.js';
 import { scanOnce, type Hit } from './secret-scan.js';
 import { lineAt } from './static-check.js';
 
-const ENV_FILE = /(^|\/)(\.env(rc|\.[^/]+)?|[^/]+\.env|\.dev\.vars|\.flaskenv)$/;
+const ENV_FILE = /\.env$|(^|\/)\.(envrc|env\.[^/]+|dev\.vars|flaskenv)$/;
 /** Projects commit these on purpose, with made-up values. */
 const SAMPLE_NAME = /(^|[./])(example|sample|template|dist|defaults|schema|test|testing|ci)(\.[^/]+)?$/;
 const SAMPLE_FOLDER = /(^|\/)(__)?(tests?|specs?|fixtures?|testdata|examples?)(__)?\//;
