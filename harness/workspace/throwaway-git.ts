@@ -21,6 +21,8 @@ export async function makeThrowawayGit(
   await git(['init', '--quiet', '--template=', '--initial-branch=main', '.']);
   mkdirSync(path.join(gitDir, 'info'));
   writeFileSync(path.join(gitDir, 'info', 'exclude'), `${NEVER_SHIPPED.join('\n')}\n`);
+  // The history has a Git LFS file's content, which that filter would report as a change.
+  writeFileSync(path.join(gitDir, 'info', 'attributes'), '* -filter\n');
   const [from, to] = [path.join(history, 'objects'), path.join(gitDir, 'objects')];
   // Never by hard link, through which the agent could alter the history.
   if (objects === 'copied') cpSync(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE });

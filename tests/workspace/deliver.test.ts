@@ -203,14 +203,16 @@ test("Git LFS files are filled from the project's store, and those that it lacks
 test.skipIf(!which.sync('git-lfs', { nothrow: true }))(
   'with git-lfs, a changed file arrives as a pointer',
   async () => {
-    const { project, workspace, attempt, ship, git } = await seededRun({}, async (own) => {
-      await own.git('.', 'lfs', 'install', '--local');
-      await own.git('.', 'lfs', 'track', '*.bin');
+    const { project, workspace, history, attempt, ship, git } = await seededRun({}, async (own) => {
+      await own.git('.', 'lfs', 'install');
+      await own.git('app', 'lfs', 'track', '*.bin');
       own.write({ 'app/model.bin': 'first' });
       await own.git('.', 'add', '.');
       await own.git('.', 'commit', '-qm', 'Add a model');
     });
     expect(project.read(workspace, 'model.bin')).toBe('first');
+    await history.copyGitInto(workspace);
+    expect(await project.git(workspace, 'status', '--short')).toBe('');
 
     await ship(await attempt({ 'model.bin': 'second' }), 'one');
 
