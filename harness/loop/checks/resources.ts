@@ -2,7 +2,7 @@ import path from 'node:path';
 import { checksEnvironment } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
 import { cacheFolder, digestOf } from '../../system/cache.js';
-import { confineGit, type Environment } from '../../system/environment.js';
+import type { Environment } from '../../system/environment.js';
 import type { Chain } from '../../tiers/chain/chain.js';
 import { networkVariables } from '../../tiers/chain/network.js';
 import type { CommandCache } from '../../tiers/commands/command-cache.js';
@@ -10,6 +10,8 @@ import type { ServiceHost } from '../../tiers/services/service-process.js';
 import { withServices } from '../../tiers/services/services.js';
 import type { Host } from '../../tiers/tier.js';
 import { Warm } from '../../tiers/warm.js';
+import { ScratchCheckouts } from '../../workspace/scratch-checkouts.js';
+import { shielded } from '../../workspace/shield.js';
 import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
 import { codeSandboxFor } from './code-sandbox.js';
@@ -17,6 +19,7 @@ import { codeSandboxFor } from './code-sandbox.js';
 /** What the tiers keep from one run of the checks to the next. */
 export class CheckResources {
   readonly warm: Warm;
+  readonly checkouts = new ScratchCheckouts();
   readonly cache: CommandCache | undefined;
   readonly recordings: Map<string, string>;
   /** Set as soon as there is something to close. */
@@ -51,7 +54,7 @@ export class CheckResources {
     };
     return {
       sandbox,
-      env: folder === this.usersFolder ? env : confineGit(env, folder),
+      env: folder === this.usersFolder ? env : shielded(env, folder),
       redactor: recorder.redactor,
       signal: host.signal,
       onProgress: (text) => recorder.activity(text),
@@ -74,6 +77,6 @@ export class CheckResources {
   }
 
   async close(): Promise<void> {
-    if (!this.host.kept) await this.warm.close();
+    await Promise.all([this.checkouts.close(), !this.host.kept && this.warm.close()]);
   }
 }

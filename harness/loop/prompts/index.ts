@@ -42,7 +42,7 @@ export function generatorPrompt(job: Job, state: RunState): string {
   const { prompts, recipePrompts } = job.spec;
   const [own, values] = [recipePrompts?.generator, sharedValues(job, state)];
   const prompt = own ? recipePrompt(own, job, values) : fillTemplate<'generate'>(prompts.generate, values);
-  return prompt + describeBoundaries(job.spec);
+  return prompt + describeBoundaries(job.spec, state);
 }
 
 export function continuePrompt(job: Job, state: RunState, failures: Outcome[]): string {
@@ -52,8 +52,8 @@ export function continuePrompt(job: Job, state: RunState, failures: Outcome[]): 
     own
       ? recipePrompt(own, job, { ...values, failures: list }, failures)
       : fillTemplate<'continue'>(job.spec.prompts.continue, { ...values, failures: list });
-  if (failures.length > 0) return withFailures(fill, failures, job);
-  return fill('The checks have not run on this brief yet.') + describeBoundaries(job.spec);
+  if (failures.length > 0) return withFailures(fill, failures, job, state);
+  return fill('The checks have not run on this brief yet.') + describeBoundaries(job.spec, state);
 }
 
 export function repairPrompt(job: Job, state: RunState, failures: Outcome[], outcomes: Outcome[]): string {
@@ -75,15 +75,15 @@ export function repairPrompt(job: Job, state: RunState, failures: Outcome[], out
       ? recipePrompt(own, job, { ...values, failures: list }, failures)
       : fillTemplate<'repair'>(prompts.repair, { ...values, failures: list });
   const start = preamble ? `${recipePreamble(preamble, job, values)}\n` : '';
-  return withFailures((list) => start + fill(list), failures, job);
+  return withFailures((list) => start + fill(list), failures, job, state);
 }
 
 /** The failures get the room that the rest of the prompt leaves, however often a template has them. */
-function withFailures(fill: (list: string) => string, failures: Outcome[], { spec, checks }: Job): string {
-  const size = (list: string): number => Buffer.byteLength(fill(list) + describeBoundaries(spec));
+function withFailures(fill: (list: string) => string, failures: Outcome[], { spec, checks }: Job, state: RunState): string {
+  const size = (list: string): number => Buffer.byteLength(fill(list) + describeBoundaries(spec, state));
   const uses = Math.max(1, size('--') - size('-'));
   const room = Math.max(MAX_SECTION_BYTES, Math.floor((MAX_PROMPT_BYTES - size('-')) / uses));
-  return fill(describeFailures(forAgent(failures, checks), room)) + describeBoundaries(spec);
+  return fill(describeFailures(forAgent(failures, checks), room)) + describeBoundaries(spec, state);
 }
 
 function sharedValues({ spec, checks, skills, part }: Job, state: RunState): TemplateValues<'generate'> & { cycle: number } {
