@@ -83,8 +83,8 @@ async function runInOrder(context: TierContext): Promise<Validation> {
       if (tier.name !== staticTier.name) {
         result.outcomes = await explain(result.outcomes, checks, context, shared.server);
         blameMachineIfAtFault(result.outcomes, context);
-        // Only after a failure: an app that needs no relay must not wait for one.
-        if (tier !== commandsTier && result.outcomes.some(failed)) await context.chain?.requireRelay();
+        // Only after a failure: an app that needs no relay must not wait for one. Few commands need a real one.
+        if (result.outcomes.some(failed)) await context.chain?.requireRelay({ probe: tier !== commandsTier });
       }
       // A later tier may overturn an earlier pass, as when the server dies under the judge.
       const outcomes = settle([...planned.values()], [...validation.outcomes, ...result.outcomes], blocked);

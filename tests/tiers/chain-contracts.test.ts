@@ -69,6 +69,8 @@ describe('the relay', () => {
     await expect(transfer({ gas: 20_000n })).rejects.toThrow('gas too low');
     await expect(transfer({ gasPrice: 1n })).rejects.toThrow('below the minimum');
     await expect(transfer({}, walletOf(ledger.network.relay!, generatePrivateKey()))).rejects.toThrow('has no account');
+    const toSystem = await transfer({ to: `0x${'2'.padStart(40, '0')}`, value: parseEther('1') });
+    expect(toSystem.status).toBe('reverted');
     const foreign = await wallet.account.signTransaction({
       chainId: 295,
       to: STRANGER,
@@ -78,11 +80,14 @@ describe('the relay', () => {
     await expect(wallet.sendRawTransaction({ serializedTransaction: foreign })).rejects.toThrow('must be 296');
     await expect(wallet.request({ method: 'debug_traceCall' } as never)).rejects.toThrow('not simulated');
     await expect(wallet.call({ to: till.address, blockNumber: 0n })).rejects.toThrow('earlier block');
+    await expect(wallet.call({ to: till.address, gas: 1n })).rejects.toMatchObject({
+      details: expect.stringMatching(/^INTRINSIC_GAS_TOO_LOW[^(]*$/),
+    });
     const lost = await till.write('forward', [`0x${'5000'.padStart(40, '0')}`], {
       value: parseEther('1'),
       gas: 100_000n,
     });
-    expect([lost.status, await wallet.getTransactionCount(wallet.account)]).toEqual(['reverted', 3]);
+    expect([lost.status, await wallet.getTransactionCount(wallet.account)]).toEqual(['reverted', 4]);
   });
 
   test('ethers deploys, calls, and hears an event', async () => {
@@ -140,15 +145,14 @@ describe('the relay', () => {
   });
 
   test('with no EVM installed, a wallet that needs it brings an abort with the remedy', async () => {
-    const { chain, deploy } = await fundedWallet();
+    const { ledger, deploy } = await fundedWallet();
     const spy = vi.spyOn(peers, 'findPeer').mockReturnValue(undefined);
     onTestFinished(() => spy.mockRestore());
-    await chain.requireRelay();
+    ledger.requireEvmIfUsed();
 
     await expect(deploy('Till')).rejects.toThrow('none is installed');
 
-    const remedy = expect.stringContaining('npm i -D @ethereumjs/vm');
-    await expect(chain.requireRelay()).rejects.toMatchObject({ code: 'infrastructure', message: remedy });
+    expect(ledger.requireEvmIfUsed).toThrow('npm i -D @ethereumjs/vm');
   });
 
   test("our browser finds each new ledger at testnet's addresses", async () => {
@@ -242,6 +246,9 @@ describe('the token service', () => {
       'INSUFFICIENT_TOKEN_BALANCE',
     );
 
+    await expect(
+      at(HTS, abi).write('associateToken', [wallet.account.address, token], { value: parseEther('1') }),
+    ).rejects.toThrow('only creating a token takes HBAR');
     await expect(at(HTS, abi).write('burnToken', [token, 1n, []])).rejects.toThrow(
       'of the token service is not simulated',
     );
@@ -302,11 +309,20 @@ describe("proof of a wallet's transaction", () => {
       [type('CRYPTOTRANSFER'), { hbarTransfer: { to: STRANGER, amount: 1 } }],
       [type('CONTRACTCALL'), event({})],
     );
-    await check(
+    const toNobody = await check(
       () => at(STRANGER, till.abi).write('pay', ['to nobody']),
       [],
-      [type('CONTRACTCALL'), type('CRYPTOTRANSFER'), { contractResult: {} }],
+      [{}, type('CONTRACTCALL'), type('CRYPTOTRANSFER'), { contractResult: {} }],
     );
+    expect(toNobody).toContain('there is no contract at that address');
+  });
+
+  test("a call that ignores the token service's failure is no successful transaction", async () => {
+    const { check, deploy } = await setUp();
+    const mint = await deploy('Mint', parseEther('1'));
+
+    await check(() => mint.write('mint', [1n]), [{}], []);
+    expect(await check(() => mint.write('mint', [-1n]), [], [{}])).toContain('INVALID_TOKEN_MINT_AMOUNT');
   });
 
   test('gas, a refunded value and the fee for a new account are no transfer', async () => {
@@ -321,11 +337,11 @@ describe("proof of a wallet's transaction", () => {
     await check(
       () => send(hbarTransfer(accountId, STRANGER, 1)),
       [{ hbarTransfer: { amount: 1 } }],
-      [{ hbarTransfer: { atLeast: 1.0001 } }],
+      [{ hbarTransfer: { atLeast: 1.0001 } }, { hbarTransfer: { to: '0.0.3' } }],
     );
     await check(
       () => send(hbarTransfer(accountId, '0.0.3', 1)),
-      [{ hbarTransfer: { amount: 1 } }],
+      [{ hbarTransfer: { amount: 1 } }, { hbarTransfer: { to: '0.0.3', amount: 1 } }],
       [{ hbarTransfer: { atLeast: 1.0001 } }],
     );
   });

@@ -11,4 +11,5 @@ const transfer = new TransferTransaction()
   .addHbarTransfer(signer, -HBAR)
   .addHbarTransfer(AccountId.fromEvmAddress(0, 0, address), HBAR);
 await (await transfer.execute(client)).getReceipt(client);
-client.close();
+// The SDK leaves a timer of 10 s behind, even once its client is closed.
+process.exit(0);

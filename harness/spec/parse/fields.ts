@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Source } from '../../model/check.js';
 import { messageOf } from '../../system/abort.js';
 import { originOf } from './document.js';
-import { mayBeACheck, simplified } from './own-keys.js';
+import { isMisplacedCheck, isNearMiss, simplified } from './own-keys.js';
 
 /** The longest delay that Node's timers take. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -42,7 +42,8 @@ function normaliseKeys(raw: unknown, known: string[], nullable: string[] = []): 
     const meant = nearest(key, known);
     const free = meant !== undefined && !(meant in mapping);
     if (!free || meant.toLowerCase() !== key.toLowerCase()) {
-      if (origin.ignored && !mayBeACheck(key, meant, !free)) {
+      const absent = known.filter((name) => !(name in mapping));
+      if (origin.ignored && !isNearMiss(key, meant, !free) && !isMisplacedCheck(key, value, absent)) {
         const remedy = 'Start a key of your own with "x-".';
         origin.ignored.push({ file: origin.file, line, message: `The key "${key}" is ignored.`, remedy });
         continue;

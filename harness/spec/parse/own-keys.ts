@@ -6,8 +6,16 @@ import type { Problem } from './problems.js';
 const ONLY_OURS = /^(requests|ledger)$/i;
 /** Nothing is checked less for the lack of one of these. */
 const LABELS = ['name', 'description', 'purpose', 'journey', 'template', 'version', 'prd'];
-/** Where one of these is unknown, it is a check in the wrong place. */
-const CHECKS = /^(visibleText|selectors|requiredFiles|forbiddenFiles|failOnFiles)$/i;
+/** Where one of these is unknown, or beneath an unknown key, it is a check in the wrong place. */
+const CHECKS =
+  /^(visibleText|selectors|(required|forbidden|failOn)Files|(json|file|text)Assertions|secretScan|redirectsTo|ledger|transactionType|topicMessage|(hbar|token)Transfer|contract(Result|Event))$/i;
+/** Ordinary words, which are a check only with a value of our kind: a command may well be `required: true`. */
+const CHECKS_BY_VALUE: [RegExp, (value: unknown) => boolean][] = [
+  [/^(required|forbidden|patterns|routes)$|contains?$/i, (value) => typeof value === 'object' && value !== null],
+  [/^(accessibility|phone|hide|hidden)$/i, (value) => value === true],
+  [/^status(Code)?$/i, (value) => typeof value === 'number'],
+];
+const MIN_ABBREVIATION = 5;
 
 /** hedera-harness ignores the keys that it does not know in a validator or a contract. They go to `ignored`. */
 export function allowOwnKeys(value: unknown, ignored: Problem[]): void {
@@ -21,9 +29,24 @@ export function simplified(key: string): string {
   return key.toLowerCase().replace(/[-_\s]/g, '');
 }
 
-/** Whether ignoring `key` could drop a check. This is stricter than a suggestion: "notes" is no slip for "routes". */
-export function mayBeACheck(key: string, meant: string | undefined, hasMeant: boolean): boolean {
-  if (CHECKS.test(key)) return true;
+/** Whether an unknown key is one of our checks in the wrong place, or short for one of the `absent` keys. */
+export function isMisplacedCheck(key: string, value: unknown, absent: string[]): boolean {
+  const isShortFor = (ours: string): boolean => !LABELS.includes(ours) && simplified(ours).startsWith(simplified(key));
+  return (
+    namesACheck({ [key]: value }) ||
+    CHECKS_BY_VALUE.some(([name, fits]) => name.test(key) && fits(value)) ||
+    (key.length >= MIN_ABBREVIATION && absent.some(isShortFor))
+  );
+}
+
+function namesACheck(value: unknown, seen = new Set<unknown>()): boolean {
+  if (typeof value !== 'object' || value === null || seen.has(value)) return false;
+  seen.add(value);
+  return Object.entries(value).some(([key, child]) => CHECKS.test(key) || namesACheck(child, seen));
+}
+
+/** Whether `key` is a slip for a key that states a check. This is stricter than a suggestion: "notes" is no slip for "routes". */
+export function isNearMiss(key: string, meant: string | undefined, hasMeant: boolean): boolean {
   if (meant === undefined || LABELS.includes(meant)) return false;
   const [written, ours] = [simplified(key), simplified(meant)];
   const isShuffled = [...written].toSorted().join('') === [...ours].toSorted().join('');

@@ -15,6 +15,8 @@ export interface SignerAction {
   transaction: MirrorTransaction;
   /** What a contract did on its behalf, as through the token service's precompile. */
   children: MirrorTransaction[];
+  /** The token service returns a failure as a code, so the call itself may succeed. */
+  failedChildren?: MirrorTransaction[];
   contractResult?: ContractResult;
   call?: CallDetails;
   /** The whole message, on the transaction of its first chunk. */
@@ -25,21 +27,40 @@ export function statusOf({ transaction, contractResult }: SignerAction): string 
   return transaction.result === 'SUCCESS' ? (contractResult?.result ?? 'SUCCESS') : transaction.result;
 }
 
+/** Why a wallet's call that the ledger lists as a success did not do what it set out to. */
+export function whyIneffective({
+  contractResult,
+  call,
+  children,
+  failedChildren = [],
+}: SignerAction): string | undefined {
+  if (!call) return undefined;
+  const hasCallData = (contractResult?.function_parameters?.length ?? 0) > '0x'.length;
+  if (hasCallData && !call.type?.startsWith('CONTRACT')) return 'there is no contract at that address';
+  if (children.length > 0 || failedChildren.length === 0) return undefined;
+  return failedChildren.map(({ name, result }) => `its ${name} ended with ${result}`).join(', ');
+}
+
 /** What the signer did in a window, failures included. The mirror must have caught up with the window's end. */
 export async function readActivity(mirror: Mirror, signer: string, { from, to }: Window): Promise<SignerAction[]> {
   const range = `timestamp=gte:${timestampOf(from)}&timestamp=lte:${timestampOf(to)}&order=asc&limit=100`;
   const transactions = (route: string): Promise<MirrorTransaction[]> =>
     mirror.rows(route, 'transactions', transactionSchema);
-  const childrenOf = async ({ transaction_id: id }: MirrorTransaction): Promise<MirrorTransaction[]> =>
-    (await transactions(`/transactions/${id}`)).filter(({ nonce, result }) => nonce > 0 && result === 'SUCCESS');
+  const familyOf = async (transaction: MirrorTransaction): Promise<SignerAction> => {
+    const rows = (await transactions(`/transactions/${transaction.transaction_id}`)).filter(({ nonce }) => nonce > 0);
+    const children = rows.filter(({ result }) => result === 'SUCCESS');
+    return { transaction, children, failedChildren: rows.filter((row) => !children.includes(row)) };
+  };
   const actions = new Map<string, SignerAction>();
 
   for (const transaction of await transactions(`/transactions?account.id=${signer}&${range}`)) {
     if (!isSignedBy(transaction, signer)) continue;
     // A transfer to a new address also pays for creating its account, and that fee is stated on a child.
-    const children =
-      feesCollected(transaction.transfers) > transaction.charged_tx_fee ? await childrenOf(transaction) : [];
-    actions.set(transaction.consensus_timestamp, { transaction, children });
+    const hasChildren = feesCollected(transaction.transfers) > transaction.charged_tx_fee;
+    actions.set(
+      transaction.consensus_timestamp,
+      hasChildren ? await familyOf(transaction) : { transaction, children: [] },
+    );
   }
   // What a wallet sends through the JSON-RPC relay is paid by the relay, and listed with no transaction id.
   const relayed = await mirror.rows(`/contracts/results?from=${signer}&${range}`, 'results', contractResultSchema);
@@ -51,7 +72,7 @@ export async function readActivity(mirror: Mirror, signer: string, { from, to }:
     );
     if (transaction.nonce !== 0) continue;
     const call = contractResult.result === 'SUCCESS' ? await readCall(mirror, transaction, contractResult) : undefined;
-    actions.set(timestamp, { transaction, children: await childrenOf(transaction), contractResult, call });
+    actions.set(timestamp, { ...(await familyOf(transaction)), contractResult, call });
   }
 
   const submissions = [...actions.values()].filter(

@@ -96,9 +96,9 @@ export class Chain {
   }
 
   /** Aborts if the relay is down, so that the app is not blamed for a wallet that cannot read or send. */
-  async requireRelay(): Promise<void> {
+  async requireRelay({ probe } = { probe: true }): Promise<void> {
     this.simulated?.requireEvmIfUsed();
-    if (this.network.relay) await requireRelay(this.network.relay, this.host.signal);
+    if (probe && this.network.relay) await requireRelay(this.network.relay, this.host.signal);
   }
 
   /** What the signer did between two times of this machine's clock. */

@@ -1,9 +1,9 @@
 import type { LedgerExpectation } from '../../spec/schemas/ledger.js';
 import { ethersAbi } from '../../system/ethers-abi.js';
 import { bestEffort } from '../../system/errors.js';
-import { statusOf, type SignerAction } from './activity.js';
+import { statusOf, whyIneffective, type SignerAction } from './activity.js';
 import type { TokenTransfer } from './contract-calls.js';
-import { feesOf, least, netOf } from './fees.js';
+import { feesOf, isFeeAccount, least, netOf } from './fees.js';
 import { tinybars } from './units.js';
 
 type Movement = Pick<NonNullable<LedgerExpectation['tokenTransfer']>, 'to' | 'amount' | 'atLeast'>;
@@ -38,7 +38,9 @@ function requirementsOf(expectation: LedgerExpectation = {}): Requirement[] {
     contractResult && callingContract(contractResult),
     contractEvent && emitting(contractEvent),
   ].filter((requirement) => typeof requirement === 'object');
-  return stated.length > 0 ? stated : [{ description: 'a successful transaction', isMetBy: () => true }];
+  return stated.length > 0
+    ? stated
+    : [{ description: 'a successful transaction', isMetBy: (action) => !whyIneffective(action) }];
 }
 
 function words(...parts: (string | undefined)[]): string {
@@ -81,6 +83,12 @@ function isMoved(
   return moved > 0n && (!amount || moved === scale(amount)) && (!atLeast || moved >= scale(atLeast));
 }
 
+function creditedToOthers(transfers: TokenTransfer[], signer: string): bigint {
+  return transfers
+    .filter(({ account, amount }) => amount > 0n && account !== signer && !isFeeAccount(account))
+    .reduce((sum, { amount }) => sum + amount, 0n);
+}
+
 function movingHbar(movement: Movement): Requirement {
   return {
     description: describeMovement(movement, 'HBAR'),
@@ -89,7 +97,9 @@ function movingHbar(movement: Movement): Requirement {
       const lost = -netOf(transfers, signer) - feesOf(signer, transaction, children, Boolean(contractResult));
       // Some or all of a call's value may come straight back.
       const given = contractResult ? least(lost, contractResult.amount ?? 0n) : lost;
-      return isMoved(movement, given, transfers, (hbar) => tinybars(Number(hbar)));
+      // Such an account is credited by every transaction, so it got only what nobody else did.
+      const elsewhere = isFeeAccount(movement.to) ? creditedToOthers(transfers, signer) : 0n;
+      return isMoved(movement, given - elsewhere, transfers, (hbar) => tinybars(Number(hbar)));
     },
   };
 }

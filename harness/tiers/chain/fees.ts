@@ -22,11 +22,13 @@ export function isPaidBy({ transaction_id }: MirrorTransaction, accountId: strin
   return transaction_id.startsWith(`${accountId}-`);
 }
 
+export function isFeeAccount(id: string | null | undefined): boolean {
+  return entityNumber(id ?? '') >= FEE_ACCOUNTS.from && entityNumber(id ?? '') <= FEE_ACCOUNTS.to;
+}
+
 /** All that the network's own accounts received, which may include a plain transfer to one of them. */
 export function feesCollected(transfers: Transfer[]): bigint {
-  const isFee = ({ account, amount }: Transfer): boolean =>
-    amount > 0n && entityNumber(account ?? '') >= FEE_ACCOUNTS.from && entityNumber(account ?? '') <= FEE_ACCOUNTS.to;
-  return transfers.filter(isFee).reduce((sum, { amount }) => sum + amount, 0n);
+  return transfers.reduce((sum, { account, amount }) => sum + (amount > 0n && isFeeAccount(account) ? amount : 0n), 0n);
 }
 
 /** What of the signer's loss went to the network: fees, gas, and what a contract paid the token service from its value. */

@@ -3,7 +3,7 @@ import type { Assertion } from '../../spec/schemas/contract.js';
 import type { LedgerExpectation } from '../../spec/schemas/ledger.js';
 import type { Redactor } from '../../system/redactor.js';
 import { firstLines, oneLine } from '../../system/text.js';
-import { statusOf, type SignerAction } from './activity.js';
+import { statusOf, whyIneffective, type SignerAction } from './activity.js';
 import type { Chain } from './chain.js';
 import { accountAt } from './contract-calls.js';
 import { unmet } from './expectations.js';
@@ -56,7 +56,7 @@ export function describeActions(actions: SignerAction[], redactor: Redactor): st
   const lines = actions.map((action) => {
     const { transaction_id: id, name, entity_id: entity } = action.transaction;
     const revert = action.contractResult?.error_message;
-    const said = revert ? describeRevert(revert) : action.message;
+    const said = revert ? describeRevert(revert) : (action.message ?? whyIneffective(action));
     return `- ${id}: ${name}${entity ? ` on ${entity}` : ''}, ${statusOf(action)}${said ? `: ${oneLine(redactor.redact(said), 200)}` : ''}`;
   });
   return `The test signer's transactions in that time:\n${firstLines(lines, 20)}`;

@@ -6,6 +6,7 @@ import { absent, accountName, int64, none, publicKey, tokenId } from './wire.js'
 
 const FUNGIBLE = 0;
 const INFINITE_SUPPLY = 0;
+const MAX_NAME_BYTES = 100;
 const MAX_SUPPLY = 2n ** 63n - 1n;
 
 export const tokenCreation = operation(
@@ -27,6 +28,8 @@ export const tokenCreation = operation(
   ({ name, symbol, decimals, initialSupply, adminKey, supplyKey, ...body }, { state, at, requireSignature }) => {
     ensure(name, 'MISSING_TOKEN_NAME');
     ensure(symbol, 'MISSING_TOKEN_SYMBOL');
+    ensure(Buffer.byteLength(name) <= MAX_NAME_BYTES, 'TOKEN_NAME_TOO_LONG');
+    ensure(Buffer.byteLength(symbol) <= MAX_NAME_BYTES, 'TOKEN_SYMBOL_TOO_LONG');
     ensure(initialSupply >= 0n && initialSupply <= MAX_SUPPLY, 'INVALID_TOKEN_INITIAL_SUPPLY');
     ensure(decimals >= 0, 'INVALID_TOKEN_DECIMALS');
     ensure(body.treasury, 'INVALID_TREASURY_ACCOUNT_FOR_TOKEN');

@@ -1,11 +1,14 @@
 import type { SimpleStateManager } from '@ethereumjs/statemanager';
 import type { Account as EvmAccount, Address } from '@ethereumjs/util';
 import { getBytes, hexlify } from 'ethers/utils';
-import { entityIdAt } from '../../units.js';
+import { entityIdAt, entityNumber } from '../../units.js';
 import type { PendingTransaction } from '../pending.js';
 import { addressOf, ensure, type Account, type Movement, type State } from '../state.js';
 import type { EthereumJs } from './packages.js';
 import { systemCodeAt } from './system-contracts.js';
+
+/** Hedera lets no HBAR reach these from the EVM. */
+const LAST_SYSTEM_ACCOUNT = 750;
 
 /** Code and storage, which only the EVM keeps, and the ledger's balances while a call runs. A revert undoes both. */
 export class EvmState {
@@ -78,6 +81,7 @@ export class EvmState {
       Object.assign(known, { nonce: Number(nonce), code: code && hexlify(code) });
       const amount = balance - this.state.balance(known.id);
       ensure(amount === 0n || known.deletedAt === undefined, 'ACCOUNT_DELETED');
+      ensure(amount <= 0n || entityNumber(known.id) > LAST_SYSTEM_ACCOUNT, 'INVALID_CONTRACT_ID');
       return [{ account: known.id, amount }];
     });
   }

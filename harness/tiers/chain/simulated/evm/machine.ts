@@ -1,6 +1,7 @@
 import type { Common } from '@ethereumjs/common';
 import type { EVM, ExecResult, Message } from '@ethereumjs/evm';
 import type { RunTxResult, VM } from '@ethereumjs/vm';
+import { id as keccakOfText } from 'ethers/hash';
 import type { Transaction } from 'ethers/transaction';
 import { getBytes, hexlify } from 'ethers/utils';
 import { encodeRevertReason } from '../../solidity.js';
@@ -155,6 +156,8 @@ export class Machine {
       timestamp: at / NANOS_IN_SECOND,
       gasLimit: MAX_GAS,
       baseFeePerGas: gasPrice,
+      // What a contract reads as `prevrandao`.
+      mixHash: getBytes(keccakOfText(`${at}`)),
     };
     const block = packages.block.createBlock({ header }, options);
     return packages.vm.runTx(this.#vm, { tx, block, skipNonce: true, skipBalance: gasPrice === 0n });
@@ -180,9 +183,10 @@ export class Machine {
       evmState.addBalance(sender, value);
       const token = this.state.findToken(address);
       if (!token && address !== TOKEN_SERVICE) notSimulated(`The system contract at 0x${BigInt(address).toString(16)}`);
-      const { output, logs, isView } = token
+      const { output, logs, isView, isPayable } = token
         ? erc20View(hexlify(data), { ...call, token }, isStatic)
         : tokenService(hexlify(data), call, isStatic);
+      if (value > 0n && !isPayable) throw new Revert('INVALID_CONTRACT_ID: only creating a token takes HBAR');
       const executionGasUsed = isView ? SYSTEM_GAS.view : SYSTEM_GAS.change;
       if (executionGasUsed > gasLimit)
         return {

@@ -26,7 +26,11 @@ export interface Answer {
 export function nativeContract<Context>(
   name: string,
   functions: Record<string, (args: Result, context: Context) => Answer>,
-): (data: string, context: Context, isStatic: boolean) => { output: string; logs: Log[]; isView: boolean } {
+): (
+  data: string,
+  context: Context,
+  isStatic: boolean,
+) => { output: string; logs: Log[]; isView: boolean; isPayable: boolean } {
   const entries = Object.entries(functions).map(([signature, run]) => {
     const abi = new Interface([`function ${signature}`]);
     return { abi, fragment: abi.getFunction(signature.split('(')[0]!)!, run };
@@ -45,6 +49,11 @@ export function nativeContract<Context>(
       throw new Revert('ERROR_DECODING_PRECOMPILE_INPUT');
     }
     const { values, logs = [] } = run(args, context);
-    return { output: abi.encodeFunctionResult(fragment, values), logs, isView: fragment.constant };
+    return {
+      output: abi.encodeFunctionResult(fragment, values),
+      logs,
+      isView: fragment.constant,
+      isPayable: fragment.payable,
+    };
   };
 }

@@ -16,9 +16,10 @@ const tokenStruct = (maxSupply: string, time: string): string =>
 
 /** The system contract at 0x167. Its interface changed integer types twice, and Hedera answers each version. */
 export const tokenService = nativeContract<TokenCall>('the token service', {
-  [`createFungibleToken(${tokenStruct('uint32', 'uint32')}, uint256, uint256) returns (int64, address)`]: create,
-  [`createFungibleToken(${tokenStruct('int64', 'uint32')}, uint64, uint32) returns (int64, address)`]: create,
-  [`createFungibleToken(${tokenStruct('int64', 'int64')}, int64, int32) returns (int64, address)`]: create,
+  [`createFungibleToken(${tokenStruct('uint32', 'uint32')}, uint256, uint256) payable returns (int64, address)`]:
+    create,
+  [`createFungibleToken(${tokenStruct('int64', 'uint32')}, uint64, uint32) payable returns (int64, address)`]: create,
+  [`createFungibleToken(${tokenStruct('int64', 'int64')}, int64, int32) payable returns (int64, address)`]: create,
   'mintToken(address, uint64, bytes[]) returns (int64, int64, int64[])': mint,
   'mintToken(address, int64, bytes[]) returns (int64, int64, int64[])': mint,
   'associateToken(address, address) returns (int64)': ([account, token], call) => associate(account, [token], call),

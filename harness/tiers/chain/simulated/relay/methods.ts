@@ -1,6 +1,7 @@
 import { SigningKey } from 'ethers/crypto';
 import { toBeHex, toQuantity, zeroPadValue } from 'ethers/utils';
 import { z } from 'zod';
+import { messageOf } from '../../../../system/abort.js';
 import { WEIBARS_IN_TINYBAR } from '../../units.js';
 import { blockOf, blockWithHash, callsIn, type Block, type CallEntry } from '../blocks.js';
 import { CHAIN_ID } from '../evm/constants.js';
@@ -41,6 +42,11 @@ function succeeded(result: CallResult): CallResult {
   return result;
 }
 
+/** The EVM throws at a call that it will not start, and adds a dump of its state to the reason. */
+function refuseCall(error: unknown): never {
+  throw new RpcError(CODES.refused, messageOf(error).split(' (vm hf=')[0]!);
+}
+
 export function relayMethods(ledger: Ledger): Record<string, Method> {
   const { state } = ledger;
   const filters = new Map<bigint, { filter: LogFilter; seen: number }>();
@@ -58,6 +64,7 @@ export function relayMethods(ledger: Ledger): Record<string, Method> {
   };
   /** The EVM keeps no history, so an earlier block will do only if no call came after it. */
   const requirePresent = (name: BlockName): void => {
+    if (name === undefined || name === null) return;
     const since = { from: requireBlock(name).to + 1n, to: ledger.latestBlock.to };
     refuseIf(callsIn(state, since).length > 0, CODES.refused, 'The state of an earlier block is not simulated');
   };
@@ -134,7 +141,8 @@ export function relayMethods(ledger: Ledger): Record<string, Method> {
     }),
     eth_call: method([call, blockName], async (request, name) => {
       requirePresent(name);
-      return succeeded(await (await ledger.machine()).simulate(request)).output;
+      const machine = await ledger.machine();
+      return succeeded(await machine.simulate(request).catch(refuseCall)).output;
     }),
     eth_estimateGas: method([call], async (request) => toQuantity(succeeded(await ledger.estimate(request)).gasUsed)),
     eth_sendRawTransaction: method([data], async (raw) => {
