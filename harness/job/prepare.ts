@@ -8,23 +8,15 @@ import { resolveSkills } from '../spec/resources/skills.js';
 import { loadTurns } from '../spec/resources/turns.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 import { usesRealNetwork } from '../spec/signer.js';
-import { sourceOfKey, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
+import { sourceOfKey, type Spec } from '../spec/spec.js';
 import { loadWithTask } from '../spec/task.js';
-import { loginScripts } from '../spec/users.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { planTiers } from '../tiers/index.js';
-import { listPlaywrightFiles } from '../tiers/routes/user-files.js';
-import type { Host } from '../tiers/tier.js';
-import { checksumsOf } from '../tiers/user-tests/checksums.js';
-import { layoutOf } from '../tiers/user-tests/imports/classify.js';
-import { scanImports } from '../tiers/user-tests/imports/scan.js';
-import type { Listing } from '../tiers/user-tests/index.js';
-import { listOnce } from '../tiers/user-tests/listing-cache.js';
-import { listVitestFiles } from '../tiers/user-tests/vitest-files.js';
 import { checksEnvironment, redactorFor } from './environments.js';
 import { CLEAN_ROOM_CHECK, planFinalChecks } from './final-checks.js';
 import type { Job, JobOptions, ValidateOptions } from './job.js';
+import { listUserTests } from './list-user-tests.js';
 import { matrixOf } from './matrix.js';
 import { caveatsOf, specForRun, specForValidation } from './narrow-spec.js';
 import { refusedForRun } from './unsupported.js';
@@ -129,31 +121,6 @@ function occupiedRecording({ record, continue: continued }: Job): Abort | undefi
 function withRealWorkspace(job: Job, { workspace, ...rest }: ValidateOptions): Job | Abort {
   if (existsSync(`${workspace}/`)) return { ...job, validate: { ...rest, workspace: realpathSync(workspace) } };
   return new Abort('bad-spec', `The workspace ${workspace} is not a folder.\nGive the folder that holds the app.`);
-}
-
-async function listUserTests(
-  spec: Spec,
-  host: Host,
-  problems: Problem[],
-  { cache = true, validate }: JobOptions,
-): Promise<ListedSpec> {
-  const layout = layoutOf(spec, validate?.workspace);
-  const imports = scanImports(testFiles(spec), layout, problems);
-  const list = (runner: 'vitest' | 'playwright', lister: typeof listVitestFiles): Promise<Listing> =>
-    cache
-      ? listOnce(testFiles(spec, runner), host, () => lister({ ...spec, imports }, host), layout)
-      : lister({ ...spec, imports }, host);
-  const [vitest, playwright] = await Promise.all([
-    list('vitest', listVitestFiles),
-    list('playwright', listPlaywrightFiles),
-  ]);
-  problems.push(...vitest.problems, ...playwright.problems);
-  return {
-    ...spec,
-    userTests: { vitest: vitest.tests, playwright: playwright.tests },
-    imports,
-    seal: checksumsOf([...Object.keys(imports.files), ...loginScripts(spec)]),
-  };
 }
 
 function distinctChecks(stated: Check[], spec: Spec, problems: Problem[]): Check[] {

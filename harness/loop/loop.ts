@@ -39,8 +39,10 @@ export async function runLoop(job: Job, directory: string, host: LoopHost): Prom
   host.onWarning((message) => recorder.warn(message));
   const ending = await drive(run).catch((error: unknown) => endingOf(host.signal.reason ?? error, directory));
   await closeChain(run);
-  // Watch mode goes on running commands in the workspace. If this fails, a continued run makes the .git anew.
-  if (!host.kept && recorder.state.head) await run.workspace.history.shareGitWithWorkspace().catch(() => {});
+  // Watch mode goes on running commands in the workspace, and a sandbox hides the history.
+  const canShare = !host.kept && !run.job.spec.sandbox && recorder.state.head;
+  // If this fails, a continued run makes the .git anew.
+  if (canShare) await run.workspace.history.shareGitWithWorkspace().catch(() => {});
   await release(run);
   return finish(run, ending);
 }

@@ -11,7 +11,7 @@ import { cacheOnDisk } from '../tiers/commands/command-cache.js';
 import { runTiers } from '../tiers/index.js';
 import { Agents } from './agent/agents.js';
 import { confirmInCleanRoom } from './checks/clean-room.js';
-import { requireCodeSandbox } from './checks/code-sandbox.js';
+import { requireCodeSandbox } from '../job/code-sandbox.js';
 import { CheckResources } from './checks/resources.js';
 import { presentable, recordChecks, tierContext } from './checks/workspace-checks.js';
 import type { CheckContext } from './context.js';

@@ -1,9 +1,10 @@
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { Change } from '../spec/changes.js';
 import type { Environment } from '../system/environment.js';
 import { withScratch } from '../system/scratch.js';
 import { checkOutFiles } from './checkout.js';
-import { joinPaths, OWN_IDENTITY, usersGit, type Git } from './git.js';
+import { gitIn, joinPaths, OWN_IDENTITY, splitPaths, usersGit, type Git } from './git.js';
 import { prefixOf } from './project.js';
 
 /** The export is on an ordinary disk, whatever the user's checkout is. */
@@ -38,17 +39,35 @@ export async function commitToProject(root: string, env: Environment, wanted: Pr
     const folder = path.join(scratch, 'tree');
     const files = (isDeleted: boolean): string[] =>
       wanted.changes.filter(({ kind }) => (kind === 'deleted') === isDeleted).map(({ file }) => file);
-    // Git reads an unchanged .gitattributes from the index.
-    await checkOutFiles(wanted.source.gitDir, wanted.source.commit, path.join(folder, prefix), files(false));
     const git = usersGit(folder, env, {
       GIT_DIR: gitDir,
       GIT_WORK_TREE: folder,
       GIT_INDEX_FILE: path.join(scratch, 'index'),
     });
-    const paths = (isDeleted: boolean): string => joinPaths(files(isDeleted).map((file) => prefix + file));
+    const { source } = wanted;
+    const update = (options: string[], paths: string[]): Promise<string> =>
+      git(
+        [...EXPORT_SETTINGS, 'update-index', ...options, '-z', '--stdin'],
+        joinPaths(paths.map((file) => prefix + file)),
+      );
+    const add = async (paths: string[]): Promise<void> => {
+      await checkOutFiles(source.gitDir, source.commit, path.join(folder, prefix), paths);
+      await update(['--add', '--replace'], paths);
+    };
+    // Git reads an unchanged .gitattributes from the index.
+    const changesAttributes = wanted.changes.some(({ file }) => path.basename(file) === '.gitattributes');
+    const inLfs = async (): Promise<Set<string>> =>
+      new Set(changesAttributes ? splitPaths(await git(['ls-files', '-z', ':(attr:filter=lfs)'])) : []);
+    await mkdir(folder);
     await git([...EXPORT_SETTINGS, 'read-tree', wanted.base]);
-    await git([...EXPORT_SETTINGS, 'update-index', '--force-remove', '-z', '--stdin'], paths(true));
-    await git([...EXPORT_SETTINGS, 'update-index', '--add', '--replace', '-z', '--stdin'], paths(false));
+    const before = await inLfs();
+    await update(['--force-remove'], files(true));
+    await add(files(false));
+    // The checks saw a file's content. Once it has left Git LFS, nothing would fill in its pointer.
+    const after = await inLfs();
+    const hasLeft = (file: string): boolean => before.has(prefix + file) && !after.has(prefix + file);
+    const listing = ['ls-tree', '-r', '-z', '--name-only', source.commit];
+    if (before.size > 0) await add(splitPaths(await gitIn(source.gitDir, source.gitDir)(listing)).filter(hasLeft));
     return (await git([...EXPORT_SETTINGS, 'write-tree'])).trim();
   });
   const commitTree = ['commit-tree', '--no-gpg-sign', tree, '-p', wanted.parent];

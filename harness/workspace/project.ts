@@ -30,7 +30,13 @@ export async function copyProject(root: string, source: Source, workspace: strin
   const tree = await ask('rev-parse', '--verify', `${commit}:${prefix}`).catch(uncommitted);
   const objects = await objectsOf(git, root);
   const [exported, status] = await Promise.all([
-    exportTree(objects, tree, workspace),
+    exportTree(objects, tree, workspace).catch(async (error: unknown) => {
+      if (!(await ask('config', '--get-regexp', '^remote\\..*\\.promisor$').catch(() => ''))) throw error;
+      return refuse(
+        `${root} is a partial clone that lacks some files of HEAD, and a run downloads none.`,
+        'Run `git sparse-checkout disable` there, which fetches them. You can narrow the checkout again afterwards.',
+      );
+    }),
     git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--', '.']),
   ]);
   return {

@@ -46,7 +46,8 @@ describe.runIf(hasBubblewrap)('under "sandbox" (needs bubblewrap)', () => {
         lint: 'sh {root}/specs/lint.sh',
       }),
       'smoke.yaml': { server: { command: `sh probe.sh server && ${SERVE}` }, requests: [{ name: 'up', path: '/' }] },
-      'checks/helper.js': `${IMPORT} export const probe = () => execSync('sh probe.sh vitest');`,
+      'checks/helper.js': `${IMPORT} export const probe = () => execSync('sh probe.sh vitest');
+        execSync('touch ~/escaped');`,
       'checks/open.test.js': "import { probe } from './helper.js'; test('is confined', () => void probe());",
       'checks/hidden.test.js': "test('sees itself', () => expect('zebra').toHaveLength(5));",
       'seed/.gitignore': 'probed',
@@ -98,12 +99,19 @@ describe.runIf(hasBubblewrap)('under "sandbox" (needs bubblewrap)', () => {
     expect([project.read('app/probed'), project.exists('escaped')]).toEqual(['deploy\nplaywright\n', false]);
   });
 
-  test("validate in the project itself keeps the recipe's scripts and git, and lets neither be changed", async () => {
+  test('validate in the project itself keeps its scripts, open tests and git, and lets none be changed', async () => {
     const project = await recipeProject(
-      { sandbox: true, forbiddenFiles: [], description: 'zebra' },
+      {
+        sandbox: true,
+        forbiddenFiles: [],
+        tests: { vitest: ['open.test.js', { file: 'hidden.test.js', hidden: true }] },
+      },
       {
         '.harness/check.sh': `touch .git/hooks/planted .harness/planted; git log --oneline > built
-          grep -s zebra .harness/spec.yaml || cat .harness/prd.md .env.local >> built`,
+          echo >> open.test.js
+          grep -s zebra hidden.test.js || cat open.test.js .harness/prd.md .env.local >> built`,
+        'open.test.js': "test('is read', () => expect(1).toBe(1));",
+        'hidden.test.js': "test('zebra', () => expect(1).toBe(1));",
         '.harness/validators/yarn.json': commands({ build: 'sh .harness/check.sh' }),
         '.env.local': 'A=b',
       },
@@ -112,8 +120,22 @@ describe.runIf(hasBubblewrap)('under "sandbox" (needs bubblewrap)', () => {
     const { code, output } = await project.harness(['validate']);
 
     expect(code, output).toBe(0);
-    expect(project.read('built')).toMatch(/Start\nAdd a page\.A=b$/);
+    expect(project.read('built')).toMatch(/Start\ntest\('is read'.*;Add a page\.A=b$/);
     expect([project.exists('.git/hooks/planted'), project.exists('.harness/planted')]).toEqual([false, false]);
+  });
+
+  test("a linked worktree's repository is hidden, and its package.json is not taken for the workspace's", async () => {
+    const project = await recipeProject({ sandbox: true, description: 'zebra', generator: shellAgent('touch done') });
+    const build = `git log -1 && node -e "require('fs')" && ! grep -qs zebr[a] "${project.root}/.harness/spec.yaml" &&
+      ! test -e "${project.root}/.git/HEAD" && test -f ../package.json`;
+    project.write({ '.harness/validators/yarn.json': commands({ build }) });
+    await project.git('.', 'add', '.');
+    await project.git('.', 'commit', '-qm', 'Probe');
+    await project.git('.', 'worktree', 'add', '-q', '../linked');
+
+    const { code, output } = await project.harness(['run', '../linked/.harness/spec.yaml']);
+
+    expect(code, output).toBe(0);
   });
 });
 

@@ -200,6 +200,20 @@ test("Git LFS files are filled from the project's store, and those that it lacks
   expect(await git('diff', '--name-only', 'main', BRANCH)).toBe('app/new.txt');
 });
 
+test('a file that a new .gitattributes takes out of Git LFS arrives with its content', async () => {
+  const { attempt, ship, git } = await seededRun({}, async (own) => {
+    own.write({ 'app/.gitattributes': '*.bin filter=lfs\n*.dat filter=lfs' });
+    own.write({ ...lfsFile('app/model.bin', 'weights'), ...lfsFile('app/kept.dat', 'rows') });
+    await own.git('.', 'add', '.');
+    await own.git('.', 'commit', '-qm', 'Add assets');
+  });
+
+  await ship(await attempt({ '.gitattributes': '*.dat filter=lfs' }), 'one');
+
+  expect(await git('show', `${BRANCH}:app/model.bin`)).toBe('weights');
+  expect(await git('diff', '--name-only', 'main', BRANCH)).toBe('app/.gitattributes\napp/model.bin');
+});
+
 test.skipIf(!which.sync('git-lfs', { nothrow: true }))(
   'with git-lfs, a changed file arrives as a pointer',
   async () => {

@@ -37,7 +37,7 @@ test('submodules are filled at their recorded commits, nested ones too, and thos
 test('a submodule serves the build and stays one on the branch, and no pass rests on a change inside it', async () => {
   const agent = `
     if [ -e done.txt ]; then echo fixed > own.txt; else git clone -q "$HOME/../absent" absent; fi
-    echo fixed >> lib/dep/value; touch done.txt`;
+    echo fixed >> lib/dep/value; rm -f .gitmodules; touch done.txt`;
   const project = await recipeProject(
     {
       generator: shellAgent(agent),
@@ -104,4 +104,37 @@ test('Next.js is told its root only where a lockfile lies above the workspace', 
   project.write({ 'package-lock.json': {} });
 
   expect(shielded({}, workspace).NEXT_PRIVATE_OUTPUT_TRACE_ROOT).toBe(workspace);
+});
+
+test.skipIf(process.platform === 'darwin')(
+  'a file whose name is not UTF-8 stays as it is, with a warning',
+  async () => {
+    const project = await recipeProject({
+      generator: shellAgent('touch done.txt; for f in caf*; do echo b >> "$f"; done'),
+    });
+    for (const name of ['caf\xe9.txt', 'th\xe9.txt']) fs.writeFileSync(Buffer.from(project.path(name), 'latin1'), 'a');
+    await project.git('.', 'add', '.');
+    await project.git('.', 'commit', '-qm', 'Add old files');
+
+    const { code, output } = await project.harness(['run']);
+
+    expect([code, output], output).toEqual([0, expect.stringMatching(/The name of caf.\.txt is not UTF-8/)]);
+    const branch = await project.git('.', 'branch', '--list', '--format=%(refname)', 'harness/*');
+    expect(await project.git('.', 'diff', '--name-only', 'main', branch)).toBe('done.txt');
+  },
+);
+
+test('a partial clone that lacks files is named as the cause', async () => {
+  const project = await recipeProject({}, { 'deep/a.txt': 'a' });
+  await project.git('.', 'config', 'uploadpack.allowFilter', 'true');
+  await project.git('..', 'clone', '-q', '--filter=blob:none', '--sparse', `file://${project.root}`, 'partial');
+
+  const seeding = copyProject(
+    project.path('../partial'),
+    { file: '', line: 1 },
+    project.path('../workspace'),
+    project.env,
+  );
+
+  await expect(seeding).rejects.toThrow('is a partial clone');
 });

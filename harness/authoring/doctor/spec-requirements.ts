@@ -1,7 +1,7 @@
 import { agentEnvironment, checksEnvironment, redactorFor } from '../../job/environments.js';
 import type { JobOptions } from '../../job/job.js';
 import { agentOf, requireAgent } from '../../loop/agent/create.js';
-import { requireSandbox } from '../../loop/agent/sandbox.js';
+import { requireSandbox } from '../../job/agent-sandbox.js';
 import { StandaloneAgent } from '../../operations/run-agent.js';
 import { hasJudge, isCurrent, loadRecordings } from '../../spec/resources/recordings.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';

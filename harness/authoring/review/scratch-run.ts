@@ -4,7 +4,7 @@ import { checksEnvironment, redactorFor } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
 import { ensureRunDirectory } from '../../job/run-directory.js';
 import { jobOnSave } from '../../job/watch-job.js';
-import { codeSandboxFor, requireCodeSandbox } from '../../loop/checks/code-sandbox.js';
+import { codeSandboxFor, requireCodeSandbox } from '../../job/code-sandbox.js';
 import { evidenceOf } from '../../model/check.js';
 import type { Verdict } from '../../report/verdict.js';
 import { LoopClient } from '../../runner/client.js';

@@ -18,7 +18,7 @@ import type { Activity } from './activity.js';
 import type { Audit } from './audit.js';
 import { agentOf, requireAgent } from './create.js';
 import { TurnMonitor } from './monitor.js';
-import { sandboxFor } from './sandbox.js';
+import { manifestAbove, sandboxFor } from '../../job/agent-sandbox.js';
 
 const DEFAULT_PROVIDER_WAIT_MS = 10 * 60_000;
 const FIRST_WAIT_MS = 2000;
@@ -116,7 +116,9 @@ export class Agents {
         env: shielded({ ...agentEnvironment(host.env, job.spec), ...env }, turn.workspace),
         passEnv: [...(config.passEnv ?? []), ...Object.keys(env ?? {})],
         home: this.homeFor(config),
-        sandbox: config.sandbox ? sandboxFor(job.spec, [turn.promptFile, ...visible], host.env) : undefined,
+        sandbox: config.sandbox
+          ? sandboxFor(job.spec, [turn.promptFile, manifestAbove(turn.workspace), ...visible], host.env)
+          : undefined,
         redactor: recorder.redactor,
         signal: AbortSignal.any([host.signal, monitor.overBudget]),
         onEvent: (event) => monitor.observe(event),

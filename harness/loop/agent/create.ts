@@ -2,7 +2,7 @@ import type { Agent } from '../../agents/agent.js';
 import { createAgent } from '../../agents/index.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
 import type { Environment } from '../../system/environment.js';
-import { requireSandbox } from './sandbox.js';
+import { requireSandbox } from '../../job/agent-sandbox.js';
 import { operatorKeyNames, type SpecWithKeys } from '../../job/environments.js';
 
 /** The one way to make an agent, in a run or outside one, so that none is made without the names to withhold. */

@@ -14,7 +14,7 @@ import { ScratchCheckouts } from '../../workspace/scratch-checkouts.js';
 import { shielded } from '../../workspace/shield.js';
 import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
-import { codeSandboxFor } from './code-sandbox.js';
+import { codeSandboxFor } from '../../job/code-sandbox.js';
 
 /** What the tiers keep from one run of the checks to the next. */
 export class CheckResources {

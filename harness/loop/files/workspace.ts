@@ -14,6 +14,12 @@ import type { Recorder } from '../recorder.js';
 import { carriedFilesIn, carriedSecretsIn } from './carry-files.js';
 
 const MAX_NOTE_BYTES = 4000;
+const SUBMODULE_LIST = '.gitmodules';
+
+/** A name that is not UTF-8 reaches us with replacement characters, by which the file cannot be opened. */
+function isUndecodable(folder: string, file: string): boolean {
+  return file.includes('\uFFFD') && !existsSync(path.join(folder, file));
+}
 
 /** A folder under check. `validate` uses the user's own folder as it is. */
 export class Workspace {
@@ -39,7 +45,7 @@ export class Workspace {
 
   treeOf(folder: string, shipped: string[], touched?: Set<string>): Tree {
     const isExcluded = pathMatcher(this.spec.seed?.excludeFromArtifact ?? []);
-    const kept = shipped.filter((file) => !isExcluded(file));
+    const kept = shipped.filter((file) => !isExcluded(file) && !isUndecodable(folder, file));
     const differing = touched && kept.filter((file) => touched.has(file));
     return new Tree(folder, kept, path.dirname(this.recorder.directory), this.seed, differing);
   }
@@ -110,10 +116,13 @@ export class RunWorkspace extends Workspace {
   snapshot(): Promise<string> {
     return this.history.snapshot((shipped) => {
       const { committable, keyed } = this.scan(shipped);
-      for (const submodule of new Set([...(shipped.touched ?? [])].flatMap((file) => this.#submoduleOf(file) ?? [])))
-        this.recorder.warnOnce(`${submodule} is a submodule, so what was changed in it is in no commit.`);
+      for (const file of shipped.touched ?? []) {
+        const reason = this.#whyFixed(file);
+        if (reason) this.recorder.warnOnce(`${reason}, so what was changed in it is in no commit.`);
+      }
       // Left out, a file of the seed would be delivered as deleted.
-      return { files: committable, isAsSeeded: (file) => keyed.includes(file) || Boolean(this.#submoduleOf(file)) };
+      const isAsSeeded = (file: string): boolean => keyed.includes(file) || Boolean(this.#whyFixed(file));
+      return { files: committable.filter((file) => !this.#whyFixed(file)), isAsSeeded };
     });
   }
 
@@ -139,6 +148,14 @@ export class RunWorkspace extends Workspace {
     const file = path.join(this.folder, name);
     if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
     return this.recorder.redactor.excerpt(readFileSync(file, 'utf8'), MAX_NOTE_BYTES).trim() || undefined;
+  }
+
+  /** Why every commit has this file as the seed does, if so. */
+  #whyFixed(file: string): string | undefined {
+    const submodule = this.#submoduleOf(file);
+    if (submodule) return `${submodule} is a submodule`;
+    if (file === SUBMODULE_LIST && this.submodules.length > 0) return `${file} lists the submodules`;
+    return isUndecodable(this.folder, file) ? `The name of ${file} is not UTF-8` : undefined;
   }
 
   #submoduleOf(file: string): string | undefined {

@@ -2,7 +2,7 @@ import { hasJudge, isCurrent } from '../../spec/resources/recordings.js';
 import { remove } from '../../system/scratch.js';
 import { requireFreePort } from '../../tiers/routes/dev-server.js';
 import { gatherSkills } from '../../workspace/skills.js';
-import { requireCodeSandbox } from '../checks/code-sandbox.js';
+import { requireCodeSandbox } from '../../job/code-sandbox.js';
 import type { Run } from '../context.js';
 
 /** Finds what is wrong with the machine before an agent is paid. */

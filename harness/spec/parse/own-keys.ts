@@ -12,8 +12,8 @@ const CHECKS =
 /** Ordinary words, which are a check only with a value of our kind: a command may well be `required: true`. */
 const CHECKS_BY_VALUE: [RegExp, (value: unknown) => boolean][] = [
   [/^(required|forbidden|patterns|routes)$|contains?$/i, (value) => typeof value === 'object' && value !== null],
-  [/^(accessibility|phone|hide|hidden)$/i, (value) => value === true],
-  [/^status(Code)?$/i, (value) => typeof value === 'number'],
+  [/^(accessibility|phone|hide|hidden)$/i, (value) => String(value) === 'true'],
+  [/^status(Code)?$/i, (value) => /^\d+$/.test(String(value))],
 ];
 const MIN_ABBREVIATION = 5;
 

@@ -35,7 +35,8 @@ export function playwrightFiles(spec: ListedSpec): UserTests {
 export async function listPlaywrightFiles(spec: ScannedSpec, host: Host): Promise<Listing> {
   const files = testFiles(spec, 'playwright');
   if (files.length === 0) return { tests: [], problems: [] };
-  const { tests, errors } = await runTestFiles({ project: 'tests', files }, { ...host, spec }, (report) => report);
+  const options = { ...host, spec, confinedTo: sandboxOfRunner(spec, host) };
+  const { tests, errors } = await runTestFiles({ project: 'tests', files }, options, (report) => report);
   const copies = errors.length > 0 ? secondPlaywright(Object.keys(importsOf(spec.imports, files).files)) : [];
   if (copies.length > 0) return { tests: [], problems: copies };
   return listingOf(
@@ -88,7 +89,8 @@ async function runFiles(smoke: Smoke, app: App, context: TierContext): Promise<O
     outputDir: path.join(logs, 'playwright'),
     app,
   };
-  const confinedTo = sandboxOfRunner(context, job.outputDir!);
+  const confinedTo = widened(sandboxOfRunner(spec, context), { writable: [job.outputDir!] });
+  if (confinedTo) mkdirSync(job.outputDir!, { recursive: true });
   const options = { ...context, confinedTo, workspace: tree.folder, log: path.join(logs, 'playwright.log') };
   const { tests, errors } = await runTestFiles(job, options, (report) => report);
   // A test that failed may have had no browser; this throws if so.
@@ -109,11 +111,10 @@ async function runFiles(smoke: Smoke, app: App, context: TierContext): Promise<O
 }
 
 /** Only files that import the app run its code outside the browser, and not every Chromium starts in a sandbox. */
-function sandboxOfRunner({ spec, sandbox }: TierContext, outputDir: string): CodeSandbox | undefined {
+function sandboxOfRunner(spec: ScannedSpec, { sandbox }: Host): CodeSandbox | undefined {
   const files = testFiles(spec, 'playwright');
   if (!sandbox || !importsApp(importsOf(spec.imports, files))) return undefined;
-  mkdirSync(outputDir, { recursive: true });
-  return widened(sandboxForTests(sandbox, spec.imports, files), { writable: [outputDir] });
+  return sandboxForTests(sandbox, spec.imports, files);
 }
 
 function resultOf(test: PlaywrightTest, stray: Omit<Defect, 'message'> | undefined): UserTestResult {

@@ -3,15 +3,16 @@ import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import which from 'which';
-import { RECIPE_FOLDER, RUNS_FOLDER } from '../../model/workspace-layout.js';
-import { recordingsFolder } from '../../spec/resources/recordings.js';
-import { ownCommands, type ListedSpec, type Spec } from '../../spec/spec.js';
-import { cacheFolder } from '../../system/cache.js';
-import { withoutProjectPackages, type Environment } from '../../system/environment.js';
-import { bestEffort } from '../../system/errors.js';
-import { confined, requireBubblewrap, usersNpmrc, type CodeSandbox, type Sandbox } from '../../system/sandbox.js';
-import { isInside } from '../../system/scratch.js';
-import { canBeHidden, sandboxFor } from '../agent/sandbox.js';
+import { RECIPE_FOLDER, RUNS_FOLDER } from '../model/workspace-layout.js';
+import { recordingsFolder } from '../spec/resources/recordings.js';
+import { ownCommands, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
+import { cacheFolder } from '../system/cache.js';
+import { withoutProjectPackages, type Environment } from '../system/environment.js';
+import { bestEffort } from '../system/errors.js';
+import { confined, requireBubblewrap, usersNpmrc, type CodeSandbox, type Sandbox } from '../system/sandbox.js';
+import { isInside } from '../system/scratch.js';
+import { planTiers } from '../tiers/index.js';
+import { canBeHidden, commonGitFolder, manifestAbove, sandboxFor } from './agent-sandbox.js';
 
 const CREDENTIALS_IN_HOME = [
   '.ssh .gnupg .netrc .git-credentials .password-store .local/share/keyrings',
@@ -35,9 +36,9 @@ export function codeSandboxFor(
   const others = [...logs, '/tmp', caches, ...credentials(env)].filter((each) => canBeHidden(each, spec));
   const hidden = [...sandboxFor(spec, [], env).hidden, ...others];
   const tools = ownTools().filter((folder) => hidden.some((each) => isInside(each, folder)));
-  const whole = { hidden, visible: [...tools, ...namedByCommands(spec)] };
+  const whole = { hidden, visible: [...tools, ...namedByCommands(spec), manifestAbove(workspace)] };
   const program = which.sync('bwrap', { path: withoutProjectPackages(env).PATH, nothrow: true }) ?? 'bwrap';
-  return { ...withinWorkspace(whole, spec, workspace), writable: [], program, state };
+  return { ...withinWorkspace(whole, spec, workspace, env), writable: [], program, state };
 }
 
 /** Aborts if the sandbox cannot be had, so that this is never taken for a failure of the app. */
@@ -74,17 +75,19 @@ function namedByCommands(spec: Spec): string[] {
 }
 
 /**
- * `validate` may work in the project itself. Its build then needs its `.env`, its repository and the scripts in the
- * spec's folder, of which it can change only the first.
+ * `validate` may work in the project itself. Its build then needs its `.env`, its repository, its tests and the scripts
+ * in the spec's folder, of which it can change only the first. A compiler would skip a covered file, and pass.
  */
-function withinWorkspace({ hidden, visible }: Sandbox, spec: ListedSpec, workspace: string): Sandbox {
+function withinWorkspace({ hidden, visible }: Sandbox, spec: ListedSpec, workspace: string, env: Environment): Sandbox {
   const root = realpathSync(spec.root);
   const located = (file: string): string =>
     isInside(spec.root, file) ? path.join(root, path.relative(spec.root, file)) : file;
   const isOutside = (file: string): boolean => !isInside(workspace, located(file));
-  const shown = [...spec.prd, ...spec.context].map(({ file }) => file);
+  const secret = filesWithHiddenChecks(spec);
+  const open = [...spec.inputs, ...Object.keys(spec.seal)].filter((file) => !secret.includes(file)).map(located);
   const runs = [spec.runs, path.join(spec.root, RECIPE_FOLDER, RUNS_FOLDER), ...Object.values(spec.logging)];
-  const checks = [...spec.inputs.filter((file) => !shown.includes(file)), recordingsFolder(spec), ...runs];
+  const checks = [...secret, recordingsFolder(spec), ...runs];
+  const isInPlace = isInside(workspace, root);
   const readOnly = [path.join(workspace, '.git'), path.join(root, RECIPE_FOLDER), located(path.dirname(spec.file))];
   // The code may have left a link there, to have something else shown.
   const isPlain = (file: string): boolean => file !== workspace && bestEffort(() => realpathSync(file)) === file;
@@ -92,7 +95,19 @@ function withinWorkspace({ hidden, visible }: Sandbox, spec: ListedSpec, workspa
     hidden: [...hidden.filter(isOutside), ...checks.filter((each) => canBeHidden(each, spec))],
     visible: [
       ...visible.filter(isOutside),
-      ...(isInside(workspace, root) ? readOnly.filter((file) => !isOutside(file) && isPlain(file)) : []),
+      ...[...open, ...(isInPlace ? readOnly : [])].filter((file) => !isOutside(file) && isPlain(file)),
+      ...(isInPlace ? commonGitFolder(root, env) : []),
     ],
   };
+}
+
+function filesWithHiddenChecks(spec: ListedSpec): string[] {
+  const tests = testFiles(spec);
+  const open = [...tests, ...[...spec.prd, ...spec.context].map(({ file }) => file)];
+  // Not every check knows its file.
+  const hidesOthers = planTiers(spec).some(({ hidden, source }) => hidden && !tests.includes(source?.file ?? ''));
+  return [
+    ...[...spec.tests.vitest, ...spec.tests.playwright].filter(({ hidden }) => hidden).map(({ file }) => file),
+    ...(hidesOthers ? spec.inputs.filter((file) => !open.includes(file)) : []),
+  ];
 }
