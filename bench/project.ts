@@ -42,8 +42,8 @@ export class BenchProject {
     }
   }
 
-  /** Writes a spec whose agent is a shell script, and returns its path. */
-  spec(name: string, keys: object, script = 'true'): string {
+  /** Writes a spec whose agent is a shell script, and returns its path. An agent that changes nothing would not pass. */
+  spec(name: string, keys: object, script = 'date >> turns'): string {
     const generator = { provider: 'command', command: '/bin/sh', args: ['-c', script, 'agent'] };
     this.write({ [`specs/${name}.yaml`]: { name, prd: 'prd.md', seed: { path: 'empty' }, generator, ...keys } });
     return `specs/${name}.yaml`;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Figure, Row } from '../figure.js';
 import type { BenchProject } from '../project.js';
 
-const FLOOD = 'yes "compiled src/components/a-module.tsx in 12 ms" | head -c 1000000000';
+const FLOOD = 'yes "compiled src/components/a-module.tsx in 12 ms" | head -c 1000000000; date >> turns';
 const LIMIT_MB = 300;
 
 /** The peaks of the command line's process and of the loop's, added up. */

@@ -36,7 +36,7 @@ export function gradeArrival(observed: PageObservation, route: Route, smoke: Smo
 
   const isRedirected = !isSamePage(first, final);
   if (!statesRedirect(route) && !isLoginPath(first, loginPaths)) {
-    const { asksForPassword, isLoginForm } = observed.loginSigns;
+    const { asksForPassword, isLoginForm } = observed.loginSigns ?? {};
     if (isRedirected && (isLoginPath(final, loginPaths) || asksForPassword))
       return elsewhere(wrongPage(route, chain, 'a login page'));
     // A refusal may offer to log in as someone else.

@@ -35,7 +35,8 @@ export interface PageObservation extends Content {
   status: number | undefined;
   firstStatus: number | undefined;
   download: DownloadedFile | undefined;
-  loginSigns: LoginSigns;
+  /** Read only where they could fail the route: after a redirect, or for a user. */
+  loginSigns: LoginSigns | undefined;
   navigationError: string | undefined;
   exceptions: string[];
   consoleErrors: string[];
@@ -121,7 +122,8 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
 
   // Read last: a page that showed its text and then lost it has not rendered.
   const content = download ? contentOfFile(download) : await read(reused, selectors);
-  const loginSigns = await readLoginSigns(reused.page, app.loginForms ?? []);
+  const mayBeLogin = chain().length > 1 || route.as !== undefined;
+  const loginSigns = mayBeLogin ? await readLoginSigns(reused.page, app.loginForms ?? []) : undefined;
   errors.stop();
   activity.stop();
   if (giveUp()) return undefined;
