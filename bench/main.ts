@@ -16,6 +16,8 @@ import { watchRow } from './rows/watch.js';
 import { BenchProject } from './project.js';
 
 const ROWS: Row[] = [
+  // First, since a child's peak memory on Linux starts at that of this process.
+  outputRow,
   validateRow,
   repairRow,
   missingTextRow,
@@ -27,7 +29,6 @@ const ROWS: Row[] = [
   largeRepositoryRow,
   assertionsRow,
   routesRow,
-  outputRow,
 ];
 
 const { values, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });

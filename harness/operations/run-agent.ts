@@ -13,7 +13,7 @@ import { parseDocument } from '../spec/parse/validate.js';
 import { agentSchema, type AgentConfig } from '../spec/schemas/agent.js';
 import type { Spec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
-import { withScratch } from '../system/scratch.js';
+import { makeSocketScratch, withScratch } from '../system/scratch.js';
 
 type Owner = Pick<Spec, 'root' | 'generator' | 'chainValidation'> & { inputs: string[] };
 
@@ -52,7 +52,7 @@ export class StandaloneAgent {
     onEvent: (event: AgentEvent) => void,
   ): Promise<TurnResult & { usage: Usage }> {
     await this.validate();
-    return withScratch('agent', async (scratch) => {
+    const work = async (scratch: string): Promise<TurnResult & { usage: Usage }> => {
       let usage = UNKNOWN_USAGE;
       const turn: Turn = this.#turn(prompt, workspace, scratch, signal, (event) => {
         if (event.type === 'usage') usage = event.usage;
@@ -61,7 +61,9 @@ export class StandaloneAgent {
       writeFileSync(turn.promptFile, prompt);
       mkdirSync(workspace, { recursive: true });
       return turn.redactor.redactValues({ ...(await this.#agent().work(turn)), usage });
-    });
+    };
+    // It holds the agent's isolated home, where an agent may listen on a socket.
+    return withScratch('agent', work, makeSocketScratch);
   }
 
   #agent(): Agent {

@@ -53,8 +53,12 @@ export async function removeScratchOf(tag: string): Promise<void> {
 }
 
 /** Provides a private folder outside the project, and removes it afterwards. */
-export async function withScratch<Result>(purpose: string, use: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = makeScratch(purpose);
+export async function withScratch<Result>(
+  purpose: string,
+  use: (folder: string) => Promise<Result>,
+  make: (purpose: string) => string = makeScratch,
+): Promise<Result> {
+  const folder = make(purpose);
   try {
     return await use(folder);
   } finally {

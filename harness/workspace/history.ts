@@ -55,8 +55,12 @@ export class History {
     const tree = await this.#writeTree(await compareWithIndex(this.#gitInWorkspace), { files });
     const commit = await this.#commitTree(tree, message, []);
     await this.#git(['update-ref', SEED_TAG, commit]);
-    // One pack takes the seed's objects and no others. From here on, the project may prune whatever it likes.
-    await this.#git(['repack', '-a', '-d', '-n', '--quiet', '--window=0', '--no-write-bitmap-index']);
+    await Promise.all([
+      // One pack takes the seed's objects and no others. From here on, the project may prune whatever it likes.
+      this.#git(['repack', '-a', '-d', '-n', '--quiet', '--window=0', '--no-write-bitmap-index']),
+      // Until the index is written again, each comparison reads all files from the checkout's last second.
+      this.#gitInWorkspace(['update-index', '--force-write-index']),
+    ]);
     await remove(alternatesFile(this.gitDir));
     this.#isIndexAtSeed = true;
     return commit;
