@@ -36,7 +36,7 @@ await judge({
     await use('switch_user', { user: 'ada' });
     await claim(use, 'Lunch', '9.05');
     await claim(use, 'Train', '21.40');
-    await use('verify_list', { target: "getByRole('listitem')", texts: ['Train', 'Lunch'] });
+    await use('verify_list', { target: "getByRole('listitem')", texts: ['Train: $21.40', 'Lunch: $9.05'] });
     await use('browser_download', { target: link('Export') });
     await use('verify_download', { textMatches: '"Train",21\\.40,pending\\s+"Lunch",9\\.05', textLacks: 'Parking' });
   },

@@ -95,6 +95,13 @@ test(
       /SMTP_URL[^]*grace@example\.test|grace@example\.test[^]*SMTP_URL/,
     );
 
+    expect(
+      project
+        .artifact('report.html')
+        .match(/(?<=<code>)C\d/g)
+        .slice(0, 4),
+    ).toEqual(['C1', 'C2', 'C3', 'C4']);
+
     if (!SOAK) return;
     const workspace = `${project.runDirectory}/workspace`;
     const validate = (edits: Edit[]) => failingWith(project, workspace, ['validate', 'specs/expenses.yaml'], edits);

@@ -15,7 +15,11 @@ import { hasEvidence, STATUS_STYLES } from './status.js';
 /** Each assertion of one validation: its statement, and the steps that showed whether it holds. */
 export function assertionsView({ validations, plan }: RunState, column: number, view: View): Content[] {
   const { outcomes, semantic } = validations[column]!.validation;
-  return (semantic?.assertions ?? []).map((result) => {
+  // They are stored as they were graded, which is replays first.
+  const ids = Object.keys(plan.statements ?? {});
+  const place = ({ id }: AssertionResult): number => ids.indexOf(checkId('semantic', id));
+  const results = (semantic?.assertions ?? []).toSorted((a, b) => place(a) - place(b));
+  return results.map((result) => {
     const id = checkId('semantic', result.id);
     const index = outcomes.findIndex((outcome) => outcome.id === id);
     // One with a finding has its anchor there.

@@ -61,10 +61,7 @@ function otherChecks({ validations }: RunState, column: number, view: View): Con
       ${route && markup`<small>${describeRoute(route)}</small>`}
       ${command && fold(markup`<code>${command.command}</code>`, excerpt(command.stdout || 'It printed nothing.', view))}</li>`;
   });
-  return (
-    items.length > 0 &&
-    fold(`${count(items.length, 'check')} that passed or did not run`, markup`<ul class="others">${items}</ul>`)
-  );
+  return items.length > 0 && fold(count(items.length, 'other check'), markup`<ul class="others">${items}</ul>`);
 }
 
 function ledger(results: ChainResult[], column: number): Content {
