@@ -118,6 +118,14 @@ test.each([
   });
 });
 
+test('a rate limit leaves a conversation to resume only once work has begun', async () => {
+  const limited = (...steps) =>
+    start({ [PROMPT]: [...steps, { error: [429, 'Try again later.'] }] }).result.catch((error) => error);
+
+  expect(await limited()).toMatchObject({ reason: 'rate-limit', session: undefined });
+  expect(await limited(call('1'))).toMatchObject({ reason: 'rate-limit', session: { id: expect.any(String) } });
+});
+
 test('an agent that dies at work has crashed', async () => {
   const { result } = start({ [PROMPT]: [call('1'), { print: 'out of memory' }, { exit: 7 }] });
 

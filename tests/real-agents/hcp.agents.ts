@@ -52,7 +52,7 @@ test('Pi repairs a failure in its own conversation, and its key is written nowhe
 
 test.each([
   [401, 'is not logged in'],
-  [429, 'is out of quota'],
+  [429, 'is being rate-limited'],
 ] as const)('Pi: a %i aborts with no attempt spent', async (status, message) => {
   const { project } = await piProject(() => ({ status }), STAGED);
   const startedAt = Date.now();

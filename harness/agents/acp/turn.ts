@@ -31,10 +31,12 @@ export function runAcpTurn(turn: Turn, launch: AcpLaunch): Promise<TurnResult> {
 
     const hiddenError = 'stopReason' in outcome ? launch.hiddenError?.() : undefined;
     const { session } = conversation;
+    // A session opens before the model has answered, and until then there is nothing to resume.
+    const begun = transcript.usedTools ? session : undefined;
     // Redacted here, since shortening it for the summary could cut a secret in two.
     const { ending, summary } = hiddenError
-      ? failure(turn.redactor.redact(hiddenError), session)
-      : endingOf(outcome, result, transcript, session);
+      ? failure(turn.redactor.redact(hiddenError), begun)
+      : endingOf(outcome, result, transcript, begun);
     if (!session || (ending === 'crashed' && !transcript.usedTools)) {
       const remedy = session
         ? 'Check that it is logged in, has quota and can reach its model.'
