@@ -5,10 +5,17 @@ import { inOrder } from '../support/model-server/script.js';
 import { REAL_AGENTS, realAgent } from '../support/real-agents.js';
 
 test.each(REAL_AGENTS)('%s judges the live app through MCP, and decides from what it sees', async (agent) => {
+  let stalls = 0;
   const model = await startModelServer((conversation) => {
+    // OpenCode 2 may call the model before it has connected to the server. This model waits; a real one might not.
+    if (conversation.toolResults.length === 0) stalls = 0;
+    if (conversation.tools.join() === 'skill') {
+      stalls++;
+      return { tool: 'skill', input: { name: 'none' } };
+    }
     const held = conversation.toolResults.some((result) => result.includes('HELD'));
     return inOrder(
-      conversation,
+      { ...conversation, toolResults: conversation.toolResults.slice(stalls) },
       { mcp: 'start_assertion', input: { id: 'C1' } },
       { mcp: 'browser_navigate', input: { url: '/' } },
       { mcp: 'remember_number', input: { name: 'count', target: '#count' } },
