@@ -1,0 +1,1 @@
+server: { command: node server.cjs }
