@@ -42,7 +42,9 @@ export async function judge(scripts) {
       () => undefined,
       (error) => error.message,
     );
-    await call('give_verdict', { id, passed: !failure, evidence: failure ?? 'Every scripted verification held.' });
+    const verdict = { id, passed: !failure, evidence: failure ?? 'Every scripted verification held.' };
+    let answer = await call('give_verdict', verdict);
+    while (answer.text.includes('Call await_review')) answer = await call('await_review');
   }
   process.exit(0);
 }

@@ -35,6 +35,7 @@ export function commandAgent(config: CommandAgentConfig, { root, idleMs }: Agent
   const envOf = (turn: Turn): Environment => ({
     ...isolated(turn.env, turn),
     ...config.env,
+    HARNESS_PROMPT_FILE: turn.promptFile,
     ...(turn.mcp && { HARNESS_MCP_URL: turn.mcp.url }),
   });
 

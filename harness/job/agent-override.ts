@@ -29,7 +29,7 @@ export function overrideAgent(config: AgentConfig, override: AgentOverride = {})
 
 /** The prompt is on the line's stdin, in its `$1` and in a file, and is never part of what a shell parses. */
 function shellAgent(line: string, { timeoutMs, isolate, sandbox }: AgentConfig): AgentConfig {
-  const script = 'HARNESS_PROMPT_FILE=$1 exec /bin/sh -c "$HARNESS_RUN_CMD" agent "$2" < "$1"';
+  const script = 'exec /bin/sh -c "$HARNESS_RUN_CMD" agent "$2" < "$1"';
   const args = ['-c', script, 'agent', '{promptFile}', '{prompt}'];
   return { provider: 'command', command: '/bin/sh', args, env: { HARNESS_RUN_CMD: line }, timeoutMs, isolate, sandbox };
 }

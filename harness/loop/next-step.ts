@@ -8,7 +8,7 @@ import {
   type IncrementRun,
   type RunState,
 } from '../store/state.js';
-import { evidenceOf, holds, PROOF_ID } from '../model/check.js';
+import { describeUnapproved, evidenceOf, holds, PROOF_ID } from '../model/check.js';
 import { describeUnverifiable } from '../model/results.js';
 import { count } from '../system/text.js';
 import { whyNoMoreTurns } from './budget.js';
@@ -41,7 +41,12 @@ function betweenIncrements(state: RunState): Step {
   );
   const [undelivered] = waiting;
   const changesTests = waiting.some(({ needsApproval }) => needsApproval);
-  const isGated = plan.policy.humanGate || changesTests;
+  const checksOf = ({ commit }: { commit: string }): RunState['verdict'] =>
+    state.validations.findLast((checked) => checked.commit === commit);
+  const unapproved = [verdict, ...waiting.map(checksOf)]
+    .map((checked) => describeUnapproved(checked?.validation.outcomes ?? []))
+    .find(Boolean);
+  const isGated = plan.policy.humanGate || changesTests || unapproved !== undefined;
   if (undelivered && !isGated) return { kind: 'deliver', passed: undelivered };
   const pending = plan.increments.findIndex((increment) => !isDone(state, increment));
   if (pending >= 0) return { kind: 'open', increment: pending + 1, opening: openingOf(state, pending) };
@@ -51,7 +56,8 @@ function betweenIncrements(state: RunState): Step {
   if (isGated && !state.approvals.some(({ tree }) => tree === verdict.tree)) {
     const testChange = changesTests ? latestTestChange(state) : undefined;
     const humanGate = 'Every check passes, and the spec asks for a person to approve the result.';
-    return finish('awaiting-approval', testChange ? describeTestChange(testChange) : humanGate);
+    const reasons = [testChange && describeTestChange(testChange), unapproved].filter(Boolean);
+    return finish('awaiting-approval', reasons.join('\n\n') || humanGate);
   }
   return undelivered ? { kind: 'deliver', passed: undelivered } : finish('passed');
 }

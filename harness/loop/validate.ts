@@ -1,7 +1,7 @@
 import { redactorFor } from '../job/environments.js';
 import type { Job, ValidateOptions } from '../job/job.js';
 import { planOf } from '../job/plan.js';
-import { holds } from '../model/check.js';
+import { describeUnapproved, holds } from '../model/check.js';
 import { describeUnverifiable } from '../model/results.js';
 import type { Verdict } from '../report/verdict.js';
 import type { Ending } from '../store/events.js';
@@ -74,5 +74,7 @@ async function checkFolder(context: CheckContext, { cleanRoom, onSave, tiers }: 
   host.signal.throwIfAborted();
   const message = describeUnverifiable(validation);
   if (message) return { kind: 'blocked', message };
-  return { kind: latestOutcomes(recorder.state).every(holds) ? 'passed' : 'failed' };
+  if (!latestOutcomes(recorder.state).every(holds)) return { kind: 'failed' };
+  const unapproved = describeUnapproved(validation.outcomes);
+  return unapproved ? { kind: 'blocked', message: unapproved } : { kind: 'passed' };
 }

@@ -105,6 +105,15 @@ export function evidenceOf({ message, details, diagnostics = {}, attachments = [
     .join('\n');
 }
 
+/** The passes that wait for a person, with their evidence. */
+export function describeUnapproved(outcomes: Outcome[]): string | undefined {
+  const waiting = outcomes.filter(({ needsApproval }) => needsApproval);
+  const entries = waiting.map((outcome) => `${outcome.id}: ${evidenceOf(outcome).replaceAll('\n', '\n  ')}`);
+  return entries.length > 0
+    ? ['Nothing verifies these passes, so a person must decide:', ...entries].join('\n')
+    : undefined;
+}
+
 /** The line that names a failing check in a repair prompt. A replayed turn looks for it. */
 export function failureHeading(id: string): string {
   return `### FAIL ${id}`;

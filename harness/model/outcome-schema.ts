@@ -15,6 +15,8 @@ export const outcomeSchema = z.object({
   period: z.object({ from: z.number(), to: z.number() }).optional(),
   /** What is weak about a pass. */
   warning: z.string().optional(),
+  /** A pass that the harness could not confirm, which counts only once a person has approved it. */
+  needsApproval: z.boolean().optional(),
   /** A failure that no change to the app could fix. */
   beyondRepair: z.boolean().optional(),
   attachments: z

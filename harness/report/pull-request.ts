@@ -7,6 +7,7 @@ import { basisOf } from './assertions.js';
 import { manualSteps } from './handoff.js';
 import { bullets, codeBlock, literal, sectionsOf } from './markdown.js';
 import { reasonOf } from './reason.js';
+import { replacedRecordings } from './replaced-recordings.js';
 import type { Report } from './report.js';
 
 export const PULL_REQUEST_FILE = 'pull-request.md';
@@ -34,12 +35,18 @@ export function pullRequestOf(state: RunState, report: Report): string {
       `Review the changes to the original tests${approval ? `, which ${literal(approval.by)} approved` : ''}: ${testChange.files.map(literal).join(', ')}`,
     state.plan.risk && `Risk: ${literal(state.plan.risk)}`,
   ].filter((item) => typeof item === 'string');
+  const replaced = replacedRecordings(report).flatMap(({ heading, diff }, _, all) => [
+    literal(heading),
+    codeBlock(diff, Math.floor(12_000 / all.length)),
+  ]);
   const sections = sectionsOf({
     'What was asked': briefs.map((brief) => codeBlock(brief, Math.floor(12_000 / briefs.length))),
     'The proof': isCurrent
       ? [reasonOf(report), proof ? `Proof: ${literal(proof.summary)}` : '', ...contractOf(state, report)]
       : [stale],
-    'What needs a person': isCurrent ? [bullets(doubts), ...manualSteps(state, report)] : ['Read the report.'],
+    'What needs a person': isCurrent
+      ? [bullets(doubts), ...manualSteps(state, report), ...replaced]
+      : ['Read the report.', ...replaced],
   });
   return `${[`# ${literal(title)}`, ...sections].join('\n\n')}\n`;
 }

@@ -90,7 +90,7 @@ export interface Report {
   checks: Outcome[];
   history: AttemptReport[];
   /** From every attempt, not only the last. */
-  replacedRecordings: { id: string; attempt: number; file: string; diff?: string }[];
+  replacedRecordings: { id: string; attempt: number; file: string; diff?: string; replayFailure?: string }[];
   usage: Usage;
   warnings: string[];
 }
@@ -159,8 +159,10 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     checks,
     history: historyOf(state),
     replacedRecordings: state.validations.flatMap(({ attempt, validation: { semantic: graded } }) =>
-      (graded?.assertions ?? []).flatMap(({ id, recording }) =>
-        recording?.state === 'replaced' ? [{ id, attempt, file: recording.file, diff: recording.diff }] : [],
+      (graded?.assertions ?? []).flatMap(({ id, recording, replayFailure }) =>
+        recording?.state === 'replaced'
+          ? [{ id, attempt, file: recording.file, diff: recording.diff, replayFailure }]
+          : [],
       ),
     ),
     usage: totalUsage(state.agentCalls.map(({ usage }) => usage)),

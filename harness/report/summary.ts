@@ -9,6 +9,7 @@ import { HTML_FILE, REPORT_FILE } from './cross-run-logs.js';
 import { HANDOFF_FILE } from './handoff.js';
 import { hasPullRequest, PULL_REQUEST_FILE } from './pull-request.js';
 import { HEADLINES } from './reason.js';
+import { describeReplacedRecordings } from './replaced-recordings.js';
 import { describeAttempt, type Report } from './report.js';
 import type { Verdict } from './verdict.js';
 
@@ -35,6 +36,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
   const blocks = [
     ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
     firstLines(checkWarnings, 20),
+    ...describeReplacedRecordings(report),
     ...groupByCause(notInEnding).map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
     firstLines(unexplained.map(entry('SKIP')), 20),
     firstLines(runWarnings, 10),

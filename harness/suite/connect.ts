@@ -37,7 +37,8 @@ export function connectSuite(provided: string | Answer, specPath: string): Suite
       const outcome = outcomes.get(task.name) ?? notRun(task.name, 'the run ended before this check');
       (task.meta as HarnessMeta).outcome = outcome;
       if (outcome.warning) await annotate(outcome.warning, 'warning');
-      if (outcome.status === 'pass') return;
+      const isWaiting = outcome.needsApproval && answer.ending.kind !== 'passed';
+      if (outcome.status === 'pass' && !isWaiting) return;
       if (outcome.status === 'advisory') return void (await annotate(evidenceOf(outcome), 'warning'));
       if (outcome.status === 'not-run') {
         // Skips alone exit with 0, so they may stand only beside the failure that caused them; `-t` can hide it.

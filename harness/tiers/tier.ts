@@ -104,4 +104,6 @@ export interface JudgeAdapter {
   ask(prompt: string, mcp: { name: string; url: string }, appUrl: string): Promise<JudgeAnswer | undefined>;
   /** A digest of each file that would ship. */
   fingerprint(): Promise<Map<string, string>>;
+  /** Puts files back as they were committed. The user's own folder is left as it is. */
+  restore(files: string[]): Promise<void>;
 }

@@ -5,6 +5,7 @@ import type { Job } from '../job/job.js';
 import { matrixDigestOf, matrixDirectoryFor } from '../job/matrix-directory.js';
 import { prepareJob, type Preparation } from '../job/prepare.js';
 import { plainProgress } from '../report/progress-lines.js';
+import { describeReplacedRecordings } from '../report/replaced-recordings.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import type { Listeners } from '../runner/client.js';
 import { launchTrial } from '../runner/launch-trial.js';
@@ -12,7 +13,7 @@ import { launchLoop } from '../runner/launch.js';
 import type { Answer } from '../suite/protocol.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
-import { withRelativePaths } from '../system/text.js';
+import { plain, withRelativePaths } from '../system/text.js';
 import { Limiter } from './limiter.js';
 import type { HarnessOptions } from './options.js';
 import { withoutConsent } from './paid-guard.js';
@@ -82,6 +83,7 @@ export class Session {
       if (!('report' in answer)) return answer;
       const { report, ...shown } = answer;
       if (shown.ending.kind === 'failed' && shown.ending.message) print(`[${name}] ${shown.ending.message}`);
+      if (report) for (const text of describeReplacedRecordings(report)) print(`[${name}] ${plain(text)}`);
       if (report) print(`[${name}] ${shown.ending.kind}; the run is in ${report.runDirectory}`);
       return shown;
     } catch (error) {

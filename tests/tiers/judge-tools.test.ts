@@ -82,8 +82,8 @@ test("a tester's steps replay, and a recording must depend on what it did", { ta
 
   const { code, output } = await project.validateSemantic();
 
-  expect(code, output).toBe(0);
-  expect(results().map(({ recording }) => recording.reason ?? recording.state)).toEqual([
+  expect(code, output).toBe(4);
+  expect(results().map(({ recording, evidence }) => recording?.state ?? /it also [^.]*/.exec(evidence)?.[0])).toEqual([
     'kept',
     'it also passes with its actions left out',
     'it also passes when what it writes never reaches the server',
@@ -91,7 +91,7 @@ test("a tester's steps replay, and a recording must depend on what it did", { ta
     'it also passes on a blank page',
     'kept',
   ]);
-  expect(output).toContain('only looked: C4, C5');
+  expect(output).toContain('only looked: C4\n');
   expect(results().at(-1).onlyLooked).toBeFalsy();
 
   await project.validateSemantic('--frozen');

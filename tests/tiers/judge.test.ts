@@ -142,11 +142,11 @@ test(
   },
 );
 
-test('a doubtful failure is judged again, and a weak pass is marked and not recorded', { tags: 'slow' }, async () => {
+test('a doubtful failure is judged again, and a pass that cannot fail is none', { tags: 'slow' }, async () => {
   const project = judgedProject(
     [
       'A first judge is wrong about this.',
-      'It looks nice.',
+      { statement: 'It looks nice.', visual: true },
       'There is no error.',
       'Add shows a heading.',
       { statement: 'A minor flaw.', severity: 'minor' },
@@ -171,17 +171,18 @@ test('a doubtful failure is judged again, and a weak pass is marked and not reco
 
   const { code, stdout } = await project.validateSemantic();
 
-  expect(code).toBe(0);
+  expect(code).toBe(4);
   expect(project.report.semanticValidation).toMatchObject({
     judgeCalls: 2,
     assertions: [
       { id: 'C1', passed: true },
       { id: 'C2', basis: 'screenshot', recording: { state: 'not-kept' } },
-      { id: 'C3', recording: { reason: 'it also passes on a blank page' } },
-      { id: 'C4', recording: { reason: 'it also passes with its actions left out' } },
+      { id: 'C3', cannotVerify: true, evidence: expect.stringContaining('it also passes on a blank page') },
+      { id: 'C4', cannotVerify: true, evidence: expect.stringContaining('it also passes with its actions left out') },
       { id: 'C5', passed: false },
     ],
   });
+  expect(project.report.checks.filter((check) => check.needsApproval).map(({ id }) => id)).toEqual(['semantic:C1']);
   expect(project.statuses['semantic:C5']).toBe('advisory');
   expect(project.artifact('prompts/validator-attempt-0-2.txt').match(/^### .*|It seems off/gm)).toEqual([
     '### C1',

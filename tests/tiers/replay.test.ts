@@ -45,7 +45,9 @@ test('recordings cover forms and dialogs, need a reset for server state, are rep
   expect(recordings()).toEqual(['replay undefined', 'judge kept']);
 
   project.write({ 'app/server.cjs': COUNTER.replace('>Add<', '>Another<') });
-  expect((await project.validateSemantic()).stdout).toContain('Its recording failed, and the judge passed it again');
+  expect((await project.validateSemantic()).stdout).toMatch(
+    /Its recording failed, and the judge passed it again[^]*Before .-. and after[^]*- .*"Add"[^]*\+ .*"Another"/,
+  );
   expect(project.report.replacedRecordings[0].diff).toMatch(/^-.*"Add"[^]*^\+.*"Another"/m);
 
   await project.validateSemantic('--rejudge');

@@ -5,10 +5,11 @@ import type { Reproduction } from '../../model/results.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
 import { usageInBudget, type RunState } from '../../store/state.js';
 import { DigestCache } from '../../system/disk.js';
-import { withScratch } from '../../system/scratch.js';
+import { remove, withScratch } from '../../system/scratch.js';
 import type { JudgeAnswer, JudgeAdapter } from '../../tiers/tier.js';
 import { capReached } from '../budget.js';
 import type { CheckContext } from '../context.js';
+import { RunWorkspace } from '../files/workspace.js';
 
 const MAX_PRINTED_BYTES = 4 * 1024 * 1024;
 /** Written for a Cursor judge that works in the workspace, and removed again. */
@@ -37,6 +38,15 @@ export function judgeAdapter(context: CheckContext): JudgeAdapter | undefined {
       built ??= workspace.treeOf(workspace.folder, []).entries.filter((file) => BUILT_CODE.test(file));
       const files = [...(await workspace.shippedFiles()).files, ...built].filter((file) => file !== OWN_SETTINGS);
       return new Map(files.map((file) => [file, digests.of(path.join(workspace.folder, file))]));
+    },
+    async restore(files): Promise<void> {
+      const { head } = recorder.state;
+      if (!head || !(workspace instanceof RunWorkspace)) return;
+      const changes = await workspace.history.changes(head, await workspace.snapshot());
+      const written = changes.filter(({ file }) => files.includes(file));
+      const committed = written.filter(({ kind }) => kind !== 'added').map(({ file }) => file);
+      for (const { file } of written) await remove(path.join(workspace.folder, file));
+      await workspace.history.restore(head, committed);
     },
   };
 }

@@ -31,6 +31,7 @@ export const contractSchema = section({
       ledger: ledgerSchema.optional().describe('What that transaction must be.'),
       statement: text.describe('What must hold.'),
       howToVerify: verbatim.optional().describe('The steps by which the judge finds out.'),
+      visual: flag.optional().describe('A screenshot alone may pass it, with no approval. Such a pass is no proof.'),
       ...hiddenKeys,
     }),
   ).describe('What must be true of the running app.'),

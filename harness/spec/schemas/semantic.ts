@@ -11,7 +11,7 @@ export interface Semantic {
   failOn: Severity[];
   reset?: SetupCommand;
   recordings?: string;
-  requireEvidence: boolean;
+  requireEvidence?: boolean;
 }
 
 export function semanticSchema(root: string): z.ZodType<Semantic> {
@@ -25,6 +25,10 @@ export function semanticSchema(root: string): z.ZodType<Semantic> {
       .transform((folder) => path.resolve(root, folder))
       .optional()
       .describe("The folder of the judge's recordings, if not recordings/NAME."),
-    requireEvidence: flag.default(false).describe('Refuses a verdict that a judge only prints.'),
+    requireEvidence: flag
+      .optional()
+      .describe(
+        'A pass that a judge only prints waits for approval. false accepts it, and true refuses any printed verdict.',
+      ),
   }).prefault({});
 }

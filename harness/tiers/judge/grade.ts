@@ -9,6 +9,7 @@ import { failsAgain } from './recordings/reproduction.js';
 
 const REPLAY_FAILED =
   'This passed once, and a replay of those steps now fails. Find out whether the app broke or only looks different.';
+const NOT_OVERRULED = 'The judge passed it with no verification that could fail, which cannot overrule a recording.';
 
 type Results = Map<string, AssertionResult>;
 
@@ -19,24 +20,26 @@ export async function grade(
   assertions: Assertion[],
 ): Promise<{ results: Results; judgeCalls: number }> {
   const { mode, reproductions, recordings } = adapter;
+  if (mode === 'frozen')
+    return { results: await replayAll(app, assertions, (id) => recordings.get(id)), judgeCalls: 0 };
   const results: Results = new Map();
+  const failedReplays: Results = new Map();
   const open = (): Assertion[] => assertions.filter(({ id }) => !results.has(id));
 
-  const retried = await replayAll(app, mode === 'replay' ? assertions : [], (id) => reproductions.get(id)?.code);
-  for (const [id, result] of retried) {
-    const reproduction = reproductions.get(id)!;
-    const isHidden = assertions.some((each) => each.id === id && each.hidden);
-    if (failsAgain(reproduction, result, { isHidden, isReset: app.resetCommand !== undefined }))
-      results.set(id, { ...result, reproduction });
+  if (mode === 'replay') {
+    const retried = await replayAll(app, assertions, (id) => reproductions.get(id)?.code);
+    for (const { id, hidden = false } of assertions) {
+      const [result, reproduction] = [retried.get(id), reproductions.get(id)!];
+      if (result && failsAgain(reproduction, result, { isHidden: hidden, isReset: app.resetCommand !== undefined }))
+        results.set(id, { ...result, reproduction });
+    }
+    for (const [id, result] of await replayAll(app, open(), (each) => recordings.get(each))) {
+      if (!result.passed) failedReplays.set(id, result);
+      // A recording from before the judge's failure may not cover it.
+      else if (!retried.has(id)) results.set(id, result);
+    }
   }
-  const replayed = await replayAll(app, mode === 'rejudge' ? [] : open(), (id) => recordings.get(id));
-  // A recording from before the judge's failure may not cover it.
-  for (const [id, result] of replayed)
-    if (mode === 'frozen' || (result.passed && !retried.has(id))) results.set(id, result);
-
-  const failures: Results = new Map([...replayed].filter(([, { passed }]) => !passed));
-  const needsJudge = open().length > 0 && mode !== 'frozen';
-  return { results, judgeCalls: needsJudge ? await judge(app, adapter, open(), failures, results) : 0 };
+  return { results, judgeCalls: open().length > 0 ? await judge(app, adapter, open(), failedReplays, results) : 0 };
 }
 
 async function replayAll(
@@ -71,27 +74,29 @@ async function judge(
 ): Promise<number> {
   const { onStep, signal } = app.context;
   // The MCP packages are slow to load, and a run of replays needs none of them.
-  const [{ askJudge }, { RecordingSaver }] = await Promise.all([
+  const [{ askJudge }, { Vetting }, { saveRecording }] = await Promise.all([
     import('./session/ask-judge.js'),
+    import('./recordings/vetting.js'),
     import('./recordings/save.js'),
   ]);
-  const saver = new RecordingSaver(app, assertions, adapter);
+  const failedRecordings = new Map([...adapter.recordings].filter(([id]) => failedReplays.has(id)));
+  const vetting = new Vetting(app, assertions, failedRecordings);
   const notes = new Map([...failedReplays].map(([id, { evidence }]) => [id, `${REPLAY_FAILED}\n${evidence}`]));
   onStep('judging');
-  const { verdicts, calls, abort } = await askJudge(app, adapter, assertions, notes, (each) => saver.startEarly(each));
-  for (const { id } of assertions) {
+  const { verdicts, calls, abort } = await askJudge(app, adapter, assertions, notes, vetting);
+  for (const assertion of assertions) {
+    const { id } = assertion;
     const verdict = verdicts.find((each) => each.id === id);
     if (!verdict) continue;
+    signal.throwIfAborted();
+    const { script: _script, wasRefused, ...result } = verdict;
     const failedReplay = failedReplays.get(id);
-    if (failedReplay && verdict.passed && verdict.basis !== 'verified') {
-      const evidence = `${failedReplay.evidence}\nThe judge passed it with no verification, which cannot overrule a recording.`;
-      results.set(id, { ...failedReplay, evidence });
+    if (failedReplay && (wasRefused || (verdict.passed && verdict.basis !== 'verified'))) {
+      results.set(id, { ...failedReplay, evidence: `${failedReplay.evidence}\n${NOT_OVERRULED}` });
       continue;
     }
-    signal.throwIfAborted();
-    if (verdict.passed) onStep(`recording ${id}`);
-    const recording = verdict.passed ? await saver.save(verdict) : undefined;
-    const { script: _script, ...result } = verdict;
+    const flaw = await vetting.flawOf(verdict);
+    const recording = verdict.passed ? saveRecording(app.context, adapter, { assertion, verdict, flaw }) : undefined;
     results.set(id, { ...result, recording, replayFailure: failedReplay?.evidence });
   }
   if (abort) throw abort;

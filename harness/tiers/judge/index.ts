@@ -1,4 +1,13 @@
-import { failed, hiddenFields, holds, notRun, outcomeOf, type Check, type Outcome } from '../../model/check.js';
+import {
+  failed,
+  hiddenFields,
+  holds,
+  notRun,
+  outcomeOf,
+  type Check,
+  type Defect,
+  type Outcome,
+} from '../../model/check.js';
 import { hasJudge, recordingFile } from '../../spec/resources/recordings.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import type { Spec } from '../../spec/spec.js';
@@ -7,6 +16,7 @@ import type { JudgeAdapter, Tier, TierResult } from '../tier.js';
 import { AppUnderTest } from './app-under-test.js';
 import { grade } from './grade.js';
 import { outcomeOfResult, semanticId } from './outcome.js';
+import { AppWroteFiles } from './session/tree-guard.js';
 
 function assertionsOf(spec: Spec): Assertion[] {
   return hasJudge(spec) ? (spec.contract?.assertions ?? []) : [];
@@ -37,11 +47,20 @@ export const judgeTier: Tier = {
     const startedAt = performance.now();
     const app = new AppUnderTest(context, shared.server);
     const assertions = assertionsOf(spec);
+    const failAll = (defect: Defect): TierResult => ({
+      outcomes: assertions.map((assertion) => outcomeOf(semanticId(assertion), defect, 0)),
+    });
     const resetDefect = await app.reset();
-    if (resetDefect)
-      return { outcomes: assertions.map((assertion) => outcomeOf(semanticId(assertion), resetDefect, 0)) };
+    if (resetDefect) return failAll(resetDefect);
 
-    const { results, judgeCalls } = await grade(app, adapter, assertions).finally(() => app.close());
+    const graded = await grade(app, adapter, assertions)
+      .finally(() => app.close())
+      .catch((error: unknown) => (error instanceof AppWroteFiles ? error : Promise.reject(error)));
+    if (graded instanceof AppWroteFiles) {
+      await adapter.restore(graded.files);
+      return failAll(graded.defect);
+    }
+    const { results, judgeCalls } = graded;
     await shared.server.confirmAlive();
     shared.graded = [...results.values()];
     const outcomes = assertions.map((assertion) => {

@@ -4,14 +4,27 @@ import { sentenceOf } from '../../model/steps.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import type { Semantic } from '../../spec/schemas/semantic.js';
 
+const UP_FRONT: Partial<Record<AssertionResult['basis'], string>> = {
+  screenshot: 'It only saw a screenshot. To accept that from now on, give the assertion "visual": true.',
+  unverified: 'It only printed that. To accept that from now on, set "semantic.requireEvidence" to false.',
+};
+
 export function semanticId({ id }: Pick<Assertion, 'id'>): string {
   return checkId('semantic', id);
 }
 
-export function outcomeOfResult(result: AssertionResult, assertion: Assertion, { failOn }: Semantic): Outcome {
+export function outcomeOfResult(result: AssertionResult, assertion: Assertion, semantic: Semantic): Outcome {
+  const { failOn, requireEvidence } = semantic;
   const period = { from: Date.parse(result.startedAt), to: Date.parse(result.endedAt) };
   const base = { id: semanticId(assertion), durationMs: period.to - period.from, period };
-  if (result.passed) return { ...base, status: 'pass', warning: warningOf(result) };
+  const attachments = result.screenshot ? [{ name: 'screenshot', path: result.screenshot }] : [];
+  if (result.passed) {
+    const pass: Outcome = { ...base, status: 'pass', warning: warningOf(result) };
+    const accepted = { verified: true, screenshot: assertion.visual, unverified: requireEvidence === false };
+    if (accepted[result.basis]) return pass;
+    const details = `The judge says: ${result.evidence}\n${UP_FRONT[result.basis]}`;
+    return { ...pass, needsApproval: true, message: assertion.statement, details, attachments };
+  }
   if (result.cannotVerify) {
     const message = `The judge cannot verify this: ${assertion.statement}`;
     return { ...base, status: 'fail', beyondRepair: true, message, details: result.evidence };
@@ -31,7 +44,7 @@ export function outcomeOfResult(result: AssertionResult, assertion: Assertion, {
     message: `This does not hold: ${assertion.statement}`,
     details: details.filter(Boolean).join('\n'),
     diagnostics: failOn.includes(assertion.severity) ? result.diagnostics : undefined,
-    attachments: result.screenshot ? [{ name: 'screenshot', path: result.screenshot }] : [],
+    attachments,
   };
 }
 

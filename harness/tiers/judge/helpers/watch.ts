@@ -2,6 +2,9 @@ import type { Page } from '@playwright/test';
 import { eachContext, supportOf } from './harness.js';
 import { watchActivity, type Waiting } from './waiting.js';
 
+/** Marks an answer that the harness gave in the server's place. */
+export const DROPPED_HEADER = 'x-harness-dropped';
+
 type RunStep = (text: string, work: () => Promise<unknown>) => Promise<void>;
 
 export interface Watch extends Waiting {
@@ -13,6 +16,8 @@ export interface Watch extends Waiting {
   seen<Value>(value: Value): Value;
   /** The console's errors and the uncaught exceptions so far. */
   errors: string[];
+  /** Each answered request and dialog so far, as `POST /notes 201` or `confirm: Sure?`. */
+  events: string[];
 }
 
 /** Called before the first step. `currentPage` follows a switch to another tab or user. */
@@ -20,12 +25,19 @@ export function watch(currentPage: () => Page): Watch {
   const support = supportOf(currentPage());
   const waiting = watchActivity(currentPage());
   const errors: string[] = [];
+  const events: string[] = [];
   const keep = (text: string, url: string): void => {
     if (!url.endsWith('/favicon.ico') && !support?.ignores(text) && !support?.ignores(url)) errors.push(text);
   };
   eachContext(currentPage(), (context) => {
     context.on('weberror', (event) => keep(String(event.error()), event.location?.().url ?? ''));
     context.on('console', (message) => message.type() === 'error' && keep(message.text(), message.location().url));
+    context.on('dialogclosed', (dialog) => events.push(`${dialog.type()}: ${dialog.message()}`));
+    context.on('response', (response) => {
+      const { pathname, search } = new URL(response.url());
+      if (!response.headers()[DROPPED_HEADER])
+        events.push(`${response.request().method()} ${pathname}${search} ${response.status()}`);
+    });
   });
 
   let observed: Promise<unknown> | undefined;
@@ -47,6 +59,7 @@ export function watch(currentPage: () => Page): Watch {
   return {
     ...waiting,
     errors,
+    events,
     act: runner(true),
     check: runner(false),
     seen: (value) => ((observed = Promise.resolve(value).catch(() => undefined)), value),

@@ -16,7 +16,7 @@ export function recordingText(assertion: Assertion, steps: Step[]): string {
   const code = steps.map(replayCode).join('\n');
   const used = (names: string[]): string[] => names.filter((name) => new RegExp(`(?<![\\w.])${name}\\b`).test(code));
   const setup = [
-    `const { ${used(['act', 'check', 'errors', 'seen', 'serverCaughtUp', 'settled']).join(', ')} } = watch(() => page);`,
+    `const { ${used(['act', 'check', 'errors', 'events', 'seen', 'serverCaughtUp', 'settled']).join(', ')} } = watch(() => page);`,
     ...used(Object.keys(VARIABLES)).map((name) => VARIABLES[name]),
   ];
   const title = JSON.stringify(`${assertion.id}: ${oneLine(assertion.statement, 160)}`);

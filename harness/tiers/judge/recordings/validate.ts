@@ -16,22 +16,42 @@ const BLANK_TIMEOUT_MS = 250;
 /** A verification that says this has read the page, and did not merely run out of time on a busy machine. */
 const HAS_READ_PAGE = /Received|element\(s\) not found/;
 
-/** Why these steps should not be replayed in place of the judge, if there is a reason. */
+/** Why a pass is not recorded. With `cannotFail`, its verifications show nothing, so it is no pass either. */
+export interface Flaw {
+  reason: string;
+  /** What the judge can do about it. */
+  cannotFail?: string;
+}
+
+const PASSES_ON_BLANK_PAGE: Flaw = {
+  reason: 'it also passes on a blank page',
+  cannotFail: 'Also verify something that only this app shows or answers.',
+};
+const PASSES_WITHOUT_ACTIONS: Flaw = {
+  reason: 'it also passes with its actions left out',
+  cannotFail:
+    'Verify what the actions change, with the unique value or the state before them. If the claim is that they change nothing, also verify that they happened: by the message that the app shows, or with verify_event.',
+};
+const PASSES_WITHOUT_WRITES: Flaw = {
+  reason: 'it also passes when what it writes never reaches the server',
+  cannotFail:
+    'Reload, and verify what the server has kept. Only if the claim is not that something is stored, verify the request with verify_event instead.',
+};
+
+/** Replays a pass as it is, which must work, and then in ways that must make it fail. */
 export async function validateRecording(
   steps: Step[],
   app: AppUnderTest,
   assertion: Assertion,
-): Promise<string | undefined> {
+): Promise<Flaw | undefined> {
   const checks = steps.filter(({ kind }) => kind !== 'action' && kind !== 'reading');
-  const onBlank = passesOnBlankPage(checks, app).then((passes) =>
-    passes ? 'it also passes on a blank page' : undefined,
-  );
+  const onBlank = passesOnBlankPage(checks, app).then((passes) => (passes ? PASSES_ON_BLANK_PAGE : undefined));
   // A replay that signs is worth saving.
-  if (app.context.chain) return (await onBlank) ?? problemOnApp(steps, app, assertion);
-  return (await Promise.all([onBlank, problemOnApp(steps, app, assertion)])).find(Boolean);
+  if (app.context.chain) return (await onBlank) ?? flawOnApp(steps, app, assertion);
+  return (await Promise.all([onBlank, flawOnApp(steps, app, assertion)])).find(Boolean);
 }
 
-async function problemOnApp(steps: Step[], app: AppUnderTest, assertion: Assertion): Promise<string | undefined> {
+async function flawOnApp(steps: Step[], app: AppUnderTest, assertion: Assertion): Promise<Flaw | undefined> {
   const { spec, services, tree } = app.context;
   const writes = new Writes([app.server.port, ...(services?.ports ?? [])].map(String));
   const errorIn = (some: Step[], run: RunStep, prepare?: (support: StepSupport) => void): Promise<string | undefined> =>
@@ -47,17 +67,16 @@ async function problemOnApp(steps: Step[], app: AppUnderTest, assertion: Asserti
         return run(step, runner);
       });
     });
-  for (const time of ['first', 'second']) {
-    const error = await errorIn(steps, runStep, (support) => writes.watch(support));
-    if (error !== undefined) return `it failed on its ${time} replay (${error}); it may need "reset"`;
-  }
+  const watchedError = (): Promise<string | undefined> => errorIn(steps, runStep, (support) => writes.watch(support));
+  const replayError = (await watchedError()) ?? (await watchedError());
   const passive = steps.filter(({ kind }) => kind !== 'action');
-  if (passive.length === steps.length) return undefined;
-  if ((await errorIn(passive, runToFail)) === undefined) return 'it also passes with its actions left out';
+  const hasActions = passive.length < steps.length;
+  if (hasActions && (await errorIn(passive, runToFail)) === undefined) return PASSES_WITHOUT_ACTIONS;
+  if (replayError !== undefined) return { reason: `it failed on a replay (${replayError}); it may need "reset"` };
   // What a wallet signs is held to the ledger, which is the stronger proof.
   if (writes.count === 0 || getsWallet(spec, assertion)) return undefined;
   const error = await errorIn(steps, runToFail, (support) => writes.drop(support));
-  return error === undefined ? 'it also passes when what it writes never reaches the server' : undefined;
+  return error === undefined ? PASSES_WITHOUT_WRITES : undefined;
 }
 
 type RunStep = (step: Step, runner: StepRunner) => Promise<unknown>;

@@ -1,6 +1,7 @@
 import type { Request, Response, Route } from '@playwright/test';
 import { isServedOn } from '../../routes/addresses.js';
 import { eachContext } from '../helpers/harness.js';
+import { DROPPED_HEADER } from '../helpers/watch.js';
 import type { StepSupport } from '../steps/support.js';
 
 type Answer = Parameters<Route['fulfill']>[0];
@@ -28,7 +29,8 @@ export class Writes {
   drop(support: StepSupport): void {
     const answer = async (route: Route): Promise<void> => {
       if (!this.#isWrite(route.request())) return route.fallback();
-      return route.fulfill((await this.#answers.get(endpointOf(route.request()))) ?? { status: 200, body: '' });
+      const success = (await this.#answers.get(endpointOf(route.request()))) ?? { status: 200, body: '' };
+      return route.fulfill({ ...success, headers: { ...success.headers, [DROPPED_HEADER]: '1' } });
     };
     eachContext(support.first, (context) => void context.route(() => true, answer).catch(() => {}));
   }

@@ -1,14 +1,18 @@
 import path from 'node:path';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { Abort, infrastructure, messageOf } from '../../../system/abort.js';
-import { firstLines } from '../../../system/text.js';
 import type { JudgeAnswer, JudgeAdapter } from '../../tier.js';
 import type { AppUnderTest } from '../app-under-test.js';
 import { MCP_NAME, serveTools } from '../../../system/mcp-server.js';
+import type { Flaw } from '../recordings/validate.js';
+import type { Vetting } from '../recordings/vetting.js';
 import { connectPlaywrightMcp } from '../tools/playwright-mcp.js';
-import { JudgeSession, type Verdict } from './judge-session.js';
+import { asUnverifiable, type Verdict } from '../verdict.js';
+import { AssertionSession } from './assertion-session.js';
+import { JudgeSession } from './judge-session.js';
 import { findPrintedVerdict, verdictsOf } from './printed-verdict.js';
 import { acceptsPrintedVerdict, judgePrompt } from './prompt.js';
+import { guardTree } from './tree-guard.js';
 
 export interface JudgeResult {
   verdicts: Verdict[];
@@ -26,21 +30,17 @@ export async function askJudge(
   adapter: JudgeAdapter,
   assertions: Assertion[],
   known: Map<string, string>,
-  onVerdict: (verdict: Verdict) => void,
+  vetting: Vetting,
 ): Promise<JudgeResult> {
   await checkBrowser(app);
   const requireSameTree = await guardTree(adapter);
   const notes = new Map(known);
-  const [verdicts, unverified, missed] = [new Map<string, Verdict>(), new Set<string>(), new Set<string>()];
+  const [verdicts, doubted, missed] = [new Map<string, Verdict>(), new Set<string>(), new Set<string>()];
   let calls = 0;
   let abort: Abort | undefined;
   while (assertions.some(({ id }) => !verdicts.has(id)) && !abort && !app.server.ended.aborted) {
     const waiting = assertions.filter(({ id }) => !verdicts.has(id));
-    const answer = await runSession(
-      new JudgeSession(app, waiting, new Set(known.keys()), requireSameTree, onVerdict),
-      adapter,
-      notes,
-    );
+    const answer = await runSession(new JudgeSession(app, waiting, vetting, requireSameTree), adapter, notes);
     if (!answer) break;
     calls++;
     const missedTwice = waiting.filter(({ id }) => !answer.verdicts.has(id) && missed.has(id)).map(({ id }) => id);
@@ -51,22 +51,27 @@ export async function askJudge(
     }
     for (const { id } of waiting) {
       const verdict = answer.verdicts.get(id);
-      if (!verdict) missed.add(id);
-      else if (
-        verdict.passed ||
-        verdict.cannotVerify ||
-        verdict.basis === 'verified' ||
-        unverified.has(id) ||
-        !answer.usedTools
-      )
-        verdicts.set(id, verdict);
-      else {
-        unverified.add(id);
-        notes.set(id, `A first judge failed this, but with no verification that failed. It said: ${verdict.evidence}`);
+      if (!verdict) {
+        missed.add(id);
+        continue;
       }
+      // A judge that stopped before a pass was vetted has not been told what is wrong with it.
+      const flaw = await vetting.flawOf(verdict);
+      const doubt = doubtAbout(verdict, flaw, answer.usedTools);
+      if (doubt && !doubted.has(id)) {
+        doubted.add(id);
+        notes.set(id, doubt);
+      } else verdicts.set(id, flaw?.cannotFail ? asUnverifiable(verdict, flaw.reason) : verdict);
     }
   }
   return { verdicts: [...verdicts.values()], calls, abort };
+}
+
+/** What a second judge is told, if the verdict calls for one. */
+function doubtAbout(verdict: Verdict, flaw: Flaw | undefined, usedTools: boolean): string | undefined {
+  if (flaw?.cannotFail) return `A first judge's pass did not count: ${flaw.reason}. ${flaw.cannotFail}`;
+  if (verdict.passed || verdict.cannotVerify || verdict.basis === 'verified' || !usedTools) return undefined;
+  return `A first judge failed this, but with no verification that failed. It said: ${verdict.evidence}`;
 }
 
 /** Playwright MCP lists its tools even with no browser, so only a navigation shows that it works. */
@@ -90,22 +95,6 @@ async function checkBrowser(app: AppUnderTest): Promise<void> {
   }
 }
 
-async function guardTree(adapter: JudgeAdapter): Promise<() => Promise<void>> {
-  const before = await adapter.fingerprint();
-  return async () => {
-    const now = await adapter.fingerprint();
-    const changed = [...new Set([...before.keys(), ...now.keys()])].filter(
-      (file) => before.get(file) !== now.get(file),
-    );
-    if (changed.length === 0) return;
-    throw infrastructure(
-      'The workspace changed while it was being judged, so the verdict is void.',
-      'A judge may only read. If the app itself writes these files, have git ignore them.',
-      firstLines(changed, 10),
-    );
-  };
-}
-
 type SessionResult = JudgeAnswer & { verdicts: Map<string, Verdict>; usedTools: boolean };
 
 async function runSession(
@@ -127,13 +116,28 @@ async function runSession(
     await session.close();
   });
   if (session.abort) throw session.abort;
-  await requireSameTree();
+  await requireSameTree('judge');
   if (!answer) return undefined;
 
   // A judge that has used our tools is held to them.
   const { usedTools } = session;
   const printed = !usedTools && acceptsPrintedVerdict(spec) && answer.finished && findPrintedVerdict(answer.printed);
-  if (!printed) return { ...answer, usedTools, verdicts: session.verdicts };
-  const verdicts = verdictsOf(printed, assertions, spec.contract?.assertions ?? [], startedAt);
+  const verdicts = printed
+    ? await withPictures(verdictsOf(printed, assertions, spec.contract?.assertions ?? [], startedAt), session)
+    : [...session.refused, ...session.verdicts.values()];
   return { ...answer, usedTools, verdicts: new Map(verdicts.map((verdict) => [verdict.id, verdict])) };
+}
+
+/** A person who is asked to approve a printed pass gets a picture of its route. */
+async function withPictures(verdicts: Verdict[], { app, assertions }: JudgeSession): Promise<Verdict[]> {
+  if (app.context.spec.semantic.requireEvidence === false) return verdicts;
+  for (const verdict of verdicts.filter(({ passed }) => passed)) {
+    const assertion = assertions.find(({ id }) => id === verdict.id)!;
+    const visit = await AssertionSession.start(app, assertion);
+    const route = assertion.route.startsWith('/') ? assertion.route : '/';
+    await visit.run(`await page.goto(${visit.code.value(app.origin + route)}); await settled();`).catch(() => {});
+    verdict.screenshot = await visit.screenshot();
+    await visit.close();
+  }
+  return verdicts;
 }

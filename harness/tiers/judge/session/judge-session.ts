@@ -1,15 +1,16 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { AssertionResult } from '../../../model/results.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { Abort, messageOf } from '../../../system/abort.js';
 import { clip, plain } from '../../../system/text.js';
 import type { AppUnderTest } from '../app-under-test.js';
 import { reproductionOf } from '../recordings/reproduction.js';
+import type { Vetting } from '../recordings/vetting.js';
 import { ToolError } from '../steps/code.js';
 import { shownSteps } from '../steps/step-log.js';
-import { onlyLooks, type Step } from '../steps/step.js';
+import { onlyLooks } from '../steps/step.js';
 import { BROWSER_TOOLS } from '../tools/browser-tools.js';
 import { CONTEXT_TOOLS, userTool } from '../tools/context-tools.js';
 import { FILE_TOOLS } from '../tools/file-tools.js';
@@ -17,12 +18,14 @@ import { MAIL_TOOLS } from '../tools/mail-tools.js';
 import { mirrorTool, SERVER_TOOLS } from '../tools/server-tools.js';
 import { textResult, sessionTool, tool, type Tool, type ToolResult } from '../tools/tool.js';
 import { VERIFY_TOOLS } from '../tools/verify-tools.js';
+import { asUnverifiable, type Verdict } from '../verdict.js';
 import { AssertionSession } from './assertion-session.js';
+import { AppWroteFiles, type TreeGuard } from './tree-guard.js';
 
 const MAX_RESULT_BYTES = 60_000;
-
-/** What was found about one assertion. A pass has the `script` of steps that led to it. */
-export type Verdict = Omit<AssertionResult, 'recording'> & { script?: Step[] };
+/** A CLI may time out a tool's call after a minute. */
+const MAX_VETTING_WAIT_MS = 35_000;
+const MAX_TRIES = 3;
 
 /** One call of the judge: its tools, and the verdicts that they accepted. */
 export class JudgeSession {
@@ -30,8 +33,10 @@ export class JudgeSession {
   readonly tools: Tool[];
   /** Whether the judge has called any tool. */
   usedTools = false;
-  /** What went wrong on our side during a call. No verdict of this session then counts. */
-  abort: Abort | undefined;
+  /** What ended the session during a call. None of its verdicts then counts. */
+  abort: Abort | AppWroteFiles | undefined;
+  /** The passes that could not have failed, each as "cannot verify". The last stands if the judge gives no other. */
+  readonly refused: Verdict[] = [];
   /** The verifications that failed before an assertion was started over. */
   readonly #abandoned = new Map<string, Verdict['verifications']>();
   #session: AssertionSession | undefined;
@@ -39,10 +44,8 @@ export class JudgeSession {
   constructor(
     readonly app: AppUnderTest,
     readonly assertions: Assertion[],
-    /** The ids whose recording has just failed. A look at a screenshot must not overrule that. */
-    private readonly failedReplays: Set<string>,
-    readonly requireSameTree: () => Promise<void>,
-    private readonly onVerdict: (verdict: Verdict) => void,
+    private readonly vetting: Vetting,
+    readonly requireSameTree: TreeGuard,
   ) {
     const id = z.string().describe("The assertion's id");
     const verdict = { id, passed: z.boolean(), evidence: z.string().trim().min(1).describe('What you did and saw') };
@@ -66,6 +69,9 @@ export class JudgeSession {
         verdict,
         this.#giveVerdict.bind(this),
       ),
+      tool('await_review', 'Wait while the harness tries your passes, if it has asked you to.', {}, () =>
+        this.#review(),
+      ),
       sessionTool(
         'cannot_verify',
         'End the current assertion because your tools cannot check it. This stops the run, for a person to decide.',
@@ -80,7 +86,7 @@ export class JudgeSession {
     this.usedTools = true;
     const { redactor, logs } = this.app.context;
     const raw = await this.#dispatch(name, args).catch((error: unknown) => {
-      if (error instanceof Abort) this.abort ??= error;
+      if (error instanceof Abort || error instanceof AppWroteFiles) this.abort ??= error;
       return textResult(messageOf(error), true);
     });
     const content = raw.content.map((part) =>
@@ -109,8 +115,8 @@ export class JudgeSession {
       throw new ToolError('A dialog is open. Answer it with browser_handle_dialog first.');
     }
     // Before every call, so that a judge cannot edit the app, use it, and put the file back.
-    await this.requireSameTree();
-    return found.call(args, this.#session);
+    await this.requireSameTree('judge');
+    return found.call(args, this.#session).finally(() => this.requireSameTree('app'));
   }
 
   async #start(id: string): Promise<ToolResult> {
@@ -145,7 +151,7 @@ export class JudgeSession {
         'A verification failed, so this is no pass. If the verification itself was wrong, call start_assertion again.',
       );
     }
-    if (passed && verifications.length === 0 && (!sawScreenshot || this.failedReplays.has(id))) {
+    if (passed && verifications.length === 0 && (!sawScreenshot || this.vetting.failedRecordings.has(id))) {
       throw new ToolError(
         'A pass needs a verify_ tool that held, or, only for what none of them can check, a screenshot.',
       );
@@ -181,12 +187,42 @@ export class JudgeSession {
     };
     this.verdicts.set(id, verdict);
     await this.close();
-    this.onVerdict(verdict);
-    return textResult(`Recorded. ${this.#remaining()}`);
+    return this.#review();
+  }
+
+  /** Vets the passes so far, and takes back those that cannot fail. One whose replays leave traces waits for the end. */
+  async #review(): Promise<ToolResult> {
+    const isLast = this.#waiting().length === 0;
+    const due = [...this.verdicts.values()].filter((verdict) => isLast || this.vetting.leavesNoTrace(verdict));
+    const vetted = Promise.all(due.map((verdict) => this.vetting.flawOf(verdict)));
+    const flaws = await Promise.race([vetted, sleep(MAX_VETTING_WAIT_MS, undefined, { ref: false })]);
+    if (!flaws && isLast) return textResult('The harness is still trying your passes. Call await_review.');
+    const refusals = due.flatMap((verdict, index) => {
+      const { reason, cannotFail } = flaws?.[index] ?? {};
+      return reason && cannotFail ? [this.#refuse(verdict, reason, cannotFail)] : [];
+    });
+    if (refusals.length === 0) return textResult(`Recorded. ${this.#remaining()}`);
+    return textResult([...refusals, this.#remaining()].join('\n'), true);
+  }
+
+  #refuse(pass: Verdict, reason: string, advice: string): string {
+    const verdict = asUnverifiable(pass, reason);
+    const refusal = `Your pass of ${pass.id} does not count: ${reason}.`;
+    this.refused.push(verdict);
+    if (this.refused.filter(({ id }) => id === pass.id).length === MAX_TRIES) {
+      this.verdicts.set(pass.id, verdict);
+      return `${refusal} It goes to a person.`;
+    }
+    this.verdicts.delete(pass.id);
+    return `${refusal} Call start_assertion for it again. ${advice}`;
+  }
+
+  #waiting(): string[] {
+    return this.assertions.map(({ id }) => id).filter((id) => !this.verdicts.has(id));
   }
 
   #remaining(): string {
-    const ids = this.assertions.map(({ id }) => id).filter((id) => !this.verdicts.has(id));
+    const ids = this.#waiting();
     return ids.length > 0 ? `Still to judge: ${ids.join(', ')}.` : 'Every assertion has its verdict. Stop now.';
   }
 }

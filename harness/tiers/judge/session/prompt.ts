@@ -76,7 +76,7 @@ function describeTesting({ users = {}, services = {} }: Spec): string {
 }
 
 function describe(
-  { id, as, route, statement, howToVerify, walletRequired }: Assertion,
+  { id, as, route, statement, howToVerify, walletRequired, visual }: Assertion,
   note: string | undefined,
   signer: string | undefined,
 ): string {
@@ -86,6 +86,7 @@ function describe(
     as && `You start logged in as: ${as}`,
     `Statement: ${statement}`,
     howToVerify && `How to verify: ${howToVerify}`,
+    visual && 'It is about looks, so a screenshot alone may decide it.',
     signer ??
       (walletRequired && 'It involves a wallet, and you have none. Check only what a visitor without one sees.'),
     note && `Known so far:\n\n${indent(clip(note, 1500))}`,

@@ -112,6 +112,18 @@ export const VERIFY_TOOLS: Tool[] = [
     {},
     async () => ['the console has no error', `${WAIT_FOR_EFFECTS}expect(seen(errors)).toEqual([]);`],
   ),
+  verifyTool(
+    'verify_event',
+    'Verify that an action happened, where it should change nothing: by a request of the page, as "POST /notes 409", or a dialog, as "confirm: Sure?".',
+    { matches: z.string().describe('A regular expression, without slashes') },
+    async (args, session) => {
+      const pattern = expectation(args, session);
+      return [
+        `a request or dialog ${inWords(args)}`,
+        `await expect.poll(() => events).toContainEqual(expect.stringMatching(${pattern}));\nseen(events.find((event) => ${pattern}.test(event)));`,
+      ];
+    },
+  ),
   sessionTool(
     'remember_number',
     'Note the one number in an element, before acting, for verify_number_change.',
