@@ -49,8 +49,9 @@ export function sandboxArguments({ hidden, visible }: Sandbox, writable: string[
   const real = (targets: string[]): string[] => [
     ...new Set(targets.filter(existsSync).map((target) => realpathSync(target))),
   ];
+  // A plain bind allows no device, so a read would fail. Yarn crashes on an rc file that it cannot read.
   const hide = (target: string): string[] =>
-    statSync(target).isDirectory() ? ['--tmpfs', target] : ['--ro-bind', '/dev/null', target];
+    statSync(target).isDirectory() ? ['--tmpfs', target] : ['--dev-bind', '/dev/null', target];
   const mounts = [
     ...real(hidden).map(hide),
     ...real(visible).map((target) => ['--ro-bind', target, target]),
