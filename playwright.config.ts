@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig, type Project } from '@playwright/test';
 import { watchingOption } from './harness/tiers/evidence/test-fixture.js';
 import { readJob, type PlaywrightJob } from './harness/tiers/routes/playwright/job.js';
+import { headersOption } from './harness/tiers/users/headers-fixture.js';
 import { mergeStates } from './harness/tiers/users/session.js';
 import './harness/tiers/user-tests/imports/register.js';
 
@@ -42,7 +43,9 @@ const projects = [...new Set(files.map((file) => job.usersOfFiles?.[file]))].map
   const session = user === undefined ? undefined : app?.sessions?.[user];
   const asUser = session && {
     storageState: mergeStates(app?.wallet, session.storageState),
-    extraHTTPHeaders: session.headers,
+    ...(Object.keys(session.headers).length > 0 && {
+      extraHTTPHeaders: headersOption(app!.url, session.headers) as never,
+    }),
   };
   return {
     ...PROJECTS[project],

@@ -9,10 +9,11 @@ import {
   type Environment,
 } from '../system/environment.js';
 import { Redactor } from '../system/redactor.js';
+import { looksGenerated, secretsInLine } from '../system/secret-variables.js';
 import { findEcdsaKey } from '../tiers/chain/keys.js';
 
 export type SpecWithKeys = Pick<Spec, 'generator' | 'validator' | 'chainValidation'> &
-  Partial<Pick<Spec, 'escalation'>> &
+  Partial<Pick<Spec, 'escalation' | 'commands'>> &
   SpecWithVariables;
 
 export function operatorKeyNames(spec: SpecWithKeys): string[] {
@@ -35,6 +36,17 @@ export function checksEnvironment(env: Environment, spec: SpecWithKeys): Environ
   return withoutProjectPackages(agentEnvironment(env, spec));
 }
 
+/** As in `--run-cmd` and `--verify-cmd`. A check's line may also set a made-up key, which the app's tests then share. */
+function typedSecrets({ generator, validator, escalation, commands = [] }: SpecWithKeys): string[] {
+  const lines = [generator, validator, escalation?.generator].flatMap((agent) =>
+    agent && 'args' in agent ? [[agent.command, ...(agent.args ?? [])].join(' '), ...Object.values(agent.env)] : [],
+  );
+  return [
+    ...lines.flatMap(secretsInLine),
+    ...commands.flatMap(({ command }) => secretsInLine(command).filter(looksGenerated)),
+  ];
+}
+
 export function redactorFor(env: Environment, spec: SpecWithKeys): Redactor {
   const redactor = new Redactor();
   redactor.add([
@@ -44,6 +56,7 @@ export function redactorFor(env: Environment, spec: SpecWithKeys): Redactor {
     ...[spec.generator, spec.validator, spec.escalation?.generator].flatMap((agent) =>
       agent && 'env' in agent ? secretValues(agent.env) : [],
     ),
+    ...typedSecrets(spec),
   ]);
   redactor.add(statedSecrets(spec, env), true);
   return redactor;

@@ -18,7 +18,6 @@ import { clip } from '../system/text.js';
 import { patchOf } from '../workspace/diff.js';
 
 const MAX_PICTURE_BYTES = 16 * 1024 * 1024;
-const MAX_TRACE_BYTES = 1024 * 1024;
 const MAX_LOG_BYTES = 64 * 1024;
 const MAX_TEXT_BYTES = 200_000;
 const PICTURES: Record<string, string> = { '.png': 'image/png', '.jpeg': 'image/jpeg', '.jpg': 'image/jpeg' };
@@ -67,31 +66,31 @@ function attachmentsOf({ outcomes, semantic, playwrightGate }: Validation): Atta
   ];
 }
 
-/** The files that the event log names. Playwright leaves others beside them, which nothing has masked. */
-export function namedFiles(directory: string, state: RunState): string[] {
+/**
+ * The files that the event log names, but for traces, which hold cookies and all that was typed. Playwright leaves other
+ * files beside them, which nothing has masked.
+ */
+export function shareableFiles(directory: string, state: RunState): string[] {
   const named = state.validations.flatMap(({ validation }) => [
-    ...attachmentsOf(validation).map((each) => each.path),
+    ...attachmentsOf(validation).flatMap((each) => (each.name === 'trace' ? [] : each.path)),
     ...validation.commandResults.flatMap(({ log }) => log ?? []),
   ]);
   const logs = state.agentCalls.map(({ log }) => log);
   return [...new Set([...named, ...logs].flatMap((stated) => locate(stated, directory, state) ?? []))];
 }
 
-/** The newest come first, until there is no room for their kind. Of the rest, the page has the paths. */
+/** The newest pictures come first, until there is no room. Of the rest, and of traces, the page has the paths. */
 function attachedFiles(directory: string, state: RunState, redactor: Redactor): Map<string, Attached> {
   const files = new Map<string, Attached>();
-  const room: Record<string, number> = { screenshot: MAX_PICTURE_BYTES, trace: MAX_TRACE_BYTES };
+  let room = MAX_PICTURE_BYTES;
   for (const checkEvent of state.validations.toReversed()) {
-    // A trace is not redacted, and with a chain it would hold the signer's key.
-    const embedsTraces = checkEvent === state.verdict && !state.chain.opened;
     for (const { name, path: stated } of attachmentsOf(checkEvent.validation)) {
       const file = locate(stated, directory, state);
       if (!file || files.has(stated)) continue;
-      const type =
-        name === 'screenshot' ? PICTURES[path.extname(file)] : name === 'trace' && embedsTraces && 'application/zip';
+      const type = name === 'screenshot' && PICTURES[path.extname(file)];
       const { size } = statSync(file);
-      const fits = type && size <= room[name]!;
-      if (fits) room[name]! -= size;
+      const fits = type && size <= room;
+      if (fits) room -= size;
       const data = fits ? `data:${type};base64,${readFileSync(file, 'base64')}` : undefined;
       const isShortLog = path.extname(file) === '.log' && size <= MAX_LOG_BYTES;
       const text = isShortLog ? redactor.redact(readFileSync(file, 'utf8')) : undefined;

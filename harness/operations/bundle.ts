@@ -4,7 +4,7 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { ZipFile } from 'yazl';
 import { readMatrix, storedSummary, SUMMARY_PAGE } from '../job/matrix-directory.js';
-import { namedFiles } from '../loop/html-report.js';
+import { shareableFiles } from '../loop/html-report.js';
 import { HTML_FILE } from '../report/cross-run-logs.js';
 import { HANDOFF_FILE } from '../report/handoff.js';
 import { matrixPage } from '../report/html/matrix-page.js';
@@ -17,7 +17,7 @@ import { Abort, messageOf } from '../system/abort.js';
 const FILES = [HTML_FILE, HANDOFF_FILE, PULL_REQUEST_FILE, SUMMARY_PAGE, 'summary.json'];
 const FOLDERS = ['prompts', 'reports'];
 
-/** Writes a run's pages with all the files that they name, or those of a matrix and its trials, as one zip file. */
+/** Writes a run's pages with the logs and pictures that they name, or those of a matrix and its trials, as one zip file. */
 export async function writeBundle(directory: string, target: string): Promise<void> {
   const zip = new ZipFile();
   const matrix = readMatrix(directory);
@@ -44,7 +44,7 @@ export async function writeBundle(directory: string, target: string): Promise<vo
 function filesOfRun(root: string, run: string): string[] {
   const folder = path.join(root, run);
   const events = existsSync(path.join(folder, HTML_FILE)) ? readEvents(folder) : [];
-  const named = events.length > 0 ? namedFiles(folder, stateOf(events)) : [];
+  const named = events.length > 0 ? shareableFiles(folder, stateOf(events)) : [];
   return [...filesIn(root, run, [...FILES, ...FOLDERS]), ...named.map((file) => path.relative(root, file))];
 }
 

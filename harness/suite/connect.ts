@@ -47,7 +47,9 @@ export function connectSuite(provided: string | Answer, specPath: string): Suite
         throw failure([outcome.message, answer.ending.message].filter(Boolean).join('\n'));
       }
       for (const { name, path } of outcome.attachments ?? []) {
-        if (name === 'screenshot' || name === 'trace') await annotate(`${name}: ${path}`, 'notice', { path });
+        if (name === 'screenshot') await annotate(`${name}: ${path}`, 'notice', { path });
+        // Vitest copies an attachment out of the run directory, and a trace holds cookies and passwords.
+        if (name === 'trace') await annotate(`${name}: ${path}`, 'notice');
       }
       throw failure(evidenceOf(outcome));
     },

@@ -31,11 +31,31 @@ const IN_SETTINGS = /(?:[?&;,]|(?:^|\s)(?![A-Z\d_]+=))([\w.-]{1,64})=([^\s&;,"']
 const AFTER_SCHEME = /\b(?:Bearer|Basic) +([\w.~+/=-]{16,})/gi;
 const ISSUED_TOKEN =
   /\b(?:gh[pousr]_|github_pat_|glpat-|sk-ant-|sk-proj-|[sr]k_live_|xox[abps]-)[\w-]{20,}|(?<=hooks\.slack\.com\/services\/)[\w/]{20,}/g;
+const SHELL_WORD = `'[^']*'|"[^"]*"|[^\\s;&|'"]+`;
+const ASSIGNMENT = new RegExp(
+  `(?<=(?:^|[;&|(]|\\b(?:env|export)\\s|\\s-e\\s)\\s*(?:\\w+=(?:${SHELL_WORD})\\s+){0,20})\\b(\\w+)=(${SHELL_WORD})`,
+  'g',
+);
+const OPTION = new RegExp(`(?<=\\s)--([\\w-]{1,64})(?:=| +(?!-))(${SHELL_WORD})`, 'g');
+const HEADER = /['"]([\w-]{1,64}): *([^\s'"]+)['"]/g;
 
 /** The value of a secret variable, and the keys and passwords within the addresses and inline settings of any. */
 export function secretsOf(name: string, value: string): string[] {
   const inPath = KEYED_ADDRESS.test(name) ? (value.match(KEY_IN_PATH) ?? []) : [];
   return [...ownValue(name, value), ...secretsWithin(value), ...inPath.filter((part) => GENERATED.test(part))];
+}
+
+/** The keys typed into a shell line: a variable set before a program, an option's value, a header, or a known token. */
+export function secretsInLine(line: string): string[] {
+  const named = [ASSIGNMENT, OPTION, HEADER].flatMap((pattern) => [...line.matchAll(pattern)]);
+  return [
+    ...named.flatMap(([, name = '', value = '']) => ownValue(name, value.replace(/^(['"])(.*)\1$/, '$2'))),
+    ...secretsWithin(line),
+  ].filter((secret) => !/\$[({A-Z]|^\{\w+\}$/.test(secret));
+}
+
+export function looksGenerated(value: string): boolean {
+  return GENERATED.test(value);
 }
 
 export function isSecret(name: string, value: string): boolean {

@@ -83,8 +83,8 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
   fs.writeFileSync(project.path(project.runDirectory, 'logs/unmasked.log'), '');
   expect(await project.harness(['report', '--bundle', 'all.zip'])).toMatchObject({ code: 0 });
   const bundled = fs.readFileSync(project.path('all.zip'), 'latin1');
-  expect(bundled).toMatch(/^PK(?=[^]*report\.html)(?=[^]*logs\/attempt-1\/routes\/1-home\/trace\.zip)/);
-  expect(bundled).not.toMatch(/workspace\/|history\.git|prompts\/link|unmasked/);
+  expect(bundled).toMatch(/^PK(?=[^]*report\.html)(?=[^]*logs\/attempt-1\/routes\/1-home\/screenshot\.png)/);
+  expect(bundled).not.toMatch(/workspace\/|history\.git|prompts\/link|unmasked|trace\.zip/);
   expect((await project.harness(['report', '--bundle', 'prd.md'])).code).toBe(2);
 
   fs.renameSync(stdout.trim(), project.path('alone.html'));
@@ -122,9 +122,7 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
   }
   await page.locator('img').first().scrollIntoViewIfNeeded();
   await expect.poll(() => page.evaluate('document.images[0].naturalWidth')).toBeGreaterThan(100);
-  expect(await page.getByRole('link', { name: 'Download the trace' }).getAttribute('href')).toMatch(
-    /^data:application\/zip;base64,UEs/,
-  );
+  expect(await page.getByText(/^trace: logs.*trace\.zip$/).count()).toBeGreaterThan(0);
   expect(requests.filter((url) => !url.startsWith('data:'))).toHaveLength(1);
 
   // The page can be made again from a run that has moved.

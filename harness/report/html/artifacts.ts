@@ -1,6 +1,6 @@
 /** A file of the run, as the page can show it. With neither `data` nor `text`, the page has only its path. */
 export interface Attached {
-  /** A `data:` address, for a picture or a trace. */
+  /** A `data:` address, for a picture. */
   data?: string;
   /** Of a short log. */
   text?: string;

@@ -19,7 +19,6 @@ export function picture(path: string | undefined, caption: string, view: View): 
 export function attachment(name: string, path: string, view: View): Content {
   const file = view.files.get(path);
   if (!file) return undefined;
-  if (file.data) return markup`<a href="${file.data}" download="trace.zip">Download the ${name}</a>`;
   const place = markup`${name}: <code>${file.relative}</code>`;
   return file.text ? fold(place, excerpt(file.text, view)) : markup`<span>${place}</span>`;
 }

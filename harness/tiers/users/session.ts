@@ -1,4 +1,5 @@
 import type { BrowserContext, Page } from '@playwright/test';
+import { secretsOf } from '../../system/secret-variables.js';
 
 export type StorageState = Awaited<ReturnType<BrowserContext['storageState']>>;
 
@@ -6,6 +7,16 @@ export type StorageState = Awaited<ReturnType<BrowserContext['storageState']>>;
 export interface Session {
   storageState: StorageState;
   headers: Record<string, string>;
+}
+
+/** A cookie that is shorter, or has no digit, is a setting such as a language or a theme. */
+const TOKEN = /^(?=.*\d).{12,}$/;
+
+/** Whatever in a session lets its holder act as the user. */
+export function credentialsOf({ storageState: { cookies, origins }, headers }: Session): string[] {
+  const stored = origins.flatMap(({ localStorage }) => localStorage.map(({ name, value }) => [name, value] as const));
+  const named = [...stored, ...Object.entries(headers)].flatMap(([name, value]) => secretsOf(name, value));
+  return [...cookies.map(({ value }) => value), ...named].filter((value) => TOKEN.test(value));
 }
 
 export function mergeStates(...states: (StorageState | undefined)[]): StorageState {

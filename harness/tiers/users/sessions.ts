@@ -6,7 +6,7 @@ import { fillPlaceholders, oneLine, plain } from '../../system/text.js';
 import { PageEvidence } from '../evidence/page-evidence.js';
 import type { TierContext } from '../tier.js';
 import { logIn } from './login.js';
-import { mergeStates, sendHeaders, type Session } from './session.js';
+import { credentialsOf, mergeStates, sendHeaders, type Session } from './session.js';
 
 export function loginId(user: string): string {
   return checkId('login', user);
@@ -37,7 +37,11 @@ export class Sessions {
   ) {}
 
   of(user: string): Promise<Session> {
-    if (!this.#sessions.has(user)) this.#sessions.set(user, this.#open(user));
+    if (!this.#sessions.has(user))
+      this.#sessions.set(
+        user,
+        this.#open(user).then((session) => this.#masked(session)),
+      );
     return this.#sessions.get(user)!;
   }
 
@@ -64,6 +68,12 @@ export class Sessions {
       if (login) outcomes.push({ ...outcomeOf(loginId(user), defect, period.to - from), period });
     }
     return { outcomes, sessions };
+  }
+
+  /** An app may print a session's token, or put it in an error that becomes evidence. */
+  #masked(session: Session): Session {
+    this.context.redactor.add(credentialsOf(session));
+    return session;
   }
 
   async #open(name: string): Promise<Session> {
