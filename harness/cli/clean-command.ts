@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
+import { idleCopies, removeCopy } from '../loop/copy/copy.js';
 import { sweepAllSigners } from '../loop/steps/chain.js';
 import { leftovers, oldRuns, removeRun, type Leftover } from '../operations/clean.js';
 import { wholeNumber } from '../job/env-options.js';
@@ -25,6 +26,10 @@ export async function cleanCommand(args: string[]): Promise<number> {
   const headline = old.length > 0 ? `${count(old.length, 'old run')} would be removed:` : 'No run is old.';
   console.log(plain([`Keeping the newest ${keep} of each spec. ${headline}`, ...list].join('\n')));
   for (const leftover of leftovers(process.env)) console.log(plain(await clear(leftover, values['dry-run'])));
+  const copies = idleCopies(process.env);
+  if (!values['dry-run']) for (const copy of copies) await removeCopy(copy);
+  if (copies.length > 0)
+    console.log(`${values['dry-run'] ? 'Would remove' : 'Removed'} ${count(copies.length, 'cached workspace')}.`);
   if (values['dry-run']) return 0;
 
   if (old.length > 0 && (values.yes ?? (await userAgrees()))) {

@@ -2,30 +2,27 @@ import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { z } from 'zod';
 import type { Decision } from './stop-hook/gate.js';
+import { claimsToBeDone, followsNewPrompt, parseInput } from './stop-hook/input.js';
 import { LastPass } from './stop-hook/last-pass.js';
+import { launcherLine, writeOwnLauncher } from './stop-hook/launcher.js';
+import { nearestWith, placeOf } from './stop-hook/place.js';
 import { PROTOCOLS, type Protocol } from './stop-hook/protocols.js';
 import { messageOf } from '../system/abort.js';
 import { bestEffort } from '../system/errors.js';
 import { shellWord } from '../system/text.js';
 import { readArguments, usageError } from './arguments.js';
-import { projectOfRecipe, RECIPE, specOrRecipe } from './default-spec.js';
+import { RECIPE, specOrRecipe } from './default-spec.js';
 import { cancelOnSignals } from './signals.js';
 
-const FLAGS = { agent: { type: 'string' }, workspace: { type: 'string' } } as const;
-
-const inputSchema = z.object({
-  session_id: z.string().optional(),
-  conversation_id: z.string().optional(),
-  status: z.string().optional(),
-});
+const FLAGS = { agent: { type: 'string' }, workspace: { type: 'string' }, 'in-place': { type: 'boolean' } } as const;
 
 interface Request {
   agent: string;
   protocol: Protocol;
   spec?: string;
   workspace?: string;
+  inPlace: boolean;
 }
 
 export async function hookCommand(args: string[]): Promise<number> {
@@ -45,7 +42,8 @@ function requestOf(args: string[]): Request {
   const { values, positionals } = readArguments(args, FLAGS, 1);
   const agent = values.agent?.toLowerCase() ?? '';
   if (!Object.hasOwn(PROTOCOLS, agent)) throw usageError(`Give --agent, one of ${Object.keys(PROTOCOLS).join(', ')}.`);
-  return { agent, protocol: PROTOCOLS[agent]!, spec: positionals[0], workspace: values.workspace };
+  const { workspace, 'in-place': inPlace = false } = values;
+  return { agent, protocol: PROTOCOLS[agent]!, spec: positionals[0], workspace, inPlace };
 }
 
 async function answer(request: Request): Promise<void> {
@@ -58,43 +56,48 @@ async function answer(request: Request): Promise<void> {
   console.log(JSON.stringify(request.protocol.release(message)));
 }
 
-async function decisionFor({ spec = RECIPE, workspace: named }: Request): Promise<Decision> {
+async function decisionFor(request: Request): Promise<Decision> {
+  const { agent, protocol, spec = RECIPE, inPlace } = request;
   const { env, stdin } = process;
-  const given = stdin.isTTY ? '' : await text(stdin);
-  const input = bestEffort(() => inputSchema.parse(JSON.parse(given))) ?? {};
-  // An agent that a run has started is checked by that run. Cursor calls the hook when its user interrupts it, too.
-  if (env.HARNESS_PROCESS_TAGS || (input.status ?? 'completed') !== 'completed') return {};
+  const input = parseInput(stdin.isTTY ? '' : await text(stdin));
+  // An agent that a run has started is checked by that run.
+  if (env.HARNESS_PROCESS_TAGS || !claimsToBeDone(input)) return {};
 
-  // The agent may have moved into a folder of the project.
-  const project = (path.isAbsolute(spec) ? undefined : nearestWith(spec)) ?? process.cwd();
-  const specFile = path.resolve(project, spec);
-  const workspace = realpathSync(path.resolve(project, named ?? projectOfRecipe(specFile) ?? '.'));
+  const cwd = bestEffort(() => realpathSync(input.cwd || '.')) ?? process.cwd();
+  const { project, specFile, workspace } = await placeOf(cwd, spec, request.workspace);
+  if (input.cursor_version && agent !== 'cursor') {
+    // Cursor runs Claude Code's hooks as well as its own.
+    const { hasHook } = await import('./stop-hook/install.js');
+    if (hasHook(PROTOCOLS.cursor!, project, argsOf({ ...request, agent: 'cursor' }))) return {};
+  }
   const lastPass = new LastPass(specFile, workspace, env);
-  if (lastPass.stillHolds()) return {};
+  if (await lastPass.stillHolds()) return {};
   const { decide } = await import('./stop-hook/gate.js');
   const session = input.session_id ?? input.conversation_id ?? '';
-  return decide({ specFile, workspace, session, env }, lastPass, cancelOnSignals());
+  const isNewPrompt = protocol.tellsOfNewPrompt && followsNewPrompt(input);
+  return decide({ specFile, workspace, session, isNewPrompt, inPlace, env }, lastPass, cancelOnSignals());
 }
 
-function nearestWith(file: string, folder = process.cwd()): string | undefined {
-  if (existsSync(path.join(folder, file))) return folder;
-  return folder === path.dirname(folder) ? undefined : nearestWith(file, path.dirname(folder));
+/** What tells this hook from another in the same settings. */
+function argsOf({ agent, spec, workspace }: Request): string {
+  const options = [...(spec ? [spec] : []), ...(workspace ? ['--workspace', workspace] : [])];
+  return ['hook', '--agent', agent, ...options].map(shellWord).join(' ');
 }
 
-async function install({ agent, protocol, spec, workspace }: Request): Promise<number> {
+async function install(request: Request): Promise<number> {
+  const { protocol, spec, workspace, inPlace } = request;
   const specFile = specOrRecipe(spec);
   if (!existsSync(specFile)) throw usageError(`There is no spec ${specFile}.`);
-  // The settings are shared, so they name this machine's paths only if the project has no harness of its own.
-  const program = nearestWith('node_modules/.bin/harness')
-    ? ['npx', '--no-install', 'harness']
-    : [process.execPath, fileURLToPath(new URL('./main.js', import.meta.url))];
-  const relative = (file: string): string => path.relative('.', file) || '.';
-  const options = [...(spec ? [relative(spec)] : []), ...(workspace ? ['--workspace', relative(workspace)] : [])];
-  const command = [...program, 'hook', '--agent', agent, ...options].map(shellWord).join(' ');
+  const relative = (file: string | undefined): string | undefined => file && (path.relative('.', file) || '.');
+  const args = argsOf({ ...request, spec: relative(spec), workspace: relative(workspace) });
+  const allArgs = inPlace ? `${args} --in-place` : args;
   const { installHook } = await import('./stop-hook/install.js');
-  const isNew = installHook(protocol, '.', command);
-  console.log(
-    [`${protocol.file} ${isNew ? 'now runs' : 'already runs'}: ${command}`, protocol.note].filter(Boolean).join('\n'),
-  );
+  const isNew = installHook(protocol, '.', args, launcherLine(allArgs));
+  console.log(`${protocol.file} ${isNew ? 'now runs' : 'already runs'}: harness ${allArgs}`);
+  if (!nearestWith('node_modules/.bin/harness', process.cwd())) {
+    const launcher = writeOwnLauncher([process.execPath, fileURLToPath(new URL('./main.js', import.meta.url))]);
+    console.log(`This project has no harness of its own, so on this machine the hook runs ${launcher}.`);
+  }
+  if (protocol.note) console.log(protocol.note);
   return 0;
 }

@@ -17,24 +17,26 @@ export const USAGE = `Usage:
       Resume a run: from where it was interrupted, or in a new cycle with a fresh budget.
   harness run --task TEXT (--verify-cmd LINE | --verify-plan FILE) (--agent AGENT | --run-cmd LINE)
       Work on this git project with no spec file.
-  harness validate [SPEC] [--workspace DIR] [--clean-room] [--frozen] [--no-cache]
+  harness validate [SPEC] [--workspace DIR] [--clean-room] [--frozen] [--no-cache] [--in-place]
       Run Tiers 0-2 on a folder as it is, with no agent. --clean-room also checks a fresh export of it.
-  harness validate-semantic [SPEC] [--workspace DIR] [--frozen | --rejudge]
+      A server, a service or "reset" runs in a copy of the folder, unless you give --in-place.
+  harness validate-semantic [SPEC] [--workspace DIR] [--frozen | --rejudge] [--in-place]
       Run Tier 3 alone. --frozen only replays recordings, here and in validate; --rejudge ignores them.
-  harness hook install --agent claude | codex | gemini | cursor [SPEC] [--workspace DIR]
+  harness hook install --agent claude | codex | gemini | cursor [SPEC] [--workspace DIR] [--in-place]
       Keep that agent from stopping, in your own sessions in this project, while the checks fail.
-  harness hook --agent claude | codex | gemini | cursor [SPEC] [--workspace DIR]
-      What the installed hook runs: it validates in place, and answers in that agent's protocol.
+  harness hook --agent claude | codex | gemini | cursor [SPEC] [--workspace DIR] [--in-place]
+      What the installed hook runs: it validates a copy of the project, and answers in that agent's protocol.
   harness status [RUN] [--json]
       Say whether a run is alive, what passes, and what comes next.
   harness report [RUN] [--no-open] [--bundle FILE.zip]
-      Open a run's HTML report, or a matrix's summary. --bundle packs it with its logs, pictures and traces instead.
+      Open a run's HTML report, or a matrix's summary. --bundle packs it with its logs and pictures instead.
   harness approve [RUN]
       Approve the result of a run that waits at its "humanGate", or that changes the original tests.
   harness promote RUN DEST [--force]
       Deliver the commit that passed as the folder DEST. --force replaces one that exists.
   harness clean [--keep N] [--older-than DAYS] [--yes | --dry-run]
       List old runs and, if you agree, remove them. Sweep the HBAR of test signers that killed runs left behind.
+      Remove the copies that validate and the hook keep.
   harness agent validate CONFIG [--json]
   harness agent prepare CONFIG [--workspace DIR] [--json]
   harness agent run CONFIG --prompt TEXT [--workspace DIR] [--json]

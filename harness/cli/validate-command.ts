@@ -5,7 +5,7 @@ import { LoopChild } from '../runner/child.js';
 import { readArguments, usageError, type Arguments } from './arguments.js';
 import { projectOfRecipe, specOrRecipe } from './default-spec.js';
 
-const SHARED = { workspace: { type: 'string' }, frozen: { type: 'boolean' } } as const;
+const SHARED = { workspace: { type: 'string' }, frozen: { type: 'boolean' }, 'in-place': { type: 'boolean' } } as const;
 const FLAGS = { ...SHARED, 'clean-room': { type: 'boolean' }, 'no-cache': { type: 'boolean' } } as const;
 const SEMANTIC_FLAGS = { ...SHARED, rejudge: { type: 'boolean' } } as const;
 
@@ -30,6 +30,7 @@ async function validate(named: string | undefined, values: Values, onlySemantic:
     ...options,
     judging: judgingOf(values.frozen, values.rejudge) ?? options.judging,
     cache: options.cache && !values['no-cache'],
+    inPlace: values['in-place'] ?? options.inPlace,
     validate: { workspace: path.resolve(workspace), cleanRoom: values['clean-room'] ?? false, onlySemantic },
   };
   // Starting up is most of a validation that has little to do, so the two processes start side by side.

@@ -34,6 +34,7 @@ export function optionsFromEnvironment(env: Environment): JobOptions {
     },
     judging: judgingOf(isOn(env.HARNESS_FROZEN), isOn(env.HARNESS_REJUDGE)),
     cache: !isOn(env.HARNESS_NO_CACHE),
+    inPlace: isOn(env.HARNESS_IN_PLACE) || undefined,
     skillsRepo: { repo: env.HARNESS_SKILLS_REPO || undefined, ref: env.HARNESS_SKILLS_REF || undefined },
     continue: env.HARNESS_CONTINUE || undefined,
     trials: number('HARNESS_TRIALS'),

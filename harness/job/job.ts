@@ -28,6 +28,8 @@ export interface JobOptions {
   judging?: Judging;
   /** With `false`, every command and preflight runs, whatever passed before. */
   cache?: boolean;
+  /** Whether a validation works in the user's folder, and not on a copy. By default, only if it starts no app. */
+  inPlace?: boolean;
   /** Do again the increments that the project's history says were delivered. */
   fresh?: boolean;
   /** The run to go on with, or `latest`. */

@@ -7,6 +7,7 @@ import type { Verdict } from '../report/verdict.js';
 import type { Ending } from '../store/events.js';
 import { runAt } from '../store/find-run.js';
 import { latestOutcomes } from '../store/state.js';
+import { isInside } from '../system/scratch.js';
 import { cacheOnDisk } from '../tiers/commands/command-cache.js';
 import { runTiers } from '../tiers/index.js';
 import { Agents } from './agent/agents.js';
@@ -15,6 +16,10 @@ import { requireCodeSandbox } from '../job/code-sandbox.js';
 import { CheckResources } from './checks/resources.js';
 import { presentable, recordChecks, tierContext } from './checks/workspace-checks.js';
 import type { CheckContext } from './context.js';
+import { describeLeftOut, readCheckout, scopeOf } from './copy/checkout.js';
+import { claimCopy, type Copy } from './copy/copy.js';
+import { CopyResources } from './copy/resources.js';
+import { updateCopy } from './copy/update.js';
 import { Workspace } from './files/workspace.js';
 import type { LoopHost } from './host.js';
 import { Recorder } from './recorder.js';
@@ -22,7 +27,7 @@ import { closeChain, openChain } from './steps/chain.js';
 import { endingOf, release, verdictOf } from './steps/finish.js';
 import { requireJudge, requirePort } from './steps/prerequisites.js';
 
-/** `harness validate`, and a save in watch mode: checks a folder once, as it is, with no generator. */
+/** `harness validate`, and a save in watch mode: checks a folder or its copy once, with no generator. */
 export async function validate(
   job: Job,
   options: ValidateOptions,
@@ -32,26 +37,62 @@ export async function validate(
   const { workspace: folder } = options;
   const redactor = redactorFor(host.env, job.spec);
   const recorder = new Recorder(job, directory, redactor, host.onEvent);
-  const cache = cacheOnDisk(folder, host.env);
-  const resources = new CheckResources(job, host, recorder, cache, runAt(folder) ? undefined : folder);
-  const workspace = new Workspace(folder, job.spec, recorder);
+  const usersFolder = runAt(folder) ? undefined : folder;
+  const isDevelopers = usersFolder !== undefined && !isInside(job.spec.runs, folder);
+  const copy = isDevelopers && needsCopy(job) ? await claimCopy(folder, host.env) : undefined;
+  redactor.pathPrefix = copy?.prefix;
+  const resources = copy
+    ? new CopyResources(job, host, recorder, copy, scopeOf(job.spec, folder))
+    : new CheckResources(job, host, recorder, cacheOnDisk(folder, host.env), usersFolder);
+  const workspace = new Workspace(copy?.pathOf(folder) ?? folder, job.spec, recorder);
   const context = { job, host, recorder, workspace, agents: new Agents(job, recorder, host), resources };
 
   const plan = { ...planOf(job, directory), mode: 'validate' as const, workspace: folder, increments: [] };
   recorder.record({ type: 'run-started', ...plan, inProject: [] });
   host.onWarning((message) => recorder.warn(message));
-  const ending = await checkFolder(context, options).catch((error: unknown) =>
-    endingOf(host.signal.reason ?? error, directory),
-  );
+  let leftOut: string | undefined;
+  const check = async (): Promise<Ending> => {
+    recorder.phase('starting');
+    leftOut = copy && (await bringOver(context, copy, options));
+    return checkFolder(context, options, isDevelopers);
+  };
+  const ending = await check().catch((error: unknown) => endingOf(host.signal.reason ?? error, directory));
+  if (leftOut && ending.kind !== 'passed') recorder.warn(leftOut);
   await closeChain(context);
   await release(context);
   // A validation is meant to be quick, so `harness report` makes its page.
   return verdictOf(recorder.finish(ending));
 }
 
-async function checkFolder(context: CheckContext, { cleanRoom, onSave, tiers }: ValidateOptions): Promise<Ending> {
+/** An app that runs in the user's own folder could destroy data that git cannot restore. */
+function needsCopy({ inPlace, spec }: Job): boolean {
+  return inPlace === undefined ? Boolean(spec.smoke ?? spec.services ?? spec.reset) : !inPlace;
+}
+
+/** Returns a note on what the copy lacks, if anything. */
+async function bringOver(
+  { job, host }: CheckContext,
+  copy: Copy,
+  options: ValidateOptions,
+): Promise<string | undefined> {
+  const { workspace, onSave = false } = options;
+  const checkout = await readCheckout(scopeOf(job.spec, workspace), host.env);
+  const isFromScratch = job.cache === false;
+  if (!onSave || isFromScratch) await host.kept?.warm.server.stop();
+  await updateCopy(copy, checkout, {
+    workspace,
+    isFromScratch,
+    isServed: onSave && job.spec.smoke?.server.reloads.length !== 0,
+  });
+  return describeLeftOut(checkout, workspace);
+}
+
+async function checkFolder(
+  context: CheckContext,
+  { cleanRoom, onSave, tiers }: ValidateOptions,
+  isDevelopers: boolean,
+): Promise<Ending> {
   const { job, host, recorder, workspace } = context;
-  recorder.phase('starting');
   for (const warning of [...job.warnings, ...job.caveats]) recorder.warnOnce(warning);
   const { sandbox, env } = context.resources.hostFor(workspace.folder);
   requireCodeSandbox(sandbox, env);
@@ -64,6 +105,7 @@ async function checkFolder(context: CheckContext, { cleanRoom, onSave, tiers }: 
   const startedAt = performance.now();
   const logs = recorder.path('logs', 'checks');
   const { tree, committable } = workspace.scan(await workspace.shippedFiles());
+  tree.isDevelopers = isDevelopers;
   // Commands may change the folder, so what the clean room gets is fixed before they run.
   const commit = cleanRoom ? await workspace.history.begin(committable, 'Workspace') : undefined;
   const found = await runTiers({ ...tierContext(context, tree, undefined, logs), tiers });

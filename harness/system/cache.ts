@@ -7,7 +7,7 @@ import type { z } from 'zod';
 import { without, type Environment } from './environment.js';
 import { bestEffort, readJson } from './errors.js';
 
-type Kind = 'commands' | 'hooks' | 'promotions' | 'sandboxes' | 'seeds' | 'tests';
+type Kind = 'commands' | 'copies' | 'hooks' | 'promotions' | 'sandboxes' | 'seeds' | 'tests';
 
 export interface CacheEntry<Value> {
   read(): Value | undefined;

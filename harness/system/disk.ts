@@ -72,7 +72,7 @@ export function readDisk(root: string, isLeftOut: (file: string) => boolean = ()
   return disk;
 }
 
-function entryOf(target: string): DiskEntry {
+export function entryOf(target: string): DiskEntry {
   const stats = lstatSync(target);
   const { size, mode, ctimeMs: changedAt } = stats;
   if (stats.isDirectory()) return { kind: 'folder', size, mode, changedAt, stamp: 'folder' };

@@ -9,7 +9,7 @@ const SET_BY_NPM_RUN =
 const POINTS_AT_A_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 /** Files through which a step of GitHub Actions reports, and steers the later steps. */
 const GITHUB_COMMAND_FILES = /^GITHUB_(STEP_SUMMARY|OUTPUT|ENV|PATH|STATE)$/;
-const RUN_OPTIONS = /^HARNESS_(MAX_ATTEMPTS|TRIALS|CONTINUE|WORKSPACE|AGENT|FROZEN|REJUDGE|NO_CACHE)$/;
+const RUN_OPTIONS = /^HARNESS_(MAX_ATTEMPTS|TRIALS|CONTINUE|WORKSPACE|AGENT|FROZEN|REJUDGE|NO_CACHE|IN_PLACE)$/;
 const REGISTRY_LOGIN = /^(NPM_TOKEN|NODE_AUTH_TOKEN|YARN_NPM_AUTH_TOKEN|npm_config_.*_(auth|authToken|password))$/i;
 
 export function without(env: Environment, drop: (name: string) => boolean): Environment {

@@ -26,6 +26,9 @@ export class Redactor {
   /** Longest first, since one secret may contain another. */
   #secrets: { text: string; encodings: Encoding[] }[] = [];
 
+  /** The folder under which a copy has each of the user's paths. Without it, a path is the user's own. */
+  pathPrefix: string | undefined;
+
   /** How much of an unfinished text to hold back, so that a secret split in two is still seen whole. */
   get longest(): number {
     return Buffer.byteLength(this.#secrets[0]?.text ?? '') * MAX_EXPANSION;
@@ -88,7 +91,7 @@ export class Redactor {
   }
 
   redact(text: string): string {
-    let rest = text;
+    let rest = this.pathPrefix ? text.replaceAll(`${this.pathPrefix}/`, '/') : text;
     for (const { encodings } of this.#secrets)
       for (const each of encodings) if (mayMatch(rest, each)) rest = rest.replace(each.pattern, MASK);
     return rest;

@@ -18,6 +18,8 @@ export interface Seed {
 
 /** A workspace as the checks see it. The walk and each read happen once. */
 export class Tree {
+  /** In a developer's own folder, an ignored file is theirs, and no work of an agent's. */
+  isDevelopers = false;
   #entries: string[] | undefined;
   readonly #texts = new Map<string, string | Defect>();
 
@@ -48,6 +50,13 @@ export class Tree {
   find(pattern: string): string[] {
     if (this.#isPresent(pattern)) return [pattern];
     return isGlob(pattern) ? this.entries.filter(pathMatcher([pattern])) : [];
+  }
+
+  /** What breaks a rule that forbids the pattern. */
+  findForbidden(pattern: string): string[] {
+    const found = this.find(pattern);
+    if (!this.isDevelopers) return found;
+    return found.filter((entry) => this.shipped.some((file) => file === entry || file.startsWith(`${entry}/`)));
   }
 
   /** Whether the path is really in the workspace: a broken link, or one that leads out, is not. */

@@ -16,7 +16,7 @@ test('the hook blocks while a check fails, gives up after maxAttempts, and trust
     'specs/x.yaml': spec({ maxAttempts: 3, validators: { commands: 'commands.json' } }),
     'commands.json': {
       commands: [
-        { name: 'greet', command: 'echo . >> ../ran; cat greeting' },
+        { name: 'greet', command: 'echo . >> ~/ran; cat greeting' },
         { name: 'secret', command: 'grep -q hello greeting', hidden: true },
       ],
     },
@@ -37,9 +37,9 @@ test('the hook blocks while a check fails, gives up after maxAttempts, and trust
 
   project.write({ greeting: 'hello' });
   expect(await stop(project, 'claude')).toEqual({});
-  const [ran, run] = [project.read('../ran'), project.runDirectory];
+  const [ran, run] = [project.read('../home/ran'), project.runDirectory];
   expect(await stop(project, 'claude')).toEqual({});
-  expect([project.read('../ran'), project.runDirectory]).toEqual([ran, run]);
+  expect([project.read('../home/ran'), project.runDirectory]).toEqual([ran, run]);
 
   project.write({ greeting: 'howdy' });
   expect((await stop(project, 'claude')).reason).toMatch(/attempt 1 of 3[^]*### FAIL hidden/);
@@ -73,9 +73,9 @@ test("the hook never blocks on the machine's or the spec's fault", async () => {
   expect((await project.harness(['hook', '--agent', 'nobody'])).code).toBe(1);
 });
 
-test('installing keeps what the settings hold, adds the hook once, and refuses a broken file', async () => {
+test('installing keeps what the settings hold, renews an older hook, and refuses a broken file', async () => {
   const theirs =
-    '\uFEFF{\r\n\t// Mine.\r\n\t"hooks": { "AfterAgent": [{ "hooks": [{ "command": "say done" }] }] }\r\n}\r\n';
+    '\uFEFF{\r\n\t// Mine.\r\n\t"hooks": { "AfterAgent": [{ "hooks": [{ "command": "say done" }, { "command": "npx --no-install harness hook --agent gemini specs/x.yaml" }] }] }\r\n}\r\n';
   const project = new Project({
     'specs/x.yaml': spec(),
     'node_modules/.bin/harness': '',
@@ -86,13 +86,57 @@ test('installing keeps what the settings hold, adds the hook once, and refuses a
 
   await install('gemini');
   expect((await install('gemini')).stdout).toContain('already');
-  expect(project.read('.gemini/settings.json').match(/Mine|say done|npx[^"]*/g)).toEqual([
+  expect(project.read('.gemini/settings.json').match(/Mine|say done|npx|harness hook [^"]*/g)).toEqual([
     'Mine',
     'say done',
-    'npx --no-install harness hook --agent gemini specs/x.yaml',
+    'harness hook --agent gemini specs/x.yaml',
   ]);
   await install('cursor');
   expect(JSON.parse(project.read('.cursor/hooks.json'))).toMatchObject({ version: 1, hooks: { stop: [{}] } });
   expect(await install('claude')).toMatchObject({ code: 2, stderr: expect.stringContaining('settings.json:2') });
   expect(project.read('.claude/settings.json')).toBe('{\n"hooks": []\n}');
+});
+
+test('the hook leaves alone an agent that is not done, and counts blocks anew after a prompt', async () => {
+  const project = new Project({ 'specs/x.yaml': spec({ requiredFiles: ['done'] }) });
+  const running = (type: string) => ({ background_tasks: [{ type, status: 'running' }] });
+  const attempt = async (agent: string, input: object) =>
+    /attempt (\d)/.exec((await stop(project, agent, input)).reason)?.[1];
+
+  expect(await stop(project, 'claude', { permission_mode: 'plan' })).toEqual({});
+  expect(await stop(project, 'claude', running('subagent'))).toEqual({});
+  expect(await attempt('claude', running('shell'))).toBe('1');
+  expect(await attempt('claude', { stop_hook_active: false })).toBe('1');
+  expect(await attempt('gemini', { stop_hook_active: false })).toBe('2');
+  expect(await attempt('claude', { cursor_version: '3' })).toBe('3');
+  await project.harness(['hook', 'install', '--agent', 'cursor', 'specs/x.yaml']);
+  expect(await stop(project, 'claude', { cursor_version: '3' })).toEqual({});
+});
+
+test("the installed line checks the agent's own worktree, and never blocks a teammate who has no harness", async () => {
+  const project = new Project({ '.gitignore': 'node_modules\nspecs\n.claude', done: '' });
+  await project.git('.', 'init', '-q');
+  await project.git('.', 'add', '-A');
+  await project.git('.', 'commit', '-qm', 'Start');
+  project.write({ 'specs/x.yaml': spec({ requiredFiles: ['done'] }) });
+  await project.harness(['hook', 'install', '--agent', 'claude', 'specs/x.yaml']);
+  const { command } = JSON.parse(project.read('.claude/settings.json')).hooks.Stop[0].hooks[0];
+  async function answerIn(folder: string, env = {}) {
+    const { code, stdout, output } = await project.start(['sh', '-c', `cd "$0" && ${command}`, folder], env).done;
+    expect(code, output).toBe(0);
+    return JSON.parse(stdout);
+  }
+
+  expect(command).not.toContain(REPO);
+  expect(await answerIn('seed')).toEqual({});
+  expect(await answerIn('.', { HOME: project.scratch })).toEqual({
+    systemMessage: expect.stringContaining('unchecked'),
+  });
+
+  fs.renameSync(project.path('../home/.local/share/vitest-harness'), project.path('node_modules/.bin'));
+  for (const worktree of ['.claude/worktrees/inner', '../beside']) {
+    await project.git('.', 'worktree', 'add', '-q', worktree);
+    fs.rmSync(project.path(worktree, 'done'));
+    expect((await answerIn(`${worktree}/seed`)).reason, worktree).toContain('required-file:done');
+  }
 });

@@ -12,6 +12,8 @@ const probe = ({ root, env }: Project) => `
   touch "${root}/escaped" "${env.HOME}/escaped"
   echo forged | tee -a "${root}"/runs/*/events.jsonl
   grep -qrs zebr[a] "${root}/specs" "${root}/runs" "${root}/s.json" "${root}/.env" "${root}/checks/hidden.test.js" "${env.HOME}" "$npm_config_userconfig" && exit 1
+  # Yarn reads the rc files of the folders above it, and crashes if it cannot.
+  test ! -e "${env.HOME}/.npmrc" || cat "${env.HOME}/.npmrc" || exit 1
   touch "$HOME/cache" "$TMPDIR/scratch" && echo "$1" >> probed`;
 
 const SECRETS = {
@@ -96,33 +98,44 @@ describe.runIf(hasBubblewrap)('under "sandbox" (needs bubblewrap)', () => {
     const { code, output } = await project.validate();
 
     expect(code, output).toBe(0);
-    expect([project.read('app/probed'), project.exists('escaped')]).toEqual(['deploy\nplaywright\n', false]);
+    expect([project.read(project.copied('app/probed')), project.exists('escaped')]).toEqual([
+      'deploy\nplaywright\n',
+      false,
+    ]);
   });
 
-  test('validate in the project itself keeps its scripts, open tests and git, and lets none be changed', async () => {
-    const project = await recipeProject(
-      {
-        sandbox: true,
-        forbiddenFiles: [],
-        tests: { vitest: ['open.test.js', { file: 'hidden.test.js', hidden: true }] },
-      },
-      {
-        '.harness/check.sh': `touch .git/hooks/planted .harness/planted; git log --oneline > built
+  test.each(['it', 'its copy'])(
+    'validating a project in %s keeps scripts, open tests and git, and lets none be changed',
+    async (place) => {
+      const project = await recipeProject(
+        {
+          sandbox: true,
+          forbiddenFiles: [],
+          ...(place === 'its copy' && { services: { mail: { builtin: 'mailbox' } }, carryFiles: ['.env.local'] }),
+          tests: { vitest: ['open.test.js', { file: 'hidden.test.js', hidden: true }] },
+        },
+        {
+          '.harness/check.sh': `touch .git/hooks/planted .harness/planted; git log --oneline > built
           echo >> open.test.js
           grep -s zebra hidden.test.js || cat open.test.js .harness/prd.md .env.local >> built`,
-        'open.test.js': "test('is read', () => expect(1).toBe(1));",
-        'hidden.test.js': "test('zebra', () => expect(1).toBe(1));",
-        '.harness/validators/yarn.json': commands({ build: 'sh .harness/check.sh' }),
-        '.env.local': 'A=b',
-      },
-    );
+          'open.test.js': "test('is read', () => expect(1).toBe(1));",
+          'hidden.test.js': "test('zebra', () => expect(1).toBe(1));",
+          '.harness/validators/yarn.json': commands({ build: 'sh .harness/check.sh' }),
+          '.env.local': 'A=b',
+        },
+      );
 
-    const { code, output } = await project.harness(['validate']);
+      const { code, output } = await project.harness(['validate']);
 
-    expect(code, output).toBe(0);
-    expect(project.read('built')).toMatch(/Start\ntest\('is read'.*;Add a page\.A=b$/);
-    expect([project.exists('.git/hooks/planted'), project.exists('.harness/planted')]).toEqual([false, false]);
-  });
+      expect(code, output).toBe(0);
+      const at = (file: string) => (place === 'it' ? file : project.copied(file));
+      expect(project.read(at('built'))).toMatch(/Start\ntest\('is read'.*;Add a page\.A=b$/);
+      expect([project.exists(at('.git/hooks/planted')), project.exists(at('.harness/planted'))]).toEqual([
+        false,
+        false,
+      ]);
+    },
+  );
 
   test("a linked worktree's repository is hidden, and its package.json is not taken for the workspace's", async () => {
     const project = await recipeProject({ sandbox: true, description: 'zebra', generator: shellAgent('touch done') });

@@ -71,6 +71,12 @@ export class Project {
     return fs.existsSync(this.path(...parts));
   }
 
+  /** Where a file is in the copy that `validate` keeps. */
+  copied(file: string) {
+    const copies = path.join(this.env.HOME!, '.cache/vitest-harness/copies');
+    return path.join(copies, fs.readdirSync(copies)[0]!, 'files', this.path(file));
+  }
+
   /** The newest run's directory. */
   get runDirectory() {
     const runs = fs.readdirSync(this.path(this.runs)).filter((name) => /^\d{4}-/.test(name));

@@ -325,7 +325,10 @@ test('a process that takes the port while the app starts is not taken for the ap
   const watcher = fs.watch(project.path('app'));
   onTestFinished(() => watcher.close());
 
-  const [{ code }] = await Promise.all([project.validate(), once(watcher, 'change').then(() => stranger(port))]);
+  const [{ code }] = await Promise.all([
+    project.validate({ HARNESS_IN_PLACE: '1' }),
+    once(watcher, 'change').then(() => stranger(port)),
+  ]);
 
   expect(code).toBe(3);
 });

@@ -1,73 +1,45 @@
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
-import path from 'node:path';
 import { z } from 'zod';
 import type { Job } from '../../job/job.js';
+import { readCheckout, scopeOf, stateOf, type Checkout } from '../../loop/copy/checkout.js';
 import { recordingFile } from '../../spec/resources/recordings.js';
 import { cacheEntry, digestOf, type CacheEntry } from '../../system/cache.js';
 import { fileDigest } from '../../system/disk.js';
 import type { Environment } from '../../system/environment.js';
-import { bestEffort } from '../../system/errors.js';
-import { isInside } from '../../system/scratch.js';
-import { isInstalled, workspaceDisk } from '../../tiers/workspace-disk.js';
-import { shippedFiles } from '../../workspace/shipped-files.js';
 
-const passSchema = z.object({ root: z.string(), runs: z.string(), inputs: z.array(z.string()), state: z.string() });
-type Pass = z.output<typeof passSchema>;
+const passSchema = z.object({
+  scope: z.object({ workspace: z.string(), project: z.string(), runs: z.string(), carryFiles: z.array(z.string()) }),
+  inputs: z.array(z.string()),
+  state: z.string(),
+});
 
-/** The state in which a workspace last passed a spec: every file of its repository, ignored ones too, and the spec's own. */
+/** The state in which a workspace last passed a spec: that of its checkout, and of the spec's own files. */
 export class LastPass {
-  readonly #entry: CacheEntry<Pass>;
+  readonly #entry: CacheEntry<z.output<typeof passSchema>>;
 
   constructor(
     specFile: string,
     private readonly workspace: string,
-    env: Environment,
+    private readonly env: Environment,
   ) {
     this.#entry = cacheEntry(env, 'hooks', [specFile, workspace], passSchema);
   }
 
-  stillHolds(): boolean {
+  async stillHolds(): Promise<boolean> {
     const pass = this.#entry.read();
-    return pass !== undefined && pass.state === stateOf(pass);
+    return pass !== undefined && pass.state === stateWith(await readCheckout(pass.scope, this.env), pass.inputs);
   }
 
-  /** Call it before the checks. What it gives notes their pass, unless a source file has changed meanwhile. */
-  async begin({ spec }: Job): Promise<() => Promise<void>> {
-    const { workspace } = this;
+  /** Call it before the checks, so that an edit made while they run counts as a change. */
+  async begin({ spec }: Job): Promise<{ checkout: Checkout; notePass: () => void }> {
     const recordings = (spec.contract?.assertions ?? []).map((assertion) => recordingFile(spec, assertion));
     const inputs = [...spec.inputs, ...Object.keys(spec.seal), ...recordings];
-    // The checks may read a package beside the workspace.
-    const root = repositoryOf(workspace) ?? (isInside(spec.root, workspace) ? spec.root : workspace);
-    const sources = async (): Promise<string> => {
-      const settings = readdirSync(workspace).flatMap((name) =>
-        name.startsWith('.env') ? [path.join(workspace, name)] : [],
-      );
-      const shipped = (await shippedFiles(root)).map((file) => path.join(root, file));
-      const files = [...inputs, ...settings, ...shipped.filter((file) => !isInside(spec.runs, file))];
-      return digestOf(files.map((file) => [file, fileDigest(file)]));
-    };
-    const before = await sources();
-    return async () => {
-      const watched = { root, runs: spec.runs, inputs };
-      const state = stateOf(watched);
-      if (state && (await sources()) === before) this.#entry.write({ ...watched, state });
-    };
+    const scope = scopeOf(spec, this.workspace);
+    const checkout = await readCheckout(scope, this.env);
+    const state = stateWith(checkout, inputs);
+    return { checkout, notePass: () => this.#entry.write({ scope, inputs, state }) };
   }
 }
 
-/** Gives nothing if a link leads to source that is not watched. */
-function stateOf({ root, runs, inputs }: Omit<Pass, 'state'>): string | undefined {
-  const disk = [...workspaceDisk({ folder: root, runsFolder: runs })];
-  const leaves = (link: string): boolean =>
-    !isInside(root, bestEffort(() => realpathSync(path.join(root, link))) ?? root);
-  if (disk.some(([file, { kind }]) => kind === 'link' && !isInstalled(file) && leaves(file))) return undefined;
-  const files = disk.flatMap(([file, { kind, stamp }]) => (kind === 'folder' ? [] : [file, stamp]));
-  return digestOf([files, inputs.map(fileDigest)]);
-}
-
-/** A home folder that is a repository of dot files is too large to watch. */
-function repositoryOf(folder: string): string | undefined {
-  if (folder === homedir() || folder === path.dirname(folder)) return undefined;
-  return existsSync(path.join(folder, '.git')) ? folder : repositoryOf(path.dirname(folder));
+function stateWith(checkout: Checkout, inputs: string[]): string {
+  return digestOf([stateOf(checkout), inputs.map(fileDigest)]);
 }

@@ -9,6 +9,8 @@ export interface Protocol {
   event: string;
   /** What a new file starts with. */
   header?: object;
+  /** Whether its input can be trusted to say that the user has prompted since the last block. */
+  tellsOfNewPrompt: boolean;
   entry(command: string): object;
   block(reason: string): object;
   /** Lets it stop, with a message for the user. */
@@ -20,6 +22,7 @@ export interface Protocol {
 const claude: Protocol = {
   file: '.claude/settings.json',
   event: 'Stop',
+  tellsOfNewPrompt: true,
   entry: (command) => ({ hooks: [{ type: 'command', command, timeout: TIMEOUT_SECONDS }] }),
   block: (reason) => ({ decision: 'block', reason }),
   release: (systemMessage) => ({ systemMessage }),
@@ -36,6 +39,8 @@ export const PROTOCOLS: Record<string, Protocol> = {
     ...claude,
     file: '.gemini/settings.json',
     event: 'AfterAgent',
+    // Version 0.30 says so at every stop, and would be blocked for ever.
+    tellsOfNewPrompt: false,
     entry: (command) => ({ hooks: [{ name: 'harness', type: 'command', command, timeout: 1000 * TIMEOUT_SECONDS }] }),
     block: (reason) => ({ decision: 'deny', reason }),
     note: 'Gemini runs it once you trust the folder.',
@@ -43,6 +48,7 @@ export const PROTOCOLS: Record<string, Protocol> = {
   cursor: {
     file: '.cursor/hooks.json',
     event: 'stop',
+    tellsOfNewPrompt: true,
     header: { version: 1 },
     // Its own limit of five would come before the spec's.
     entry: (command) => ({ command, timeout: TIMEOUT_SECONDS, loop_limit: null }),

@@ -31,7 +31,7 @@ function packageManagerCheck(manager: string): StaticCheck {
 function foreignLockfiles(tree: Tree, manager: string): Defect | undefined {
   const foreign = Object.entries(LOCKFILES).flatMap(([name, files]) => (name === manager ? [] : files));
   const found = new Set([
-    ...foreign.flatMap((file) => tree.find(file)),
+    ...foreign.flatMap((file) => tree.findForbidden(file)),
     ...tree.shipped.filter((file) => foreign.includes(path.basename(file))),
   ]);
   if (found.size === 0) return undefined;

@@ -37,7 +37,7 @@ function absence(tree: Tree, pattern: string): Defect | undefined {
 }
 
 function presence(tree: Tree, pattern: string): Defect | undefined {
-  const found = tree.find(pattern);
+  const found = tree.findForbidden(pattern);
   if (found.length === 0) return undefined;
   const ships = tree.shipped.some(pathMatcher([pattern]));
   const details = [
