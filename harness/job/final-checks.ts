@@ -1,4 +1,5 @@
 import { CLEAN_ROOM_ID, ORIGINAL_TESTS_ID, PROOF_ID, type Check } from '../model/check.js';
+import { EVERY_FILE } from '../spec/schemas/policy.js';
 import type { Spec } from '../spec/spec.js';
 import { TEST_CHANGES_FILE } from '../model/workspace-layout.js';
 
@@ -13,14 +14,14 @@ export function planFinalChecks(spec: Spec): Check[] {
   const originalTests: Check = {
     id: ORIGINAL_TESTS_ID,
     tier: 'proof',
-    description: `The commands also pass with the project's original tests, scripts and check configuration. You may add tests and replace placeholders. If the brief needs any other change to them, write why in ${TEST_CHANGES_FILE}, for a person to approve.`,
+    description: `The commands also pass with the project's original tests, scripts and check configuration. You may add tests, and replace ${['placeholders', ...(spec.allowTestChanges ?? [])].join(', ')}. If the brief needs any other change to them, write why in ${TEST_CHANGES_FILE}, for a person to approve.`,
   };
   const proof: Check = {
     id: PROOF_ID,
     tier: 'proof',
     description: spec.requireProof
       ? 'One of these checks fails without your change. If none would, add a test that does.'
-      : 'You finish a change. A test that fails without it is the best proof of that.',
+      : 'You finish a change, and a check runs the code that you changed. If none would, add a test: best, one that fails without the change.',
   };
-  return [CLEAN_ROOM_CHECK, ...(spec.commands.length > 0 && !spec.allowTestChanges ? [originalTests] : []), proof];
+  return [CLEAN_ROOM_CHECK, ...(spec.commands.length > 0 && !spec.allowTestChanges?.includes(EVERY_FILE) ? [originalTests] : []), proof];
 }

@@ -1,4 +1,4 @@
-import type { Check, TierName } from '../model/check.js';
+import type { Check } from '../model/check.js';
 import type { Skill, SkillsRepo } from '../spec/resources/skills.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 import type { ListedSpec } from '../spec/spec.js';
@@ -12,9 +12,8 @@ export interface ValidateOptions {
   workspace: string;
   cleanRoom: boolean;
   onlySemantic?: boolean;
-  /** Set for a save in watch mode, which may need only some `tiers`. */
+  /** Set for a save in watch mode. */
   onSave?: boolean;
-  tiers?: TierName[];
 }
 
 export interface JobOptions {

@@ -1,9 +1,11 @@
+import type { Check } from '../model/check.js';
 import { RECIPE_FOLDER } from '../model/workspace-layout.js';
 import { unusedRecipeFiles } from '../spec/recipe.js';
 import { hasJudge } from '../spec/resources/recordings.js';
-import { staticSchema } from '../spec/schemas/static.js';
+import { EVERY_FILE } from '../spec/schemas/policy.js';
 import { chainOf, signedAssertions, usesRealNetwork } from '../spec/signer.js';
 import type { Spec } from '../spec/spec.js';
+import { withoutDependants } from '../tiers/choose.js';
 import { overrideAgent } from './agent-override.js';
 import type { JobOptions, ValidateOptions } from './job.js';
 
@@ -18,43 +20,41 @@ export function specForRun(spec: Spec, { agent, policy = {} }: JobOptions): Spec
     generator: overrideAgent(spec.generator, agent),
     rollback: policy.rollback ?? spec.rollback,
     requireProof: policy.requireProof ?? spec.requireProof,
-    allowTestChanges: policy.allowTestChanges ?? spec.allowTestChanges,
+    allowTestChanges: policy.allowTestChanges ? [EVERY_FILE] : spec.allowTestChanges,
     escalation: { after: policy.escalateAfter ?? after, stop: policy.stopOnEscalation ?? stop, generator },
   };
 }
 
-/** The part of a spec that a validation checks. */
-export function specForValidation(spec: Spec, validate: ValidateOptions, judging: JobOptions['judging']): Spec {
-  // `validate` is free, so it takes in Tier 3 only as replays.
-  const validator = validate.onlySemantic || judging === 'frozen' ? spec.validator : undefined;
-  // Nor does it spend HBAR, unless Tier 3 was asked for and needs the signer.
-  const isChainLeftOut = usesRealNetwork(spec) && !hasJudge({ validator });
-  const chainValidation = isChainLeftOut ? { ...spec.chainValidation!, enabled: false } : spec.chainValidation;
-  const inPlace = { ...spec, validator, chainValidation, protectedPaths: [], allowedPaths: [], review: [] };
-  if (!validate.onlySemantic) return inPlace;
-  return {
-    ...inPlace,
-    static: staticSchema.parse({}),
-    constraints: { workspaces: [], forbiddenWorkspaces: [], forbiddenCommands: [] },
-    output: undefined,
-    skill: undefined,
-    commands: [],
-    tests: { ...spec.tests, vitest: [], playwright: [] },
-    smoke: spec.smoke && { ...spec.smoke, routes: [], requests: undefined },
-  };
+/** `validate` is free, so it takes in Tier 3 only as replays. */
+export function isJudgedUnder({ onlySemantic }: ValidateOptions, judging: JobOptions['judging']): boolean {
+  return onlySemantic === true || judging === 'frozen';
+}
+
+/** A validation spends no HBAR, unless Tier 3 was asked for and needs the signer. Its app then gets no network. */
+export function specForValidation(spec: Spec, isJudged: boolean): Spec {
+  if (!usesRealNetwork(spec) || (isJudged && hasJudge(spec))) return spec;
+  return { ...spec, chainValidation: { ...spec.chainValidation!, enabled: false } };
+}
+
+/** The checks of a validation. It has no earlier state, and `validate-semantic` takes the app as built. */
+export function checksForValidation(checks: Check[], { onlySemantic }: ValidateOptions, isJudged: boolean): Check[] {
+  if (!onlySemantic)
+    return withoutDependants(checks, ({ tier, readsChange }) => readsChange || (tier === 'semantic' && !isJudged));
+  const startsApp = ({ id }: Check): boolean => /^(playwright:server$|reset$|login:|service:)/.test(id);
+  return checks.filter((check) => startsApp(check) || check.tier === 'semantic' || check.tier === 'chain');
 }
 
 /** What the whole spec has and the verdict leaves out. */
-export function caveatsOf(whole: Spec, part: Spec): string[] {
-  const unstated = signedAssertions(part)
+export function caveatsOf(whole: Spec, part: Spec, isJudged: boolean): string[] {
+  const unstated = (isJudged ? signedAssertions(part) : [])
     .filter(({ ledger }) => !ledger)
     .map(({ id }) => id);
   const unused = unusedRecipeFiles(whole);
   return [
     unused.length > 0 && `The recipe does not use ${unused.join(', ')}. Name such files in "validators" or "prompts".`,
-    whole.contract && !hasJudge(part) && 'The contract is not graded: only Tiers 0-2 decide this verdict.',
+    whole.contract && !isJudged && 'The contract is not graded: only Tiers 0-2 decide this verdict.',
     chainOf(whole) && !chainOf(part) && 'The chain is not checked: the app gets no network and no test signer.',
-    hasJudge(part) &&
+    isJudged &&
       !chainOf(whole) &&
       whole.contract?.assertions.some((assertion) => assertion.executableWithTestSigner) &&
       '"chainValidation" is off, so no "executableWithTestSigner" assertion is checked on a ledger.',

@@ -18,7 +18,8 @@ import { CLEAN_ROOM_CHECK, planFinalChecks } from './final-checks.js';
 import type { Job, JobOptions, ValidateOptions } from './job.js';
 import { listUserTests } from './list-user-tests.js';
 import { matrixOf } from './matrix.js';
-import { caveatsOf, specForRun, specForValidation } from './narrow-spec.js';
+import { caveatsOf, checksForValidation, isJudgedUnder, specForRun, specForValidation } from './narrow-spec.js';
+import { withInstall } from './task-install.js';
 import { refusedForRun } from './unsupported.js';
 
 export interface Preparation {
@@ -40,16 +41,17 @@ export async function prepareJob(
   const loaded = loadWithTask(specPath, options.task);
   if (!loaded.spec) return { checks: [], inputs: [], paid: false, job: badSpec(loaded.problems) };
   const { validate } = options;
-  const chosen = validate
-    ? specForValidation(loaded.spec, validate, options.judging)
-    : specForRun(loaded.spec, options);
-  const problems = [...loaded.problems, ...(hasJudge(chosen) ? loaded.judgeProblems : [])];
+  const isJudged = hasJudge(loaded.spec) && (!validate || isJudgedUnder(validate, options.judging));
+  const stated = validate ? specForValidation(loaded.spec, isJudged) : specForRun(loaded.spec, options);
+  const chosen = options.task?.brief === undefined ? stated : await withInstall(stated);
+  const problems = [...loaded.problems, ...(isJudged ? loaded.judgeProblems : [])];
   const isWellFormed = problems.length === 0;
   const host = { env: checksEnvironment(env, chosen), redactor: redactorFor(env, chosen), signal };
   const spec = await listUserTests(chosen, host, problems, options);
   if (!options.approve) problems.push(...findUnsetVariables(spec, host.env));
-  const recordings = hasJudge(spec) ? [...loadRecordings(spec, problems)] : [];
-  const checks = distinctChecks(planTiers(spec), spec, problems);
+  const recordings = isJudged ? [...loadRecordings(spec, problems)] : [];
+  const planned = distinctChecks(planTiers(spec), spec, problems);
+  const checks = validate ? checksForValidation(planned, validate, isJudged) : planned;
   if (
     checks.every(({ id }) => id.startsWith('service:')) &&
     !(problems.length > 0 && (spec.lines.validators ?? spec.lines.tests))
@@ -63,7 +65,7 @@ export async function prepareJob(
   checks.push(...finalChecks);
 
   const hasPaidAgent =
-    generators.some(({ provider }) => provider !== 'replay') || (hasJudge(spec) && options.judging !== 'frozen');
+    generators.some(({ provider }) => provider !== 'replay') || (isJudged && options.judging !== 'frozen');
   const paid = (hasPaidAgent || usesRealNetwork(spec)) && isWellFormed;
   const known = { checks, inputs: [...spec.inputs, ...Object.keys(spec.seal)], paid };
   if (problems.length > 0) return { ...known, job: badSpec(problems) };
@@ -73,7 +75,7 @@ export async function prepareJob(
     spec,
     checks,
     recordings,
-    caveats: [...caveatsOf(loaded.spec, spec), ...caveats],
+    caveats: [...caveatsOf(loaded.spec, spec, isJudged), ...caveats],
     warnings: describeWarnings([...loaded.warnings, ...loaded.judgeProblems]),
     maxAttempts: options.maxAttempts ?? spec.maxAttempts,
     maxAttemptsAsked: options.maxAttempts,

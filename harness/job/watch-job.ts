@@ -2,12 +2,12 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { TierName } from '../model/check.js';
-import { isCurrent } from '../spec/resources/recordings.js';
 import { usesRealNetwork } from '../spec/signer.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { planTiers } from '../tiers/index.js';
+import { replayable } from '../tiers/judge/replayable.js';
 import type { Job } from './job.js';
-import { specForValidation } from './narrow-spec.js';
+import { checksForValidation, specForValidation } from './narrow-spec.js';
 import { ensureRunDirectory } from './run-directory.js';
 
 const IN_THE_BROWSER: TierName[] = ['routes', 'semantic', 'chain'];
@@ -33,18 +33,16 @@ export function affectedTiers(before: ListedSpec, after: ListedSpec): TierName[]
   return changed.flatMap((key) => TIERS_OF_KEY[key] ?? []);
 }
 
-/** The part of a job that a save in watch mode checks: all that costs nothing, and needs no earlier state. */
-export function jobOnSave(job: Job, workspace: string, tiers: TierName[] | undefined): Job {
-  const validate = { workspace, cleanRoom: false, onSave: true, tiers };
-  const recordings = new Map(job.recordings);
-  const { contract } = job.spec;
-  const assertions = (contract?.assertions ?? []).filter((each) => isCurrent(recordings.get(each.id), each));
-  const judging = assertions.length > 0 && !usesRealNetwork(job.spec) ? 'frozen' : undefined;
-  const recorded = { ...job.spec, contract: contract && { ...contract, assertions } };
-  const spec = { ...recorded, ...specForValidation(recorded, validate, judging) };
-  const ids = new Set(planTiers(spec).map(({ id }) => id));
-  const checks = job.checks.filter(({ id, tier }) => ids.has(id) && (tiers?.includes(tier) ?? true));
-  return { ...job, spec, checks, validate, judging, caveats: [], warnings: [], continue: undefined };
+/** For a save and for `review`: all checks that cost nothing and need no earlier state, or those of some `tiers`. */
+export function freeJob(job: Job, workspace: string, tiers?: TierName[]): Job {
+  const validate = { workspace, cleanRoom: false, onSave: true };
+  const spec = { ...job.spec, ...specForValidation(job.spec, false) };
+  const isJudged = !usesRealNetwork(job.spec);
+  const planned = new Map(planTiers(spec).map((check) => [check.id, check]));
+  const replanned = job.checks.flatMap(({ id }) => planned.get(id) ?? []);
+  const free = replayable(checksForValidation(replanned, validate, isJudged), spec, new Map(job.recordings));
+  const checks = free.filter(({ tier }) => tiers?.includes(tier) ?? true);
+  return { ...job, spec, checks, validate, judging: 'frozen', caveats: [], warnings: [], continue: undefined };
 }
 
 /** Where a save's evidence goes, in place of the last one's. The run's own log knows nothing of saves. */

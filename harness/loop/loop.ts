@@ -4,13 +4,14 @@ import { planOf } from '../job/plan.js';
 import { nextCommand } from '../report/next-command.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import type { Ending } from '../store/events.js';
+import { deliveredDigests } from '../workspace/delivered-work.js';
+import { usersGit } from '../workspace/git.js';
 import { createRun, type Run } from './context.js';
 import type { LoopHost } from './host.js';
 import { nextStep, type Step } from './next-step.js';
 import { continuePrompt, generatorPrompt } from './prompts/index.js';
 import { closeChain, openChain } from './steps/chain.js';
 import { check } from './steps/check.js';
-import { deliveredDigests } from './steps/deliver.js';
 import { escalate } from './steps/escalate.js';
 import { endingOf, finish, release, verdictOf } from './steps/finish.js';
 import { acceptIncrement, deliverIncrement, openIncrement } from './steps/increment.js';
@@ -93,6 +94,7 @@ function take(step: Exclude<Step, { kind: 'finish' }>, run: Run): Promise<void> 
 }
 
 async function begin({ job, host, recorder }: Run): Promise<void> {
-  const inProject = job.fresh ? [] : await deliveredDigests(job.spec, host.env);
+  const mayHaveWork = !job.fresh && job.spec.seed?.from.kind === 'project';
+  const inProject = mayHaveWork ? await deliveredDigests(usersGit(job.spec.root, host.env)) : [];
   recorder.record({ type: 'run-started', ...planOf(job, recorder.directory), inProject });
 }

@@ -1,5 +1,5 @@
 import type { EventOf } from '../store/events.js';
-import { idsOf, type IncrementRun, type RunState } from '../store/state.js';
+import { idsWhere, type IncrementRun, type RunState } from '../store/state.js';
 import { failed, holds } from '../model/check.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 
@@ -21,8 +21,8 @@ export function betterValidationBefore(
   if (!before || edits.some(({ by, at }) => by === 'user' && at > before.at)) return undefined;
   // The spec may have gained or lost checks in between.
   const passes = (counted: Checked, other: Checked): number => {
-    const shared = new Set(idsOf(other, () => true));
-    return idsOf(counted, holds).filter((id) => shared.has(id)).length;
+    const shared = new Set(idsWhere(other, () => true));
+    return idsWhere(counted, holds).filter((id) => shared.has(id)).length;
   };
   return passes(before, checkEvent) > passes(checkEvent, before) ? before : undefined;
 }
@@ -33,7 +33,7 @@ export function attemptsWithoutProgress({ validations, attempts }: IncrementRun)
   let stalled = 0;
   for (const checkEvent of validations) {
     const known = everPassed.size;
-    for (const id of idsOf(checkEvent, holds)) everPassed.add(id);
+    for (const id of idsWhere(checkEvent, holds)) everPassed.add(id);
     const attempt = attempts.find(({ checked }) => checked === checkEvent);
     if (attempt) stalled = everPassed.size > known && attempt.turn.changed && !attempt.rolledBack ? 0 : stalled + 1;
   }
@@ -44,8 +44,8 @@ export function attemptsWithoutProgress({ validations, attempts }: IncrementRun)
 export function modelFor({ model, repairModel }: AgentConfig, current: IncrementRun | undefined): string | undefined {
   if (!current || current.attempts.length === 0 || current.escalated) return model;
   const eachFixedSomething = current.attempts.slice(1).every(({ checked }) => {
-    const passing = new Set(idsOf(checked, holds));
-    return idsOf(validationBefore(current, checked), failed).some((id) => passing.has(id));
+    const passing = new Set(idsWhere(checked, holds));
+    return idsWhere(validationBefore(current, checked), failed).some((id) => passing.has(id));
   });
   return eachFixedSomething ? (repairModel ?? model) : model;
 }

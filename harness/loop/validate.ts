@@ -1,7 +1,7 @@
 import { redactorFor } from '../job/environments.js';
 import type { Job, ValidateOptions } from '../job/job.js';
 import { planOf } from '../job/plan.js';
-import { describeUnapproved, holds } from '../model/check.js';
+import { ANY_COST, describeUnapproved, holds, idsOf } from '../model/check.js';
 import { describeUnverifiable } from '../model/results.js';
 import type { Verdict } from '../report/verdict.js';
 import type { Ending } from '../store/events.js';
@@ -9,12 +9,13 @@ import { runAt } from '../store/find-run.js';
 import { latestOutcomes } from '../store/state.js';
 import { isInside } from '../system/scratch.js';
 import { cacheOnDisk } from '../tiers/commands/command-cache.js';
-import { runTiers } from '../tiers/index.js';
+import { runChecks } from '../tiers/index.js';
+import { usersGit } from '../workspace/git.js';
 import { Agents } from './agent/agents.js';
 import { confirmInCleanRoom } from './checks/clean-room.js';
 import { requireCodeSandbox } from '../job/code-sandbox.js';
 import { CheckResources } from './checks/resources.js';
-import { presentable, recordChecks, tierContext } from './checks/workspace-checks.js';
+import { presentable, recordChecks, siteOf } from './checks/workspace-checks.js';
 import type { CheckContext } from './context.js';
 import { describeLeftOut, readCheckout, scopeOf } from './copy/checkout.js';
 import { claimCopy, type Copy } from './copy/copy.js';
@@ -89,7 +90,7 @@ async function bringOver(
 
 async function checkFolder(
   context: CheckContext,
-  { cleanRoom, onSave, tiers }: ValidateOptions,
+  { cleanRoom, onSave }: ValidateOptions,
   isDevelopers: boolean,
 ): Promise<Ending> {
   const { job, host, recorder, workspace } = context;
@@ -108,8 +109,9 @@ async function checkFolder(
   tree.isDevelopers = isDevelopers;
   // Commands may change the folder, so what the clean room gets is fixed before they run.
   const commit = cleanRoom ? await workspace.history.begin(committable, 'Workspace') : undefined;
-  const found = await runTiers({ ...tierContext(context, tree, undefined, logs), tiers });
-  if (commit) found.outcomes.push(await confirmInCleanRoom(context, { commit, changes: undefined, logs }, tree, found));
+  if (commit) await workspace.history.keepTagsOf(usersGit(workspace.folder, host.env), 'HEAD');
+  const found = await runChecks(siteOf(context, tree, undefined, logs), idsOf(job.checks), ANY_COST);
+  if (commit) found.outcomes.push((await confirmInCleanRoom(context, { commit, changes: undefined, logs }, tree, found)).outcome);
   const durationMs = Math.round(performance.now() - startedAt);
   const validation = presentable(found, recorder.redactor);
   recordChecks(context, { durationMs, validation });

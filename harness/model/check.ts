@@ -8,6 +8,11 @@ export const CLEAN_ROOM_ID = 'harness:clean-room';
 export const ORIGINAL_TESTS_ID = 'harness:original-tests';
 export const PROOF_ID = 'harness:proof';
 
+/** Whether it is one of the harness's own checks, which follow the tiers. */
+export function isFinalCheck({ id }: { id: string }): boolean {
+  return [CLEAN_ROOM_ID, ORIGINAL_TESTS_ID, PROOF_ID].includes(id);
+}
+
 export interface Hideable {
   hidden?: boolean;
   /** All that the agent is told when a hidden check fails. */
@@ -23,6 +28,12 @@ export interface Source {
   line: number;
 }
 
+/** What running a check may spend: a model's tokens, or money on a real network. */
+export type Cost = 'model' | 'funds';
+
+export const FREE: Cost[] = [];
+export const ANY_COST: Cost[] = ['model', 'funds'];
+
 /** One assertion, known before anything runs. */
 export interface Check extends Hideable {
   id: string;
@@ -33,6 +44,16 @@ export interface Check extends Hideable {
   about?: string;
   /** Keeps two of the user's tests with one title from counting as one check stated twice. */
   ordinal?: number;
+  /** The earlier checks without which it cannot run. */
+  needs?: string[];
+  /** Later checks may rely on what it leaves behind, so it runs whenever one of them does. */
+  prepares?: true;
+  /** Absent if it is free. */
+  cost?: Cost;
+  /** It is a rule about the change, so it needs an earlier state to compare with. */
+  readsChange?: true;
+  /** The increment that it proves by passing, since it costs too much to try on the starting tree. */
+  provesIncrement?: number;
   /** It can fail on a secret or an ignored file, which no commit or recorded turn holds. */
   seesUncommitted?: true;
   source?: Source;
@@ -58,6 +79,10 @@ export interface Defect {
 /** Joins an id's parts. Line breaks and other control characters are escaped, so that an id is always one line. */
 export function checkId(...parts: string[]): string {
   return parts.join(':').replace(/\p{Cc}/gu, (character) => JSON.stringify(character).slice(1, -1));
+}
+
+export function idsOf(checks: { id: string }[]): string[] {
+  return checks.map(({ id }) => id);
 }
 
 export function outcomeOf(id: string, defect: Defect | undefined, durationMs: number): Outcome {
@@ -97,10 +122,17 @@ export function settle(
   return checks.map(({ id }) => worst.get(id) ?? notRun(id, reason));
 }
 
+const AGES = {
+  pass: 'It passes on the starting tree, so the change broke it.',
+  fail: "It already fails on the starting tree, so the failure is older than the run's change.",
+};
+
 /** An outcome's evidence as text, for a test's failure, the terminal and the repair prompt. */
-export function evidenceOf({ message, details, diagnostics = {}, attachments = [] }: Defect | Outcome): string {
+export function evidenceOf(outcome: Partial<Outcome>): string {
+  const { status, before, message, details, diagnostics = {}, attachments = [] } = outcome;
+  const age = status === 'fail' && before && AGES[before];
   const seen = Object.entries(diagnostics).map(([title, text]) => `${title}:\n${text.replace(/^(?=.)/gm, '  ')}`);
-  return [message, details, ...seen, ...attachments.map(({ name, path }) => `${name}: ${path}`)]
+  return [message, age, details, ...seen, ...attachments.map(({ name, path }) => `${name}: ${path}`)]
     .filter(Boolean)
     .join('\n');
 }

@@ -4,6 +4,10 @@ import { z } from 'zod';
 export const outcomeSchema = z.object({
   id: z.string(),
   status: z.enum(['pass', 'advisory', 'fail', 'flaky', 'not-run']),
+  /** What the check gave on the starting tree, if it was run there. */
+  before: z.enum(['pass', 'fail']).optional(),
+  /** It both failed and passed, and its repeats showed that the change is not to blame. */
+  isFlaky: z.boolean().optional(),
   durationMs: z.number(),
   message: z.string().optional(),
   details: z.string().optional(),

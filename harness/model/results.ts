@@ -113,10 +113,10 @@ const chainResultSchema = z.object({
   ),
 });
 
-/** A check that shows that the work was done. */
+/** A check that shows that the work was done. Only stored runs have the basis `contract-assertion`. */
 const proofSchema = z.object({
   id: z.string(),
-  basis: z.enum(['contract-assertion', 'fails-on-starting-tree', 'new-tests-fail-on-original-code']),
+  basis: z.enum(['fails-on-starting-tree', 'new-tests-fail-on-original-code', 'paid-transaction', 'contract-assertion']),
 });
 
 /** A change to the original tests without which they fail, and the agent's reason for it. */
@@ -131,6 +131,8 @@ export const validationSchema = z.object({
   chain: z.array(chainResultSchema).optional(),
   /** Empty if there is none. Absent if none was looked for. */
   proof: z.array(proofSchema).optional(),
+  /** The changed source files, if no check noticed that they were broken. */
+  unnoticed: z.array(z.string()).optional(),
   testChange: testChangeSchema.optional(),
 });
 

@@ -1,6 +1,6 @@
 import { FORMAT_VERSION, type Ending } from '../store/events.js';
 import { nextCommand } from '../report/next-command.js';
-import { attemptsSpent, idsOf, isDone, lastAllowedAttempt, type RunState } from '../store/state.js';
+import { attemptsSpent, idsWhere, isDone, lastAllowedAttempt, type RunState } from '../store/state.js';
 import { failed, holds } from '../model/check.js';
 import { totalUsage, type Usage } from '../model/usage.js';
 import { argsAfterMove } from '../store/moved-project.js';
@@ -40,8 +40,8 @@ export function statusOfRun({ directory, state }: Pick<StoredRun, 'directory' | 
   const holder = holderOf(directory);
   const status = readStatus(directory);
   const { plan, finished, validations, current } = state;
-  const passing = idsOf(validations.at(-1), holds);
-  const failing = idsOf(validations.at(-1), failed);
+  const passing = idsWhere(validations.at(-1), holds);
+  const failing = idsWhere(validations.at(-1), failed);
   const known = new Set([...passing, ...failing]);
   const isRun = plan.mode === 'run';
   const step: Step = isRun ? nextStep(state) : { kind: 'check', attempt: 0 };

@@ -1,11 +1,13 @@
 import { evidenceOf, failed, holds, type Outcome } from '../model/check.js';
 import { describeUsage } from '../model/usage.js';
 import { duration, firstFew } from '../system/text.js';
+import { describeComparison } from './comparison.js';
 import { bullets, codeBlock, literal, sectionsOf } from './markdown.js';
 import { nextCommand } from './next-command.js';
 import { reasonOf } from './reason.js';
 import { describeAttempt, type Report } from './report.js';
-import { idsOf, isDone, type Attempt, type RunState } from '../store/state.js';
+import { idsWhere, isDone, type Attempt, type RunState } from '../store/state.js';
+import { resultOf } from '../verdict/comparison.js';
 
 export const HANDOFF_FILE = 'handoff.md';
 
@@ -16,6 +18,7 @@ export function handoffOf(state: RunState, report: Report): string {
   const sections: Record<string, string[]> = {
     'What was asked': asked(state),
     'What each attempt did': state.attempts.map((attempt) => attemptOf(attempt, state)),
+    'Before and after': [bullets(describeComparison(report).map(literal))],
     'What passes': [bullets(report.checks.filter(holds).map(({ id }) => literal(id)))],
     'What still fails': failing(report),
     'What needs a person': manualSteps(state, report),
@@ -48,8 +51,8 @@ function asked(state: RunState): string[] {
 function attemptOf({ number, started, turn, checked, rolledBack }: Attempt, { validations, edits }: RunState): string {
   const before = checked && validations[validations.indexOf(checked) - 1];
   const moved = (from: typeof holds, to: typeof holds): string[] => {
-    const then = new Set(idsOf(before, from));
-    return idsOf(checked, to).filter((id) => then.has(id));
+    const then = new Set(idsWhere(before, from));
+    return idsWhere(checked, to).filter((id) => then.has(id));
   };
   const line = (label: string, items: string[]): string[] =>
     items.length > 0 ? [`${label}: ${firstFew(items.map(literal), 10)}`] : [];
@@ -61,7 +64,7 @@ function attemptOf({ number, started, turn, checked, rolledBack }: Attempt, { va
       `The agent (${agent}) ${literal(turn.summary)} after ${duration(turn.durationMs)}`,
       ...(turn.changed ? line('Changed', turn.files) : ['It changed nothing']),
       checked
-        ? `${idsOf(checked, holds).length} of ${checked.validation.outcomes.length} checks passed`
+        ? `${idsWhere(checked, holds).length} of ${checked.validation.outcomes.length} checks passed`
         : 'Not checked',
       ...line('Fixed', moved(failed, holds)),
       ...line('Broke', moved(holds, failed)),
@@ -85,12 +88,12 @@ function failing({ checks }: Report): string[] {
 }
 
 export function manualSteps({ plan }: RunState, { ending, checks, warnings }: Report): string[] {
-  const idsWhere = (matches: (check: Outcome) => unknown): string[] =>
+  const namesWhere = (matches: (check: Outcome) => unknown): string[] =>
     checks.filter(matches).map(({ id }) => literal(id));
   const items = [
-    ...idsWhere(({ status }) => status === 'flaky').map((id) => `Find why ${id} is flaky`),
-    ...idsWhere(({ beyondRepair }) => beyondRepair).map((id) => `No change to the app can fix ${id}`),
-    ...idsWhere(({ status }) => status === 'advisory').map((id) => `${id} failed, and was let through`),
+    ...namesWhere((check) => resultOf(check) === 'flaky').map((id) => `Find why ${id} is flaky`),
+    ...namesWhere(({ beyondRepair }) => beyondRepair).map((id) => `No change to the app can fix ${id}`),
+    ...namesWhere(({ status, isFlaky }) => status === 'advisory' && !isFlaky).map((id) => `${id} failed, and was let through`),
     ...checks.flatMap(({ id, warning }) => (warning ? [`${literal(id)}: ${literal(warning)}`] : [])),
     ...plan.definitionOfDone.map((item) => `Confirm, since no check does: ${literal(item)}`),
     ...warnings.map(literal),

@@ -8,6 +8,7 @@ export const UNPROVEN = 'none, so this is unproven: no check was found that fail
 
 const BASES: Record<Proof['basis'], string> = {
   'contract-assertion': 'asserted by the contract',
+  'paid-transaction': 'left its transaction on a real network',
   'fails-on-starting-tree': 'failed on the starting tree',
   'new-tests-fail-on-original-code': "failed with the agent's tests on the original code",
 };

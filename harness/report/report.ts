@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { evidenceOf, failed, holds, type Outcome } from '../model/check.js';
+import { evidenceOf, failed, holds, isFinalCheck, type Outcome } from '../model/check.js';
 import type { CommandResult, PlaywrightGate, SemanticResult, TestChange } from '../model/results.js';
 import { totalUsage, type Usage } from '../model/usage.js';
 import { chainReportOf, unsweptWarnings, type ChainReport } from './chain.js';
@@ -15,6 +15,7 @@ import {
   latestOutcomes,
   type RunState,
 } from '../store/state.js';
+import { compare, type Compared } from '../verdict/comparison.js';
 
 export interface Finding {
   id: string;
@@ -68,6 +69,8 @@ export interface Report {
   passed: boolean;
   /** Null if none was looked for: under `validate`, or while another check fails. */
   proof: ProofReport | null;
+  /** Each check before and after the change. Null under `validate`, which has no starting tree. */
+  comparison: Compared[] | null;
   /** A change to the original tests that needs, or has, a person's approval. */
   testChange: TestChange | null;
   ending: Ending;
@@ -139,6 +142,7 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     approval: approval ? { by: approval.by, at: approval.at, tree: approval.tree } : null,
     passed: finished.ending.kind === 'passed',
     proof: validation?.proof ? proofReportOf(validation.proof) : null,
+    comparison: plan.mode === 'run' ? checks.filter((check) => !isFinalCheck(check)).map(compare) : null,
     testChange: validation?.testChange ?? null,
     ending: finished.ending,
     exitCode: EXIT_CODES[finished.ending.kind],

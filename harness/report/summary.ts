@@ -5,6 +5,7 @@ import type { SemanticResult } from '../model/results.js';
 import { describeUsage } from '../model/usage.js';
 import { count, duration, firstFew, firstLines, indent, plain } from '../system/text.js';
 import { describeChain } from './chain.js';
+import { describeComparison } from './comparison.js';
 import { HTML_FILE, REPORT_FILE } from './cross-run-logs.js';
 import { HANDOFF_FILE } from './handoff.js';
 import { hasPullRequest, PULL_REQUEST_FILE } from './pull-request.js';
@@ -34,7 +35,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     .map(({ id, warning }) => `WARN ${id}: ${warning}`);
   const runWarnings = report.warnings.map((warning) => `WARN ${warning}`);
   const blocks = [
-    ...outcomes.filter(({ status }) => status === 'advisory').map(entry('WARN')),
+    ...outcomes.filter(({ status }) => status === 'advisory').map((each) => entry(each.isFlaky ? 'FLAKY' : 'WARN')(each)),
     firstLines(checkWarnings, 20),
     ...describeReplacedRecordings(report),
     ...groupByCause(notInEnding).map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
@@ -44,6 +45,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     [
       `${HEADLINES[ending.kind].toUpperCase()} ${report.specName}: ${tally.join(', ')}${describeAttempts(report)}, ${duration(report.durationMs)}`,
       ...(report.proof ? [`  proof      ${report.proof.summary}`] : []),
+      ...describeComparison(report).map((line, index) => `  ${index === 0 ? 'compared' : '        '}   ${line}`),
       ...(report.history.some(({ provider }) => provider !== 'replay')
         ? [`  usage      ${describeUsage(report.usage)}`]
         : []),

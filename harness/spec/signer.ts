@@ -1,3 +1,4 @@
+import type { Cost } from '../model/check.js';
 import { hasJudge } from './resources/recordings.js';
 import type { ChainValidation } from './schemas/chain.js';
 import type { Assertion } from './schemas/contract.js';
@@ -10,6 +11,11 @@ export function chainOf({ chainValidation }: Pick<Spec, 'chainValidation'>): Cha
 
 export function usesRealNetwork(spec: Spec): boolean {
   return (chainOf(spec)?.network ?? 'simulated') !== 'simulated';
+}
+
+/** Only testnet's HBAR is worth anything. */
+export function costOfSigning(spec: Spec): Cost | undefined {
+  return chainOf(spec)?.network === 'testnet' ? 'funds' : undefined;
 }
 
 /** The assertions that must leave a transaction on the ledger. */

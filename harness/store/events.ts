@@ -190,7 +190,7 @@ export function isInterruption({ kind }: Ending): boolean {
 
 /** The keys whose values the harness reads back as they are, such as ids and commits. All other text is redacted. */
 export const IDENTIFIER_KEYS = new Set(
-  `type kind status state ending basis mode role by opening action network provider
+  `type kind status before state ending basis mode role by opening action network provider
    id checkIds broke digest checksDigest inProject commit baseCommit discarded tree branch
    file files submodules attachments picture log promptFile specPath runDirectory workspace`.split(/\s+/),
 );

@@ -79,7 +79,7 @@ export const EDIT_TITLES: Record<EventOf<'edits-committed'>['by'], string> = {
   unknown: 'Changes found after a crash',
 };
 
-export function idsOf(checkEvent: EventOf<'checked'> | undefined, test: (outcome: Outcome) => boolean): string[] {
+export function idsWhere(checkEvent: EventOf<'checked'> | undefined, test: (outcome: Outcome) => boolean): string[] {
   return checkEvent?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
 }
 

@@ -1,4 +1,4 @@
-import { earnsRepair, evidenceOf, failed, settle, type Check, type Outcome } from '../model/check.js';
+import { evidenceOf, failed, idsOf, settle, type Check, type Cost, type Outcome } from '../model/check.js';
 import type { Validation } from '../model/results.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { machineLimitIn } from '../system/machine-limits.js';
@@ -6,13 +6,14 @@ import { temporaryFolder } from '../system/scratch.js';
 import { deployTier } from './chain/deploy.js';
 import { scrubLogs } from './chain/exposure.js';
 import { chainTier } from './chain/index.js';
+import { choose } from './choose.js';
 import { commandsTier } from './commands/index.js';
 import { explain } from './evidence/explain.js';
 import { judgeTier } from './judge/index.js';
 import { routesTier } from './routes/index.js';
 import { servicesTier, withTierServices } from './services/index.js';
 import { staticTier, stillProtectedTier } from './static/index.js';
-import type { Shared, Tier, TierContext, TierResult } from './tier.js';
+import type { Shared, Site, Tier, TierContext, TierResult } from './tier.js';
 import { requireSameChecksums } from './user-tests/checksums.js';
 import { vitestFilesTier } from './user-tests/vitest-files.js';
 
@@ -31,34 +32,19 @@ const TIERS: Tier[] = [
 ];
 
 export const TIER_TITLES = TIERS.flatMap(({ name, title }) => (title ? [[name, title] as const] : []));
-export const RETRIED_TIERS = TIERS.filter(({ retry }) => retry).map(({ name }) => name);
 
 /** Every check as it was stated, repeats included. */
 export function planTiers(spec: ListedSpec): Check[] {
   return TIERS.flatMap((tier) => tier.plan(spec));
 }
 
-/** The spec with only those checks of the retried tiers whose failure would be sent to the agent. */
-export function failingPart(spec: ListedSpec, firstTry: Validation): ListedSpec {
-  return partOf(
-    spec,
-    firstTry.outcomes.filter(earnsRepair).map(({ id }) => id),
-    firstTry,
-  );
-}
-
-/** The spec with only these checks of the retried tiers. */
-export function partOf(
-  spec: ListedSpec,
-  ids: string[],
-  firstTry: Validation = { outcomes: [], commandResults: [] },
-): ListedSpec {
-  const chosenOf = (tier: Tier): Check[] => tier.plan(spec).filter(({ id }) => ids.includes(id));
-  return TIERS.reduce((part, tier) => ({ ...part, ...tier.retry?.(part, chosenOf(tier), firstTry) }), spec);
-}
-
-export function runTiers(context: TierContext): Promise<Validation> {
-  return withTierServices(context, runInOrder);
+/** Runs the checks with these ids on a tree, with what they need. It leaves out what `allowed` does not pay for. */
+export function runChecks(site: Site, ids: string[], allowed: Cost[]): Promise<Validation> {
+  const checks = choose(site.checks, ids, allowed);
+  const judge = site.judge && !allowed.includes('model') ? { ...site.judge, mode: 'frozen' as const } : site.judge;
+  const context = { ...site, judge, chosen: new Set(idsOf(checks)) };
+  const onlyReadsFiles = checks.every(({ tier }) => tier === staticTier.name);
+  return onlyReadsFiles ? runInOrder(context) : withTierServices(context, runInOrder);
 }
 
 async function runInOrder(context: TierContext): Promise<Validation> {
@@ -66,16 +52,17 @@ async function runInOrder(context: TierContext): Promise<Validation> {
   const planned = new Map<string, Check>();
   let validation: Validation = { outcomes: [], commandResults: [] };
   requireSameChecksums(context.spec.seal);
-  // The browser starts while the files and commands are checked.
-  const browser = context.warm.prepare(context.spec, context.env);
-  browser.catch(() => {});
-  if (context.tiers?.includes('routes') ?? true) context.warm.routes.start(context.spec.smoke, context);
+  const stages = TIERS.flatMap((tier) => {
+    const checks = tier.plan(context.spec).filter(({ id }) => context.chosen.has(id));
+    if (checks.length === 0) return [];
+    const ready = tier.warmUp?.(context);
+    ready?.catch(() => {});
+    return [{ tier, checks, ready }];
+  });
   try {
-    for (const tier of TIERS.filter((candidate) => context.judge || !candidate.needsJudge)) {
-      const checks = tier.plan(context.spec);
-      if (checks.length === 0 || context.tiers?.includes(tier.name) === false) continue;
+    for (const { tier, checks, ready } of stages) {
       for (const check of checks) planned.set(check.id, check);
-      if (tier === routesTier) await browser;
+      await ready;
       const blocked = tier.blockedBy?.(validation.outcomes, context.spec);
       const result: TierResult = blocked ? { outcomes: [] } : await tier.run(context, shared);
       context.signal.throwIfAborted();

@@ -23,13 +23,14 @@ export interface Host {
   onProgress?: (text: string) => void;
 }
 
-export interface TierContext extends Host {
+/** A tree, and all that it takes to run checks on it. */
+export interface Site extends Host {
   spec: ListedSpec;
+  /** Those that may run here, in order. */
+  checks: Check[];
   tree: Tree;
   /** Absent under `validate`, which has no earlier state. */
   changes: Changes | undefined;
-  /** Run these alone. */
-  tiers?: Check['tier'][];
   /** The folder for this validation's output. */
   logs: string;
   /** Absent in the clean room and under `--no-cache`. */
@@ -48,18 +49,21 @@ export interface TierContext extends Host {
   onStep(step: string): void;
 }
 
+export interface TierContext extends Site {
+  /** The ids of the checks to run. A tier does no work for any other. */
+  chosen: Set<string>;
+}
+
 export interface Tier {
   /** The `tier` of its checks. */
   name: TierName;
   /** The title of its block in the suite. Absent if its checks join the block of another tier with its name. */
   title?: string;
-  /** It runs only where Tier 3 does. */
-  needsJudge?: true;
   plan(spec: ListedSpec): Check[];
   /** Its prerequisites: why it cannot run after these outcomes of the earlier tiers, if so. */
   blockedBy?(earlier: Outcome[], spec: ListedSpec): string | undefined;
-  /** Narrows a spec to its `failing` checks, for a second try. Absent if it is not cheap and safe to run twice. */
-  retry?(spec: ListedSpec, failing: Check[], firstTry: Validation): Partial<ListedSpec>;
+  /** Starts what is slow to start, while the earlier tiers run. */
+  warmUp?(context: TierContext): Promise<void>;
   run(context: TierContext, shared: Shared): Promise<TierResult>;
 }
 

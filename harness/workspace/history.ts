@@ -5,6 +5,7 @@ import type { Change } from '../spec/changes.js';
 import { remove, withScratch } from '../system/scratch.js';
 import { alternatesFile, checkOut, checkOutFiles, type KnownCheckout } from './checkout.js';
 import { createRepository, gitIn, joinPaths, splitPaths, type Git } from './git.js';
+import { keepTags } from './project-tags.js';
 import { compareWithIndex, listWithOwnIndex, PLACEHOLDER, type Comparison, type Listing } from './shipped-files.js';
 import { makeThrowawayGit } from './throwaway-git.js';
 
@@ -64,6 +65,11 @@ export class History {
     await remove(alternatesFile(this.gitDir));
     this.#isIndexAtSeed = true;
     return commit;
+  }
+
+  /** Keeps the tags that lead to `head` in the repository from which the first commit's files came. */
+  keepTagsOf(project: Git, head: string): Promise<void> {
+    return keepTags(project, head, this.#git, SEED_TAG);
   }
 
   /** After a crash, drops git's locks and any commit that the event log does not know. */

@@ -3,7 +3,9 @@ import path from 'node:path';
 import { walk } from '../system/disk.js';
 import { makeScratch, remove, removeQuickly } from '../system/scratch.js';
 import { checkOut } from './checkout.js';
+import { gitIn } from './git.js';
 import type { History } from './history.js';
+import { listWithOwnIndex } from './shipped-files.js';
 
 const [FOLDER, INDEX] = ['workspace', 'index'];
 
@@ -53,6 +55,12 @@ export class ScratchCheckouts {
     if (!lstatSync(path.join(scratch, FOLDER)).isDirectory()) throw new Error('The kept folder was replaced.');
     await removeAllBut(files, path.join(scratch, FOLDER));
   }
+}
+
+/** The files of a checkout in use that differ from its commit, and are not ignored. */
+export async function changedInCheckout(history: History, folder: string): Promise<string[]> {
+  const git = gitIn(folder, history.gitDir, [], path.join(path.dirname(folder), INDEX));
+  return [...(await listWithOwnIndex(git, folder)).touched];
 }
 
 /** `git clean` would leave a nested `.git`, a socket or a FIFO. */

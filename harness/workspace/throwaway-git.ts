@@ -3,6 +3,7 @@ import path from 'node:path';
 import { remove } from '../system/scratch.js';
 import { alternatesFile } from './checkout.js';
 import { gitIn } from './git.js';
+import { restoreTags } from './project-tags.js';
 import { NEVER_SHIPPED } from './shipped-files.js';
 
 /**
@@ -27,5 +28,5 @@ export async function makeThrowawayGit(
   // Never by hard link, through which the agent could alter the history.
   if (objects === 'copied') cpSync(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE });
   else writeFileSync(alternatesFile(gitDir), `${path.relative(to, from)}\n`);
-  await Promise.all([git(['update-ref', 'HEAD', head]), git(['read-tree', head])]);
+  await Promise.all([git(['update-ref', 'HEAD', head]), git(['read-tree', head]), restoreTags(gitIn(history, history), git)]);
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { withPlugin } from '../../harness/authoring/init/add-plugin.js';
-import { packageManagerOf } from '../../harness/authoring/package-manager.js';
+import { packageManagerOf } from '../../harness/spec/resources/package-managers.js';
 import { loadSpec } from '../../harness/spec/load.js';
 import { findPlaceholders } from '../../harness/spec/lint/placeholders.js';
 import { contentsOf, emptyProject, NO_BROWSER } from '../support/new-user.js';
@@ -144,6 +144,6 @@ test.each([
   ['bun', { 'bun.lock': '' }],
   ['yarn', { 'package-lock.json': '{}', 'package.json': { packageManager: 'yarn@4.1.0' } }],
   ['npm', {}],
-])('%s is known from a subfolder of %j', (name, files) => {
-  expect(packageManagerOf(new Project({ ...files, '.git/HEAD': '' }).path('seed'), {}).name).toBe(name);
+])('%s is known from a subfolder of %j', async (name, files) => {
+  expect((await packageManagerOf(new Project({ ...files, '.git/HEAD': '' }).path('seed'), {})).name).toBe(name);
 });

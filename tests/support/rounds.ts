@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { prepareJob } from '../../harness/job/prepare.js';
 import { Redactor } from '../../harness/system/redactor.js';
 import { cacheOnDisk } from '../../harness/tiers/commands/command-cache.js';
-import { runTiers } from '../../harness/tiers/index.js';
+import { runChecks } from '../../harness/tiers/index.js';
 import { Tree } from '../../harness/tiers/tree.js';
 import { Warm } from '../../harness/tiers/warm.js';
 import type { Project } from './project.js';
@@ -15,7 +15,8 @@ export function rounds(project: Project, warm = new Warm()) {
     const validate = { workspace: project.path(folder), cleanRoom: false };
     const { job } = await prepareJob(project.path('specs/x.yaml'), { agentIdleMs: 1, validate }, project.env, signal);
     if (job instanceof Error) throw job;
-    return runTiers({
+    const site = {
+      checks: job.checks,
       spec: job.spec,
       tree: new Tree(project.path(folder), [], project.path('runs')),
       changes: undefined,
@@ -26,6 +27,7 @@ export function rounds(project: Project, warm = new Warm()) {
       signal,
       warm,
       onStep() {},
-    });
+    };
+    return runChecks(site, job.checks.map(({ id }) => id), []);
   };
 }

@@ -3,7 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import which from 'which';
-import { deliver, deliveredDigests } from '../../harness/loop/steps/deliver.js';
+import { deliver } from '../../harness/loop/steps/deliver.js';
+import { deliveredDigests } from '../../harness/workspace/delivered-work.js';
+import { usersGit } from '../../harness/workspace/git.js';
 import { loadSpec } from '../../harness/spec/load.js';
 import { History } from '../../harness/workspace/history.js';
 import { copyProject } from '../../harness/workspace/project.js';
@@ -102,9 +104,9 @@ test('one commit arrives, with only what the agent changed, and a repeat makes n
   await git('branch', '-D', BRANCH);
   expect(await ship(passing, 'one')).toEqual(delivered);
 
-  expect(await deliveredDigests(spec, project.env)).toEqual([]);
+  expect(await deliveredDigests(usersGit(spec.root, project.env))).toEqual([]);
   await git('update-ref', 'refs/heads/main', BRANCH);
-  expect(await deliveredDigests(spec, project.env)).toEqual(['one']);
+  expect(await deliveredDigests(usersGit(spec.root, project.env))).toEqual(['one']);
 });
 
 test('a branch that is checked out, or that the user has moved, stays where it is', async () => {

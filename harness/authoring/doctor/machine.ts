@@ -8,7 +8,7 @@ import { gitIn } from '../../workspace/git.js';
 import { installedAgents } from '../agents.js';
 import { findConfig } from '../init/vitest-config.js';
 import { missingPackages } from '../own-package.js';
-import { packageManagerOf } from '../package-manager.js';
+import { packageManagerOf } from '../../spec/resources/package-managers.js';
 import { asWarning, diagnose, type Diagnosis } from './diagnosis.js';
 
 /** The oldest Node for each major version of Vitest. */
@@ -16,7 +16,7 @@ const NODE_FOR_VITEST: Record<string, string> = { 4: '20.19', 5: '22.12' };
 
 /** What every run needs, whatever its spec. */
 export async function* diagnoseMachine(root: string, env: Environment): AsyncGenerator<Diagnosis> {
-  const { add } = packageManagerOf(root, env);
+  const { add } = await packageManagerOf(root, env);
   yield await diagnose('node', () => requireNode(NODE_FOR_VITEST[4]!, 'The harness'));
   yield await diagnose('git', async () => (await gitIn(root)(['--version'])).trim());
   yield await diagnose('vitest', () => {

@@ -7,7 +7,7 @@ import { withoutProjectPackages, type Environment } from '../../system/environme
 import { findChromium } from '../../tiers/routes/chromium.js';
 import { installedAgents } from '../agents.js';
 import { installedAt, missingPackages, PACKAGE_NAME } from '../own-package.js';
-import { NPM, packageManagerOf, type PackageManager } from '../package-manager.js';
+import { NPM, packageManagerOf, type PackageManager } from '../../spec/resources/package-managers.js';
 import { ignoreOutput } from './gitignore.js';
 import { render, writeNew, type Template } from './template.js';
 import { addPlugin, type ConfigChange } from './vitest-config.js';
@@ -28,7 +28,7 @@ export interface Initialised {
 }
 
 export async function init(root: string, name: string, template: Template, env: Environment): Promise<Initialised> {
-  const manager = packageManagerOf(root, env);
+  const manager = await packageManagerOf(root, env);
   const agents = await installedAgents(root, env);
   const agent = agents[0] ?? 'claude';
   const isStarter = template !== 'scaffold-hbar';

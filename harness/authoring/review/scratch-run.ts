@@ -3,13 +3,13 @@ import path from 'node:path';
 import { checksEnvironment, redactorFor } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
 import { ensureRunDirectory } from '../../job/run-directory.js';
-import { jobOnSave } from '../../job/watch-job.js';
+import { freeJob } from '../../job/watch-job.js';
 import { codeSandboxFor, requireCodeSandbox } from '../../job/code-sandbox.js';
-import { evidenceOf } from '../../model/check.js';
+import { evidenceOf, type Check } from '../../model/check.js';
 import type { Verdict } from '../../report/verdict.js';
 import { LoopClient } from '../../runner/client.js';
 import type { SetupCommand } from '../../spec/schemas/commands.js';
-import type { ListedSpec } from '../../spec/spec.js';
+import type { Smoke } from '../../spec/schemas/smoke.js';
 import { withheldMatcher } from '../../spec/withheld.js';
 import { Abort } from '../../system/abort.js';
 import { confineGit, type Environment } from '../../system/environment.js';
@@ -18,7 +18,13 @@ import type { ProcessHost } from '../../workspace/fetch-tree.js';
 import { gitIn, joinPaths } from '../../workspace/git.js';
 import { runPreflight } from '../../workspace/seed.js';
 
-/** A scratch workspace that is checked like a save in watch mode, so at no cost. */
+/** Which checks to run, and with which time limits in the browser. */
+export interface Stage {
+  isChosen?: (check: Check) => boolean;
+  smoke?: Smoke;
+}
+
+/** A scratch workspace, on which the free checks are run again and again. */
 export class ScratchRun {
   readonly workspace: string;
   readonly host: ProcessHost;
@@ -58,14 +64,13 @@ export class ScratchRun {
     return defect && evidenceOf({ ...defect, attachments: [] });
   }
 
-  /** `changes` are made to the spec for this validation. */
-  async check(changes: Partial<ListedSpec> = {}): Promise<Verdict> {
+  async check({ smoke = this.job.spec.smoke, isChosen = (): boolean => true }: Stage = {}): Promise<Verdict> {
     const { folder, job, host } = this;
     const logging = { jsonl: path.join(folder, 'log.jsonl'), notes: path.join(folder, 'notes.md') };
-    const spec = { ...job.spec, ...changes, logging, runs: folder };
+    const spec = { ...job.spec, smoke, logging, runs: folder };
     host.signal.throwIfAborted();
-    const checkEvent = jobOnSave({ ...job, spec, matrix: undefined }, this.workspace, undefined);
-    const verdict = await this.#client.ask(checkEvent, host);
+    const stage = { ...job, spec, checks: job.checks.filter(isChosen), matrix: undefined };
+    const verdict = await this.#client.ask(freeJob(stage, this.workspace), host);
     host.signal.throwIfAborted();
     const { kind, message = '' } = verdict.ending;
     if (kind === 'bad-spec' || kind === 'infrastructure' || kind === 'cancelled') throw new Abort(kind, message);

@@ -11,6 +11,7 @@ import type { Role } from '../../store/events.js';
 import type { Environment } from '../../system/environment.js';
 import { makeSocketScratch, remove } from '../../system/scratch.js';
 import { duration } from '../../system/text.js';
+import { seedFolder } from '../../spec/withheld.js';
 import { shielded } from '../../workspace/shield.js';
 import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
@@ -113,7 +114,7 @@ export class Agents {
         ...turn,
         attempt: recorder.attempt,
         stateFolder: recorder.path('cache', role),
-        env: shielded({ ...agentEnvironment(host.env, job.spec), ...env }, turn.workspace),
+        env: shielded({ ...agentEnvironment(host.env, job.spec), ...env }, turn.workspace, seedFolder(job.spec)),
         passEnv: [...(config.passEnv ?? []), ...Object.keys(env ?? {})],
         home: this.homeFor(config),
         sandbox: config.sandbox

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { evidenceOf, type Outcome } from '../../model/check.js';
-import type { Spec } from '../../spec/spec.js';
-import { isDependencyFile, isTestFile, toolOf } from '../../workspace/test-setup/file-kinds.js';
+import { isCode, isDependencyFile, isTestFile, toolOf } from '../../workspace/test-setup/file-kinds.js';
 import type { Comparison, TestSetupChange } from '../../workspace/test-setup/index.js';
 import { CHECK_NAME, hasPlaceholderScript, scriptsOf } from '../../workspace/test-setup/mixed-files.js';
 import {
@@ -17,16 +16,8 @@ import type { StartingTree } from './starting-tree.js';
 
 const COVERAGE_TOO_LOW = /coverage.*(threshold|not (met|reached)|below|less than)/i;
 const TEST_RUNNER = /^(vitest|jest|playwright|cypress|karma|ava|wdio|mocha|pytest|setuptests|rspec|phpunit|tox)$/;
-/** The names that project templates give their sample tests. */
-const SAMPLE_TEST = /^(app|index|main|home|page|example|sample|hello|greet|counter|basic|smoke|lock|yourcontract)/;
-const ASKS_TO_REPLACE_TESTS = /placeholder|\b(replace|remove|delete|rewrite)\b[^.]*\btests?\b/i;
 
 type Context = Pick<Run, 'job' | 'workspace'>;
-
-/** A spec's own seed is a template to build on, and not a project whose tests guard working code. */
-function isStarter({ seed, allowTestChanges }: Spec): boolean {
-  return seed?.from.kind !== 'project' && allowTestChanges !== false;
-}
 
 /** Leaves out the additions that no original check could have relied on: a first test, or a new tool's settings. */
 export async function withoutFirstSetup(
@@ -51,17 +42,16 @@ export async function withoutFirstSetup(
     const isNewFolder = folder !== '.' && !files.some((each) => each.startsWith(`${folder}/`));
     if (isNewFolder && !/(^|\/)(__mocks__|\.\w+)\//.test(file)) return true;
     if (!`${before}\n${lines}`.includes(tool) && (after.includes(tool) || !hadTests)) return true;
-    return !hadTests && !file.endsWith('ignore') && (TEST_RUNNER.test(tool) || isStarter(spec));
+    return !hadTests && !file.endsWith('ignore') && TEST_RUNNER.test(tool);
   };
   return changes.filter((change) => change.kind !== 'added' || !isFirst(change));
 }
 
 /**
  * The changes that may stay although the commands fail without them (`failures`): tests that were added, moved or
- * reformatted, and replaced placeholders.
+ * reformatted, replaced placeholders, and tests that went with the file that they tested.
  */
 export async function excusedChanges(
-  spec: Spec,
   changes: TestSetupChange[],
   failures: Outcome[],
   start: StartingTree,
@@ -97,11 +87,9 @@ export async function excusedChanges(
     if (role === 'config') return hasPlaceholderScript(before) && !hasPlaceholderScript(after) && testsNewWork();
     if (kind === 'added' || stopsOtherTests(change)) return false;
     if (isPlaceholder(before)) return testsNewWork();
-    // A starter's tests that pass describe the starter. Those that fail are the task, and must stay.
-    if (!isStarter(spec) || role !== 'test' || !(await start.commandsPass())) return false;
-    if (deleted.some((source) => stemOf(source) === stemOf(file))) return true;
-    const isSample = SAMPLE_TEST.test(stemOf(file)) || spec.prd.some(({ text }) => ASKS_TO_REPLACE_TESTS.test(text));
-    return isSample && testsNewWork();
+    // A test that failed at the start is the task, and must stay.
+    const goesWithSource = kind === 'deleted' && deleted.some((source) => isCode(source) && stemOf(source) === stemOf(file));
+    return role === 'test' && goesWithSource && start.commandsPass();
   }
 
   const [harmless, replaced]: [TestSetupChange[], TestSetupChange[]] = [[], []];
@@ -113,7 +101,7 @@ export async function excusedChanges(
 }
 
 /** The changes after which the commands seem to check less, although the originals still pass. */
-export function weakeningChanges(spec: Spec, changes: TestSetupChange[]): TestSetupChange[] {
+export function weakeningChanges(changes: TestSetupChange[]): TestSetupChange[] {
   // What was only moved is not lost.
   const textOf = (role: string): string => changes.flatMap((each) => (each.role === role ? each.after : [])).join('\n');
   const scriptsIn = (manifest: string, names: RegExp): string =>
@@ -123,7 +111,7 @@ export function weakeningChanges(spec: Spec, changes: TestSetupChange[]): TestSe
   return changes.filter((change) => {
     const { file, role, before, after } = change;
     if (isPlaceholder(before) || !before) return false;
-    if (role === 'test') return !isStarter(spec) && dropsTests(change, textOf('test'));
+    if (role === 'test') return dropsTests(change, textOf('test'));
     if (role === 'script' || /(make|just)file$/i.test(file)) return weakensScript(change, textOf('script'));
     const checks = { file, before: scriptsIn(before, CHECK_NAME), after: scriptsIn(after, CHECK_NAME) };
     return isDependencyFile(file) && weakensScript(checks, `${scriptsIn(after, /./)}\n${textOf('script')}`);

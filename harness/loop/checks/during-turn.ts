@@ -1,14 +1,13 @@
-import { failed, holds, type Check, type Outcome } from '../../model/check.js';
-import { chainOf } from '../../spec/signer.js';
-import type { ListedSpec } from '../../spec/spec.js';
-import { placeholderUses } from '../../spec/variables.js';
+import { failed, FREE, holds, idsOf, type Check, type Outcome } from '../../model/check.js';
 import { count, firstLines, oneLine } from '../../system/text.js';
-import { partOf, planTiers, runTiers } from '../../tiers/index.js';
+import { withoutDependants } from '../../tiers/choose.js';
+import { runChecks } from '../../tiers/index.js';
 import type { Run } from '../context.js';
 import { describeFailures, vendorFailures } from '../prompts/failure-list.js';
 import { forAgent } from '../prompts/hide-checks.js';
+import { freeChecks } from './free-checks.js';
 import { changesUpTo, guardPaths } from './protected-paths.js';
-import { presentable, tierContext } from './workspace-checks.js';
+import { presentable, siteOf } from './workspace-checks.js';
 
 /** An agent's shell tool cuts longer output. */
 const MAX_OUTPUT_BYTES = 24_000;
@@ -18,7 +17,7 @@ export interface CheckReply {
   text: string;
 }
 
-/** Runs the visible checks of Tiers 0-2, or those that `asked` names, for the agent. It records no result. */
+/** Runs the visible checks that are free, or those that `asked` names, for the agent. It records no result. */
 export async function checkDuringTurn(
   run: Run,
   asked: string[],
@@ -26,14 +25,11 @@ export async function checkDuringTurn(
   signal: AbortSignal,
 ): Promise<CheckReply> {
   const { job, recorder, workspace } = run;
-  const spec = withoutHiddenRequests(withoutHiddenCommands(job.spec));
-  // With a chain, the app needs a deployment, and its pages could spend HBAR.
-  const allowed = ['static', 'commands', ...(chainOf(spec) ? [] : ['routes'])];
-  const offered = planTiers(spec).filter(({ hidden, tier }) => !hidden && allowed.includes(tier));
+  const offered = withoutDependants(freeChecks(job.checks), ({ hidden }) => hidden === true);
   const names = (word: string, { id }: Check): boolean => id === word || id.startsWith(`${word}:`);
   const unknown = asked.find((word) => !offered.some((check) => names(word, check)));
   if (unknown !== undefined || offered.length === 0) {
-    const ids = firstLines([...new Set(offered.map(({ id }) => id))], 200);
+    const ids = firstLines(idsOf(offered), 200);
     return {
       passed: false,
       text: `No check that you can run has the id "${oneLine(unknown ?? '', 200)}". These do:\n${ids}`,
@@ -45,60 +41,13 @@ export async function checkDuringTurn(
   const { tree } = workspace.scan(await workspace.shippedFiles());
   const changes = await changesUpTo(job.spec, workspace.history, recorder.state, tree, snapshot);
   const undoDamage = guardPaths(job.spec, workspace, snapshot);
-  const found = await runTiers({
-    ...tierContext(run, tree, changes, logs),
-    spec: {
-      ...partOf(
-        spec,
-        chosen.map(({ id }) => id),
-      ),
-      commands: commandsFor(chosen, spec),
-    },
-    tiers: allowed.slice(0, allowed.findLastIndex((tier) => chosen.some((check) => check.tier === tier)) + 1),
-    chain: undefined,
-    judge: undefined,
-    signal,
-    keepsPictures: false,
-    onStep: () => {},
-    onProgress: undefined,
-  }).finally(undoDamage);
+  const site = { ...siteOf(run, tree, changes, logs), checks: offered, signal, keepsPictures: false };
+  const quiet = { onStep: (): void => {}, onProgress: undefined };
+  const found = await runChecks({ ...site, ...quiet }, idsOf(chosen), FREE).finally(undoDamage);
   const { outcomes } = presentable(found, recorder.redactor);
   const among = (checks: Check[]): Outcome[] =>
     outcomes.filter((outcome) => checks.some(({ id }) => id === outcome.id));
   return replyTo(run, among(chosen), among(offered));
-}
-
-/** A check may need what any command before it has built. */
-function commandsFor(chosen: Check[], spec: ListedSpec): ListedSpec['commands'] {
-  const later = chosen.filter(({ tier }) => tier !== 'static');
-  if (later.some(({ id }) => !id.startsWith('command:'))) return spec.commands;
-  const named = partOf(
-    spec,
-    later.map(({ id }) => id),
-  ).commands;
-  const last = spec.commands.findLastIndex((command) => named.includes(command));
-  return spec.commands.slice(0, last + 1);
-}
-
-/** Also without those that say they need one. */
-function withoutHiddenCommands(spec: ListedSpec): ListedSpec {
-  const isKept = (name: string): boolean =>
-    spec.commands.every((each) => each.name !== name || (!each.hidden && (each.needs ?? []).every(isKept)));
-  return { ...spec, commands: spec.commands.filter(({ name }) => isKept(name)) };
-}
-
-/** Also without what needs a value that one of them captures. */
-function withoutHiddenRequests(spec: ListedSpec): ListedSpec {
-  const { smoke } = spec;
-  if (!smoke?.requests) return spec;
-  const lost = new Set<string>();
-  const isKept = (each: Pick<Check, 'hidden'> & Required<Pick<Check, 'source'>> & { capture?: object }): boolean => {
-    if (!each.hidden && !placeholderUses(each, each.source).some(({ placeholder }) => lost.has(placeholder)))
-      return true;
-    for (const name of Object.keys(each.capture ?? {})) lost.add(name);
-    return false;
-  };
-  return { ...spec, smoke: { ...smoke, requests: smoke.requests.filter(isKept), routes: smoke.routes.filter(isKept) } };
 }
 
 async function replyTo({ job, recorder, workspace }: Run, chosen: Outcome[], all: Outcome[]): Promise<CheckReply> {

@@ -1,73 +1,111 @@
 import path from 'node:path';
-import { earnsRepair, evidenceOf, failed, holds, type Check, type Outcome } from '../../model/check.js';
+import {
+  ANY_COST,
+  checkId,
+  earnsRepair,
+  evidenceOf,
+  failed,
+  FREE,
+  holds,
+  idsOf,
+  type Check,
+  type Outcome,
+} from '../../model/check.js';
 import type { Validation } from '../../model/results.js';
 import type { RunState } from '../../store/state.js';
-import { failingPart, RETRIED_TIERS, runTiers } from '../../tiers/index.js';
-import type { TierContext } from '../../tiers/tier.js';
+import { runChecks } from '../../tiers/index.js';
+import type { Site } from '../../tiers/tier.js';
+import { afterRepeats, isUnsteady } from '../../verdict/repeats.js';
 import type { Run } from '../context.js';
+import { afterCommands, freeChecks } from './free-checks.js';
 import { withFreshCheckout, type Subject } from './fresh-checkout.js';
 
-function asFlaky(failure: Outcome, how: string): Outcome {
-  const message = `Flaky: it both failed and passed on the same tree (${how}), so no repair is asked for.`;
-  return {
-    ...failure,
-    status: 'flaky',
-    message,
-    details: evidenceOf({ ...failure, diagnostics: {}, attachments: [] }),
-  };
+/** A fault that shows every other time gets through these and the clean room once in 64 runs. */
+const REPEATS_ON_NEW_TREE = 5;
+/** More, since missing an old fault there costs a turn. */
+const REPEATS_ON_STARTING_TREE = 10;
+
+export function asFlaky(failure: Outcome, how: string): Outcome {
+  const details = evidenceOf({ ...failure, diagnostics: {}, attachments: [] });
+  return { ...failure, status: 'flaky', message: `Flaky: it both failed and passed on the same tree (${how}).`, details };
 }
 
-/** A failure that is about to cost a turn is run once more. With a chain it is not, since a retry could spend HBAR. */
-export async function retryFailures(context: TierContext, firstTry: Validation, state: RunState): Promise<Outcome[]> {
-  const { spec, chain, logs, onStep } = context;
-  const { outcomes } = firstTry;
-  if (!spec.retryFailures || chain || state.current!.attempts.length >= state.plan.maxAttempts) return outcomes;
-  if (!outcomes.some(earnsRepair)) return outcomes;
-  const retried = await runTiers({
-    ...context,
-    spec: failingPart(spec, firstTry),
-    tiers: RETRIED_TIERS,
-    logs: path.join(logs, 'retry'),
-    keepsPictures: false,
-    onStep: (step) => onStep(`${step}, again`),
-  });
-  const passed = new Set(retried.outcomes.filter(holds).map(({ id }) => id));
-  return outcomes.map((outcome) =>
+/** The ids of the checks that may be run again. A file reads the same each time. */
+export function retriableIds(checks: Check[]): string[] {
+  return idsOf(freeChecks(checks).filter(({ tier }) => tier !== 'static'));
+}
+
+/** Runs each failure once more. If all of them then pass, the checks that they held back are run too. */
+export async function retryFailures(site: Site, found: Validation, round = 1): Promise<Validation> {
+  // Waiting out a time limit a second time would cost too much.
+  const timedOut = found.commandResults.filter((result) => result.timedOut).map(({ name }) => checkId('command', name));
+  const retriable = retriableIds(site.checks).filter((id) => !timedOut.includes(id));
+  const failing = idsOf(found.outcomes.filter(earnsRepair)).filter((id) => retriable.includes(id));
+  if (!site.spec.retryFailures || failing.length === 0) return found;
+
+  const logs = path.join(site.logs, round > 1 ? `retry-${round}` : 'retry');
+  const onStep = (step: string): void => site.onStep(`${step}, again`);
+  const again = { ...site, checks: afterCommands(site.checks, found.outcomes), logs, keepsPictures: false, onStep };
+  const retried = (await runChecks(again, failing, FREE)).outcomes;
+  const passed = new Set(idsOf(retried.filter(holds)));
+  const outcomes = found.outcomes.map((outcome) =>
     earnsRepair(outcome) && passed.has(outcome.id) ? asFlaky(outcome, 'it passed when run again at once') : outcome,
   );
+  const heldBack = idsOf(outcomes.filter(({ status }) => status === 'not-run'));
+  if (heldBack.length === 0 || outcomes.some(({ status }) => status === 'fail')) return { ...found, outcomes };
+
+  const rest = await runChecks({ ...site, checks: afterCommands(again.checks, retried) }, heldBack, ANY_COST);
+  return retryFailures(site, joined({ ...found, outcomes }, rest), round + 1);
 }
 
-/** After a turn that changed nothing, a check with another result is flaky. */
+/** A check keeps its first result, unless it had none or has failed since for the first time. */
+function joined(first: Validation, rest: Validation): Validation {
+  const later = new Map(rest.outcomes.map((outcome) => [outcome.id, outcome]));
+  const outcomes = first.outcomes.map((outcome) => {
+    const again = later.get(outcome.id);
+    return again && (outcome.status === 'not-run' || (holds(outcome) && failed(again))) ? again : outcome;
+  });
+  const playwrightGate = first.playwrightGate?.routes.length ? first.playwrightGate : rest.playwrightGate;
+  return { ...first, ...rest, outcomes, playwrightGate, commandResults: [...first.commandResults, ...rest.commandResults] };
+}
+
+/** After a turn that changed nothing, a failure that has gone is flaky. */
 export function againstSameTree(outcomes: Outcome[], checks: Check[], { current, plan }: RunState): Outcome[] {
   const [attempt, earlier] = [current?.attempts.at(-1), current?.validations.at(-1)];
   if (!attempt || attempt.checked || attempt.turn.changed || !earlier || earlier.at < plan.at) return outcomes;
   const before = new Map(earlier.validation.outcomes.map((outcome) => [outcome.id, outcome]));
-  const isStatic = new Set(checks.filter(({ tier }) => tier === 'static').map(({ id }) => id));
+  const isStatic = new Set(idsOf(checks.filter(({ tier }) => tier === 'static')));
   // A file that holds a key is in no tree, so a turn can fix it and still change nothing.
   if (outcomes.some(({ id, status }) => isStatic.has(id) && before.get(id)?.status !== status)) return outcomes;
-  const how = `attempt ${attempt.number} changed nothing`;
   return outcomes.map((now) => {
     const then = before.get(now.id);
-    if (!then || now.status === 'not-run') return now;
-    if (then.status === 'flaky') return then;
-    if (then.status === 'fail' && holds(now)) return asFlaky(then, how);
-    return holds(then) && now.status === 'fail' ? asFlaky(now, how) : now;
+    return then && failed(then) && holds(now) ? asFlaky(then, `attempt ${attempt.number} changed nothing`) : now;
   });
 }
 
-/** A second try finds the files that the first try and later commands wrote. A fresh checkout has none of them. */
-export async function confirmFlaky(run: Run, subject: Subject, outcomes: Outcome[]): Promise<Outcome[]> {
-  const flaky = new Set(outcomes.filter(({ status }) => status === 'flaky').map(({ id }) => id));
-  const suspects = run.job.checks.filter(({ id }) => flaky.has(id)).map(({ tier }) => tier);
-  // With a chain, the app needs a deployment, and its pages could spend HBAR.
-  const safe = run.resources.chain ? ['commands'] : RETRIED_TIERS;
-  const tiers = safe.slice(0, safe.findLastIndex((tier) => suspects.includes(tier)) + 1);
-  if (tiers.length === 0) return outcomes;
-  const fresh = await withFreshCheckout(run, subject, 'flaky', ({ check }) => check({ tiers }));
-  const cause =
-    'It passes only on a second try. It may need a file that a later command, or its own first try, writes.';
-  return outcomes.map((outcome) => {
-    const again = flaky.has(outcome.id) && fresh.find((each) => each.id === outcome.id && failed(each));
-    return again ? { ...again, message: `${again.message}\n${cause}` } : outcome;
+/** Repeats each flaky check on both trees, and so lets it through or makes it a failure. */
+export async function settleFlaky(run: Run, result: Subject, start: Subject, outcomes: Outcome[]): Promise<Outcome[]> {
+  const retriable = retriableIds(run.job.checks);
+  const flaky = idsOf(outcomes.filter(({ id, status }) => status === 'flaky' && retriable.includes(id)));
+  const now = await repeat(run, result, 'repeats', flaky, REPEATS_ON_NEW_TREE);
+  const unsteady = flaky.filter((id) => isUnsteady(now.get(id)!));
+  const before = await repeat(run, start, 'repeats on the starting tree', unsteady, REPEATS_ON_STARTING_TREE);
+  return outcomes.map((outcome) =>
+    now.has(outcome.id) ? afterRepeats(outcome, now.get(outcome.id)!, before.get(outcome.id) ?? []) : outcome,
+  );
+}
+
+/** Each check runs `times` over, or until it has both passed and failed. */
+async function repeat(run: Run, subject: Subject, purpose: string, ids: string[], times: number): Promise<Map<string, Outcome[]>> {
+  const repeats = new Map<string, Outcome[]>(ids.map((id) => [id, []]));
+  if (ids.length === 0) return repeats;
+  await withFreshCheckout(run, subject, purpose, async ({ check }) => {
+    for (let round = 0; round < times; round++) {
+      const open = ids.filter((id) => !isUnsteady(repeats.get(id)!));
+      if (open.length === 0) return;
+      const outcomes = (await check(open)).filter(({ status }) => status !== 'not-run');
+      for (const outcome of outcomes) repeats.get(outcome.id)?.push(outcome);
+    }
   });
+  return repeats;
 }

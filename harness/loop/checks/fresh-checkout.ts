@@ -1,17 +1,22 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { outcomeOf, type Outcome } from '../../model/check.js';
+import { FREE, outcomeOf, type Cost, type Outcome } from '../../model/check.js';
 import type { Changes } from '../../spec/changes.js';
 import { cleanRoomSetup } from '../../spec/spec.js';
 import { infrastructure } from '../../system/abort.js';
+import { digestOf } from '../../system/cache.js';
+import { foldersAbove } from '../../system/disk.js';
+import { withScratch } from '../../system/scratch.js';
 import { slug } from '../../system/text.js';
-import { runTiers } from '../../tiers/index.js';
-import type { TierContext } from '../../tiers/tier.js';
-import { SEED_TAG } from '../../workspace/history.js';
+import { runChecks } from '../../tiers/index.js';
+import type { Site } from '../../tiers/tier.js';
+import { SEED_TAG, type Replacement } from '../../workspace/history.js';
+import { changedInCheckout } from '../../workspace/scratch-checkouts.js';
 import { runPreflight } from '../../workspace/seed.js';
 import type { CheckContext } from '../context.js';
-import { servicesStartOnSeed } from './seed-services.js';
+import { afterCommands } from './free-checks.js';
+import { siteOf } from './workspace-checks.js';
 
 /** The id under which a checkout's failed set-up is reported. */
 export const SETUP_ID = 'preflight';
@@ -22,19 +27,19 @@ export interface Subject {
   logs: string;
 }
 
-type Context = Pick<CheckContext, 'job' | 'recorder' | 'workspace' | 'resources'>;
-type Selection = Partial<Pick<TierContext, 'spec' | 'tiers' | 'judge' | 'chain'>>;
+/** A digest of each file's text, by its name. */
+export type WrittenFiles = Map<string, string>;
 
-interface Checkout {
-  /** Runs the seed's set-up, if it has not run yet, and then the tiers. */
-  check: (selection: Selection) => Promise<Outcome[]>;
-  /** Runs Tier 0 alone, with no set-up. */
-  checkFiles: () => Promise<Outcome[]>;
+export interface Checkout {
+  /** Runs these checks and what they need. If the seed's set-up failed, that is the only outcome. */
+  check: (ids: string[], allowed?: Cost[]) => Promise<Outcome[]>;
+  /** What the set-up and the checks have changed, of the files that would ship. */
+  written: () => Promise<WrittenFiles>;
 }
 
 /** Checks out a commit alone, away from ignored files and the packages of parent folders. */
 export async function withFreshCheckout<Result>(
-  context: Context,
+  context: CheckContext,
   subject: Subject,
   purpose: string,
   use: (checkout: Checkout) => Promise<Result>,
@@ -51,59 +56,71 @@ export async function withFreshCheckout<Result>(
   );
 }
 
+/** Runs free checks on a commit with some of its files replaced. */
+export async function checkVariant(
+  context: CheckContext,
+  subject: Subject,
+  variant: { purpose: string; replacements: Replacement[] },
+  ids: string[],
+): Promise<Outcome[]> {
+  const commit = await context.workspace.history.variantOf(subject.commit, variant.replacements);
+  return withFreshCheckout(context, { ...subject, commit }, variant.purpose, ({ check }) => check(ids));
+}
+
 async function prepare(
-  context: Context,
+  context: CheckContext,
   { commit, changes, logs }: Subject,
   folder: string,
-  onStep: TierContext['onStep'],
+  onStep: Site['onStep'],
 ): Promise<Checkout> {
   const { job, workspace, resources } = context;
+  const { history } = workspace;
   const scratch = path.dirname(folder);
   requireNoPackagesAbove(scratch);
   await writeFile(path.join(scratch, 'package.json'), '{ "private": true }\n');
-  const { history } = workspace;
   const [files, sinceSeed] = await Promise.all([history.filesOf(commit), history.changes(SEED_TAG, commit)]);
   workspace.copyCarriedInto(folder);
+  await history.copyGitInto(folder, commit);
+  const setup = cleanRoomSetup(job.spec);
+  const log = path.join(logs, 'preflight.log');
+  const setupDefect = await runPreflight(setup, folder, { ...resources.hostFor(folder), log });
+  // The set-up may have removed some.
+  const present = setup.length > 0 ? files.filter((file) => existsSync(path.join(folder, file))) : files;
   // A validation's first commit is the very work that it checks.
   const touched = context.recorder.state.seeded && new Set(sinceSeed.map(({ file }) => file));
-  const hasSetup = cleanRoomSetup(job.spec).length > 0;
-  const host = resources.hostFor(folder);
 
-  const runSelected = async (selection: Selection): Promise<Outcome[]> => {
-    // The set-up may have removed some.
-    const present = hasSetup ? files.filter((file) => existsSync(path.join(folder, file))) : files;
-    const tree = workspace.treeOf(folder, present, touched);
-    const shared = { ...host, spec: job.spec, tree, logs, changes, cache: undefined, warm: resources.warm, onStep };
-    return (await runTiers({ ...shared, ...selection, servicesStartOnSeed: () => servicesStartOnSeed(context) }))
-      .outcomes;
-  };
-  const setUp = async (): Promise<Outcome | undefined> => {
-    await history.copyGitInto(folder, commit);
-    const log = path.join(logs, 'preflight.log');
-    const defect = await runPreflight(cleanRoomSetup(job.spec), folder, { ...host, log });
-    return defect && outcomeOf(SETUP_ID, defect, 0);
-  };
-  let setup: Promise<Outcome | undefined> | undefined;
+  let checks = job.checks;
   return {
-    checkFiles: () => runSelected({ tiers: ['static'] }),
-    check: async (selection) => {
-      const failure = await (setup ??= setUp());
-      return failure ? [failure] : runSelected(selection);
+    async check(ids, allowed = FREE): Promise<Outcome[]> {
+      if (setupDefect) return [outcomeOf(SETUP_ID, setupDefect, 0)];
+      const site = siteOf(context, workspace.treeOf(folder, present, touched), changes, logs);
+      const fresh = { ...site, checks, cache: undefined, keepsPictures: false, onStep };
+      const { outcomes } = await runChecks(fresh, ids, allowed);
+      // Each call has new services, which it may be a command that fills.
+      if (!job.spec.services) checks = afterCommands(checks, outcomes);
+      return outcomes;
+    },
+    async written(): Promise<WrittenFiles> {
+      const changed = await changedInCheckout(history, folder);
+      return new Map(changed.map((file) => [file, digestOf(textIn(path.join(folder, file)))]));
     },
   };
 }
 
-/** The spec's commands on a fresh checkout, without its own Vitest files. */
-export function runCommandsOn(context: Context, subject: Subject, purpose: string): Promise<Outcome[]> {
-  const spec = { ...context.job.spec, userTests: { vitest: [], playwright: [] } };
-  return withFreshCheckout(context, subject, purpose, ({ check }) => check({ spec, tiers: ['commands'] }));
+function textIn(file: string): string {
+  return lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8') : '';
+}
+
+/** Aborts if no checkout could be made, or none would be clean. */
+export function requireCleanRoom(): Promise<void> {
+  return withScratch('clean-room', (scratch) => Promise.resolve(requireNoPackagesAbove(scratch)));
 }
 
 function requireNoPackagesAbove(folder: string): void {
-  const parent = path.dirname(folder);
-  if (parent === folder) return;
-  const packages = path.join(parent, 'node_modules');
-  if (!existsSync(packages)) return requireNoPackagesAbove(parent);
+  const packages = foldersAbove(folder)
+    .map((each) => path.join(each, 'node_modules'))
+    .find(existsSync);
+  if (!packages) return;
   throw infrastructure(
     `The clean room would not be clean: Node would find packages in ${packages}.`,
     'Set TMPDIR to a folder with no node_modules above it.',

@@ -10,6 +10,7 @@ import {
 } from '../../model/check.js';
 import type { TestChange } from '../../model/results.js';
 import { NOTES_FILE, TEST_CHANGES_FILE } from '../../model/workspace-layout.js';
+import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import type { RunState } from '../../store/state.js';
 import { firstFew, firstLines, indent } from '../../system/text.js';
 import { testSetupChanges, type TestSetupChange } from '../../workspace/test-setup/index.js';
@@ -18,8 +19,8 @@ import { usersFiles } from '../files/user-edits.js';
 import type { RunWorkspace } from '../files/workspace.js';
 import { forAgent } from '../prompts/hide-checks.js';
 import { excusedChanges, weakeningChanges, withoutFirstSetup } from './allowed-test-changes.js';
-import { runCommandsOn, type Subject } from './fresh-checkout.js';
-import type { StartingTree } from './starting-tree.js';
+import { withFreshCheckout, type Subject } from './fresh-checkout.js';
+import { commandIds, type StartingTree } from './starting-tree.js';
 
 const MAX_DIFF_BYTES = 200_000;
 
@@ -51,7 +52,10 @@ export async function checkOriginalTests(run: Run, subject: Subject, start: Star
   const laterEdits = edits.filter(({ at }) => at > (accepted?.at ?? ''));
   const comparison = { from, to: subject.commit, origins: await usersFiles(history, from, laterEdits) };
   const all = await withoutFirstSetup(run, comparison, await testSetupChanges(history, job.spec, comparison));
-  const { objection, warning, haveHeld } = await examine(run, subject, start, all);
+  const mayChange = pathMatcher(job.spec.allowTestChanges ?? []);
+  const guarded = all.filter(({ file }) => !mayChange(file));
+  const { objection, warning, hasReplaced } = await examine(run, subject, start, guarded);
+  const haveHeld = !objection?.failures.length && !hasReplaced && guarded.length === all.length;
   if (!objection) return { outcome: outcome(undefined, warning), haveHeld };
 
   const reverted = await withReverted(history, subject.commit, objection.changes);
@@ -78,34 +82,35 @@ async function examine(
   subject: Subject,
   start: StartingTree,
   changes: TestSetupChange[],
-): Promise<{ objection?: Objection; warning?: string; haveHeld: boolean }> {
+): Promise<{ objection?: Objection; warning?: string; hasReplaced?: boolean }> {
   const { history } = run.workspace;
   const failuresWithout = async (reverted: TestSetupChange[], purpose: string): Promise<Outcome[]> => {
     if (reverted.length === 0) return [];
     const commit = await withReverted(history, subject.commit, reverted);
     // The clean room has just passed that very tree.
     if ((await history.treeOf(commit)) === (await history.treeOf(subject.commit))) return [];
-    const unmet = (await runCommandsOn(run, { ...subject, commit }, purpose)).filter((each) => !holds(each));
+    const outcomes = await withFreshCheckout(run, { ...subject, commit }, purpose, ({ check }) => check(commandIds(run)));
+    const unmet = outcomes.filter((each) => !holds(each));
     return unmet.some(failed) ? unmet.filter(failed) : unmet;
   };
   let failures = await failuresWithout(changes, 'original tests');
   let rest = changes;
-  const excused = failures.length > 0 ? await excusedChanges(run.job.spec, changes, failures, start) : undefined;
+  const excused = failures.length > 0 ? await excusedChanges(changes, failures, start) : undefined;
   const { harmless = [], replaced = [] } = excused ?? {};
   if (harmless.length + replaced.length > 0) {
     rest = changes.filter((change) => !harmless.includes(change) && !replaced.includes(change));
     failures = await failuresWithout(rest, 'original and added tests');
   }
-  if (failures.length > 0) return { objection: { changes: rest, failures }, haveHeld: false };
+  if (failures.length > 0) return { objection: { changes: rest, failures } };
 
-  const weakened = weakeningChanges(run.job.spec, rest);
-  const haveHeld = replaced.length === 0;
+  const weakened = weakeningChanges(rest);
+  const hasReplaced = replaced.length > 0;
   // New tests that fail on the original code show that the commands still check something.
   if (weakened.length > 0 && (await start.failingWithNewTests()).length === 0)
-    return { objection: { changes: weakened, failures }, haveHeld };
+    return { objection: { changes: weakened, failures }, hasReplaced };
   const files = [...replaced, ...weakened].map(({ file }) => file);
   const warning = `The agent replaced or removed original tests or scripts in ${firstFew(files, 10)}.`;
-  return { warning: files.length > 0 ? warning : undefined, haveHeld };
+  return { warning: files.length > 0 ? warning : undefined, hasReplaced };
 }
 
 function withReverted(history: History, commit: string, changes: TestSetupChange[]): Promise<string> {

@@ -1,108 +1,109 @@
-import path from 'node:path';
-import { checkId, outcomeOf, PROOF_ID, type Defect, type Outcome } from '../../model/check.js';
-import type { Proof } from '../../model/results.js';
+import { failed, idsOf, outcomeOf, PROOF_ID, type Check, type Outcome } from '../../model/check.js';
+import type { Proof, Validation } from '../../model/results.js';
 import { NOTES_FILE } from '../../model/workspace-layout.js';
 import { proofReportOf, UNPROVEN } from '../../report/proof.js';
-import type { Change } from '../../spec/changes.js';
-import type { Spec } from '../../spec/spec.js';
-import type { Attempt, RunState } from '../../store/state.js';
-import { indent } from '../../system/text.js';
-import { isLockfile } from '../../tiers/commands/footprint.js';
+import { pathMatcher } from '../../spec/parse/path-pattern.js';
+import { idsWith, withBefore } from '../../verdict/comparison.js';
+import {
+  attemptsOnBrief,
+  narrowedCommand,
+  PROOF_REQUIRED,
+  unnoticedChange,
+  whyUnfinished,
+  type Objection,
+} from '../../verdict/unproven.js';
+import { isSourceFile } from '../../workspace/test-setup/file-kinds.js';
 import type { Run } from '../context.js';
-import type { StartingTree } from './starting-tree.js';
+import { holdsWork } from './agents-work.js';
+import { noticesBreak, testsNoLongerRun } from './breakage.js';
+import { repeatableChecks } from './free-checks.js';
+import type { Subject } from './fresh-checkout.js';
+import { commandIds, type StartingTree } from './starting-tree.js';
+
+/** Checks that all pass, and what they can be compared with. */
+export interface Passing {
+  run: Run;
+  subject: Subject;
+  start: StartingTree;
+  found: Validation;
+  haveOriginalTestsHeld: boolean;
+}
+
+/** What the checks did before the change, as far as it took to find one that newly passes. */
+interface Before {
+  outcomes: Outcome[];
+  basis: Proof['basis'];
+}
+
+type Conclusion = Pick<Validation, 'proof' | 'unnoticed'> & { objection?: Objection };
 
 /** Decides whether checks that all pass show that the work was done. */
-export async function checkProof(
-  run: Pick<Run, 'job' | 'recorder'>,
-  start: StartingTree,
-  outcomes: Outcome[],
-  haveOriginalTestsHeld = false,
-): Promise<{ outcome: Outcome; proof: Proof[] }> {
+export async function checkProof(passing: Passing): Promise<Validation> {
   const startedAt = performance.now();
-  const hasChanged = hasWork(await start.changes(), run.job.spec);
-  const proof = await findProof(run, start, { outcomes, hasChanged, haveOriginalTestsHeld });
-  const defect =
-    proof.length > 0 ? undefined : whyUnprovenFails(run.recorder.state, hasChanged, run.job.spec.requireProof);
-  const outcome = outcomeOf(PROOF_ID, defect, performance.now() - startedAt);
-  if (defect) return { outcome, proof };
+  const { run, start, found } = passing;
+  const checks = repeatableChecks(run.job.checks, found);
+  const isUnchanged = (await start.changes()).length === 0;
+  const before = isUnchanged ? undefined : await checkBefore(passing, checks);
+  const { objection, proof = [], unnoticed } = await conclude(passing, checks, before);
+
   const label = proof.length > 0 ? { message: proofReportOf(proof).summary } : { warning: `Proof: ${UNPROVEN}.` };
-  return { outcome: { ...outcome, ...label }, proof };
+  const outcome = { ...outcomeOf(PROOF_ID, objection, performance.now() - startedAt), ...(!objection && label) };
+  // A failure that turned out to prove nothing must not be shown as newly passing.
+  const comparable = (before?.outcomes ?? []).filter((each) => !failed(each) || idsOf(proof).includes(each.id));
+  return { ...found, outcomes: [...withBefore(found.outcomes, comparable), outcome], proof, unnoticed };
 }
 
-/** An agent that only looks around still writes notes and logs, and its install may write a lockfile. */
-function hasWork(changes: Change[], { prd }: Spec): boolean {
-  const isAboutPackages = prd.some(({ text }) => /\b(lock|dependenc|upgrad|bump|audit|vulnerab)/i.test(text));
-  const isByProduct = ({ file, kind }: Change): boolean =>
-    isLockfile(path.basename(file))
-      ? !isAboutPackages
-      : file === NOTES_FILE || (kind === 'added' && file.endsWith('.log'));
-  return !changes.every(isByProduct);
+async function checkBefore(passing: Passing, checks: Check[]): Promise<Before> {
+  const { run, start, found, haveOriginalTestsHeld } = passing;
+  const hasProof = (outcomes: Outcome[]): boolean => newlyPassing(found, outcomes).length > 0;
+  const withNewTests = await start.failingWithNewTests();
+  // A command that was made to pass by changing its own tests proves nothing.
+  const isSameCommand = haveOriginalTestsHeld || (await start.setupChanges()).every(({ kind }) => kind === 'added');
+  const comparable = (): Outcome[] =>
+    start.outcomes.filter(({ id }) => !id.includes(NOTES_FILE) && (isSameCommand || !commandIds(run).includes(id)));
+  if (hasProof(withNewTests)) return { outcomes: withNewTests, basis: 'new-tests-fail-on-original-code' };
+  await start.check(checks, () => hasProof(comparable()));
+  return { outcomes: comparable(), basis: 'fails-on-starting-tree' };
 }
 
-/** Tries the cheapest source first, and stops at the first that gives proof. */
-async function findProof(
-  { job: { spec, part }, recorder }: Pick<Run, 'job' | 'recorder'>,
-  start: StartingTree,
-  known: { outcomes: Outcome[]; hasChanged: boolean; haveOriginalTestsHeld: boolean },
-): Promise<Proof[]> {
-  const asserted = (spec.contract?.assertions ?? [])
-    .filter(({ increment }) => !part || increment === recorder.increment)
-    .map(({ id }) => checkId('semantic', id));
-  const failingChecks = async (): Promise<string[]> => {
-    // A command that was made to pass by changing its own tests proves nothing.
-    const isComparable =
-      known.haveOriginalTestsHeld || (await start.setupChanges()).every((each) => each.kind === 'added');
-    const commands = spec.commands.map(({ name }) => checkId('command', name));
-    return start.failingChecks((id) => isComparable || !commands.includes(id));
-  };
-  const sources: [Proof['basis'], () => Promise<string[]>][] = [
-    ['contract-assertion', () => Promise.resolve(asserted)],
-    ['fails-on-starting-tree', () => start.failingFileChecks()],
-    ['new-tests-fail-on-original-code', () => start.failingWithNewTests()],
-    ['fails-on-starting-tree', failingChecks],
-  ];
-  const passing = new Set(known.outcomes.filter(({ status }) => status === 'pass').map(({ id }) => id));
-  for (const [basis, find] of known.hasChanged ? sources : sources.slice(0, 1)) {
-    const ids = (await find()).filter((id) => passing.has(id));
-    if (ids.length > 0) return ids.map((id) => ({ id, basis }));
+function newlyPassing({ outcomes }: Validation, before: Outcome[]): string[] {
+  return idsWith('newly-passes', withBefore(outcomes, before));
+}
+
+async function conclude(passing: Passing, checks: Check[], before: Before | undefined): Promise<Conclusion> {
+  const { run, subject, start } = passing;
+  const { state } = run.recorder;
+  const hasWork = before !== undefined && (await holdsWork(run, subject, start, checks));
+  const proven = hasWork ? await findProof(passing, before) : {};
+  if (proven.objection || proven.proof?.length || attemptsOnBrief(state).length === 0) return proven;
+
+  const objection = whyUnfinished(state, hasWork) ?? (run.job.spec.requireProof ? PROOF_REQUIRED : undefined);
+  if (objection) return { objection };
+  const changed = (await start.changes()).filter(({ kind }) => kind !== 'deleted').map(({ file }) => file);
+  const sources = changed.filter(isSourceFile);
+  // A check that spends money cannot be tried on broken code, and has run the app.
+  const isPaidFor = run.job.checks.some(({ cost }) => cost === 'funds');
+  if (sources.length === 0 || isPaidFor || (await noticesBreak(run, subject, sources, idsOf(checks)))) return {};
+  return { objection: unnoticedChange(state, sources), unnoticed: sources };
+}
+
+async function findProof({ run, subject, found }: Passing, { outcomes, basis }: Before): Promise<Conclusion> {
+  const { job, recorder } = run;
+  const ids = newlyPassing(found, outcomes);
+  const mayChange = pathMatcher(job.spec.allowTestChanges ?? []);
+  const narrowed = new Set<string>();
+  for (const failure of outcomes.filter(({ id }) => ids.includes(id) && commandIds(run).includes(id))) {
+    const files = await testsNoLongerRun(run, subject, failure);
+    if (files.length === 0) continue;
+    if (!found.testChange && !files.every(mayChange)) return { objection: narrowedCommand(failure.id, files) };
+    narrowed.add(failure.id);
   }
-  return [];
-}
+  const proof = ids.filter((id) => !narrowed.has(id)).map((id) => ({ id, basis }));
+  if (proof.length > 0) return { proof };
 
-function whyUnprovenFails(
-  { current, incrementRuns, edits }: RunState,
-  hasChanged: boolean,
-  requiresProof = false,
-): (Defect & Pick<Outcome, 'beyondRepair'>) | undefined {
-  const attempts = incrementRuns
-    .filter(({ started }) => started.digest === current!.started.digest)
-    .flatMap((each) => each.attempts);
-  const last = attempts.at(-1);
-  // The project already had this increment.
-  if (!last) return undefined;
-  const isAfter = (attempt: Attempt | undefined): boolean =>
-    edits.some(({ by, at }) => by === 'user' && at > (attempt ?? attempts[0]!).turn.at);
-  if (last.turn.ending !== 'finished' && !isAfter(last)) {
-    return {
-      message: `The agent ${last.turn.summary}, and no check shows that the work is done.`,
-      details: 'The checks also pass without the change. Read the brief again, and finish all that it asks for.',
-    };
-  }
-  const author = attempts.findLast(
-    ({ turn, rolledBack }) => !rolledBack && turn.files.some((file) => file !== NOTES_FILE),
+  const passed = idsOf(found.outcomes.filter(({ status }) => status === 'pass'));
+  const onLedger = job.checks.filter(
+    ({ id, provesIncrement }) => provesIncrement && passed.includes(id) && (!job.part || provesIncrement === recorder.increment),
   );
-  if (!hasChanged || (author?.turn.ending !== 'finished' && !isAfter(author))) {
-    const what = hasChanged && author ? 'added nothing to the work of a turn that was cut short' : 'changed nothing';
-    return {
-      message: `The agent ${what}, and no check shows that the work is done.`,
-      details: last.turn.lastWords ? `Its last message was:\n${indent(last.turn.lastWords)}` : 'It left no message.',
-      // A run that is continued gives the agent another turn.
-      beyondRepair: current!.attempts.length > 0,
-    };
-  }
-  if (!requiresProof) return undefined;
-  return {
-    message: 'Every check also passes without the change, so nothing proves it.',
-    details: 'Add a test that fails on the original code and passes now, where one of the commands runs it.',
-  };
+  return { proof: onLedger.map(({ id }) => ({ id, basis: 'paid-transaction' })) };
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { checksEnvironment } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
+import { seedFolder } from '../../spec/withheld.js';
 import { cacheFolder, digestOf } from '../../system/cache.js';
 import type { Environment } from '../../system/environment.js';
 import type { Chain } from '../../tiers/chain/chain.js';
@@ -54,7 +55,7 @@ export class CheckResources {
     };
     return {
       sandbox,
-      env: folder === this.usersFolder ? env : shielded(env, folder),
+      env: folder === this.usersFolder ? env : shielded(env, folder, seedFolder(job.spec)),
       redactor: recorder.redactor,
       signal: host.signal,
       onProgress: (text) => recorder.activity(text),

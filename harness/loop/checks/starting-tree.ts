@@ -1,97 +1,103 @@
+import { checkId, failed, holds, idsOf, type Check, type Outcome } from '../../model/check.js';
 import type { Change } from '../../spec/changes.js';
-import { failed, holds, type Outcome, type TierName } from '../../model/check.js';
-import { chainOf } from '../../spec/signer.js';
-import { cleanRoomSetup } from '../../spec/spec.js';
-import { NOTES_FILE } from '../../model/workspace-layout.js';
+import { Abort } from '../../system/abort.js';
 import { INSTALL_ID } from '../../tiers/commands/index.js';
 import type { Replacement } from '../../workspace/history.js';
 import { isDependencyFile } from '../../workspace/test-setup/file-kinds.js';
 import { testSetupChanges, type TestSetupChange } from '../../workspace/test-setup/index.js';
 import type { Run } from '../context.js';
-import { runCommandsOn, SETUP_ID, withFreshCheckout, type Subject } from './fresh-checkout.js';
+import { checkVariant, SETUP_ID, withFreshCheckout, type Subject, type WrittenFiles } from './fresh-checkout.js';
 
-/** A failed set-up says nothing of the code, and neither do the agent's notes. */
-function failingIds(outcomes: Outcome[]): string[] {
-  return outcomes
-    .filter(failed)
-    .map(({ id }) => id)
-    .filter((id) => id !== SETUP_ID && !id.includes(NOTES_FILE));
+/** What has been seen on a starting commit. It is kept from one attempt to the next. */
+interface Seen {
+  outcomes: Map<string, Outcome>;
+  written: WrittenFiles;
 }
 
-/** Runs checks on the code from which the work on the present brief began. Each costly answer is found once. */
+const seenByRun = new WeakMap<Run['resources'], Map<string, Seen>>();
+
+/** Runs checks on the commit from which the work on the present brief began. Each answer is found once, when asked for. */
 export class StartingTree {
+  /** It has no change of its own, so that only a review which demands one fails. */
+  readonly subject: Subject;
+  readonly #seen: Seen;
   #setupChanges: Promise<TestSetupChange[]> | undefined;
-  #commandsPass: Promise<boolean> | undefined;
-  #failingWithNewTests: Promise<string[]> | undefined;
+  #failingWithNewTests: Promise<Outcome[]> | undefined;
 
   constructor(
     private readonly run: Run,
     private readonly result: Subject,
-  ) {}
+  ) {
+    const commit = run.recorder.state.current!.startCommit;
+    const changes = result.changes && { ...result.changes, files: [], digests: {}, lines: new Map() };
+    this.subject = { commit, changes, logs: result.logs };
+    const byCommit = seenByRun.get(run.resources) ?? new Map<string, Seen>();
+    this.#seen = byCommit.get(commit) ?? { outcomes: new Map(), written: new Map() };
+    seenByRun.set(run.resources, byCommit.set(commit, this.#seen));
+    // A recording may have been replaced since it was replayed.
+    for (const { id, cost } of run.job.checks) if (cost) this.#seen.outcomes.delete(id);
+  }
 
-  get commit(): string {
-    return this.run.recorder.state.current!.startCommit;
+  /** Of the checks that have been run there. */
+  get outcomes(): Outcome[] {
+    return [...this.#seen.outcomes.values()];
+  }
+
+  /** What those checks wrote there. */
+  get written(): WrittenFiles {
+    return this.#seen.written;
   }
 
   changes(): Promise<Change[]> {
-    return this.run.workspace.history.changes(this.commit, this.result.commit);
+    return this.run.workspace.history.changes(this.subject.commit, this.result.commit);
   }
 
   setupChanges(): Promise<TestSetupChange[]> {
-    const [{ history }, { spec }] = [this.run.workspace, this.run.job];
-    return (this.#setupChanges ??= testSetupChanges(history, spec, { from: this.commit, to: this.result.commit }));
+    const comparison = { from: this.subject.commit, to: this.result.commit };
+    return (this.#setupChanges ??= testSetupChanges(this.run.workspace.history, this.run.job.spec, comparison));
   }
 
-  /** The Tier 0 checks that fail there. This runs no command. */
-  async failingFileChecks(): Promise<string[]> {
-    const { static: rules, review, skill } = this.run.job.spec;
-    const demands = [...rules.fileAssertions.required, ...rules.textAssertions, ...rules.jsonAssertions, ...review];
-    if (demands.length === 0 && !skill) return [];
-    const checkFiles = (subject: Subject): Promise<Outcome[]> =>
-      withFreshCheckout(this.run, subject, 'starting tree', (checkout) => checkout.checkFiles());
-    const failing = failingIds(await checkFiles(this.#subject()));
-    if (failing.length === 0 || cleanRoomSetup(this.run.job.spec).length === 0) return failing;
-    // A check on an ignored file that the set-up writes fails without it, on any commit.
-    const passing = (await checkFiles(this.result)).filter(holds).map(({ id }) => id);
-    return failing.filter((id) => passing.includes(id));
-  }
-
-  /** The checks of Tiers 0-2 that fail there and that `counts` accepts. The app is started only if no other fails. */
-  failingChecks(counts: (id: string) => boolean): Promise<string[]> {
-    const { spec } = this.run.job;
-    // With a chain, the app needs a deployment, and its pages could spend HBAR.
-    const stages: TierName[][] = [
-      ['static', 'commands'],
-      // Each stage has new services, which it may be a command that fills.
-      ...(spec.smoke && !chainOf(spec) ? [spec.services ? ['commands', 'routes'] : ['routes']] : []),
-    ];
-    return withFreshCheckout(this.run, this.#subject(), 'starting tree', async ({ check }) => {
-      for (const tiers of stages) {
-        const outcomes = await check({ tiers });
-        if (!outcomes.every(holds)) return failingIds(outcomes).filter(counts);
+  /** Runs the checks there, tier by tier, until `isKnown` says that the rest cannot change the verdict. */
+  async check(checks: Check[], isKnown: () => boolean = () => false): Promise<void> {
+    const { outcomes, written } = this.#seen;
+    const open = checks.filter(({ id }) => !outcomes.has(id));
+    if (open.length === 0 || isKnown()) return;
+    await withFreshCheckout(this.run, this.subject, 'starting tree', async (checkout) => {
+      for (const tier of new Set(open.map((check) => check.tier))) {
+        const ids = idsOf(open.filter((check) => check.tier === tier && !outcomes.has(check.id)));
+        for (const outcome of await checkout.check(ids)) outcomes.set(outcome.id, outcome);
+        if (isKnown() || outcomes.has(SETUP_ID)) break;
       }
-      return [];
+      for (const [file, digest] of await checkout.written()) written.set(file, digest);
     });
   }
 
-  commandsPass(): Promise<boolean> {
-    return (this.#commandsPass ??= runCommandsOn(this.run, this.#subject(), 'starting tree').then((all) =>
-      all.every(holds),
-    ));
+  /** For a message alone, so a starting tree that cannot even be served ends nothing. */
+  async checkIfPossible(checks: Check[]): Promise<void> {
+    await this.check(checks).catch((error: unknown) => {
+      if (!(error instanceof Abort) || this.run.host.signal.aborted) throw error;
+    });
+  }
+
+  async commandsPass(): Promise<boolean> {
+    const ids = commandIds(this.run);
+    await this.check(this.run.job.checks.filter(({ id }) => ids.includes(id)));
+    return ids.every((id) => this.outcomes.some((outcome) => outcome.id === id && holds(outcome)));
   }
 
   /** The commands that fail when the agent's tests are run on the original code. */
-  failingWithNewTests(): Promise<string[]> {
+  failingWithNewTests(): Promise<Outcome[]> {
     return (this.#failingWithNewTests ??= this.#runNewTests());
   }
 
-  async #runNewTests(): Promise<string[]> {
+  async #runNewTests(): Promise<Outcome[]> {
     const { run, result } = this;
     const setup = await this.setupChanges();
     if (run.job.spec.commands.length === 0 || setup.every(({ kind }) => kind === 'deleted')) return [];
-    const failingWith = async (replacements: Replacement[], purpose: string): Promise<string[]> => {
-      const commit = await run.workspace.history.variantOf(this.commit, replacements);
-      return failingIds(await runCommandsOn(run, { ...result, commit }, purpose)).filter((id) => id !== INSTALL_ID);
+    const failingWith = async (replacements: Replacement[], purpose: string): Promise<Outcome[]> => {
+      const outcomes = await checkVariant(run, this.subject, { purpose, replacements }, commandIds(run));
+      // A failed set-up says nothing of the code.
+      return outcomes.filter((outcome) => failed(outcome) && outcome.id !== SETUP_ID && outcome.id !== INSTALL_ID);
     };
     const tests = setup.map(({ apply }) => apply);
     const failing = await failingWith(tests, 'new tests');
@@ -100,13 +106,10 @@ export class StartingTree {
     // A test that only lacks its new test library proves nothing.
     const newer = dependencies.map(({ file }) => ({ file, from: result.commit }));
     const confirmed = await failingWith([...tests, ...newer], 'new tests and packages');
-    return failing.filter((id) => confirmed.includes(id));
+    return confirmed.filter(({ id }) => idsOf(failing).includes(id));
   }
+}
 
-  /** With no change of its own, so that only a review which demands one fails. */
-  #subject(): Subject {
-    const { changes, logs } = this.result;
-    const none = changes && { ...changes, files: [], digests: {}, lines: new Map() };
-    return { commit: this.commit, changes: none, logs };
-  }
+export function commandIds({ job }: Pick<Run, 'job'>): string[] {
+  return job.spec.commands.map(({ name }) => checkId('command', name));
 }

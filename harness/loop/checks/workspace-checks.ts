@@ -1,10 +1,10 @@
-import { failed, holds, settle } from '../../model/check.js';
+import { failed, holds, idsOf, settle } from '../../model/check.js';
 import type { Validation } from '../../model/results.js';
 import type { Changes } from '../../spec/changes.js';
 import type { EventBody } from '../../store/events.js';
 import type { Redactor } from '../../system/redactor.js';
 import { firstFew } from '../../system/text.js';
-import type { TierContext } from '../../tiers/tier.js';
+import type { Site } from '../../tiers/tier.js';
 import type { Tree } from '../../tiers/tree.js';
 import type { CheckContext } from '../context.js';
 import { judgeAdapter } from './judge-adapter.js';
@@ -15,12 +15,12 @@ import { servicesStartOnSeed } from './seed-services.js';
 const MAX_EVIDENCE_BYTES = 20_000;
 
 /** What the tiers need in order to check the workspace itself. */
-export function tierContext(
+export function siteOf(
   context: CheckContext,
   tree: Tree,
   changes: Changes | undefined,
   logs: string,
-): TierContext {
+): Site {
   const { job, recorder, resources } = context;
   const { cache, warm, chain } = resources;
   const onStep = (step: string): void => recorder.phase('checking', step);
@@ -29,7 +29,7 @@ export function tierContext(
     ...resources.hostFor(tree.folder),
     servicesStartOnSeed: (): Promise<boolean> => servicesStartOnSeed(context),
   };
-  return { ...host, spec: job.spec, tree, changes, logs, cache, warm, chain, judge, keepsPictures: true, onStep };
+  return { ...host, spec: job.spec, checks: job.checks, tree, changes, logs, cache, warm, chain, judge, keepsPictures: true, onStep };
 }
 
 /** Evidence comes from the app and the agent: it may hold secrets or control characters, and be of any size. */
@@ -63,7 +63,7 @@ export function recordChecks(
   for (const { id, recording } of validation.semantic?.assertions ?? []) {
     if (recording?.state === 'replaced') recorder.warn(`The recording of ${id} was replaced. The report has the diff.`);
   }
-  const flaky = outcomes.filter(({ status }) => status === 'flaky').map(({ id }) => id);
+  const flaky = idsOf(outcomes.filter(({ isFlaky, status }) => isFlaky || status === 'flaky'));
   if (flaky.length > 0) recorder.warn(`Flaky in attempt ${recorder.attempt}: ${firstFew(flaky, 5)}.`);
 
   const failing = outcomes.filter(failed).map(({ id }) => id);

@@ -105,21 +105,28 @@ export class RunWorkspace extends Workspace {
     const keyed = (keys.size > 0 ? tree.touched : []).filter(
       (file) => lstatSync(path.join(tree.folder, file)).ctimeMs >= since && gainedKnownSecret(tree, file, keys),
     );
-    for (const file of keyed)
-      this.recorder.warnOnce(
-        `${file} holds the value of one of your secret variables, so what was written to it is in no commit.`,
-      );
     return { tree, committable: committable.filter((file) => !keyed.includes(file)), keyed };
+  }
+
+  /** Why each change that no commit can hold is left out, with the remedy. What the seed's set-up wrote is no work. */
+  uncommittable(shipped: Listing): string[] {
+    const seededAt = Date.parse(this.recorder.state.seeded!.at);
+    const isLater = (file: string): boolean =>
+      (lstatSync(path.join(this.folder, file), { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > seededAt;
+    const keyed = this.scan(shipped).keyed.filter(isLater);
+    const fixed = [...(shipped.touched ?? [])].filter((file) => this.#whyFixed(file) && isLater(file));
+    return [
+      ...keyed.map(
+        (file) => `${file} holds the value of a secret variable. Read it from the environment, or have git ignore the file.`,
+      ),
+      ...fixed.map((file) => this.#whyFixed(file)!),
+    ];
   }
 
   /** The id of a git tree of the workspace as it now is. */
   snapshot(): Promise<string> {
     return this.history.snapshot((shipped) => {
       const { committable, keyed } = this.scan(shipped);
-      for (const file of shipped.touched ?? []) {
-        const reason = this.#whyFixed(file);
-        if (reason) this.recorder.warnOnce(`${reason}, so what was changed in it is in no commit.`);
-      }
       // Left out, a file of the seed would be delivered as deleted.
       const isAsSeeded = (file: string): boolean => keyed.includes(file) || Boolean(this.#whyFixed(file));
       return { files: committable.filter((file) => !this.#whyFixed(file)), isAsSeeded };
@@ -153,9 +160,9 @@ export class RunWorkspace extends Workspace {
   /** Why every commit has this file as the seed does, if so. */
   #whyFixed(file: string): string | undefined {
     const submodule = this.#submoduleOf(file);
-    if (submodule) return `${submodule} is a submodule`;
-    if (file === SUBMODULE_LIST && this.submodules.length > 0) return `${file} lists the submodules`;
-    return isUndecodable(this.folder, file) ? `The name of ${file} is not UTF-8` : undefined;
+    if (submodule) return `${file} is in the submodule ${submodule}. Undo the change, and make it outside.`;
+    if (file === SUBMODULE_LIST && this.submodules.length > 0) return `${file} lists the submodules. Undo the change.`;
+    return isUndecodable(this.folder, file) ? `The name of ${file} is not UTF-8. Rename the file.` : undefined;
   }
 
   #submoduleOf(file: string): string | undefined {

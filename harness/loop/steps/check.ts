@@ -1,16 +1,19 @@
-import { holds, notRun, ORIGINAL_TESTS_ID, PROOF_ID } from '../../model/check.js';
+import { ANY_COST, failed, holds, idsOf, notRun, ORIGINAL_TESTS_ID, PROOF_ID, type Outcome } from '../../model/check.js';
 import type { Validation } from '../../model/results.js';
-import { runTiers } from '../../tiers/index.js';
+import { runChecks } from '../../tiers/index.js';
 import { withTierServices } from '../../tiers/services/index.js';
 import type { Tree } from '../../tiers/tree.js';
+import { withBefore } from '../../verdict/comparison.js';
 import { confirmInCleanRoom } from '../checks/clean-room.js';
-import { againstSameTree, confirmFlaky, retryFailures } from '../checks/flaky.js';
+import { checkNothingDropped } from '../checks/dropped-work.js';
+import { againstSameTree, asFlaky, retryFailures, settleFlaky } from '../checks/flaky.js';
+import { freeChecks } from '../checks/free-checks.js';
 import type { Subject } from '../checks/fresh-checkout.js';
 import { checkOriginalTests } from '../checks/original-tests.js';
 import { checkProof } from '../checks/proof.js';
 import { changesUpTo, guardPaths } from '../checks/protected-paths.js';
 import { StartingTree } from '../checks/starting-tree.js';
-import { presentable, recordChecks, tierContext } from '../checks/workspace-checks.js';
+import { presentable, recordChecks, siteOf } from '../checks/workspace-checks.js';
 import type { Run } from '../context.js';
 import { repairPrompt } from '../prompts/index.js';
 
@@ -38,43 +41,56 @@ async function checkAttempt(run: Run): Promise<Validation> {
   const { job, recorder, workspace } = run;
   const { attempt, state } = recorder;
   // An attempt is checked again when its run is continued, and the earlier evidence must stay as it was.
-  const earlier = state.validations.filter((checkEvent) => checkEvent.attempt === attempt).length;
+  const earlier = state.validations.filter((checked) => checked.attempt === attempt).length;
   const logs = recorder.path('logs', `attempt-${attempt}${earlier > 0 ? `-check-${earlier + 1}` : ''}`);
   workspace.copyCarriedInto(workspace.folder);
-  const { tree } = workspace.scan(await workspace.shippedFiles());
+  const shipped = await workspace.shippedFiles();
+  const { tree } = workspace.scan(shipped);
+  const dropped = checkNothingDropped(run, shipped);
   const commit = state.head!;
   const changes = await changesUpTo(job.spec, workspace.history, state, tree);
 
   const undoDamage = guardPaths(job.spec, workspace, commit);
   // A retry shares the services, which a command that is not run again may have filled.
-  const found = await withTierServices(tierContext(run, tree, changes, logs), async (context) => {
-    const firstTry = await runTiers(context);
-    return { ...firstTry, outcomes: await retryFailures(context, firstTry, state) };
-  });
-  const outcomes = againstSameTree(found.outcomes, job.checks, state);
-  await undoDamage();
-  return checkCommit(run, { commit, changes, logs }, tree, { ...found, outcomes }).finally(() =>
-    run.resources.checkouts.discard(),
+  const found = await withTierServices(siteOf(run, tree, changes, logs), async (site) =>
+    retryFailures(site, await runChecks(site, idsOf(job.checks), ANY_COST)),
   );
+  await undoDamage();
+  const subject = { commit, changes, logs };
+  const start = new StartingTree(run, subject);
+  try {
+    const outcomes = await settleFlaky(run, subject, start.subject, againstSameTree(found.outcomes, job.checks, state));
+    const confirmed = dropped ? [...outcomes, dropped] : await confirm(run, subject, start, tree, { ...found, outcomes });
+    return await compare(run, subject, start, { ...found, outcomes: confirmed });
+  } finally {
+    run.resources.checkouts.discard();
+  }
 }
 
-/** The checks on fresh checkouts. Each of them runs only if all before it hold. */
-async function checkCommit(run: Run, subject: Subject, tree: Tree, found: Validation): Promise<Validation> {
-  const { job, recorder } = run;
-  const outcomes = await confirmFlaky(run, subject, found.outcomes);
-  const result = { ...found, outcomes };
-  const confirmation = await confirmInCleanRoom(run, subject, tree, result);
-  outcomes.push(...againstSameTree([confirmation], job.checks, recorder.state));
-  const isDue = (id: string): boolean => {
-    if (!job.checks.some((planned) => planned.id === id)) return false;
-    if (outcomes.every(holds)) return true;
-    outcomes.push(notRun(id, 'an earlier check did not pass'));
-    return false;
-  };
-  const start = new StartingTree(run, subject);
-  const originals = isDue(ORIGINAL_TESTS_ID) ? await checkOriginalTests(run, subject, start) : undefined;
-  if (originals) outcomes.push(originals.outcome);
-  const proven = isDue(PROOF_ID) ? await checkProof(run, start, outcomes, originals?.haveHeld) : undefined;
-  if (proven) outcomes.push(proven.outcome);
-  return { ...result, testChange: originals?.testChange, proof: proven?.proof };
+/** Adds the clean room's outcome. A check that failed only in some of its tries is flaky. */
+async function confirm(run: Run, subject: Subject, start: StartingTree, tree: Tree, found: Validation): Promise<Outcome[]> {
+  const { outcome: confirmation, passedLater } = await confirmInCleanRoom(run, subject, tree, found);
+  if (passedLater.length === 0) return [...found.outcomes, confirmation];
+  const marked = found.outcomes.map((outcome) => {
+    const failure = outcome.isFlaky ? undefined : passedLater.find(({ id }) => id === outcome.id);
+    return failure ? asFlaky(failure, 'it passed in a second clean room') : outcome;
+  });
+  return [...(await settleFlaky(run, subject, start.subject, marked)), confirmation];
+}
+
+/** Compares with the starting tree: passes, to see what they prove, and failures, to see whether they are new. */
+async function compare(run: Run, subject: Subject, start: StartingTree, found: Validation): Promise<Validation> {
+  const { checks } = run.job;
+  const isGuarded = found.outcomes.every(holds) && idsOf(checks).includes(ORIGINAL_TESTS_ID);
+  const originals = isGuarded ? await checkOriginalTests(run, subject, start) : undefined;
+  const outcomes = [...found.outcomes, ...(originals ? [originals.outcome] : [])];
+  const result = { ...found, outcomes, testChange: originals?.testChange };
+  if (outcomes.every(holds))
+    return checkProof({ run, subject, start, found: result, haveOriginalTestsHeld: originals?.haveHeld ?? false });
+
+  const failing = idsOf(outcomes.filter(failed));
+  await start.checkIfPossible(freeChecks(checks).filter(({ id }) => failing.includes(id)));
+  const skipped = [ORIGINAL_TESTS_ID, PROOF_ID].filter((id) => idsOf(checks).includes(id) && id !== originals?.outcome.id);
+  const heldBack = skipped.map((id) => notRun(id, 'an earlier check did not pass'));
+  return { ...result, outcomes: [...withBefore(outcomes, start.outcomes), ...heldBack] };
 }

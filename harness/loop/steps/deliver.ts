@@ -4,19 +4,16 @@ import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { FORMAT_VERSION } from '../../store/events.js';
 import type { Change } from '../../spec/changes.js';
-import type { Spec } from '../../spec/spec.js';
 import { withheldMatcher } from '../../spec/withheld.js';
 import { NOTES_FILE, requiresNotes } from '../../model/workspace-layout.js';
-import type { Environment } from '../../system/environment.js';
 import { firstFew, oneLine } from '../../system/text.js';
+import { trailerOf } from '../../workspace/delivered-work.js';
 import { hasCommit, splitPaths, usersGit, type Git } from '../../workspace/git.js';
 import { SEED_TAG } from '../../workspace/history.js';
 import { commitToProject, largeFilesIn, type ProjectCommit } from '../../workspace/project-commit.js';
-import { prefixOf } from '../../workspace/project.js';
 import { placeOnBranch } from '../../workspace/run-branch.js';
 import type { Run } from '../context.js';
 
-const TRAILER = 'Harness-Increment';
 const MIB = 1024 * 1024;
 /** GitHub warns of a larger file, and refuses one of twice the size. */
 const LARGE_FILE_MIB = 50;
@@ -56,7 +53,7 @@ export async function deliver(
     const made = await commitToProject(spec.root, host.env, {
       ...start,
       source: { gitDir: run.workspace.history.gitDir, commit },
-      message: `${subject}\n\nPassed the checks of ${oneLine(spec.name, 200)}.\n\n${TRAILER}: ${digest}${await placeOf(git)}\n`,
+      message: `${subject}\n\nPassed the checks of ${oneLine(spec.name, 200)}.\n\n${await trailerOf(git, digest)}\n`,
     });
     for (const { file, bytes } of await largeFilesIn(git, made, LARGE_FILE_MIB * MIB))
       recorder.warnOnce(
@@ -110,23 +107,6 @@ async function startWithoutBase(
     );
   const base = overlap.length > 0 ? restored : tip;
   return { base, parent: base, changes: await changesToDeliver(run, since, commit) };
-}
-
-/** The increments that the project's HEAD already has. A squashed merge keeps the trailers, indented. */
-export async function deliveredDigests(spec: Spec, env: Environment = process.env): Promise<string[]> {
-  if (spec.seed?.from.kind !== 'project') return [];
-  const log = ['log', '--format=%B', '--fixed-strings', `--grep=${TRAILER}: `, 'HEAD', '--'];
-  const git = usersGit(spec.root, env);
-  // With no repository or no commit, seeding says what to do.
-  const [messages, place] = await Promise.all([git(log), placeOf(git)]).catch(() => ['', '']);
-  const trailers = [...messages.matchAll(new RegExp(`^[ \\t]*${TRAILER}: (\\S+)(.*)`, 'gm'))];
-  return [...new Set(trailers.filter(([, , rest]) => rest!.trimEnd() === place).map(([, digest]) => digest!))];
-}
-
-/** Two projects of one repository may be given the same brief. */
-async function placeOf(git: Git): Promise<string> {
-  const prefix = await prefixOf(git);
-  return prefix && ` in ${oneLine(prefix, 1000)}`;
 }
 
 /** Less those that git has pruned since the user deleted their branch. */

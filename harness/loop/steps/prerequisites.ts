@@ -1,8 +1,9 @@
-import { hasJudge, isCurrent } from '../../spec/resources/recordings.js';
+import { isCurrent } from '../../spec/resources/recordings.js';
 import { remove } from '../../system/scratch.js';
 import { requireFreePort } from '../../tiers/routes/dev-server.js';
 import { gatherSkills } from '../../workspace/skills.js';
 import { requireCodeSandbox } from '../../job/code-sandbox.js';
+import { requireCleanRoom } from '../checks/fresh-checkout.js';
 import type { Run } from '../context.js';
 
 /** Finds what is wrong with the machine before an agent is paid. */
@@ -15,6 +16,7 @@ export async function checkPrerequisites(run: Run): Promise<void> {
   requireCodeSandbox(sandbox, host.env);
   await remove(skills);
   await gatherSkills(job.skills, spec.root, skills, { ...host, log });
+  await requireCleanRoom();
   await requireJudge(run);
   await requirePort(run);
   await resources.warm.prepare(spec, host.env);
@@ -28,7 +30,8 @@ export async function requireJudge({
 }: Pick<Run, 'job' | 'agents' | 'resources'>): Promise<void> {
   const { spec, judging } = job;
   const isRecorded = spec.contract?.assertions.every((each) => isCurrent(resources.recordings.get(each.id), each));
-  if (spec.validator && hasJudge(spec) && judging !== 'frozen' && (judging === 'rejudge' || !isRecorded))
+  const isJudged = job.checks.some(({ tier }) => tier === 'semantic');
+  if (spec.validator && isJudged && judging !== 'frozen' && (judging === 'rejudge' || !isRecorded))
     await agents.probe(spec.validator);
 }
 

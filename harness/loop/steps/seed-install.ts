@@ -1,14 +1,14 @@
 import path from 'node:path';
-import { evidenceOf, failed } from '../../model/check.js';
+import { evidenceOf, failed, FREE } from '../../model/check.js';
 import { INSTALL } from '../../spec/schemas/commands.js';
 import { infrastructure } from '../../system/abort.js';
 import { removeWithEmptyParents } from '../../system/scratch.js';
 import { isManifest } from '../../tiers/commands/footprint.js';
 import { INSTALL_ID } from '../../tiers/commands/index.js';
 import { onlyFetches } from '../../tiers/commands/plain-install.js';
-import { partOf, runTiers } from '../../tiers/index.js';
+import { runChecks } from '../../tiers/index.js';
 import { guardPaths } from '../checks/protected-paths.js';
-import { tierContext } from '../checks/workspace-checks.js';
+import { siteOf } from '../checks/workspace-checks.js';
 import type { Run } from '../context.js';
 
 /** A source file, a folder or a script that the agent is yet to write. */
@@ -31,12 +31,9 @@ export async function tryInstall(run: Run, baseCommit: string): Promise<void> {
 
   recorder.phase('seeding', INSTALL);
   const undoDamage = guardPaths(spec, workspace, baseCommit);
-  const { outcomes, commandResults } = await runTiers({
-    ...tierContext(run, workspace.treeOf(folder, files), undefined, recorder.path('logs', 'seed-install')),
-    spec: { ...partOf(spec, [INSTALL_ID]), commands: [install] },
-    tiers: ['commands'],
-    onStep: () => {},
-  });
+  const site = siteOf(run, workspace.treeOf(folder, files), undefined, recorder.path('logs', 'seed-install'));
+  const checks = site.checks.filter(({ id }) => id === INSTALL_ID);
+  const { outcomes, commandResults } = await runChecks({ ...site, checks, onStep: () => {} }, [INSTALL_ID], FREE);
   await undoDamage();
   // The packages stay for the agent. What would ship, such as a lockfile, is not its work.
   const written = await history.changes(baseCommit, await workspace.snapshot());

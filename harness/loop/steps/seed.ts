@@ -11,6 +11,7 @@ import { remove } from '../../system/scratch.js';
 import { firstFew } from '../../system/text.js';
 import { requirePrograms } from '../../tiers/programs.js';
 import type { Seeded } from '../../workspace/fetch-tree.js';
+import { usersGit } from '../../workspace/git.js';
 import { preflightOnce } from '../../workspace/seed-cache.js';
 import { runPreflight, seedWorkspace } from '../../workspace/seed.js';
 import { guardPaths } from '../checks/protected-paths.js';
@@ -34,6 +35,7 @@ export async function seed(run: Run): Promise<void> {
   for (const warning of warningsAbout(seeded)) recorder.warn(warning);
   const { shipped } = workspace.treeOf(folder, await withoutChecks(spec, folder, files, recorder));
   let baseCommit = await history.begin(shipped, 'Seed', checkout);
+  if (commit && path.isAbsolute(repo)) await history.keepTagsOf(usersGit(repo, host.env), commit);
   // Files in an empty submodule would replace it on the branch. Where there is no branch, the agent may fill it.
   const submodules = [...seeded.submodules, ...(spec.seed.from.kind === 'project' ? seeded.emptySubmodules : [])];
   workspace.submodules = submodules;
@@ -77,10 +79,8 @@ export async function seed(run: Run): Promise<void> {
       await history.copyGitInto(folder);
     }
   }
-  requirePrograms(
-    [...spec.commands, ...(spec.smoke ? [spec.smoke.server] : [])].map(({ command }) => command),
-    host.env,
-  );
+  const lines = [...spec.commands, spec.smoke?.server, spec.reset].flatMap((each) => each?.command ?? []);
+  requirePrograms(lines, host.env);
   await tryInstall(run, baseCommit);
   const present = spec.protectedPaths.length > 0 ? await history.filesOf(baseCommit) : [];
   for (const entry of spec.protectedPaths.filter(

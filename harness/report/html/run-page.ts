@@ -4,6 +4,7 @@ import { EXIT_CODES } from '../../store/events.js';
 import type { RunState } from '../../store/state.js';
 import { count, duration, oneLine } from '../../system/text.js';
 import { describeChain } from '../chain.js';
+import { describeComparison } from '../comparison.js';
 import { nextCommand } from '../next-command.js';
 import { HEADLINES, reasonOf } from '../reason.js';
 import { describeAttempt, type Report } from '../report.js';
@@ -46,7 +47,7 @@ function pageOf(state: RunState, report: Report, view: View): string {
   return page(`${headline}: ${name}`, [
     markup`<header class="verdict ${toneOf(report)}"><h1><span>${headline}</span> ${name}</h1>
       <p class="reason">${finished ? reasonOf(report) : unfinished}</p>${report.proof && markup`<p>Proof: ${report.proof.summary}</p>`}
-      ${pre(report.ending.message)}${failures(state)}</header>`,
+      ${list(describeComparison(report))}${pre(report.ending.message)}${failures(state)}</header>`,
     facts({
       Checks: tally(state, report),
       Attempt: isRun && report.attempts > 0 && describeAttempt(report),

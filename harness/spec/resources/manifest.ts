@@ -7,17 +7,22 @@ import { LOCKFILES, managerName } from './package-managers.js';
 import { isGlob, pathMatcher } from '../parse/path-pattern.js';
 
 const globs = z.array(z.string());
+const packages = z.record(z.string(), z.unknown()).catch({});
 const manifestSchema = z.object({
   packageManager: z
     .string()
     .refine((value) => Object.hasOwn(LOCKFILES, managerName(value)))
     .optional()
     .catch(undefined),
-  workspaces: z.union([globs, z.object({ packages: globs }).transform(({ packages }) => packages)]).catch([]),
+  dependencies: packages,
+  devDependencies: packages,
+  workspaces: z.union([globs, z.object({ packages: globs }).transform((each) => each.packages)]).catch([]),
 });
 
 export interface Manifest {
   packageManager?: string;
+  /** Whether there is anything to install. */
+  hasPackages: boolean;
   /** As written, less those that match nothing. */
   workspaces: string[];
   workspaceFolders: string[];
@@ -25,12 +30,13 @@ export interface Manifest {
 
 /** What a project's package.json says, if it has one that can be read. */
 export function readManifest(root: string | undefined): Manifest {
-  if (root === undefined) return { workspaces: [], workspaceFolders: [] };
+  if (root === undefined) return { hasPackages: false, workspaces: [], workspaceFolders: [] };
   const manifest = manifestSchema.parse(readDocument(path.join(root, 'package.json'), 'json', []) ?? {});
   const patterns = manifest.workspaces.flatMap((pattern) => workspacePath.safeParse(pattern).data ?? []);
   const workspaces = patterns.filter((pattern) => packagesAt(root, pattern).length > 0);
   return {
     packageManager: manifest.packageManager,
+    hasPackages: Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).length + workspaces.length > 0,
     workspaces,
     workspaceFolders: [...new Set(workspaces.flatMap((pattern) => packagesAt(root, pattern)))],
   };

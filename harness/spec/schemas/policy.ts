@@ -1,6 +1,16 @@
-import type { z } from 'zod';
-import { flag, positiveInteger, section } from '../parse/fields.js';
+import { z } from 'zod';
+import { flag, list, OTHER_FORMS, positiveInteger, section, workspacePath } from '../parse/fields.js';
 import { agentSchema, type AgentConfig } from './agent.js';
+
+export const EVERY_FILE = '**';
+
+const testsThatMayChange = z
+  .preprocess((raw) => {
+    const isOn = flag.safeParse(raw).data;
+    return isOn === undefined ? raw : isOn ? [EVERY_FILE] : [];
+  }, list(workspacePath))
+  .register(OTHER_FORMS, { types: ['boolean'] })
+  .optional();
 
 /** The spec's keys that control the loop. */
 export interface PolicyKeys {
@@ -9,7 +19,7 @@ export interface PolicyKeys {
   checkDuringTurn?: boolean;
   humanGate: boolean;
   requireProof?: boolean;
-  allowTestChanges?: boolean;
+  allowTestChanges?: string[];
   escalation: { after?: number; stop: boolean; generator?: AgentConfig };
 }
 
@@ -25,11 +35,9 @@ export function policyKeys(root: string): { [Key in keyof Required<PolicyKeys>]:
     requireProof: flag
       .optional()
       .describe('A change that no check proves is sent back for a test that fails without it. Off unless set.'),
-    allowTestChanges: flag
-      .optional()
-      .describe(
-        "true lets the agent change the original tests with no approval. false also guards a starter seed's tests.",
-      ),
+    allowTestChanges: testsThatMayChange.describe(
+      'The original tests that the agent may change with no approval, as paths or globs. true allows all.',
+    ),
     escalation: section({
       after: positiveInteger.optional().describe('After how many in a row. It is 2 if "stop" or "generator" is set.'),
       stop: flag.default(false).describe('Stops the run with exit 4.'),

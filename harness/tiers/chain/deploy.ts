@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { checkId, failed, notRun, outcomeOf, type Check, type Outcome } from '../../model/check.js';
 import type { SetupCommand } from '../../spec/schemas/commands.js';
-import { chainOf } from '../../spec/signer.js';
+import { chainOf, costOfSigning } from '../../spec/signer.js';
 import { fillRoot, sourceOfKey, type Spec } from '../../spec/spec.js';
 import { describeEnd, exitCodeOf, runProcess, shell } from '../../system/process.js';
 import { slug } from '../../system/text.js';
@@ -30,6 +30,8 @@ export const deployTier: Tier = {
       tier: 'chain',
       description: `\`${command}\` exits with code 0, given the test signer's variables.`,
       ordinal,
+      prepares: true,
+      cost: costOfSigning(spec),
       source: sourceOfKey(spec, 'chainValidation'),
     })),
 

@@ -1,7 +1,7 @@
 import { checkId, hiddenFields, notRun, type Check, type Outcome } from '../../model/check.js';
 import type { ChainResult } from '../../model/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
-import { signedAssertions } from '../../spec/signer.js';
+import { costOfSigning, signedAssertions } from '../../spec/signer.js';
 import type { Tier, TierResult } from '../tier.js';
 import { describeExpectation } from './expectations.js';
 import { describeActions, prove } from './proof.js';
@@ -14,19 +14,21 @@ function chainId({ id }: Assertion): string {
 export const chainTier: Tier = {
   name: 'chain',
   title: 'Tier 3.5: chain',
-  needsJudge: true,
   plan: (spec): Check[] =>
     signedAssertions(spec).map((assertion) => ({
       id: chainId(assertion),
       tier: 'chain',
       description: `While ${assertion.id} is checked, the test signer puts on the ledger ${describeExpectation(assertion.ledger)}.`,
       source: assertion.source,
+      needs: [checkId('semantic', assertion.id)],
+      cost: costOfSigning(spec),
+      provesIncrement: costOfSigning(spec) && assertion.increment,
       ...hiddenFields(assertion),
     })),
 
-  async run({ spec, chain, redactor, onStep }, { graded = [] }): Promise<TierResult> {
+  async run({ spec, chain, chosen, redactor, onStep }, { graded = [] }): Promise<TierResult> {
     const [outcomes, results]: [Outcome[], ChainResult[]] = [[], []];
-    for (const assertion of signedAssertions(spec)) {
+    for (const assertion of signedAssertions(spec).filter((each) => chosen.has(chainId(each)))) {
       const id = chainId(assertion);
       const timed = graded.find((result) => result.id === assertion.id);
       if (!chain || !timed) {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { checkId, hiddenFields, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
 import type { CommandResult } from '../../model/results.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
-import { fillRoot, type ListedSpec } from '../../spec/spec.js';
+import { fillRoot } from '../../spec/spec.js';
 import type { Environment } from '../../system/environment.js';
 import { describeEnd, exitCodeOf, runProcess, shell, type ProcessResult } from '../../system/process.js';
 import { slug } from '../../system/text.js';
@@ -26,26 +26,22 @@ export const commandsTier: Tier = {
   name: 'commands',
   title: 'Tier 1: commands',
   plan: (spec): Check[] =>
-    spec.commands.map(({ name, command, purpose, source, ...rest }) => ({
+    spec.commands.map(({ name, command, purpose, source, needs, ...rest }) => ({
       id: checkId('command', name),
       tier: 'commands',
       description: `\`${command}\` exits with code 0.${purpose ? ` (${purpose})` : ''}`,
       source,
+      needs: needs?.map((needed) => checkId('command', needed)),
+      prepares: true,
       ...hiddenFields(rest),
     })),
 
-  retry({ commands }, failing, { commandResults }): Partial<ListedSpec> {
-    const fails = (name: string): boolean => failing.some(({ id }) => id === checkId('command', name));
-    // Waiting out a time limit a second time would cost too much.
-    const timedOut = commandResults.filter((result) => result.timedOut).map(({ name }) => name);
-    return { commands: commands.filter(({ name }) => fails(name) && !timedOut.includes(name)) };
-  },
-
   async run(context): Promise<TierResult> {
-    const { spec, logs } = context;
-    const commands = [...new Map(spec.commands.map((command) => [command.name, command])).values()];
+    const { spec, logs, chosen } = context;
+    const all = [...new Map(spec.commands.map((command) => [command.name, command])).values()];
+    const commands = all.filter(({ name }) => chosen.has(checkId('command', name)));
     const env = spec.requiresNoSecrets ? withStatedSecretsOnly(context) : context.env;
-    const skipper = skipperFor(commands, env, context);
+    const skipper = skipperFor(all, env, context);
     let reset: Promise<void> | undefined;
     const ran = new Map<string, Ran>();
     const running = new Set<string>();
@@ -58,7 +54,7 @@ export const commandsTier: Tier = {
         return { outcome: notRun(checkId('command', name), `${checkId('command', unmet)} ${reason}`) };
       }
       if (name !== INSTALL) await (reset ??= resetWithoutServer(context));
-      const log = path.join(logs, `command-${commands.indexOf(command) + 1}-${slug(name)}.log`);
+      const log = path.join(logs, `command-${all.indexOf(command) + 1}-${slug(name)}.log`);
       const start = (whyNotSkipped?: string): Promise<Ran> => {
         context.onStep([...running.add(name)].join(', '));
         const label = whyNotSkipped ? `${name} (not skipped: ${whyNotSkipped})` : name;

@@ -10,6 +10,7 @@ import {
 } from '../../model/check.js';
 import { hasJudge, recordingFile } from '../../spec/resources/recordings.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
+import { costOfSigning, getsWallet } from '../../spec/signer.js';
 import type { Spec } from '../../spec/spec.js';
 import { SERVER_ID } from '../routes/checks.js';
 import type { JudgeAdapter, Tier, TierResult } from '../tier.js';
@@ -25,13 +26,13 @@ function assertionsOf(spec: Spec): Assertion[] {
 export const judgeTier: Tier = {
   name: 'semantic',
   title: 'Tier 3: contract',
-  needsJudge: true,
   plan: (spec): Check[] =>
     assertionsOf(spec).map((assertion) => ({
       id: semanticId(assertion),
       tier: 'semantic',
       description: `${assertion.id}: ${assertion.statement}`,
       source: assertion.source,
+      cost: (getsWallet(spec, assertion) && costOfSigning(spec)) || 'model',
       ...hiddenFields(assertion),
     })),
 
@@ -46,7 +47,7 @@ export const judgeTier: Tier = {
     if (!adapter || !spec.smoke || !shared.server) return { outcomes: [] };
     const startedAt = performance.now();
     const app = new AppUnderTest(context, shared.server);
-    const assertions = assertionsOf(spec);
+    const assertions = assertionsOf(spec).filter((assertion) => context.chosen.has(semanticId(assertion)));
     const failAll = (defect: Defect): TierResult => ({
       outcomes: assertions.map((assertion) => outcomeOf(semanticId(assertion), defect, 0)),
     });

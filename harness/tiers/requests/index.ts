@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { checkId, hiddenFields, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
+import { checkId, hiddenFields, notRun, outcomeOf, type Check, type Defect, type Outcome, type Source } from '../../model/check.js';
 import type { HttpRequest } from '../../spec/schemas/requests.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import { hasHiddenVisits } from '../../spec/spec.js';
@@ -16,7 +16,7 @@ import { loginId } from '../users/sessions.js';
 import type { Captures } from './captures.js';
 import { gradeReply, type Reply } from './reply.js';
 
-function requestId({ name }: HttpRequest): string {
+export function requestId({ name }: HttpRequest): string {
   return checkId('request', name);
 }
 
@@ -41,8 +41,16 @@ export function requestChecks({ requests = [] }: Smoke): Check[] {
     const subject = [titleOf(request), ...sent.filter(Boolean)].join(', with ');
     const description = `${subject} ${claims.filter(Boolean).join(', ')}.`;
     // Two requests are two checks even if they are alike, so they must not share a name.
-    return { id: requestId(request), tier: 'routes', description, ordinal: index, source, ...hiddenFields(request) };
+    const check = { id: requestId(request), tier: 'routes', description, ordinal: index, source };
+    return { ...check, needs: requestsNeededBy(request, requests.slice(0, index)), ...hiddenFields(request) };
   });
+}
+
+/** The ids of the `earlier` requests that capture a value which it uses. */
+export function requestsNeededBy(user: { source: Source }, earlier: HttpRequest[] = []): string[] | undefined {
+  if (earlier.length === 0) return undefined;
+  const uses = placeholderUses(user, user.source).map(({ placeholder }) => placeholder);
+  return earlier.filter(({ capture = {} }) => uses.some((name) => Object.hasOwn(capture, name))).map(requestId);
 }
 
 /** Why what is done `as` a user and with these placeholders cannot be run, if so. */

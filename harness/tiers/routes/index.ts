@@ -1,9 +1,10 @@
 import { failed, holds, outcomeOf, settle, type Check } from '../../model/check.js';
+import { costOfSigning } from '../../spec/signer.js';
 import { sourceOfKey, type ListedSpec } from '../../spec/spec.js';
 import { deployTier } from '../chain/deploy.js';
 import { commandsTier } from '../commands/index.js';
-import { requestChecks } from '../requests/index.js';
-import { failureIn, type Tier, type TierResult } from '../tier.js';
+import { requestChecks, requestId, requestsNeededBy } from '../requests/index.js';
+import { failureIn, type Tier, type TierContext, type TierResult } from '../tier.js';
 import { filesOfChecks } from '../user-tests/index.js';
 import { loginChecks } from '../users/sessions.js';
 import { checkApp } from './check-app.js';
@@ -17,15 +18,13 @@ export const routesTier: Tier = {
 
   blockedBy: failureIn(commandsTier, deployTier),
 
-  retry(spec, failing): Partial<ListedSpec> {
-    const { smoke } = spec;
-    const fails = ({ id }: Check): boolean => failing.some((check) => check.id === id);
-    // The requests all stay, since they make the data that the others need.
-    const routes = smoke?.routes.filter((route) => routeChecks(route, smoke).some(fails)) ?? [];
-    return { ...filesOfChecks(spec, 'playwright', failing), smoke: smoke && failing[0] && { ...smoke, routes } };
+  warmUp(context): Promise<void> {
+    context.warm.routes.start(chosenPart(context).smoke, context);
+    return context.warm.prepare(chosenPart(context), context.env);
   },
 
-  async run(context, shared): Promise<TierResult> {
+  async run(whole, shared): Promise<TierResult> {
+    const context = { ...whole, spec: chosenPart(whole) };
     const { smoke } = context.spec;
     if (!smoke) return { outcomes: [] };
     const startedAt = performance.now();
@@ -54,12 +53,32 @@ function plan(spec: ListedSpec): Check[] {
   if (!smoke) return [];
   const description = `\`${smoke.server.command}\` serves ${smoke.server.url}. The port is also in the variable PORT.`;
   const resets = `\`${spec.reset?.command}\` exits with 0 while the server runs.`;
-  return [
-    { id: SERVER_ID, tier: 'routes', description, source: smoke.server.source },
+  // Its pages may spend what the test signer has.
+  const server = { id: SERVER_ID, tier: 'routes', description, source: smoke.server.source, cost: costOfSigning(spec) };
+  const setUp: Check[] = [
+    server,
     ...(spec.reset ? [{ id: RESET_ID, tier: 'routes', description: resets, source: sourceOfKey(spec, 'reset') }] : []),
     ...loginChecks(spec),
     ...requestChecks(smoke),
-    ...smoke.routes.flatMap((route) => routeChecks(route, smoke)),
+  ];
+  return [
+    ...setUp.map((check): Check => ({ ...check, prepares: true })),
+    ...smoke.routes.flatMap((route) => {
+      const needs = requestsNeededBy(route, smoke.requests);
+      return routeChecks(route, smoke).map((check) => ({ ...check, needs }));
+    }),
     ...playwrightFiles(spec).plan('routes'),
   ];
+}
+
+/** The requests, routes, test files and assertions that have a chosen check. */
+function chosenPart({ spec, checks, chosen }: TierContext): ListedSpec {
+  const { smoke } = spec;
+  if (!smoke) return spec;
+  const isChosen = ({ id }: Check): boolean => chosen.has(id);
+  const routes = smoke.routes.filter((route) => routeChecks(route, smoke).some(isChosen));
+  const requests = smoke.requests?.filter((request) => chosen.has(requestId(request)));
+  const files = filesOfChecks(spec, 'playwright', playwrightFiles(spec).plan('routes').filter(isChosen));
+  const isJudged = checks.some((check) => check.tier === 'semantic' && isChosen(check));
+  return { ...spec, ...files, smoke: { ...smoke, routes, requests }, validator: isJudged ? spec.validator : undefined };
 }

@@ -1,6 +1,6 @@
 import { checkId, outcomeOf, type Check } from '../../model/check.js';
 import { hasHiddenVisits, type Spec } from '../../spec/spec.js';
-import type { Tier, TierContext, TierResult } from '../tier.js';
+import type { Site, Tier, TierResult } from '../tier.js';
 import { withServices } from './services.js';
 
 /** The services were started before any tier ran. This finds those that are not running. */
@@ -24,13 +24,13 @@ export const servicesTier: Tier = {
   },
 };
 
-/** Gives the tiers their services and the spec's variables, unless they have them, or only look at files. */
-export function withTierServices<Result>(
-  context: TierContext,
-  use: (context: TierContext) => Promise<Result>,
+/** Gives the tiers their services and the spec's variables, unless they have them. */
+export function withTierServices<Context extends Site, Result>(
+  context: Context,
+  use: (context: Context) => Promise<Result>,
 ): Promise<Result> {
-  const { spec, tree, tiers, env, redactor, signal, sandbox, logs, servicesStartOnSeed } = context;
-  if (context.services || tiers?.every((tier) => tier === 'static')) return use(context);
+  const { spec, tree, env, redactor, signal, sandbox, logs, servicesStartOnSeed } = context;
+  if (context.services) return use(context);
   if (spec.services) context.onStep('services');
   return withServices(
     spec,

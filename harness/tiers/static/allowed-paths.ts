@@ -10,6 +10,7 @@ export function allowedPathsChecks(spec: Spec): StaticCheck[] {
     {
       id: 'allowed-paths',
       description: `Nothing is added, changed or deleted outside ${spec.allowedPaths.join(', ')}.`,
+      readsChange: true,
       inspect(_tree, changes): Defect | undefined {
         if (!changes) return NO_BASE_COMMIT;
         const outside = changes.files.filter(({ file }) => !isAllowed(file));

@@ -38,14 +38,15 @@ function tierOf(kinds: Kind[]): Tier {
     plan: (spec): Check[] =>
       checksOf(spec).map(({ inspect: _inspect, subject: _subject, ...check }) => ({ ...check, tier: 'static' })),
 
-    async run({ spec, tree, changes, onStep }): Promise<TierResult> {
+    async run({ spec, tree, changes, chosen, onStep }): Promise<TierResult> {
       onStep('files');
       tree.forgetTexts();
       // A project keeps the files that were withheld from its workspace, so a rule about one looks there.
       const isWithheld = changes && spec.seed?.from.kind === 'project' ? withheldMatcher(spec) : undefined;
       const treeFor = ({ subject }: StaticCheck): Tree =>
         subject && isWithheld?.(subject) ? new Tree(realpathSync(spec.root), [], spec.runs) : tree;
-      const outcomes = checksOf(spec).map((check) => {
+      const checks = checksOf(spec).filter(({ id }) => chosen.has(id));
+      const outcomes = checks.map((check) => {
         const startedAt = performance.now();
         return outcomeOf(check.id, check.inspect(treeFor(check), changes), performance.now() - startedAt);
       });

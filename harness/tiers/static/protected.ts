@@ -15,6 +15,7 @@ export function protectedChecks(spec: Spec): StaticCheck[] {
   return spec.protectedPaths.map((entry) => ({
     id: checkId('protected', entry),
     description: `${entry} is left exactly as it is.`,
+    readsChange: true,
     inspect(tree, changes): Defect | undefined {
       if (!changes) return NO_BASE_COMMIT;
       const { file, key } = splitProtected(entry);

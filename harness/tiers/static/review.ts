@@ -21,6 +21,7 @@ export function reviewChecks(spec: Spec): StaticCheck[] {
     description: describe(review),
     source: review.source,
     ...hiddenFields(review),
+    readsChange: true,
     inspect(_tree, changes): Defect | undefined {
       if (!changes) return NO_BASE_COMMIT;
       if (changes.isDelivered) return undefined;

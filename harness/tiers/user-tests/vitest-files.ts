@@ -25,11 +25,11 @@ export const vitestFilesTier: Tier = {
   blockedBy: (earlier) =>
     earlier.some((outcome) => failed(outcome) && outcome.id === INSTALL_ID) ? `${INSTALL_ID} failed` : undefined,
 
-  retry: (spec, failing) => filesOfChecks(spec, 'vitest', failing),
-
   async run(context): Promise<TierResult> {
     context.onStep('Vitest files');
-    const { spec, tree, logs } = context;
+    const { tree, logs, chosen } = context;
+    const checks = testsOf(context.spec).plan('commands').filter(({ id }) => chosen.has(id));
+    const spec = { ...context.spec, ...filesOfChecks(context.spec, 'vitest', checks) };
     const report: VitestReport = { tests: [], errors: [] };
     // An error outside any test falls on every file of its process, so hidden files get a process of their own.
     for (const hidden of [false, true]) {
@@ -55,7 +55,7 @@ export const vitestFilesTier: Tier = {
       message: 'The test did not run.',
       details: errorsOf(file).join('\n\n'),
     });
-    return { outcomes: testsOf(context.spec).outcomes(results, whyMissing) };
+    return { outcomes: testsOf(spec).outcomes(results, whyMissing) };
   },
 };
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { incrementsOf } from '../../job/increments.js';
 import type { Job } from '../../job/job.js';
-import { affectedTiers, jobOnSave } from '../../job/watch-job.js';
+import { affectedTiers, freeJob } from '../../job/watch-job.js';
 import { failed, holds, type Outcome, type TierName } from '../../model/check.js';
 import { Saves, type SaveListener } from '../../operations/watch-saves.js';
 import type { Verdict } from '../../report/verdict.js';
@@ -83,11 +83,11 @@ export class OpenRun {
   }
 
   async #check(job: Job, tiers: TierName[] | undefined, listeners: Listeners): Promise<Verdict> {
-    const part = jobOnSave(job, this.handle.workspace, tiers);
+    const part = freeJob(job, this.handle.workspace, tiers);
     const verdict: Verdict =
       part.checks.length > 0 ? await this.#ask(part, listeners) : { ending: { kind: 'passed' }, outcomes: [] };
     const isUnaffected = new Set(
-      jobOnSave(job, this.handle.workspace, undefined)
+      freeJob(job, this.handle.workspace)
         .checks.filter(({ tier }) => tiers && !tiers.includes(tier))
         .map(({ id }) => id),
     );

@@ -14,12 +14,10 @@ const CALLS_OTHERS = /(^|\/)([^./]+|.*\.(ba|z)?sh)$/;
 interface Project {
   files: string[];
   read(file: string): Promise<string>;
-  /** The brief, which may name a script as the thing to change. */
-  brief: string;
 }
 
 /** The project's files that these shell lines run, directly or through package scripts, Make or other shell scripts. */
-export async function calledScripts(lines: string[], { files, read, brief }: Project): Promise<Set<string>> {
+export async function calledScripts(lines: string[], { files, read }: Project): Promise<Set<string>> {
   const called = new Set<string>();
   const isNamedBy = (word: string, file: string): boolean => file === word || file.endsWith(`/${word}`);
   // `node convert.js sample.csv | diff - expected.txt` runs the product, and a change to that is the work itself.
@@ -27,7 +25,7 @@ export async function calledScripts(lines: string[], { files, read, brief }: Pro
     const name = path.basename(file);
     if (CHECK_NAME.test(name)) return false;
     const usesOutput = line.split('\n').some((each) => each.includes(name) && USES_OUTPUT.test(each));
-    return PRODUCT_PATH.test(file) || brief.includes(name) || (usesOutput && !SCRIPTS_FOLDER.test(file));
+    return PRODUCT_PATH.test(file) || (usesOutput && !SCRIPTS_FOLDER.test(file));
   };
   const scripts: [string, unknown][] = [];
   for (const file of files.filter((each) => isNamedBy('package.json', each)))

@@ -37,6 +37,21 @@ export function isTestFile(file: string): boolean {
   return isInTestFolder(file) || hasTestName(file) || hasTestClassName(file);
 }
 
+const hasCodeExtension = matcher([
+  '**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro,html,py,rb,php,pl,lua,sh,bash,r,jl}',
+  '**/*.{go,rs,c,h,cc,cpp,hpp,zig,java,kt,scala,groovy,clj,cs,fs,swift,m,dart,ex,exs,erl,hs,ml,sol}',
+]);
+const isBesideProduct = matcher(['{doc,docs,example,examples,.github}/**', '**/*.config.*', '**/setup.py']);
+
+export function isCode(file: string): boolean {
+  return hasCodeExtension(file);
+}
+
+/** The product's own code: no test, document, example or setting. */
+export function isSourceFile(file: string): boolean {
+  return isCode(file) && !isTestFile(file) && !isCheckConfig(file) && !isBesideProduct(file);
+}
+
 export const isDependencyFile = matcher([
   '**/{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,pnpm-workspace.yaml,bun.lockb,*.lock}',
   '**/{requirements*.txt,pyproject.toml,setup.cfg,Pipfile,Cargo.toml,go.mod,go.sum,Gemfile,composer.json,deno.json}',

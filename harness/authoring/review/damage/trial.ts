@@ -2,10 +2,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Job } from '../../../job/job.js';
 import type { Verdict } from '../../../report/verdict.js';
-import { checkId, failed, holds, type Outcome } from '../../../model/check.js';
-import type { ListedSpec } from '../../../spec/spec.js';
+import { checkId, failed, holds, type Check, type Outcome } from '../../../model/check.js';
 import { applyEdits } from '../../syntax.js';
-import type { ScratchRun } from '../scratch-run.js';
+import type { ScratchRun, Stage } from '../scratch-run.js';
 import type { PlacedDamage } from './damage.js';
 
 const MIN_TIMEOUT_MS = 4000;
@@ -16,14 +15,12 @@ export interface DamageResult {
   ids: string[];
 }
 
-type Stage = Partial<ListedSpec>;
-
 /**
  * The checks in two stages, since a browser test takes long to fail on a page that a visit has found broken. A visit
  * waits a few times as long as the undamaged app needed.
  */
 export function stagesOf({ spec, checks }: Job, passing: Verdict): Stage[] {
-  const { smoke, tests, userTests } = spec;
+  const { smoke } = spec;
   if (!smoke) return [{}];
   const visits = passing.report?.validation.playwrightGate?.routes ?? [];
   const limitMs = Math.max(MIN_TIMEOUT_MS, ...visits.map(({ durationMs }) => 3 * durationMs));
@@ -33,17 +30,14 @@ export function stagesOf({ spec, checks }: Job, passing: Verdict): Stage[] {
     hydrationTimeoutMs: Math.min(limitMs, smoke.defaults.hydrationTimeoutMs),
   };
   const server = { ...smoke.server, reloads: [] };
-  const without = (runner: 'vitest' | 'playwright'): Stage => ({
-    tests: { ...tests, [runner]: [] },
-    userTests: { ...userTests, [runner]: [] },
-  });
-  const visiting = { ...without('playwright'), smoke: { ...smoke, server, defaults }, contract: undefined };
-  const using = { ...without('vitest'), smoke: { ...smoke, server, routes: [] }, commands: [] };
-  const isGraded = checks.some(
-    ({ id, tier }) => tier === 'semantic' && passing.outcomes.some((each) => each.id === id),
-  );
-  const usesApp = tests.playwright.length > 0 || isGraded;
-  return usesApp ? [visiting, using] : [visiting];
+  const usesApp = ({ id, tier }: Check): boolean => tier === 'semantic' || id.startsWith('playwright:test:');
+  const visiting: Stage = { smoke: { ...smoke, server, defaults }, isChosen: (check) => !usesApp(check) };
+  const using: Stage = {
+    smoke: { ...smoke, server },
+    isChosen: (check) => usesApp(check) || check.tier === 'chain' || (check.tier === 'routes' && Boolean(check.prepares)),
+  };
+  const isUsed = checks.some((check) => usesApp(check) && passing.outcomes.some(({ id }) => id === check.id));
+  return isUsed ? [visiting, using] : [visiting];
 }
 
 /** The outcomes that do not hold, of the first stage that has any. */
@@ -69,7 +63,7 @@ export async function tryDamage(scratch: ScratchRun, stages: Stage[], damage: Pl
   const commandIds = scratch.job.spec.commands.map(({ name }) => checkId('command', name));
   if (damage.harmless === undefined || !ids.every((id) => commandIds.includes(id))) return { verdict: 'noticed', ids };
   // A linter or a compiler may object to the edit itself.
-  const harmlessFailures = await failuresWith(damage.harmless, [{ ...stages[0], smoke: undefined }]);
+  const harmlessFailures = await failuresWith(damage.harmless, [{ isChosen: ({ id }) => commandIds.includes(id) }]);
   const real = ids.filter((id) => !harmlessFailures.some((outcome) => outcome.id === id));
   return real.length > 0 ? { verdict: 'noticed', ids: real } : { verdict: 'unclear', ids };
 }
