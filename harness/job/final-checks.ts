@@ -23,5 +23,9 @@ export function planFinalChecks(spec: Spec): Check[] {
       ? 'One of these checks fails without your change. If none would, add a test that does.'
       : 'You finish a change, and a check runs the code that you changed. If none would, add a test: best, one that fails without the change.',
   };
-  return [CLEAN_ROOM_CHECK, ...(spec.commands.length > 0 && !spec.allowTestChanges?.includes(EVERY_FILE) ? [originalTests] : []), proof];
+  return [
+    CLEAN_ROOM_CHECK,
+    ...(spec.commands.length > 0 && !spec.allowTestChanges?.includes(EVERY_FILE) ? [originalTests] : []),
+    proof,
+  ];
 }

@@ -46,9 +46,7 @@ export function checksForValidation(checks: Check[], { onlySemantic }: ValidateO
 
 /** What the whole spec has and the verdict leaves out. */
 export function caveatsOf(whole: Spec, part: Spec, isJudged: boolean): string[] {
-  const unstated = (isJudged ? signedAssertions(part) : [])
-    .filter(({ ledger }) => !ledger)
-    .map(({ id }) => id);
+  const unstated = (isJudged ? signedAssertions(part) : []).filter(({ ledger }) => !ledger).map(({ id }) => id);
   const unused = unusedRecipeFiles(whole);
   return [
     unused.length > 0 && `The recipe does not use ${unused.join(', ')}. Name such files in "validators" or "prompts".`,

@@ -19,7 +19,10 @@ export async function withInstall(spec: Spec): Promise<Spec> {
   const isPnpmWorkspace = existsSync(path.join(root, 'pnpm-workspace.yaml'));
   const install = isPnpmWorkspace ? 'pnpm install' : manager.install;
   // With no package yet, there is something to install only once the agent has added one.
-  const command = isPnpmWorkspace || readManifest(root).hasPackages ? install : `test ! -f ${LOCKFILES[manager.name]![0]} || ${install}`;
+  const command =
+    isPnpmWorkspace || readManifest(root).hasPackages
+      ? install
+      : `test ! -f ${LOCKFILES[manager.name]![0]} || ${install}`;
   const stage = { name: INSTALL, command, source: { file: spec.file, line: 1 } };
   return { ...spec, commands: [...commandsSchema.parse({ commands: [stage] }).commands, ...commands] };
 }

@@ -111,7 +111,8 @@ async function checkFolder(
   const commit = cleanRoom ? await workspace.history.begin(committable, 'Workspace') : undefined;
   if (commit) await workspace.history.keepTagsOf(usersGit(workspace.folder, host.env), 'HEAD');
   const found = await runChecks(siteOf(context, tree, undefined, logs), idsOf(job.checks), ANY_COST);
-  if (commit) found.outcomes.push((await confirmInCleanRoom(context, { commit, changes: undefined, logs }, tree, found)).outcome);
+  if (commit)
+    found.outcomes.push((await confirmInCleanRoom(context, { commit, changes: undefined, logs }, tree, found)).outcome);
   const durationMs = Math.round(performance.now() - startedAt);
   const validation = presentable(found, recorder.redactor);
   recordChecks(context, { durationMs, validation });

@@ -116,7 +116,12 @@ const chainResultSchema = z.object({
 /** A check that shows that the work was done. Only stored runs have the basis `contract-assertion`. */
 const proofSchema = z.object({
   id: z.string(),
-  basis: z.enum(['fails-on-starting-tree', 'new-tests-fail-on-original-code', 'paid-transaction', 'contract-assertion']),
+  basis: z.enum([
+    'fails-on-starting-tree',
+    'new-tests-fail-on-original-code',
+    'paid-transaction',
+    'contract-assertion',
+  ]),
 });
 
 /** A change to the original tests without which they fail, and the agent's reason for it. */

@@ -93,7 +93,9 @@ export function manualSteps({ plan }: RunState, { ending, checks, warnings }: Re
   const items = [
     ...namesWhere((check) => resultOf(check) === 'flaky').map((id) => `Find why ${id} is flaky`),
     ...namesWhere(({ beyondRepair }) => beyondRepair).map((id) => `No change to the app can fix ${id}`),
-    ...namesWhere(({ status, isFlaky }) => status === 'advisory' && !isFlaky).map((id) => `${id} failed, and was let through`),
+    ...namesWhere(({ status, isFlaky }) => status === 'advisory' && !isFlaky).map(
+      (id) => `${id} failed, and was let through`,
+    ),
     ...checks.flatMap(({ id, warning }) => (warning ? [`${literal(id)}: ${literal(warning)}`] : [])),
     ...plan.definitionOfDone.map((item) => `Confirm, since no check does: ${literal(item)}`),
     ...warnings.map(literal),

@@ -21,7 +21,10 @@ export function reasonOf({ ending, checks, attempts, proof, semanticValidation }
   const [failing, notRun, advisory] = [checks.filter(failed).length, amount('not-run'), amount('advisory')];
   if (checks.length > 0 && checks.every(holds)) {
     const confirmed = checks.some(({ id }) => id === CLEAN_ROOM_ID) ? ', and a clean room confirmed it' : '';
-    const letThrough = advisory > 0 ? ` ${advisory} more failed, and ${advisory === 1 ? 'was' : 'were'} let through: flaky, or of a low severity.` : '';
+    const letThrough =
+      advisory > 0
+        ? ` ${advisory} more failed, and ${advisory === 1 ? 'was' : 'were'} let through: flaky, or of a low severity.`
+        : '';
     const passes = `${advisory > 0 ? `${checks.length - advisory} of` : 'All'} ${count(checks.length, 'check')} passed`;
     return `${passes}${after}${confirmed}.${letThrough}`;
   }

@@ -35,7 +35,9 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     .map(({ id, warning }) => `WARN ${id}: ${warning}`);
   const runWarnings = report.warnings.map((warning) => `WARN ${warning}`);
   const blocks = [
-    ...outcomes.filter(({ status }) => status === 'advisory').map((each) => entry(each.isFlaky ? 'FLAKY' : 'WARN')(each)),
+    ...outcomes
+      .filter(({ status }) => status === 'advisory')
+      .map((each) => entry(each.isFlaky ? 'FLAKY' : 'WARN')(each)),
     firstLines(checkWarnings, 20),
     ...describeReplacedRecordings(report),
     ...groupByCause(notInEnding).map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),

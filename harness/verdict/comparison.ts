@@ -2,14 +2,7 @@ import type { Outcome } from '../model/check.js';
 
 /** What a check says about the change. `passes` and `fails` are for one that was not run on the starting tree. */
 export type Result =
-  | 'newly-passes'
-  | 'still-passes'
-  | 'passes'
-  | 'broke'
-  | 'still-fails'
-  | 'fails'
-  | 'flaky'
-  | 'not-run';
+  'newly-passes' | 'still-passes' | 'passes' | 'broke' | 'still-fails' | 'fails' | 'flaky' | 'not-run';
 
 /** A row of `comparison` in `report.json`. */
 export interface Compared {

@@ -52,7 +52,8 @@ export function unnoticedChange({ current, plan }: RunState, files: string[]): O
   const wasAsked = validations.some(({ at, validation }) => validation.unnoticed && at <= lastTurnAt);
   return {
     message: `No check runs the changed code: all still pass with ${firstFew(files, 10)} broken on purpose.`,
-    details: 'Add a test that runs this code, where one of the commands runs it. Best is one that fails without the change.',
+    details:
+      'Add a test that runs this code, where one of the commands runs it. Best is one that fails without the change.',
     beyondRepair: wasAsked || attempts.length >= plan.maxAttempts,
   };
 }

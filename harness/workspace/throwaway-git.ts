@@ -28,5 +28,9 @@ export async function makeThrowawayGit(
   // Never by hard link, through which the agent could alter the history.
   if (objects === 'copied') cpSync(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE });
   else writeFileSync(alternatesFile(gitDir), `${path.relative(to, from)}\n`);
-  await Promise.all([git(['update-ref', 'HEAD', head]), git(['read-tree', head]), restoreTags(gitIn(history, history), git)]);
+  await Promise.all([
+    git(['update-ref', 'HEAD', head]),
+    git(['read-tree', head]),
+    restoreTags(gitIn(history, history), git),
+  ]);
 }

@@ -28,6 +28,10 @@ export function rounds(project: Project, warm = new Warm()) {
       warm,
       onStep() {},
     };
-    return runChecks(site, job.checks.map(({ id }) => id), []);
+    return runChecks(
+      site,
+      job.checks.map(({ id }) => id),
+      [],
+    );
   };
 }

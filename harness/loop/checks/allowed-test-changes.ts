@@ -88,7 +88,8 @@ export async function excusedChanges(
     if (kind === 'added' || stopsOtherTests(change)) return false;
     if (isPlaceholder(before)) return testsNewWork();
     // A test that failed at the start is the task, and must stay.
-    const goesWithSource = kind === 'deleted' && deleted.some((source) => isCode(source) && stemOf(source) === stemOf(file));
+    const goesWithSource =
+      kind === 'deleted' && deleted.some((source) => isCode(source) && stemOf(source) === stemOf(file));
     return role === 'test' && goesWithSource && start.commandsPass();
   }
 

@@ -15,7 +15,9 @@ export async function noticesBreak(run: Run, subject: Subject, files: string[], 
 
 /** The test files that a command's failure was about, if the command now passes whatever they hold. */
 export async function testsNoLongerRun(run: Run, subject: Subject, failure: Outcome): Promise<string[]> {
-  const tests = (await run.workspace.history.filesOf(subject.commit)).filter((file) => isTestFile(file) && isCode(file));
+  const tests = (await run.workspace.history.filesOf(subject.commit)).filter(
+    (file) => isTestFile(file) && isCode(file),
+  );
   const named = mostMentioned(tests, evidenceOf({ ...failure, attachments: [] }));
   return named.length === 0 || (await noticesBreak(run, subject, named, [failure.id])) ? [] : named;
 }

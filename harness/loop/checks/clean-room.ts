@@ -61,12 +61,18 @@ async function tryCleanRooms(context: CheckContext, subject: Subject, earlier: V
     resources.checkouts.discard();
     tries.push(await withFreshCheckout(context, subject, 'clean room', ({ check }) => check(ids, ['funds'])));
     const failing = idsOf(tries.at(-1)!.filter(failed));
-    const triesFor = (id: string): number => (flaky.includes(id) ? MAX_TRIES_FOR_FLAKY : retriable.includes(id) ? 2 : 1);
+    const triesFor = (id: string): number =>
+      flaky.includes(id) ? MAX_TRIES_FOR_FLAKY : retriable.includes(id) ? 2 : 1;
     if (failing.length === 0 || failing.some((id) => tries.length >= triesFor(id))) return tries;
   }
 }
 
-async function explain({ job, workspace }: CheckContext, { commit }: Subject, tree: Tree, failures: Outcome[]): Promise<Defect> {
+async function explain(
+  { job, workspace }: CheckContext,
+  { commit }: Subject,
+  tree: Tree,
+  failures: Outcome[],
+): Promise<Defect> {
   const ignored = leftOut(tree, await workspace.history.filesOf(commit));
   const visible = forAgent(failures, job.checks);
   return {

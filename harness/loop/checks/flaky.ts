@@ -27,7 +27,12 @@ const REPEATS_ON_STARTING_TREE = 10;
 
 export function asFlaky(failure: Outcome, how: string): Outcome {
   const details = evidenceOf({ ...failure, diagnostics: {}, attachments: [] });
-  return { ...failure, status: 'flaky', message: `Flaky: it both failed and passed on the same tree (${how}).`, details };
+  return {
+    ...failure,
+    status: 'flaky',
+    message: `Flaky: it both failed and passed on the same tree (${how}).`,
+    details,
+  };
 }
 
 /** The ids of the checks that may be run again. A file reads the same each time. */
@@ -66,7 +71,13 @@ function joined(first: Validation, rest: Validation): Validation {
     return again && (outcome.status === 'not-run' || (holds(outcome) && failed(again))) ? again : outcome;
   });
   const playwrightGate = first.playwrightGate?.routes.length ? first.playwrightGate : rest.playwrightGate;
-  return { ...first, ...rest, outcomes, playwrightGate, commandResults: [...first.commandResults, ...rest.commandResults] };
+  return {
+    ...first,
+    ...rest,
+    outcomes,
+    playwrightGate,
+    commandResults: [...first.commandResults, ...rest.commandResults],
+  };
 }
 
 /** After a turn that changed nothing, a failure that has gone is flaky. */
@@ -96,7 +107,13 @@ export async function settleFlaky(run: Run, result: Subject, start: Subject, out
 }
 
 /** Each check runs `times` over, or until it has both passed and failed. */
-async function repeat(run: Run, subject: Subject, purpose: string, ids: string[], times: number): Promise<Map<string, Outcome[]>> {
+async function repeat(
+  run: Run,
+  subject: Subject,
+  purpose: string,
+  ids: string[],
+  times: number,
+): Promise<Map<string, Outcome[]>> {
   const repeats = new Map<string, Outcome[]>(ids.map((id) => [id, []]));
   if (ids.length === 0) return repeats;
   await withFreshCheckout(run, subject, purpose, async ({ check }) => {

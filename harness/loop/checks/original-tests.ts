@@ -89,7 +89,9 @@ async function examine(
     const commit = await withReverted(history, subject.commit, reverted);
     // The clean room has just passed that very tree.
     if ((await history.treeOf(commit)) === (await history.treeOf(subject.commit))) return [];
-    const outcomes = await withFreshCheckout(run, { ...subject, commit }, purpose, ({ check }) => check(commandIds(run)));
+    const outcomes = await withFreshCheckout(run, { ...subject, commit }, purpose, ({ check }) =>
+      check(commandIds(run)),
+    );
     const unmet = outcomes.filter((each) => !holds(each));
     return unmet.some(failed) ? unmet.filter(failed) : unmet;
   };

@@ -103,7 +103,8 @@ async function findProof({ run, subject, found }: Passing, { outcomes, basis }: 
 
   const passed = idsOf(found.outcomes.filter(({ status }) => status === 'pass'));
   const onLedger = job.checks.filter(
-    ({ id, provesIncrement }) => provesIncrement && passed.includes(id) && (!job.part || provesIncrement === recorder.increment),
+    ({ id, provesIncrement }) =>
+      provesIncrement && passed.includes(id) && (!job.part || provesIncrement === recorder.increment),
   );
   return { proof: onLedger.map(({ id }) => ({ id, basis: 'paid-transaction' })) };
 }

@@ -15,12 +15,7 @@ import { servicesStartOnSeed } from './seed-services.js';
 const MAX_EVIDENCE_BYTES = 20_000;
 
 /** What the tiers need in order to check the workspace itself. */
-export function siteOf(
-  context: CheckContext,
-  tree: Tree,
-  changes: Changes | undefined,
-  logs: string,
-): Site {
+export function siteOf(context: CheckContext, tree: Tree, changes: Changes | undefined, logs: string): Site {
   const { job, recorder, resources } = context;
   const { cache, warm, chain } = resources;
   const onStep = (step: string): void => recorder.phase('checking', step);
@@ -29,7 +24,20 @@ export function siteOf(
     ...resources.hostFor(tree.folder),
     servicesStartOnSeed: (): Promise<boolean> => servicesStartOnSeed(context),
   };
-  return { ...host, spec: job.spec, checks: job.checks, tree, changes, logs, cache, warm, chain, judge, keepsPictures: true, onStep };
+  return {
+    ...host,
+    spec: job.spec,
+    checks: job.checks,
+    tree,
+    changes,
+    logs,
+    cache,
+    warm,
+    chain,
+    judge,
+    keepsPictures: true,
+    onStep,
+  };
 }
 
 /** Evidence comes from the app and the agent: it may hold secrets or control characters, and be of any size. */

@@ -117,7 +117,8 @@ export class RunWorkspace extends Workspace {
     const fixed = [...(shipped.touched ?? [])].filter((file) => this.#whyFixed(file) && isLater(file));
     return [
       ...keyed.map(
-        (file) => `${file} holds the value of a secret variable. Read it from the environment, or have git ignore the file.`,
+        (file) =>
+          `${file} holds the value of a secret variable. Read it from the environment, or have git ignore the file.`,
       ),
       ...fixed.map((file) => this.#whyFixed(file)!),
     ];

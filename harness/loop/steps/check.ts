@@ -1,4 +1,13 @@
-import { ANY_COST, failed, holds, idsOf, notRun, ORIGINAL_TESTS_ID, PROOF_ID, type Outcome } from '../../model/check.js';
+import {
+  ANY_COST,
+  failed,
+  holds,
+  idsOf,
+  notRun,
+  ORIGINAL_TESTS_ID,
+  PROOF_ID,
+  type Outcome,
+} from '../../model/check.js';
 import type { Validation } from '../../model/results.js';
 import { runChecks } from '../../tiers/index.js';
 import { withTierServices } from '../../tiers/services/index.js';
@@ -60,7 +69,9 @@ async function checkAttempt(run: Run): Promise<Validation> {
   const start = new StartingTree(run, subject);
   try {
     const outcomes = await settleFlaky(run, subject, start.subject, againstSameTree(found.outcomes, job.checks, state));
-    const confirmed = dropped ? [...outcomes, dropped] : await confirm(run, subject, start, tree, { ...found, outcomes });
+    const confirmed = dropped
+      ? [...outcomes, dropped]
+      : await confirm(run, subject, start, tree, { ...found, outcomes });
     return await compare(run, subject, start, { ...found, outcomes: confirmed });
   } finally {
     run.resources.checkouts.discard();
@@ -68,7 +79,13 @@ async function checkAttempt(run: Run): Promise<Validation> {
 }
 
 /** Adds the clean room's outcome. A check that failed only in some of its tries is flaky. */
-async function confirm(run: Run, subject: Subject, start: StartingTree, tree: Tree, found: Validation): Promise<Outcome[]> {
+async function confirm(
+  run: Run,
+  subject: Subject,
+  start: StartingTree,
+  tree: Tree,
+  found: Validation,
+): Promise<Outcome[]> {
   const { outcome: confirmation, passedLater } = await confirmInCleanRoom(run, subject, tree, found);
   if (passedLater.length === 0) return [...found.outcomes, confirmation];
   const marked = found.outcomes.map((outcome) => {
@@ -90,7 +107,9 @@ async function compare(run: Run, subject: Subject, start: StartingTree, found: V
 
   const failing = idsOf(outcomes.filter(failed));
   await start.checkIfPossible(freeChecks(checks).filter(({ id }) => failing.includes(id)));
-  const skipped = [ORIGINAL_TESTS_ID, PROOF_ID].filter((id) => idsOf(checks).includes(id) && id !== originals?.outcome.id);
+  const skipped = [ORIGINAL_TESTS_ID, PROOF_ID].filter(
+    (id) => idsOf(checks).includes(id) && id !== originals?.outcome.id,
+  );
   const heldBack = skipped.map((id) => notRun(id, 'an earlier check did not pass'));
   return { ...result, outcomes: [...withBefore(outcomes, start.outcomes), ...heldBack] };
 }

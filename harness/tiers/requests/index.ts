@@ -1,5 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { checkId, hiddenFields, notRun, outcomeOf, type Check, type Defect, type Outcome, type Source } from '../../model/check.js';
+import {
+  checkId,
+  hiddenFields,
+  notRun,
+  outcomeOf,
+  type Check,
+  type Defect,
+  type Outcome,
+  type Source,
+} from '../../model/check.js';
 import type { HttpRequest } from '../../spec/schemas/requests.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import { hasHiddenVisits } from '../../spec/spec.js';

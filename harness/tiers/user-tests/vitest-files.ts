@@ -28,7 +28,9 @@ export const vitestFilesTier: Tier = {
   async run(context): Promise<TierResult> {
     context.onStep('Vitest files');
     const { tree, logs, chosen } = context;
-    const checks = testsOf(context.spec).plan('commands').filter(({ id }) => chosen.has(id));
+    const checks = testsOf(context.spec)
+      .plan('commands')
+      .filter(({ id }) => chosen.has(id));
     const spec = { ...context.spec, ...filesOfChecks(context.spec, 'vitest', checks) };
     const report: VitestReport = { tests: [], errors: [] };
     // An error outside any test falls on every file of its process, so hidden files get a process of their own.
