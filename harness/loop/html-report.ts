@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { isShareable } from '../model/attachments.js';
 import type { Attachment } from '../model/check.js';
 import type { Validation } from '../model/results.js';
 import { HTML_FILE } from '../report/cross-run-logs.js';
@@ -67,27 +68,28 @@ function attachmentsOf({ outcomes, semantic, playwrightGate }: Validation): Atta
 }
 
 /**
- * The files that the event log names, but for traces, which hold cookies and all that was typed. Playwright leaves other
- * files beside them, which nothing has masked.
+ * The files that the event log names, and that may leave the run directory. Playwright leaves others beside them,
+ * which nothing has masked.
  */
 export function shareableFiles(directory: string, state: RunState): string[] {
   const named = state.validations.flatMap(({ validation }) => [
-    ...attachmentsOf(validation).flatMap((each) => (each.name === 'trace' ? [] : each.path)),
+    ...attachmentsOf(validation).flatMap((each) => (isShareable(each) ? each.path : [])),
     ...validation.commandResults.flatMap(({ log }) => log ?? []),
   ]);
   const logs = state.agentCalls.map(({ log }) => log);
   return [...new Set([...named, ...logs].flatMap((stated) => locate(stated, directory, state) ?? []))];
 }
 
-/** The newest pictures come first, until there is no room. Of the rest, and of traces, the page has the paths. */
+/** The newest pictures come first, until there is no room. Of the rest, the page has the paths. */
 function attachedFiles(directory: string, state: RunState, redactor: Redactor): Map<string, Attached> {
   const files = new Map<string, Attached>();
   let room = MAX_PICTURE_BYTES;
   for (const checkEvent of state.validations.toReversed()) {
-    for (const { name, path: stated } of attachmentsOf(checkEvent.validation)) {
+    for (const attachment of attachmentsOf(checkEvent.validation)) {
+      const { name, path: stated } = attachment;
       const file = locate(stated, directory, state);
       if (!file || files.has(stated)) continue;
-      const type = name === 'screenshot' && PICTURES[path.extname(file)];
+      const type = name === 'screenshot' && isShareable(attachment) && PICTURES[path.extname(file)];
       const { size } = statSync(file);
       const fits = type && size <= room;
       if (fits) room -= size;

@@ -1,4 +1,5 @@
 import type { RunnerTask, TestContext } from 'vitest';
+import { isShareable } from '../model/attachments.js';
 import { evidenceOf, failed, notRun, outcomeOf, type Outcome } from '../model/check.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import { messageOf } from '../system/abort.js';
@@ -46,10 +47,11 @@ export function connectSuite(provided: string | Answer, specPath: string): Suite
         if (showsAFailure) return skip(outcome.message);
         throw failure([outcome.message, answer.ending.message].filter(Boolean).join('\n'));
       }
-      for (const { name, path } of outcome.attachments ?? []) {
-        if (name === 'screenshot') await annotate(`${name}: ${path}`, 'notice', { path });
-        // Vitest copies an attachment out of the run directory, and a trace holds cookies and passwords.
-        if (name === 'trace') await annotate(`${name}: ${path}`, 'notice');
+      for (const attachment of outcome.attachments ?? []) {
+        const { name, path } = attachment;
+        // Vitest copies an attached file out of the run directory.
+        const attached = isShareable(attachment) ? { path } : undefined;
+        if (name === 'screenshot' || name === 'trace') await annotate(`${name}: ${path}`, 'notice', attached);
       }
       throw failure(evidenceOf(outcome));
     },

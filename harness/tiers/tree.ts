@@ -55,8 +55,10 @@ export class Tree {
   /** What breaks a rule that forbids the pattern. */
   findForbidden(pattern: string): string[] {
     const found = this.find(pattern);
-    if (!this.isDevelopers) return found;
-    return found.filter((entry) => this.shipped.some((file) => file === entry || file.startsWith(`${entry}/`)));
+    if (!this.isDevelopers || found.length === 0) return found;
+    const withFolders = new Set(this.shipped);
+    for (const file of withFolders) withFolders.add(path.dirname(file));
+    return found.filter((entry) => withFolders.has(entry));
   }
 
   /** Whether the path is really in the workspace: a broken link, or one that leads out, is not. */

@@ -1,14 +1,14 @@
 import { lstatSync } from 'node:fs';
 import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { isShareable } from '../model/attachments.js';
 import type { Attachment, Outcome } from '../model/check.js';
 import { CONTEXT_FOLDER, VENDORED_EVIDENCE, VENDORED_FAILURES } from '../model/workspace-layout.js';
 import { digestOf } from '../system/cache.js';
 import { remove } from '../system/scratch.js';
 
-/** A trace is of no use to an agent, and neither it nor a picture can be masked. */
 function readable({ attachments = [] }: Outcome): Attachment[] {
-  return attachments.filter(({ name, showsSecret }) => name !== 'trace' && !showsSecret);
+  return attachments.filter(isShareable);
 }
 
 function copyOf(file: string): string {

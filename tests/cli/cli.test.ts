@@ -44,18 +44,19 @@ test('a misspelt smoke file is one mistake, whatever needs its server', async ()
   expect(stdout).not.toContain('needs a server');
 });
 
-test('validate works in place, on the project that holds the spec', async () => {
+test('validate checks the project that holds the spec, where only a file that would ship is forbidden', async () => {
   const project = new Project({
     'specs/x.yaml': { forbiddenFiles: ['**/*.log'], secretScan: { failOnFiles: ['.env'] } },
     '.gitignore': '.env',
     '.env': 'A=1',
+    'debug.log': '',
   });
   await project.git('.', 'init');
 
   const { code, stdout } = await project.harness(['validate', 'specs/x.yaml', '--workspace', '.']);
 
   expect(code).toBe(1);
-  expect(project.failing).toEqual(['secret-file:.env']);
-  expect(stdout).toMatch(/\.env exists.*\n +Git would not commit it/);
+  expect(project.failing).toEqual(['forbidden-file:**/*.log']);
+  expect(stdout).toMatch(/forbids it.*\n +debug\.log\n/);
   expect(await project.git('.', 'status', '--short')).not.toContain('runs');
 });

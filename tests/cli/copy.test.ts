@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { readCheckout, stateOf } from '../../harness/loop/copy/checkout.js';
 import { Copy } from '../../harness/loop/copy/copy.js';
 import { updateCopy } from '../../harness/loop/copy/update.js';
@@ -164,7 +165,7 @@ test(
         'judge.mjs': scriptedJudge(judge),
         'server.cjs': `require('node:fs').appendFileSync('dev.db', 'a row');${COUNTER}`,
         'vitest.config.js':
-          "import { harness } from 'vitest-harness';\nexport default { plugins: [harness({ specs: ['.harness/spec.yaml'] })] };",
+          "import { harness } from 'vitest-harness';\nexport default { plugins: [harness({ specs: '.harness' })] };",
         'data/rows': 'mine',
         'dist/a': 'mine',
       },
@@ -188,6 +189,9 @@ test(
     const harness = (line: string) => () => project.harness(line.split(' '));
 
     expect(await changedBy(harness('validate-semantic'))).toEqual([expect.stringMatching(/^\.harness\/recordings/)]);
+    // The rest is quicker with no browser.
+    const { contract: _contract, validator: _validator, ...unjudged } = parse(project.read('.harness/spec.yaml'));
+    project.write({ '.harness/spec.yaml': unjudged });
     expect(await changedBy(harness('hook install --agent claude'))).toEqual(['.claude']);
     const quiet = [
       'validate --clean-room',
@@ -200,7 +204,9 @@ test(
     for (const line of [...quiet, 'clean --keep 0 --yes']) expect(await changedBy(harness(line)), line).toEqual([]);
     for (const line of ['doctor', 'review --workspace . --max-damage 1'])
       expect(await changedBy(harness(line), [0, 1]), line).toEqual([]);
-    expect(await changedBy(() => project.vitest(['run'], { HARNESS_WORKSPACE: '.' }))).toEqual([]);
+    expect(await changedBy(() => project.vitest(['run', '.harness/spec.yaml'], { HARNESS_WORKSPACE: '.' }))).toEqual(
+      [],
+    );
     expect(await changedBy(harness('validate --in-place'))).toEqual(expect.arrayContaining(['.', 'dist']));
   },
 );

@@ -42,7 +42,7 @@ test("an agent that rewrites a recipe's script does not pass", async () => {
   expect(project.failing).toEqual(['protected:.harness']);
 });
 
-test("validate works in place, and names the owner's .env, a key and a validator that is not used", async () => {
+test("validate leaves the owner's ignored .env alone, and names a key and a validator that is not used", async () => {
   const project = await recipeProject(
     {},
     { '.env': 'A=b', 'keys.js': `MY_PRIVATE_KEY = 0x${'ab'.repeat(32)}`, '.harness/validators/npm.json': commands({}) },
@@ -51,7 +51,7 @@ test("validate works in place, and names the owner's .env, a key and a validator
   const { code, output } = await project.harness(['validate']);
 
   expect(code).toBe(1);
-  expect(project.failing).toEqual(['forbidden-file:.env', 'secret-file:.env', 'secret-pattern:private-key-assignment']);
+  expect(project.failing).toEqual(['secret-pattern:private-key-assignment']);
   expect(output).toContain('does not use .harness/validators/npm.json');
   expect(await project.git('.', 'status', '-s')).toBe('');
 });

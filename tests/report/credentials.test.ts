@@ -69,7 +69,7 @@ test('no login and no typed key is in what a run shares, and no other host gets 
   const files = ['report.html', 'handoff.md', 'reports/report.json', 'events.jsonl'];
   const shared = [output, project.read(summary), ...files.map((file) => project.artifact(file))].join('\n');
   expect(shared).toContain('Bad sid=[redacted]');
-  expect(shared).not.toMatch(new RegExp(`${KEY}|${password}|sid=s\\d|data:application/zip`));
+  expect(shared).not.toMatch(new RegExp(`${KEY}|${password}|sid=s\\d|data:application/zip|data:image/png`));
   expect(project.artifact('report.html')).toContain('trace.zip</code>');
-  expect(project.read('run.zip')).not.toContain('trace.zip');
+  expect(project.read('run.zip')).not.toMatch(/trace\.zip|screenshot\.png/);
 });

@@ -111,10 +111,10 @@ test('no pass comes without a verification, and the page cannot be rewritten', a
 
   const { code, stdout } = await project.validateSemantic();
 
-  expect(JSON.parse(project.read('refused.json'))).toEqual(Array(14).fill(true));
+  expect(JSON.parse(project.read(project.copied('refused.json')))).toEqual(Array(14).fill(true));
   expect(code).toBe(3);
   expect(stdout).toContain('no valid verdict on C1, C2, though it was asked twice');
-  expect(project.read('app/server.cjs')).toBe(COUNTER);
+  expect(project.read(project.copied('app/server.cjs'))).toBe(COUNTER);
 });
 
 test(

@@ -118,9 +118,9 @@ function rolesIn({ root, shipped }: Checkout, scope: Scope): (file: string, entr
   const sourceFolders = new Set([root, scope.workspace, ...code.map((file) => path.dirname(file))]);
   return (file, { kind }, top) => {
     if (needed.has(file)) return 'source';
-    if (isInstalled(path.relative(root, file))) return 'installed';
-    if (kind !== 'folder' && isEnvFile(file)) return 'settings';
     const isBehindLink = top !== root;
+    if (isInstalled(isBehindLink ? path.relative(root, file) : file.slice(root.length + 1))) return 'installed';
+    if (kind !== 'folder' && isEnvFile(file)) return 'settings';
     return (isBehindLink || sourceFolders.has(path.dirname(file))) && !DATA_FILE.test(file) ? 'source' : 'output';
   };
 }
