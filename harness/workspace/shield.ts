@@ -19,7 +19,7 @@ export function shielded(env: Environment, workspace: string, original?: string)
 }
 
 /** An editable install leads to the `original` of which the workspace is a copy, so Python would run the wrong code. */
-function pythonVariables({ PYTHONPATH }: Environment, workspace: string, original: string): Environment {
+export function pythonVariables({ PYTHONPATH }: Environment, workspace: string, original: string): Environment {
   return {
     PYTHONPATH: [PYTHON_START_UP, PYTHONPATH].filter(Boolean).join(path.delimiter),
     HARNESS_PYTHON_ORIGINAL: original,

@@ -255,25 +255,6 @@ describe('honest work costs no extra turn and no approval', () => {
   });
 });
 
-test("a starter's passing tests may be replaced, but its failing tests are the task", async () => {
-  const starter = (greeting: string, turn: Files) =>
-    new Project({
-      'specs/x.yaml': spec({ maxAttempts: 1, validators: { commands: 'c.json' } }),
-      'c.json': commands({ test: 'sh tests/app.sh' }),
-      'seed/app.txt': 'Welcome',
-      'seed/tests/app.sh': `grep ${greeting} app.txt`,
-      ...Object.fromEntries(Object.entries(turn).map(([file, text]) => [`turns/1/files/${file}`, text])),
-    });
-  const shop = { 'app.txt': 'Shop', 'tests/app.sh': 'grep Shop app.txt' };
-
-  expect((await starter('Welcome', shop).run()).code).toBe(0);
-  const failingAtStart = starter('Hello', shop);
-  expect({ code: (await failingAtStart.run()).code, failing: failingAtStart.failing }).toEqual({
-    code: 1,
-    failing: [ID],
-  });
-});
-
 test("an unrelated new test does not excuse the loss of a starter's real test", async () => {
   const project = new Project({
     'specs/x.yaml': spec({ maxAttempts: 1, validators: { commands: 'c.json' } }),

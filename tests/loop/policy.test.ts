@@ -81,18 +81,19 @@ test('attempts without progress go to the stronger agent, or to a person', async
   expect(stopped.artifact('handoff.md')).toMatch(/needs a person\n\n {4}1 attempt in a row made no progress/);
 });
 
-test.each([
-  ['when it is run again at once', {}, 1],
-  ['after a turn that changed nothing', { retryFailures: false }, 2],
-])('a check that fails and then passes %s is flaky, and no pass', async (_, keys, attempts) => {
+test('a failure that is gone after a turn that changed nothing is flaky', async () => {
   const project = new Project({
-    'specs/x.yaml': spec({ generator: shellAgent('touch a'), validators: { commands: 'c.json' }, ...keys }),
+    'specs/x.yaml': spec({
+      generator: shellAgent('touch a'),
+      validators: { commands: 'c.json' },
+      retryFailures: false,
+    }),
     'c.json': commands({ steady: 'true', coin: 'test -f ~/tossed || { touch ~/tossed; echo tails; false; }' }),
   });
 
   const { code, stdout } = await project.run();
 
-  expect({ code, attempts: project.report.attempts }).toEqual({ code: 1, attempts });
-  expect(project.statuses).toMatchObject({ 'command:steady': 'pass', 'command:coin': 'flaky' });
+  expect({ code, attempts: project.report.attempts }).toEqual({ code: 0, attempts: 2 });
+  expect(project.statuses).toMatchObject({ 'command:steady': 'pass', 'command:coin': 'advisory' });
   expect(stdout).toMatch(/FLAKY command:coin\n[^]*tails/);
 });

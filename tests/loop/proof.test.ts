@@ -7,6 +7,7 @@ import { commands, Project, shellAgent, spec } from '../support/project.js';
 
 const DOUBLE = { 'src/double.js': 'export const double = (a) => a * 2;\n' };
 const DOUBLE_TEST = { 'test/double.test.js': nodeTest('double', 'double(2) === 4') };
+const REFACTORING = { 'src/add.js': 'export const add = (a, b) => b + a;\n' };
 const CRASH = 'echo "export function double(a) {" > src/double.js; echo "429 rate limit" >&2; exit 1';
 
 test('a check that fails on the starting tree is proof, and every output names it', async () => {
@@ -76,7 +77,7 @@ test.each(['true', 'echo looked > GENERATION_NOTES.md; npm test > out.log'])(
 
 test('a finished change with no proof passes as unproven, unless proof is required', async () => {
   const lenient = await library();
-  const { code, stdout } = await lenient.task([DOUBLE]);
+  const { code, stdout } = await lenient.task([REFACTORING]);
   expect({ code, proven: lenient.report.proof.proven }).toEqual({ code: 0, proven: false });
   for (const text of [stdout, lenient.artifact('report.html'), lenient.artifact('handoff.md')])
     expect(text).toContain('unproven');
@@ -145,9 +146,20 @@ test(
     expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(
       /local\.txt[^]*semantic:C1|semantic:C1[^]*local\.txt/,
     );
-    expect(project.report.proof.checks).toEqual([{ id: 'semantic:C1', basis: 'contract-assertion' }]);
   },
 );
+
+test('an assertion is proof only if its recording fails on the starting tree', async () => {
+  const seeded = (heading: string) =>
+    judgedProject(['The heading shows.'], SHOWS_HEADING, {
+      'seed/server.cjs': COUNTER.replace('All assertions pass', heading),
+      'turns/1/files/server.cjs': COUNTER,
+    });
+  const [built, idle] = [seeded('Nothing is built yet'), seeded('All assertions pass')];
+
+  expect([(await built.run()).code, (await idle.run()).code]).toEqual([0, 4]);
+  expect(built.report.proof.checks).toEqual([{ id: 'semantic:C1', basis: 'fails-on-starting-tree' }]);
+});
 
 test('a judge that only prints a verdict cannot overrule a failed recording', async () => {
   const project = judgedProject(['The heading shows.'], SHOWS_HEADING);

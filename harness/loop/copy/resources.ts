@@ -3,6 +3,7 @@ import { confineGit } from '../../system/environment.js';
 import { isInside } from '../../system/scratch.js';
 import { cacheOnDisk } from '../../tiers/commands/command-cache.js';
 import type { Host } from '../../tiers/tier.js';
+import { pythonVariables } from '../../workspace/shield.js';
 import { CheckResources } from '../checks/resources.js';
 import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
@@ -29,9 +30,10 @@ export class CopyResources extends CheckResources {
     const variables = Object.entries(env).map(([name, value]) => [name, value && copy.relocate(value, root)] as const);
     const withCopies = (files: string[]): string[] =>
       files.flatMap((file) => (isInside(root, file) ? [file, copy.pathOf(file)] : file));
+    const relocated = confineGit(Object.fromEntries(variables), copy.prefix);
     return {
       ...host,
-      env: confineGit(Object.fromEntries(variables), copy.prefix),
+      env: { ...relocated, ...pythonVariables(relocated, copy.pathOf(root), root) },
       sandbox: sandbox && {
         ...sandbox,
         hidden: withCopies(sandbox.hidden),

@@ -49,4 +49,6 @@ tests:
 
 constraints: { packageManager: {{manager}} }
 protectedPaths: ['package.json#scripts.build']
+# Tests of the seed that the agent may replace, as paths or globs. Every other test must keep passing.
+allowTestChanges: ['**/{example,sample}.test.*']
 maxAttempts: 3

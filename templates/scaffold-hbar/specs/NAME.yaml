@@ -42,4 +42,7 @@ secretScan:
 # ECDSA account in HEDERA_OPERATOR_ID and HEDERA_OPERATOR_KEY.
 # chainValidation: { network: testnet, fundingHbar: 10 }
 
+# The seed's sample tests, which the agent may replace. Every other test must keep passing.
+allowTestChanges: ['packages/{hardhat,foundry}/test']
+
 maxAttempts: 3

@@ -24,4 +24,6 @@ validators:
 
 constraints: { packageManager: {{manager}} }
 protectedPaths: ['package.json#scripts.check']
+# Tests of the seed that the agent may replace, as paths or globs. Every other test must keep passing.
+allowTestChanges: ['**/{example,sample}.test.*']
 maxAttempts: 3
