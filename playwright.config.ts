@@ -1,16 +1,15 @@
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type Project } from '@playwright/test';
-import { watchingOption } from './harness/tiers/evidence/test-fixture.js';
-import { readJob, type PlaywrightJob } from './harness/tiers/routes/playwright/job.js';
 import { headersOption } from './harness/tiers/users/headers-fixture.js';
-import { mergeStates } from './harness/tiers/users/session.js';
+import { readJob, type PlaywrightJob } from './harness/browser/runner/job.js';
+import { mergeStates } from './harness/browser/session.js';
 import './harness/tiers/user-tests/imports/register.js';
 
 // Every browser check runs with this configuration, compiled. The harness hands it a job, which names one project.
 const { project, launch, artifacts, app, replay, timeoutMs, outputDir, scratch, ...job } = readJob();
-const ownFile = (file: string): string => fileURLToPath(new URL(`./harness/tiers/routes/${file}`, import.meta.url));
-const files = job.files ?? [ownFile('visit/route-tests.js')];
+const ownFile = (file: string): string => fileURLToPath(new URL(`./harness/${file}`, import.meta.url));
+const files = job.files ?? [ownFile('tiers/routes/visit/route-tests.js')];
 
 let testDir = path.dirname(files[0] ?? scratch);
 while (testDir !== '/' && !files.every((file) => file.startsWith(`${testDir}/`))) testDir = path.dirname(testDir);
@@ -28,7 +27,7 @@ const PROJECTS: Record<PlaywrightJob['project'], Project> = {
     },
   },
   // The files in a spec's `tests.playwright`.
-  tests: { use: { trace: artifacts?.traces ? 'retain-on-failure' : 'off', bypassCSP: watchingOption as never } },
+  tests: { use: { trace: artifacts?.traces ? 'retain-on-failure' : 'off' } },
   // The judge's recordings. A trace would show their steps, which the generator must not see.
   replays: {
     timeout: 6 * (replay?.navigationTimeoutMs ?? 0) + 60_000 + (replay?.resetTimeoutMs ?? 0),
@@ -66,7 +65,7 @@ export default defineConfig({
   respectGitIgnore: false,
   captureGitInfo: { commit: false, diff: false },
   outputDir: outputDir ?? path.join(scratch, 'output'),
-  reporter: [[ownFile('playwright/reporter.js')], ['dot']],
+  reporter: [[ownFile('browser/runner/reporter.js')], ['dot']],
   use: {
     baseURL: app?.url,
     ignoreHTTPSErrors: true,

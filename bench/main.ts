@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { wholeNumber } from '../harness/job/env-options.js';
 import { inheritedEnvironment, withoutProjectPackages } from '../harness/system/environment.js';
 import { withScratch } from '../harness/system/scratch.js';
-import { findChromium } from '../harness/tiers/routes/chromium.js';
+import { findChromium } from '../harness/browser/chromium.js';
 import { summarise, type Figure, type Row } from './figure.js';
 import { missingTextRow, repairRow, validateRow } from './rows/checks.js';
 import { largeRepositoryRow } from './rows/large-repository.js';

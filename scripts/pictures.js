@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { chromium } from '@playwright/test';
-import { findChromium } from '../dist/harness/tiers/routes/chromium.js';
+import { findChromium } from '../dist/harness/browser/chromium.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const run = spawnSync(process.execPath, ['dist/harness/cli/main.js', 'run', 'specs/transfer.yaml'], {

@@ -35,7 +35,7 @@ function installPackages() {
 }
 
 async function installChromium() {
-  const { findChromium } = await import('../dist/harness/tiers/routes/chromium.js');
+  const { findChromium } = await import('../dist/harness/browser/chromium.js');
   const problem = () =>
     findChromium(process.env).then(
       () => undefined,

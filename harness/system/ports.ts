@@ -18,10 +18,6 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-export function isLoopback(hostname: string): boolean {
-  return /^(([\w-]+\.)*localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(hostname);
-}
-
 /** `localhost` is two addresses, and a server may bind either. */
 export async function answers(hostname: string, port: number): Promise<boolean> {
   const hosts = hostname.endsWith('localhost') ? ['127.0.0.1', '::1'] : [hostname.replace(/^\[|\]$/g, '')];

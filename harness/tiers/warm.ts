@@ -3,7 +3,7 @@ import type { Spec } from '../spec/spec.js';
 import { loginScripts, usersWithLogin } from '../spec/users.js';
 import type { Environment } from '../system/environment.js';
 import { KeptServer } from './routes/kept-server.js';
-import { StandbyRunner } from './routes/playwright/standby.js';
+import { StandbyRunner } from './routes/standby.js';
 import { WarmBrowser } from './routes/warm-browser.js';
 import { loadLoginScript } from './users/login-script.js';
 

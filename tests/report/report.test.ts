@@ -12,7 +12,7 @@ import { reportOf } from '../../harness/report/report.js';
 import { EMPTY_PLAN } from '../../harness/store/plan.js';
 import { stateOf } from '../../harness/store/reduce.js';
 import { NOTHING_USED } from '../../harness/model/usage.js';
-import { findChromium } from '../../harness/tiers/routes/chromium.js';
+import { findChromium } from '../../harness/browser/chromium.js';
 import { Project, shellAgent, spec } from '../support/project.js';
 import { FILLER, webApp } from '../support/web-app.js';
 

@@ -1,4 +1,4 @@
-import { findChromium } from '../../harness/tiers/routes/chromium.js';
+import { findChromium } from '../../harness/browser/chromium.js';
 
 /** The projects under test have a scratch HOME, in which they would not find Playwright's own browser. */
 export default async function setup() {

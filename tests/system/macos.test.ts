@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { findChromium, macApplications } from '../../harness/tiers/routes/chromium.js';
+import { findChromium, macApplications } from '../../harness/browser/chromium.js';
 import { Project, shellAgent, spec } from '../support/project.js';
 
 const CHROME = 'Applications/Google Chrome.app/Contents/MacOS/Google Chrome';

@@ -30,11 +30,14 @@ test("a repair prompt has each cause once, with the page and the server's part, 
       maxAttempts: 2,
       retryFailures: false,
       validators: { playwright: 'smoke.yaml' },
-      tests: { playwright: ['own.spec.ts'] },
+      tests: { playwright: ['own.spec.ts', 'common/own.spec.ts'] },
     }),
     'own.spec.ts': OWN_TEST,
+    'common/package.json': { type: 'commonjs' },
+    'common/own.spec.ts': OWN_TEST,
     'smoke.yaml': {
       server: { command: 'node server.cjs' },
+      ignoreErrors: ['mere noise'],
       requests: [{ name: 'quiet', path: '/unseen', hidden: true }],
       routes: [
         { name: 'a', path: '/old' },
@@ -54,7 +57,7 @@ test("a repair prompt has each cause once, with the page and the server's part, 
       '/api/save': breaks("TypeError('the upload folder is missing')"),
       '/secret': breaks("Error('classified')"),
       '/unseen': breaks("Error('classified')"),
-      '/form': `<button onclick="fetch('/api/save', { method: 'POST' })">Save it</button>`,
+      '/form': `<button onclick="console.error('mere noise'); fetch('/api/save', { method: 'POST' })">Save it</button>`,
       '/cart': `${FILLER}key-0123456789<script src="/cart.js"></script>`,
       '/cart.js': { handler: `(_, response) => response.end(${JSON.stringify(mapped('null.total'))})` },
     }),
@@ -71,6 +74,8 @@ test("a repair prompt has each cause once, with the page and the server's part, 
   expect(prompt).toMatch(
     /own\.spec\.ts:saves[^]*upload folder is missing[^]*POST .*\/api\/save → 500[^]*button "Save it"/,
   );
+  expect(project.evidence('playwright:test:common/own.spec.ts:saves')).toContain('/api/save → 500');
+  expect(prompt).not.toContain('mere noise');
   const [files, logs] = ['files', 'logs'].map((name) => project.read(project.env.HOME!, name));
   const named = [...prompt.matchAll(/: \.harness-context\/evidence\/(.*)/g)].map(([, file]) => file);
   expect(

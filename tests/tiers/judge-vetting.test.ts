@@ -73,7 +73,7 @@ test('a pass on a screenshot waits for approval, with its picture', async () => 
   );
   const project = judgedProject(['It looks nice.'], judge, { 'turns/1/files/server.cjs': COUNTER });
 
-  const { code, cases } = await project.junit();
+  const { code, cases } = await project.junit(['specs/x']);
 
   expect(code).toBe(1);
   expect(cases['semantic:C1'].failure).toContain('"visual": true');

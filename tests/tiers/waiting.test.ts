@@ -2,9 +2,8 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { chromium } from '@playwright/test';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { AppTurns } from '../../harness/tiers/judge/app-turns.js';
 import { watch } from '../../harness/tiers/judge/helpers/watch.js';
-import { findChromium } from '../../harness/tiers/routes/chromium.js';
+import { findChromium } from '../../harness/browser/chromium.js';
 
 let browser, origin;
 let lateWrites = 0;
@@ -81,18 +80,13 @@ test('a page is still unless something is due', async () => {
   expect(await isStill(700_000)).toBe(false);
 });
 
-test("a replay never shares the app with the judge's assertion", async () => {
-  const [turns, order] = [new AppTurns(), []];
-  const replay = (name) => async () => {
-    order.push(`${name} starts`);
-    await new Promise((resolve) => setTimeout(resolve, 20));
-    order.push(`${name} ends`);
-  };
-  const replays = [turns.whenFree(replay('a')), turns.whenFree(replay('b'))];
-  await Promise.resolve();
-  await turns.takeForJudge();
-  await replay('judge')();
-  turns.release();
-  await Promise.all(replays);
-  expect(order).toEqual(['a', 'judge', 'b'].flatMap((name) => [`${name} starts`, `${name} ends`]));
+test("the judge's console check leaves out what a foreign frame logs, as a route's does", async () => {
+  const framed = (host: string) =>
+    `document.body.appendChild(document.createElement('iframe')).src = '${host}/?script=}late();{'`;
+  const [own, foreign] = [
+    await afterClick(framed(origin)),
+    await afterClick(framed(origin.replace('127.0.0.1', 'localhost'))),
+  ];
+  await Promise.all([own.settled(2000), foreign.settled(2000)]);
+  expect([own.errors, foreign.errors]).toEqual([['late'], []]);
 });

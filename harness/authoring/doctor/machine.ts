@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
+import { findChromium } from '../../browser/chromium.js';
 import { PRESET_BY_NAME } from '../../agents/presets/index.js';
 import { infrastructure } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 import { bestEffort } from '../../system/errors.js';
-import { findChromium } from '../../tiers/routes/chromium.js';
 import { gitIn } from '../../workspace/git.js';
 import { installedAgents } from '../agents.js';
 import { findConfig } from '../init/vitest-config.js';

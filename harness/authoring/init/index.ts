@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
+import { findChromium } from '../../browser/chromium.js';
 import { readManifest } from '../../spec/resources/manifest.js';
 import type { PresetName } from '../../spec/schemas/presets.js';
 import { withoutProjectPackages, type Environment } from '../../system/environment.js';
-import { findChromium } from '../../tiers/routes/chromium.js';
 import { installedAgents } from '../agents.js';
 import { installedAt, missingPackages, PACKAGE_NAME } from '../own-package.js';
 import { NPM, packageManagerOf, type PackageManager } from '../../spec/resources/package-managers.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isLoopback } from '../../system/ports.js';
+import { isLoopback } from '../../system/loopback.js';
 import {
   entry,
   flag,

@@ -1,8 +1,8 @@
+import { PAGE_SNAPSHOT } from '../../browser/diagnostics.js';
 import { failed, type Check, type Outcome } from '../../model/check.js';
 import { clip, firstLines, plain } from '../../system/text.js';
 import type { DevServer } from '../routes/dev-server.js';
 import type { TierContext } from '../tier.js';
-import { PAGE_SNAPSHOT } from './page-evidence.js';
 import { Stacks } from './stacks.js';
 
 const MAX_LINE_LENGTH = 400;

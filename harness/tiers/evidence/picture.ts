@@ -1,37 +1,14 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { CDPSession, Page } from '@playwright/test';
+import type { Picture } from '../../browser/picture.js';
+import { errorContextOf, type PlaywrightTest } from '../../browser/runner/report.js';
+import type { Chain } from '../chain/chain.js';
 import { showsKey } from '../chain/exposure.js';
-import { readPageText } from '../routes/visit/page-text.js';
 import type { TierContext } from '../tier.js';
-
-const TIMEOUT_MS = 3000;
-
-/** A JPEG in base64, with the page's text, by which the harness tells whether it shows a secret. */
-export interface Picture {
-  image: string;
-  text: string;
-}
-
-const sessions = new WeakMap<Page, Promise<CDPSession>>();
 
 export function wantsPictures({ keepsPictures, spec }: TierContext): boolean {
   return Boolean(keepsPictures && spec.smoke?.artifacts.screenshots);
-}
-
-/** It gives nothing if the page does not answer. */
-export function takePicture(page: Page): Promise<Picture | undefined> {
-  const take = async (): Promise<Picture> => {
-    if (!sessions.has(page)) sessions.set(page, page.context().newCDPSession(page));
-    const session = await sessions.get(page)!;
-    // `page.screenshot` also waits for fonts and restyles the page.
-    const capture = session.send('Page.captureScreenshot', { format: 'jpeg', quality: 60, optimizeForSpeed: true });
-    const [{ data: image }, texts] = await Promise.all([capture, readPageText(page, session, true)]);
-    return { image, text: texts.join('\n') };
-  };
-  return Promise.race([take().catch(() => undefined), sleep(TIMEOUT_MS, undefined, { ref: false })]);
 }
 
 /** Gives the file's path. A picture cannot be masked, so one of a page that shows a secret is not kept. */
@@ -43,4 +20,17 @@ export function keepPicture(picture: Picture | undefined, { logs, redactor, chai
   mkdirSync(path.dirname(file), { recursive: true });
   writeFileSync(file, picture.image, 'base64');
   return file;
+}
+
+/** Copies a failure's screenshot or trace out of the runner's scratch folder, and says whether there was one to keep. */
+export function keepAttachment(test: PlaywrightTest, name: string, target: string, chain: Chain | undefined): boolean {
+  const file = test.attachments.find((each) => each.name === name)?.path;
+  if (!file) return false;
+  if (chain && name === 'screenshot') {
+    // A picture cannot be redacted, so the runner's snapshot of the page must be there, and must lack the key.
+    const snapshot = errorContextOf(test);
+    if (!snapshot.includes('```yaml') || showsKey(chain, snapshot)) return false;
+  }
+  cpSync(file, target);
+  return true;
 }

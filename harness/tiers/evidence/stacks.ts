@@ -1,8 +1,8 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { SourceMap, type SourceMapPayload } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { isOnApp } from '../../browser/addresses.js';
 import { isInside } from '../../system/scratch.js';
-import { isOnApp } from '../routes/addresses.js';
 
 const FRAME = /^(\s*(?:at|❯) (?:.* \()?(?:async )?)((?:https?:\/\/|file:\/\/|\/)\S+):(\d+):(\d+)(\)?)$/;
 const FRAMEWORK = /^\s*(at|❯) .*(node_modules|\bnode:|<anonymous>\)$|ignore-listed frames)/;

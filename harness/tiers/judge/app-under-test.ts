@@ -4,13 +4,13 @@ import type { Defect } from '../../model/check.js';
 import type { SetupCommand } from '../../spec/schemas/commands.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import { getsWallet } from '../../spec/signer.js';
-import { infrastructure } from '../../system/abort.js';
+import { Abort, infrastructure } from '../../system/abort.js';
 import { walletFor } from '../chain/exposure.js';
+import { errorRulesOf } from '../evidence/error-rules.js';
 import { resetData } from '../reset.js';
 import type { DevServer } from '../routes/dev-server.js';
 import type { TierContext } from '../tier.js';
 import { Sessions } from '../users/sessions.js';
-import { AppTurns } from './app-turns.js';
 import { STEP_TIMEOUT_MS } from './steps/step.js';
 import { StepSupport, type SupportSource } from './steps/support.js';
 
@@ -20,9 +20,9 @@ export function newUniqueValue(): string {
 
 /** The live app, and a browser in which every visit starts afresh. */
 export class AppUnderTest {
-  readonly turns = new AppTurns();
   readonly #opened: BrowserContext[] = [];
   readonly #sessions: Sessions;
+  #isClosed = false;
 
   constructor(
     readonly context: TierContext,
@@ -45,10 +45,10 @@ export class AppUnderTest {
   }
 
   get supportSource(): SupportSource {
-    const { spec, services } = this.context;
+    const { services } = this.context;
     return {
       origin: this.origin,
-      ignoreErrors: spec.smoke?.ignoreErrors ?? [],
+      errorRules: errorRulesOf(this.context, this.origin),
       navigationTimeoutMs: this.navigationTimeoutMs,
       actionTimeoutMs: STEP_TIMEOUT_MS,
       session: (user) => this.#sessions.of(user),
@@ -64,6 +64,7 @@ export class AppUnderTest {
 
   /** A page in a browser context of its own, after the server's state was reset. Give it to `closeVisit` when done. */
   async freshVisit(assertion: Assertion, takesPictures = false): Promise<StepSupport> {
+    if (this.#isClosed) throw new Abort('cancelled', 'The tier has ended.');
     const defect = await this.reset();
     if (defect)
       throw infrastructure(defect.message, 'It worked before, so it must be made safe to repeat.', defect.details);
@@ -81,10 +82,8 @@ export class AppUnderTest {
       storageState: source.wallet,
       ignoreHTTPSErrors: true,
     });
-    this.#opened.push(context);
-    context.setDefaultNavigationTimeout(this.navigationTimeoutMs);
     const support = new StepSupport(await context.newPage(), source);
-    support.onContext((other) => this.#opened.push(other));
+    support.eachContext((each) => this.#opened.push(each));
     return support;
   }
 
@@ -93,7 +92,7 @@ export class AppUnderTest {
   }
 
   async close(): Promise<void> {
-    const ended = this.turns.close();
-    await Promise.allSettled([ended, ...this.#opened.map((context) => context.close())]);
+    this.#isClosed = true;
+    await Promise.allSettled(this.#opened.map((context) => context.close()));
   }
 }

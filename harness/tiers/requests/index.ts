@@ -1,4 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { urlOfPath } from '../../browser/addresses.js';
+import { shows } from '../../browser/page-text.js';
+import type { App } from '../../browser/runner/job.js';
 import {
   checkId,
   hiddenFields,
@@ -16,9 +19,6 @@ import { placeholderUses } from '../../spec/variables.js';
 import { messageOf } from '../../system/abort.js';
 import { clip, plain } from '../../system/text.js';
 import { PAUSE_MS } from '../evidence/server-output.js';
-import { urlOfPath } from '../routes/addresses.js';
-import type { App } from '../routes/playwright/job.js';
-import { shows } from '../routes/visit/page-text.js';
 import { describeMail, isMailTo, MAIL_TIMEOUT_MS, waitForMail, type Mail } from '../services/mail.js';
 import type { TierContext } from '../tier.js';
 import { loginId } from '../users/sessions.js';

@@ -1,9 +1,11 @@
+import type { App } from '../../browser/runner/job.js';
 import { notRun, outcomeOf, type Outcome } from '../../model/check.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 import { loginForms } from '../../spec/users.js';
 import { Abort } from '../../system/abort.js';
 import { placeholdersIn } from '../../system/text.js';
 import { walletFor } from '../chain/exposure.js';
+import { errorRulesOf } from '../evidence/error-rules.js';
 import { wantsPictures } from '../evidence/picture.js';
 import { Captures } from '../requests/captures.js';
 import { sendRequests, whyHeldBack } from '../requests/index.js';
@@ -12,7 +14,6 @@ import type { TierContext } from '../tier.js';
 import { Sessions } from '../users/sessions.js';
 import { RESET_ID, routeChecks, type Visit } from './checks.js';
 import type { DevServer } from './dev-server.js';
-import type { App } from './playwright/job.js';
 import { runPlaywrightFiles } from './user-files.js';
 import { visitRoutes } from './visit-routes.js';
 
@@ -39,7 +40,7 @@ async function* checkInOrder(smoke: Smoke, server: DevServer, context: TierConte
     url: server.url,
     wallet,
     loginForms: loginForms(spec),
-    servicePorts: services?.ports.map(String),
+    errorRules: errorRulesOf(context, server.url),
     takesPictures: wantsPictures(context),
   };
 

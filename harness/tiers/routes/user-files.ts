@@ -1,5 +1,10 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { findChromium } from '../../browser/chromium.js';
+import { secondPlaywright } from '../../browser/runner/copies.js';
+import type { App, PlaywrightJob } from '../../browser/runner/job.js';
+import { describeErrors, diagnosticsOf, type PlaywrightTest } from '../../browser/runner/report.js';
+import { mergeStates } from '../../browser/session.js';
 import { notRun, type Defect, type Outcome } from '../../model/check.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import type { TestFile } from '../../spec/schemas/spec.js';
@@ -20,13 +25,8 @@ import {
   type UserTestResult,
 } from '../user-tests/index.js';
 import { importsOf, sandboxForTests } from '../user-tests/sandbox.js';
-import { mergeStates } from '../users/session.js';
 import { loginId } from '../users/sessions.js';
-import { findChromium } from './chromium.js';
-import type { App, PlaywrightJob } from './playwright/job.js';
-import { secondPlaywright } from './playwright/copies.js';
-import { describeErrors, diagnosticsOf, type PlaywrightTest } from './playwright/report.js';
-import { runTestFiles } from './playwright/run.js';
+import { runTestFiles } from '../user-tests/playwright-files.js';
 
 export function playwrightFiles(spec: ListedSpec): UserTests {
   return new UserTests('playwright:test', spec, spec.userTests.playwright);
@@ -84,7 +84,7 @@ async function runFiles(smoke: Smoke, app: App, context: TierContext): Promise<O
     project: 'tests',
     files: testFiles(spec, 'playwright'),
     usersOfFiles: Object.fromEntries(spec.tests.playwright.map(({ file, as }) => [file, as])),
-    launch: (await warm.browser.get(env)).launch,
+    launch: await warm.browser.launchOptions(env),
     artifacts: allowedArtifacts(chain, smoke),
     outputDir: path.join(logs, 'playwright'),
     app,

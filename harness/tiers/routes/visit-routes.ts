@@ -2,24 +2,23 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
+import { APP_FILE, type App } from '../../browser/runner/job.js';
+import {
+  attachedJson,
+  describeErrors,
+  pictureSchema,
+  type PlaywrightReport,
+  type PlaywrightTest,
+} from '../../browser/runner/report.js';
 import { failed, holds, type Attachment } from '../../model/check.js';
 import { outcomeSchema } from '../../model/outcome-schema.js';
 import { routeResultSchema } from '../../model/results.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 import { infrastructure } from '../../system/abort.js';
 import { slug } from '../../system/text.js';
-import { keepPicture } from '../evidence/picture.js';
+import { keepAttachment, keepPicture } from '../evidence/picture.js';
 import type { TierContext } from '../tier.js';
 import { distinctRoutes, visitLimitMs, visitTitle, wants, type Visit } from './checks.js';
-import { APP_FILE, type App } from './playwright/job.js';
-import {
-  attachedJson,
-  describeErrors,
-  keepAttachment,
-  pictureSchema,
-  type PlaywrightReport,
-  type PlaywrightTest,
-} from './playwright/report.js';
 import { failSharedRedirects } from './redirects.js';
 
 const MAX_RUNS = 3;

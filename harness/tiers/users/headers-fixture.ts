@@ -1,5 +1,5 @@
 import type { APIRequestContext, BrowserContext, PlaywrightWorkerArgs } from '@playwright/test';
-import { sendHeaders, type Session } from './session.js';
+import { sendHeaders, type Session } from '../../browser/session.js';
 
 const MAX_REDIRECTS = 20;
 

@@ -1,23 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator, Page } from '@playwright/test';
+import { urlOfPath } from '../../browser/addresses.js';
+import type { Observer } from '../../browser/observer/observer.js';
+import { settle, waitFor } from '../../browser/observer/settle.js';
+import { readPageText, shows } from '../../browser/page-text.js';
+import type { StorageState } from '../../browser/session.js';
 import type { Login, LoginForm } from '../../spec/schemas/users.js';
 import { duration } from '../../system/text.js';
-import { urlOfPath } from '../routes/addresses.js';
-import { PageActivity } from '../routes/visit/page-activity.js';
-import { readPageText, shows } from '../routes/visit/page-text.js';
 import { fieldNamed } from './login-form.js';
 import { loadLoginScript } from './login-script.js';
-import type { StorageState } from './session.js';
 
-const POLL_MS = 50;
-const QUIET_MS = 200;
-/** With no request for this long, the login has come to its end. */
-const SETTLED_MS = 2500;
+const SETTLE_MS = 2000;
 const NO_SESSION =
   'The browser holds no new cookie, localStorage or IndexedDB entry. A session in sessionStorage cannot be passed on.';
 
 interface LoginOptions {
   appUrl: string;
+  /** It tracks the page. */
+  observer: Observer;
   timeoutMs: number;
   /** Fills in the placeholders of a field's value. */
   fill(value: string): string;
@@ -25,21 +25,22 @@ interface LoginOptions {
 
 /** Logs in on a blank page, and gives what the browser then holds. It throws the reason if that is no session. */
 export async function logIn(page: Page, login: Login, options: LoginOptions): Promise<StorageState> {
-  const { timeoutMs } = options;
-  const activity = new PageActivity(page);
+  const { observer, timeoutMs } = options;
   page.setDefaultTimeout(timeoutMs);
   const whyNotYet = await ('script' in login
     ? runScript(page, login.script, timeoutMs)
-    : submitForm(page, login, activity, options));
-  const startedAt = performance.now();
-  for (;;) {
-    await activity.waitForQuiet(QUIET_MS, 10 * QUIET_MS);
-    const reason = await whyNotYet().catch(() => 'The page cannot be read.');
-    if (!reason) return stateOf(page);
-    const waitedMs = performance.now() - startedAt;
-    if (waitedMs > timeoutMs || Math.min(waitedMs, activity.quietMs) > SETTLED_MS) throw new Error(reason);
-    await sleep(POLL_MS);
-  }
+    : submitForm(page, login, options));
+  observer.traffic.noteStep();
+  let reason: string | undefined;
+  const isLoggedIn = async (): Promise<boolean> => {
+    await settle(observer, { limitMs: SETTLE_MS, isBetweenSteps: true });
+    reason = await whyNotYet().catch(() => 'The page cannot be read.');
+    return reason === undefined;
+  };
+  if (!(await waitFor(observer, isLoggedIn, { limitMs: timeoutMs }))) throw new Error(reason);
+  // A page may store more of its session a moment later.
+  await settle(observer, { limitMs: SETTLE_MS });
+  return stateOf(page);
 }
 
 type WhyNotLoggedIn = () => Promise<string | undefined>;
@@ -63,22 +64,18 @@ async function runScript(page: Page, file: string, timeoutMs: number): Promise<W
   return async () => ((await heldBy(page)) === before ? NO_SESSION : undefined);
 }
 
-async function submitForm(
-  page: Page,
-  form: LoginForm,
-  activity: PageActivity,
-  { appUrl, timeoutMs, fill }: LoginOptions,
-): Promise<WhyNotLoggedIn> {
+async function submitForm(page: Page, form: LoginForm, options: LoginOptions): Promise<WhyNotLoggedIn> {
+  const { appUrl, observer, timeoutMs, fill } = options;
   await page.goto(urlOfPath(appUrl, form.path));
-  const status = (): number => activity.document?.status() ?? 0;
+  const status = (): number => observer.navigationOf(page).document?.status() ?? 0;
   if (status() >= 400) throw new Error(`${form.path} answered with status ${status()}.`);
   // What is typed before a page's scripts have run is often lost.
-  await activity.waitForQuiet(QUIET_MS, timeoutMs / 4);
+  await settle(observer, { limitMs: timeoutMs / 4 });
 
   let last: Locator | undefined;
   for (const [label, value] of Object.entries(form.fill)) {
     const field = (exact: boolean): Locator => fieldNamed(page, label, exact);
-    last = await find(`field with the label or placeholder "${label}"`, activity, timeoutMs, field);
+    last = await find(`field with the label or placeholder "${label}"`, options, field);
     await enter(last, fill(value));
   }
   const [before, formUrl] = [await heldBy(page), new URL(page.url())];
@@ -94,7 +91,7 @@ async function submitForm(
     const named = (role: 'button' | 'link') => (exact: boolean) => page.getByRole(role, { name, exact });
     // A tab or a menu above the form often has the name of its button.
     const inForm = (exact: boolean): Locator => page.locator('form').getByRole('button', { name, exact });
-    const button = await find(`button named "${name}"`, activity, timeoutMs, inForm, named('button'), named('link'));
+    const button = await find(`button named "${name}"`, options, inForm, named('button'), named('link'));
     await button.click();
     last ??= button;
   }
@@ -117,17 +114,17 @@ async function submitForm(
 /** The first visible match, an exact one if there is any. */
 async function find(
   what: string,
-  activity: PageActivity,
-  timeoutMs: number,
+  { observer, timeoutMs }: LoginOptions,
   ...ways: ((exact: boolean) => Locator)[]
 ): Promise<Locator> {
   const candidates = [true, false].flatMap((exact) => ways.map((way) => way(exact).filter({ visible: true }).first()));
-  for (const startedAt = performance.now(); ; await sleep(POLL_MS)) {
-    for (const candidate of candidates) if (await candidate.isVisible()) return candidate;
-    const waitedMs = performance.now() - startedAt;
-    if (waitedMs > timeoutMs || Math.min(waitedMs, activity.quietMs) > SETTLED_MS)
-      throw new Error(`The page has no ${what}.`);
-  }
+  let found: Locator | undefined;
+  const isShown = async (): Promise<boolean> => {
+    for (const candidate of candidates) if (!found && (await candidate.isVisible())) found = candidate;
+    return found !== undefined;
+  };
+  if (await waitFor(observer, isShown, { limitMs: timeoutMs })) return found!;
+  throw new Error(`The page has no ${what}.`);
 }
 
 async function enter(field: Locator, value: string): Promise<void> {

@@ -1,12 +1,14 @@
+import { diagnose } from '../../browser/diagnostics.js';
+import { Observer } from '../../browser/observer/observer.js';
+import { credentialsOf, mergeStates, sendHeaders, type Session } from '../../browser/session.js';
 import { checkId, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
 import type { Spec } from '../../spec/spec.js';
 import { usersWithLogin } from '../../spec/users.js';
 import { Abort, infrastructure, messageOf } from '../../system/abort.js';
 import { fillPlaceholders, oneLine, plain } from '../../system/text.js';
-import { PageEvidence } from '../evidence/page-evidence.js';
+import { errorRulesOf } from '../evidence/error-rules.js';
 import type { TierContext } from '../tier.js';
 import { logIn } from './login.js';
-import { credentialsOf, mergeStates, sendHeaders, type Session } from './session.js';
 
 export function loginId(user: string): string {
   return checkId('login', user);
@@ -88,13 +90,13 @@ export class Sessions {
     const { browser } = await warm.browser.get(env);
     const page = await browser.newPage({ baseURL: appUrl, ignoreHTTPSErrors: true });
     const close = (): Promise<void> => page.close().catch(() => {});
-    const evidence = new PageEvidence();
-    evidence.watch(page.context());
+    const observer = new Observer(errorRulesOf(this.context, appUrl));
     signal.addEventListener('abort', close);
     try {
+      await observer.track(page.context());
       await sendHeaders(page, new URL(appUrl).origin, headers);
       const timeoutMs = spec.smoke!.defaults.timeoutMs;
-      return { headers, storageState: await logIn(page, user.login, { appUrl, timeoutMs, fill }) };
+      return { headers, storageState: await logIn(page, user.login, { appUrl, observer, timeoutMs, fill }) };
     } catch (error) {
       if (error instanceof Abort) throw error;
       if (!browser.isConnected())
@@ -103,7 +105,7 @@ export class Sessions {
       const reason = redactor.redact(plain(messageOf(error))).split(/\n+Call log:/)[0]!;
       throw new LoginFailure({
         message: `The user "${name}" cannot log in. ${oneLine(reason, 500)}`,
-        diagnostics: await evidence.describe(page),
+        diagnostics: await diagnose(observer, page),
       });
     } finally {
       signal.removeEventListener('abort', close);

@@ -1,4 +1,4 @@
-import type { BrowserContext, Page } from '@playwright/test';
+import type { Page } from '@playwright/test';
 import type { StepSupport } from '../steps/support.js';
 
 /** There is none when Playwright runs the recording by itself. */
@@ -10,10 +10,4 @@ export function harnessOf(page: Page): StepSupport {
   const support = supportOf(page);
   if (support) return support;
   throw new Error("This needs the spec's users or mailbox. Run it with: harness validate-semantic SPEC --frozen");
-}
-
-/** Calls a function with the page's browser context, and with that of each user who is switched to. */
-export function eachContext(page: Page, use: (context: BrowserContext) => void): void {
-  use(page.context());
-  supportOf(page)?.onContext(use);
 }

@@ -1,44 +1,58 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
-import { eachContext, supportOf } from './harness.js';
-import { watchActivity, type Waiting } from './waiting.js';
+import { Observer } from '../../../browser/observer/observer.js';
+import { isStill, settle } from '../../../browser/observer/settle.js';
+import { supportOf } from './harness.js';
 
-/** Marks an answer that the harness gave in the server's place. */
-export const DROPPED_HEADER = 'x-harness-dropped';
+const MAX_WAIT_MS = 5000;
 
 type RunStep = (text: string, work: () => Promise<unknown>) => Promise<void>;
 
-export interface Watch extends Waiting {
+export interface Watch extends Pick<Observer, 'events'> {
   /** A step that uses the app or gets somewhere. Its effects are waited for. */
   act: RunStep;
   /** A step that reads or verifies. */
   check: RunStep;
   /** Notes a value, or the promise of one, as what the step observed. It gives it back. */
   seen<Value>(value: Value): Value;
-  /** The console's errors and the uncaught exceptions so far. */
+  /** The app's console errors and uncaught exceptions so far. */
   errors: string[];
-  /** Each answered request and dialog so far, as `POST /notes 201` or `confirm: Sure?`. */
-  events: string[];
+  /**
+   * Waits for the effects of a step. Before checking that something did not happen, give it the time after the last step
+   * in which it might. That time is cut short only if no request, timer, stream or animation could use it.
+   */
+  settled(withinMs?: number): Promise<void>;
+  /** Before the server is asked again: if that time was cut short after a write, the server gets the rest of it. */
+  serverCaughtUp(): Promise<void>;
+  isStill(forMs: number): Promise<boolean>;
 }
 
 /** Called before the first step. `currentPage` follows a switch to another tab or user. */
 export function watch(currentPage: () => Page): Watch {
   const support = supportOf(currentPage());
-  const waiting = watchActivity(currentPage());
-  const errors: string[] = [];
-  const events: string[] = [];
-  const keep = (text: string, url: string): void => {
-    if (!url.endsWith('/favicon.ico') && !support?.ignores(text) && !support?.ignores(url)) errors.push(text);
-  };
-  eachContext(currentPage(), (context) => {
-    context.on('weberror', (event) => keep(String(event.error()), event.location?.().url ?? ''));
-    context.on('console', (message) => message.type() === 'error' && keep(message.text(), message.location().url));
-    context.on('dialogclosed', (dialog) => events.push(`${dialog.type()}: ${dialog.message()}`));
-    context.on('response', (response) => {
-      const { pathname, search } = new URL(response.url());
-      if (!response.headers()[DROPPED_HEADER])
-        events.push(`${response.request().method()} ${pathname}${search} ${response.status()}`);
-    });
-  });
+  const observer = support?.observer ?? new Observer();
+  if (!support) void observer.track(currentPage().context());
+  const { traffic } = observer;
+  let [lastStepAt, owedUntil, writesCaughtUp] = [0, 0, 0];
+
+  async function settled(withinMs = 0): Promise<void> {
+    if (withinMs === 0) {
+      traffic.noteStep();
+      await settle(observer, { limitMs: MAX_WAIT_MS, isBetweenSteps: true });
+      lastStepAt = performance.now();
+    } else {
+      await settle(observer, { limitMs: withinMs + MAX_WAIT_MS, watchUntil: lastStepAt + withinMs });
+      if (traffic.writes > writesCaughtUp) owedUntil = lastStepAt + withinMs;
+    }
+    // A request that never ends is waited for once.
+    traffic.inFlight.clear();
+  }
+
+  async function serverCaughtUp(): Promise<void> {
+    if (owedUntil === 0) return;
+    await sleep(Math.max(0, owedUntil - performance.now()));
+    [owedUntil, writesCaughtUp] = [0, traffic.writes];
+  }
 
   let observed: Promise<unknown> | undefined;
   const runner =
@@ -47,9 +61,9 @@ export function watch(currentPage: () => Page): Watch {
       const end = support?.steps.begin(text);
       observed = undefined;
       try {
-        if (acts) await waiting.serverCaughtUp();
+        if (acts) await serverCaughtUp();
         await work();
-        if (acts) await waiting.settled();
+        if (acts) await settled();
       } catch (error) {
         await end?.(currentPage(), false, error instanceof Error ? error.message : error);
         throw error;
@@ -57,9 +71,11 @@ export function watch(currentPage: () => Page): Watch {
       await end?.(currentPage(), true, await observed);
     };
   return {
-    ...waiting,
-    errors,
-    events,
+    settled,
+    serverCaughtUp,
+    isStill: (forMs) => isStill(observer, forMs),
+    errors: observer.errors.messages,
+    events: observer.events,
     act: runner(true),
     check: runner(false),
     seen: (value) => ((observed = Promise.resolve(value).catch(() => undefined)), value),

@@ -4,10 +4,14 @@ export const HELPERS_FILE = 'helpers.mjs';
 
 const HEAD = `// What the recordings beside this file call. The harness writes it, and replays with its own copy, so an edit here
 // counts only when Playwright runs them by itself.`;
-/** Each imports only those before it. */
+/** None may import more than Node's own modules and the others. */
 const MODULES = [
-  '../../routes/visit/pending-work',
-  ...['harness', 'waiting', 'watch', 'page'].map((name) => `../helpers/${name}`),
+  '../../../system/loopback',
+  '../../../browser/addresses',
+  ...['pending-work', 'traffic', 'errors', 'navigation', 'observer', 'settle'].map(
+    (name) => `../../../browser/observer/${name}`,
+  ),
+  ...['harness', 'watch', 'page'].map((name) => `../helpers/${name}`),
 ];
 
 /** The compiled helpers as one module that needs nothing but Node. */

@@ -1,6 +1,6 @@
 import { expect, test } from '@playwright/test';
-import { attachJsonFile, DIAGNOSTICS_ATTACHMENT } from '../../evidence/test-fixture.js';
-import { readJob } from '../../routes/playwright/job.js';
+import { attachDiagnostics, attachJsonFile } from '../../../browser/runner/attach.js';
+import { readJob } from '../../../browser/runner/job.js';
 import { STEP_TIMEOUT_MS } from '../steps/step.js';
 import { StepSupport } from '../steps/support.js';
 
@@ -14,7 +14,6 @@ export function prepareReplay(): void {
     return response.json() as Promise<Answer>;
   };
   let support: StepSupport | undefined;
-  test.use({ actionTimeout: STEP_TIMEOUT_MS });
   let reset: Promise<unknown>;
   // This hook asks for no page, so the reset runs while the next one's page opens.
   test.beforeEach(() => {
@@ -27,6 +26,7 @@ export function prepareReplay(): void {
       ...replay,
       origin: app.url,
       wallet: app.wallet,
+      errorRules: app.errorRules,
       actionTimeoutMs: STEP_TIMEOUT_MS,
       session: (user) => ask({ want: 'session', user }),
       mail: () => ask({ want: 'mail' }),
@@ -40,10 +40,7 @@ export function prepareReplay(): void {
     const urls = [...(support?.pages.values() ?? [])].map((page) => page.url()).filter((url) => url !== 'about:blank');
     for (const url of urls) expect.soft(new URL(url).origin, 'the page stays on the app').toBe(app.url);
     const { current, first } = support ?? {};
-    if (test.info().errors.length > 0 && support)
-      await test
-        .info()
-        .attach(DIAGNOSTICS_ATTACHMENT, { body: JSON.stringify(await support.evidence.describe(current)) });
+    if (support) await attachDiagnostics(test.info(), support.observer, current);
     // The runner pictures only the visitor's page.
     if (test.info().errors.length > 0 && current && current !== first && replay.picturesUsers) {
       const path = test.info().outputPath('user.png');

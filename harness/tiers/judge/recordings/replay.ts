@@ -2,6 +2,15 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { Script } from 'node:vm';
+import { findChromium } from '../../../browser/chromium.js';
+import type { PlaywrightJob } from '../../../browser/runner/job.js';
+import {
+  attachedJson,
+  describeErrors,
+  diagnosticsOf,
+  pictureSchema,
+  type PlaywrightTest,
+} from '../../../browser/runner/report.js';
 import { badSpec } from '../../../spec/parse/problems.js';
 import { recordingFile } from '../../../spec/resources/recordings.js';
 import { shownStepSchema, type AssertionResult } from '../../../model/results.js';
@@ -13,18 +22,8 @@ import { serveJson } from '../../../system/json-server.js';
 import { withScratch } from '../../../system/scratch.js';
 import { slug } from '../../../system/text.js';
 import { walletFor } from '../../chain/exposure.js';
-import { wantsPictures } from '../../evidence/picture.js';
-import { findChromium } from '../../routes/chromium.js';
-import type { PlaywrightJob } from '../../routes/playwright/job.js';
-import {
-  attachedJson,
-  describeErrors,
-  diagnosticsOf,
-  keepAttachment,
-  pictureSchema,
-  type PlaywrightTest,
-} from '../../routes/playwright/report.js';
-import { runTestFiles } from '../../routes/playwright/run.js';
+import { keepAttachment, wantsPictures } from '../../evidence/picture.js';
+import { runTestFiles } from '../../user-tests/playwright-files.js';
 import type { TierContext } from '../../tier.js';
 import type { AppUnderTest } from '../app-under-test.js';
 import { shownSteps } from '../steps/step-log.js';
@@ -82,14 +81,17 @@ function runRecordings(app: AppUnderTest, recorded: Recorded[], supportUrl: stri
     const job: PlaywrightJob = {
       project: 'replays',
       files: copies.map(({ file }) => file),
-      launch: (await warm.browser.get(env)).launch,
+      launch: await warm.browser.launchOptions(env),
       artifacts: spec.smoke?.artifacts,
-      app: { url: origin, wallet: chain && hasWallet ? walletFor(chain, origin) : undefined },
+      app: {
+        url: origin,
+        errorRules: app.supportSource.errorRules,
+        wallet: chain && hasWallet ? walletFor(chain, origin) : undefined,
+      },
       replay: {
         navigationTimeoutMs,
         resetTimeoutMs: resetCommand?.timeoutMs ?? 0,
         supportUrl,
-        ignoreErrors: app.supportSource.ignoreErrors,
         // Nothing shows that such a page lacks the signer's key.
         picturesUsers: !chain && Boolean(spec.smoke?.artifacts.screenshots),
         takesPictures: wantsPictures(context),

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { mergeStates } from '../../../browser/session.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { getsWallet } from '../../../spec/signer.js';
 import { Abort, messageOf } from '../../../system/abort.js';
 import { oneLine } from '../../../system/text.js';
-import { mergeStates } from '../../users/session.js';
 import { newUniqueValue, type AppUnderTest } from '../app-under-test.js';
 import { replayCode, STEP_TIMEOUT_MS, stepRunner, type Step, type StepRunner } from '../steps/step.js';
 import type { StepSupport } from '../steps/support.js';
@@ -52,21 +52,22 @@ export async function validateRecording(
 }
 
 async function flawOnApp(steps: Step[], app: AppUnderTest, assertion: Assertion): Promise<Flaw | undefined> {
-  const { spec, services, tree } = app.context;
-  const writes = new Writes([app.server.port, ...(services?.ports ?? [])].map(String));
-  const errorIn = (some: Step[], run: RunStep, prepare?: (support: StepSupport) => void): Promise<string | undefined> =>
-    app.turns.whenFree(async (stopped) => {
-      const support = await app.freshVisit(assertion);
-      stopped.addEventListener('abort', () => void app.closeVisit(support));
-      prepare?.(support);
-      writes.isActing = false;
-      return firstError(some, support, app, { appDir: tree.folder }, (step, runner) => {
-        stopped.throwIfAborted();
-        // An action's write may come late, during a verification. A move that follows may be another login.
-        writes.isActing = step.kind === 'action' || (step.kind !== 'move' && writes.isActing);
-        return run(step, runner);
-      });
+  const { spec, tree } = app.context;
+  const writes = new Writes(app.supportSource.errorRules.ownPorts!);
+  const errorIn = async (
+    some: Step[],
+    run: RunStep,
+    prepare?: (support: StepSupport) => void,
+  ): Promise<string | undefined> => {
+    const support = await app.freshVisit(assertion);
+    prepare?.(support);
+    writes.isActing = false;
+    return firstError(some, support, app, { appDir: tree.folder }, (step, runner) => {
+      // An action's write may come late, during a verification. A move that follows may be another login.
+      writes.isActing = step.kind === 'action' || (step.kind !== 'move' && writes.isActing);
+      return run(step, runner);
     });
+  };
   const watchedError = (): Promise<string | undefined> => errorIn(steps, runStep, (support) => writes.watch(support));
   const replayError = (await watchedError()) ?? (await watchedError());
   const passive = steps.filter(({ kind }) => kind !== 'action');

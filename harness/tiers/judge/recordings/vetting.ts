@@ -7,6 +7,8 @@ import { validateRecording, type Flaw } from './validate.js';
 
 /** Tries each of the judge's verified passes once, to learn whether it can both pass again and fail. */
 export class Vetting {
+  /** Resolves once no replay has the app. They share its data with each other and with the judge. */
+  idle: Promise<unknown> = Promise.resolve();
   readonly #flaws = new Map<Verdict, Promise<Flaw | undefined>>();
 
   constructor(
@@ -23,7 +25,11 @@ export class Vetting {
   }
 
   flawOf(verdict: Verdict): Promise<Flaw | undefined> {
-    if (!this.#flaws.has(verdict)) this.#flaws.set(verdict, this.#find(verdict));
+    if (!this.#flaws.has(verdict)) {
+      const flaw = this.idle.then(() => this.#find(verdict));
+      this.#flaws.set(verdict, flaw);
+      this.idle = flaw.catch(() => {});
+    }
     return this.#flaws.get(verdict)!;
   }
 

@@ -1,7 +1,7 @@
 import type { Request, Response, Route } from '@playwright/test';
-import { isServedOn } from '../../routes/addresses.js';
-import { eachContext } from '../helpers/harness.js';
-import { DROPPED_HEADER } from '../helpers/watch.js';
+import { isServedOn } from '../../../browser/addresses.js';
+import { DROPPED_HEADER } from '../../../browser/observer/observer.js';
+import { isWrite } from '../../../browser/observer/traffic.js';
 import type { StepSupport } from '../steps/support.js';
 
 type Answer = Parameters<Route['fulfill']>[0];
@@ -16,7 +16,7 @@ export class Writes {
   constructor(private readonly ports: string[]) {}
 
   watch(support: StepSupport): void {
-    eachContext(support.first, (context) =>
+    support.eachContext((context) =>
       context.on('response', (response) => {
         if (!this.#isWrite(response.request())) return;
         this.count++;
@@ -32,11 +32,11 @@ export class Writes {
       const success = (await this.#answers.get(endpointOf(route.request()))) ?? { status: 200, body: '' };
       return route.fulfill({ ...success, headers: { ...success.headers, [DROPPED_HEADER]: '1' } });
     };
-    eachContext(support.first, (context) => void context.route(() => true, answer).catch(() => {}));
+    support.eachContext((context) => void context.route(() => true, answer).catch(() => {}));
   }
 
   #isWrite(request: Request): boolean {
-    const isRead = ['GET', 'HEAD', 'OPTIONS'].includes(request.method()) || request.resourceType() === 'ping';
+    const isRead = !isWrite(request) || request.resourceType() === 'ping';
     return this.isActing && !isRead && isServedOn(request.url(), this.ports);
   }
 }

@@ -43,11 +43,8 @@ export class AssertionSession {
     private readonly runner: StepRunner,
   ) {
     const watchPage = (page: Page): void => void page.on('filechooser', () => (this.hasOpenFileChooser = true));
-    const watch = (context: BrowserContext): void =>
-      void context.on('dialog', () => (this.hasOpenDialog = true)).on('page', watchPage);
     watchPage(support.first);
-    watch(support.first.context());
-    support.onContext(watch);
+    support.eachContext((context) => context.on('dialog', () => (this.hasOpenDialog = true)).on('page', watchPage));
   }
 
   static async start(app: AppUnderTest, assertion: Assertion): Promise<AssertionSession> {

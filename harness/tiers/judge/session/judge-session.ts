@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { diagnose } from '../../../browser/diagnostics.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { Abort, messageOf } from '../../../system/abort.js';
 import { clip, plain } from '../../../system/text.js';
@@ -104,7 +105,6 @@ export class JudgeSession {
     const session = this.#session;
     this.#session = undefined;
     await session?.close();
-    this.app.turns.release();
   }
 
   async #dispatch(name: string, args: unknown): Promise<ToolResult> {
@@ -129,7 +129,7 @@ export class JudgeSession {
       this.#abandoned.set(last.id, [...(this.#abandoned.get(last.id) ?? []), ...failures]);
     }
     await this.close();
-    await this.app.turns.takeForJudge();
+    await this.vetting.idle;
     const { code } = (this.#session = await AssertionSession.start(this.app, assertion));
     return textResult(
       `${id}: ${assertion.statement}\n${assertion.as ? `You are logged in as ${assertion.as}. ` : ''}The browser is blank; navigate first.\nUnique value: ${code.unique}`,
@@ -180,7 +180,7 @@ export class JudgeSession {
       startedAt,
       endedAt: new Date().toISOString(),
       screenshot: await session.screenshot(),
-      diagnostics: passed ? undefined : await session.support.evidence.describe(session.page),
+      diagnostics: passed ? undefined : await diagnose(session.support.observer, session.page),
       steps: shownSteps(shown, this.app.context),
       reproduction: session.failure && reproductionOf(assertion, session.failure, this.app.context),
       script: steps,
@@ -192,13 +192,14 @@ export class JudgeSession {
 
   /** Vets the passes so far, and takes back those that cannot fail. One whose replays leave traces waits for the end. */
   async #review(): Promise<ToolResult> {
-    const isLast = this.#waiting().length === 0;
+    if (this.#session) throw new ToolError('Give your verdict first.');
+    const isLast = this.#waiting().every((id) => this.refused.some((verdict) => verdict.id === id));
     const due = [...this.verdicts.values()].filter((verdict) => isLast || this.vetting.leavesNoTrace(verdict));
     const vetted = Promise.all(due.map((verdict) => this.vetting.flawOf(verdict)));
     const flaws = await Promise.race([vetted, sleep(MAX_VETTING_WAIT_MS, undefined, { ref: false })]);
-    if (!flaws && isLast) return textResult('The harness is still trying your passes. Call await_review.');
+    if (!flaws) return textResult('The harness is still trying your passes. Call await_review.');
     const refusals = due.flatMap((verdict, index) => {
-      const { reason, cannotFail } = flaws?.[index] ?? {};
+      const { reason, cannotFail } = flaws[index] ?? {};
       return reason && cannotFail ? [this.#refuse(verdict, reason, cannotFail)] : [];
     });
     if (refusals.length === 0) return textResult(`Recorded. ${this.#remaining()}`);

@@ -1,8 +1,9 @@
 import type { Page } from '@playwright/test';
+import { shortAddress } from '../../../browser/addresses.js';
+import { takePicture, type Picture } from '../../../browser/picture.js';
 import type { ShownStep } from '../../../model/results.js';
 import { plain } from '../../../system/text.js';
-import { keepPicture, takePicture, type Picture } from '../../evidence/picture.js';
-import { shortAddress } from '../../routes/addresses.js';
+import { keepPicture } from '../../evidence/picture.js';
 import type { TierContext } from '../../tier.js';
 
 /** Far more than is shown, since a secret is masked later, and only if it is whole. */

@@ -47,7 +47,6 @@ export async function stepRunner(
   const { expect } = await import('@playwright/test');
   const current = { page: (): Page => page };
   const scope = { ...PAGE_HELPERS, ...watch(() => current.page()), unique, appDir, before: {}, last: {} };
-  page.context().setDefaultTimeout(timeoutMs);
   return {
     get page(): Page {
       return current.page();

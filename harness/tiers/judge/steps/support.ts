@@ -1,15 +1,15 @@
 import type { BrowserContext, Page } from '@playwright/test';
-import type { Wallet } from '../../chain/exposure.js';
-import { PageEvidence } from '../../evidence/page-evidence.js';
+import { isOnApp, shortAddress } from '../../../browser/addresses.js';
+import type { ErrorRules } from '../../../browser/observer/errors.js';
+import { Observer } from '../../../browser/observer/observer.js';
+import { mergeStates, sendHeaders, type Session, type StorageState } from '../../../browser/session.js';
 import { describeMail, isMailTo, MAIL_TIMEOUT_MS, waitForMail, type Mail } from '../../services/mail.js';
-import { mergeStates, sendHeaders, type Session } from '../../users/session.js';
-import { isOnApp, shortAddress } from '../../routes/addresses.js';
 import { StepLog } from './step-log.js';
 
 export interface SupportSource {
   origin: string;
-  wallet?: Wallet;
-  ignoreErrors: string[];
+  wallet?: StorageState;
+  errorRules: ErrorRules;
   navigationTimeoutMs: number;
   actionTimeoutMs: number;
   takesPictures?: boolean;
@@ -26,7 +26,7 @@ export class StepSupport {
   readonly pages = new Map<string, Page>();
   /** The page of the user who was last switched to. */
   current: Page;
-  readonly evidence = new PageEvidence();
+  readonly observer: Observer;
   readonly steps: StepLog;
   readonly #headers = new Map<BrowserContext, Session['headers']>();
   readonly #watchers: ((context: BrowserContext) => void)[] = [];
@@ -37,9 +37,13 @@ export class StepSupport {
   ) {
     this.pages.set('', (this.current = first));
     this.steps = new StepLog(source.origin, source.takesPictures ?? false);
-    Reflect.set(first.context(), SUPPORT_KEY, this);
-    this.evidence.watch(first.context());
-    this.onContext((context) => this.evidence.watch(context));
+    this.observer = new Observer(source.errorRules);
+    this.eachContext((context) => {
+      Reflect.set(context, SUPPORT_KEY, this);
+      context.setDefaultNavigationTimeout(source.navigationTimeoutMs);
+      context.setDefaultTimeout(source.actionTimeoutMs);
+      void this.observer.track(context);
+    });
   }
 
   /** A user's page, in a browser context that stays open while others are used. */
@@ -52,13 +56,10 @@ export class StepSupport {
   }
 
   async #open(user: string): Promise<Page> {
-    const { origin, wallet, navigationTimeoutMs, actionTimeoutMs } = this.source;
+    const { origin, wallet } = this.source;
     const { storageState, headers } = await this.source.session(user);
     const options = { baseURL: origin, ignoreHTTPSErrors: true, storageState: mergeStates(wallet, storageState) };
     const context = await this.first.context().browser()!.newContext(options);
-    context.setDefaultNavigationTimeout(navigationTimeoutMs);
-    context.setDefaultTimeout(actionTimeoutMs);
-    Reflect.set(context, SUPPORT_KEY, this);
     this.#headers.set(context, headers);
     for (const watch of this.#watchers) watch(context);
     const page = await context.newPage();
@@ -73,12 +74,18 @@ export class StepSupport {
     this.#watchers.push(watch);
   }
 
+  /** As `onContext`, and with the first context too. */
+  eachContext(watch: (context: BrowserContext) => void): void {
+    watch(this.first.context());
+    this.onContext(watch);
+  }
+
   headersOf(page: Page): Session['headers'] {
     return this.#headers.get(page.context()) ?? {};
   }
 
   ignores(error: string): boolean {
-    return this.source.ignoreErrors.some((pattern) => new RegExp(pattern, 'm').test(error));
+    return this.observer.errors.ignores(error);
   }
 
   async mailTo(address: string, pattern: RegExp): Promise<Mail[]> {

@@ -1,4 +1,3 @@
-import type { Request } from '@playwright/test';
 import { z } from 'zod';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
@@ -56,10 +55,10 @@ export const BROWSER_TOOLS: Tool[] = [
     });
     const [page, before] = [session.page, session.page.url()];
     const tabs = page.context().pages().length;
-    let hasWritten = false;
-    const onRequest = (request: Request): void => void (hasWritten ||= request.method() !== 'GET');
-    page.on('request', onRequest);
-    const result = await perform(session, 'browser_click', args, [step]).finally(() => page.off('request', onRequest));
+    const { traffic } = session.support.observer;
+    const { writes } = traffic;
+    const result = await perform(session, 'browser_click', args, [step]);
+    const hasWritten = traffic.writes > writes;
     // A link that leads nowhere, or writes on the way, is a button.
     if (kind === 'move' && (hasWritten || (page.url() === before && page.context().pages().length === tabs)))
       step.kind = 'action';

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test as base } from '@playwright/test';
+import { APP_FILE, readJob, type App } from '../../../browser/runner/job.js';
 import type { Smoke } from '../../../spec/schemas/smoke.js';
-import { APP_FILE, readJob, type App } from '../playwright/job.js';
 import { ReusedPage } from './reused-page.js';
 
 export type ServedApp = App & { smoke: Smoke };

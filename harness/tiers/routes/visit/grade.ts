@@ -1,3 +1,4 @@
+import { shows } from '../../../browser/page-text.js';
 import { notRun, outcomeOf, type Defect, type Outcome } from '../../../model/check.js';
 import type { RouteResult } from '../../../model/results.js';
 import type { Route, Smoke } from '../../../spec/schemas/smoke.js';
@@ -5,7 +6,6 @@ import { count, firstLines } from '../../../system/text.js';
 import { routeChecks, type RouteCheck } from '../checks.js';
 import { describeText, type Arrival } from './arrival.js';
 import type { PageObservation } from './observe.js';
-import { shows } from './page-text.js';
 
 /** Turns what was seen on a route into an outcome for each check that needs no more than that. */
 export function gradeRoute(observed: PageObservation, arrival: Arrival, route: Route, smoke: Smoke): Outcome[] {

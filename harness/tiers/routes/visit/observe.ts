@@ -1,25 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isOnApp, shortAddress, urlOfPath } from '../../../browser/addresses.js';
+import { settle, waitFor } from '../../../browser/observer/settle.js';
+import { readPageText, shows, type PageText } from '../../../browser/page-text.js';
+import type { App } from '../../../browser/runner/job.js';
 import type { Route, Smoke } from '../../../spec/schemas/smoke.js';
 import { messageOf } from '../../../system/abort.js';
+import { clip } from '../../../system/text.js';
 import { readLoginSigns, type LoginSigns } from '../../users/login-form.js';
-import { isOnApp, shortAddress, urlOfPath } from '../addresses.js';
-import type { App } from '../playwright/job.js';
 import { isRedirectTo } from '../redirects.js';
 import { readDownload, type DownloadedFile } from './download.js';
 import { countOpaque, layOutSkipped } from './in-page.js';
-import { PageActivity } from './page-activity.js';
-import { PageErrors } from './page-errors.js';
-import { readPageText, shows, type PageText } from './page-text.js';
-import { futureWorkOf, pendingWork } from './pending-work.js';
 import type { ReusedPage } from './reused-page.js';
 
 const POLL_MS = 25;
 const FIRST_READ_MS = 500;
-const QUIET_MS = 100;
-/** How long after the last request a chain of timers is still waited for. */
-const TIMERS_MS = 3000;
-/** For how long a page must have had nothing pending before what it lacks is no longer waited for. */
-const STILL_MS = 1000;
+const MAX_ERRORS = 20;
 
 interface Content {
   text: string;
@@ -60,46 +55,24 @@ interface Target {
 /** Loads a route and waits until it has settled. Gives nothing if it must be visited again. */
 export async function observe(reused: ReusedPage, target: Target): Promise<PageObservation | undefined> {
   const { app, route, smoke, isLast } = target;
-  const url = urlOfPath(app.url, route.path);
-  const errors = new PageErrors(reused.page, {
-    ownPorts: [new URL(app.url).port, ...(app.servicePorts ?? [])],
-    ignoreErrors: [...(smoke.ignoreErrors ?? []), ...(route.ignoreErrors ?? [])],
-    expectedStatus: route.status,
-  });
-  const activity = new PageActivity(reused.page);
-  const giveUp = (): boolean => activity.wasReloaded && !isLast;
+  const { page, observer } = reused;
   const { timeoutMs, hydrationTimeoutMs, minBodyTextLength } = smoke.defaults;
   const { selectors, visibleText: needles } = route.assertions;
-  let lapAt = performance.now();
-  const lap = (): number => -(lapAt - (lapAt = performance.now()));
+  const ignoreErrors = [...(smoke.ignoreErrors ?? []), ...(route.ignoreErrors ?? [])];
+  observer.reset({ ...app.errorRules, ignoreErrors, expectedStatus: route.status });
+  const { errors, traffic } = observer;
+  const navigation = observer.navigationOf(page);
+  const chain = (): string[] => navigation.addresses.map((address) => shortAddress(address, app.url));
 
-  const error = await reused.page
-    .goto(url, { waitUntil: 'domcontentloaded', timeout: timeoutMs })
-    .then(() => undefined, messageOf);
-  const navigationError = activity.document ? undefined : error?.split('\n')[0]?.replace(/^page\.\w+: /, '');
-  if (navigationError) {
-    reused.mustReplace = true;
-    // While a navigation waits for its answer, the page cannot be read. The browser's own error page refuses this.
-    await reused.devtools.send('Page.stopLoading').catch(() => {});
-  }
-  if (error?.includes('Download is starting')) await waitUntil(timeoutMs, async () => activity.download !== undefined);
-  const saved = error !== undefined && activity.download;
-  const download = saved && activity.document ? await readDownload(saved, activity.document, timeoutMs) : undefined;
+  const startedAt = performance.now();
+  const { navigationError, download } = await open(reused, urlOfPath(app.url, route.path), timeoutMs);
   const hasPage = !download && !navigationError;
-  const chain = (): string[] => activity.addresses.map((address) => shortAddress(address, app.url));
-  const loadMs = lap();
+  const loadedAt = performance.now();
 
-  // A page that has failed and gone quiet will not show more, however long we wait.
-  const isBroken = (): boolean => errors.exceptions.size > 0 || (activity.document?.status() ?? 500) >= 400;
-  let pendingAt = performance.now();
-  const isStill = async (leftMs: number): Promise<boolean> => {
-    // Asking costs a frame and a snapshot in the trace, which a page that is still loading is spared.
-    const isBusy = activity.awaitsServer || activity.quietMs < 2 * QUIET_MS;
-    if (isBusy || (await futureWorkOf([reused.page])).nextMs < leftMs) pendingAt = performance.now();
-    return performance.now() - pendingAt >= STILL_MS;
-  };
-  const isFinal = async (leftMs: number): Promise<boolean> =>
-    giveUp() || !hasPage || (isBroken() && (await isQuiet(reused, activity))) || isStill(leftMs);
+  const mustRevisit = (): boolean => navigation.wasReloaded && !isLast;
+  const isBroken = (): boolean => errors.exceptions.size > 0 || (navigation.document?.status() ?? 500) >= 400;
+  const comesTo = async (holds: () => Promise<boolean>, limitMs: number): Promise<boolean> =>
+    hasPage && waitFor(observer, async () => mustRevisit() || holds(), { limitMs, isBroken });
   const hasRendered = async (): Promise<boolean> => (await read(reused, [])).text.length >= minBodyTextLength;
   const isComplete = async (): Promise<boolean> => {
     if (route.redirectsTo && !isRedirectTo(chain(), route.redirectsTo)) return false;
@@ -108,54 +81,58 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
   };
 
   // Reading a page that is still fetching its code only slows it.
-  await activity.waitForQuiet(POLL_MS, FIRST_READ_MS);
-  let rendered = false;
-  await waitUntil(hydrationTimeoutMs, async (leftMs) => (rendered = await hasRendered()) || isFinal(leftMs));
-  const renderMs = lap();
-  if (rendered && (needles.length + selectors.length > 0 || route.redirectsTo))
-    await waitUntil(timeoutMs, async (leftMs) => (await isComplete()) || isFinal(leftMs));
-  await waitUntil(timeoutMs, async () => {
-    await activity.waitForQuiet(QUIET_MS, QUIET_MS);
-    return giveUp() || !hasPage || isQuiet(reused, activity);
-  });
-  const settleMs = lap();
+  while (traffic.quietMs < POLL_MS && performance.now() < loadedAt + FIRST_READ_MS) await sleep(POLL_MS);
+  const rendered = await comesTo(hasRendered, hydrationTimeoutMs);
+  const renderedAt = performance.now();
+  if (rendered && (needles.length + selectors.length > 0 || route.redirectsTo)) await comesTo(isComplete, timeoutMs);
+  if (hasPage && !mustRevisit()) await settle(observer, { limitMs: timeoutMs });
+  const settledAt = performance.now();
 
   // Read last: a page that showed its text and then lost it has not rendered.
   const content = download ? contentOfFile(download) : await read(reused, selectors);
   const mayBeLogin = chain().length > 1 || route.as !== undefined;
-  const loginSigns = mayBeLogin ? await readLoginSigns(reused.page, app.loginForms ?? []) : undefined;
-  errors.stop();
-  activity.stop();
-  if (giveUp()) return undefined;
+  const loginSigns = mayBeLogin ? await readLoginSigns(page, app.loginForms ?? []) : undefined;
+  if (mustRevisit()) return undefined;
+  const listed = (all: Set<string>): string[] => [...all].slice(0, MAX_ERRORS).map((error) => clip(error, 2000));
   return {
     ...content,
-    isOnApp: activity.document !== undefined && isOnApp(activity.addresses.at(-1) ?? '', app.url),
+    isOnApp: navigation.document !== undefined && isOnApp(navigation.addresses.at(-1) ?? '', app.url),
     chain: chain(),
-    status: activity.document?.status(),
-    firstStatus: activity.firstStatus,
+    status: navigation.document?.status(),
+    firstStatus: navigation.firstStatus,
     download,
     loginSigns,
     navigationError,
-    exceptions: [...errors.exceptions],
-    consoleErrors: [...errors.consoleErrors],
-    foreignErrors: [...errors.foreign],
-    unfinished: [...(hasPage ? activity.inFlight : [])].map((request) => request.url()),
-    loadMs,
-    renderMs,
-    settleMs,
-    readMs: lap(),
+    exceptions: listed(errors.exceptions),
+    consoleErrors: listed(errors.consoleErrors),
+    foreignErrors: listed(errors.foreign),
+    unfinished: [...(hasPage ? traffic.inFlight : [])].map((request) => request.url()),
+    loadMs: loadedAt - startedAt,
+    renderMs: renderedAt - loadedAt,
+    settleMs: settledAt - renderedAt,
+    readMs: performance.now() - settledAt,
   };
 }
 
-async function waitUntil(timeoutMs: number, isDone: (leftMs: number) => Promise<boolean>): Promise<void> {
-  const deadline = performance.now() + timeoutMs;
-  while (!(await isDone(deadline - performance.now())) && performance.now() < deadline) await sleep(POLL_MS);
-}
-
-async function isQuiet(reused: ReusedPage, activity: PageActivity): Promise<boolean> {
-  if (activity.quietMs < QUIET_MS) return false;
-  const { timers, streams } = await reused.evaluate(pendingWork).catch(() => ({ timers: 1, streams: 0 }));
-  return streams === 0 && activity.quietMs >= (timers > 0 ? TIMERS_MS : QUIET_MS);
+/** Gives neither an error nor a download if there is a page to look at. */
+async function open(
+  reused: ReusedPage,
+  url: string,
+  timeoutMs: number,
+): Promise<{ navigationError?: string; download?: DownloadedFile }> {
+  const { page, observer, devtools } = reused;
+  const navigation = observer.navigationOf(page);
+  const error = await page.goto(url, { waitUntil: 'domcontentloaded', timeout: timeoutMs }).then(() => '', messageOf);
+  if (!error) return {};
+  if (!navigation.document) {
+    reused.mustReplace = true;
+    // While a navigation waits for its answer, the page cannot be read. The browser's own error page refuses this.
+    await devtools.send('Page.stopLoading').catch(() => {});
+    return { navigationError: error.split('\n')[0]!.replace(/^page\.\w+: /, '') };
+  }
+  if (error.includes('Download is starting') && !navigation.download)
+    await page.waitForEvent('download', { timeout: timeoutMs }).catch(() => {});
+  return { download: navigation.download && (await readDownload(navigation.download, navigation.document, timeoutMs)) };
 }
 
 function contentOfFile(file: DownloadedFile): Content {

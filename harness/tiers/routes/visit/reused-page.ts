@@ -1,6 +1,5 @@
 import type { Browser, CDPSession, Page, Response } from '@playwright/test';
-import { PageEvidence } from '../../evidence/page-evidence.js';
-import { TRACKERS } from './pending-work.js';
+import { Observer } from '../../../browser/observer/observer.js';
 
 /** An address on the app's origin that the browser answers by itself. */
 const BLANK_PATH = '/__harness-blank';
@@ -20,7 +19,7 @@ export class ReusedPage {
   devtools!: CDPSession;
   /** Whether it holds something that cannot be cleared. */
   mustReplace = false;
-  readonly evidence = new PageEvidence();
+  readonly observer = new Observer();
   #hasCachedData = false;
 
   constructor(private readonly browser: Browser) {}
@@ -29,8 +28,7 @@ export class ReusedPage {
   async open(): Promise<void> {
     if (this.page?.isClosed() === false) return;
     const context = await this.browser.newContext({ ignoreHTTPSErrors: true });
-    this.evidence.watch(context);
-    await context.addInitScript(TRACKERS);
+    await this.observer.track(context);
     this.page = await context.newPage();
     const devtools = (this.devtools = await context.newCDPSession(this.page));
     this.mustReplace = this.#hasCachedData = false;

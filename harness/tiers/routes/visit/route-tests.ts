@@ -1,14 +1,15 @@
 // The test file of the project "routes". Each test attaches the outcomes of one visit, and fails if one of them does.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { diagnose } from '../../../browser/diagnostics.js';
+import { takePicture } from '../../../browser/picture.js';
+import { attachJsonFile } from '../../../browser/runner/attach.js';
+import { readJob } from '../../../browser/runner/job.js';
+import { mergeStates, sendHeaders } from '../../../browser/session.js';
 import { BROWSER_ERRORS, failed, notRun, outcomeOf, type Defect, type Outcome } from '../../../model/check.js';
 import type { Route } from '../../../spec/schemas/smoke.js';
 import { plain } from '../../../system/text.js';
-import { takePicture } from '../../evidence/picture.js';
 import { PAUSE_MS } from '../../evidence/server-output.js';
-import { attachJsonFile } from '../../evidence/test-fixture.js';
-import { mergeStates, sendHeaders } from '../../users/session.js';
 import { DESKTOP, PHONE, routeId, visitLimitMs, visitTitle, wants, type Visit } from '../checks.js';
-import { readJob } from '../playwright/job.js';
 import { accessibilityDefect } from './accessibility.js';
 import { gradeArrival } from './arrival.js';
 import { test, type ServedApp } from './fixtures.js';
@@ -88,7 +89,6 @@ async function load(
   for (let loads = 1; ; loads++) {
     test.setTimeout(loads * visitLimitMs(smoke));
     await reused.open();
-    reused.evidence.clear();
     pending = { route, kind };
     // A trace lists every request that its context has made, earlier tests' too.
     reused.mustReplace ||= Boolean(route.hidden);
@@ -113,9 +113,9 @@ function attach(visit: Visit): Promise<void> {
   return test.info().attach('harness-visit', { body: JSON.stringify({ ...visit, outcomes }) });
 }
 
-async function finish({ page, evidence }: ReusedPage, route: Route, visit: Visit): Promise<void> {
-  const diagnostics = visit.outcomes.some(failed) ? await evidence.describe(page) : {};
-  // The console check has these errors as its details, without those that are ignored or another origin's.
+async function finish({ page, observer }: ReusedPage, route: Route, visit: Visit): Promise<void> {
+  const diagnostics = visit.outcomes.some(failed) ? await diagnose(observer, page) : {};
+  // The console check has these errors as its details.
   delete diagnostics[BROWSER_ERRORS];
   const outcomes = visit.outcomes.map((each) => (failed(each) ? { ...each, diagnostics } : each));
   await attach({ ...visit, outcomes });

@@ -18,6 +18,8 @@ const EXTENSIONS = ['.js', '.ts', '.tsx', '.jsx', '.mjs', '.mts', '.cjs', '.cts'
 export interface Redirects extends TestImports {
   /** Absent while the tests are only listed. */
   workspace?: string;
+  /** The module that the tests get for "@playwright/test". */
+  playwrightTest?: string;
 }
 
 /** The file that a path names, by the rules of bundlers and TypeScript. */
@@ -49,7 +51,9 @@ export function importsApp({ files }: TestImports): boolean {
 }
 
 /** Where an import of the tests' own code leads. A module that the workspace lacks still leads there, and so fails. */
-export function redirect({ files, workspace }: Redirects, importer: string, specifier: string): string | undefined {
+export function redirect(redirects: Redirects, importer: string, specifier: string): string | undefined {
+  const { files, workspace, playwrightTest } = redirects;
+  if (files[importer] && specifier === '@playwright/test') return playwrightTest;
   const computed = WORKSPACE_IMPORT.test(specifier)
     ? { app: `.${specifier.replace(WORKSPACE_IMPORT, '')}` }
     : undefined;
@@ -63,8 +67,9 @@ export function redirect({ files, workspace }: Redirects, importer: string, spec
 }
 
 /** Catches what reading the test files could not foresee, such as a computed path. */
-export function rejectCheckout({ files, workspace, appFolders }: Redirects, resolved: string): void {
+export function rejectCheckout({ files, workspace, appFolders, playwrightTest }: Redirects, resolved: string): void {
   const file = resolved.replace(/\?.*/, '');
+  if (file === playwrightTest) return;
   if (files[file] || !isAppSource(file, appFolders) || (workspace && isUnder(workspace, file))) return;
   throw new Error(`A test loads ${file}, which is not in the workspace. Import it by a literal relative path.`);
 }

@@ -1,5 +1,5 @@
 import type { BrowserContext, Page } from '@playwright/test';
-import { secretsOf } from '../../system/secret-variables.js';
+import { secretsOf } from '../system/secret-variables.js';
 
 export type StorageState = Awaited<ReturnType<BrowserContext['storageState']>>;
 

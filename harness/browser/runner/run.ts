@@ -1,13 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { runningMs, when } from '../../../system/clock.js';
-import { without } from '../../../system/environment.js';
-import { describeEnd, startProcess, type ProcessOptions, type RunningProcess } from '../../../system/process.js';
-import { widened, type CodeSandbox } from '../../../system/sandbox.js';
-import { makeScratch, remove } from '../../../system/scratch.js';
-import { workspaceVariables } from '../../user-tests/imports/environment.js';
-import type { ScannedSpec } from '../../user-tests/index.js';
+import { runningMs, when } from '../../system/clock.js';
+import { without, type Environment } from '../../system/environment.js';
+import { describeEnd, startProcess, type ProcessOptions, type RunningProcess } from '../../system/process.js';
+import { widened, type CodeSandbox } from '../../system/sandbox.js';
+import { makeScratch, remove } from '../../system/scratch.js';
 import { JOB_VARIABLE, REPORT_FILE, type PlaywrightJob } from './job.js';
 import { reportSchema, type PlaywrightReport } from './report.js';
 
@@ -15,13 +13,12 @@ const { resolve } = createRequire(import.meta.url);
 const CONFIG = path.join(resolve('#package'), '../dist/playwright.config.js');
 /** These are meant for the user's own Playwright runs. They would open an inspector or use another browser. */
 const OVERRIDES = /^(PWDEBUG|NO_COLOR|PW_TEST_CONNECT_\w+|PLAYWRIGHT_NO_COPY_PROMPT)$/;
+/** Spares the start of the compiler, for files that Node can load as they are. */
+export const NO_COMPILER = { PW_DISABLE_TS_ESM: '1' };
 
 export interface RunOptions extends Pick<ProcessOptions, 'env' | 'redactor'> {
-  /** Given where the files are not ours, so that their imports are compiled and lead to the workspace. */
-  spec?: ScannedSpec;
-  /** Spares the start of the compiler, for files that Node can load as they are. */
-  isPlain?: boolean;
-  workspace?: string;
+  /** Given where the files are not ours: the folder to run in, and the variables that lead their imports. */
+  usersFiles?: { cwd?: string; variables(scratch: string): Environment };
   log?: string;
   /** Given where the files import the app's code. */
   confinedTo?: CodeSandbox;
@@ -32,7 +29,7 @@ export class PlaywrightRun {
   readonly scratch = makeScratch('playwright');
   readonly #process: RunningProcess;
 
-  constructor(job: PlaywrightJob, { env, redactor, spec, isPlain, workspace, log, confinedTo }: RunOptions) {
+  constructor(job: PlaywrightJob, { env, redactor, usersFiles, log, confinedTo }: RunOptions) {
     const { scratch } = this;
     const jobFile = path.join(scratch, 'job.json');
     writeFileSync(jobFile, JSON.stringify({ ...job, scratch, ownerPid: process.pid }));
@@ -45,7 +42,7 @@ export class PlaywrightRun {
         CONFIG,
         ...(job.launch ? [] : ['--list']),
       ],
-      cwd: (confinedTo ? workspace : spec?.root) ?? scratch,
+      cwd: usersFiles?.cwd ?? scratch,
       sandbox: widened(confinedTo, { writable: [scratch] }),
       env: {
         ...without(env, (name) => OVERRIDES.test(name)),
@@ -55,10 +52,8 @@ export class PlaywrightRun {
         // From Node 22.15 Playwright's hooks are synchronous, and would resolve an import before ours see it.
         PLAYWRIGHT_FORCE_ASYNC_LOADER: '1',
         // A browser that is stopped leaves its temporary files. Its socket's path there may have 108 bytes at most.
-        ...(!spec && Buffer.byteLength(scratch) <= 60 && { TMPDIR: scratch }),
-        ...(spec && !isPlain
-          ? workspaceVariables(spec.imports, workspace, scratch)
-          : { PW_DISABLE_TS_ESM: '1', HARNESS_APP_DIR: workspace }),
+        ...(!usersFiles && Buffer.byteLength(scratch) <= 60 && { TMPDIR: scratch }),
+        ...(usersFiles?.variables(scratch) ?? NO_COMPILER),
       },
       log: log ?? path.join(scratch, 'playwright.log'),
       redactor,
@@ -87,22 +82,5 @@ export class PlaywrightRun {
     await this.#process.stop();
     // What cannot be removed must not cost the result.
     await remove(this.scratch).catch(() => {});
-  }
-}
-
-/** Runs the user's files or recordings. A run that was cut short has no tests, since a later error may be missing. */
-export async function runTestFiles<Result>(
-  job: PlaywrightJob,
-  options: RunOptions & { spec: ScannedSpec; signal: AbortSignal },
-  read: (report: PlaywrightReport) => Result | Promise<Result>,
-): Promise<Result> {
-  const timeoutMs = Math.min(options.spec.tests.timeoutMs, 2 ** 30);
-  const run = new PlaywrightRun({ ...job, timeoutMs }, options);
-  try {
-    const report = await run.report(options.signal, timeoutMs);
-    options.signal.throwIfAborted();
-    return await read(report.isComplete ? report : { ...report, tests: [] });
-  } finally {
-    await run.close();
   }
 }

@@ -1,9 +1,9 @@
-import type { Smoke } from '../../../spec/schemas/smoke.js';
-import type { Chain } from '../../chain/chain.js';
-import { allowedArtifacts } from '../../chain/exposure.js';
-import { distinctRoutes, wants } from '../checks.js';
-import type { WarmBrowser } from '../warm-browser.js';
-import { PlaywrightRun, type RunOptions } from './run.js';
+import { PlaywrightRun, type RunOptions } from '../../browser/runner/run.js';
+import type { Smoke } from '../../spec/schemas/smoke.js';
+import type { Chain } from '../chain/chain.js';
+import { allowedArtifacts } from '../chain/exposure.js';
+import { distinctRoutes, wants } from './checks.js';
+import type { WarmBrowser } from './warm-browser.js';
 
 type Options = Pick<RunOptions, 'env' | 'redactor'> & { chain?: Chain };
 
@@ -24,8 +24,8 @@ export class StandbyRunner {
     const key = JSON.stringify([job, chain?.network.rerouted]);
     if (this.#next?.key === key) return;
     const run = this.stop()
-      .then(() => this.browser.get(env))
-      .then(({ launch }) => new PlaywrightRun({ ...job, launch }, { env, redactor }));
+      .then(() => this.browser.launchOptions(env))
+      .then((launch) => new PlaywrightRun({ ...job, launch }, { env, redactor }));
     const next = (this.#next = { key, run });
     run.catch(() => (next.key = ''));
   }

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import type { Problem } from '../../../spec/parse/problems.js';
-import { bestEffort } from '../../../system/errors.js';
+import type { Problem } from '../../spec/parse/problems.js';
+import { bestEffort } from '../../system/errors.js';
 
 /** The files that would import another Playwright than the one that runs them, which it refuses in words of its own. */
 export function secondPlaywright(files: string[]): Problem[] {

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import type { Smoke } from '../../../spec/schemas/smoke.js';
-import type { FormOutline } from '../../../spec/users.js';
-import type { Wallet } from '../../chain/exposure.js';
-import type { Session } from '../../users/session.js';
+import type { ErrorRules } from '../observer/errors.js';
+import type { Smoke } from '../../spec/schemas/smoke.js';
+import type { FormOutline } from '../../spec/users.js';
+import type { Session, StorageState } from '../session.js';
 import type { Launch } from '../chromium.js';
 
 export const JOB_VARIABLE = 'HARNESS_PLAYWRIGHT_JOB';
@@ -12,11 +12,11 @@ export const APP_FILE = 'app.json';
 
 export interface App {
   url: string;
-  wallet?: Wallet;
+  wallet?: StorageState;
   /** Of each user who has logged in. */
   sessions?: Record<string, Session>;
   loginForms?: FormOutline[];
-  servicePorts?: string[];
+  errorRules: ErrorRules;
   takesPictures?: boolean;
 }
 
@@ -38,7 +38,6 @@ export interface PlaywrightJob {
     resetTimeoutMs: number;
     /** Where the harness resets the app, logs users in and shows the mailbox. */
     supportUrl: string;
-    ignoreErrors: string[];
     picturesUsers: boolean;
     takesPictures: boolean;
   };

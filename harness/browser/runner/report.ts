@@ -1,12 +1,10 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import type { Diagnostics } from '../../../model/check.js';
-import { readJson } from '../../../system/errors.js';
-import { plain } from '../../../system/text.js';
-import type { Chain } from '../../chain/chain.js';
-import { showsKey } from '../../chain/exposure.js';
-import { PAGE_SNAPSHOT } from '../../evidence/page-evidence.js';
-import { DIAGNOSTICS_ATTACHMENT } from '../../evidence/test-fixture.js';
+import type { Diagnostics } from '../../model/check.js';
+import { readJson } from '../../system/errors.js';
+import { plain } from '../../system/text.js';
+import { PAGE_SNAPSHOT } from '../diagnostics.js';
+import { DIAGNOSTICS_ATTACHMENT } from './attach.js';
 
 const text = z.string().default('').transform(plain);
 const errorSchema = z
@@ -66,20 +64,7 @@ export function attachedJson<Value>(test: PlaywrightTest, name: string, schema: 
   return file === undefined ? undefined : readJson(file, schema);
 }
 
-function errorContextOf(test: PlaywrightTest): string {
+export function errorContextOf(test: PlaywrightTest): string {
   const file = test.attachments.find(({ name }) => name === 'error-context')?.path;
   return file ? readFileSync(file, 'utf8') : '';
-}
-
-/** Copies a failure's screenshot or trace out of the runner's scratch folder, and says whether there was one to keep. */
-export function keepAttachment(test: PlaywrightTest, name: string, target: string, chain: Chain | undefined): boolean {
-  const file = test.attachments.find((each) => each.name === name)?.path;
-  if (!file) return false;
-  if (chain && name === 'screenshot') {
-    // A picture cannot be redacted, so the runner's snapshot of the page must be there, and must lack the key.
-    const snapshot = errorContextOf(test);
-    if (!snapshot.includes('```yaml') || showsKey(chain, snapshot)) return false;
-  }
-  cpSync(file, target);
-  return true;
 }

@@ -1,4 +1,4 @@
-import { isLoopback } from '../../system/ports.js';
+import { isLoopback } from '../system/loopback.js';
 
 export function urlOfPath(appUrl: string, path: string): string {
   return `${appUrl.replace(/\/$/, '')}/${path.replace(/^\//, '')}`;

@@ -1,0 +1,23 @@
+// What the user's own files get for "@playwright/test": the same, with a fixture that observes each test's pages.
+import { test as base } from '@playwright/test';
+import { Observer } from '../observer/observer.js';
+import { attachDiagnostics } from './attach.js';
+import { readJob } from './job.js';
+
+export * from '@playwright/test';
+
+export const test = base.extend<{ harnessObserver: void }>({
+  harnessObserver: [
+    async ({ browser }, use, info) => {
+      const observer = new Observer(readJob().app?.errorRules);
+      const watch = observer.watch.bind(observer);
+      browser.on('context', watch);
+      await use();
+      browser.off('context', watch);
+      await attachDiagnostics(info, observer);
+    },
+    { auto: true, box: true },
+  ],
+});
+
+export default test;
