@@ -36,7 +36,7 @@ test('a judge is told in its session why a pass cannot fail, and may show that a
   const { code, output } = await project.validateSemantic();
 
   expect(code, output).toBe(0);
-  expect(JSON.parse(project.read('answers.json'))).toEqual([
+  expect(JSON.parse(project.read(project.copied('answers.json')))).toEqual([
     expect.stringMatching(/C1 does not count: .* never reaches the server.*\nStill to judge: C1, C2/),
     'Recorded. Still to judge: C2.',
     expect.stringMatching(/C2 does not count: .* actions left out.*verify_event/),
