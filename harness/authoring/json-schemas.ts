@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { BUILT_IN, keysOf } from '../plugins/index.js';
 import { OTHER_FORMS, SECTIONS } from '../spec/parse/fields.js';
 import { commandsSchema } from '../spec/schemas/commands.js';
 import { contractSchema } from '../spec/schemas/contract.js';
@@ -10,11 +11,11 @@ import { staticSchema } from '../spec/schemas/static.js';
 export type JsonSchema = z.core.JSONSchema.BaseSchema;
 
 const FORMATS = {
-  spec: ['Spec', specSchema('.')],
+  spec: ['Spec', specSchema('.', keysOf(BUILT_IN, 'keys'))],
   static: ['Static validator', staticSchema],
   commands: ['Commands validator', commandsSchema],
   smoke: ['Smoke file', smokeSchema],
-  contract: ['Contract', contractSchema],
+  contract: ['Contract', contractSchema(keysOf(BUILT_IN, 'assertionKeys'))],
   'skills-index': ['Skills index', skillsIndexSchema],
 } as const;
 

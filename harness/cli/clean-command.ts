@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { idleCopies, removeCopy } from '../loop/copy/copy.js';
-import { sweepAllSigners } from '../loop/steps/chain.js';
 import { leftovers, oldRuns, removeRun, type Leftover } from '../operations/clean.js';
 import { wholeNumber } from '../job/env-options.js';
+import { BUILT_IN } from '../plugins/index.js';
 import { EXIT_CODES } from '../store/events.js';
 import { messageOf } from '../system/abort.js';
 import { count, plain } from '../system/text.js';
@@ -37,9 +37,9 @@ export async function cleanCommand(args: string[]): Promise<number> {
     console.log(`Removed ${count(old.length, 'run')}.`);
   } else if (old.length > 0) console.log('Nothing was removed. To remove them, add --yes.');
 
-  const sweeps = await sweepAllSigners(process.env);
-  console.log(sweeps.map(({ message }) => message).join('\n') || 'No signer is left to sweep.');
-  return sweeps.some(({ state }) => state === 'kept') ? EXIT_CODES.infrastructure : 0;
+  const cleaned = await Promise.all(BUILT_IN.flatMap((plugin) => plugin.clean?.(process.env) ?? []));
+  for (const { message } of cleaned) console.log(message);
+  return cleaned.every(({ isComplete }) => isComplete) ? 0 : EXIT_CODES.infrastructure;
 }
 
 async function clear(leftover: Leftover, isDryRun = false): Promise<string> {

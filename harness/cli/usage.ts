@@ -35,7 +35,7 @@ export const USAGE = `Usage:
   harness promote RUN DEST [--force]
       Deliver the commit that passed as the folder DEST. --force replaces one that exists.
   harness clean [--keep N] [--older-than DAYS] [--yes | --dry-run]
-      List old runs and, if you agree, remove them. Sweep the HBAR of test signers that killed runs left behind.
+      List old runs and, if you agree, remove them. Give back the funds that killed runs left with test signers.
       Remove the copies that validate and the hook keep.
   harness agent validate CONFIG [--json]
   harness agent prepare CONFIG [--workspace DIR] [--json]

@@ -7,9 +7,9 @@ import { inheritedEnvironment, type Environment } from '../system/environment.js
 import { execSync } from '../system/exec.js';
 import { requireBubblewrap, sandboxArguments, type Sandbox } from '../system/sandbox.js';
 import { isInside, socketsFolder, temporaryFolder } from '../system/scratch.js';
-import { signersFolder } from '../tiers/chain/key-file.js';
+import { withheldSecrets } from './environments.js';
 
-/** Hides the signers' keys, and every place that holds the checks or an answer: other runs and git histories too. */
+/** Hides the plugins' keys, and every place that holds the checks or an answer: other runs and git histories too. */
 export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment): Sandbox {
   const from = spec.seed?.from;
   const seed = from?.kind === 'git' && path.isAbsolute(from.repo) ? [from.repo] : [];
@@ -23,7 +23,7 @@ export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment
     ...(from?.kind === 'project' ? [...repositoriesAbove(spec.root), ...linkedCheckouts(spec.root, env)] : []),
     path.dirname(spec.file),
     recordingsFolder(spec),
-    signersFolder(env),
+    ...withheldSecrets(spec, env).folders,
     ...inRoot.map((name) => path.join(spec.root, name)),
   ];
   return {

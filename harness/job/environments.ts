@@ -1,4 +1,4 @@
-import { DEFAULT_OPERATOR_KEY_VARIABLE } from '../spec/schemas/chain.js';
+import { pluginsOf } from '../plugins/index.js';
 import type { Spec } from '../spec/spec.js';
 import { statedSecrets, type SpecWithVariables } from '../spec/variables.js';
 import {
@@ -10,25 +10,25 @@ import {
 } from '../system/environment.js';
 import { Redactor } from '../system/redactor.js';
 import { looksGenerated, secretsInLine } from '../system/secret-variables.js';
-import { findEcdsaKey } from '../tiers/chain/keys.js';
 
-export type SpecWithKeys = Pick<Spec, 'generator' | 'validator' | 'chainValidation'> &
+export type SpecWithKeys = Pick<Spec, 'generator' | 'validator'> &
   Partial<Pick<Spec, 'escalation' | 'commands'>> &
   SpecWithVariables;
 
-export function operatorKeyNames(spec: SpecWithKeys): string[] {
-  return [DEFAULT_OPERATOR_KEY_VARIABLE, spec.chainValidation?.operator.privateKeyEnv ?? DEFAULT_OPERATOR_KEY_VARIABLE];
-}
-
-/** As bare hex, which every other way of writing them contains. */
-function operatorKeys(env: Environment, spec: SpecWithKeys): string[] {
-  return operatorKeyNames(spec).flatMap((name) => findEcdsaKey(env[name] ?? '') ?? []);
+/** The plugins' own keys, which no agent and no check gets. */
+export function withheldSecrets(spec: Partial<Spec>, env: Environment): Record<'variables' | 'values' | 'folders', string[]> {
+  const all = pluginsOf(spec).flatMap((plugin) => plugin.secrets?.(spec, env) ?? []);
+  return {
+    variables: all.flatMap(({ variables }) => variables),
+    values: all.flatMap(({ values }) => values),
+    folders: all.flatMap(({ folders }) => folders),
+  };
 }
 
 export function agentEnvironment(env: Environment, spec: SpecWithKeys): Environment {
-  const keys = operatorKeys(env, spec);
-  const holdsKey = (name: string): boolean => keys.some((key) => env[name]?.toLowerCase().includes(key));
-  return without(inheritedEnvironment(env), (name) => operatorKeyNames(spec).includes(name) || holdsKey(name));
+  const { variables, values } = withheldSecrets(spec, env);
+  const holdsKey = (name: string): boolean => values.some((key) => env[name]?.toLowerCase().includes(key.toLowerCase()));
+  return without(inheritedEnvironment(env), (name) => variables.includes(name) || holdsKey(name));
 }
 
 /** For preflight, commands, tests and the app. */
@@ -49,10 +49,11 @@ function typedSecrets({ generator, validator, escalation, commands = [] }: SpecW
 
 export function redactorFor(env: Environment, spec: SpecWithKeys): Redactor {
   const redactor = new Redactor();
+  const { variables, values } = withheldSecrets(spec, env);
   redactor.add([
     ...secretValues(env),
-    ...operatorKeys(env, spec),
-    ...operatorKeyNames(spec).flatMap((name) => env[name] ?? []),
+    ...values,
+    ...variables.flatMap((name) => env[name] ?? []),
     ...[spec.generator, spec.validator, spec.escalation?.generator].flatMap((agent) =>
       agent && 'env' in agent ? secretValues(agent.env) : [],
     ),

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { checkId } from '../model/check.js';
 import type { Plan } from '../store/plan.js';
 import { digestOf } from '../system/cache.js';
+import { isOfPlugin } from '../tiers/index.js';
 import { argsOf } from './cli-args.js';
 import { incrementsOf } from './increments.js';
 import type { Job } from './job.js';
@@ -17,6 +18,7 @@ export function planOf(job: Job, directory: string): Plan {
     workspace: path.join(directory, 'workspace'),
     maxAttempts: job.maxAttempts,
     checkIds: job.checks.map(({ id }) => id),
+    pluginTiers: Object.fromEntries(job.checks.filter(isOfPlugin).map(({ id, tier }) => [id, tier])),
     statements: Object.fromEntries(
       (spec.contract?.assertions ?? []).map(({ id, statement }) => [checkId('semantic', id), statement]),
     ),

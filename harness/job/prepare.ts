@@ -7,7 +7,6 @@ import { hasJudge, loadRecordings } from '../spec/resources/recordings.js';
 import { resolveSkills } from '../spec/resources/skills.js';
 import { loadTurns } from '../spec/resources/turns.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
-import { usesRealNetwork } from '../spec/signer.js';
 import { sourceOfKey, type Spec } from '../spec/spec.js';
 import { loadWithTask } from '../spec/task.js';
 import { Abort } from '../system/abort.js';
@@ -18,13 +17,14 @@ import { CLEAN_ROOM_CHECK, planFinalChecks } from './final-checks.js';
 import type { Job, JobOptions, ValidateOptions } from './job.js';
 import { listUserTests } from './list-user-tests.js';
 import { matrixOf } from './matrix.js';
-import { caveatsOf, checksForValidation, isJudgedUnder, specForRun, specForValidation } from './narrow-spec.js';
+import { caveatsOf, checksForValidation, hasPaidPlugin, isJudgedUnder, specForRun, specForValidation } from './narrow-spec.js';
 import { withInstall } from './task-install.js';
 import { refusedForRun } from './unsupported.js';
 
 export interface Preparation {
   /** Every check that could be planned, even if there are problems. */
   checks: Check[];
+  plugins?: string[];
   /** The files to watch. */
   inputs: string[];
   /** Whether starting it may cost money. */
@@ -66,8 +66,8 @@ export async function prepareJob(
 
   const hasPaidAgent =
     generators.some(({ provider }) => provider !== 'replay') || (isJudged && options.judging !== 'frozen');
-  const paid = (hasPaidAgent || usesRealNetwork(spec)) && isWellFormed;
-  const known = { checks, inputs: [...spec.inputs, ...Object.keys(spec.seal)], paid };
+  const paid = (hasPaidAgent || hasPaidPlugin(spec)) && isWellFormed;
+  const known = { checks, plugins: spec.plugins, inputs: [...spec.inputs, ...Object.keys(spec.seal)], paid };
   if (problems.length > 0) return { ...known, job: badSpec(problems) };
   const job = {
     ...options,

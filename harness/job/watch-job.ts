@@ -2,15 +2,14 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { TierName } from '../model/check.js';
-import { usesRealNetwork } from '../spec/signer.js';
 import type { ListedSpec } from '../spec/spec.js';
-import { planTiers } from '../tiers/index.js';
+import { isOfPlugin, planTiers } from '../tiers/index.js';
 import { replayable } from '../tiers/judge/replayable.js';
 import type { Job } from './job.js';
-import { checksForValidation, specForValidation } from './narrow-spec.js';
+import { checksForValidation, hasPaidPlugin, specForValidation } from './narrow-spec.js';
 import { ensureRunDirectory } from './run-directory.js';
 
-const IN_THE_BROWSER: TierName[] = ['routes', 'semantic', 'chain'];
+const IN_THE_BROWSER: TierName[] = ['routes', 'semantic'];
 /** A change to any other key may affect every tier. */
 const TIERS_OF_KEY: Partial<Record<keyof ListedSpec, TierName[]>> = {
   prd: [],
@@ -28,6 +27,8 @@ export function affectedTiers(before: ListedSpec, after: ListedSpec): TierName[]
   const changed = keys.filter((key) => !isDeepStrictEqual(before[key], after[key]));
   // Services start empty each time, and it may be a command that fills them.
   if (after.services) return undefined;
+  // Nothing says which keys a plugin's tier reads.
+  if (planTiers(after).some(isOfPlugin)) return undefined;
   // With no change at all, the user has asked for a rerun.
   if (changed.length === 0 || changed.some((key) => !TIERS_OF_KEY[key])) return undefined;
   return changed.flatMap((key) => TIERS_OF_KEY[key] ?? []);
@@ -37,7 +38,7 @@ export function affectedTiers(before: ListedSpec, after: ListedSpec): TierName[]
 export function freeJob(job: Job, workspace: string, tiers?: TierName[]): Job {
   const validate = { workspace, cleanRoom: false, onSave: true };
   const spec = { ...job.spec, ...specForValidation(job.spec, false) };
-  const isJudged = !usesRealNetwork(job.spec);
+  const isJudged = !hasPaidPlugin(job.spec);
   const planned = new Map(planTiers(spec).map((check) => [check.id, check]));
   const replanned = job.checks.flatMap(({ id }) => planned.get(id) ?? []);
   const free = replayable(checksForValidation(replanned, validate, isJudged), spec, new Map(job.recordings));

@@ -28,7 +28,7 @@ export function createRun(job: Job, directory: string, host: LoopHost): Run {
   const resources = new CheckResources(job, host, recorder, cacheInMemory());
   const workspace = new RunWorkspace(job.spec, recorder, () => {
     const secrets = redactorFor(host.env, job.spec);
-    if (resources.chain) secrets.add([resources.chain.signer.privateKey]);
+    if (resources.wallet) secrets.add([resources.wallet.key]);
     return secrets;
   });
   return { job, host, recorder, workspace, agents: new Agents(job, recorder, host), resources };

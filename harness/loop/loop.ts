@@ -10,11 +10,11 @@ import { createRun, type Run } from './context.js';
 import type { LoopHost } from './host.js';
 import { nextStep, type Step } from './next-step.js';
 import { continuePrompt, generatorPrompt } from './prompts/index.js';
-import { closeChain, openChain } from './steps/chain.js';
 import { check } from './steps/check.js';
 import { escalate } from './steps/escalate.js';
 import { endingOf, finish, release, verdictOf } from './steps/finish.js';
 import { acceptIncrement, deliverIncrement, openIncrement } from './steps/increment.js';
+import { setUpPlugins, tearDownPlugins } from './steps/plugins.js';
 import { checkPrerequisites } from './steps/prerequisites.js';
 import { hasUnreportedVerdict, isUnchanged, resume } from './steps/resume.js';
 import { rollBack } from './steps/rollback.js';
@@ -39,7 +39,7 @@ export async function runLoop(job: Job, directory: string, host: LoopHost): Prom
   }
   host.onWarning((message) => recorder.warn(message));
   const ending = await drive(run).catch((error: unknown) => endingOf(host.signal.reason ?? error, directory));
-  await closeChain(run);
+  await tearDownPlugins(run);
   // Watch mode goes on running commands in the workspace, and a sandbox hides the history.
   const canShare = !host.kept && !run.job.spec.sandbox && recorder.state.head;
   // If this fails, a continued run makes the .git anew.
@@ -54,7 +54,7 @@ async function drive(run: Run): Promise<Ending> {
   if (!job.approve) {
     for (const warning of [...job.warnings, ...job.caveats]) recorder.warnOnce(warning);
     await checkPrerequisites(run);
-    await openChain(run);
+    await setUpPlugins(run);
   }
   for (;;) {
     run.host.signal.throwIfAborted();

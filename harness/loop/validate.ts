@@ -24,8 +24,8 @@ import { updateCopy } from './copy/update.js';
 import { Workspace } from './files/workspace.js';
 import type { LoopHost } from './host.js';
 import { Recorder } from './recorder.js';
-import { closeChain, openChain } from './steps/chain.js';
 import { endingOf, release, verdictOf } from './steps/finish.js';
+import { setUpPlugins, tearDownPlugins } from './steps/plugins.js';
 import { requireJudge, requirePort } from './steps/prerequisites.js';
 
 /** `harness validate`, and a save in watch mode: checks a folder or its copy once, with no generator. */
@@ -59,7 +59,7 @@ export async function validate(
   };
   const ending = await check().catch((error: unknown) => endingOf(host.signal.reason ?? error, directory));
   if (leftOut && ending.kind !== 'passed') recorder.warn(leftOut);
-  await closeChain(context);
+  await tearDownPlugins(context);
   await release(context);
   // A validation is meant to be quick, so `harness report` makes its page.
   return verdictOf(recorder.finish(ending));
@@ -100,7 +100,7 @@ async function checkFolder(
   await requireJudge(context);
   // In watch mode, the port may be taken by our own server.
   if (!onSave) await requirePort(context);
-  await openChain(context);
+  await setUpPlugins(context);
   host.signal.throwIfAborted();
 
   const startedAt = performance.now();

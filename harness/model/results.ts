@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { outcomeSchema } from './outcome-schema.js';
+import { reportPartSchema } from './report-part.js';
 
 /** The two shapes that hedera-harness's `report.json` has beside its findings. */
 const commandResultSchema = z.object({
@@ -95,24 +96,6 @@ const semanticResultSchema = z.object({
   assertions: z.array(assertionResultSchema),
 });
 
-/** What the mirror node showed of the signer while one assertion was checked. */
-const chainResultSchema = z.object({
-  id: z.string(),
-  passed: z.boolean(),
-  startedAt: z.string(),
-  endedAt: z.string(),
-  missing: z.array(z.string()),
-  transactions: z.array(
-    z.object({
-      id: z.string(),
-      type: z.string(),
-      status: z.string(),
-      consensusTimestamp: z.string(),
-      explorerUrl: z.string().optional(),
-    }),
-  ),
-});
-
 /** A check that shows that the work was done. Only stored runs have the basis `contract-assertion`. */
 const proofSchema = z.object({
   id: z.string(),
@@ -133,7 +116,8 @@ export const validationSchema = z.object({
   commandResults: z.array(commandResultSchema),
   playwrightGate: playwrightGateSchema.optional(),
   semantic: semanticResultSchema.optional(),
-  chain: z.array(chainResultSchema).optional(),
+  /** By the plugin's name. */
+  parts: z.record(z.string(), reportPartSchema).optional(),
   /** Empty if there is none. Absent if none was looked for. */
   proof: z.array(proofSchema).optional(),
   /** The changed source files, if no check noticed that they were broken. */
@@ -151,7 +135,6 @@ export type Verification = z.output<typeof verificationSchema>;
 export type ShownStep = z.output<typeof shownStepSchema>;
 export type Reproduction = NonNullable<AssertionResult['reproduction']>;
 export type AssertionResult = z.output<typeof assertionResultSchema>;
-export type ChainResult = z.output<typeof chainResultSchema>;
 export type SemanticResult = z.output<typeof semanticResultSchema>;
 
 /** Why a person is needed, if the judge could not verify something. */

@@ -15,7 +15,7 @@ import type { Spec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
 import { makeSocketScratch, withScratch } from '../system/scratch.js';
 
-type Owner = Pick<Spec, 'root' | 'generator' | 'chainValidation'> & { inputs: string[] };
+type Owner = Pick<Spec, 'root' | 'generator'> & { inputs: string[] };
 
 /** An agent outside any run, for `harness agent`. */
 export class StandaloneAgent {

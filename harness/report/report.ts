@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { evidenceOf, failed, holds, isFinalCheck, type Outcome } from '../model/check.js';
+import { checkId, evidenceOf, failed, holds, isFinalCheck, type Outcome } from '../model/check.js';
 import type { CommandResult, PlaywrightGate, SemanticResult, TestChange } from '../model/results.js';
 import { totalUsage, type Usage } from '../model/usage.js';
-import { chainReportOf, unsweptWarnings, type ChainReport } from './chain.js';
 import { EXIT_CODES, FORMAT_VERSION, type AuditFinding, type Ending, type EventOf } from '../store/events.js';
-import { EMPTY_PLAN } from '../store/plan.js';
+import { EMPTY_PLAN, type Plan } from '../store/plan.js';
+import { pluginPartsOf, type PluginSummary } from './plugin-parts.js';
 import { proofReportOf, type ProofReport } from './proof.js';
 import { stateOf } from '../store/reduce.js';
 import {
@@ -19,7 +19,8 @@ import { compare, type Compared } from '../verdict/comparison.js';
 
 export interface Finding {
   id: string;
-  category: 'files' | 'static' | 'secret' | 'commands' | 'playwright' | 'semantic' | 'chain';
+  /** `files`, `static`, `secret`, `commands`, `playwright`, `semantic`, or the name of a plugin's tier. */
+  category: string;
   message: string;
   details: string;
   contractAssertion?: string;
@@ -88,7 +89,8 @@ export interface Report {
     playwrightGate: PlaywrightGate | null;
   };
   semanticValidation: (SemanticResult & { passed: boolean; findings: Finding[] }) | null;
-  chainValidation: ChainReport | null;
+  /** A line from each plugin. Its data is under its name, beside these keys. */
+  plugins: PluginSummary[];
   /** Every check, with the last attempt's outcome. */
   checks: Outcome[];
   history: AttemptReport[];
@@ -98,7 +100,7 @@ export interface Report {
   warnings: string[];
 }
 
-const CATEGORIES: Record<string, Finding['category']> = {
+const CATEGORIES: Record<string, string> = {
   'required-file': 'files',
   'forbidden-file': 'files',
   'secret-file': 'secret',
@@ -112,8 +114,6 @@ const CATEGORIES: Record<string, Finding['category']> = {
   request: 'playwright',
   playwright: 'playwright',
   semantic: 'semantic',
-  chain: 'chain',
-  'chain-deploy': 'chain',
 };
 
 export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Report {
@@ -122,7 +122,10 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
   const semantic = checks.filter(({ id }) => id.startsWith('semantic:'));
   const validation = state.verdict?.validation;
   const approval = state.approvals.findLast(({ tree }) => tree === state.verdict?.tree);
+  const findingsOf = (some: Outcome[]): Finding[] => some.filter(failed).map((each) => findingOf(each, plan));
+  const plugins = pluginPartsOf(state);
   return {
+    ...plugins.data,
     formatVersion: FORMAT_VERSION,
     specName: started.spec,
     specPath: plan.specPath,
@@ -152,14 +155,14 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     durationMs: state.activeMs,
     validation: {
       passed: checks.length > 0 && checks.every(holds),
-      findings: checks.filter(failed).map(findingOf),
+      findings: findingsOf(checks),
       commandResults: validation?.commandResults ?? [],
       playwrightGate: validation?.playwrightGate ?? null,
     },
     semanticValidation: validation?.semantic
-      ? { passed: semantic.every(holds), findings: semantic.filter(failed).map(findingOf), ...validation.semantic }
+      ? { passed: semantic.every(holds), findings: findingsOf(semantic), ...validation.semantic }
       : null,
-    chainValidation: chainReportOf(state),
+    plugins: plugins.summaries,
     checks,
     history: historyOf(state),
     replacedRecordings: state.validations.flatMap(({ attempt, validation: { semantic: graded } }) =>
@@ -170,7 +173,7 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
       ),
     ),
     usage: totalUsage(state.agentCalls.map(({ usage }) => usage)),
-    warnings: [...new Set(state.warnings.map(({ message }) => message)), ...unsweptWarnings(state)],
+    warnings: [...new Set(state.warnings.map(({ message }) => message)), ...plugins.warnings],
   };
 }
 
@@ -226,12 +229,14 @@ function auditOf({ agentCalls }: RunState): Report['blindIntegrity'] {
   return { passed: leftWorkspace ? false : isComplete || null, findings, scannedLogs: audited.map(({ log }) => log) };
 }
 
-function findingOf({ id, message = '', ...evidence }: Outcome): Finding {
+function findingOf({ id, message = '', ...evidence }: Outcome, { pluginTiers = {}, statements = {} }: Plan): Finding {
+  const [kind = '', assertion] = id.split(/:(.+)/);
+  const isOfAssertion = kind === 'semantic' || (id in pluginTiers && checkId('semantic', assertion ?? '') in statements);
   return {
     id,
-    category: CATEGORIES[id.split(':')[0]!] ?? 'static',
+    category: pluginTiers[id] ?? CATEGORIES[kind] ?? 'static',
     message,
     details: evidenceOf({ ...evidence, message: '' }),
-    contractAssertion: /^(?:semantic|chain):(.+)/.exec(id)?.[1],
+    contractAssertion: isOfAssertion ? assertion : undefined,
   };
 }

@@ -4,7 +4,6 @@ import { evidenceOf, failed, holds, PROOF_ID, type Outcome } from '../model/chec
 import type { SemanticResult } from '../model/results.js';
 import { describeUsage } from '../model/usage.js';
 import { count, duration, firstFew, firstLines, indent, plain } from '../system/text.js';
-import { describeChain } from './chain.js';
 import { describeComparison } from './comparison.js';
 import { HTML_FILE, REPORT_FILE } from './cross-run-logs.js';
 import { HANDOFF_FILE } from './handoff.js';
@@ -52,7 +51,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
         ? [`  usage      ${describeUsage(report.usage)}`]
         : []),
       ...(report.semanticValidation ? [`  contract   ${describeGrading(report.semanticValidation)}`] : []),
-      ...(report.chainValidation ? [`  chain      ${describeChain(report.chainValidation)}`] : []),
+      ...report.plugins.map(({ title, summary }) => `  ${title.padEnd(10)} ${summary}`),
       `  workspace  ${report.workspacePath}`,
       ...(report.branch ? [`  branch     ${report.branch}`] : []),
       ...(hasPullRequest(report) ? [`  PR text    ${path.join(report.runDirectory, PULL_REQUEST_FILE)}`] : []),

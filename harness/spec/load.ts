@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { z } from 'zod';
+import { BUILT_IN, keysOf, pluginsOf } from '../plugins/index.js';
 import { originOf, readDocument, type Format } from './parse/document.js';
 import { findContradictions, incompleteJudge } from './lint/contradictions.js';
 import { mergeContracts } from './merge-contracts.js';
@@ -8,13 +9,14 @@ import { parseDocument, sourceOf, valueAt } from './parse/validate.js';
 import type { Problem } from './parse/problems.js';
 import { readText } from './parse/read-text.js';
 import { isRecipe, withDefaultFiles, withDefaultRules, type KeysWithDefaults, type HasKey } from './recipe.js';
+import { loadPlugins } from './resources/plugins.js';
 import { readRecipeTemplates } from './resources/recipe-templates.js';
 import { recordingsFolder } from './resources/recordings.js';
 import { commandsSchema } from './schemas/commands.js';
 import { contractSchema } from './schemas/contract.js';
 import type { MatrixKeys } from './schemas/matrix.js';
 import { smokeSchema } from './schemas/smoke.js';
-import { NEWEST_VERSION, specSchema, type SpecFile } from './schemas/spec.js';
+import { NEWEST_VERSION, ownKeys, specSchema, type SpecFile } from './schemas/spec.js';
 import { staticSchema, type StaticRules } from './schemas/static.js';
 import { sourceOfKey, testFiles, type Spec, type TextFile } from './spec.js';
 import { readTemplate } from './resources/templates.js';
@@ -64,9 +66,11 @@ export function loadSpec(specPath: string, given?: object): LoadedSpec {
     lines: { ...lines, contract: lines.contract ?? lines.eval, baseline: lines.baseline ?? lines.extend },
     allSkills: keys.schemaVersion >= 3 && !hasKey('skills'),
   };
-  const spec = withDefaultRules(stated, hasKey);
+  const plugins = pluginsOf(stated);
+  const pluginCommands = plugins.flatMap((plugin) => plugin.commands?.(stated) ?? []);
+  const spec = withDefaultRules({ ...stated, ...(pluginCommands.length > 0 && { pluginCommands }) }, hasKey);
   const namesSmoke = spec.smoke !== undefined || (problems.length > 0 && writesSmoke);
-  const all = [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec, namesSmoke)];
+  const all = [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec, namesSmoke), ...plugins.flatMap((plugin) => plugin.problems?.(spec) ?? [])];
   return { spec, problems: all, judgeProblems: incompleteJudge(spec, namesSmoke), warnings };
 }
 
@@ -80,8 +84,12 @@ function readKeys(
     const message = `"schemaVersion" is ${Number(data.schemaVersion)}, and the newest known is ${NEWEST_VERSION}.`;
     return void problems.push({ ...sourceOf(data, ['schemaVersion']), message, remedy: 'Upgrade vitest-harness.' });
   }
-  const keys = data && parseDocument(specSchema(path.dirname(path.dirname(file))), data, problems);
+  if (!data) return undefined;
+  const root = path.dirname(path.dirname(file));
+  const plugins = loadPlugins(data, root, Object.keys({ ...ownKeys(root), ...keysOf(BUILT_IN, 'keys') }), problems);
+  const keys = parseDocument(specSchema(root, keysOf(pluginsOf({ plugins }), 'keys')), data, problems);
   if (!keys) return undefined;
+  keys.plugins &&= plugins;
   // Parsing has put the keys of `data` into the schema's spelling, and removed the blank ones.
   const hasKey: HasKey = (...names) => valueAt(data, names) !== undefined;
   const writesSmoke = originOf(valueAt(data, ['validators']))?.lines.has('playwright') ?? false;
@@ -114,7 +122,7 @@ function readNamedFiles(
   const smoke = load(validators.playwright, 'yaml', smokeSchema);
   const contractFiles = evals.length > 0 ? evals : contract;
   const contracts = contractFiles.map((file) => {
-    const content = load(file, 'json', contractSchema);
+    const content = load(file, 'json', contractSchema(keysOf(pluginsOf(keys), 'assertionKeys')));
     return content && { file, ...content };
   });
   const forbiddenCommands = [
@@ -125,7 +133,7 @@ function readNamedFiles(
   );
   return {
     ...settings,
-    inputs: [...prd, ...keys.context, ...named, ...testFiles(keys), ...loginScripts(keys)],
+    inputs: [...prd, ...keys.context, ...named, ...testFiles(keys), ...loginScripts(keys), ...(keys.plugins ?? [])],
     prd: prd.map(textFile),
     context: [...new Set(keys.context)].map(textFile),
     contract: mergeContracts(contracts, prd.length, problems),

@@ -2,14 +2,16 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { RECIPE_FOLDER } from '../model/workspace-layout.js';
+import { BUILT_IN, keysOf } from '../plugins/index.js';
 import { bestEffort } from '../system/errors.js';
 import { simplified } from './parse/own-keys.js';
 
 /** No spec can run without one of these, and other YAML files seldom have any. */
 const SPEC_KEYS = [
   'prd seed schemaVersion generator validators contract tests',
-  'requiredFiles forbiddenFiles secretScan chainValidation maxAttempts',
+  'requiredFiles forbiddenFiles secretScan maxAttempts',
 ].flatMap((line) => line.split(' ').map(simplified));
+SPEC_KEYS.push(...Object.keys(keysOf(BUILT_IN, 'keys')).map(simplified));
 const LABELS = ['name', 'description'];
 const TOP_LEVEL_KEY = /^\uFEFF?["']?([\w$-]{1,40})["']?[ \t]*:/gm;
 

@@ -57,6 +57,7 @@ export interface Spec extends Omit<SpecFile, Resolved> {
   /** For a task, whose user cannot list exceptions: the secret scan ignores what the seed already has. */
   onlyNewSecrets?: true;
   commands: Command[];
+  pluginCommands?: OwnCommand[];
   requiresNoSecrets: boolean;
   smoke?: Smoke;
 }
@@ -87,9 +88,14 @@ export function sourceOfKey(spec: Spec, key: keyof SpecFile): Source {
   return { file: spec.file, line: spec.lines[key] ?? 1 };
 }
 
+export interface OwnCommand {
+  command: string;
+  source: Source;
+}
+
 /** Every shell line that the spec itself runs. */
-export function ownCommands(spec: Spec): { command: string; source: Source }[] {
-  const under = (key: keyof SpecFile, commands: SetupCommand[] = []): { command: string; source: Source }[] =>
+export function ownCommands(spec: Spec): OwnCommand[] {
+  const under = (key: keyof SpecFile, commands: SetupCommand[] = []): OwnCommand[] =>
     commands.map(({ command }) => ({ command, source: sourceOfKey(spec, key) }));
   return [
     ...spec.commands,
@@ -100,7 +106,7 @@ export function ownCommands(spec: Spec): { command: string; source: Source }[] {
     ...Object.values(spec.services ?? {}).flatMap(({ command, ready, source }) =>
       [command, ready].flatMap((line) => (line ? [{ command: line, source }] : [])),
     ),
-    ...under('chainValidation', spec.chainValidation?.deploy.commands),
+    ...(spec.pluginCommands ?? []),
   ];
 }
 

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, readFileSync, truncateSync } from 'node:fs';
 import path from 'node:path';
+import { BUILT_IN } from '../plugins/index.js';
 import { eventSchema, FORMAT_VERSION, type EventBody, type EventKey, type RunEvent } from './events.js';
 import { badSpec } from '../spec/parse/problems.js';
 
@@ -11,12 +12,16 @@ function wholeLines(file: string): Buffer {
   return bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
 }
 
+function migrated(stored: Record<string, unknown>): unknown {
+  return BUILT_IN.reduce((event, plugin) => plugin.migrateEvent?.(event) ?? event, stored);
+}
+
 export function readEvents(directory: string): RunEvent[] {
   const file = path.join(directory, LOG_FILE);
   const lines = new TextDecoder().decode(wholeLines(file)).split('\n');
   return lines.flatMap((text, index) => {
     try {
-      return text.trim() ? [eventSchema.parse(JSON.parse(text))] : [];
+      return text.trim() ? [eventSchema.parse(migrated(JSON.parse(text)))] : [];
     } catch {
       const isNewer = Number(/"formatVersion":(\d+)/.exec(text)?.[1]) > FORMAT_VERSION;
       const message = isNewer ? 'A newer version wrote this run.' : 'This line is not an event.';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { reportPartSchema } from '../model/report-part.js';
 import { validationSchema } from '../model/results.js';
-import { NETWORKS } from '../spec/schemas/chain.js';
 import { usageSchema } from '../model/usage.js';
 import { planSchema } from './plan.js';
 
@@ -135,15 +135,7 @@ const bodySchema = z.discriminatedUnion('type', [
     /** Absent unless the seed is the user's project. */
     to: z.object({ branch: z.string(), commit: z.string() }).optional(),
   }),
-  z.object({ type: z.literal('chain-opened'), network: z.enum(NETWORKS) }),
-  z.object({
-    type: z.literal('signer-funded'),
-    signer: z.object({ accountId: z.string(), evmAddress: z.string(), explorerUrl: z.string().optional() }),
-  }),
-  z.object({
-    type: z.literal('chain-closed'),
-    sweep: z.object({ state: z.enum(['deleted', 'emptied', 'gone', 'kept']), message: z.string() }).optional(),
-  }),
+  z.object({ type: z.literal('plugin-reported'), plugin: z.string(), part: reportPartSchema }),
   z.object({ type: z.literal('warning'), message: z.string() }),
   z.object({ type: z.literal('run-finished'), ending: endingSchema, tree: z.string().optional() }),
 ]);
@@ -190,7 +182,7 @@ export function isInterruption({ kind }: Ending): boolean {
 
 /** The keys whose values the harness reads back as they are, such as ids and commits. All other text is redacted. */
 export const IDENTIFIER_KEYS = new Set(
-  `type kind status before state ending basis mode role by opening action network provider
+  `type kind status before state ending basis mode role by opening action network provider plugin
    id checkIds broke digest checksDigest inProject commit baseCommit discarded tree branch
    file files submodules attachments picture log promptFile specPath runDirectory workspace`.split(/\s+/),
 );

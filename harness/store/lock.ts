@@ -14,7 +14,7 @@ import { FORMAT_VERSION } from './events.js';
 const TOUCH_MS = 5000;
 /** A process on another machine cannot be looked at, so it counts as alive while it touches its claim. */
 const STALE_MS = 12 * TOUCH_MS;
-/** A process whose parent has gone is shutting down, which takes as long as the sweep of a signer. */
+/** A process whose parent has gone is shutting down, which takes as long as its plugins' tear-down. */
 const UNWIND_MS = 3 * 60_000;
 const POLL_MS = 100;
 

@@ -1,4 +1,5 @@
 import { holds } from '../model/check.js';
+import { mergeParts } from '../model/report-part.js';
 import type { EventOf, RunEvent } from './events.js';
 import type { RunState } from './state.js';
 
@@ -17,7 +18,7 @@ export function stateOf([started, ...events]: RunEvent[]): RunState {
     agentCalls: [],
     spent: { calls: [], ms: 0 },
     warnings: [],
-    chain: {},
+    parts: {},
     activeMs: 0,
     updatedAt: started.at,
   };
@@ -76,14 +77,8 @@ function applyToRun(state: RunState, event: RunEvent): void {
     case 'warning':
       state.warnings.push(event);
       break;
-    case 'chain-opened':
-      state.chain = { opened: event };
-      break;
-    case 'signer-funded':
-      state.chain.funded = event;
-      break;
-    case 'chain-closed':
-      state.chain.closed = event;
+    case 'plugin-reported':
+      state.parts[event.plugin] = mergeParts(state.parts[event.plugin], event.part);
       break;
     case 'run-finished':
       state.finished = event;

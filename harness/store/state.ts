@@ -1,4 +1,5 @@
 import { settle, type Outcome } from '../model/check.js';
+import type { ReportPart } from '../model/report-part.js';
 import { NOTHING_USED, type Usage } from '../model/usage.js';
 import type { EventOf } from './events.js';
 import type { Increment } from './plan.js';
@@ -65,7 +66,8 @@ export interface RunState {
   /** What counts against the present budget. Time in which no process had the run does not. */
   spent: { calls: EventOf<'agent-used'>[]; ms: number };
   warnings: EventOf<'warning'>[];
-  chain: { opened?: EventOf<'chain-opened'>; funded?: EventOf<'signer-funded'>; closed?: EventOf<'chain-closed'> };
+  /** What each plugin has said of the run, by its name. */
+  parts: Record<string, ReportPart>;
   /** The time for which a process had the run. */
   activeMs: number;
   /** The time of the latest event. */

@@ -1,14 +1,14 @@
 import { fileURLToPath } from 'node:url';
 import type { Check } from '../model/check.js';
-import { TIER_TITLES } from '../tiers/index.js';
+import { tierTitles } from '../tiers/index.js';
 import { ANSWER_KEY, RUN_ID, SPEC_ID } from './protocol.js';
 
 const SUITE_MODULE = fileURLToPath(new URL('./connect.js', import.meta.url));
 
-const TITLES = [...TIER_TITLES, ['clean-room', 'Clean room'], ['proof', 'Proof of work']];
+const FINAL_TITLES = [['clean-room', 'Clean room'], ['proof', 'Proof of work']] as const;
 
 /** A spec as a test module. The calls are literal, because Vitest 5 lists tests without running the module. */
-export function compileSuite(specPath: string, checks: Check[]): string {
+export function compileSuite(specPath: string, checks: Check[], plugins?: string[]): string {
   const literal = JSON.stringify;
   const block = (title: string, ids: string[]): string[] =>
     ids.length === 0
@@ -21,6 +21,6 @@ export function compileSuite(specPath: string, checks: Check[]): string {
     `const suite = connectSuite(inject(${literal(ANSWER_KEY)}), ${literal(specPath)});`,
     'beforeAll(suite.ask, 0);',
     ...block('Harness', [SPEC_ID, RUN_ID]),
-    ...TITLES.flatMap(([tier, title]) => block(title, idsOf(tier))),
+    ...[...tierTitles({ plugins }), ...FINAL_TITLES].flatMap(([tier, title]) => block(title, idsOf(tier))),
   ].join('\n');
 }

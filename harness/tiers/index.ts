@@ -1,14 +1,13 @@
-import { evidenceOf, failed, idsOf, settle, type Check, type Cost, type Outcome } from '../model/check.js';
+import { evidenceOf, failed, idsOf, isFinalCheck, settle, type Check, type Cost, type Outcome } from '../model/check.js';
 import type { Validation } from '../model/results.js';
+import { pluginsOf } from '../plugins/index.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { machineLimitIn } from '../system/machine-limits.js';
 import { temporaryFolder } from '../system/scratch.js';
-import { deployTier } from './chain/deploy.js';
-import { scrubLogs } from './chain/exposure.js';
-import { chainTier } from './chain/index.js';
 import { choose } from './choose.js';
 import { commandsTier } from './commands/index.js';
 import { explain } from './evidence/explain.js';
+import { scrubLogs } from './evidence/scrub-logs.js';
 import { judgeTier } from './judge/index.js';
 import { routesTier } from './routes/index.js';
 import { servicesTier, withTierServices } from './services/index.js';
@@ -17,25 +16,44 @@ import type { Shared, Site, Tier, TierContext, TierResult } from './tier.js';
 import { requireSameChecksums } from './user-tests/checksums.js';
 import { vitestFilesTier } from './user-tests/vitest-files.js';
 
-const TIERS: Tier[] = [
-  staticTier,
-  commandsTier,
-  vitestFilesTier,
-  deployTier,
-  stillProtectedTier,
-  routesTier,
-  // Before a judge is paid, and again once it has used the app.
-  servicesTier,
-  judgeTier,
-  servicesTier,
-  chainTier,
-];
+const OWN_TIERS = [staticTier, commandsTier, routesTier, judgeTier].map(({ name }) => name);
 
-export const TIER_TITLES = TIERS.flatMap(({ name, title }) => (title ? [[name, title] as const] : []));
+/** In the order in which they run. */
+function tiersOf(spec: Pick<ListedSpec, 'plugins'>): (Tier & { plugin?: string })[] {
+  const ofPlugins = pluginsOf(spec).flatMap(({ name, tiers = [] }) => tiers.map((tier) => ({ ...tier, plugin: name })));
+  const following = (own: Tier): Tier[] => ofPlugins.filter(({ after = commandsTier.name }) => after === own.name);
+  return [
+    staticTier,
+    commandsTier,
+    vitestFilesTier,
+    ...following(commandsTier),
+    stillProtectedTier,
+    routesTier,
+    ...following(routesTier),
+    // Before a judge is paid, and again once it has used the app.
+    servicesTier,
+    judgeTier,
+    servicesTier,
+    ...following(judgeTier),
+  ];
+}
+
+export function isOfPlugin(check: Check): boolean {
+  return !OWN_TIERS.includes(check.tier) && !isFinalCheck(check);
+}
 
 /** Every check as it was stated, repeats included. */
 export function planTiers(spec: ListedSpec): Check[] {
-  return TIERS.flatMap((tier) => tier.plan(spec));
+  const costOf = (check: Check): Cost | undefined =>
+    pluginsOf(spec).map((plugin) => plugin.costOf?.(check, spec)).find(Boolean) ?? check.cost;
+  return tiersOf(spec)
+    .flatMap((tier) => tier.plan(spec))
+    .map((check) => ({ ...check, cost: costOf(check) }));
+}
+
+/** The title of each tier's block in the suite, by the tier's name. */
+export function tierTitles(spec: Pick<ListedSpec, 'plugins'>): Map<string, string> {
+  return new Map(tiersOf(spec).flatMap(({ name, title }) => (title ? [[name, title]] : [])));
 }
 
 /** Runs the checks with these ids on a tree, with what they need. It leaves out what `allowed` does not pay for. */
@@ -52,7 +70,7 @@ async function runInOrder(context: TierContext): Promise<Validation> {
   const planned = new Map<string, Check>();
   let validation: Validation = { outcomes: [], commandResults: [] };
   requireSameChecksums(context.spec.seal);
-  const stages = TIERS.flatMap((tier) => {
+  const stages = tiersOf(context.spec).flatMap((tier) => {
     const checks = tier.plan(context.spec).filter(({ id }) => context.chosen.has(id));
     if (checks.length === 0) return [];
     const ready = tier.warmUp?.(context);
@@ -63,30 +81,36 @@ async function runInOrder(context: TierContext): Promise<Validation> {
     for (const { tier, checks, ready } of stages) {
       for (const check of checks) planned.set(check.id, check);
       await ready;
-      const blocked = tier.blockedBy?.(validation.outcomes, context.spec);
-      const result: TierResult = blocked ? { outcomes: [] } : await tier.run(context, shared);
+      const blocked = tier.blockedBy ? tier.blockedBy(validation.outcomes) : failedPreparation(validation.outcomes, planned);
+      const { part, ...result }: TierResult = blocked ? { outcomes: [] } : await tier.run(context, shared);
       context.signal.throwIfAborted();
       requireSameChecksums(context.spec.seal);
       if (tier.name !== staticTier.name) {
         result.outcomes = await explain(result.outcomes, checks, context, shared.server);
-        blameMachineIfAtFault(result.outcomes, context);
-        // Only after a failure: an app that needs no relay must not wait for one. Few commands need a real one.
-        if (result.outcomes.some(failed)) await context.chain?.requireRelay({ probe: tier !== commandsTier });
+        if (result.outcomes.some(failed)) await requireAppAtFault(result.outcomes, tier, context);
       }
       // A later tier may overturn an earlier pass, as when the server dies under the judge.
       const outcomes = settle([...planned.values()], [...validation.outcomes, ...result.outcomes], blocked);
       validation = { ...validation, ...result, outcomes };
+      if (part && tier.plugin) validation.parts = { ...validation.parts, [tier.plugin]: part };
     }
     return validation;
   } finally {
     if (shared.server) await context.warm.server.release(shared.server);
-    if (context.chain) scrubLogs(context.chain, context.logs, context.redactor);
+    if (context.wallet) scrubLogs(context.wallet, context.logs, context.redactor);
   }
 }
 
-function blameMachineIfAtFault(outcomes: Outcome[], { tree, env }: TierContext): void {
+function failedPreparation(earlier: Outcome[], planned: Map<string, Check>): string | undefined {
+  const failure = earlier.find((outcome) => failed(outcome) && planned.get(outcome.id)?.prepares);
+  return failure && `${failure.id} failed`;
+}
+
+/** Aborts if the machine, or what a plugin provides, is the cause of these failures. */
+async function requireAppAtFault(outcomes: Outcome[], tier: Tier, { tree, env, provisions }: TierContext): Promise<void> {
   const failures = outcomes.filter(failed).map(evidenceOf).join('\n');
   // Package managers keep their caches under HOME.
-  const abort = failures && machineLimitIn(failures, [tree.folder, temporaryFolder(), env.HOME ?? tree.folder]);
+  const abort = machineLimitIn(failures, [tree.folder, temporaryFolder(), env.HOME ?? tree.folder]);
   if (abort) throw abort;
+  for (const provided of provisions?.values() ?? []) await provided.requireHealthy?.(tier.name);
 }

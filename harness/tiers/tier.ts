@@ -1,12 +1,13 @@
-import { failed, type Check, type Outcome, type TierName } from '../model/check.js';
+import type { Check, Outcome, TierName } from '../model/check.js';
+import type { ReportPart } from '../model/report-part.js';
 import type { AssertionResult, Reproduction, Validation } from '../model/results.js';
 import type { Changes } from '../spec/changes.js';
 import type { ListedSpec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
 import type { Redactor } from '../system/redactor.js';
 import type { CodeSandbox } from '../system/sandbox.js';
-import type { Chain } from './chain/chain.js';
 import type { CommandCache } from './commands/command-cache.js';
+import type { Provisions, Wallet } from './provisions.js';
 import type { DevServer } from './routes/dev-server.js';
 import type { Services } from './services/services.js';
 import type { Tree } from './tree.js';
@@ -42,8 +43,9 @@ export interface Site extends Host {
   servicesStartOnSeed?: () => Promise<boolean>;
   /** Absent where Tier 3 does not run. */
   judge?: JudgeAdapter;
-  /** Absent where Tier 3.5 is off. */
-  chain?: Chain;
+  /** What each plugin has set up, by its name. */
+  provisions?: Map<string, Provisions>;
+  wallet?: Wallet;
   /** Whether what passes is pictured too, as it is for a report. */
   keepsPictures?: boolean;
   onStep(step: string): void;
@@ -60,23 +62,14 @@ export interface Tier {
   /** The title of its block in the suite. Absent if its checks join the block of another tier with its name. */
   title?: string;
   plan(spec: ListedSpec): Check[];
-  /** Its prerequisites: why it cannot run after these outcomes of the earlier tiers, if so. */
-  blockedBy?(earlier: Outcome[], spec: ListedSpec): string | undefined;
+  /** Why it cannot run after these outcomes, if so. By default, a failed check that `prepares` holds it back. */
+  blockedBy?(earlier: Outcome[]): string | undefined;
   /** Starts what is slow to start, while the earlier tiers run. */
   warmUp?(context: TierContext): Promise<void>;
   run(context: TierContext, shared: Shared): Promise<TierResult>;
 }
 
-/** The prerequisite that no check of these tiers has failed. */
-export function failureIn(...tiers: Tier[]): Tier['blockedBy'] {
-  return (earlier, spec) => {
-    const ids = new Set(tiers.flatMap((tier) => tier.plan(spec)).map(({ id }) => id));
-    const failure = earlier.find((outcome) => failed(outcome) && ids.has(outcome.id));
-    return failure && `${failure.id} failed`;
-  };
-}
-
-export type TierResult = Pick<Validation, 'outcomes'> & Partial<Validation>;
+export type TierResult = Pick<Validation, 'outcomes'> & Partial<Validation> & { part?: ReportPart };
 
 /** What one tier leaves running for the next. */
 export interface Shared {

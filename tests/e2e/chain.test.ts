@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Node } from '../../harness/tiers/chain/simulated/node.js';
+import { Node } from '../../harness/plugins/hedera/simulated/node.js';
 import { exampleProject } from '../support/example.js';
 import { judgedProject, scriptedJudge } from '../support/judged-app.js';
 import { keyFilesOf, localLedger } from '../support/ledger.js';

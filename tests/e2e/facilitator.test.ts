@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../harness/system/ports.js';
-import { networkVariables } from '../../harness/tiers/chain/network.js';
+import { networkVariables } from '../../harness/plugins/hedera/network.js';
 import { fundedChain, hbarTransfer, localLedger, sdk } from '../support/ledger.js';
 import { REPO } from '../support/project.js';
 

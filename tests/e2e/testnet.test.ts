@@ -1,10 +1,10 @@
 /** @module-tag slow */
 // Never run so far. It spends testnet HBAR, so it needs HARNESS_TESTNET=1, HEDERA_OPERATOR_ID and HEDERA_OPERATOR_KEY.
 import { expect, test } from 'vitest';
-import { chainSchema } from '../../harness/spec/schemas/chain.js';
+import { chainSchema } from '../../harness/plugins/hedera/schemas/chain.js';
 import { Redactor } from '../../harness/system/redactor.js';
-import { Chain } from '../../harness/tiers/chain/chain.js';
-import { unmet } from '../../harness/tiers/chain/expectations.js';
+import { Chain } from '../../harness/plugins/hedera/chain.js';
+import { unmet } from '../../harness/plugins/hedera/expectations.js';
 import { sdk } from '../support/ledger.js';
 import { REPO } from '../support/project.js';
 

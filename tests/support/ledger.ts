@@ -5,12 +5,12 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { chainSchema } from '../../harness/spec/schemas/chain.js';
+import { chainSchema } from '../../harness/plugins/hedera/schemas/chain.js';
 import { Redactor } from '../../harness/system/redactor.js';
-import { Chain } from '../../harness/tiers/chain/chain.js';
-import { keyFiles, signersFolder } from '../../harness/tiers/chain/key-file.js';
-import { loadSdk } from '../../harness/tiers/chain/sdk.js';
-import { startSimulatedLedger, type LedgerOptions } from '../../harness/tiers/chain/simulated/index.js';
+import { Chain } from '../../harness/plugins/hedera/chain.js';
+import { keyFiles, signersFolder } from '../../harness/plugins/hedera/key-file.js';
+import { loadSdk } from '../../harness/plugins/hedera/sdk.js';
+import { startSimulatedLedger, type LedgerOptions } from '../../harness/plugins/hedera/simulated/index.js';
 import { REPO } from './project.js';
 
 export const sdk = loadSdk(REPO);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { findSdk } from '../../harness/tiers/chain/sdk.js';
+import { findSdk } from '../../harness/plugins/hedera/sdk.js';
 import { REPO } from './project.js';
 
 /** Source that defines `pay(key, hbar)`, a transfer to the operator through the real SDK. */

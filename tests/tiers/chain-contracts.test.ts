@@ -8,11 +8,11 @@ import { decodeErrorResult, encodeFunctionData, erc20Abi, parseAbi, parseEther }
 import { generatePrivateKey } from 'viem/accounts';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import YAML from 'yaml';
-import { ledgerSchema } from '../../harness/spec/schemas/ledger.js';
+import { ledgerSchema } from '../../harness/plugins/hedera/schemas/ledger.js';
 import { Redactor } from '../../harness/system/redactor.js';
-import { networkVariables } from '../../harness/tiers/chain/network.js';
-import { describeActions, prove } from '../../harness/tiers/chain/proof.js';
-import * as peers from '../../harness/tiers/chain/sdk.js';
+import { networkVariables } from '../../harness/plugins/hedera/network.js';
+import { describeActions, prove } from '../../harness/plugins/hedera/proof.js';
+import * as peers from '../../harness/plugins/hedera/sdk.js';
 import { WarmBrowser } from '../../harness/tiers/routes/warm-browser.js';
 import { connect, hbarTransfer, localLedger, scratchHome, sdk } from '../support/ledger.js';
 import { REPO } from '../support/project.js';

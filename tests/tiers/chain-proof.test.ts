@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { ledgerSchema } from '../../harness/spec/schemas/ledger.js';
+import { ledgerSchema } from '../../harness/plugins/hedera/schemas/ledger.js';
 import { Redactor } from '../../harness/system/redactor.js';
-import { readActivity, statusOf } from '../../harness/tiers/chain/activity.js';
-import { unmet } from '../../harness/tiers/chain/expectations.js';
-import { Mirror } from '../../harness/tiers/chain/mirror.js';
-import { describeActions } from '../../harness/tiers/chain/proof.js';
-import { State } from '../../harness/tiers/chain/simulated/state.js';
-import { mirrorTransactionId } from '../../harness/tiers/chain/units.js';
+import { readActivity, statusOf } from '../../harness/plugins/hedera/activity.js';
+import { unmet } from '../../harness/plugins/hedera/expectations.js';
+import { Mirror } from '../../harness/plugins/hedera/mirror.js';
+import { describeActions } from '../../harness/plugins/hedera/proof.js';
+import { State } from '../../harness/plugins/hedera/simulated/state.js';
+import { mirrorTransactionId } from '../../harness/plugins/hedera/units.js';
 import { fundedChain, hbarTransfer, localLedger, mirrorDouble, newToken, sdk } from '../support/ledger.js';
 
 async function during(chain, work: () => Promise<unknown>) {

@@ -4,12 +4,12 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { parseEcdsaKey } from '../../harness/tiers/chain/keys.js';
-import { sweepLeftovers } from '../../harness/tiers/chain/leftovers.js';
-import { findSdk } from '../../harness/tiers/chain/sdk.js';
-import { Connection } from '../../harness/tiers/chain/connection.js';
-import { cryptoCreateAccount } from '../../harness/tiers/chain/simulated/accounts.js';
-import { Rejection } from '../../harness/tiers/chain/simulated/state.js';
+import { parseEcdsaKey } from '../../harness/plugins/hedera/keys.js';
+import { sweepLeftovers } from '../../harness/plugins/hedera/leftovers.js';
+import { findSdk } from '../../harness/plugins/hedera/sdk.js';
+import { Connection } from '../../harness/plugins/hedera/connection.js';
+import { cryptoCreateAccount } from '../../harness/plugins/hedera/simulated/accounts.js';
+import { Rejection } from '../../harness/plugins/hedera/simulated/state.js';
 import {
   connect,
   fundedChain,

@@ -1,5 +1,4 @@
 import { parseEnv } from 'node:util';
-import { DEFAULT_OPERATOR_KEY_VARIABLE } from '../../spec/schemas/chain.js';
 import { secretValues, without, type Environment } from '../../system/environment.js';
 import type { Inputs } from './inputs.js';
 import type { Hcp } from './schema.js';
@@ -28,7 +27,7 @@ export function resolveVariables(
   report: ReportProblem,
 ): Variables {
   const { files, process } = sources;
-  const withheld = [DEFAULT_OPERATOR_KEY_VARIABLE, ...sources.withheld];
+  const { withheld } = sources;
   const merged = { ...(env.override ? { ...process, ...files } : { ...files, ...process }), ...env.set };
   const known = without(merged, (name) => withheld.includes(name) || merged[name] === undefined);
 

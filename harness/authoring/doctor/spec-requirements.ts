@@ -3,17 +3,13 @@ import type { JobOptions } from '../../job/job.js';
 import { agentOf, requireAgent } from '../../loop/agent/create.js';
 import { requireSandbox } from '../../job/agent-sandbox.js';
 import { StandaloneAgent } from '../../operations/run-agent.js';
+import { pluginsOf } from '../../plugins/index.js';
 import { hasJudge, isCurrent, loadRecordings } from '../../spec/resources/recordings.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
-import type { ChainValidation } from '../../spec/schemas/chain.js';
-import { chainOf } from '../../spec/signer.js';
 import type { Spec } from '../../spec/spec.js';
 import { infrastructure } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 import { withScratch } from '../../system/scratch.js';
-import { Chain } from '../../tiers/chain/chain.js';
-import { readOperator } from '../../tiers/chain/operator.js';
-import { findSdk } from '../../tiers/chain/sdk.js';
 import { requirePrograms } from '../../tiers/programs.js';
 import { requireFreePort } from '../../tiers/routes/dev-server.js';
 import { needsBrowser, Warm } from '../../tiers/warm.js';
@@ -68,9 +64,9 @@ export async function* diagnoseRequirements(spec: Spec, context: DoctorContext):
   }
   if (context.askAgent && spec.generator.provider !== 'replay')
     yield await diagnose('login', () => testLogin(spec, context));
-  const chain = chainOf(spec);
-  if (chain) yield await diagnose('sdk', () => findSdk(spec.root));
-  if (chain) yield await diagnose('operator', () => operatorOf(chain, spec, context));
+  const host = { ...context, redactor: redactorFor(context.env, spec), mayConnect: context.askLedger };
+  const probes = pluginsOf(spec).flatMap((plugin) => Object.entries(plugin.probes?.(spec, host) ?? {}));
+  for (const [subject, probe] of probes) yield await diagnose(subject, probe);
 }
 
 function diagnoseAgent(subject: string, config: AgentConfig, spec: Spec, context: DoctorContext): Promise<Diagnosis> {
@@ -90,17 +86,4 @@ async function testLogin(spec: Spec, { env, signal, options }: DoctorContext): P
   );
   if (ending === 'finished') return 'the agent answered a prompt';
   throw infrastructure(`The agent ${summary}.`, 'Run it by hand, and log in.', output);
-}
-
-async function operatorOf(
-  settings: ChainValidation,
-  spec: Spec,
-  { env, signal, askLedger }: DoctorContext,
-): Promise<string> {
-  if (settings.network === 'simulated') return 'the simulated ledger has its own';
-  const { accountId } = readOperator(settings.operator, env);
-  if (!askLedger) return `${accountId}, with an ECDSA key; --ask-ledger looks it up on ${settings.network}`;
-  const chain = await Chain.connect(settings, { root: spec.root, env, redactor: redactorFor(env, spec), signal });
-  await chain.checkOperator().finally(() => chain.close());
-  return `${accountId} is on ${settings.network}, has this key, and can fund the signer`;
 }

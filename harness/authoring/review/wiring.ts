@@ -61,7 +61,7 @@ function missingInstall({ spec }: Job): ReviewFinding[] {
 function skills({ spec, skills: all }: Job): ReviewFinding[] {
   const remote = all.filter((skill) => skill.remote).map(({ name }) => name);
   const source = sourceOfKey(spec, 'skills');
-  const everySkill = 'A version 3 recipe with no "skills" fetches every Hedera skill.';
+  const everySkill = 'A version 3 recipe with no "skills" fetches every product skill.';
   return [
     ...all
       .filter((skill) => !skill.remote)

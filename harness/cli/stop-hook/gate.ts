@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { optionsFromEnvironment } from '../../job/env-options.js';
 import type { Job } from '../../job/job.js';
+import { hasPaidPlugin } from '../../job/narrow-spec.js';
 import { prepareJob } from '../../job/prepare.js';
 import { describeLeftOut } from '../../loop/copy/checkout.js';
 import { describeFailures, vendorFailures } from '../../loop/prompts/failure-list.js';
 import { forAgent } from '../../loop/prompts/hide-checks.js';
 import { earnsRepair, holds } from '../../model/check.js';
 import { launchLoop } from '../../runner/launch.js';
-import { usesRealNetwork } from '../../spec/signer.js';
 import { Abort } from '../../system/abort.js';
 import { cacheEntry } from '../../system/cache.js';
 import type { Environment } from '../../system/environment.js';
@@ -67,7 +67,7 @@ export async function decide(stop: Stop, lastPass: LastPass, signal: AbortSignal
   };
 }
 
-/** With recordings and no judge, and without recordings where they would spend HBAR at every stop. */
+/** With recordings and no judge, and without recordings where they would spend money at every stop. */
 async function jobOf({ specFile, workspace, inPlace, env }: Stop, signal: AbortSignal): Promise<Job> {
   const prepare = async (judging?: 'frozen'): Promise<Job> => {
     const options = { ...optionsFromEnvironment(env), judging, inPlace, validate: { workspace, cleanRoom: false } };
@@ -76,7 +76,7 @@ async function jobOf({ specFile, workspace, inPlace, env }: Stop, signal: AbortS
     return job;
   };
   const job = await prepare('frozen');
-  return usesRealNetwork(job.spec) ? prepare() : job;
+  return hasPaidPlugin(job.spec) ? prepare() : job;
 }
 
 function repairPrompt({ spec, maxAttempts }: Job, attempt: number, failures: string, leftOut: string): string {

@@ -21,6 +21,10 @@ export function repeatableChecks(checks: Check[], { semantic }: Validation): Che
 /** What a command has built stays in its tree, so it need not run again for the sake of a later check. */
 export function afterCommands(checks: Check[], earlier: Outcome[]): Check[] {
   const passed = new Set(idsOf(earlier.filter(holds)));
-  const isDone = ({ id, tier }: Check): boolean => tier === 'commands' && passed.has(id);
-  return checks.map((check) => (isDone(check) ? { ...check, prepares: undefined } : check));
+  const done = new Set(idsOf(checks.filter(({ id, tier }) => tier === 'commands' && passed.has(id))));
+  return checks.map((check) => ({
+    ...check,
+    prepares: done.has(check.id) ? undefined : check.prepares,
+    needs: check.needs?.filter((id) => !done.has(id)),
+  }));
 }

@@ -102,9 +102,9 @@ async function findProof({ run, subject, found }: Passing, { outcomes, basis }: 
   if (proof.length > 0) return { proof };
 
   const passed = idsOf(found.outcomes.filter(({ status }) => status === 'pass'));
-  const onLedger = job.checks.filter(
+  const paidFor = job.checks.filter(
     ({ id, provesIncrement }) =>
       provesIncrement && passed.includes(id) && (!job.part || provesIncrement === recorder.increment),
   );
-  return { proof: onLedger.map(({ id }) => ({ id, basis: 'paid-transaction' })) };
+  return { proof: paidFor.map(({ id }) => ({ id, basis: 'paid-transaction' })) };
 }

@@ -4,9 +4,8 @@ import type { Job } from '../../job/job.js';
 import { seedFolder } from '../../spec/withheld.js';
 import { cacheFolder, digestOf } from '../../system/cache.js';
 import type { Environment } from '../../system/environment.js';
-import type { Chain } from '../../tiers/chain/chain.js';
-import { networkVariables } from '../../tiers/chain/network.js';
 import type { CommandCache } from '../../tiers/commands/command-cache.js';
+import type { Provisions, Wallet } from '../../tiers/provisions.js';
 import type { ServiceHost } from '../../tiers/services/service-process.js';
 import { withServices } from '../../tiers/services/services.js';
 import type { Host } from '../../tiers/tier.js';
@@ -23,8 +22,9 @@ export class CheckResources {
   readonly checkouts = new ScratchCheckouts();
   readonly cache: CommandCache | undefined;
   readonly recordings: Map<string, string>;
-  /** Set as soon as there is something to close. */
-  chain: Chain | undefined;
+  /** By the plugin's name. */
+  readonly provisions = new Map<string, Provisions>();
+  readonly tearDowns: (() => Promise<void>)[] = [];
 
   /** `usersFolder` is the one folder in which git may find the user's repository. */
   constructor(
@@ -39,9 +39,13 @@ export class CheckResources {
     this.recordings = new Map(job.recordings);
   }
 
+  get wallet(): Wallet | undefined {
+    return [...this.provisions.values()].find(({ wallet }) => wallet)?.wallet;
+  }
+
   /** For child processes that work in `folder`. */
   hostFor(folder: string): Host {
-    const { host, job, chain, recorder } = this;
+    const { host, job, recorder } = this;
     const sandbox = codeSandboxFor(
       job.spec,
       { workspace: folder, runDirectory: recorder.path(), state: this.#sandboxState() },
@@ -49,7 +53,7 @@ export class CheckResources {
     );
     const env = {
       ...checksEnvironment(host.env, job.spec),
-      ...(chain && networkVariables(chain.network)),
+      ...Object.fromEntries([...this.provisions.values()].flatMap(({ variables = {} }) => Object.entries(variables))),
       // With it, a result or a server from outside the sandbox is not used again inside it.
       ...(sandbox && { HARNESS_SANDBOX: '1' }),
     };

@@ -17,7 +17,7 @@ const MAX_EVIDENCE_BYTES = 20_000;
 /** What the tiers need in order to check the workspace itself. */
 export function siteOf(context: CheckContext, tree: Tree, changes: Changes | undefined, logs: string): Site {
   const { job, recorder, resources } = context;
-  const { cache, warm, chain } = resources;
+  const { cache, warm, provisions, wallet } = resources;
   const onStep = (step: string): void => recorder.phase('checking', step);
   const judge = judgeAdapter(context);
   const host = {
@@ -33,7 +33,8 @@ export function siteOf(context: CheckContext, tree: Tree, changes: Changes | und
     logs,
     cache,
     warm,
-    chain,
+    provisions,
+    wallet,
     judge,
     keepsPictures: true,
     onStep,

@@ -1,8 +1,8 @@
 import type { Job } from '../../job/job.js';
 import { failed, holds, type Outcome, type TierName } from '../../model/check.js';
 import { SKILLS_FOLDER, VENDORED_CONTRACT, VENDORED_PRD } from '../../model/workspace-layout.js';
+import { pluginsOf } from '../../plugins/index.js';
 import { fillTemplate, type TemplateValues } from '../../spec/resources/templates.js';
-import { chainOf } from '../../spec/signer.js';
 import type { Spec } from '../../spec/spec.js';
 import { editedByUser, lastAllowedAttempt, lastAttemptNumber, type RunState } from '../../store/state.js';
 import { clip, count, firstFew, indent, oneLine } from '../../system/text.js';
@@ -18,8 +18,6 @@ const MAX_PROMPT_BYTES = 64_000;
 const MAX_BRIEF_BYTES = 36_000;
 const MAX_CHECKS_BYTES = 16_000;
 const MAX_SECTION_BYTES = 4000;
-
-const SIGNER_VARIABLES = ['HARNESS_SIGNER_ACCOUNT_ID', 'HARNESS_SIGNER_EVM_ADDRESS', 'HARNESS_SIGNER_PRIVATE_KEY'];
 
 const SCOPES = {
   semantic:
@@ -108,13 +106,10 @@ function describePart(part: Job['part']): string {
   return `- The brief is increment ${part.number} of ${part.of}. Build that alone.${done}\n`;
 }
 
-function describeRules(
-  { constraints, templateMetadata, contract, protectedPaths, chainValidation }: Spec,
-  skills: Job['skills'],
-): string {
+function describeRules(spec: Spec, skills: Job['skills']): string {
+  const { constraints, templateMetadata, contract, protectedPaths } = spec;
   const rule = (text: string, ...values: (string | undefined)[]): string[] =>
     values.some(Boolean) ? [`- ${text}: ${values.join(', ')}`] : [];
-  const chain = chainOf({ chainValidation });
   return [
     ...rule('The brief is in', VENDORED_PRD),
     ...rule('The acceptance contract is in', contract && VENDORED_CONTRACT),
@@ -124,11 +119,7 @@ function describeRules(
         `${SKILLS_FOLDER}/${name}/SKILL.md`,
       ),
     ),
-    ...rule('Hedera network, for the checks only', chain?.network),
-    ...rule('The checks give its addresses in', ...(chain ? addressVariables(chain.network) : [])),
-    ...rule("A funded test signer's ECDSA key will be in localStorage under", chain?.expose.browserLocalStorageKey),
-    ...rule('The server and deploy commands get that key in', ...(chain?.expose.envVars ?? [])),
-    ...rule('Deploy commands get', ...(chain?.deploy.commands.length ? SIGNER_VARIABLES : [])),
+    ...pluginsOf(spec).flatMap((plugin) => plugin.rules?.(spec) ?? []).map((text) => `- ${text}`),
     ...rule('Do not change', ...protectedPaths),
     ...rule('Package manager', constraints.packageManager),
     ...rule('Workspaces that must exist', ...constraints.workspaces),
@@ -138,15 +129,6 @@ function describeRules(
     ...rule('Frontend', templateMetadata.frontend),
     ...rule('Solidity framework', templateMetadata.solidityFramework),
   ].join('\n');
-}
-
-function addressVariables(network: string): string[] {
-  const node = ['HARNESS_HEDERA_NODE', 'HARNESS_HEDERA_GRPC_WEB', 'HARNESS_HEDERA_NODE_ACCOUNT_ID'];
-  return [
-    'HARNESS_HEDERA_MIRROR_URL',
-    ...(network === 'testnet' ? [] : node),
-    'HARNESS_HEDERA_RELAY_URL',
-  ];
 }
 
 function describeProgress({ checks }: Job, { current, edits }: RunState, all: Outcome[]): string {

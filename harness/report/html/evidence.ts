@@ -1,5 +1,5 @@
 import { checkId, type Attachment, type Outcome } from '../../model/check.js';
-import type { ChainResult } from '../../model/results.js';
+import type { ReportPart } from '../../model/report-part.js';
 import type { RunState } from '../../store/state.js';
 import { clip, count, duration } from '../../system/text.js';
 import { evidenceAnchor, validationAnchor } from './anchors.js';
@@ -13,7 +13,7 @@ import { hasEvidence, STATUS_STYLES } from './status.js';
 /** All that one validation saw. The last one's assertions and routes have sections of their own. */
 export function validationEvidence(state: RunState, column: number, view: View): Content {
   const { validation } = state.validations[column]!;
-  const { outcomes, chain = [] } = validation;
+  const { outcomes, parts = {} } = validation;
   const isLast = column === state.validations.length - 1;
   // The checks of one route share their files, which are shown with the first.
   const shown = new Set<string>();
@@ -25,13 +25,12 @@ export function validationEvidence(state: RunState, column: number, view: View):
   });
   const assertions = isLast ? [] : assertionsView(state, column, view);
   const gallery = !isLast && routeGallery(validation, view);
-  const transactions = chain.flatMap((result) => result.transactions);
   return markup`<div id="${validationAnchor(column)}">${[
     findings,
     view.listsPasses && otherChecks(state, column, view),
     gallery && fold('The routes', gallery),
     assertions.length > 0 && fold(`The contract: ${count(assertions.length, 'assertion')}`, assertions),
-    chain.length > 0 && fold(count(transactions.length, 'transaction'), ledger(chain, column)),
+    Object.entries(parts).map(([name, part]) => pluginPart(name, part, column)),
   ]}</div>`;
 }
 
@@ -64,16 +63,13 @@ function otherChecks({ validations }: RunState, column: number, view: View): Con
   return items.length > 0 && fold(count(items.length, 'other check'), markup`<ul class="others">${items}</ul>`);
 }
 
-function ledger(results: ChainResult[], column: number): Content {
-  const rows = results.flatMap(({ id, transactions }) =>
-    transactions.map(({ id: name, type, status, explorerUrl }) => {
-      const shown = markup`<code>${name}</code>`;
-      const linked = explorerUrl?.startsWith('https://') ? markup`<a href="${explorerUrl}">${shown}</a>` : shown;
-      return row([id, linked, type, status]);
-    }),
-  );
-  return [
-    table(`Transactions of validation ${column + 1}`, ['Assertion', 'Transaction', 'Type', 'Status'], rows),
-    list(results.flatMap(({ id, missing }) => missing.map((text) => `${id} lacks ${text}`))),
-  ];
+function pluginPart(name: string, { summary = name, table: cells = [], notes = [] }: ReportPart, column: number): Content {
+  const [headings, ...rows] = cells.map((line) => line.map((cell) => (typeof cell === 'string' ? { text: cell } : cell)));
+  const linked = ({ text, href }: { text: string; href?: string }): Content =>
+    href?.startsWith('https://') ? markup`<a href="${href}">${text}</a>` : text;
+  const label = `${name} in validation ${column + 1}`;
+  return fold(summary, [
+    headings && table(label, headings.map(({ text }) => text), rows.map((line) => row(line.map(linked)))),
+    list(notes),
+  ]);
 }

@@ -3,7 +3,6 @@ import { failed, holds } from '../../model/check.js';
 import { EXIT_CODES } from '../../store/events.js';
 import type { RunState } from '../../store/state.js';
 import { count, duration, oneLine } from '../../system/text.js';
-import { describeChain } from '../chain.js';
 import { describeComparison } from '../comparison.js';
 import { nextCommand } from '../next-command.js';
 import { HEADLINES, reasonOf } from '../reason.js';
@@ -114,7 +113,7 @@ function failures({ verdict, validations }: RunState): Content {
 function about(state: RunState, report: Report): Content {
   const { plan, incrementRuns } = state;
   const code = (text: string | null | false): Content => text && markup`<code>${text}</code>`;
-  const { seedRepo, seedCommitSha, approval, chainValidation: chain } = report;
+  const { seedRepo, seedCommitSha, approval, plugins } = report;
   const briefs = new Map(incrementRuns.map(({ started }) => [started.file, started.prd]));
   return [
     facts(
@@ -126,7 +125,7 @@ function about(state: RunState, report: Report): Content {
         Risk: plan.risk,
         'Definition of done': list(plan.definitionOfDone),
         Approved: approval && `by ${approval.by}, ${approval.at}`,
-        Ledger: chain && `${describeChain(chain)}${chain.signer ? ` (${chain.signer.accountId})` : ''}`,
+        ...Object.fromEntries(plugins.map(({ title, summary }) => [title, summary])),
         Started: timeOf(report.startedAt),
         'Next command': code(plan.mode === 'run' && nextCommand(state)),
       },

@@ -3,7 +3,6 @@ import { pathMatcher } from '../parse/path-pattern.js';
 import { describeSource, problemAt, type Problem } from '../parse/problems.js';
 import { forbiddenBy } from '../parse/shell-line.js';
 import { hasJudge } from '../resources/recordings.js';
-import { chainOf } from '../signer.js';
 import { ownCommands, sourceOfKey, type Spec } from '../spec.js';
 import { findUnknownReferences } from './references.js';
 
@@ -23,9 +22,6 @@ export function findContradictions(spec: Spec, namesSmoke: boolean): Problem[] {
     nulCharacters,
     unusedForbiddenText,
     browserTestsWithoutServer,
-    uncheckedLedger,
-    unknownExemptions,
-    walletWithoutChain,
     findUnknownReferences,
     pageChecksOfDownloads,
   ].flatMap((find) => find(spec, namesSmoke));
@@ -162,38 +158,4 @@ export function incompleteJudge(spec: Spec, namesSmoke: boolean): Problem[] {
   return lacks.flatMap((lack) =>
     lack ? [{ ...sourceOfKey(spec, 'validator'), message: `"validator" ${lack[0]}.`, remedy: lack[1]! }] : [],
   );
-}
-
-function uncheckedLedger(spec: Spec): Problem[] {
-  return (spec.contract?.assertions ?? []).flatMap(({ id, ledger, executableWithTestSigner, source }) => {
-    const problem = (lack: string, remedy: string): Problem =>
-      problemAt(source, `${id} has "ledger", but ${lack}.`, remedy);
-    if (!ledger) return [];
-    if (!executableWithTestSigner)
-      return problem('is not "executableWithTestSigner"', 'Set that to true, or remove "ledger".');
-    if (chainOf(spec)?.sendsNothing.includes(id)) return problem('is in "sendsNothing"', 'Remove one of the two.');
-    if (
-      chainOf(spec)?.network === 'simulated' &&
-      (ledger.contractResult || /^(CONTRACT|ETHEREUM)/.test(ledger.transactionType ?? ''))
-    )
-      return problem('the simulated ledger has no contracts', 'Use the network "local" or "testnet".');
-    const remedy = 'Enable it; "network: simulated" needs no account.';
-    return hasJudge(spec) && !chainOf(spec) ? problem('"chainValidation" is not enabled', remedy) : [];
-  });
-}
-
-function walletWithoutChain(spec: Spec): Problem[] {
-  if (!spec.smoke?.defaults.requiresWallet || chainOf(spec)) return [];
-  const message = '"requiresWallet" needs the test signer, and "chainValidation" is not enabled.';
-  return [{ ...spec.smoke.source, message, remedy: 'Enable it, or set "requiresWallet" to false.' }];
-}
-
-function unknownExemptions(spec: Spec): Problem[] {
-  const signed = spec.contract?.assertions
-    .filter(({ executableWithTestSigner }) => executableWithTestSigner)
-    .map(({ id }) => id);
-  return (chainOf(spec)?.sendsNothing ?? [])
-    .filter((id) => !signed?.includes(id))
-    .map((id) => `"sendsNothing" has "${id}", which is not an assertion with "executableWithTestSigner".`)
-    .map((message) => problemAt(sourceOfKey(spec, 'chainValidation'), message, 'Correct the id, or remove it.'));
 }

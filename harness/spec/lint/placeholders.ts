@@ -6,7 +6,7 @@ const MARK = /(?<![A-Z\d])REPLACE_ME(?![A-Z\d])/;
 const UNWRITTEN = /^(TODO|TBD|FIXME)[.:]?$/;
 /** These lines identify the skeleton briefs of hedera-harness, which have no REPLACE_ME. */
 const SKELETON_BRIEF =
-  /^# My Template \(PRD\)|^#.*\(edit me\)|file is a skeleton only|^One paragraph: what Hedera demo|^Describe the (delta: new route|feature you want the harness)/;
+  /^# My Template \(PRD\)|^#.*\(edit me\)|file is a skeleton only|^One paragraph: what \w+ demo|^Describe the (delta: new route|feature you want the harness)/;
 const SKELETON_NAME = 'my-template';
 
 /** Under these keys, a mark is what a check looks for. */

@@ -8,7 +8,7 @@ const ONLY_OURS = /^(requests|ledger)$/i;
 const LABELS = ['name', 'description', 'purpose', 'journey', 'template', 'version', 'prd'];
 /** Where one of these is unknown, or beneath an unknown key, it is a check in the wrong place. */
 const CHECKS =
-  /^(visibleText|selectors|(required|forbidden|failOn)Files|(json|file|text)Assertions|secretScan|redirectsTo|ledger|transactionType|topicMessage|(hbar|token)Transfer|contract(Result|Event))$/i;
+  /^(visibleText|selectors|(required|forbidden|failOn)Files|(json|file|text)Assertions|secretScan|redirectsTo|ledger|transactionType|topicMessage|\w+Transfer|contract(Result|Event))$/i;
 /** Ordinary words, which are a check only with a value of our kind: a command may well be `required: true`. */
 const CHECKS_BY_VALUE: [RegExp, (value: unknown) => boolean][] = [
   [/^(required|forbidden|patterns|routes)$|contains?$/i, (value) => typeof value === 'object' && value !== null],

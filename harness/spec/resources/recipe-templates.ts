@@ -73,7 +73,7 @@ const LINE_OF_ONE_TAG = /^[ \t]*(\{\{[#^/]\w+\}\})[ \t]*\n/gm;
 export type RecipeTemplateName = keyof typeof ROLES;
 export type RecipeTemplates = Partial<Record<RecipeTemplateName, string>>;
 export type BuilderValues = Record<(typeof FOR_BUILDER)[number], string | boolean>;
-export type JudgeValues = Record<(typeof FOR_JUDGE)[number], string | boolean>;
+export type JudgeValues = Partial<Record<(typeof FOR_JUDGE)[number], string | boolean>>;
 
 /** The templates in `.harness/prompts/`, but for those whose place the spec's own `prompts` take. */
 export function readRecipeTemplates(
@@ -127,7 +127,7 @@ function checkTags(
 
 /** In one pass, so that a value which holds a tag stays as it is. A flag or an unknown name prints nothing. */
 export function fillRecipeTemplate(template: string, values: BuilderValues | JudgeValues): string {
-  const byName = new Map<string, string | boolean>(Object.entries(values));
+  const byName = new Map<string, string | boolean | undefined>(Object.entries(values));
   const sections: boolean[] = [];
   const pieces = new RegExp(`${TAG.source}|[^{]+|\\{`, 'g');
   const filled = template.replace(LINE_OF_ONE_TAG, '$1').replace(pieces, (text, kind?: string, name?: string) => {

@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import { choice, entry, flag, list, positiveInteger, section, text, verbatim } from '../parse/fields.js';
+import { choice, entry, flag, list, positiveInteger, section, text, verbatim, type Located } from '../parse/fields.js';
 import { hiddenKeys } from '../parse/hidden.js';
-import { ledgerSchema } from './ledger.js';
 import { SEVERITIES } from './semantic.js';
 import { actingUser } from './users.js';
 
-export const contractSchema = section({
+const fileKeys = {
   name: verbatim.optional().describe('A label for this file.'),
   template: verbatim.optional().describe('The name of the template that it was written for.'),
   prd: verbatim.optional().describe('The PRD that it was written for. Only "harness review" looks at this.'),
@@ -13,8 +12,9 @@ export const contractSchema = section({
   description: verbatim.optional().describe('What this file is for.'),
   routes: list(text).describe("The app's routes."),
   evaluationRules: z.record(z.string(), z.unknown()).default({}).describe('Prose for the judge, under any keys.'),
-  assertions: list(
-    entry({
+};
+
+const assertionKeys = {
       id: text.describe('Names the test semantic:ID.'),
       increment: positiveInteger
         .optional()
@@ -28,16 +28,24 @@ export const contractSchema = section({
       executableWithTestSigner: flag
         .default(false)
         .describe('The judge performs it with the test signer, and the ledger must show a transaction.'),
-      ledger: ledgerSchema.optional().describe('What that transaction must be.'),
       statement: text.describe('What must hold.'),
       howToVerify: verbatim.optional().describe('The steps by which the judge finds out.'),
       visual: flag.optional().describe('A screenshot alone may pass it, with no approval. Such a pass is no proof.'),
       ...hiddenKeys,
-    }),
-  ).describe('What must be true of the running app.'),
-});
+};
 
-export type ContractFile = z.output<typeof contractSchema>;
+/** A plugin declares its keys of an assertion here. */
+export interface PluginAssertionKeys {}
+
+export type ContractFile = z.output<z.ZodObject<typeof fileKeys>> & {
+  assertions: (Located<z.output<z.ZodObject<typeof assertionKeys>>> & PluginAssertionKeys)[];
+};
+
+export function contractSchema(pluginKeys: z.ZodRawShape): z.ZodType<ContractFile> {
+  const assertions = list(entry({ ...assertionKeys, ...(pluginKeys as {}) }));
+  return section({ ...fileKeys, assertions: assertions.describe('What must be true of the running app.') });
+}
+
 /** `increment` is the position, from 1, of the PRD that must first make it hold. */
 export type Assertion = ContractFile['assertions'][number] & { increment: number };
 export type Contract = Omit<ContractFile, 'assertions'> & { assertions: Assertion[] };

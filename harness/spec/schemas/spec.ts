@@ -7,7 +7,7 @@ import {
   flag,
   list,
   milliseconds,
-  numeric,
+  numeric, optionalList,
   positiveInteger,
   section,
   shorthand,
@@ -20,7 +20,6 @@ import { projectPath } from '../parse/project-paths.js';
 import { agentSchema, type AgentConfig } from './agent.js';
 import { reviewSchema, RISKS, type Review, type Risk } from './boundaries.js';
 import { budgetSchema, type Budget } from './budget.js';
-import { chainSchema, type ChainValidation } from './chain.js';
 import { setupCommandSchema, type SetupCommand } from './commands.js';
 import { constraintsSchema, type Constraints } from './constraints.js';
 import { matrixKeys, type MatrixKeys } from './matrix.js';
@@ -74,21 +73,25 @@ export interface SpecFile extends PolicyKeys, MatrixKeys {
   skill?: SkillRules;
   budget: Budget;
   secretScan: SecretScan;
-  chainValidation?: ChainValidation;
+  plugins?: string[];
   baseline: { commands: SetupCommand[] };
   extend: { baseline: { commands: SetupCommand[] } };
   maxAttempts: number;
   logging: { jsonl?: string; notes?: string };
 }
 
-export function specSchema(root: string): z.ZodType<SpecFile> {
+export function specSchema(root: string, pluginKeys: z.ZodRawShape): z.ZodType<SpecFile> {
+  return section({ ...ownKeys(root), ...pluginKeys }) as unknown as z.ZodType<SpecFile>;
+}
+
+export function ownKeys(root: string): z.ZodRawShape {
   const file = projectPath(root, 'file');
   const testKeys = { file: file.describe('A test file in your project.'), ...hiddenKeys };
   const output = text.transform((value) => path.resolve(root, value));
   const baseline = section({
     commands: list(setupCommandSchema).describe('If one fails, the run aborts before an agent starts.'),
   }).prefault({});
-  return section({
+  return {
     schemaVersion: numeric(z.number().int().min(1).max(NEWEST_VERSION))
       .default(1)
       .describe("The version of hedera-harness's format. From 2 on, the spec is a recipe with defaults of its own."),
@@ -125,7 +128,7 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
       .describe('The agent that judges the contract. With none, there is no Tier 3.'),
     semantic: semanticSchema(root).describe("Tier 3's settings."),
     skills: list(text).describe(
-      'Skills for the agent: names in a skills index, or paths that start with ./ or ../. A version 3 recipe gets all Hedera skills unless this is [].',
+      'Skills for the agent: names in a skills index, or paths that start with ./ or ../. A version 3 recipe gets all the product skills of its index unless this is [].',
     ),
     constraints: constraintsSchema.describe('Rules that the agent is told, and that Tier 0 checks.'),
     templateMetadata: section({
@@ -177,9 +180,7 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
     ...policyKeys(root),
     ...matrixKeys(root),
     secretScan: secretScanSchema.describe('Secrets that must not ship.'),
-    chainValidation: chainSchema
-      .optional()
-      .describe('Tier 3.5: a Hedera network, a test signer, and proof from the ledger.'),
+    plugins: optionalList(file).describe('Modules that add tiers and keys of their own.'),
     baseline: baseline.describe('What must pass on an existing project before it is changed.'),
     extend: section({ baseline: baseline.describe('What must pass on an existing project before it is changed.') })
       .prefault({})
@@ -191,5 +192,5 @@ export function specSchema(root: string): z.ZodType<SpecFile> {
     })
       .prefault({})
       .describe('The two logs that all runs append to.'),
-  });
+  } satisfies { [Key in keyof SpecFile]?: z.ZodType<SpecFile[Key]> };
 }

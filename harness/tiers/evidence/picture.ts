@@ -3,8 +3,7 @@ import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Picture } from '../../browser/picture.js';
 import { errorContextOf, type PlaywrightTest } from '../../browser/runner/report.js';
-import type { Chain } from '../chain/chain.js';
-import { showsKey } from '../chain/exposure.js';
+import type { Wallet } from '../provisions.js';
 import type { TierContext } from '../tier.js';
 
 export function wantsPictures({ keepsPictures, spec }: TierContext): boolean {
@@ -12,8 +11,8 @@ export function wantsPictures({ keepsPictures, spec }: TierContext): boolean {
 }
 
 /** Gives the file's path. A picture cannot be masked, so one of a page that shows a secret is not kept. */
-export function keepPicture(picture: Picture | undefined, { logs, redactor, chain }: TierContext): string | undefined {
-  if (!picture || redactor.redact(picture.text) !== picture.text || (chain && showsKey(chain, picture.text)))
+export function keepPicture(picture: Picture | undefined, { logs, redactor, wallet }: TierContext): string | undefined {
+  if (!picture || redactor.redact(picture.text) !== picture.text || wallet?.isShownIn(picture.text))
     return undefined;
   const name = createHash('sha256').update(picture.image).digest('hex').slice(0, 16);
   const file = path.join(logs, 'pictures', `${name}.jpg`);
@@ -23,13 +22,13 @@ export function keepPicture(picture: Picture | undefined, { logs, redactor, chai
 }
 
 /** Copies a failure's screenshot or trace out of the runner's scratch folder, and says whether there was one to keep. */
-export function keepAttachment(test: PlaywrightTest, name: string, target: string, chain: Chain | undefined): boolean {
+export function keepAttachment(test: PlaywrightTest, name: string, target: string, wallet: Wallet | undefined): boolean {
   const file = test.attachments.find((each) => each.name === name)?.path;
   if (!file) return false;
-  if (chain && name === 'screenshot') {
+  if (wallet && name === 'screenshot') {
     // A picture cannot be redacted, so the runner's snapshot of the page must be there, and must lack the key.
     const snapshot = errorContextOf(test);
-    if (!snapshot.includes('```yaml') || showsKey(chain, snapshot)) return false;
+    if (!snapshot.includes('```yaml') || wallet.isShownIn(snapshot)) return false;
   }
   cpSync(file, target);
   return true;

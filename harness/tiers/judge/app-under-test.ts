@@ -3,10 +3,9 @@ import type { BrowserContext } from '@playwright/test';
 import type { Defect } from '../../model/check.js';
 import type { SetupCommand } from '../../spec/schemas/commands.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
-import { getsWallet } from '../../spec/signer.js';
 import { Abort, infrastructure } from '../../system/abort.js';
-import { walletFor } from '../chain/exposure.js';
 import { errorRulesOf } from '../evidence/error-rules.js';
+import { walletFor } from '../provisions.js';
 import { resetData } from '../reset.js';
 import type { DevServer } from '../routes/dev-server.js';
 import type { TierContext } from '../tier.js';
@@ -68,10 +67,7 @@ export class AppUnderTest {
     const defect = await this.reset();
     if (defect)
       throw infrastructure(defect.message, 'It worked before, so it must be made safe to repeat.', defect.details);
-    const { chain, spec } = this.context;
-    if (!chain || !getsWallet(spec, assertion)) return this.visit({ takesPictures });
-    await chain.topUp();
-    return this.visit({ takesPictures, wallet: walletFor(chain, this.origin) });
+    return this.visit({ takesPictures, wallet: await walletFor(this.context, assertion)?.handTo(this.origin) });
   }
 
   async visit(overrides?: Partial<SupportSource>): Promise<StepSupport> {

@@ -1,7 +1,7 @@
 import type { AssertionResult } from '../../model/results.js';
 import { isCurrent } from '../../spec/resources/recordings.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
-import { getsWallet } from '../../spec/signer.js';
+import { walletFor } from '../provisions.js';
 import type { JudgeAdapter } from '../tier.js';
 import type { AppUnderTest } from './app-under-test.js';
 import { replay } from './recordings/replay.js';
@@ -47,20 +47,17 @@ async function replayAll(
   assertions: Assertion[],
   textOf: (id: string) => string | undefined,
 ): Promise<Results> {
-  const { onStep, chain, spec } = app.context;
+  const { onStep } = app.context;
   const recorded = assertions.flatMap((assertion) => {
     const text = textOf(assertion.id);
     return isCurrent(text, assertion) ? [{ assertion, text }] : [];
   });
   if (recorded.length > 0) onStep('replaying');
-  const spends = ({ assertion }: { assertion: Assertion }): boolean => getsWallet(spec, assertion);
+  const spends = ({ assertion }: { assertion: Assertion }): boolean => walletFor(app.context, assertion) !== undefined;
   const free = recorded.filter((entry) => !spends(entry));
   const replayed = free.length > 0 ? await replay(app, free) : [];
   // One at a time, so that none fails for what another has spent.
-  for (const entry of recorded.filter(spends)) {
-    await chain?.topUp();
-    replayed.push(...(await replay(app, [entry])));
-  }
+  for (const entry of recorded.filter(spends)) replayed.push(...(await replay(app, [entry])));
   return new Map(replayed.map((result) => [result.id, result]));
 }
 

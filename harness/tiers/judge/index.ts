@@ -10,7 +10,6 @@ import {
 } from '../../model/check.js';
 import { hasJudge, recordingFile } from '../../spec/resources/recordings.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
-import { costOfSigning, getsWallet } from '../../spec/signer.js';
 import type { Spec } from '../../spec/spec.js';
 import { SERVER_ID } from '../routes/checks.js';
 import type { JudgeAdapter, Tier, TierResult } from '../tier.js';
@@ -32,7 +31,7 @@ export const judgeTier: Tier = {
       tier: 'semantic',
       description: `${assertion.id}: ${assertion.statement}`,
       source: assertion.source,
-      cost: (getsWallet(spec, assertion) && costOfSigning(spec)) || 'model',
+      cost: 'model',
       ...hiddenFields(assertion),
     })),
 

@@ -4,7 +4,6 @@ import type { Route, Smoke } from '../../spec/schemas/smoke.js';
 import { loginForms } from '../../spec/users.js';
 import { Abort } from '../../system/abort.js';
 import { placeholdersIn } from '../../system/text.js';
-import { walletFor } from '../chain/exposure.js';
 import { errorRulesOf } from '../evidence/error-rules.js';
 import { wantsPictures } from '../evidence/picture.js';
 import { Captures } from '../requests/captures.js';
@@ -32,13 +31,11 @@ export async function checkApp(smoke: Smoke, server: DevServer, context: TierCon
 }
 
 async function* checkInOrder(smoke: Smoke, server: DevServer, context: TierContext): AsyncGenerator<Visit> {
-  const { spec, chain, services, onStep } = context;
+  const { spec, services, onStep } = context;
   const hasFiles = spec.userTests.playwright.length > 0;
   server.wasActedOn ||= hasFiles || Boolean(spec.users ?? smoke.requests);
-  const wallet = chain && smoke.defaults.requiresWallet ? walletFor(chain, server.url) : undefined;
   const app: App = {
     url: server.url,
-    wallet,
     loginForms: loginForms(spec),
     errorRules: errorRulesOf(context, server.url),
     takesPictures: wantsPictures(context),
@@ -51,7 +48,7 @@ async function* checkInOrder(smoke: Smoke, server: DevServer, context: TierConte
   yield { outcomes: await sendRequests(smoke, app, captures, context) };
 
   onStep('browser');
-  if (wallet) await chain?.topUp();
+  if (smoke.defaults.requiresWallet) app.wallet = await context.wallet?.handTo(server.url);
   const routes: Route[] = [];
   for (const route of smoke.routes) {
     const { path, redirectsTo, as } = route;

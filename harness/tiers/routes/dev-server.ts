@@ -18,10 +18,9 @@ import {
   type RunningProcess,
 } from '../../system/process.js';
 import { duration, fillPlaceholders } from '../../system/text.js';
-import type { Chain } from '../chain/chain.js';
-import { exposedVariables } from '../chain/exposure.js';
 import { ServerOutput } from '../evidence/server-output.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
+import type { Wallet } from '../provisions.js';
 import { withStatedSecretsOnly, type Services } from '../services/services.js';
 import type { Tree } from '../tree.js';
 import { SERVER_ID } from './checks.js';
@@ -35,7 +34,7 @@ export interface ServerContext extends Pick<ProcessOptions, 'env' | 'redactor' |
   spec: ListedSpec;
   tree: Tree;
   logs: string;
-  chain?: Chain;
+  wallet?: Wallet;
   services?: Services;
 }
 
@@ -111,7 +110,7 @@ export class DevServer {
       cwd: tree.folder,
       env: {
         ...(smoke.defaults.requiresSecrets === false ? withStatedSecretsOnly(context) : env),
-        ...exposedVariables(context.chain),
+        ...context.wallet?.serverVariables,
         PORT: String(port),
         BROWSER: 'none',
       },

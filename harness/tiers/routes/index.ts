@@ -1,10 +1,7 @@
 import { failed, holds, outcomeOf, settle, type Check } from '../../model/check.js';
-import { costOfSigning } from '../../spec/signer.js';
 import { sourceOfKey, type ListedSpec } from '../../spec/spec.js';
-import { deployTier } from '../chain/deploy.js';
-import { commandsTier } from '../commands/index.js';
 import { requestChecks, requestId, requestsNeededBy } from '../requests/index.js';
-import { failureIn, type Tier, type TierContext, type TierResult } from '../tier.js';
+import type { Tier, TierContext, TierResult } from '../tier.js';
 import { filesOfChecks } from '../user-tests/index.js';
 import { loginChecks } from '../users/sessions.js';
 import { checkApp } from './check-app.js';
@@ -15,8 +12,6 @@ export const routesTier: Tier = {
   name: 'routes',
   title: 'Tier 2: browser',
   plan,
-
-  blockedBy: failureIn(commandsTier, deployTier),
 
   warmUp(context): Promise<void> {
     context.warm.routes.start(chosenPart(context).smoke, context);
@@ -53,10 +48,8 @@ function plan(spec: ListedSpec): Check[] {
   if (!smoke) return [];
   const description = `\`${smoke.server.command}\` serves ${smoke.server.url}. The port is also in the variable PORT.`;
   const resets = `\`${spec.reset?.command}\` exits with 0 while the server runs.`;
-  // Its pages may spend what the test signer has.
-  const server = { id: SERVER_ID, tier: 'routes', description, source: smoke.server.source, cost: costOfSigning(spec) };
   const setUp: Check[] = [
-    server,
+    { id: SERVER_ID, tier: 'routes', description, source: smoke.server.source },
     ...(spec.reset ? [{ id: RESET_ID, tier: 'routes', description: resets, source: sourceOfKey(spec, 'reset') }] : []),
     ...loginChecks(spec),
     ...requestChecks(smoke),

@@ -1,11 +1,10 @@
 import { PlaywrightRun, type RunOptions } from '../../browser/runner/run.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
-import type { Chain } from '../chain/chain.js';
-import { allowedArtifacts } from '../chain/exposure.js';
+import { allowedArtifacts, type Wallet } from '../provisions.js';
 import { distinctRoutes, wants } from './checks.js';
 import type { WarmBrowser } from './warm-browser.js';
 
-type Options = Pick<RunOptions, 'env' | 'redactor'> & { chain?: Chain };
+type Options = Pick<RunOptions, 'env' | 'redactor'> & { wallet?: Wallet };
 
 /** The routes' runner, started ahead of need: its worker opens a browser and a page, and waits for the server. */
 export class StandbyRunner {
@@ -17,11 +16,11 @@ export class StandbyRunner {
     readonly restarts: boolean,
   ) {}
 
-  start(smoke: Smoke | undefined, { env, redactor, chain }: Options): void {
+  start(smoke: Smoke | undefined, { env, redactor, wallet }: Options): void {
     if (!smoke?.routes.length) return;
     const routes = distinctRoutes(smoke).map((route) => ({ phone: wants('phone', route, smoke) }));
-    const job = { project: 'routes', routes, artifacts: allowedArtifacts(chain, smoke) } as const;
-    const key = JSON.stringify([job, chain?.network.rerouted]);
+    const job = { project: 'routes', routes, artifacts: allowedArtifacts(wallet, smoke) } as const;
+    const key = JSON.stringify([job, env.HARNESS_HOST_RULES]);
     if (this.#next?.key === key) return;
     const run = this.stop()
       .then(() => this.browser.launchOptions(env))

@@ -13,7 +13,7 @@ import { storageStateVariable, usersWithLogin } from '../../spec/users.js';
 import { infrastructure } from '../../system/abort.js';
 import { widened, type CodeSandbox } from '../../system/sandbox.js';
 import { withScratch } from '../../system/scratch.js';
-import { allowedArtifacts } from '../chain/exposure.js';
+import { allowedArtifacts } from '../provisions.js';
 import { importsApp } from '../user-tests/imports/redirect.js';
 import type { Host, TierContext } from '../tier.js';
 import {
@@ -79,13 +79,13 @@ export async function runPlaywrightFiles(smoke: Smoke, app: App, context: TierCo
 
 /** These run apart from the routes: they may import the app's code, and an error in that ends a whole run. */
 async function runFiles(smoke: Smoke, app: App, context: TierContext): Promise<Outcome[]> {
-  const { spec, env, logs, tree, warm, chain } = context;
+  const { spec, env, logs, tree, warm, wallet } = context;
   const job: PlaywrightJob = {
     project: 'tests',
     files: testFiles(spec, 'playwright'),
     usersOfFiles: Object.fromEntries(spec.tests.playwright.map(({ file, as }) => [file, as])),
     launch: await warm.browser.launchOptions(env),
-    artifacts: allowedArtifacts(chain, smoke),
+    artifacts: allowedArtifacts(wallet, smoke),
     outputDir: path.join(logs, 'playwright'),
     app,
   };

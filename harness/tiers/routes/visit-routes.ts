@@ -80,7 +80,7 @@ function visitOf(test: PlaywrightTest, folder: string, { artifacts }: Smoke, con
     path: path.join(folder, name + extension),
   });
   const attachments = [inFolder('screenshot', '.png'), inFolder('trace', '.zip')].filter((each) =>
-    keepAttachment(test, each.name, each.path, context.chain),
+    keepAttachment(test, each.name, each.path, context.wallet),
   );
   if (artifacts.consoleErrors && visit.route?.consoleErrors.length) {
     attachments.unshift(inFolder('console', '.log'));

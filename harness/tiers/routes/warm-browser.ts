@@ -5,7 +5,6 @@ import type { Smoke } from '../../spec/schemas/smoke.js';
 import { Abort, infrastructure, messageOf } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 import { oneLine } from '../../system/text.js';
-import { reroutingArguments } from '../chain/rerouting.js';
 
 interface Chromium {
   launch: Launch;
@@ -23,10 +22,12 @@ export class WarmBrowser {
     if (this.#isClosed) throw new Abort('cancelled', 'The run has ended.');
     this.#found = this.#found?.catch(() => findLaunch(env)) ?? findLaunch(env);
     const { executablePath, args } = await this.#found;
-    return { executablePath, args: [...args, ...reroutingArguments(env)] };
+    // A plugin may reroute hosts. A proxy would resolve their names by itself.
+    const rerouting = env.HARNESS_HOST_RULES ? [`--host-resolver-rules=${env.HARNESS_HOST_RULES}`, '--no-proxy-server'] : [];
+    return { executablePath, args: [...args, ...rerouting] };
   }
 
-  /** Starts it again if it has died, as it does when an agent ends every browser on the machine, or for a new ledger. */
+  /** Starts it again if it has died, as it does when an agent ends every browser on the machine, or for new rules on hosts. */
   get(env: Environment): Promise<Chromium> {
     const next = async (last?: Chromium): Promise<Chromium> => {
       const launch = await this.launchOptions(env);

@@ -14,6 +14,8 @@ export const servicesTier: Tier = {
       source,
     })),
 
+  blockedBy: () => undefined,
+
   run({ spec, services }): Promise<TierResult> {
     const withheld = hasHiddenVisits(spec) && { detailsForAgent: '', attachments: [] };
     const outcomes = Object.keys(spec.services ?? {}).map((name) => {

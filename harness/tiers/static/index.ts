@@ -38,6 +38,8 @@ function tierOf(kinds: Kind[]): Tier {
     plan: (spec): Check[] =>
       checksOf(spec).map(({ inspect: _inspect, subject: _subject, ...check }) => ({ ...check, tier: 'static' })),
 
+    blockedBy: () => undefined,
+
     async run({ spec, tree, changes, chosen, onStep }): Promise<TierResult> {
       onStep('files');
       tree.forgetTexts();

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Job } from '../../../job/job.js';
 import type { Verdict } from '../../../report/verdict.js';
 import { checkId, failed, holds, type Check, type Outcome } from '../../../model/check.js';
+import { isOfPlugin } from '../../../tiers/index.js';
 import { applyEdits } from '../../syntax.js';
 import type { ScratchRun, Stage } from '../scratch-run.js';
 import type { PlacedDamage } from './damage.js';
@@ -35,7 +36,7 @@ export function stagesOf({ spec, checks }: Job, passing: Verdict): Stage[] {
   const using: Stage = {
     smoke: { ...smoke, server },
     isChosen: (check) =>
-      usesApp(check) || check.tier === 'chain' || (check.tier === 'routes' && Boolean(check.prepares)),
+      usesApp(check) || isOfPlugin(check) || (check.tier === 'routes' && Boolean(check.prepares)),
   };
   const isUsed = checks.some((check) => usesApp(check) && passing.outcomes.some(({ id }) => id === check.id));
   return isUsed ? [visiting, using] : [visiting];

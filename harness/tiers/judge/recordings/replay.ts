@@ -15,14 +15,13 @@ import { badSpec } from '../../../spec/parse/problems.js';
 import { recordingFile } from '../../../spec/resources/recordings.js';
 import { shownStepSchema, type AssertionResult } from '../../../model/results.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
-import { getsWallet } from '../../../spec/signer.js';
 import { Abort, infrastructure } from '../../../system/abort.js';
 import { bestEffort } from '../../../system/errors.js';
 import { serveJson } from '../../../system/json-server.js';
 import { withScratch } from '../../../system/scratch.js';
 import { slug } from '../../../system/text.js';
-import { walletFor } from '../../chain/exposure.js';
 import { keepAttachment, wantsPictures } from '../../evidence/picture.js';
+import { walletFor } from '../../provisions.js';
 import { runTestFiles } from '../../user-tests/playwright-files.js';
 import type { TierContext } from '../../tier.js';
 import type { AppUnderTest } from '../app-under-test.js';
@@ -63,7 +62,7 @@ async function answerRunner(app: AppUnderTest, query: URLSearchParams): Promise<
 
 function runRecordings(app: AppUnderTest, recorded: Recorded[], supportUrl: string): Promise<AssertionResult[]> {
   const { context, origin, navigationTimeoutMs, resetCommand } = app;
-  const { spec, env, tree, chain, warm } = context;
+  const { spec, env, tree, wallet, warm } = context;
   return withScratch('replay', async (scratch) => {
     mkdirSync(path.join(scratch, 'node_modules/@playwright'), { recursive: true });
     symlinkSync(
@@ -76,8 +75,6 @@ function runRecordings(app: AppUnderTest, recorded: Recorded[], supportUrl: stri
       writeFileSync(file, `${text}\n${HOOKS}\n`);
       return { assertion, file, text };
     });
-    const hasWallet =
-      spec.smoke?.defaults.requiresWallet || recorded.some(({ assertion }) => getsWallet(spec, assertion));
     const job: PlaywrightJob = {
       project: 'replays',
       files: copies.map(({ file }) => file),
@@ -86,14 +83,14 @@ function runRecordings(app: AppUnderTest, recorded: Recorded[], supportUrl: stri
       app: {
         url: origin,
         errorRules: app.supportSource.errorRules,
-        wallet: chain && hasWallet ? walletFor(chain, origin) : undefined,
+        wallet: await walletFor(context, recorded[0]!.assertion)?.handTo(origin),
       },
       replay: {
         navigationTimeoutMs,
         resetTimeoutMs: resetCommand?.timeoutMs ?? 0,
         supportUrl,
         // Nothing shows that such a page lacks the signer's key.
-        picturesUsers: !chain && Boolean(spec.smoke?.artifacts.screenshots),
+        picturesUsers: !wallet && Boolean(spec.smoke?.artifacts.screenshots),
         takesPictures: wantsPictures(context),
       },
     };
@@ -138,7 +135,7 @@ function isPlain(text: string): boolean {
 }
 
 function resultOf({ id }: Assertion, tests: PlaywrightTest[], context: TierContext): AssertionResult {
-  const { logs, chain } = context;
+  const { logs, wallet } = context;
   const passed =
     tests.length > 0 &&
     tests.every(({ status, expectedStatus }) => status === 'expected' && expectedStatus === 'passed');
@@ -159,7 +156,7 @@ function resultOf({ id }: Assertion, tests: PlaywrightTest[], context: TierConte
       context,
     ),
     diagnostics: passed ? undefined : tests.filter((test) => test.errors.length > 0).map(diagnosticsOf)[0],
-    screenshot: tests.some((test) => keepAttachment(test, 'screenshot', screenshot, chain)) ? screenshot : undefined,
+    screenshot: tests.some((test) => keepAttachment(test, 'screenshot', screenshot, wallet)) ? screenshot : undefined,
     startedAt: times[0]?.text ?? now,
     endedAt: times.at(-1)?.text ?? now,
   };

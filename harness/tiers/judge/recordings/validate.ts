@@ -3,9 +3,9 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { mergeStates } from '../../../browser/session.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
-import { getsWallet } from '../../../spec/signer.js';
 import { Abort, messageOf } from '../../../system/abort.js';
 import { oneLine } from '../../../system/text.js';
+import { walletFor } from '../../provisions.js';
 import { newUniqueValue, type AppUnderTest } from '../app-under-test.js';
 import { replayCode, STEP_TIMEOUT_MS, stepRunner, type Step, type StepRunner } from '../steps/step.js';
 import type { StepSupport } from '../steps/support.js';
@@ -47,12 +47,12 @@ export async function validateRecording(
   const checks = steps.filter(({ kind }) => kind !== 'action' && kind !== 'reading');
   const onBlank = passesOnBlankPage(checks, app).then((passes) => (passes ? PASSES_ON_BLANK_PAGE : undefined));
   // A replay that signs is worth saving.
-  if (app.context.chain) return (await onBlank) ?? flawOnApp(steps, app, assertion);
+  if (app.context.wallet) return (await onBlank) ?? flawOnApp(steps, app, assertion);
   return (await Promise.all([onBlank, flawOnApp(steps, app, assertion)])).find(Boolean);
 }
 
 async function flawOnApp(steps: Step[], app: AppUnderTest, assertion: Assertion): Promise<Flaw | undefined> {
-  const { spec, tree } = app.context;
+  const { tree } = app.context;
   const writes = new Writes(app.supportSource.errorRules.ownPorts!);
   const errorIn = async (
     some: Step[],
@@ -75,7 +75,7 @@ async function flawOnApp(steps: Step[], app: AppUnderTest, assertion: Assertion)
   if (hasActions && (await errorIn(passive, runToFail)) === undefined) return PASSES_WITHOUT_ACTIONS;
   if (replayError !== undefined) return { reason: `it failed on a replay (${replayError}); it may need "reset"` };
   // What a wallet signs is held to the ledger, which is the stronger proof.
-  if (writes.count === 0 || getsWallet(spec, assertion)) return undefined;
+  if (writes.count === 0 || walletFor(app.context, assertion)) return undefined;
   const error = await errorIn(steps, runToFail, (support) => writes.drop(support));
   return error === undefined ? PASSES_WITHOUT_WRITES : undefined;
 }

@@ -1,5 +1,4 @@
 import type { Assertion } from '../../../spec/schemas/contract.js';
-import { prove } from '../../chain/proof.js';
 import type { AppUnderTest } from '../app-under-test.js';
 import type { Verdict } from '../verdict.js';
 import { ONLY_LOOKS } from '../steps/step.js';
@@ -21,7 +20,7 @@ export class Vetting {
   /** Whether its replays would leave no data or transactions in the way of the judge's next assertion. */
   leavesNoTrace({ onlyLooked }: Verdict): boolean {
     const { context, resetCommand } = this.app;
-    return !context.chain && Boolean(resetCommand ?? onlyLooked);
+    return !context.wallet && Boolean(resetCommand ?? onlyLooked);
   }
 
   flawOf(verdict: Verdict): Promise<Flaw | undefined> {
@@ -36,10 +35,10 @@ export class Vetting {
   async #find(verdict: Verdict): Promise<Flaw | undefined> {
     const { id, passed, basis, script, onlyLooked } = verdict;
     if (!passed || basis !== 'verified' || !script) return { reason: 'it has no verification' };
-    const { chain } = this.app.context;
+    const { wallet } = this.app.context;
     const assertion = this.assertions.find((each) => each.id === id)!;
     // Steps that never sign would fail the ledger's check in every later run, however right the app is.
-    if (chain && assertion.executableWithTestSigner && !(await prove(chain, assertion, verdict)).result.passed)
+    if (wallet && assertion.executableWithTestSigner && !(await wallet.confirms(assertion, verdict)))
       return { reason: 'the ledger does not confirm it' };
     const overruled = this.failedRecordings.get(id);
     if (overruled && onlyLooked && usesApp(overruled))

@@ -4,7 +4,6 @@ import type { Verification } from '../../../model/results.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { messageOf } from '../../../system/abort.js';
 import { clip, plain, slug } from '../../../system/text.js';
-import { showsKey } from '../../chain/exposure.js';
 import { wantsPictures } from '../../evidence/picture.js';
 import { newUniqueValue, type AppUnderTest } from '../app-under-test.js';
 import { Code, ToolError } from '../steps/code.js';
@@ -196,10 +195,10 @@ export class AssertionSession {
 
   /** A picture cannot be masked, so none is taken of a page that shows the key, or that cannot be read. */
   async allowsScreenshot(): Promise<boolean> {
-    const { chain } = this.app.context;
-    if (!chain) return true;
+    const { wallet } = this.app.context;
+    if (!wallet) return true;
     const snapshot = this.page.locator(':root').ariaSnapshot({ timeout: STEP_TIMEOUT_MS });
-    return snapshot.then((text) => !showsKey(chain, text)).catch(() => false);
+    return snapshot.then((text) => !wallet.isShownIn(text)).catch(() => false);
   }
 
   async screenshot(): Promise<string | undefined> {

@@ -16,7 +16,7 @@ import { BROWSER_TOOLS } from '../tools/browser-tools.js';
 import { CONTEXT_TOOLS, userTool } from '../tools/context-tools.js';
 import { FILE_TOOLS } from '../tools/file-tools.js';
 import { MAIL_TOOLS } from '../tools/mail-tools.js';
-import { mirrorTool, SERVER_TOOLS } from '../tools/server-tools.js';
+import { pluginTools, SERVER_TOOLS } from '../tools/server-tools.js';
 import { textResult, sessionTool, tool, type Tool, type ToolResult } from '../tools/tool.js';
 import { VERIFY_TOOLS } from '../tools/verify-tools.js';
 import { asUnverifiable, type Verdict } from '../verdict.js';
@@ -63,7 +63,7 @@ export class JudgeSession {
       ...(app.context.services?.mailbox ? MAIL_TOOLS : []),
       ...VERIFY_TOOLS,
       ...SERVER_TOOLS,
-      ...(app.context.chain ? [mirrorTool(app.context.chain)] : []),
+      ...pluginTools(app.context),
       sessionTool(
         'give_verdict',
         'End the current assertion with your verdict.',

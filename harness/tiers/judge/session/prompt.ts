@@ -1,11 +1,9 @@
 import type { Assertion } from '../../../spec/schemas/contract.js';
-import { getsWallet, signedAssertions } from '../../../spec/signer.js';
 import type { Spec } from '../../../spec/spec.js';
 import { fillRecipeTemplate } from '../../../spec/resources/recipe-templates.js';
 import { fillTemplate } from '../../../spec/resources/templates.js';
 import { clip, indent, oneLine } from '../../../system/text.js';
-import type { Chain } from '../../chain/chain.js';
-import { describeExpectation } from '../../chain/expectations.js';
+import { walletFor, type Wallet } from '../../provisions.js';
 import type { TierContext } from '../../tier.js';
 
 const PRINTED_VERDICT = `## If you do not have those tools
@@ -14,47 +12,41 @@ Only then, check the app with what you have, and end with one JSON object whose 
 and \`issues\`. Each issue has \`id\`, \`contractAssertion\` (the assertion's id), \`severity\`, \`route\`, \`message\` and \`evidence\`.`;
 
 /** Only our own browser has the signer, and only our tools tell when each assertion was checked. */
-export function acceptsPrintedVerdict(spec: Spec): boolean {
-  return (
-    spec.validator?.provider === 'command' && !spec.semantic.requireEvidence && signedAssertions(spec).length === 0
-  );
+export function acceptsPrintedVerdict({ spec, wallet }: TierContext): boolean {
+  const signs = wallet && spec.contract?.assertions.some(({ executableWithTestSigner }) => executableWithTestSigner);
+  return spec.validator?.provider === 'command' && !spec.semantic.requireEvidence && !signs;
 }
 
 /** `notes` has what is already known about an assertion, by its id. */
 export function judgePrompt(
-  { spec, chain }: TierContext,
+  context: TierContext,
   url: string,
   assertions: Assertion[],
   notes: Map<string, string>,
 ): string {
-  const signerFor = (assertion: Assertion): string | undefined =>
-    chain && getsWallet(spec, assertion) ? describeSigner(chain, assertion) : undefined;
+  const { spec, wallet } = context;
   const prompt = fillTemplate<'judge'>(spec.prompts.judge, {
     name: oneLine(spec.name, 200),
     url,
     assertions: assertions
-      .map((assertion) => describe(assertion, notes.get(assertion.id), signerFor(assertion)))
+      .map((assertion) => describe(assertion, notes.get(assertion.id), walletFor(context, assertion)?.describe(assertion)))
       .join('\n\n'),
     rules: indent(JSON.stringify(spec.contract?.evaluationRules ?? {}, null, 2)),
-    fallback: acceptsPrintedVerdict(spec) ? PRINTED_VERDICT : '',
+    fallback: acceptsPrintedVerdict(context) ? PRINTED_VERDICT : '',
   });
-  return `${recipePart(spec, chain, url)}${prompt.trimEnd()}\n\n${describeTesting(spec)}\n`;
+  return `${recipePart(spec, wallet, url)}${prompt.trimEnd()}\n\n${describeTesting(spec)}\n`;
 }
 
 /** A recipe's template is written for other tools and a printed verdict, so ours still follows it. */
-function recipePart({ recipePrompts }: Spec, chain: Chain | undefined, url: string): string {
+function recipePart({ recipePrompts }: Spec, wallet: Wallet | undefined, url: string): string {
   if (!recipePrompts?.validator) return '';
   const part = fillRecipeTemplate(recipePrompts.validator, {
     serverUrl: url,
     eval: 'See "The assertions" below.',
     outputSchema: 'See below for how to give a verdict.',
     walletRule: '- Each assertion below says whether you have a wallet for it.',
-    browserKey: chain?.settings.expose.browserLocalStorageKey ?? '',
-    hasSigner: chain !== undefined,
-    signerAccountId: chain?.signer.accountId ?? '',
-    signerEvmAddress: chain?.signer.record.evmAddress ?? '',
-    signerPrivateKey: chain ? '(not shown: the browser holds it already, so do not set it)' : '',
-    signerNetwork: chain?.network.name ?? '',
+    hasSigner: wallet !== undefined,
+    ...wallet?.templateValues,
   });
   return `${part}\nWhere the above differs from what follows on tools, keys or verdicts, do as follows.\n\n`;
 }
@@ -93,12 +85,4 @@ function describe(
   ]
     .filter(Boolean)
     .join('\n');
-}
-
-/** What the judge is told of the signer: all but its key. */
-function describeSigner({ signer, network, settings }: Chain, assertion: Assertion): string {
-  const wallet = `Test signer: the browser already holds a funded burner wallet (account ${signer.accountId}, address ${signer.record.evmAddress}, network ${network.name}) in localStorage under "${settings.expose.browserLocalStorageKey}". If the app asks which wallet to connect, choose that one.`;
-  if (!assertion.executableWithTestSigner || settings.sendsNothing.includes(assertion.id)) return wallet;
-  return `${wallet}
-Carry the transaction out, and let the app finish before your verdict: a mirror node lags by up to 15 s, so use browser_wait_for. mirror_get reads the ledger. The harness will look there itself for ${describeExpectation(assertion.ledger)}, made after your last start_assertion.`;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { firstLines } from '../../../system/text.js';
-import type { Chain } from '../../chain/chain.js';
+import type { TierContext } from '../../tier.js';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
 import { textResult, sessionTool, tool, type Tool, type ToolResult } from './tool.js';
@@ -51,17 +51,11 @@ export const SERVER_TOOLS: Tool[] = [
   ),
 ];
 
-export function mirrorTool(chain: Chain): Tool {
-  const route = z
-    .string()
-    .regex(/^(\/[\w-][\w.@-]*)+(\?[\w.:=&@-]*)?$/)
-    .describe('What follows /api/v1, such as /transactions?account.id=0.0.5 or /topics/0.0.7/messages');
-  const description = "Read the Hedera mirror node's REST API, once it has caught up.";
-  return tool('mirror_get', description, { route }, async (args) => {
-    await chain.catchUp();
-    const { status, text } = await chain.mirror.request(args.route.replace(/^\/api\/v1/, ''));
-    return textResult(`HTTP ${status}\n${text}`, status !== 200);
-  });
+export function pluginTools({ provisions }: TierContext): Tool[] {
+  const provided = [...(provisions?.values() ?? [])].flatMap(({ judgeTools = [] }) => judgeTools);
+  return provided.map(({ name, description, input, call }) =>
+    tool(name, description, input, (args) => call(args).then(({ text, isError }) => textResult(text, isError))),
+  );
 }
 
 function shippedText(file: string, { app }: AssertionSession): string {

@@ -161,9 +161,9 @@ export const VERIFY_TOOLS: Tool[] = [
       const measurement = `measure(page, ${session.code.value(expression)})`;
       const value = await orToolError(session.run(`return ${measurement};`));
       // A piece of the signer's key would slip past the masking.
-      const shown = session.app.context.chain ? typeof value : clip(JSON.stringify(value) ?? 'undefined', 2000);
+      const shown = session.app.context.wallet ? typeof value : clip(JSON.stringify(value) ?? 'undefined', 2000);
       if (typeof value !== 'boolean') throw new ToolError(`The expression must be true or false. It is ${shown}.`);
-      const sides = session.app.context.chain ? [] : comparedIn(expression);
+      const sides = session.app.context.wallet ? [] : comparedIn(expression);
       const claim = `${expression} is true`;
       if (sides.length === 0) return [claim, `await expect.poll(() => seen(${measurement})).toBe(true);`];
       const [whole, parts] = [session.code.value(expression), session.code.value(sides)];

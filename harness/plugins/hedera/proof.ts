@@ -1,6 +1,7 @@
-import type { AssertionResult, ChainResult } from '../../model/results.js';
+import type { AssertionResult } from '../../model/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
-import type { LedgerExpectation } from '../../spec/schemas/ledger.js';
+import type { ChainResult } from './report.js';
+import type { LedgerExpectation } from './schemas/ledger.js';
 import type { Redactor } from '../../system/redactor.js';
 import { firstLines, oneLine } from '../../system/text.js';
 import { statusOf, whyIneffective, type SignerAction } from './activity.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { choice, flag, list, milliseconds, mistake, numeric, section, text } from '../parse/fields.js';
-import { setupCommandSchema } from './commands.js';
+import { choice, flag, list, milliseconds, mistake, numeric, section, text } from '../../../spec/parse/fields.js';
+import { setupCommandSchema } from '../../../spec/schemas/commands.js';
 
 export const DEFAULT_OPERATOR_KEY_VARIABLE = 'HEDERA_OPERATOR_KEY';
 export const NETWORKS = ['testnet', 'local', 'simulated'] as const;

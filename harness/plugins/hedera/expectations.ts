@@ -1,5 +1,5 @@
-import type { LedgerExpectation } from '../../spec/schemas/ledger.js';
-import { ethersAbi } from '../../system/ethers-abi.js';
+import type { LedgerExpectation } from './schemas/ledger.js';
+import { ethersAbi } from './ethers-abi.js';
 import { bestEffort } from '../../system/errors.js';
 import { statusOf, whyIneffective, type SignerAction } from './activity.js';
 import type { TokenTransfer } from './contract-calls.js';

@@ -1,4 +1,4 @@
-import type { ChainValidation } from '../../spec/schemas/chain.js';
+import type { ChainValidation } from './schemas/chain.js';
 import { infrastructure } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 import type { Connection, Credentials } from './connection.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { NETWORKS } from '../../spec/schemas/chain.js';
+import { NETWORKS } from './schemas/chain.js';
 import type { Environment } from '../../system/environment.js';
 
 export const networkSchema = z.object({

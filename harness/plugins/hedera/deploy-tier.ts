@@ -1,13 +1,14 @@
 import path from 'node:path';
 import { checkId, failed, notRun, outcomeOf, type Check, type Outcome } from '../../model/check.js';
 import type { SetupCommand } from '../../spec/schemas/commands.js';
-import { chainOf, costOfSigning } from '../../spec/signer.js';
+import type { PluginTier } from '../plugin.js';
+import { chainIn } from './set-up.js';
+import { chainOf } from './settings.js';
 import { fillRoot, sourceOfKey, type Spec } from '../../spec/spec.js';
 import { describeEnd, exitCodeOf, runProcess, shell } from '../../system/process.js';
 import { slug } from '../../system/text.js';
-import { commandsTier } from '../commands/index.js';
-import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
-import { failureIn, type Tier, type TierContext, type TierResult } from '../tier.js';
+import { COMMAND_NOT_FOUND, requireProgram } from '../../tiers/programs.js';
+import type { TierContext, TierResult } from '../../tiers/tier.js';
 import type { Chain } from './chain.js';
 import { deployVariables } from './exposure.js';
 import { describeActions } from './proof.js';
@@ -22,7 +23,7 @@ function deploymentsOf(spec: Spec): Deployment[] {
 }
 
 /** It runs before the server starts, since an app needs what was deployed in order to load. */
-export const deployTier: Tier = {
+export const deployTier: PluginTier = {
   name: 'chain',
   plan: (spec): Check[] =>
     deploymentsOf(spec).map(({ id, command }, ordinal) => ({
@@ -31,14 +32,11 @@ export const deployTier: Tier = {
       description: `\`${command}\` exits with code 0, given the test signer's variables.`,
       ordinal,
       prepares: true,
-      cost: costOfSigning(spec),
       source: sourceOfKey(spec, 'chainValidation'),
     })),
 
-  blockedBy: failureIn(commandsTier),
-
   async run(context): Promise<TierResult> {
-    const { chain } = context;
+    const chain = chainIn(context);
     if (!chain) return { outcomes: [] };
     await chain.topUp();
     const outcomes: Outcome[] = [];

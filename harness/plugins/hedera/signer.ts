@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Transaction } from '@hashgraph/sdk';
-import type { ChainValidation } from '../../spec/schemas/chain.js';
+import type { ChainValidation } from './schemas/chain.js';
 import { infrastructure, messageOf } from '../../system/abort.js';
 import { identityOf } from '../../system/process-identity.js';
 import type { Connection } from './connection.js';

@@ -1,4 +1,4 @@
-import type { ChainValidation } from '../../spec/schemas/chain.js';
+import type { ChainValidation } from './schemas/chain.js';
 import type { Environment } from '../../system/environment.js';
 import type { Redactor } from '../../system/redactor.js';
 import { readActivity, type SignerAction } from './activity.js';

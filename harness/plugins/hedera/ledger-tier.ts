@@ -1,8 +1,10 @@
 import { checkId, hiddenFields, notRun, type Check, type Outcome } from '../../model/check.js';
-import type { ChainResult } from '../../model/results.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
-import { costOfSigning, signedAssertions } from '../../spec/signer.js';
-import type { Tier, TierResult } from '../tier.js';
+import type { PluginTier } from '../plugin.js';
+import { checkedPart, type ChainResult } from './report.js';
+import { chainIn } from './set-up.js';
+import { chainOf, signedAssertions } from './settings.js';
+import type { TierResult } from '../../tiers/tier.js';
 import { describeExpectation } from './expectations.js';
 import { describeActions, prove } from './proof.js';
 
@@ -11,9 +13,10 @@ function chainId({ id }: Assertion): string {
 }
 
 /** Checks on the ledger each assertion that the test signer executes, whatever the judge's verdict. */
-export const chainTier: Tier = {
+export const chainTier: PluginTier = {
   name: 'chain',
   title: 'Tier 3.5: chain',
+  after: 'semantic',
   plan: (spec): Check[] =>
     signedAssertions(spec).map((assertion) => ({
       id: chainId(assertion),
@@ -21,12 +24,15 @@ export const chainTier: Tier = {
       description: `While ${assertion.id} is checked, the test signer puts on the ledger ${describeExpectation(assertion.ledger)}.`,
       source: assertion.source,
       needs: [checkId('semantic', assertion.id)],
-      cost: costOfSigning(spec),
-      provesIncrement: costOfSigning(spec) && assertion.increment,
+      provesIncrement: chainOf(spec)?.network === 'testnet' ? assertion.increment : undefined,
       ...hiddenFields(assertion),
     })),
 
-  async run({ spec, chain, chosen, redactor, onStep }, { graded = [] }): Promise<TierResult> {
+  blockedBy: () => undefined,
+
+  async run(context, { graded = [] }): Promise<TierResult> {
+    const { spec, chosen, redactor, onStep } = context;
+    const chain = chainIn(context);
     const [outcomes, results]: [Outcome[], ChainResult[]] = [[], []];
     for (const assertion of signedAssertions(spec).filter((each) => chosen.has(chainId(each)))) {
       const id = chainId(assertion);
@@ -61,6 +67,6 @@ export const chainTier: Tier = {
         details: details.filter(Boolean).join('\n'),
       });
     }
-    return { outcomes, chain: results };
+    return { outcomes, part: results.length > 0 ? checkedPart(results) : undefined };
   },
 };

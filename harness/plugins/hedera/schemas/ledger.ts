@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { bestEffort } from '../../system/errors.js';
-import { ethersAbi } from '../../system/ethers-abi.js';
-import { mistake, nearest, numeric, regularExpression, section, text } from '../parse/fields.js';
+import { bestEffort } from '../../../system/errors.js';
+import { ethersAbi } from '../ethers-abi.js';
+import { mistake, nearest, numeric, regularExpression, section, text } from '../../../spec/parse/fields.js';
 import { entityId } from './chain.js';
 import { TRANSACTION_TYPES } from './transaction-types.js';
 

@@ -1,4 +1,4 @@
-import { ethersAbi } from '../../system/ethers-abi.js';
+import { ethersAbi } from './ethers-abi.js';
 
 /** Of `Transfer(address,address,uint256)`. */
 export const TRANSFER_TOPIC = '0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef';
