@@ -16,7 +16,10 @@ export type SpecWithKeys = Pick<Spec, 'generator' | 'validator'> &
   SpecWithVariables;
 
 /** The plugins' own keys, which no agent and no check gets. */
-export function withheldSecrets(spec: Partial<Spec>, env: Environment): Record<'variables' | 'values' | 'folders', string[]> {
+export function withheldSecrets(
+  spec: Partial<Spec>,
+  env: Environment,
+): Record<'variables' | 'values' | 'folders', string[]> {
   const all = pluginsOf(spec).flatMap((plugin) => plugin.secrets?.(spec, env) ?? []);
   return {
     variables: all.flatMap(({ variables }) => variables),
@@ -27,7 +30,8 @@ export function withheldSecrets(spec: Partial<Spec>, env: Environment): Record<'
 
 export function agentEnvironment(env: Environment, spec: SpecWithKeys): Environment {
   const { variables, values } = withheldSecrets(spec, env);
-  const holdsKey = (name: string): boolean => values.some((key) => env[name]?.toLowerCase().includes(key.toLowerCase()));
+  const holdsKey = (name: string): boolean =>
+    values.some((key) => env[name]?.toLowerCase().includes(key.toLowerCase()));
   return without(inheritedEnvironment(env), (name) => variables.includes(name) || holdsKey(name));
 }
 

@@ -17,7 +17,14 @@ import { CLEAN_ROOM_CHECK, planFinalChecks } from './final-checks.js';
 import type { Job, JobOptions, ValidateOptions } from './job.js';
 import { listUserTests } from './list-user-tests.js';
 import { matrixOf } from './matrix.js';
-import { caveatsOf, checksForValidation, hasPaidPlugin, isJudgedUnder, specForRun, specForValidation } from './narrow-spec.js';
+import {
+  caveatsOf,
+  checksForValidation,
+  hasPaidPlugin,
+  isJudgedUnder,
+  specForRun,
+  specForValidation,
+} from './narrow-spec.js';
 import { withInstall } from './task-install.js';
 import { refusedForRun } from './unsupported.js';
 

@@ -19,7 +19,9 @@ const tierSchema = z.object({
   plan: z.function(),
   run: z.function(),
 });
-const moduleSchema = z.object({ default: z.object({ name: z.string().min(1), tiers: z.array(tierSchema).optional() }) });
+const moduleSchema = z.object({
+  default: z.object({ name: z.string().min(1), tiers: z.array(tierSchema).optional() }),
+});
 const planSchema = z.array(z.looseObject({ id: z.string().regex(/^\P{Cc}+$/u), description: z.string() }));
 const resultSchema = z.object({
   outcomes: z.array(outcomeSchema.extend({ durationMs: z.number().default(0) })),
@@ -52,7 +54,9 @@ export function loadPlugin(file: string): Plugin {
 /** What a module returns is outside data, and its own errors are no fault of the app. */
 function guarded(tier: PluginTier, file: string): PluginTier {
   const blame = (error: unknown): Abort =>
-    error instanceof Abort ? error : infrastructure(`The tier "${tier.name}" failed: ${messageOf(error)}`, `Fix ${file}.`);
+    error instanceof Abort
+      ? error
+      : infrastructure(`The tier "${tier.name}" failed: ${messageOf(error)}`, `Fix ${file}.`);
   return {
     title: tier.name,
     ...tier,

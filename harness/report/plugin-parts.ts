@@ -24,6 +24,9 @@ export function pluginPartsOf({ parts, verdict }: RunState): {
   return {
     summaries: all.flatMap(({ name, title = name, summary }) => (summary ? { name, title, summary } : [])),
     warnings: all.flatMap(({ warning }) => warning || []),
-    data: Object.fromEntries([...BUILT_IN.map(({ name }) => [name, null]), ...all.map(({ name, data }) => [name, data])]),
+    data: Object.fromEntries([
+      ...BUILT_IN.map(({ name }) => [name, null]),
+      ...all.map(({ name, data }) => [name, data]),
+    ]),
   };
 }

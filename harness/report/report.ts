@@ -231,7 +231,8 @@ function auditOf({ agentCalls }: RunState): Report['blindIntegrity'] {
 
 function findingOf({ id, message = '', ...evidence }: Outcome, { pluginTiers = {}, statements = {} }: Plan): Finding {
   const [kind = '', assertion] = id.split(/:(.+)/);
-  const isOfAssertion = kind === 'semantic' || (id in pluginTiers && checkId('semantic', assertion ?? '') in statements);
+  const isOfAssertion =
+    kind === 'semantic' || (id in pluginTiers && checkId('semantic', assertion ?? '') in statements);
   return {
     id,
     category: pluginTiers[id] ?? CATEGORIES[kind] ?? 'static',

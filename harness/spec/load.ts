@@ -70,7 +70,12 @@ export function loadSpec(specPath: string, given?: object): LoadedSpec {
   const pluginCommands = plugins.flatMap((plugin) => plugin.commands?.(stated) ?? []);
   const spec = withDefaultRules({ ...stated, ...(pluginCommands.length > 0 && { pluginCommands }) }, hasKey);
   const namesSmoke = spec.smoke !== undefined || (problems.length > 0 && writesSmoke);
-  const all = [...problems, ...mismatchedContracts(keys, spec), ...findContradictions(spec, namesSmoke), ...plugins.flatMap((plugin) => plugin.problems?.(spec) ?? [])];
+  const all = [
+    ...problems,
+    ...mismatchedContracts(keys, spec),
+    ...findContradictions(spec, namesSmoke),
+    ...plugins.flatMap((plugin) => plugin.problems?.(spec) ?? []),
+  ];
   return { spec, problems: all, judgeProblems: incompleteJudge(spec, namesSmoke), warnings };
 }
 

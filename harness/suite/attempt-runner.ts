@@ -42,7 +42,10 @@ export class AttemptRunner {
   async #start(): Promise<Vitest> {
     const { createVitest } = await import('vitest/node');
     const suiteFile = 'suite.js';
-    writeFileSync(path.join(this.cache, suiteFile), compileSuite(this.job.spec.file, this.job.checks, this.job.spec.plugins));
+    writeFileSync(
+      path.join(this.cache, suiteFile),
+      compileSuite(this.job.spec.file, this.job.checks, this.job.spec.plugins),
+    );
     const emitter: NodeJS.EventEmitter = process;
     const own = new Set(PROCESS_EVENTS.flatMap((event) => emitter.listeners(event)));
     // Its listeners would exit 1 ms after a signal, before the run has shut down. It adds them as it is constructed.

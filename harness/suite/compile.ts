@@ -5,7 +5,10 @@ import { ANSWER_KEY, RUN_ID, SPEC_ID } from './protocol.js';
 
 const SUITE_MODULE = fileURLToPath(new URL('./connect.js', import.meta.url));
 
-const FINAL_TITLES = [['clean-room', 'Clean room'], ['proof', 'Proof of work']] as const;
+const FINAL_TITLES = [
+  ['clean-room', 'Clean room'],
+  ['proof', 'Proof of work'],
+] as const;
 
 /** A spec as a test module. The calls are literal, because Vitest 5 lists tests without running the module. */
 export function compileSuite(specPath: string, checks: Check[], plugins?: string[]): string {

@@ -1,4 +1,13 @@
-import { evidenceOf, failed, idsOf, isFinalCheck, settle, type Check, type Cost, type Outcome } from '../model/check.js';
+import {
+  evidenceOf,
+  failed,
+  idsOf,
+  isFinalCheck,
+  settle,
+  type Check,
+  type Cost,
+  type Outcome,
+} from '../model/check.js';
 import type { Validation } from '../model/results.js';
 import { pluginsOf } from '../plugins/index.js';
 import type { ListedSpec } from '../spec/spec.js';
@@ -45,7 +54,9 @@ export function isOfPlugin(check: Check): boolean {
 /** Every check as it was stated, repeats included. */
 export function planTiers(spec: ListedSpec): Check[] {
   const costOf = (check: Check): Cost | undefined =>
-    pluginsOf(spec).map((plugin) => plugin.costOf?.(check, spec)).find(Boolean) ?? check.cost;
+    pluginsOf(spec)
+      .map((plugin) => plugin.costOf?.(check, spec))
+      .find(Boolean) ?? check.cost;
   return tiersOf(spec)
     .flatMap((tier) => tier.plan(spec))
     .map((check) => ({ ...check, cost: costOf(check) }));
@@ -81,7 +92,9 @@ async function runInOrder(context: TierContext): Promise<Validation> {
     for (const { tier, checks, ready } of stages) {
       for (const check of checks) planned.set(check.id, check);
       await ready;
-      const blocked = tier.blockedBy ? tier.blockedBy(validation.outcomes) : failedPreparation(validation.outcomes, planned);
+      const blocked = tier.blockedBy
+        ? tier.blockedBy(validation.outcomes)
+        : failedPreparation(validation.outcomes, planned);
       const { part, ...result }: TierResult = blocked ? { outcomes: [] } : await tier.run(context, shared);
       context.signal.throwIfAborted();
       requireSameChecksums(context.spec.seal);
@@ -107,7 +120,11 @@ function failedPreparation(earlier: Outcome[], planned: Map<string, Check>): str
 }
 
 /** Aborts if the machine, or what a plugin provides, is the cause of these failures. */
-async function requireAppAtFault(outcomes: Outcome[], tier: Tier, { tree, env, provisions }: TierContext): Promise<void> {
+async function requireAppAtFault(
+  outcomes: Outcome[],
+  tier: Tier,
+  { tree, env, provisions }: TierContext,
+): Promise<void> {
   const failures = outcomes.filter(failed).map(evidenceOf).join('\n');
   // Package managers keep their caches under HOME.
   const abort = machineLimitIn(failures, [tree.folder, temporaryFolder(), env.HOME ?? tree.folder]);

@@ -90,7 +90,9 @@ test('the core does not name Hedera', () => {
   const core = files.filter((file) => file.endsWith('.ts') && !file.startsWith('plugins/'));
   // The tool whose files we read, and the name of a starter, are no part of the chain.
   const namesIt = (file: string) =>
-    /hedera(?!-harness)|(?<!scaffold-)hbar|chainValidation/i.test(fs.readFileSync(path.join(REPO, 'harness', file), 'utf8'));
+    /hedera(?!-harness)|(?<!scaffold-)hbar|chainValidation/i.test(
+      fs.readFileSync(path.join(REPO, 'harness', file), 'utf8'),
+    );
 
   expect(core.filter(namesIt)).toEqual([]);
 });

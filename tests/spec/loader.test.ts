@@ -223,9 +223,9 @@ describe("files in hedera-harness's formats", () => {
     expect(loadFile(skeleton('static.json'), 'json', staticSchema, problems)?.jsonAssertions).toHaveLength(1);
     expect(loadFile(skeleton('yarn.json'), 'json', commandsSchema, problems)?.commands).toHaveLength(1);
     expect(loadFile(skeleton('playwright-smoke.yaml'), 'yaml', smokeSchema, problems)?.routes).toHaveLength(1);
-    expect(loadFile(skeleton('acceptance-contract.json'), 'json', contractSchema({}), problems)?.assertions).toHaveLength(
-      1,
-    );
+    expect(
+      loadFile(skeleton('acceptance-contract.json'), 'json', contractSchema({}), problems)?.assertions,
+    ).toHaveLength(1);
     expect(loadFile(path.join(COMPAT, 'skills-index.json'), 'json', skillsIndexSchema, problems)?.skills).toHaveLength(
       1,
     );

@@ -19,7 +19,10 @@ export async function setUpPlugins({ job: { spec }, host, recorder, resources }:
 }
 
 /** Runs however the run ended. One plugin's error must not keep another from giving back what it holds. */
-export async function tearDownPlugins({ recorder, resources }: Pick<CheckContext, 'recorder' | 'resources'>): Promise<void> {
+export async function tearDownPlugins({
+  recorder,
+  resources,
+}: Pick<CheckContext, 'recorder' | 'resources'>): Promise<void> {
   for (const tearDown of resources.tearDowns.splice(0)) {
     try {
       await tearDown();

@@ -6,7 +6,8 @@ export function rules(spec: Spec): string[] {
   const chain = chainOf(spec);
   if (!chain) return [];
   const { network, expose, deploy } = chain;
-  const node = network === 'testnet' ? [] : ['HARNESS_HEDERA_NODE', 'HARNESS_HEDERA_GRPC_WEB', 'HARNESS_HEDERA_NODE_ACCOUNT_ID'];
+  const node =
+    network === 'testnet' ? [] : ['HARNESS_HEDERA_NODE', 'HARNESS_HEDERA_GRPC_WEB', 'HARNESS_HEDERA_NODE_ACCOUNT_ID'];
   return [
     `Hedera network, for the checks only: ${network}`,
     `The checks give its addresses in: ${['HARNESS_HEDERA_MIRROR_URL', ...node, 'HARNESS_HEDERA_RELAY_URL'].join(', ')}`,

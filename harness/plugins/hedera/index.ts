@@ -25,9 +25,13 @@ export const hedera: Plugin = {
   name: PLUGIN_NAME,
   tiers: [deployTier, chainTier],
   keys: () => ({
-    chainValidation: chainSchema.optional().describe('Tier 3.5: a Hedera network, a test signer, and proof from the ledger.'),
+    chainValidation: chainSchema
+      .optional()
+      .describe('Tier 3.5: a Hedera network, a test signer, and proof from the ledger.'),
   }),
-  assertionKeys: () => ({ ledger: ledgerSchema.optional().describe('What the transaction of the test signer must be.') }),
+  assertionKeys: () => ({
+    ledger: ledgerSchema.optional().describe('What the transaction of the test signer must be.'),
+  }),
   problems,
   rules,
   caveats,
@@ -36,7 +40,10 @@ export const hedera: Plugin = {
   migrateEvent,
 
   commands: (spec) =>
-    (spec.chainValidation?.deploy.commands ?? []).map(({ command }) => ({ command, source: sourceOfKey(spec, PLUGIN_NAME) })),
+    (spec.chainValidation?.deploy.commands ?? []).map(({ command }) => ({
+      command,
+      source: sourceOfKey(spec, PLUGIN_NAME),
+    })),
 
   secrets({ chainValidation }, env) {
     const variables = [DEFAULT_OPERATOR_KEY_VARIABLE, chainValidation?.operator.privateKeyEnv ?? []].flat();

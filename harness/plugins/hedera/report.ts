@@ -48,7 +48,9 @@ declare module '../../report/report.js' {
 /** The warning stands until the sweep, so a run whose process was killed keeps it. */
 export function openedPart(network: ChainReport['network']): ReportPart {
   const standIn = network === 'simulated';
-  const warning = standIn ? '' : 'The test signer may still hold HBAR. The next run sweeps it, and so does `harness clean`.';
+  const warning = standIn
+    ? ''
+    : 'The test signer may still hold HBAR. The next run sweeps it, and so does `harness clean`.';
   const data = { network, standIn, signer: null, assertions: [], sweep: null } satisfies ChainReport;
   return { title: 'chain', summary: network, closing: '', warning, data };
 }
@@ -83,7 +85,12 @@ const earlierEventSchema = z.discriminatedUnion('type', [
 
 export function migrateEvent(event: Record<string, unknown>): Record<string, unknown> {
   const earlier = earlierEventSchema.safeParse(event).data;
-  const reported = (part: ReportPart): Record<string, unknown> => ({ ...event, type: 'plugin-reported', plugin: PLUGIN_NAME, part });
+  const reported = (part: ReportPart): Record<string, unknown> => ({
+    ...event,
+    type: 'plugin-reported',
+    plugin: PLUGIN_NAME,
+    part,
+  });
   if (!earlier) return event;
   switch (earlier.type) {
     case 'chain-opened':
@@ -93,7 +100,10 @@ export function migrateEvent(event: Record<string, unknown>): Record<string, unk
     case 'chain-closed':
       return reported(closedPart(earlier.sweep));
     case 'checked':
-      return { ...event, validation: { ...earlier.validation, parts: { [PLUGIN_NAME]: checkedPart(earlier.validation.chain) } } };
+      return {
+        ...event,
+        validation: { ...earlier.validation, parts: { [PLUGIN_NAME]: checkedPart(earlier.validation.chain) } },
+      };
     default: {
       const own = earlier.checkIds.filter((id) => /^chain(-deploy)?:/.test(id));
       return { pluginTiers: Object.fromEntries(own.map((id) => [id, 'chain'])), ...event };

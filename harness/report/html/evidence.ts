@@ -63,13 +63,24 @@ function otherChecks({ validations }: RunState, column: number, view: View): Con
   return items.length > 0 && fold(count(items.length, 'other check'), markup`<ul class="others">${items}</ul>`);
 }
 
-function pluginPart(name: string, { summary = name, table: cells = [], notes = [] }: ReportPart, column: number): Content {
-  const [headings, ...rows] = cells.map((line) => line.map((cell) => (typeof cell === 'string' ? { text: cell } : cell)));
+function pluginPart(
+  name: string,
+  { summary = name, table: cells = [], notes = [] }: ReportPart,
+  column: number,
+): Content {
+  const [headings, ...rows] = cells.map((line) =>
+    line.map((cell) => (typeof cell === 'string' ? { text: cell } : cell)),
+  );
   const linked = ({ text, href }: { text: string; href?: string }): Content =>
     href?.startsWith('https://') ? markup`<a href="${href}">${text}</a>` : text;
   const label = `${name} in validation ${column + 1}`;
   return fold(summary, [
-    headings && table(label, headings.map(({ text }) => text), rows.map((line) => row(line.map(linked)))),
+    headings &&
+      table(
+        label,
+        headings.map(({ text }) => text),
+        rows.map((line) => row(line.map(linked))),
+      ),
     list(notes),
   ]);
 }

@@ -15,23 +15,23 @@ const fileKeys = {
 };
 
 const assertionKeys = {
-      id: text.describe('Names the test semantic:ID.'),
-      increment: positiveInteger
-        .optional()
-        .describe('With several PRDs: the position, from 1, of the one that must first make it hold.'),
-      journey: verbatim.optional().describe("The PRD's journey that it belongs to."),
-      route: text.default('*').describe('Where the judge looks, or * for anywhere.'),
-      as: actingUser,
-      severity: choice(SEVERITIES).default('critical').describe('How much a failure matters; see "semantic.failOn".'),
-      walletRequired: flag.default(false).describe('Whether the feature needs a wallet.'),
-      verifiableWithoutCredentials: flag.default(true).describe('Whether it can be checked with no account.'),
-      executableWithTestSigner: flag
-        .default(false)
-        .describe('The judge performs it with the test signer, and the ledger must show a transaction.'),
-      statement: text.describe('What must hold.'),
-      howToVerify: verbatim.optional().describe('The steps by which the judge finds out.'),
-      visual: flag.optional().describe('A screenshot alone may pass it, with no approval. Such a pass is no proof.'),
-      ...hiddenKeys,
+  id: text.describe('Names the test semantic:ID.'),
+  increment: positiveInteger
+    .optional()
+    .describe('With several PRDs: the position, from 1, of the one that must first make it hold.'),
+  journey: verbatim.optional().describe("The PRD's journey that it belongs to."),
+  route: text.default('*').describe('Where the judge looks, or * for anywhere.'),
+  as: actingUser,
+  severity: choice(SEVERITIES).default('critical').describe('How much a failure matters; see "semantic.failOn".'),
+  walletRequired: flag.default(false).describe('Whether the feature needs a wallet.'),
+  verifiableWithoutCredentials: flag.default(true).describe('Whether it can be checked with no account.'),
+  executableWithTestSigner: flag
+    .default(false)
+    .describe('The judge performs it with the test signer, and the ledger must show a transaction.'),
+  statement: text.describe('What must hold.'),
+  howToVerify: verbatim.optional().describe('The steps by which the judge finds out.'),
+  visual: flag.optional().describe('A screenshot alone may pass it, with no approval. Such a pass is no proof.'),
+  ...hiddenKeys,
 };
 
 /** A plugin declares its keys of an assertion here. */

@@ -12,8 +12,7 @@ export function wantsPictures({ keepsPictures, spec }: TierContext): boolean {
 
 /** Gives the file's path. A picture cannot be masked, so one of a page that shows a secret is not kept. */
 export function keepPicture(picture: Picture | undefined, { logs, redactor, wallet }: TierContext): string | undefined {
-  if (!picture || redactor.redact(picture.text) !== picture.text || wallet?.isShownIn(picture.text))
-    return undefined;
+  if (!picture || redactor.redact(picture.text) !== picture.text || wallet?.isShownIn(picture.text)) return undefined;
   const name = createHash('sha256').update(picture.image).digest('hex').slice(0, 16);
   const file = path.join(logs, 'pictures', `${name}.jpg`);
   mkdirSync(path.dirname(file), { recursive: true });
@@ -22,7 +21,12 @@ export function keepPicture(picture: Picture | undefined, { logs, redactor, wall
 }
 
 /** Copies a failure's screenshot or trace out of the runner's scratch folder, and says whether there was one to keep. */
-export function keepAttachment(test: PlaywrightTest, name: string, target: string, wallet: Wallet | undefined): boolean {
+export function keepAttachment(
+  test: PlaywrightTest,
+  name: string,
+  target: string,
+  wallet: Wallet | undefined,
+): boolean {
   const file = test.attachments.find((each) => each.name === name)?.path;
   if (!file) return false;
   if (wallet && name === 'screenshot') {

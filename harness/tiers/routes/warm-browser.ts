@@ -23,7 +23,9 @@ export class WarmBrowser {
     this.#found = this.#found?.catch(() => findLaunch(env)) ?? findLaunch(env);
     const { executablePath, args } = await this.#found;
     // A plugin may reroute hosts. A proxy would resolve their names by itself.
-    const rerouting = env.HARNESS_HOST_RULES ? [`--host-resolver-rules=${env.HARNESS_HOST_RULES}`, '--no-proxy-server'] : [];
+    const rerouting = env.HARNESS_HOST_RULES
+      ? [`--host-resolver-rules=${env.HARNESS_HOST_RULES}`, '--no-proxy-server']
+      : [];
     return { executablePath, args: [...args, ...rerouting] };
   }
 

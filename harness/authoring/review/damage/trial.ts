@@ -35,8 +35,7 @@ export function stagesOf({ spec, checks }: Job, passing: Verdict): Stage[] {
   const visiting: Stage = { smoke: { ...smoke, server, defaults }, isChosen: (check) => !usesApp(check) };
   const using: Stage = {
     smoke: { ...smoke, server },
-    isChosen: (check) =>
-      usesApp(check) || isOfPlugin(check) || (check.tier === 'routes' && Boolean(check.prepares)),
+    isChosen: (check) => usesApp(check) || isOfPlugin(check) || (check.tier === 'routes' && Boolean(check.prepares)),
   };
   const isUsed = checks.some((check) => usesApp(check) && passing.outcomes.some(({ id }) => id === check.id));
   return isUsed ? [visiting, using] : [visiting];

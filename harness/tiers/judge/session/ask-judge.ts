@@ -121,7 +121,8 @@ async function runSession(
 
   // A judge that has used our tools is held to them.
   const { usedTools } = session;
-  const printed = !usedTools && acceptsPrintedVerdict(app.context) && answer.finished && findPrintedVerdict(answer.printed);
+  const printed =
+    !usedTools && acceptsPrintedVerdict(app.context) && answer.finished && findPrintedVerdict(answer.printed);
   const verdicts = printed
     ? await withPictures(verdictsOf(printed, assertions, spec.contract?.assertions ?? [], startedAt), session)
     : [...session.refused, ...session.verdicts.values()];

@@ -29,7 +29,9 @@ export function judgePrompt(
     name: oneLine(spec.name, 200),
     url,
     assertions: assertions
-      .map((assertion) => describe(assertion, notes.get(assertion.id), walletFor(context, assertion)?.describe(assertion)))
+      .map((assertion) =>
+        describe(assertion, notes.get(assertion.id), walletFor(context, assertion)?.describe(assertion)),
+      )
       .join('\n\n'),
     rules: indent(JSON.stringify(spec.contract?.evaluationRules ?? {}, null, 2)),
     fallback: acceptsPrintedVerdict(context) ? PRINTED_VERDICT : '',
