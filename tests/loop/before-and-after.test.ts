@@ -81,6 +81,33 @@ test('a command that passes because its runner skips the failing test is repaire
   expect(project.evidence('harness:proof')).toContain('still passes with test/add.test.js broken');
 });
 
+test('a fix in CommonJS, which has HTML comments, is not taken for a narrowed runner', async () => {
+  const project = await library({
+    'src/one.cjs': 'module.exports = 0;',
+    'test/one.test.cjs': "require('node:assert').equal(require('../src/one.cjs'), 1);",
+  });
+
+  const { code, output } = await project.task(
+    [{ 'src/one.cjs': 'module.exports = 1;' }],
+    ['--verify-cmd', 'node test/one.test.cjs'],
+  );
+
+  expect([code, resultOf(project)], output).toEqual([0, 'newly-passes']);
+});
+
+test('an old test that fails once among the originals is not blamed on a test that was added to its file', async () => {
+  const project = await library();
+  const failsOnce = 'test ! -f README.md || grep -q more test/add.test.js || test -f ~/tossed || ! touch ~/tossed';
+  const turn = {
+    'README.md': 'Adds.',
+    'test/add.test.js': `${project.read('test/add.test.js')}test('more', () => {});`,
+  };
+
+  const { code, output } = await project.task([turn], ['--verify-cmd', failsOnce]);
+
+  expect([code, project.read('../home/tossed')], output).toEqual([0, '']);
+});
+
 describe('a check that fails and then passes', () => {
   const everyOtherTime = 'echo >> ~/tosses; test $(($(wc -l < ~/tosses) % 2)) = 0';
   const run = async (coin: string, keys = {}) => {

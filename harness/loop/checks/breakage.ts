@@ -5,8 +5,8 @@ import { isCode, isTestFile } from '../../workspace/test-setup/file-kinds.js';
 import type { Run } from '../context.js';
 import { checkVariant, type Subject } from './fresh-checkout.js';
 
-/** No language accepts it, and as a page it shows nothing. */
-const BROKEN_TEXT = '<!-- )]} broken on purpose\n';
+/** No language accepts it, and as a page it shows nothing. CommonJS takes the first line for a comment, and PHP needs its tag. */
+const BROKEN_TEXT = '<!-- <?php\n)]} broken on purpose\n';
 
 export async function noticesBreak(run: Run, subject: Subject, files: string[], ids: string[]): Promise<boolean> {
   const replacements = files.map((file) => ({ file, text: BROKEN_TEXT }));

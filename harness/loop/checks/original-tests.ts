@@ -89,9 +89,11 @@ async function examine(
     const commit = await withReverted(history, subject.commit, reverted);
     // The clean room has just passed that very tree.
     if ((await history.treeOf(commit)) === (await history.treeOf(subject.commit))) return [];
-    const outcomes = await withFreshCheckout(run, { ...subject, commit }, purpose, ({ check }) =>
-      check(commandIds(run)),
-    );
+    const tryOnce = (): Promise<Outcome[]> =>
+      withFreshCheckout(run, { ...subject, commit }, purpose, ({ check }) => check(commandIds(run)));
+    let outcomes = await tryOnce();
+    // One of the originals may be flaky.
+    if (run.job.spec.retryFailures && outcomes.some(failed)) outcomes = await tryOnce();
     const unmet = outcomes.filter((each) => !holds(each));
     return unmet.some(failed) ? unmet.filter(failed) : unmet;
   };
