@@ -2,7 +2,7 @@
 import { oneLine } from '../system/text.js';
 import type { Git } from './git.js';
 import { prefixOf } from './project.js';
-import { isTestFile } from './test-setup/file-kinds.js';
+import { isSourceFile, isTestFile } from './test-setup/file-kinds.js';
 
 const TRAILER = 'Harness-Increment';
 
@@ -24,8 +24,8 @@ export async function deliveredDigests(git: Git): Promise<string[]> {
   const supersededLines: ChangedLine[] = [];
   for (const { commit, digests } of await deliveries(git)) {
     const work = await linesBetween(git, `${commit}^`, commit);
-    if (isStillThere(work, await linesBetween(git, commit, 'HEAD'), supersededLines))
-      for (const digest of digests) kept.add(digest);
+    if (!isStillThere(work, await linesBetween(git, commit, 'HEAD'), supersededLines)) continue;
+    for (const digest of digests) kept.add(digest);
     supersededLines.push(...work);
   }
   return [...kept];
@@ -47,8 +47,10 @@ async function deliveries(git: Git): Promise<{ commit: string; digests: string[]
 function isStillThere(work: ChangedLine[], since: ChangedLine[], later: ChangedLine[]): boolean {
   const [isUndone, isSuperseded] = [reverses(since), reverses(later)];
   const open = work.filter((line) => !isSuperseded(line));
+  // A lockfile or a document that stays must not outweigh the code that went.
+  const code = open.filter(({ file }) => isSourceFile(file));
   const product = open.filter(({ file }) => !isTestFile(file));
-  const counted = product.length > 0 ? product : open;
+  const counted = [code, product].find((lines) => lines.length > 0) ?? open;
   return counted.length === 0 || counted.filter(isUndone).length < counted.length / 2;
 }
 

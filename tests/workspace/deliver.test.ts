@@ -9,6 +9,7 @@ import { usersGit } from '../../harness/workspace/git.js';
 import { loadSpec } from '../../harness/spec/load.js';
 import { History } from '../../harness/workspace/history.js';
 import { copyProject } from '../../harness/workspace/project.js';
+import { library } from '../support/library.js';
 import type { Files } from '../support/project.js';
 import { recipeProject } from '../support/recipe.js';
 
@@ -107,6 +108,22 @@ test('one commit arrives, with only what the agent changed, and a repeat makes n
   expect(await deliveredDigests(usersGit(spec.root, project.env))).toEqual([]);
   await git('update-ref', 'refs/heads/main', BRANCH);
   expect(await deliveredDigests(usersGit(spec.root, project.env))).toEqual(['one']);
+});
+
+test('an increment is not done once its code is gone, whatever else is left or came between', async () => {
+  const project = await library();
+  const commit = async (message: string, files: Files) => {
+    project.write(files);
+    await project.git('.', 'add', '.');
+    await project.git('.', 'commit', '-qm', message);
+  };
+  const done = () => deliveredDigests(usersGit(project.root, project.env));
+  await commit('Harness-Increment: one', { 'src/a.js': 'first', 'README.md': 'one\ntwo\nthree\n' });
+  await commit('Harness-Increment: two', { 'src/a.js': 'second' });
+  expect(await done()).toEqual(['two', 'one']);
+
+  await commit('Drop it', { 'src/a.js': '' });
+  expect(await done()).toEqual([]);
 });
 
 test('a branch that is checked out, or that the user has moved, stays where it is', async () => {
