@@ -2,9 +2,9 @@ import path from 'node:path';
 import { HARNESS_PATHS } from '../model/workspace-layout.js';
 import { withScratch } from '../system/scratch.js';
 import { DiskEntries } from './disk-entries.js';
-import { createRepository, gitIn, splitPaths, type Git } from './git.js';
+import { createRepository, gitIn, splitPaths, usersGit, type Git } from './git.js';
 
-/** Left by file managers and editors. Most people ignore them in their global settings, which the harness does not read. */
+/** Left by file managers and editors. Most people ignore them in their global settings, which a run does not read. */
 const DESKTOP_FILES = ['.DS_Store', '._*', 'Thumbs.db', '.*.swp'];
 
 export const NEVER_SHIPPED = ['node_modules', ...DESKTOP_FILES, ...HARNESS_PATHS.map((file) => `/${file}`)];
@@ -63,9 +63,9 @@ export async function listWithOwnIndex(git: Git, folder: string): Promise<Listin
 
 /** The files that a commit of one of the user's folders would hold. The folder and its repository are only read. */
 export async function shippedFiles(folder: string): Promise<string[]> {
-  const git = gitIn(folder);
-  const isOwnTree = await isVersioned(git);
-  if (!isOwnTree) return listPlainFolder(folder);
+  if (!(await isVersioned(gitIn(folder)))) return listPlainFolder(folder);
+  // Many ignore `.env` in their global settings.
+  const git = usersGit(folder, process.env);
   const files: string[][] = [];
   const disk = new DiskEntries(folder);
   for (const entry of new Set(splitPaths(await git([...UNTRACKED, '--cached'])))) {

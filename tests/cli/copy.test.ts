@@ -140,6 +140,22 @@ test("a failure names the user's paths and the .env that was left out, and calls
   expect(fs.readdirSync(project.path('../home/.cache/vitest-harness/copies'))).toEqual([]);
 });
 
+test("the copy has neither a globally ignored .env, nor the developer's Compose project", async () => {
+  const project = recipe(
+    { validators: { playwright: '.harness/smoke.yaml', commands: '.harness/commands.json' } },
+    {
+      '.gitignore': 'dev.db',
+      '../home/.config/git/ignore': '.env',
+      '.harness/commands.json': commands({ own: 'test ! -e .env && echo $COMPOSE_PROJECT_NAME | grep ^harness-' }),
+    },
+  );
+  await project.git('.', 'init', '-q');
+
+  const { code, output } = await project.harness(['validate']);
+
+  expect(code, output).toBe(0);
+});
+
 test(
   "no command changes a file of the user's, but for those that it says it writes",
   { timeout: 300_000 },

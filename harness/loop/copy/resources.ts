@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Job } from '../../job/job.js';
 import { confineGit } from '../../system/environment.js';
 import { isInside } from '../../system/scratch.js';
@@ -31,9 +32,11 @@ export class CopyResources extends CheckResources {
     const withCopies = (files: string[]): string[] =>
       files.flatMap((file) => (isInside(root, file) ? [file, copy.pathOf(file)] : file));
     const relocated = confineGit(Object.fromEntries(variables), copy.prefix);
+    // Docker Compose names a project after its folder, so `down -v` in the copy would delete the developer's volumes.
+    const compose = { COMPOSE_PROJECT_NAME: `harness-${path.basename(copy.directory)}` };
     return {
       ...host,
-      env: { ...relocated, ...pythonVariables(relocated, copy.pathOf(root), root) },
+      env: { ...relocated, ...compose, ...pythonVariables(relocated, copy.pathOf(root), root) },
       sandbox: sandbox && {
         ...sandbox,
         hidden: withCopies(sandbox.hidden),
