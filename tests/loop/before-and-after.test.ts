@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { mostMentioned } from '../../harness/loop/checks/breakage.js';
 import { ADD, library, nodeTest } from '../support/library.js';
 import { commands, Project, shellAgent, spec } from '../support/project.js';
 
@@ -79,6 +80,15 @@ test('a command that passes because its runner skips the failing test is repaire
 
   expect([code, resultOf(project)]).toEqual([1, 'passes']);
   expect(project.evidence('harness:proof')).toContain('still passes with test/add.test.js broken');
+});
+
+test.each([
+  ['/tmp/x/src/index.js:1 is not formatted', []],
+  ['at node_modules/a/index.js:1, node_modules/b/index.js:2, (file:///tmp/x/test/a.js:3)', ['test/a.js']],
+  ['ok a.js, FAIL ./test/index.js ../test/index.js', ['test/index.js']],
+  ['a.js:12: wrong', ['test/a.js']],
+])('the test files that "%s" is about are %j', (output, files) => {
+  expect(mostMentioned(['test/index.js', 'test/a.js'], output)).toEqual(files);
 });
 
 test('a fix in CommonJS, which has HTML comments, is not taken for a narrowed runner', async () => {

@@ -23,10 +23,15 @@ export async function testsNoLongerRun(run: Run, subject: Subject, failure: Outc
 }
 
 /** A runner names a file that passes once at most, and one that fails several times. Some give no folder. */
-function mostMentioned(files: string[], output: string): string[] {
-  const mentions = new Map<string, number>();
-  for (const word of output.split(/[^\w.+@-]+/)) mentions.set(word, (mentions.get(word) ?? 0) + 1);
-  const countOf = (file: string): number => mentions.get(path.basename(file)) ?? 0;
-  const most = files.reduce((highest, file) => Math.max(highest, countOf(file)), 1);
-  return files.filter((file) => countOf(file) === most);
+export function mostMentioned(files: string[], output: string): string[] {
+  const mentions = output.split(/[^\w./+@-]+/).map((word) => word.replace(/^\.*\/(\.*\/)*/, ''));
+  const countOf = (file: string): number => {
+    const name = path.basename(file);
+    // `src/index.js` is no mention of `test/index.js`.
+    const isSamePath = (mention: string): boolean => mention.endsWith(file) || file.endsWith(mention);
+    return mentions.filter((mention) => isSamePath(mention) && path.basename(mention) === name).length;
+  };
+  const counts = files.map(countOf);
+  const most = counts.reduce((highest, each) => Math.max(highest, each), 1);
+  return files.filter((_, index) => counts[index] === most);
 }

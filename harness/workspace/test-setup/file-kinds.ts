@@ -40,6 +40,7 @@ export function isTestFile(file: string): boolean {
 const hasCodeExtension = matcher([
   '**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro,html,py,rb,php,pl,lua,sh,bash,r,jl}',
   '**/*.{go,rs,c,h,cc,cpp,hpp,zig,java,kt,scala,groovy,clj,cs,fs,swift,m,dart,ex,exs,erl,hs,ml,sol}',
+  '**/*.{cxx,hh,cu,mm,pyx,pm,ps1,cljs,cljc,elm,gleam,nim,cr,f90,vy}',
 ]);
 const isBesideProduct = matcher(['{doc,docs,example,examples,.github}/**', '**/*.config.*', '**/setup.py']);
 
