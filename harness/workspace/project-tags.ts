@@ -6,7 +6,7 @@ const MAX_TAGS = 100;
 
 /**
  * Puts the project's latest tags on the history's first commit, since builds take their version from `git describe`.
- * The nearest one is annotated, which is the kind that it prefers.
+ * It prefers the newest annotated one. So the first of each series, which `--match` may ask for, is annotated in order.
  */
 export async function keepTags(project: Git, head: string, history: Git, first: string): Promise<void> {
   const nearest = (await project(['describe', '--tags', '--abbrev=0', head]).catch(() => '')).trim();
@@ -14,9 +14,15 @@ export async function keepTags(project: Git, head: string, history: Git, first: 
   const listing = ['for-each-ref', `--merged=${head}`, '--sort=-creatordate', `--count=${MAX_TAGS}`];
   const names = (await project([...listing, '--format=%(refname:strip=2)', 'refs/tags'])).split('\n').filter(Boolean);
   const firstCommit = (await history(['rev-parse', first])).trim();
-  const annotation = `object ${firstCommit}\ntype commit\ntag ${nearest}\ntagger vitest-harness <harness@localhost> 0 +0000\n\n`;
+  const nearestFirst = [...new Set([nearest, ...names])];
+  const seriesOf = (name: string): string => name.replace(/\d+/g, '');
   const targets = new Map(names.map((name) => [name, firstCommit]));
-  targets.set(nearest, (await history(['mktag'], annotation)).trim());
+  for (const [index, name] of nearestFirst.entries()) {
+    if (name !== nearestFirst.find((each) => seriesOf(each) === seriesOf(name))) continue;
+    const tagger = `vitest-harness <harness@localhost> ${nearestFirst.length - index} +0000`;
+    const annotation = `object ${firstCommit}\ntype commit\ntag ${name}\ntagger ${tagger}\n\n`;
+    targets.set(name, (await history(['mktag'], annotation)).trim());
+  }
   await history(['update-ref', '--stdin'], [...targets].map(([name, id]) => `update ${KEPT}${name} ${id}\n`).join(''));
 }
 

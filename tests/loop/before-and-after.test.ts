@@ -229,6 +229,23 @@ test.each([
   expect([code, resultOf(project)], output).toEqual([0, 'newly-passes']);
 });
 
+test('a task installs in the folder that its command enters, and finds a tag of an older series', async () => {
+  const project = await library({
+    'web/package.json': { dependencies: { one: 'file:vendor/one' } },
+    'web/package-lock.json': {},
+    'web/vendor/one/package.json': { name: 'one', version: '1.0.0' },
+  });
+  for (const name of ['v1.2.3', 'nightly']) {
+    await project.git('.', 'commit', '--allow-empty', '-m', name);
+    await project.git('.', 'tag', '-am', name, name);
+  }
+  const verify = "cd web && ls node_modules/one && git describe --match 'v*' && git describe | grep ^nightly";
+
+  const { code, output } = await project.task([{ 'README.md': 'Adds.' }], ['--verify-cmd', verify]);
+
+  expect(code, output).toBe(0);
+});
+
 test("a task installs the project's packages, and its build finds the project's tags", async () => {
   const project = await library({
     'package.json': { type: 'module', scripts: { test: 'node --test' }, dependencies: { one: 'file:vendor/one' } },
