@@ -16,7 +16,7 @@ function outcomeOf({ id, file, maxKb }, folder) {
 /** @type {import('vitest-harness').Plugin} */
 export default {
   name: 'bundleSize',
-  keys: (z) => ({ bundleSize: z.record(z.string(), z.number().positive()).optional() }),
+  keys: (z) => ({ bundleSize: z.record(z.string(), z.coerce.number().positive()).optional() }),
   tiers: [
     {
       name: 'bundle-size',

@@ -30,6 +30,7 @@ export interface LoopHost {
   /** In watch mode, where both outlast a cycle. */
   kept?: { warm: Warm; cache: CommandCache };
   onEvent(event: HarnessEvent): void;
+  onOutcomes?(final: Outcome[]): void;
   /** Subscribes to warnings from outside the run. */
   onWarning(listener: (message: string) => void): void;
   runAttempt(request: AttemptRequest): Promise<AttemptResult>;

@@ -1,10 +1,10 @@
 import { redactorFor } from '../job/environments.js';
 import type { Job, ValidateOptions } from '../job/job.js';
 import { planOf } from '../job/plan.js';
-import { ANY_COST, describeUnapproved, holds, idsOf } from '../model/check.js';
+import { ANY_COST, describeUnapproved, holds, idsOf, type Outcome } from '../model/check.js';
 import { describeUnverifiable } from '../model/results.js';
 import type { Verdict } from '../report/verdict.js';
-import type { Ending } from '../store/events.js';
+import { IDENTIFIER_KEYS, type Ending } from '../store/events.js';
 import { runAt } from '../store/find-run.js';
 import { latestOutcomes } from '../store/state.js';
 import { isInside } from '../system/scratch.js';
@@ -110,7 +110,11 @@ async function checkFolder(
   // Commands may change the folder, so what the clean room gets is fixed before they run.
   const commit = cleanRoom ? await workspace.history.begin(committable, 'Workspace') : undefined;
   if (commit) await workspace.history.keepTagsOf(usersGit(workspace.folder, host.env), 'HEAD');
-  const found = await runChecks(siteOf(context, tree, undefined, logs), idsOf(job.checks), ANY_COST);
+  const onOutcomes = (outcomes: Outcome[]): void => {
+    const shown = presentable({ outcomes, commandResults: [] }, recorder.redactor).outcomes;
+    host.onOutcomes?.(recorder.redactor.redactValues(shown, IDENTIFIER_KEYS));
+  };
+  const found = await runChecks({ ...siteOf(context, tree, undefined, logs), onOutcomes }, idsOf(job.checks), ANY_COST);
   if (commit)
     found.outcomes.push((await confirmInCleanRoom(context, { commit, changes: undefined, logs }, tree, found)).outcome);
   const durationMs = Math.round(performance.now() - startedAt);

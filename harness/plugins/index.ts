@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
+import { idsOf } from '../model/check.js';
 import { outcomeSchema } from '../model/outcome-schema.js';
 import { reportPartSchema } from '../model/report-part.js';
 import { Abort, infrastructure, messageOf } from '../system/abort.js';
@@ -63,7 +64,9 @@ function guarded(tier: PluginTier, file: string): PluginTier {
     plan: (spec) => parse(planSchema, tier.plan(spec)).map((check) => ({ ...check, tier: tier.name })),
     async run(context, shared): Promise<TierResult> {
       try {
-        return parse(resultSchema, await tier.run(context, shared));
+        const { outcomes, part } = parse(resultSchema, await tier.run(context, shared));
+        const own = idsOf(tier.plan(context.spec));
+        return { outcomes: outcomes.filter(({ id }) => own.includes(id)), part };
       } catch (error) {
         throw blame(error);
       }

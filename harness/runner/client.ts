@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Job } from '../job/job.js';
 import type { HarnessEvent } from '../loop/host.js';
+import type { Outcome } from '../model/check.js';
 import { endedEarly, type Progress, type Verdict } from '../report/verdict.js';
 import { killOrphans } from '../store/lock.js';
 import type { Environment } from '../system/environment.js';
@@ -17,11 +18,13 @@ export interface LoopRequest {
 }
 
 export type ParentMessage = LoopRequest | { warning: string };
-export type LoopMessage = { event: HarnessEvent } | { verdict: Verdict };
+export type LoopMessage = { event: HarnessEvent } | { outcomes: Outcome[] } | { verdict: Verdict };
 
 export interface Listeners {
   signal: AbortSignal;
   onProgress?(progress: Progress): void;
+  /** Gets a validation's outcomes as soon as they are final. */
+  onOutcomes?(outcomes: Outcome[]): void;
   /** `warn` adds a warning to the run. */
   onEvent?(event: HarnessEvent, warn: (message: string) => void): void;
 }
@@ -40,13 +43,14 @@ export class LoopClient {
     this.child = options.child ?? new LoopChild(env, this.#log);
   }
 
-  async ask(job: Job, { signal, onProgress, onEvent }: Listeners): Promise<Verdict> {
+  async ask(job: Job, { signal, onProgress, onOutcomes, onEvent }: Listeners): Promise<Verdict> {
     const child = this.child.process;
     const send = (message: ParentMessage): void => void child.send(message, () => {});
     const cancel = (): void => void child.kill('SIGTERM');
     const answered = new Promise<Verdict>((resolve) => {
       child.removeAllListeners('message').on('message', (message: LoopMessage) => {
         if ('verdict' in message) return resolve(message.verdict);
+        if ('outcomes' in message) return onOutcomes?.(message.outcomes);
         if (message.event.type === 'progress') onProgress?.(message.event);
         onEvent?.(message.event, (warning) => send({ warning }));
       });

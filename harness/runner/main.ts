@@ -51,6 +51,7 @@ async function serve({ job, directory, log, isWatch, sendsAgentEvents }: LoopReq
       env,
       signal,
       onEvent: (event) => void ((sendsAgentEvents || event.type !== 'agent') && send({ event })),
+      onOutcomes: (outcomes) => void send({ outcomes }),
       onWarning: (listener) => (onWarning = listener),
       runAttempt: (request) => attempts.run(request),
     };

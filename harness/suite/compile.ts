@@ -16,14 +16,15 @@ export function compileSuite(specPath: string, checks: Check[], plugins?: string
   const block = (title: string, ids: string[]): string[] =>
     ids.length === 0
       ? []
-      : [`describe(${literal(title)}, () => {`, ...ids.map((id) => `  test(${literal(id)}, suite.show);`), '});'];
+      : [`describe(${literal(title)}, () => {`, ...ids.map((id) => `  test(${literal(id)}, suite.show, 0);`), '});'];
   const idsOf = (tier: string): string[] => checks.filter((check) => check.tier === tier).map(({ id }) => id);
   return [
-    "import { beforeAll, describe, inject, test } from 'vitest';",
+    "import { afterAll, describe, inject, test } from 'vitest';",
     `import { connectSuite } from ${literal(SUITE_MODULE)};`,
     `const suite = connectSuite(inject(${literal(ANSWER_KEY)}), ${literal(specPath)});`,
-    'beforeAll(suite.ask, 0);',
-    ...block('Harness', [SPEC_ID, RUN_ID]),
+    'afterAll(suite.finish, 0);',
+    ...block('Harness', [SPEC_ID]),
     ...[...tierTitles({ plugins }), ...FINAL_TITLES].flatMap(([tier, title]) => block(title, idsOf(tier))),
+    ...block('Harness', [RUN_ID]),
   ].join('\n');
 }

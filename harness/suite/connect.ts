@@ -1,51 +1,69 @@
+import { EventEmitter, once } from 'node:events';
 import type { RunnerTask, TestContext } from 'vitest';
 import { isShareable } from '../model/attachments.js';
 import { evidenceOf, failed, notRun, outcomeOf, type Outcome } from '../model/check.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import { messageOf } from '../system/abort.js';
-import { RUN_ID, SPEC_ID, type Answer, type HarnessMeta } from './protocol.js';
+import { RUN_ID, SPEC_ID, type Answer, type HarnessMeta, type Question } from './protocol.js';
 import { askForAnswer } from './socket.js';
 
 export interface Suite {
-  /** Asks for the spec's verdict. The request is what starts the run. */
-  ask(): Promise<void>;
-  /** The body of every test: it shows the outcome whose id is the test's name. */
+  /** The body of every test: it waits for the outcome whose id is the test's name. The first call starts the run. */
   show(context: TestContext): Promise<void>;
+  /** Waits for the run's end, so that what happens after the last selected test cannot go unseen. */
+  finish(): Promise<void>;
 }
 
 export function connectSuite(provided: string | Answer, specPath: string): Suite {
-  let answer: Answer = endedEarly('infrastructure', 'The run was never asked for.');
-  let outcomes = new Map<string, Outcome>();
-  let showsAFailure: boolean | undefined;
+  const outcomes = new Map<string, Outcome>();
+  const news = new EventEmitter();
+  let selected: string[] | undefined;
+  let answer: Answer | undefined;
+  let hasShownEarly = false;
+  let showsAFailure = false;
+
+  function learn(some: Outcome[]): void {
+    for (const outcome of some) outcomes.set(outcome.id, outcome);
+    showsAFailure = selected!.some((id) => outcomes.has(id) && failed(outcomes.get(id)!));
+    news.emit('outcomes');
+  }
+
+  async function ask(question: Question): Promise<void> {
+    answer = typeof provided === 'string' ? await askForAnswer(provided, question, learn).catch(unanswered) : provided;
+    learn('ending' in answer ? [...answer.outcomes, ...ownOutcomes(answer)] : []);
+  }
+
+  async function until(isKnown: () => boolean): Promise<void> {
+    const isOver = (): boolean => answer !== undefined;
+    while (!isOver() && !isKnown()) await once(news, 'outcomes');
+  }
+
   return {
-    async ask(): Promise<void> {
-      try {
-        answer = typeof provided === 'string' ? await askForAnswer(provided, specPath) : provided;
-      } catch (error) {
-        answer = endedEarly(
-          'infrastructure',
-          `The harness did not answer: ${messageOf(error)}\nCheck that TMPDIR is writable and its path short.`,
-        );
-      }
-      if ('ending' in answer)
-        outcomes = new Map([...answer.outcomes, ...ownOutcomes(answer)].map((outcome) => [outcome.id, outcome]));
+    async finish(): Promise<void> {
+      if (!hasShownEarly) return;
+      await until(() => false);
+      const run = outcomes.get(RUN_ID)!;
+      if (failed(run) && !showsAFailure) throw failure(evidenceOf(run));
     },
 
     async show({ task, skip, annotate }): Promise<void> {
-      if ('skipped' in answer) return skip(answer.skipped);
-      if (answer.trial) (task.file.meta as HarnessMeta).trial = answer.trial;
-      if (answer.leftOut?.includes(task.name)) return skip('Only a whole cycle checks this, and a save does not.');
+      if (!selected) void ask({ specPath, selected: (selected = selectedIds(task.file)) });
+      await until(() => outcomes.has(task.name));
+      hasShownEarly ||= !answer;
+      if (answer && 'skipped' in answer) return skip(answer.skipped);
+      const { trial, leftOut, ending } = answer ?? {};
+      if (trial) (task.file.meta as HarnessMeta).trial = trial;
+      if (leftOut?.includes(task.name)) return skip('Only a whole cycle checks this, and a save does not.');
       const outcome = outcomes.get(task.name) ?? notRun(task.name, 'the run ended before this check');
       (task.meta as HarnessMeta).outcome = outcome;
       if (outcome.warning) await annotate(outcome.warning, 'warning');
-      const isWaiting = outcome.needsApproval && answer.ending.kind !== 'passed';
+      const isWaiting = outcome.needsApproval && ending?.kind !== 'passed';
       if (outcome.status === 'pass' && !isWaiting) return;
       if (outcome.status === 'advisory') return void (await annotate(evidenceOf(outcome), 'warning'));
       if (outcome.status === 'not-run') {
         // Skips alone exit with 0, so they may stand only beside the failure that caused them; `-t` can hide it.
-        showsAFailure ??= selectedIds(task.file).some((id) => outcomes.has(id) && failed(outcomes.get(id)!));
         if (showsAFailure) return skip(outcome.message);
-        throw failure([outcome.message, answer.ending.message].filter(Boolean).join('\n'));
+        throw failure([outcome.message, ending?.message].filter(Boolean).join('\n'));
       }
       for (const attachment of outcome.attachments ?? []) {
         const { name, path } = attachment;
@@ -56,6 +74,11 @@ export function connectSuite(provided: string | Answer, specPath: string): Suite
       throw failure(evidenceOf(outcome));
     },
   };
+}
+
+function unanswered(error: unknown): Verdict {
+  const remedy = 'Check that TMPDIR is writable and its path short.';
+  return endedEarly('infrastructure', `The harness did not answer: ${messageOf(error)}\n${remedy}`);
 }
 
 function ownOutcomes({ ending: { kind, message = kind } }: Verdict): Outcome[] {

@@ -18,6 +18,12 @@ export interface TrialNote {
   result: TrialResult;
 }
 
+/** What a suite asks. `selected` has the names of the tests that Vitest will run. */
+export interface Question {
+  specPath: string;
+  selected: string[];
+}
+
 /** What a suite is told: how its spec ended, or why it was not started. A save in watch mode leaves some ids out. */
 export type Answer =
   (Pick<Verdict, 'ending' | 'outcomes'> & { leftOut?: string[]; trial?: TrialNote }) | { skipped: string };

@@ -89,7 +89,7 @@ async function runInOrder(context: TierContext): Promise<Validation> {
     return [{ tier, checks, ready }];
   });
   try {
-    for (const { tier, checks, ready } of stages) {
+    for (const [index, { tier, checks, ready }] of stages.entries()) {
       for (const check of checks) planned.set(check.id, check);
       await ready;
       const blocked = tier.blockedBy
@@ -106,6 +106,10 @@ async function runInOrder(context: TierContext): Promise<Validation> {
       const outcomes = settle([...planned.values()], [...validation.outcomes, ...result.outcomes], blocked);
       validation = { ...validation, ...result, outcomes };
       if (part && tier.plugin) validation.parts = { ...validation.parts, [tier.plugin]: part };
+      const open = new Set(
+        stages.slice(index + 1).flatMap((later) => [...idsOf(later.checks), ...(later.tier.overturns ?? [])]),
+      );
+      context.onOutcomes?.(outcomes.filter(({ id }) => !open.has(id)));
     }
     return validation;
   } finally {

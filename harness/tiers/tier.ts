@@ -49,6 +49,8 @@ export interface Site extends Host {
   /** Whether what passes is pictured too, as it is for a report. */
   keepsPictures?: boolean;
   onStep(step: string): void;
+  /** Gets, as each tier ends, the outcomes that no later tier can overturn. */
+  onOutcomes?(final: Outcome[]): void;
 }
 
 export interface TierContext extends Site {
@@ -64,6 +66,8 @@ export interface Tier {
   plan(spec: ListedSpec): Check[];
   /** Why it cannot run after these outcomes, if so. By default, a failed check that `prepares` holds it back. */
   blockedBy?(earlier: Outcome[]): string | undefined;
+  /** The ids of earlier checks whose pass it may overturn. */
+  overturns?: string[];
   /** Starts what is slow to start, while the earlier tiers run. */
   warmUp?(context: TierContext): Promise<void>;
   run(context: TierContext, shared: Shared): Promise<TierResult>;

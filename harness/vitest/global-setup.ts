@@ -9,7 +9,9 @@ export const SUITES_PLUGIN = 'vitest-harness:suites';
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
   const session = project.vite.config.plugins.find(({ name }) => name === SUITES_PLUGIN)?.api as Session;
   // Were this to throw, no test would report it. With no socket, `harness:run` fails and says so.
-  const server = await serveAnswers((specPath) => session.answer(specPath, project.vitest)).catch(() => undefined);
+  const server = await serveAnswers((question, onOutcomes) =>
+    session.answer(question, project.vitest, onOutcomes),
+  ).catch(() => undefined);
   project.provide(ANSWER_KEY, server?.path ?? '');
   return async () => {
     await session.close();

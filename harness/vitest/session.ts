@@ -4,16 +4,19 @@ import { optionsFromEnvironment } from '../job/env-options.js';
 import type { Job } from '../job/job.js';
 import { matrixDigestOf, matrixDirectoryFor } from '../job/matrix-directory.js';
 import { prepareJob, type Preparation } from '../job/prepare.js';
+import { ANY_COST, outcomeOf } from '../model/check.js';
 import { plainProgress } from '../report/progress-lines.js';
 import { describeReplacedRecordings } from '../report/replaced-recordings.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import type { Listeners } from '../runner/client.js';
 import { launchTrial } from '../runner/launch-trial.js';
 import { launchLoop } from '../runner/launch.js';
-import type { Answer } from '../suite/protocol.js';
+import { RUN_ID, SPEC_ID, type Answer, type Question } from '../suite/protocol.js';
+import type { OutcomeListener } from '../suite/socket.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { plain, withRelativePaths } from '../system/text.js';
+import { choose } from '../tiers/choose.js';
 import { Limiter } from './limiter.js';
 import type { HarnessOptions } from './options.js';
 import { withoutConsent } from './paid-guard.js';
@@ -53,7 +56,7 @@ export class Session {
     return job instanceof Abort ? job.message : undefined;
   }
 
-  async answer(module: string, vitest: Vitest): Promise<Answer> {
+  async answer({ specPath: module, selected }: Question, vitest: Vitest, onOutcomes: OutcomeListener): Promise<Answer> {
     const preparation = this.#prepared.get(module);
     if (!preparation) return endedEarly('infrastructure', `${module} came from a cache. Run \`vitest --clearCache\`.`);
     const trial = this.trials.get(module);
@@ -74,7 +77,7 @@ export class Session {
     const { job } = preparation;
     const limit = job instanceof Abort || !job.matrix ? (this.options.parallel ?? 1) : job.matrix.parallel;
     const running = this.#limiter.use(limit, () =>
-      this.#start(module, preparation, { signal, onProgress: plainProgress(name, print) }),
+      this.#start(module, preparation, selected, { signal, onOutcomes, onProgress: plainProgress(name, print) }),
     );
     this.#running.add(running);
     try {
@@ -101,10 +104,20 @@ export class Session {
     await this.watch?.close();
   }
 
-  #start(module: string, preparation: Preparation, listeners: Listeners): Promise<Verdict | Answer> {
+  #start(
+    module: string,
+    preparation: Preparation,
+    selected: string[],
+    listeners: Listeners,
+  ): Promise<Verdict | Answer> {
     const { job } = preparation;
     if (!(job instanceof Abort) && job.matrix) return this.#startTrial(job, this.trials.get(module)?.name, listeners);
-    return this.watch?.answer(module, preparation, listeners) ?? launchLoop(job, { ...listeners, env: this.env });
+    if (this.watch) return this.watch.answer(module, preparation, { ...listeners, onOutcomes: undefined });
+    if (job instanceof Abort || !job.validate) return launchLoop(job, { ...listeners, env: this.env });
+    listeners.onOutcomes?.([outcomeOf(SPEC_ID, undefined, 0)]);
+    const part = withSelected(job, selected);
+    if (part.checks.length === 0) return Promise.resolve({ ending: { kind: 'passed' }, outcomes: [] });
+    return launchLoop(part, { ...listeners, env: this.env });
   }
 
   async #startTrial(job: Job, name: string | undefined, listeners: Listeners): Promise<Verdict | Answer> {
@@ -144,4 +157,15 @@ export class Session {
       throw error;
     }
   }
+}
+
+/** A validation runs only what `-t` selects, and what that needs. `harness:run` speaks for all checks. */
+function withSelected(job: Job, selected: string[]): Job {
+  const checks = selected.includes(RUN_ID) ? job.checks : choose(job.checks, selected, ANY_COST);
+  if (checks.length === job.checks.length) return job;
+  return {
+    ...job,
+    checks,
+    caveats: [...job.caveats, `Only ${checks.length} of ${job.checks.length} checks were selected.`],
+  };
 }

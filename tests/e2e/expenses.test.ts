@@ -1,5 +1,4 @@
 /** @module-tag slow */
-import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { exampleProject, failingWith, withNpmSettings, type Edit } from '../support/example.js';
 import { emptyProject } from '../support/new-user.js';
@@ -73,24 +72,21 @@ const GROUPS: Defects[] = [
 ];
 
 test(
-  `the expenses example ${SOAK ? 'goes from red to green, replays with no judge, and catches 12 defects' : 'passes every tier'}`,
+  'the expenses example goes from red to green, replays with no judge, and catches 12 defects',
   { timeout: 1_200_000 },
   async () => {
     const project = exampleProject();
-    // Each attempt builds the app again, so without SOAK the first turn has the repairs too.
-    const files = (turn: number) => project.path(`examples/expenses/turns/${turn}/files`);
-    if (!SOAK) for (const turn of [2, 3]) fs.cpSync(files(turn), files(1), { recursive: true });
 
     const { code, cases, stderr } = await project.junit(['specs/expenses']);
 
     expect(code, stderr).toBe(0);
     expect(new Set(Object.values(cases).map(({ state }) => state))).toEqual(new Set(['passed']));
-    expect(project.report.history.map(({ failing }) => failing)).toEqual(
-      SOAK ? [['request:member-approves', 'playwright:route:refused:status'], ['semantic:C1'], []] : [[]],
-    );
-    expect(project.report.semanticValidation.assertions.map(({ recording }) => recording?.state ?? 'kept')).toEqual(
-      Array(4).fill('kept'),
-    );
+    expect(project.report.history.map(({ failing }) => failing)).toEqual([
+      ['request:member-approves', 'playwright:route:refused:status'],
+      ['semantic:C1'],
+      [],
+    ]);
+    expect(['C1', 'C2', 'C3', 'C4'].filter((id) => !project.exists(`recordings/expenses/${id}.spec.mjs`))).toEqual([]);
     expect(project.artifact('prompts/generator-attempt-1.txt')).toMatch(
       /SMTP_URL[^]*grace@example\.test|grace@example\.test[^]*SMTP_URL/,
     );
@@ -102,7 +98,6 @@ test(
         .slice(0, 4),
     ).toEqual(['C1', 'C2', 'C3', 'C4']);
 
-    if (!SOAK) return;
     const workspace = `${project.runDirectory}/workspace`;
     const validate = (edits: Edit[]) => failingWith(project, workspace, ['validate', 'specs/expenses.yaml'], edits);
     expect(await validate([])).toEqual([]);

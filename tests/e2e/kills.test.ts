@@ -30,16 +30,18 @@ async function start(project: Project) {
   return { ...running, startedAt: performance.now() };
 }
 
-let whole: { tree: string; statuses: object; ms: number };
+let alone: Promise<{ tree: string; statuses: object; ms: number }> | undefined;
 
-test('the run, left alone', async () => {
+/** What each killed run must come to. Whichever test is first makes it. */
+async function runLeftAlone() {
   const project = threeAttempts();
   const { done, startedAt } = await start(project);
   expect((await done).code).toBe(0);
-  whole = { ms: performance.now() - startedAt, tree: await treeOf(project), statuses: project.statuses };
-});
+  return { ms: performance.now() - startedAt, tree: await treeOf(project), statuses: project.statuses };
+}
 
 test.each(KILLS)('kill -9 of $victim at $thousandths/1000 of the run', async ({ thousandths, victim }) => {
+  const whole = await (alone ??= runLeftAlone());
   const project = threeAttempts();
   const { child, done } = await start(project);
   await sleep((whole.ms * thousandths) / 1000);

@@ -1,4 +1,3 @@
-/** @module-tag slow */
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { Project, commands, shellAgent, spec } from '../support/project.js';

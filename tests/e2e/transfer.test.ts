@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { exampleProject, failingWith, type Edit } from '../support/example.js';
-import { SOAK } from '../support/project.js';
 
 const DEFECTS: Record<string, [caughtBy: string, ...Edit]> = {
   'a wrong opening balance': ['C1', 'server/bank.ts', '25_000', '25_001'],
@@ -73,7 +72,7 @@ test(
 
     // Only the recording that must catch a defect is replayed, since each failure waits for its time limit.
     const contract = JSON.parse(project.read('contracts/transfer.json'));
-    for (const [name, [id, ...edit]] of Object.entries(DEFECTS).filter((_, index) => SOAK || index % 6 === 0)) {
+    for (const [name, [id, ...edit]] of Object.entries(DEFECTS)) {
       const assertions = contract.assertions.filter((assertion) => assertion.id === id);
       project.write({ 'contracts/transfer.json': { ...contract, assertions } });
       expect.soft(await replay([edit]), name).toEqual([`semantic:${id}`]);

@@ -1,4 +1,3 @@
-/** @module-tag slow */
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { COUNTER, judgedProject, scriptedJudge } from '../support/judged-app.js';
@@ -129,25 +128,21 @@ const SHOWS_HEADING = scriptedJudge(`async C1({ use }) {
   await use('verify_text', { target: 'h1', equals: 'All assertions pass' });
 }`);
 
-test(
-  'the clean room replays recordings, and catches behaviour that needs an ignored file',
-  { tags: 'slow' },
-  async () => {
-    const heading = `\${require('fs').existsSync('local.txt') ? 'All assertions pass' : 'Broken'}`;
-    const project = judgedProject(['The heading shows.'], SHOWS_HEADING, {
-      'turns/1/files/server.cjs': COUNTER.replace('All assertions pass', heading),
-      'turns/1/files/.gitignore': 'local.txt',
-      'turns/1/files/local.txt': '',
-      'turns/2/files/server.cjs': COUNTER,
-    });
+test('the clean room replays recordings, and catches behaviour that needs an ignored file', async () => {
+  const heading = `\${require('fs').existsSync('local.txt') ? 'All assertions pass' : 'Broken'}`;
+  const project = judgedProject(['The heading shows.'], SHOWS_HEADING, {
+    'turns/1/files/server.cjs': COUNTER.replace('All assertions pass', heading),
+    'turns/1/files/.gitignore': 'local.txt',
+    'turns/1/files/local.txt': '',
+    'turns/2/files/server.cjs': COUNTER,
+  });
 
-    expect((await project.run()).code).toBe(0);
-    expect(project.report.history[0].failing).toEqual(['harness:clean-room']);
-    expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(
-      /local\.txt[^]*semantic:C1|semantic:C1[^]*local\.txt/,
-    );
-  },
-);
+  expect((await project.run()).code).toBe(0);
+  expect(project.report.history[0].failing).toEqual(['harness:clean-room']);
+  expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(
+    /local\.txt[^]*semantic:C1|semantic:C1[^]*local\.txt/,
+  );
+});
 
 test('an assertion is proof only if its recording fails on the starting tree', async () => {
   const seeded = (heading: string) =>

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { walletOf } from '../../harness/plugins/hedera/exposure.js';
 import { loadSpec } from '../../harness/spec/load.js';
 import { fillRecipeTemplate } from '../../harness/spec/resources/recipe-templates.js';
 import { loadWithTask, taskSpecPath } from '../../harness/spec/task.js';
@@ -45,7 +46,12 @@ test("the judge gets the recipe's template before its own, and never the key", (
     network: { name: 'simulated' },
     settings: { expose: {} },
   };
-  const prompt = judgePrompt({ spec, chain } as never, 'http://localhost:1', spec!.contract!.assertions, new Map());
+  const prompt = judgePrompt(
+    { spec, wallet: walletOf(chain as never) } as never,
+    'http://localhost:1',
+    spec!.contract!.assertions,
+    new Map(),
+  );
   expect(prompt).toMatch(/^Open http:\/\/localhost:1 as 0\.0\.7 with \(not shown[^]*give_verdict[^]*It opens\./);
   expect(prompt).not.toContain('abab');
 });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { findChromium, macApplications } from '../../harness/browser/chromium.js';
-import { Project, shellAgent, spec } from '../support/project.js';
+import { Project, REPO, shellAgent, spec } from '../support/project.js';
 
 const CHROME = 'Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
 
@@ -38,14 +38,15 @@ test("with a TMPDIR as long as macOS's, a socket fits in an isolated agent's TMP
   expect([folders.filter(fs.existsSync), fs.readdirSync(TMPDIR)]).toEqual([[], []]);
 });
 
-test('Chrome is found in an Applications folder', async () => {
+// A real Chrome in /Applications would come first.
+test.skipIf(fs.existsSync('/Applications'))('Chrome is found in an Applications folder', async () => {
   const real = await findChromium(process.env);
   const project = new Project({ [`../home/${CHROME}`]: `#!/bin/sh\nPATH='${process.env.PATH}' exec '${real}' "$@"` });
-  const env = { HOME: project.env.HOME, PATH: project.path('bin') };
+  const script = `import { findChromium } from '${REPO}/dist/harness/browser/chromium.js'; console.log(await findChromium(process.env));`;
+  const env = { PATH: project.path('bin'), HARNESS_CHROMIUM: undefined };
 
-  expect(macApplications(env)).toContain(`/${CHROME}`);
-  // A machine may have Playwright's own Chromium, or a real /Applications, and those come first.
-  const { chromium } = await import('@playwright/test');
-  const first = [chromium.executablePath(), ...macApplications(env)].find(fs.existsSync);
-  expect(await findChromium(env)).toBe(first);
+  const { stdout } = await project.start([process.execPath, '--input-type=module', '-e', script], env).done;
+
+  expect(macApplications(project.env)).toContain(`/${CHROME}`);
+  expect(stdout).toBe(`${project.env.HOME}/${CHROME}\n`);
 });

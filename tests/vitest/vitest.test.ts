@@ -199,3 +199,24 @@ test(
     expect(output).toContain('specs/old/y.yaml is not run');
   },
 );
+
+test('on a workspace, each tier is reported as it ends, and -t runs only what it needs', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ requiredFiles: ['a.txt'], validators: { commands: 'c.json' } }),
+    'c.json': commands({
+      first: 'echo first >> ~/ran',
+      waits: 'until test -f ~/reported; do sleep 0.1; done',
+      last: 'echo last >> ~/ran',
+    }),
+    'app/a.txt': '',
+    'reporter.js': `import fs from 'node:fs';
+      export default class { onTestCaseResult({ name }) { if (name === 'required-file:a.txt') fs.writeFileSync(process.env.HOME + '/reported', ''); } }`,
+  });
+  const env = { HARNESS_WORKSPACE: 'app' };
+
+  expect((await project.vitest(['run', '-t', 'command:first'], env)).code).toBe(0);
+  expect(project.read('../home/ran')).toBe('first\n');
+  // The second command ends only once Vitest has reported Tier 0.
+  expect((await project.vitest(['run', '--reporter=./reporter.js'], env)).code).toBe(0);
+  expect(project.read('../home/ran')).toBe('first\nfirst\nlast\n');
+});

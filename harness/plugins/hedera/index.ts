@@ -78,9 +78,12 @@ export const hedera: Plugin = {
   },
 };
 
-/** Only testnet's HBAR is worth anything. The server counts, since its pages may spend what the signer has. */
-function costOf({ id, tier }: Check, spec: Spec): Cost | undefined {
-  if (chainOf(spec)?.network !== 'testnet') return undefined;
+/** Deploying and serving spend what an operator gave. A replay that signs is spared only where HBAR is worth something. */
+function costOf({ id, tier, prepares }: Check, spec: Spec): Cost | undefined {
+  const network = chainOf(spec)?.network ?? 'simulated';
+  const isOwn = tier === chainTier.name;
+  if (id === SERVER_ID || (isOwn && prepares)) return network === 'simulated' ? undefined : 'funds';
+  if (network !== 'testnet') return undefined;
   const signs = spec.contract?.assertions.some((each) => semanticId(each) === id && wantsWallet(spec, each));
-  return signs || id === SERVER_ID || tier === chainTier.name ? 'funds' : undefined;
+  return signs || isOwn ? 'funds' : undefined;
 }

@@ -24,7 +24,7 @@ export const chainTier: PluginTier = {
       description: `While ${assertion.id} is checked, the test signer puts on the ledger ${describeExpectation(assertion.ledger)}.`,
       source: assertion.source,
       needs: [checkId('semantic', assertion.id)],
-      provesIncrement: chainOf(spec)?.network === 'testnet' ? assertion.increment : undefined,
+      provesIncrement: chainOf(spec)?.network === 'simulated' ? undefined : assertion.increment,
       ...hiddenFields(assertion),
     })),
 

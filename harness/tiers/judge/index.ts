@@ -25,6 +25,7 @@ function assertionsOf(spec: Spec): Assertion[] {
 export const judgeTier: Tier = {
   name: 'semantic',
   title: 'Tier 3: contract',
+  overturns: [SERVER_ID],
   plan: (spec): Check[] =>
     assertionsOf(spec).map((assertion) => ({
       id: semanticId(assertion),
