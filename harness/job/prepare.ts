@@ -32,6 +32,7 @@ export interface Preparation {
   /** Every check that could be planned, even if there are problems. */
   checks: Check[];
   plugins?: string[];
+  isValidation?: boolean;
   /** The files to watch. */
   inputs: string[];
   /** Whether starting it may cost money. */
@@ -74,7 +75,13 @@ export async function prepareJob(
   const hasPaidAgent =
     generators.some(({ provider }) => provider !== 'replay') || (isJudged && options.judging !== 'frozen');
   const paid = (hasPaidAgent || hasPaidPlugin(spec)) && isWellFormed;
-  const known = { checks, plugins: spec.plugins, inputs: [...spec.inputs, ...Object.keys(spec.seal)], paid };
+  const known = {
+    checks,
+    plugins: spec.plugins,
+    isValidation: validate !== undefined,
+    inputs: [...spec.inputs, ...Object.keys(spec.seal)],
+    paid,
+  };
   if (problems.length > 0) return { ...known, job: badSpec(problems) };
   const job = {
     ...options,

@@ -44,7 +44,7 @@ export class AttemptRunner {
     const suiteFile = 'suite.js';
     writeFileSync(
       path.join(this.cache, suiteFile),
-      compileSuite(this.job.spec.file, this.job.checks, this.job.spec.plugins),
+      compileSuite(this.job.spec.file, { checks: this.job.checks, plugins: this.job.spec.plugins }),
     );
     const emitter: NodeJS.EventEmitter = process;
     const own = new Set(PROCESS_EVENTS.flatMap((event) => emitter.listeners(event)));

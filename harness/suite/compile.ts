@@ -10,8 +10,14 @@ const FINAL_TITLES = [
   ['proof', 'Proof of work'],
 ] as const;
 
+interface SuitePlan {
+  checks: Check[];
+  plugins?: string[];
+  isValidation?: boolean;
+}
+
 /** A spec as a test module. The calls are literal, because Vitest 5 lists tests without running the module. */
-export function compileSuite(specPath: string, checks: Check[], plugins?: string[]): string {
+export function compileSuite(specPath: string, { checks, plugins, isValidation }: SuitePlan): string {
   const literal = JSON.stringify;
   const block = (title: string, ids: string[]): string[] =>
     ids.length === 0
@@ -23,8 +29,9 @@ export function compileSuite(specPath: string, checks: Check[], plugins?: string
     `import { connectSuite } from ${literal(SUITE_MODULE)};`,
     `const suite = connectSuite(inject(${literal(ANSWER_KEY)}), ${literal(specPath)});`,
     'afterAll(suite.finish, 0);',
-    ...block('Harness', [SPEC_ID]),
+    ...block('Harness', isValidation ? [SPEC_ID] : [SPEC_ID, RUN_ID]),
     ...[...tierTitles({ plugins }), ...FINAL_TITLES].flatMap(([tier, title]) => block(title, idsOf(tier))),
-    ...block('Harness', [RUN_ID]),
+    // A validation's tiers report as they end, so the test that waits for all of them comes last.
+    ...block('Harness', isValidation ? [RUN_ID] : []),
   ].join('\n');
 }

@@ -94,9 +94,9 @@ function suitesPlugin(specs: Specs): Plugin {
     load: (id) => (isSpec(specs, id) ? '' : undefined),
     async transform(_, id): Promise<{ code: string; map: null } | undefined> {
       if (!isSpec(specs, id)) return undefined;
-      const { checks, inputs, plugins } = await specs.session.prepare(id);
+      const { inputs, ...plan } = await specs.session.prepare(id);
       for (const input of specs.trials.has(id) ? [] : inputs) if (input !== id) this.addWatchFile(input);
-      return { code: compileSuite(id, checks, plugins), map: null };
+      return { code: compileSuite(id, plan), map: null };
     },
   };
 }
