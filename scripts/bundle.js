@@ -9,7 +9,8 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const DIST = path.join(ROOT, 'dist');
 const ENTRIES = ['harness/cli/main', 'harness/runner/main', 'harness/index'];
 /** Every start loads these. Any other package stays a dependency that is loaded when it is needed. */
-const BUNDLED = /^(zod|yaml|jsonc-parser|picomatch|which|write-file-atomic|fastest-levenshtein|diff|execa|simple-git)$/;
+const BUNDLED =
+  /^(zod|yaml|jsonc-parser|picomatch|which|write-file-atomic|fastest-levenshtein|diff|execa|simple-git|@commander-js\/extra-typings|empathic\/.+|get-tsconfig)$/;
 const PACKAGE_URL = '\0package-url';
 
 /** A module finds its neighbours from `import.meta.url`, so that stays the address of the file which tsc wrote. */

@@ -2,37 +2,25 @@ import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { idleCopies, removeCopy } from '../loop/copy/copy.js';
 import { leftovers, oldRuns, removeRun, type Leftover } from '../operations/clean.js';
-import { wholeNumber } from '../job/env-options.js';
 import { BUILT_IN } from '../plugins/index.js';
 import { EXIT_CODES } from '../store/events.js';
 import { messageOf } from '../system/abort.js';
 import { count, plain } from '../system/text.js';
-import { readArguments } from './arguments.js';
+import type { Flags, clean } from './commands.js';
 
-const DEFAULT_KEEP = 3;
-
-const FLAGS = {
-  keep: { type: 'string' },
-  'older-than': { type: 'string' },
-  yes: { type: 'boolean', short: 'y' },
-  'dry-run': { type: 'boolean' },
-} as const;
-
-export async function cleanCommand(args: string[]): Promise<number> {
-  const { values } = readArguments(args, FLAGS, 0);
-  const keep = wholeNumber('--keep', values.keep, 0) ?? DEFAULT_KEEP;
-  const old = oldRuns(keep, wholeNumber('--older-than', values['older-than'], 0));
+export async function cleanCommand({ keep, olderThan, yes, dryRun }: Flags<typeof clean>): Promise<number> {
+  const old = oldRuns(keep, olderThan);
   const list = old.map(({ directory, state }) => `  ${path.relative('.', directory)}  (${state})`);
   const headline = old.length > 0 ? `${count(old.length, 'old run')} would be removed:` : 'No run is old.';
   console.log(plain([`Keeping the newest ${keep} of each spec. ${headline}`, ...list].join('\n')));
-  for (const leftover of leftovers(process.env)) console.log(plain(await clear(leftover, values['dry-run'])));
+  for (const leftover of leftovers(process.env)) console.log(plain(await clear(leftover, dryRun)));
   const copies = idleCopies(process.env);
-  if (!values['dry-run']) for (const copy of copies) await removeCopy(copy);
+  if (!dryRun) for (const copy of copies) await removeCopy(copy);
   if (copies.length > 0)
-    console.log(`${values['dry-run'] ? 'Would remove' : 'Removed'} ${count(copies.length, 'cached workspace')}.`);
-  if (values['dry-run']) return 0;
+    console.log(`${dryRun ? 'Would remove' : 'Removed'} ${count(copies.length, 'cached workspace')}.`);
+  if (dryRun) return 0;
 
-  if (old.length > 0 && (values.yes ?? (await userAgrees()))) {
+  if (old.length > 0 && (yes ?? (await userAgrees()))) {
     for (const { directory } of old) await removeRun(directory);
     console.log(`Removed ${count(old.length, 'run')}.`);
   } else if (old.length > 0) console.log('Nothing was removed. To remove them, add --yes.');
@@ -42,7 +30,7 @@ export async function cleanCommand(args: string[]): Promise<number> {
   return cleaned.every(({ isComplete }) => isComplete) ? 0 : EXIT_CODES.infrastructure;
 }
 
-async function clear(leftover: Leftover, isDryRun = false): Promise<string> {
+async function clear(leftover: Leftover, isDryRun: boolean): Promise<string> {
   const what = `${path.relative('.', leftover.folder)}, which a killed command left,`;
   if (isDryRun) return `${what} would be removed.`;
   return leftover.clear().then(

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { specsOf } from '../spec/project-specs.js';
-import { usageError } from './arguments.js';
+import { usageError } from '../system/abort.js';
 
 export const RECIPE = '.harness/spec.yaml';
 

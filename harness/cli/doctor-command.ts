@@ -4,21 +4,14 @@ import { optionsFromEnvironment } from '../job/env-options.js';
 import { EXIT_CODES } from '../store/events.js';
 import { specsOf } from '../spec/project-specs.js';
 import { indent, plain } from '../system/text.js';
-import { readArguments, usageError } from './arguments.js';
+import { usageError } from '../system/abort.js';
+import type { Flags, doctor as command } from './commands.js';
 import { wholePath } from './default-spec.js';
 import { cancelOnSignals } from './signals.js';
 
-const FLAGS = {
-  'recipe-only': { type: 'boolean', default: false },
-  'ask-agent': { type: 'boolean', default: false },
-  'ask-ledger': { type: 'boolean', default: false },
-  json: { type: 'boolean' },
-} as const;
-
-export async function doctorCommand(args: string[]): Promise<number> {
-  const { values, positionals } = readArguments(args, FLAGS, 1);
-  const { 'recipe-only': onlySpecs, 'ask-agent': askAgent, 'ask-ledger': askLedger, json } = values;
-  const specs = positionals.length > 0 ? positionals.map(wholePath) : specsOf('.');
+export async function doctorCommand(spec: string | undefined, flags: Flags<typeof command>): Promise<number> {
+  const { recipeOnly: onlySpecs, askAgent, askLedger, json } = flags;
+  const specs = spec === undefined ? specsOf('.') : [wholePath(spec)];
   if (onlySpecs && (askAgent || askLedger))
     throw usageError('--recipe-only only reads the files, so it cannot go with an --ask flag.');
   if (specs.length === 0 && (onlySpecs || askAgent || askLedger))

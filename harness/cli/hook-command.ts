@@ -8,14 +8,12 @@ import { LastPass } from './stop-hook/last-pass.js';
 import { launcherLine, writeOwnLauncher } from './stop-hook/launcher.js';
 import { nearestWith, placeOf } from './stop-hook/place.js';
 import { PROTOCOLS, type Protocol } from './stop-hook/protocols.js';
-import { messageOf } from '../system/abort.js';
+import { messageOf, usageError } from '../system/abort.js';
 import { bestEffort } from '../system/errors.js';
 import { shellWord } from '../system/text.js';
-import { readArguments, usageError } from './arguments.js';
+import { hook } from './commands.js';
 import { RECIPE, specOrRecipe } from './default-spec.js';
 import { cancelOnSignals } from './signals.js';
-
-const FLAGS = { agent: { type: 'string' }, workspace: { type: 'string' }, 'in-place': { type: 'boolean' } } as const;
 
 interface Request {
   agent: string;
@@ -25,11 +23,9 @@ interface Request {
   inPlace: boolean;
 }
 
-export async function hookCommand(args: string[]): Promise<number> {
-  const at = args.findIndex((word, index) => word === 'install' && args[index - 1] !== '--workspace');
-  if (at >= 0) return install(requestOf(args.toSpliced(at, 1)));
+export async function hookCommand(spec: string | undefined): Promise<number> {
   try {
-    await answer(requestOf(args));
+    await answer(requestOf(spec));
     return 0;
   } catch (error) {
     console.error(messageOf(error));
@@ -38,12 +34,11 @@ export async function hookCommand(args: string[]): Promise<number> {
   }
 }
 
-function requestOf(args: string[]): Request {
-  const { values, positionals } = readArguments(args, FLAGS, 1);
-  const agent = values.agent?.toLowerCase() ?? '';
+function requestOf(spec: string | undefined): Request {
+  const flags = hook.opts();
+  const agent = flags.agent?.toLowerCase() ?? '';
   if (!Object.hasOwn(PROTOCOLS, agent)) throw usageError(`Give --agent, one of ${Object.keys(PROTOCOLS).join(', ')}.`);
-  const { workspace, 'in-place': inPlace = false } = values;
-  return { agent, protocol: PROTOCOLS[agent]!, spec: positionals[0], workspace, inPlace };
+  return { ...flags, agent, protocol: PROTOCOLS[agent]!, spec };
 }
 
 async function answer(request: Request): Promise<void> {
@@ -84,8 +79,9 @@ function argsOf({ agent, spec, workspace }: Request): string {
   return ['hook', '--agent', agent, ...options].map(shellWord).join(' ');
 }
 
-async function install(request: Request): Promise<number> {
-  const { protocol, spec, workspace, inPlace } = request;
+export async function installCommand(spec: string | undefined): Promise<number> {
+  const request = requestOf(spec);
+  const { protocol, workspace, inPlace } = request;
   const specFile = specOrRecipe(spec);
   if (!existsSync(specFile)) throw usageError(`There is no spec ${specFile}.`);
   const relative = (file: string | undefined): string | undefined => file && (path.relative('.', file) || '.');

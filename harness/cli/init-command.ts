@@ -1,16 +1,14 @@
 import { init } from '../authoring/init/index.js';
 import { nextSteps } from '../authoring/init/next-steps.js';
 import { TEMPLATES } from '../authoring/init/template.js';
-import { readArguments, usageError } from './arguments.js';
+import { usageError } from '../system/abort.js';
+import type { Flags, init as command } from './commands.js';
 
-export async function initCommand(args: string[]): Promise<number> {
-  const { values, positionals } = readArguments(args, { template: { type: 'string', default: 'web' } }, 1);
-  const [name] = positionals;
-  if (name === undefined) throw usageError('"init" needs a name, as in `harness init shop`.');
+export async function initCommand(name: string, flags: Flags<typeof command>): Promise<number> {
   if (!/^[a-z\d][\w-]{0,49}$/i.test(name))
     throw usageError(`"${name}" cannot name a spec and its files. Use up to 50 letters, digits and dashes.`);
-  const template = TEMPLATES.find((each) => each === values.template.toLowerCase());
-  if (!template) throw usageError(`There is no template "${values.template}". Use ${TEMPLATES.join(', ')}.`);
+  const template = TEMPLATES.find((each) => each === flags.template.toLowerCase());
+  if (!template) throw usageError(`There is no template "${flags.template}". Use ${TEMPLATES.join(', ')}.`);
   console.log(nextSteps(await init(process.cwd(), name, template, process.env)));
   return 0;
 }

@@ -8,17 +8,12 @@ import { findRun, openRun } from '../store/find-run.js';
 import { secretValues } from '../system/environment.js';
 import { spawnDetached } from '../system/exec.js';
 import { Redactor } from '../system/redactor.js';
-import { readArguments, usageError } from './arguments.js';
+import { usageError } from '../system/abort.js';
+import type { Flags, report } from './commands.js';
 
-export async function reportCommand(args: string[]): Promise<number> {
-  const { values, positionals } = readArguments(
-    args,
-    { 'no-open': { type: 'boolean' }, bundle: { type: 'string' } },
-    1,
-  );
-  const { bundle } = values;
+export async function reportCommand(run: string, { bundle, open }: Flags<typeof report>): Promise<number> {
   if (bundle !== undefined && !/\.zip$/i.test(bundle)) throw usageError('--bundle takes the name of a .zip file.');
-  const directory = findRun(positionals[0] ?? 'latest');
+  const directory = findRun(run);
   const page = await pageOf(directory);
   if (bundle) {
     await (await import('../operations/bundle.js')).writeBundle(directory, bundle);
@@ -26,7 +21,7 @@ export async function reportCommand(args: string[]): Promise<number> {
     return 0;
   }
   console.log(page);
-  if (values['no-open'] || isOn(process.env.CI)) return 0;
+  if (!open || isOn(process.env.CI)) return 0;
   const opener = process.env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');
   const browser = spawnDetached([opener, page], { env: process.env, stdio: ['ignore', 'ignore', 'ignore'] });
   if (!browser.pid) console.error(`${opener} could not be started. Open that file in a browser.`);

@@ -2,33 +2,21 @@ import { existsSync, realpathSync } from 'node:fs';
 import type { ReviewFinding } from '../authoring/review/finding.js';
 import { review } from '../authoring/review/index.js';
 import { prepareJob } from '../job/prepare.js';
-import { optionsFromEnvironment, wholeNumber } from '../job/env-options.js';
+import { optionsFromEnvironment } from '../job/env-options.js';
 import { EXIT_CODES } from '../store/events.js';
 import { describeSource } from '../spec/parse/problems.js';
-import { Abort, infrastructure } from '../system/abort.js';
+import { Abort, infrastructure, usageError } from '../system/abort.js';
 import { count, firstLines, indent, plain } from '../system/text.js';
-import { readArguments, usageError } from './arguments.js';
+import type { Flags, review as command } from './commands.js';
 import { specOrRecipe } from './default-spec.js';
 import { cancelOnSignals } from './signals.js';
-
-const FLAGS = {
-  workspace: { type: 'string' },
-  'max-damage': { type: 'string', default: '10' },
-  'time-limit': { type: 'string', default: '900' },
-  'no-experiments': { type: 'boolean' },
-  strict: { type: 'boolean' },
-  json: { type: 'boolean' },
-} as const;
 
 const MAX_SECONDS = 86_400;
 const MAX_IDS_SHOWN = 30;
 
-export async function reviewCommand(args: string[]): Promise<number> {
-  const { values, positionals } = readArguments(args, FLAGS, 1);
-  const { workspace, json, strict } = values;
-  const experiments = !values['no-experiments'];
-  const maxDamage = wholeNumber('--max-damage', values['max-damage'], 0)!;
-  const seconds = Math.min(wholeNumber('--time-limit', values['time-limit'])!, MAX_SECONDS);
+export async function reviewCommand(spec: string | undefined, flags: Flags<typeof command>): Promise<number> {
+  const { workspace, json, strict, experiments, maxDamage } = flags;
+  const seconds = Math.min(flags.timeLimit, MAX_SECONDS);
   if (workspace !== undefined && !experiments) throw usageError('--workspace is for the experiments.');
   if (workspace !== undefined && !(workspace && existsSync(`${workspace}/`)))
     throw usageError(`The workspace "${workspace}" is not a folder.`);
@@ -42,7 +30,7 @@ export async function reviewCommand(args: string[]): Promise<number> {
   const findings: ReviewFinding[] = [];
   let abort: Abort | undefined;
   try {
-    const { job } = await prepareJob(specOrRecipe(positionals[0]), options, env, signal);
+    const { job } = await prepareJob(specOrRecipe(spec), options, env, signal);
     if (job instanceof Abort) throw job;
     const reference = workspace && realpathSync(workspace);
     const onStep = (step: string): void => console.error(`… ${step}`);
@@ -59,7 +47,7 @@ export async function reviewCommand(args: string[]): Promise<number> {
   const [faults = 0, warnings = 0, untried = 0] = ['fault', 'warning', 'untried'].map(
     (wanted) => findings.filter(({ level }) => level === wanted).length,
   );
-  const exitCode = abort ? EXIT_CODES[abort.code] : Number(faults > 0 || (Boolean(strict) && warnings > 0));
+  const exitCode = abort ? EXIT_CODES[abort.code] : Number(faults > 0 || (strict && warnings > 0));
   if (json) console.log(JSON.stringify({ formatVersion: 1, exitCode, findings, error: abort?.message }, null, 2));
   else if (abort) console.error(plain(`${findings.length > 0 ? '\nThe review is incomplete. ' : ''}${abort.message}`));
   else console.log(`\n${count(faults, 'fault')}, ${count(warnings, 'warning')}, ${untried} untried.`);

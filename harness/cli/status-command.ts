@@ -5,13 +5,12 @@ import { matrixText } from '../report/matrix-text.js';
 import { describeAttempt } from '../report/report.js';
 import { describeUsage } from '../model/usage.js';
 import { duration, firstFew, oneLine, plain, withRelativePaths } from '../system/text.js';
-import { readArguments } from './arguments.js';
+import type { Flags, status as command } from './commands.js';
 
-export function statusCommand(args: string[]): number {
-  const { values, positionals } = readArguments(args, { json: { type: 'boolean' } }, 1);
-  const directory = findRun(positionals[0] ?? 'latest');
+export function statusCommand(run: string, { json }: Flags<typeof command>): number {
+  const directory = findRun(run);
   const print = <Value>(value: Value, inWords: (value: Value) => string): void =>
-    console.log(values.json ? JSON.stringify(value, null, 2) : withRelativePaths(plain(inWords(value))));
+    console.log(json ? JSON.stringify(value, null, 2) : withRelativePaths(plain(inWords(value))));
   const matrix = readMatrix(directory);
   if (matrix) print(storedSummary(directory, matrix), matrixText);
   else print(statusOfRun(openRun(directory)), describe);

@@ -2,36 +2,31 @@ import path from 'node:path';
 import { judgingOf, optionsFromEnvironment } from '../job/env-options.js';
 import type { JobOptions } from '../job/job.js';
 import { LoopChild } from '../runner/child.js';
-import { readArguments, usageError, type Arguments } from './arguments.js';
+import { usageError } from '../system/abort.js';
+import type { Flags, validate as command, validateSemantic } from './commands.js';
 import { projectOfRecipe, specOrRecipe } from './default-spec.js';
 
-const SHARED = { workspace: { type: 'string' }, frozen: { type: 'boolean' }, 'in-place': { type: 'boolean' } } as const;
-const FLAGS = { ...SHARED, 'clean-room': { type: 'boolean' }, 'no-cache': { type: 'boolean' } } as const;
-const SEMANTIC_FLAGS = { ...SHARED, rejudge: { type: 'boolean' } } as const;
+type AnyFlags = Partial<Flags<typeof command> & Flags<typeof validateSemantic>>;
 
-type Values = Arguments<typeof FLAGS & typeof SEMANTIC_FLAGS>['values'];
-
-export function validateCommand(args: string[]): Promise<number> {
-  const { values, positionals } = readArguments(args, FLAGS, 1);
-  return validate(positionals[0], values, false);
+export function validateCommand(spec: string | undefined, flags: AnyFlags): Promise<number> {
+  return validate(spec, flags, false);
 }
 
-export function validateSemanticCommand(args: string[]): Promise<number> {
-  const { values, positionals } = readArguments(args, SEMANTIC_FLAGS, 1);
-  return validate(positionals[0], values, true);
+export function validateSemanticCommand(spec: string | undefined, flags: AnyFlags): Promise<number> {
+  return validate(spec, flags, true);
 }
 
-async function validate(named: string | undefined, values: Values, onlySemantic: boolean): Promise<number> {
-  const specPath = specOrRecipe(named, values.workspace);
-  const workspace = values.workspace || projectOfRecipe(specPath);
+async function validate(named: string | undefined, flags: AnyFlags, onlySemantic: boolean): Promise<number> {
+  const specPath = specOrRecipe(named, flags.workspace);
+  const workspace = flags.workspace || projectOfRecipe(specPath);
   if (!workspace) throw usageError('A spec that is not a recipe needs --workspace DIR.');
   const options = optionsFromEnvironment(process.env);
   const asked: JobOptions = {
     ...options,
-    judging: judgingOf(values.frozen, values.rejudge) ?? options.judging,
-    cache: options.cache && !values['no-cache'],
-    inPlace: values['in-place'] ?? options.inPlace,
-    validate: { workspace: path.resolve(workspace), cleanRoom: values['clean-room'] ?? false, onlySemantic },
+    judging: judgingOf(flags.frozen, flags.rejudge) ?? options.judging,
+    cache: options.cache && flags.cache !== false,
+    inPlace: flags.inPlace ?? options.inPlace,
+    validate: { workspace: path.resolve(workspace), cleanRoom: flags.cleanRoom ?? false, onlySemantic },
   };
   // Starting up is most of a validation that has little to do, so the two processes start side by side.
   const child = new LoopChild(process.env);

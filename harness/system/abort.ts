@@ -15,6 +15,10 @@ export function infrastructure(cause: string, remedy: string, output = ''): Abor
   return new Abort('infrastructure', [cause, remedy, output && `\n${output}`].filter(Boolean).join('\n'));
 }
 
+export function usageError(message: string): Abort {
+  return new Abort('bad-spec', `${message}\nSee \`harness --help\`.`);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,18 +1,16 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { USAGE } from '../../harness/cli/usage.js';
 import { loadSpec } from '../../harness/spec/load.js';
 import { skillFaults } from '../../harness/spec/lint/skill-faults.js';
 import { emptyProject, NO_BROWSER } from '../support/new-user.js';
-import { AUTHORING_PAGES, blocksOf, SKILLS, textOf } from '../support/pages.js';
+import { ALL_FLAGS, AUTHORING_PAGES, blocksOf, SKILLS, textOf } from '../support/pages.js';
 import { REPO } from '../support/project.js';
 
 test.each(SKILLS)('%s passes the skill check', (skill) => expect(skillFaults(path.join(REPO, skill))).toEqual([]));
 
 test.each(AUTHORING_PAGES)('every flag and key that %s names is real', (page) => {
   const text = textOf(page);
-  for (const [flag] of text.matchAll(/(?<=[` ])--[a-z][a-z-]+/g))
-    expect(USAGE).toMatch(new RegExp(`${flag}(?![a-z-])`));
+  for (const [flag] of text.matchAll(/(?<=[` ])--[a-z][a-z-]+/g)) expect(ALL_FLAGS).toContain(flag);
   const ours = ['formatVersion', 'packageManager'];
   const keys = [...text.matchAll(/`([a-z]+[A-Z]\w*(?:\.\w+)*|(?:validators|tests|semantic|seed)\.\w+)[`:]/g)].map(
     ([, key]) => key,

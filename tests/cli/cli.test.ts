@@ -9,12 +9,19 @@ test('--help and --version', async () => {
     code: 0,
     stdout: expect.stringContaining('harness run [SPEC]'),
   });
+  const { stdout } = await project.harness(['promote', '--help']);
+  expect(stdout).toContain('--force');
+  expect(stdout).not.toContain('--max-attempts');
+  expect((await project.harness(['hook', '--fast'])).code).toBe(1);
 });
 
 test.each([
   ['frobnicate x', 'no command "frobnicate"'],
   ['run specs/x.yaml --max-attempts 1.5', '--max-attempts must be a whole number'],
   ['run specs/x.yaml --fast', "Unknown option '--fast'"],
+  ['status --force', "Unknown option '--force'"],
+  ['hook install --fast', "Unknown option '--fast'"],
+  ['run specs/x.yaml --run-cmd=', '--run-cmd is empty'],
   ['validate specs/x.yaml', 'needs --workspace'],
   ['validate specs/x.yaml --workspace nowhere', 'is not a folder'],
   ['run specs/x', 'Did you mean specs/x.yaml?'],

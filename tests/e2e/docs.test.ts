@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { USAGE } from '../../harness/cli/usage.js';
-import { blocksOf, textOf } from '../support/pages.js';
+import { blocksOf, flagsOf, textOf } from '../support/pages.js';
 import { REPO } from '../support/project.js';
 
 const names = fs.readdirSync(path.join(REPO, 'docs')).filter((name) => name.endsWith('.md'));
@@ -23,9 +22,10 @@ test.each(PAGES)('the links of %s lead somewhere, and its commands exist', (page
     if (anchor) expect(anchorsOf(target), target).toContain(anchor);
   }
   const lines = [...blocksOf(page, 'sh'), ...blocksOf(page, 'yaml')].join('').replaceAll('\\\n', ' ');
-  for (const [, command, rest] of lines.matchAll(/npx harness (\S+)([^#\n]*)/g)) {
-    expect(USAGE).toContain(`harness ${command} `);
-    for (const [flag] of rest.matchAll(/--[a-z-]+/g)) expect(USAGE).toMatch(new RegExp(`${flag}(?![a-z-])`));
+  for (const [line, words] of lines.matchAll(/npx harness ([^#\n]*)/g)) {
+    const known = flagsOf(words.split(/\s+/));
+    expect(known, line).toBeDefined();
+    for (const [flag] of words.matchAll(/--[a-z-]+/g)) expect(known, line).toContain(flag);
   }
   if (page !== 'README.md') expect(textOf('README.md')).toContain(`(${page})`);
 });
