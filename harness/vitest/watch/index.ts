@@ -8,7 +8,6 @@ import type { Answer } from '../../suite/protocol.js';
 import { Abort } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 import { firstFew, plain, withRelativePaths } from '../../system/text.js';
-import { EarlyCheck } from './early-check.js';
 import { GO_KEY, KeyPrompt } from './key-prompt.js';
 import { OpenRun, type RunHandle } from './open-run.js';
 
@@ -20,9 +19,6 @@ export class Watch {
   readonly #runs = new Map<string, OpenRun>();
   readonly #accepted = new Set<string>();
   readonly #waiting = new Set<string>();
-  /** The job that each spec's last save was checked against, while Vitest still has that reading. */
-  readonly #checked = new Map<string, Job>();
-  readonly #earlyChecks = new Map<string, EarlyCheck>();
   readonly #keyPrompt = new KeyPrompt();
   #next: { job: Job; text: string } | undefined;
   #isClosed = false;
@@ -38,9 +34,6 @@ export class Watch {
 
   async answer(specPath: string, { job, paid }: Preparation, listeners: Listeners): Promise<Verdict | Answer> {
     const isAccepted = this.#accepted.delete(specPath);
-    this.#checked.delete(specPath);
-    const early = await this.#earlyChecks.get(specPath)?.answerFor(job, listeners);
-    this.#earlyChecks.delete(specPath);
     if (job instanceof Abort) {
       // The mistake may be a file that is missing, and so is not watched.
       this.vitest.invalidateFile(specPath);
@@ -53,11 +46,10 @@ export class Watch {
     }
     const run = this.#open(specPath, job);
     const isCycle = isFirst || isAccepted;
-    const answer = await (isCycle ? run.cycle(job, listeners) : (early ?? run.recheck(job, listeners)));
+    const answer = await (isCycle ? run.cycle(job, listeners) : run.recheck(job, listeners));
     if (isFirst && run.handle.isSeeded) this.#print(job, `Watching ${run.handle.workspace}`);
     // A cycle may have made recordings.
     if (isCycle) this.vitest.invalidateFile(specPath);
-    else this.#checked.set(specPath, job);
     const text = run.offer(job);
     if (text) this.#next = { job, text };
     return answer;
@@ -94,7 +86,7 @@ export class Watch {
     const run =
       this.#runs.get(specPath) ??
       new OpenRun(handle, this.env, {
-        onSave: () => this.#onSave(specPath),
+        onSave: () => void this.#rerun(specPath),
         onEndlessChanges: (files) =>
           this.#print(
             job,
@@ -103,14 +95,6 @@ export class Watch {
       });
     this.#runs.set(specPath, run);
     return run;
-  }
-
-  #onSave(specPath: string): void {
-    const [job, run, begun] = [this.#checked.get(specPath), this.#runs.get(specPath), this.#earlyChecks.get(specPath)];
-    if (begun) begun.isStale = true;
-    else if (job && run)
-      this.#earlyChecks.set(specPath, new EarlyCheck(job, (listeners) => run.recheck(job, listeners)));
-    void this.#rerun(specPath);
   }
 
   async #rerun(specPath: string): Promise<void> {
