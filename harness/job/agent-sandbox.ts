@@ -3,6 +3,7 @@ import path from 'node:path';
 import { RECIPE_FOLDER, RUNS_FOLDER } from '../model/workspace-layout.js';
 import { recordingsFolder } from '../spec/resources/recordings.js';
 import type { ListedSpec } from '../spec/spec.js';
+import { foldersAbove } from '../system/disk.js';
 import { inheritedEnvironment, type Environment } from '../system/environment.js';
 import { execSync } from '../system/exec.js';
 import { requireBubblewrap, sandboxArguments, type Sandbox } from '../system/sandbox.js';
@@ -43,8 +44,9 @@ export function manifestAbove(workspace: string): string {
 }
 
 function repositoriesAbove(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [] : [...[path.join(parent, '.git')].filter(existsSync), ...repositoriesAbove(parent)];
+  return foldersAbove(folder)
+    .map((each) => path.join(each, '.git'))
+    .filter(existsSync);
 }
 
 /** A linked worktree's or a submodule's `.git` is only a file that names this folder. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync, statSync, type Dirent, type Stats } from 'node:fs';
-import path from 'node:path';
+import { up as foldersUp } from 'empathic/walk';
 import { bestEffort, unlessMissing } from './errors.js';
 
 /**
@@ -21,8 +21,7 @@ export function walk(root: string, visit: (file: string, entry: Dirent) => 'skip
 
 /** The nearest first. */
 export function foldersAbove(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [] : [parent, ...foldersAbove(parent)];
+  return foldersUp(folder).slice(1);
 }
 
 /** Differs after any write. It holds the time of the last change of status, which a program cannot set back. */

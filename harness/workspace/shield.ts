@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import * as find from 'empathic/find';
 import { LOCKFILES } from '../spec/resources/package-managers.js';
-import { foldersAbove } from '../system/disk.js';
 import { confineGit, type Environment } from '../system/environment.js';
 
 const ROOT_MARKERS = [...Object.values(LOCKFILES).flat(), 'pnpm-workspace.yaml'];
@@ -10,9 +9,7 @@ const PYTHON_START_UP = path.resolve(createRequire(import.meta.url).resolve('#pa
 
 /** A workspace lies inside the user's project. This keeps the tools that look upwards from taking that for their own. */
 export function shielded(env: Environment, workspace: string, original?: string): Environment {
-  const isInProject = foldersAbove(workspace).some((folder) =>
-    ROOT_MARKERS.some((name) => existsSync(path.join(folder, name))),
-  );
+  const isInProject = find.any(ROOT_MARKERS, { cwd: path.dirname(workspace) }) !== undefined;
   // Next.js takes the folder of the outermost lockfile for its root. Only its newer versions stop at a .git.
   const next = isInProject && { NEXT_PRIVATE_OUTPUT_TRACE_ROOT: workspace };
   return { ...confineGit(env, workspace), ...next, ...(original && pythonVariables(env, workspace, original)) };

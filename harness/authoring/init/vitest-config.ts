@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import * as find from 'empathic/find';
 import writeFileAtomic from 'write-file-atomic';
 import { PACKAGE_NAME } from '../own-package.js';
 import { nodesOf, parseCode } from '../syntax.js';
@@ -36,14 +37,9 @@ export interface ConfigChange {
   movesSpecs?: boolean;
 }
 
-/** Like Vitest, it goes on to the folders above. */
-function nearestConfig(folder: string): string | undefined {
-  const file = NAMES.map((name) => path.join(folder, name)).find((each) => existsSync(each));
-  return file ?? (path.dirname(folder) === folder ? undefined : nearestConfig(path.dirname(folder)));
-}
-
 export function findConfig(root: string): Config | undefined {
-  const found = nearestConfig(root);
+  // Like Vitest, it goes on to the folders above.
+  const found = find.any(NAMES, { cwd: root });
   if (!found) return undefined;
   const file = path.relative(root, found);
   const code = readFileSync(path.join(root, file), 'utf8');

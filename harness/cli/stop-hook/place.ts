@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { up as foldersUp } from 'empathic/walk';
 import { repositoryOf, worktreesOf } from '../../loop/copy/checkout.js';
-import { foldersAbove } from '../../system/disk.js';
 import { isInside } from '../../system/scratch.js';
 import { projectOfRecipe } from '../default-spec.js';
 
@@ -12,7 +12,7 @@ export interface Place {
 }
 
 export function nearestWith(file: string, folder: string): string | undefined {
-  return [folder, ...foldersAbove(folder)].find((each) => existsSync(path.join(each, file)));
+  return foldersUp(folder).find((each) => existsSync(path.join(each, file)));
 }
 
 /** The agent may be in a folder of the project, or in a worktree that lacks the spec. Its own checkout is the one checked. */

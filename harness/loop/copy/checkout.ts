@@ -1,6 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import * as find from 'empathic/find';
 import { HARNESS_PATHS } from '../../model/workspace-layout.js';
 import type { Spec } from '../../spec/spec.js';
 import { cacheFolder, digestOf } from '../../system/cache.js';
@@ -141,6 +142,7 @@ export async function worktreesOf(root: string): Promise<string[]> {
 
 /** A home folder that is a repository of dot files is too large to read. */
 export function repositoryOf(folder: string): string | undefined {
-  if (folder === homedir() || folder === path.dirname(folder)) return undefined;
-  return existsSync(path.join(folder, '.git')) ? folder : repositoryOf(path.dirname(folder));
+  const git = find.up('.git', { cwd: folder, last: homedir() });
+  const root = git && path.dirname(git);
+  return root === homedir() || root === '/' ? undefined : root;
 }

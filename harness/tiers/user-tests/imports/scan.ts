@@ -4,6 +4,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Problem } from '../../../spec/parse/problems.js';
 import type { TestImports } from '../../../spec/spec.js';
+import { messageOf } from '../../../system/abort.js';
 import { isInside } from '../../../system/scratch.js';
 import { aliasTarget, packageFolder } from './aliases.js';
 import { classify, realPath, type Layout } from './classify.js';
@@ -59,11 +60,13 @@ function targetOf(
   if (isBuiltin(specifier)) return undefined;
 
   const bare = specifier.replace(/\?.*/, '');
-  const named = bare.startsWith('file:')
-    ? fileURLToPath(bare)
-    : /^(\.\.?(\/|$)|\/)/.test(bare) || kind === 'url'
-      ? path.resolve(path.dirname(importer), bare)
-      : aliasTarget(importer, bare);
+  let named: string | undefined;
+  try {
+    named = pathNamedBy(bare, kind, importer);
+  } catch (error) {
+    const message = `"${specifier}" cannot be resolved: ${messageOf(error)}`;
+    if (!packageFolder(importer, bare)) return { message, remedy: 'Repair the tsconfig, or install what it extends.' };
+  }
   const checkout = { message: `"${specifier}" leads to your checkout, not to the workspace.`, remedy: useWorkspace };
   if (!named) {
     const folder = packageFolder(importer, bare);
@@ -88,4 +91,10 @@ function targetOf(
     message: `"${specifier}" could be the app's code or a helper of the tests.`,
     remedy: `Import app code from "@workspace/${path.relative(app ?? layout.root, file)}". Move a helper into the top-level folder "tests".`,
   };
+}
+
+function pathNamedBy(specifier: string, kind: ModuleReference['kind'], importer: string): string | undefined {
+  if (specifier.startsWith('file:')) return fileURLToPath(specifier);
+  const isPath = kind === 'url' || /^(\.\.?(\/|$)|\/)/.test(specifier);
+  return isPath ? path.resolve(path.dirname(importer), specifier) : aliasTarget(importer, specifier);
 }
