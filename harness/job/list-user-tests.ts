@@ -24,7 +24,6 @@ export async function listUserTests(
   const layout = layoutOf(spec, validate?.workspace);
   const imports = scanImports(testFiles(spec), layout, problems);
   const seal = checksumsOf([...Object.keys(imports.files), ...loginScripts(spec), ...(spec.plugins ?? [])]);
-  // The order of these keys is part of the digest that stored runs hold.
   const unlisted = { ...spec, userTests: { vitest: [], playwright: [] }, imports, seal };
   const list = (runner: 'vitest' | 'playwright', lister: typeof listVitestFiles): Promise<Listing> => {
     const files = testFiles(spec, runner);

@@ -10,6 +10,7 @@ import { readEvents } from '../store/event-log.js';
 import { FORMAT_VERSION } from '../store/events.js';
 import { findRun, labelOf, listRuns, MATRIX_FILE } from '../store/find-run.js';
 import { argsAfterMove } from '../store/moved-project.js';
+import { DIGEST_PREFIX, haveSameChecks, isRetiredDigest } from '../store/plan.js';
 import { stateOf } from '../store/reduce.js';
 import { Abort } from '../system/abort.js';
 import { digestOf } from '../system/cache.js';
@@ -18,7 +19,7 @@ import { firstFew, slug } from '../system/text.js';
 import { argsOf, refuseMaskedLines } from './cli-args.js';
 import { redactorFor } from './environments.js';
 import type { Job } from './job.js';
-import { checksDigestOf } from './plan.js';
+import { checksDigestOf, planOf } from './plan.js';
 import { newRunFolder } from './run-directory.js';
 
 export const SUMMARY_PAGE = 'summary.html';
@@ -50,7 +51,18 @@ export function matrixDigestOf(job: Job): string {
     repairModel,
     skills.map((skill) => skill.name),
   ]);
-  return digestOf([checksDigestOf(job), job.maxAttempts, job.spec.budget, cells]);
+  return DIGEST_PREFIX + digestOf([checksDigestOf(job), job.maxAttempts, job.spec.budget, cells]);
+}
+
+/** Where the stored digest is a retired one, the plan that each trial started with decides. */
+function isSameMatrix(job: Job, { digest, trials }: MatrixRecord, directory: string): boolean {
+  if (!isRetiredDigest(digest)) return digest === matrixDigestOf(job);
+  const now = planOf(job, directory);
+  const limitsOf = ({ maxAttempts, policy }: typeof now): string => JSON.stringify([maxAttempts, policy.budget]);
+  return trials
+    .flatMap(({ name }) => readEvents(path.join(directory, name)))
+    .filter((event) => event.type === 'run-started')
+    .every((stored) => haveSameChecks(stored, now) && limitsOf(stored) === limitsOf(now));
 }
 
 /** The folder that holds a run directory for each trial: that of the matrix which the job continues, or a new one. */
@@ -62,7 +74,7 @@ export function matrixDirectoryFor(job: Job): string {
   const earlier = listRuns([spec.runs]).filter((run) => labelOf(run) === label);
   const directory = job.continue ? findRun(job.continue, earlier) : newRunFolder(spec, label);
   const known = readMatrix(directory);
-  if (job.continue && (known ? known.digest !== digest : labelOf(directory) !== label)) {
+  if (job.continue && (known ? !isSameMatrix(job, known, directory) : labelOf(directory) !== label)) {
     const cause = known
       ? 'ran with another brief, budget, checks, models or skills, so its trials could not be compared'
       : 'is no matrix';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { checkId } from '../model/check.js';
-import type { Plan } from '../store/plan.js';
+import { DIGEST_PREFIX, type Plan } from '../store/plan.js';
 import { digestOf } from '../system/cache.js';
 import { isOfPlugin } from '../tiers/index.js';
 import { argsOf } from './cli-args.js';
@@ -8,6 +8,23 @@ import { incrementsOf } from './increments.js';
 import type { Job } from './job.js';
 
 const DEFAULT_ESCALATE_AFTER = 2;
+
+const NOT_CHECKS = new Set([
+  'generator',
+  'prompts',
+  'recipePrompts',
+  'checkDuringTurn',
+  'escalation',
+  'budget',
+  'maxAttempts',
+  'rollback',
+  'humanGate',
+  'trials',
+  'parallelTrials',
+  'matrix',
+  'lines',
+  'imports',
+]);
 
 export function planOf(job: Job, directory: string): Plan {
   const { spec } = job;
@@ -31,16 +48,17 @@ export function planOf(job: Job, directory: string): Plan {
   };
 }
 
-/** All of the spec but what only steers the agent, so that a key added later counts as a check until it is listed. */
+/** All of the spec but what only steers an agent, so that a key added later counts as a check until it is listed. */
 export function checksDigestOf({ spec, judging }: Job): string {
-  const steering = { generator: 0, escalation: 0, budget: 0, maxAttempts: 0, rollback: 0, humanGate: 0, lines: 0 };
-  // Stored runs have digests from before these keys and this wording.
-  const repair = spec.prompts.repair.replace(/Fix (?=it; do not start|causes\. Do not)/g, 'Mend ');
-  const asStored = { imports: undefined, checkDuringTurn: undefined, prompts: { ...spec.prompts, repair } };
-  const matrix = { trials: 0, parallelTrials: 0, matrix: 0 };
-  const checks = JSON.stringify({ ...spec, ...asStored, ...steering, ...matrix, judging });
+  const checks = Object.entries({ ...spec, judging }).filter(([key]) => !NOT_CHECKS.has(key));
+  const text = JSON.stringify(Object.fromEntries(checks), (key, value: unknown) => {
+    if (!value || typeof value !== 'object' || Array.isArray(value)) return value;
+    // The line of a check changes with the order of the keys above it.
+    if (key === 'source' && 'file' in value && spec.inputs.includes(String(value.file))) return undefined;
+    return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
+  });
   // The same project may lie elsewhere on another machine.
-  return digestOf(checks.replaceAll(JSON.stringify(spec.root).slice(1, -1), ''));
+  return DIGEST_PREFIX + digestOf(text.replaceAll(JSON.stringify(spec.root).slice(1, -1), ''));
 }
 
 function escalationOf({ spec: { escalation } }: Job): Plan['policy']['escalation'] {

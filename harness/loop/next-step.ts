@@ -1,4 +1,5 @@
 import type { Ending, EventOf } from '../store/events.js';
+import { haveSameChecks } from '../store/plan.js';
 import { describeTestChange, latestTestChange } from '../report/proof.js';
 import {
   isDone,
@@ -69,9 +70,10 @@ function openingOf({ plan, incrementRuns }: RunState, index: number): Opening {
   if (!worked) return 'generate';
   if (worked.started.digest !== digest) return 'continue';
   const last = worked.attempts.at(-1)!;
-  const settingsOf = (each: RunState['plan']): string => JSON.stringify([each.checksDigest, each.policy]);
+  const isSameSpec =
+    haveSameChecks(last.plan, plan) && JSON.stringify(last.plan.policy) === JSON.stringify(plan.policy);
   // If the spec is as it was, a person has lifted the block some other way, and the work is still to be done.
-  return last.turn.blocked !== undefined && settingsOf(last.plan) === settingsOf(plan) ? 'continue' : 'check';
+  return last.turn.blocked !== undefined && isSameSpec ? 'continue' : 'check';
 }
 
 function withinIncrement(state: RunState, current: IncrementRun): Step {

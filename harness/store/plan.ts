@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 
 const incrementSchema = z.object({
@@ -58,3 +59,24 @@ export const EMPTY_PLAN: Plan = {
   definitionOfDone: [],
   args: [],
 };
+
+/** Marks a digest as made in today's way. */
+export const DIGEST_PREFIX = 'v2:';
+
+/** A digest with no prefix was stored by an earlier release, and cannot be made again. */
+export function isRetiredDigest(digest: string): boolean {
+  return /^[\da-f]{64}$/.test(digest);
+}
+
+export function haveSameBrief(...plans: [Plan, Plan]): boolean {
+  const [first, second] = plans.map(({ increments }) => increments.map(({ file, digest }) => [file, digest]));
+  return isDeepStrictEqual(first, second);
+}
+
+/** Where the stored digest is a retired one, the rest of the plan decides. That is too little to reuse a verdict on. */
+export function haveSameChecks(stored: Plan, now: Plan): boolean {
+  if (!isRetiredDigest(stored.checksDigest)) return stored.checksDigest === now.checksDigest;
+  // The harness's own checks differ from release to release.
+  const idsOf = ({ checkIds }: Plan): string[] => checkIds.filter((id) => !id.startsWith('harness:')).toSorted();
+  return haveSameBrief(stored, now) && isDeepStrictEqual(idsOf(stored), idsOf(now));
+}

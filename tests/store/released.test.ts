@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { Project, REPO } from '../support/project.js';
 
 // Each folder holds a run, a matrix and judge recordings as a release wrote them, with scripted agents and a scripted
@@ -33,6 +34,20 @@ test.each(VERSIONS)('a run of format version %s opens, is promoted and is contin
   expect(JSON.parse(project.read('run/reports/report.json'))).toMatchObject({ cycle: 3, attempts: 2 });
 });
 
+test.each(VERSIONS)('a run of format version %s that awaits approval gets it, for the same checks', async (version) => {
+  const project = await restore(version, ['run']);
+  const log = project.read('run/events.jsonl').replaceAll('/project/specs', project.path('specs'));
+  project.write({ 'run/events.jsonl': log.slice(0, log.indexOf('\n', log.lastIndexOf('"awaiting-approval"')) + 1) });
+  const spec = project.read('specs/x.yaml');
+  const approve = () => project.harness(['approve', 'run']);
+
+  project.write({ 'specs/x.yaml': JSON.stringify({ ...parse(spec), forbiddenFiles: ['other'] }) });
+  expect(await approve()).toMatchObject({ code: 2, output: expect.stringContaining('new checks') });
+  project.write({ 'specs/x.yaml': spec });
+  const { code, output } = await approve();
+  expect(code, output).toBe(0);
+});
+
 test.each(VERSIONS)(
   'a matrix of format version %s opens whole, and its aborted trial is continued',
   async (version) => {
@@ -47,6 +62,11 @@ test.each(VERSIONS)(
     expect(project.read('run/wrong-1/report.html')).toMatch(/required-file:a[^]*\+made/);
     await project.harness(['report', 'run', '--no-open']);
     expect(project.read('run/summary.html')).toMatch(/right[^]*wrong[^]*late[^]*wrong-1\/report\.html/);
+
+    const brief = project.read('prd.md');
+    project.write({ 'prd.md': `${brief}And more.` });
+    expect((await project.harness(['run', 'specs/x.yaml', '--continue', 'run'])).output).toContain('another brief');
+    project.write({ 'prd.md': brief });
 
     const { code, output } = await project.harness(['run', 'specs/x.yaml', '--continue', 'run'], { LOGGED_IN: '1' });
     expect(code, output).toBe(1);

@@ -1,13 +1,12 @@
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import path from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { refuseMaskedLines } from '../../job/cli-args.js';
 import { planOf } from '../../job/plan.js';
 import { UNKNOWN_USAGE } from '../../model/usage.js';
 import { TEST_CHANGES_FILE } from '../../model/workspace-layout.js';
 import { isInterruption } from '../../store/events.js';
-import type { Plan } from '../../store/plan.js';
+import { haveSameBrief, haveSameChecks } from '../../store/plan.js';
 import type { RunState } from '../../store/state.js';
 import { readStatus } from '../../store/status-file.js';
 import { Abort } from '../../system/abort.js';
@@ -30,11 +29,6 @@ export function hasUnreportedVerdict({ job, recorder: { state, directory } }: Pi
   const wasReported = readStatus(directory)?.finishedAt === state.finished?.at;
   if (wasInterrupted(state)) return false;
   return wasReported ? Boolean(job.isOneCycle) : state.finished?.ending.kind !== 'passed';
-}
-
-function haveSameBrief(...plans: [Plan, Plan]): boolean {
-  const [first, second] = plans.map(({ increments }) => increments.map(({ file, digest }) => [file, digest]));
-  return isDeepStrictEqual(first, second);
 }
 
 /** Whether the run's last verdict is about the brief, the checks and the workspace as they now are. */
@@ -102,7 +96,7 @@ async function approve({ job, host, recorder, workspace }: Run): Promise<void> {
       `Undo the change, or check it first: harness run --continue ${recorder.directory}`,
     );
   }
-  if (planOf(job, recorder.directory).checksDigest !== checked.checksDigest) {
+  if (!haveSameChecks(checked, planOf(job, recorder.directory))) {
     throw refuse(
       'The spec has a new brief or new checks since the run passed.',
       `Undo the change, or check the work against it: harness run --continue ${recorder.directory}`,

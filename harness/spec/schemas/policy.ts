@@ -31,7 +31,6 @@ export function policyKeys(root: string): { [Key in keyof Required<PolicyKeys>]:
       .describe('Runs a failed command, test file or route once more before a repair is paid for.'),
     checkDuringTurn: flag.optional().describe('With false, the agent cannot run the checks before it stops.'),
     humanGate: flag.default(false).describe('A run that passes waits for "harness approve".'),
-    // These two have no default, so that the digest of a spec that lacks them is the one that stored runs have.
     requireProof: flag
       .optional()
       .describe('A change that no check proves is sent back for a test that fails without it. Off unless set.'),
