@@ -74,8 +74,8 @@ export const review = program
 export const run = program
   .command('run')
   .alias('extend')
-  .usage('[SPEC] [options]')
-  .description('Seed a workspace, let the agent build, check the result, and repair until it passes.')
+  .configureHelp({ commandUsage: () => 'harness run [SPEC] [options]' })
+  .description('Seed a workspace, let the agent build, check it, and repair until it passes. Also called "extend".')
   .argument('[SPEC]', SPEC)
   .option('--max-attempts <N>', 'how many attempts each increment gets', atLeast(1, '--max-attempts'))
   .option('--agent <AGENT>', AGENT)

@@ -84,8 +84,8 @@ export function shareableFiles(directory: string, state: RunState): string[] {
 function attachedFiles(directory: string, state: RunState, redactor: Redactor): Map<string, Attached> {
   const files = new Map<string, Attached>();
   let room = MAX_PICTURE_BYTES;
-  for (const checkEvent of state.validations.toReversed()) {
-    for (const attachment of attachmentsOf(checkEvent.validation)) {
+  for (const checked of state.validations.toReversed()) {
+    for (const attachment of attachmentsOf(checked.validation)) {
       const { name, path: stated } = attachment;
       const file = locate(stated, directory, state);
       if (!file || files.has(stated)) continue;

@@ -5,18 +5,18 @@ import type { AgentConfig } from '../spec/schemas/agent.js';
 
 type Checked = EventOf<'checked'>;
 
-export function validationBefore({ validations }: IncrementRun, checkEvent: Checked | undefined): Checked | undefined {
-  return checkEvent && validations[validations.indexOf(checkEvent) - 1];
+export function validationBefore({ validations }: IncrementRun, checked: Checked | undefined): Checked | undefined {
+  return checked && validations[validations.indexOf(checked) - 1];
 }
 
 /** The validation before this one, if more checks passed in it. What a flaky check costs is not the attempt's doing. */
 export function betterValidationBefore(
   current: IncrementRun,
-  checkEvent: Checked,
+  checked: Checked,
   edits: RunState['edits'],
 ): Checked | undefined {
-  if (checkEvent.validation.outcomes.some(({ status }) => status === 'flaky')) return undefined;
-  const before = validationBefore(current, checkEvent);
+  if (checked.validation.outcomes.some(({ status }) => status === 'flaky')) return undefined;
+  const before = validationBefore(current, checked);
   // To go back would also undo what the user has edited since.
   if (!before || edits.some(({ by, at }) => by === 'user' && at > before.at)) return undefined;
   // The spec may have gained or lost checks in between.
@@ -24,17 +24,17 @@ export function betterValidationBefore(
     const shared = new Set(idsWhere(other, () => true));
     return idsWhere(counted, holds).filter((id) => shared.has(id)).length;
   };
-  return passes(before, checkEvent) > passes(checkEvent, before) ? before : undefined;
+  return passes(before, checked) > passes(checked, before) ? before : undefined;
 }
 
 /** Progress is to pass a check that has not passed before, so fixing one by breaking another counts only once. */
 export function attemptsWithoutProgress({ validations, attempts }: IncrementRun): number {
   const everPassed = new Set<string>();
   let stalled = 0;
-  for (const checkEvent of validations) {
+  for (const checked of validations) {
     const known = everPassed.size;
-    for (const id of idsWhere(checkEvent, holds)) everPassed.add(id);
-    const attempt = attempts.find(({ checked }) => checked === checkEvent);
+    for (const id of idsWhere(checked, holds)) everPassed.add(id);
+    const attempt = attempts.find((each) => each.checked === checked);
     if (attempt) stalled = everPassed.size > known && attempt.turn.changed && !attempt.rolledBack ? 0 : stalled + 1;
   }
   return stalled;

@@ -81,8 +81,8 @@ export const EDIT_TITLES: Record<EventOf<'edits-committed'>['by'], string> = {
   unknown: 'Changes found after a crash',
 };
 
-export function idsWhere(checkEvent: EventOf<'checked'> | undefined, test: (outcome: Outcome) => boolean): string[] {
-  return checkEvent?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
+export function idsWhere(checked: EventOf<'checked'> | undefined, test: (outcome: Outcome) => boolean): string[] {
+  return checked?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
 }
 
 export function editedByUser(edits: RunState['edits'], since = ''): string[] {

@@ -17,7 +17,7 @@ interface Line {
 }
 
 /** The first distinct lines offered, up to a total length. */
-class SkillSource {
+class LineSelection {
   readonly lines: Line[] = [];
   readonly #seen = new Set<string>();
 
@@ -44,9 +44,9 @@ class SkillSource {
  */
 export class Digest {
   readonly #whole: Line[] = [];
-  readonly #diagnostics = new SkillSource(7000);
-  readonly #context = new SkillSource(2500);
-  readonly #suspicious = new SkillSource(1500);
+  readonly #diagnostics = new LineSelection(7000);
+  readonly #context = new LineSelection(2500);
+  readonly #suspicious = new LineSelection(1500);
   readonly #tail: Line[] = [];
   #lines = 0;
   #length = 0;

@@ -11,10 +11,10 @@ import { hasEvidence, STATUS_STYLES } from './status.js';
 /** With more rows than this, those that never failed are folded away. */
 const SHORT_GRID = 14;
 
-export function validationTitle(checkEvent: EventOf<'checked'>, { attempts, plan }: RunState): string {
+export function validationTitle(checked: EventOf<'checked'>, { attempts, plan }: RunState): string {
   if (plan.mode === 'validate') return 'Result';
-  if (attempts.some(({ checked }) => checked === checkEvent)) return `Attempt ${checkEvent.attempt}`;
-  return checkEvent.attempt > 0 ? `After ${checkEvent.attempt}` : 'Seed';
+  if (attempts.some((each) => each.checked === checked)) return `Attempt ${checked.attempt}`;
+  return checked.attempt > 0 ? `After ${checked.attempt}` : 'Seed';
 }
 
 interface Cell {
@@ -35,9 +35,9 @@ export function grid(state: RunState, view: View): Content {
       cells.get(outcome.id)![column] = { outcome, anchor };
     }
   }
-  const headings = validations.map((checkEvent) => {
-    const { outcomes } = checkEvent.validation;
-    const [, word, rest] = /^(Attempt )?(.*)/.exec(validationTitle(checkEvent, state))!;
+  const headings = validations.map((checked) => {
+    const { outcomes } = checked.validation;
+    const [, word, rest] = /^(Attempt )?(.*)/.exec(validationTitle(checked, state))!;
     return markup`<span class="wide">${word}</span>${rest}<small>${outcomes.filter(holds).length}/${outcomes.length}</small>`;
   });
   const tableOf = (label: string, entries: [string, (Cell | undefined)[]][]): Content => {

@@ -31,12 +31,12 @@ export function timeline(state: RunState, view: View): Content {
     card: card(EDIT_TITLES[by], undefined, changes(commit, view)),
   }));
   const checkCards = validations
-    .filter((checkEvent) => !attempts.some(({ checked }) => checked === checkEvent))
-    .map((checkEvent) => {
-      const evidence = validationEvidence(state, validations.indexOf(checkEvent), viewOf(checkEvent, state, view));
+    .filter((checked) => !attempts.some((each) => each.checked === checked))
+    .map((checked) => {
+      const evidence = validationEvidence(state, validations.indexOf(checked), viewOf(checked, state, view));
       return {
-        at: checkEvent.at,
-        card: card(`Checks: ${validationTitle(checkEvent, state).toLowerCase()}`, tally(checkEvent), evidence),
+        at: checked.at,
+        card: card(`Checks: ${validationTitle(checked, state).toLowerCase()}`, tally(checked), evidence),
       };
     });
   return [
@@ -48,8 +48,8 @@ export function timeline(state: RunState, view: View): Content {
 }
 
 /** The last checks are those that a reader needs, so they are cut last. */
-export function viewOf(checkEvent: EventOf<'checked'>, { validations }: RunState, view: View): View {
-  return checkEvent === validations.at(-1) ? { ...view, maxTextBytes: 10 * view.maxTextBytes } : view;
+export function viewOf(checked: EventOf<'checked'>, { validations }: RunState, view: View): View {
+  return checked === validations.at(-1) ? { ...view, maxTextBytes: 10 * view.maxTextBytes } : view;
 }
 
 function card(title: string, badges: Content, body: Content): Markup {
