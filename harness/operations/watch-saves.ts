@@ -13,7 +13,7 @@ export interface SaveListener {
 /** Tells a user's saves in a workspace from what the agent and the checks write there. */
 export class Saves {
   readonly #watcher: WorkspaceWatcher;
-  #roundsInARow = new Map<string, number>();
+  #rerunsInARow = new Map<string, number>();
   #timer: NodeJS.Timeout | undefined;
   #looking: Promise<unknown> = Promise.resolve();
   #isBusy = false;
@@ -75,8 +75,8 @@ export class Saves {
 
   async #lookAfterChecks(): Promise<void> {
     const changed = await this.#watcher.changes();
-    this.#roundsInARow = new Map(changed.map((file) => [file, (this.#roundsInARow.get(file) ?? 0) + 1]));
-    const restless = changed.filter((file) => this.#roundsInARow.get(file)! >= MAX_RERUNS_IN_A_ROW);
+    this.#rerunsInARow = new Map(changed.map((file) => [file, (this.#rerunsInARow.get(file) ?? 0) + 1]));
+    const restless = changed.filter((file) => this.#rerunsInARow.get(file)! >= MAX_RERUNS_IN_A_ROW);
     if (restless.length > 0) this.listener.onEndlessChanges(restless);
     this.#isDirty ||= restless.length > 0;
     this.#report(changed.filter((file) => !restless.includes(file)));

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { z } from 'zod';
+import { fileDigest, type DiskEntry } from './disk.js';
 import { without, type Environment } from './environment.js';
 import { bestEffort, readJson } from './errors.js';
 
@@ -44,6 +45,23 @@ export function cacheEntry<Value>(
 
 export function digestOf(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex');
+}
+
+/**
+ * The rule for staleness: what is kept holds while the files that it depends on have the same fingerprint. A file
+ * counts by its stamp, which any write changes. One for which `readFrom` gives a path counts by its mode and content.
+ */
+export function fingerprintOf(
+  entries: Iterable<[file: string, entry: DiskEntry | undefined]>,
+  readFrom: (file: string, entry: DiskEntry) => string | undefined = () => undefined,
+): string {
+  return digestOf(
+    Array.from(entries, ([file, entry]) => {
+      const target = (entry?.kind === 'file' || entry?.kind === 'link') && readFrom(file, entry);
+      if (!target) return [file, entry?.stamp];
+      return [file, entry.mode, entry.kind === 'link' && entry.stamp, fileDigest(target)];
+    }),
+  );
 }
 
 /** All but files that a command's result may depend on, as far as the harness can see. */

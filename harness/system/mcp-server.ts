@@ -1,8 +1,6 @@
-import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import http from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type http from 'node:http';
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
+import { serveInSecret } from './serve.js';
 
 export const MCP_NAME = 'harness';
 
@@ -12,19 +10,14 @@ export interface ToolServer {
   close(): Promise<void>;
 }
 
-/**
- * Serves tools on loopback, one call at a time. The path is a secret, so the app's page cannot call them. `abandoned`
- * fires if the caller hangs up.
- */
+/** Serves tools on loopback, one call at a time. `abandoned` fires if the caller hangs up. */
 export async function serveTools(
   tools: Tool[],
   call: (name: string, args: unknown, abandoned: AbortSignal) => Promise<CallToolResult>,
 ): Promise<ToolServer> {
-  const route = `/${randomUUID()}`;
   let queue: Promise<unknown> = Promise.resolve();
 
   async function handle(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
-    if (request.url !== route) return void response.writeHead(404).end();
     if (request.method !== 'POST') return void response.writeHead(405).end();
     // These are slow to load, and most turns call no tool.
     const [{ Server }, { StreamableHTTPServerTransport }, { CallToolRequestSchema, ListToolsRequestSchema }] =
@@ -46,14 +39,13 @@ export async function serveTools(
     await transport.handleRequest(request, response);
   }
 
-  const listener = http.createServer(
-    (request, response) => void handle(request, response).catch(() => response.destroy()),
+  const listener = await serveInSecret((request, response) =>
+    handle(request, response).catch(() => response.destroy()),
   );
-  await once(listener.listen(0, '127.0.0.1'), 'listening');
   return {
-    url: `http://127.0.0.1:${(listener.address() as AddressInfo).port}${route}`,
+    url: listener.url,
     async close(): Promise<void> {
-      listener.close().closeAllConnections();
+      listener.close();
       await queue;
     },
   };

@@ -154,8 +154,8 @@ async function launch(
   }
 }
 
-function limitReached(
-  { signal, timeoutMs, idleMs }: ProcessOptions,
+export function limitReached(
+  { signal, timeoutMs, idleMs }: Pick<ProcessOptions, 'signal' | 'timeoutMs' | 'idleMs'>,
   ranMs: number,
   silentMs: number,
 ): ProcessEnd | undefined {

@@ -78,9 +78,8 @@ export async function remove(target: string): Promise<void> {
 
 /** For a folder that may hold many files, which `rm` removes several times as fast as Node does. */
 export async function removeQuickly(folder: string): Promise<void> {
-  await (
-    await import('./exec.js')
-  ).spawnDetached(['rm', '-rf', '--', folder], { env: process.env, stdio: ['ignore', 'ignore', 'ignore'] });
+  const { spawnDetached } = await import('./exec.js');
+  await spawnDetached(['rm', '-rf', '--', folder], { env: process.env, stdio: ['ignore', 'ignore', 'ignore'] });
   await remove(folder);
 }
 

@@ -15,8 +15,8 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Defect } from '../model/check.js';
 import type { SetupCommand } from '../spec/schemas/commands.js';
-import { cacheFolder, digestOf, environmentKey } from '../system/cache.js';
-import { fileDigest, readDisk, type Disk } from '../system/disk.js';
+import { cacheFolder, digestOf, environmentKey, fingerprintOf } from '../system/cache.js';
+import { readDisk, type Disk } from '../system/disk.js';
 import { bestEffort, readJson, unlessMissing } from '../system/errors.js';
 import { isInside, remove } from '../system/scratch.js';
 import type { ProcessHost } from './fetch-tree.js';
@@ -37,9 +37,7 @@ export async function preflightOnce(
 ): Promise<Defect | undefined> {
   const folder = cacheFolder(host.env, 'seeds');
   const seed = diskOf(workspace);
-  const contents = [...seed].map(([file, { kind, mode, stamp }]) =>
-    kind === 'file' ? [file, mode, fileDigest(path.join(workspace, file))] : [file, stamp],
-  );
+  const contents = fingerprintOf(seed, (file) => path.join(workspace, file));
   const entry = path.join(folder, digestOf([commands, environmentKey(host.env), contents]));
   if (await restore(entry, workspace)) {
     writeFileSync(host.log, `Preflight was not run: its result was copied from ${entry}.\n`, { flag: 'a' });
@@ -48,17 +46,13 @@ export async function preflightOnce(
   const defect = await runPreflight(commands, workspace, host);
   const prepared = diskOf(workspace);
   // A preflight that writes nothing here is run for something else, which no copy has.
-  if (!defect && stampsOf(prepared) !== stampsOf(seed) && isPortable(workspace, prepared, host))
+  if (!defect && fingerprintOf(prepared) !== fingerprintOf(seed) && isPortable(workspace, prepared, host))
     await store(workspace, prepared, entry).catch(() => {});
   return defect;
 }
 
 function diskOf(folder: string): Disk {
   return readDisk(folder, (file) => file === '.git');
-}
-
-function stampsOf(disk: Disk): string {
-  return digestOf([...disk].map(([file, { stamp }]) => [file, stamp]));
 }
 
 /** A copy must not lead back to this run, as a Python environment's scripts would, nor keep a secret. */
@@ -97,7 +91,7 @@ async function store(workspace: string, disk: Disk, entry: string): Promise<void
   await Promise.all(stale.map(remove));
   try {
     copy(workspace, disk, path.join(draft, 'files'));
-    const seal = { formatVersion: 1, stamps: stampsOf(diskOf(path.join(draft, 'files'))) };
+    const seal = { formatVersion: 1, stamps: fingerprintOf(diskOf(path.join(draft, 'files'))) };
     writeFileSync(path.join(draft, 'seal.json'), JSON.stringify(seal));
     renameSync(draft, entry);
   } finally {
@@ -112,7 +106,7 @@ async function restore(entry: string, workspace: string): Promise<boolean> {
   if (!seal || ageOf(entry) > MAX_AGE_MS) return false;
   const disk = diskOf(files);
   await remove(draft);
-  const isCopied = stampsOf(disk) === seal.stamps && bestEffort(() => (copy(files, disk, draft), true));
+  const isCopied = fingerprintOf(disk) === seal.stamps && bestEffort(() => (copy(files, disk, draft), true));
   if (isCopied) {
     unlessMissing(() => renameSync(path.join(workspace, '.git'), path.join(draft, '.git')));
     await remove(workspace);

@@ -24,7 +24,7 @@ const flagsUnder = (command) => [...ownFlags(command), ...command.commands.flatM
 export const ALL_FLAGS = flagsUnder(program);
 
 /** The flags of the command that these words name, or undefined if they name none. */
-export function flagsOf([word, ...rest]: string[], parent: any = program): string[] | undefined {
+export function flagsOf([word, ...rest]: string[], parent = program): string[] | undefined {
   const command = parent.commands.find((each) => [each.name(), ...each.aliases()].includes(word));
   if (!command) return word?.startsWith('--') ? ownFlags(parent) : undefined;
   return [...ownFlags(command), ...(flagsOf(rest, command) ?? [])];

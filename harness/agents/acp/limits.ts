@@ -1,5 +1,5 @@
 import { runningMs, when } from '../../system/clock.js';
-import type { ProcessEnd } from '../../system/process.js';
+import { limitReached, type ProcessEnd } from '../../system/process.js';
 import type { Turn } from '../agent.js';
 import type { AcpLaunch } from './launch.js';
 
@@ -17,9 +17,7 @@ export function watchLimits({ timeoutMs, idleMs }: AcpLaunch, { signal, checkToo
   const resetIdle = (): void => void (silentSince = runningMs());
   function limit(): ProcessEnd | undefined {
     if (checkTool?.isRunning()) resetIdle();
-    if (signal.aborted) return { reason: 'stopped' };
-    if (runningMs() - startedAt > timeoutMs) return { reason: 'timeout', limitMs: timeoutMs };
-    return runningMs() - silentSince > idleMs ? { reason: 'idle', limitMs: idleMs } : undefined;
+    return limitReached({ signal, timeoutMs, idleMs }, runningMs() - startedAt, runningMs() - silentSince);
   }
   let end: ProcessEnd | undefined;
   let release = (): void => {};

@@ -23,11 +23,9 @@ export function readEnvFiles({ env }: Hcp, inputs: Inputs): Environment {
 
 export function resolveVariables(
   { env, model, run }: Hcp,
-  sources: { files: Environment; process: Environment; withheld: string[] },
+  { files, process, withheld }: { files: Environment; process: Environment; withheld: string[] },
   report: ReportProblem,
 ): Variables {
-  const { files, process } = sources;
-  const { withheld } = sources;
   const merged = { ...(env.override ? { ...process, ...files } : { ...files, ...process }), ...env.set };
   const known = without(merged, (name) => withheld.includes(name) || merged[name] === undefined);
 

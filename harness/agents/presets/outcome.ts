@@ -25,8 +25,10 @@ export function outcomeOf(preset: Preset, turn: Turn, streamed: StreamedProcess)
   // Once the model has answered, a refusal on stderr may be one that it got past. A used-up quota does not pass.
   const afterLastEvent = end ? '' : stderrOf(lines.slice(lines.findLastIndex(isEvent) + 1));
   const isQuota = !end && refusalOf({ message: stderr }) === 'quota';
-  const message =
-    failure?.message ?? (!answered || isQuota ? stderr : result.ending === 'stopped' ? afterLastEvent : '');
+  let message = '';
+  if (failure) message = failure.message;
+  else if (!answered || isQuota) message = stderr;
+  else if (result.ending === 'stopped') message = afterLastEvent;
   // A conversation in which the model has said nothing may not be on disk.
   throwIfRefused(preset, turn, { message, status }, { stderr, session: answered || resumed ? session : turn.resume });
 

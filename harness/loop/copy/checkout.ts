@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as find from 'empathic/find';
 import { HARNESS_PATHS } from '../../model/workspace-layout.js';
 import type { Spec } from '../../spec/spec.js';
-import { cacheFolder, digestOf } from '../../system/cache.js';
+import { cacheFolder, fingerprintOf } from '../../system/cache.js';
 import { entryOf, foldersAbove, readDisk, type DiskEntry } from '../../system/disk.js';
 import type { Environment } from '../../system/environment.js';
 import { bestEffort } from '../../system/errors.js';
@@ -92,7 +92,7 @@ export function stateOf({ entries }: Checkout): string {
   const counted = [...entries].filter(
     ([file, { kind, role }]) => kind !== 'folder' && role !== 'output' && !(role === 'installed' && isToolsOwn(file)),
   );
-  return digestOf(counted.map(([file, { stamp, role }]) => [file, stamp, role]));
+  return fingerprintOf(counted.map(([file, entry]) => [`${entry.role} ${file}`, entry]));
 }
 
 /** For a validation that did not pass. */

@@ -102,7 +102,7 @@ export function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
 }
 
 /** A list whose absence differs from an empty one. */
-export function optionalList<Item>(item: z.ZodType<Item>): z.ZodType<Item[] | undefined> {
+export function optionalList<Item>(item: z.ZodType<Item>): z.ZodOptional<z.ZodType<Item[]>> {
   return z.preprocess((raw) => raw, list(item)).optional();
 }
 

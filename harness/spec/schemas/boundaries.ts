@@ -3,7 +3,6 @@ import { entry, list, mistake, regularExpression, text, workspacePath } from '..
 import { hiddenKeys } from '../parse/hidden.js';
 
 export const RISKS = ['low', 'medium', 'high', 'critical'] as const;
-export type Risk = (typeof RISKS)[number];
 
 export const reviewSchema = entry({
   name: text.describe('Names the test review:NAME.'),

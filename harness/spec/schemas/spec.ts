@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { z } from 'zod';
-import type { Hideable } from '../../model/check.js';
 import {
   byName,
   choice,
@@ -18,74 +17,34 @@ import {
 } from '../parse/fields.js';
 import { hiddenKeys } from '../parse/hidden.js';
 import { projectPath } from '../parse/project-paths.js';
-import { agentSchema, type AgentConfig } from './agent.js';
-import { reviewSchema, RISKS, type Review, type Risk } from './boundaries.js';
-import { budgetSchema, type Budget } from './budget.js';
-import { setupCommandSchema, type SetupCommand } from './commands.js';
-import { constraintsSchema, type Constraints } from './constraints.js';
-import { matrixKeys, type MatrixKeys } from './matrix.js';
-import { outputSchema, skillSchema, type OutputPolicy, type SkillRules } from './output.js';
-import { policyKeys, type PolicyKeys } from './policy.js';
-import { PRESETS, type PresetName } from './presets.js';
-import { seedSchema, type Seed } from './seed.js';
-import { semanticSchema, type Semantic } from './semantic.js';
-import { serviceSchema, variablesSchema, type Service } from './services.js';
-import { fileRuleSchema, secretScanSchema, type FileRule, type SecretScan } from './static.js';
-import { actingUser, userSchema, type User } from './users.js';
+import { agentSchema } from './agent.js';
+import { reviewSchema, RISKS } from './boundaries.js';
+import { budgetSchema } from './budget.js';
+import { setupCommandSchema } from './commands.js';
+import { constraintsSchema } from './constraints.js';
+import { matrixKeys } from './matrix.js';
+import { outputSchema, skillSchema } from './output.js';
+import { policyKeys } from './policy.js';
+import { PRESETS } from './presets.js';
+import { seedSchema } from './seed.js';
+import { semanticSchema } from './semantic.js';
+import { serviceSchema, variablesSchema } from './services.js';
+import { fileRuleSchema, secretScanSchema } from './static.js';
+import { actingUser, userSchema } from './users.js';
 
 export const NEWEST_VERSION = 3;
 
-export type TestFile = Hideable & { file: string; as?: string };
+/** The spec file's own keys. Paths into the user's project are absolute. A plugin declares its keys here too. */
+export interface SpecFile extends z.output<z.ZodObject<ReturnType<typeof ownKeys>>> {}
 
-/** The spec file's own keys. Paths into the user's project are absolute. */
-export interface SpecFile extends PolicyKeys, MatrixKeys {
-  schemaVersion: number;
-  name?: string;
-  description?: string;
-  prd: string[];
-  contract: string[];
-  eval: string[];
-  seed?: Seed;
-  carryFiles: string[];
-  services?: Record<string, Service>;
-  env?: Record<string, string>;
-  reset?: SetupCommand;
-  sandbox?: boolean;
-  users?: Record<string, User>;
-  agent?: PresetName;
-  generator: AgentConfig;
-  validator?: AgentConfig;
-  semantic: Semantic;
-  skills: string[];
-  constraints: Constraints;
-  templateMetadata: { name?: string; frontend?: string; solidityFramework?: string };
-  validators: { static?: string; commands?: string; playwright?: string };
-  tests: { vitest: TestFile[]; playwright: TestFile[]; timeoutMs: number };
-  prompts: { generate?: string; repair?: string; continue?: string; judge?: string };
-  requiredFiles: FileRule[];
-  forbiddenFiles: FileRule[];
-  protectedPaths: string[];
-  allowedPaths: string[];
-  risk?: Risk;
-  context: string[];
-  definitionOfDone: string[];
-  review: Review[];
-  output?: OutputPolicy;
-  skill?: SkillRules;
-  budget: Budget;
-  secretScan: SecretScan;
-  plugins?: string[];
-  baseline: { commands: SetupCommand[] };
-  extend: { baseline: { commands: SetupCommand[] } };
-  maxAttempts: number;
-  logging: { jsonl?: string; notes?: string };
-}
+export type TestFile = SpecFile['tests']['playwright'][number];
 
 export function specSchema(root: string, pluginKeys: z.ZodRawShape): z.ZodType<SpecFile> {
   return section({ ...ownKeys(root), ...pluginKeys }) as unknown as z.ZodType<SpecFile>;
 }
 
-export function ownKeys(root: string): z.ZodRawShape {
+// oxlint-disable-next-line typescript/explicit-function-return-type -- SpecFile is inferred from it.
+export function ownKeys(root: string) {
   const file = projectPath(root, 'file');
   const testKeys = { file: file.describe('A test file in your project.'), ...hiddenKeys };
   const output = text.transform((value) => path.resolve(root, value));
@@ -193,5 +152,5 @@ export function ownKeys(root: string): z.ZodRawShape {
     })
       .prefault({})
       .describe('The two logs that all runs append to.'),
-  } satisfies { [Key in keyof SpecFile]?: z.ZodType<SpecFile[Key]> };
+  };
 }

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { isGlob, pathMatcher } from '../../spec/parse/path-pattern.js';
 import { LOCKFILES } from '../../spec/resources/package-managers.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
-import { digestOf } from '../../system/cache.js';
-import { fileDigest, type Disk } from '../../system/disk.js';
+import { fingerprintOf } from '../../system/cache.js';
+import type { Disk } from '../../system/disk.js';
 import { bestEffort } from '../../system/errors.js';
 import { isInstalled } from '../workspace-disk.js';
 import { arePlain } from './plain-install.js';
@@ -70,12 +70,8 @@ function mayMatchInside(pattern: string, folder: string): boolean {
 
 /** Packages and large files count by their stamps, since reading them all would take longer than many a command. */
 export function stateOf(files: string[], folder: string, disk: Disk): string {
-  return digestOf(
-    files.map((file) => {
-      const entry = disk.get(file);
-      if (!entry || entry.kind === 'folder' || entry.size > MAX_READ_BYTES || isInstalled(file))
-        return [file, entry?.stamp];
-      return [file, entry.mode, entry.kind === 'link' && entry.stamp, fileDigest(path.join(folder, file))];
-    }),
+  return fingerprintOf(
+    files.map((file) => [file, disk.get(file)]),
+    (file, { size }) => (size > MAX_READ_BYTES || isInstalled(file) ? undefined : path.join(folder, file)),
   );
 }

@@ -12,10 +12,10 @@ export async function schedule(commands: Command[], work: (command: Command) => 
   const most = Math.max(2, availableParallelism());
   const ended = new Set<string>();
   const running = new Map<string, Promise<unknown>>();
-  const isReady = (command: Command, index: number): boolean =>
-    (command.needs ? requiredBy(command, commands) : commands.slice(0, index).map(({ name }) => name)).every((name) =>
-      ended.has(name),
-    );
+  const isReady = (command: Command, index: number): boolean => {
+    const awaited = command.needs ? requiredBy(command, commands) : commands.slice(0, index).map(({ name }) => name);
+    return awaited.every((name) => ended.has(name));
+  };
   try {
     while (ended.size < commands.length) {
       for (const command of commands.filter(isReady)) {

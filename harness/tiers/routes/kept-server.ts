@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
+import { fingerprintOf } from '../../system/cache.js';
+import type { Disk } from '../../system/disk.js';
 import { isInstalled, workspaceDisk } from '../workspace-disk.js';
 import { fixedPort, startDevServer, type DevServer, type ServerContext } from './dev-server.js';
 
@@ -61,11 +63,11 @@ export class KeptServer {
 
 function workspaceState({ server }: Smoke, { tree }: ServerContext): { state: string; changedAt: number } {
   const isReloaded = pathMatcher(server.reloads);
-  const stamps: string[] = [];
+  const fixed: Disk = new Map();
   let changedAt = 0;
   for (const [file, entry] of workspaceDisk(tree)) {
     if (isReloaded(file) && !isInstalled(file)) changedAt = Math.max(changedAt, entry.changedAt);
-    else if (entry.kind !== 'folder') stamps.push(file, entry.stamp);
+    else if (entry.kind !== 'folder') fixed.set(file, entry);
   }
-  return { state: stamps.join('\0'), changedAt };
+  return { state: fingerprintOf(fixed), changedAt };
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { simpleParser, type ParsedMail } from 'mailparser';
 import { SMTPServer, type SMTPServerSession } from 'smtp-server';
-import { serveJson } from '../../system/json-server.js';
+import { serveJson } from '../../system/serve.js';
 import { isMailTo, type Mail } from './mail.js';
 
 const MAX_MAIL_BYTES = 25 * 1024 * 1024;

@@ -17,7 +17,7 @@ import { shownStepSchema, type AssertionResult } from '../../../model/results.js
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { Abort, infrastructure } from '../../../system/abort.js';
 import { bestEffort } from '../../../system/errors.js';
-import { serveJson } from '../../../system/json-server.js';
+import { serveJson } from '../../../system/serve.js';
 import { withScratch } from '../../../system/scratch.js';
 import { slug } from '../../../system/text.js';
 import { keepAttachment, wantsPictures } from '../../evidence/picture.js';

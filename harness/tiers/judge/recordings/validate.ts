@@ -1,9 +1,7 @@
-import { once } from 'node:events';
-import http from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { mergeStates } from '../../../browser/session.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { Abort, messageOf } from '../../../system/abort.js';
+import { serve } from '../../../system/serve.js';
 import { oneLine } from '../../../system/text.js';
 import { walletFor } from '../../provisions.js';
 import { newUniqueValue, type AppUnderTest } from '../app-under-test.js';
@@ -98,13 +96,10 @@ const runToFail: RunStep = async (step, runner) => {
 };
 
 async function passesOnBlankPage(steps: Step[], app: AppUnderTest): Promise<boolean> {
-  const server = http.createServer((_, response) =>
-    response.setHeader('content-type', 'text/html').end('<!doctype html>'),
-  );
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const server = await serve((_, response) => response.setHeader('content-type', 'text/html').end('<!doctype html>'));
   try {
     const support = await app.visit({
-      origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+      origin: server.url,
       actionTimeoutMs: BLANK_TIMEOUT_MS,
       session: () => Promise.resolve({ storageState: mergeStates(), headers: {} }),
       mail: () => Promise.resolve([]),
@@ -118,7 +113,7 @@ async function passesOnBlankPage(steps: Step[], app: AppUnderTest): Promise<bool
       undefined
     );
   } finally {
-    server.close().closeAllConnections();
+    server.close();
   }
 }
 
