@@ -66,9 +66,10 @@ export async function shippedFiles(folder: string): Promise<string[]> {
   if (!(await isVersioned(gitIn(folder)))) return listPlainFolder(folder);
   // Many ignore `.env` in their global settings.
   const git = usersGit(folder, process.env);
+  const listing = ['-c', 'core.ignoreCase=false', ...UNTRACKED, '--cached'];
   const files: string[][] = [];
   const disk = new DiskEntries(folder);
-  for (const entry of new Set(splitPaths(await git([...UNTRACKED, '--cached'])))) {
+  for (const entry of new Set(splitPaths(await git(listing)))) {
     const kind = disk.kindOf(entry);
     if (kind === 'file') files.push([entry]);
     if (kind === 'folder')
