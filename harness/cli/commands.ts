@@ -47,9 +47,11 @@ export const program = new Command('harness')
 
 export const init = program
   .command('init')
-  .description('Write a brief, a spec and its checks, and add the plugin to the Vitest config. Overwrites nothing.')
-  .argument('<NAME>', 'names the spec and its files, as in `harness init shop`')
-  .option('--template <NAME>', 'web, next or scaffold-hbar', 'web');
+  .description(
+    'In a project, write the checks that are found as a recipe. Elsewhere, write a starter. Overwrites nothing.',
+  )
+  .argument('[NAME]', "names a starter's spec and its files, as in `harness init shop`")
+  .option('--template <NAME>', 'write a starter: web (the default), next or scaffold-hbar');
 
 export const doctor = program
   .command('doctor')
@@ -94,15 +96,24 @@ export const run = program
   .option('--allow-test-changes', 'let the original tests change')
   .optionsGroup('With no spec file:')
   .option('--task <TEXT>', 'what to do in this git project')
-  .option('--verify-cmd <LINE>', 'a command that must pass; may be repeated', collect)
+  .option(
+    '--verify-cmd <LINE>',
+    'a command that must pass; may be repeated. With none, the checks are discovered',
+    collect,
+  )
   .option('--verify-plan <FILE>', 'a file that lists such commands')
   .option('--run-cmd <LINE>', 'a command to use as the agent, in place of --agent');
 
 export const validate = program
   .command('validate')
-  .description('Run Tiers 0-2 on a folder as it is, with no agent.')
+  .description('Check a branch against its base, or a folder as it is. It calls no model.')
   .argument('[SPEC]', SPEC)
   .option('--workspace <DIR>', "the folder to check (default: a recipe's project)")
+  .option('--base <BRANCH>', 'compare the working tree with its merge base; with no spec, the checks are discovered')
+  .option('--ref <BRANCH>', 'with --base: check this in place of the working tree')
+  .option('--allow-test-changes', 'with --base: let the original tests change')
+  .option('--require-proof', 'with --base: refuse a pass that no check proves')
+  .option('--url <URL>', 'check the pages of a server that is already up')
   .option('--clean-room', 'also check a fresh export of it')
   .option('--frozen', 'also replay the recordings of Tier 3')
   .option('--no-cache', NO_CACHE)

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import { specsOf } from '../spec/project-specs.js';
 import type { Decision } from './stop-hook/gate.js';
 import { claimsToBeDone, followsNewPrompt, parseInput } from './stop-hook/input.js';
 import { LastPass } from './stop-hook/last-pass.js';
@@ -82,6 +83,8 @@ function argsOf({ agent, spec, workspace }: Request): string {
 export async function installCommand(spec: string | undefined): Promise<number> {
   const request = requestOf(spec);
   const { protocol, workspace, inPlace } = request;
+  if (spec === undefined && !existsSync(RECIPE) && specsOf('.').length === 0)
+    await (await import('./write-recipe.js')).writeRecipe();
   const specFile = specOrRecipe(spec);
   if (!existsSync(specFile)) throw usageError(`There is no spec ${specFile}.`);
   const relative = (file: string | undefined): string | undefined => file && (path.relative('.', file) || '.');

@@ -3,11 +3,15 @@ import { nextSteps } from '../authoring/init/next-steps.js';
 import { TEMPLATES } from '../authoring/init/template.js';
 import { usageError } from '../system/abort.js';
 import type { Flags, init as command } from './commands.js';
+import { isExistingProject, writeRecipe } from './write-recipe.js';
 
-export async function initCommand(name: string, flags: Flags<typeof command>): Promise<number> {
+export async function initCommand(name: string | undefined, flags: Flags<typeof command>): Promise<number> {
+  if (flags.template === undefined && (await isExistingProject(name !== undefined))) return writeRecipe().then(() => 0);
+  if (name === undefined)
+    throw usageError('There is no project here yet, so "init" needs a name, as in `harness init shop`.');
   if (!/^[a-z\d][\w-]{0,49}$/i.test(name))
     throw usageError(`"${name}" cannot name a spec and its files. Use up to 50 letters, digits and dashes.`);
-  const template = TEMPLATES.find((each) => each === flags.template.toLowerCase());
+  const template = TEMPLATES.find((each) => each === (flags.template ?? 'web').toLowerCase());
   if (!template) throw usageError(`There is no template "${flags.template}". Use ${TEMPLATES.join(', ')}.`);
   console.log(nextSteps(await init(process.cwd(), name, template, process.env)));
   return 0;

@@ -101,8 +101,6 @@ function specPathOf({ spec: named, flags }: Request): string {
   const { task, workspace } = flags;
   if (task !== undefined) {
     if (named) throw usageError('--task replaces a spec, so it cannot go with one.');
-    if (!flags.verifyCmd && !flags.verifyPlan)
-      throw usageError('--task needs --verify-cmd or --verify-plan: with no check, any result would pass.');
     if (!flags.agent && !flags.runCmd && !process.env.HARNESS_AGENT)
       throw usageError('--task needs an agent: give --agent or --run-cmd.');
     return taskSpecPath(workspace ?? '.');

@@ -5,6 +5,7 @@ import type { ListedSpec } from '../spec/spec.js';
 import type { Task } from '../spec/task.js';
 import type { Trial } from '../spec/trials.js';
 import type { Judging } from '../tiers/tier.js';
+import type { Branch } from '../workspace/branch.js';
 import type { AgentOverride } from './agent-override.js';
 
 /** Asks to check a folder as it is, with no generator. */
@@ -43,6 +44,10 @@ export interface JobOptions {
     allowTestChanges?: boolean;
   };
   task?: Task;
+  /** Check this in place of an agent's work. */
+  branch?: Branch;
+  /** The address of a server that is already up. */
+  url?: string;
   trials?: number;
 }
 
@@ -65,6 +70,9 @@ export interface Job extends JobOptions {
   directory?: string;
   /** Which increment this is, where there are several, and the titles of those that are done. */
   part?: { number: number; of: number; done: string[] };
+  /** The checks that were discovered, and what could not be. */
+  found: string[];
+  notChecked: string[];
   /** What the verdict leaves out, of which the user is warned. */
   caveats: string[];
   /** What is amiss in the spec's files, and does not stop this job. */

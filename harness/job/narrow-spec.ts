@@ -54,6 +54,8 @@ export function caveatsOf(whole: Spec, part: Spec, isJudged: boolean): string[] 
   const unused = unusedRecipeFiles(whole);
   return [
     unused.length > 0 && `The recipe does not use ${unused.join(', ')}. Name such files in "validators" or "prompts".`,
+    part.smoke?.server.external &&
+      `The pages are those of the server at ${part.smoke.server.url}, and say nothing of any commit.`,
     whole.contract && !isJudged && 'The contract is not graded: only Tiers 0-2 decide this verdict.',
     ...pluginsOf(part).flatMap((plugin) => plugin.caveats?.(whole, part, isJudged) ?? []),
   ].filter((caveat) => typeof caveat === 'string');

@@ -42,6 +42,12 @@ export function planOf(job: Job, directory: string): Plan {
     checksDigest: checksDigestOf(job),
     increments: incrementsOf(spec),
     policy: { budget: spec.budget, rollback: spec.rollback, humanGate: spec.humanGate, escalation: escalationOf(job) },
+    branch: job.branch && {
+      base: job.branch.base,
+      ref: job.branch.ref,
+      mergeBase: job.branch.mergeBase,
+      head: job.branch.head,
+    },
     risk: spec.risk,
     definitionOfDone: spec.definitionOfDone,
     args: argsOf(job),

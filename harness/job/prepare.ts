@@ -12,8 +12,10 @@ import { loadWithTask } from '../spec/task.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { planTiers } from '../tiers/index.js';
+import { checksForBranch, specForBranch } from './branch-job.js';
 import { checksEnvironment, redactorFor } from './environments.js';
 import { CLEAN_ROOM_CHECK, planFinalChecks } from './final-checks.js';
+import { completeSpec } from './found-spec.js';
 import type { Job, JobOptions, ValidateOptions } from './job.js';
 import { listUserTests } from './list-user-tests.js';
 import { matrixOf } from './matrix.js';
@@ -25,7 +27,6 @@ import {
   specForRun,
   specForValidation,
 } from './narrow-spec.js';
-import { withInstall } from './task-install.js';
 import { refusedForRun } from './unsupported.js';
 
 export interface Preparation {
@@ -48,18 +49,25 @@ export async function prepareJob(
 ): Promise<Preparation> {
   const loaded = loadWithTask(specPath, options.task);
   if (!loaded.spec) return { checks: [], inputs: [], paid: false, job: badSpec(loaded.problems) };
-  const { validate } = options;
-  const isJudged = hasJudge(loaded.spec) && (!validate || isJudgedUnder(validate, options.judging));
-  const stated = validate ? specForValidation(loaded.spec, isJudged) : specForRun(loaded.spec, options);
-  const chosen = options.task?.brief === undefined ? stated : await withInstall(stated);
+  const { validate, branch } = options;
+  const isJudged =
+    hasJudge(loaded.spec) &&
+    (!validate || isJudgedUnder(validate, options.judging)) &&
+    !(branch && hasPaidPlugin(loaded.spec));
   const problems = [...loaded.problems, ...(isJudged ? loaded.judgeProblems : [])];
+  const {
+    spec: chosen,
+    found,
+    missing,
+  } = await completeSpec(specFor(loaded.spec, options, isJudged), options, env, problems);
   const isWellFormed = problems.length === 0;
   const host = { env: checksEnvironment(env, chosen), redactor: redactorFor(env, chosen), signal };
   const spec = await listUserTests(chosen, host, problems, options);
   if (!options.approve) problems.push(...findUnsetVariables(spec, host.env));
   const recordings = isJudged ? [...loadRecordings(spec, problems)] : [];
   const planned = distinctChecks(planTiers(spec), spec, problems);
-  const checks = validate ? checksForValidation(planned, validate, isJudged) : planned;
+  const ofBranch = branch && checksForBranch(planned, spec, new Map(recordings));
+  const checks = validate ? checksForValidation(planned, validate, isJudged) : (ofBranch?.checks ?? planned);
   if (
     checks.every(({ id }) => id.startsWith('service:')) &&
     !(problems.length > 0 && (spec.lines.validators ?? spec.lines.tests))
@@ -69,7 +77,9 @@ export async function prepareJob(
   }
   const { generators, finalChecks, caveats, ...own } = validate
     ? prepareValidation(loaded.spec, validate, problems)
-    : prepareRun(spec, options, problems);
+    : branch
+      ? { skills: [], generators: [], finalChecks: planFinalChecks(spec), caveats: [] }
+      : prepareRun(spec, options, problems);
   checks.push(...finalChecks);
 
   const hasPaidAgent =
@@ -89,12 +99,20 @@ export async function prepareJob(
     spec,
     checks,
     recordings,
+    found,
+    notChecked: [...missing, ...(ofBranch?.notChecked ?? [])],
     caveats: [...caveatsOf(loaded.spec, spec, isJudged), ...caveats],
     warnings: describeWarnings([...loaded.warnings, ...loaded.judgeProblems]),
     maxAttempts: options.maxAttempts ?? spec.maxAttempts,
     maxAttemptsAsked: options.maxAttempts,
   };
   return { ...known, job: validate ? withRealWorkspace(job, validate) : (occupiedRecording(job) ?? job) };
+}
+
+function specFor(spec: Spec, options: JobOptions, isJudged: boolean): Spec {
+  if (options.validate) return specForValidation(spec, isJudged);
+  const forRun = specForRun(spec, options);
+  return options.branch ? specForBranch(specForValidation(forRun, isJudged), options.branch) : forRun;
 }
 
 /** What differs between the job of a run and that of a validation. */

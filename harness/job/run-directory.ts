@@ -7,9 +7,9 @@ import { slug } from '../system/text.js';
 import type { Job } from './job.js';
 
 /** The directory of the run that the job continues, or a new one. */
-export function directoryFor({ spec, validate, matrix, directory, continue: continued }: Job): string {
+export function directoryFor({ spec, validate, branch, matrix, directory, continue: continued }: Job): string {
   if (matrix) throw new Abort('bad-spec', 'The spec has several trials.\nRun it with `harness run` or Vitest.');
-  const label = `${slug(spec.name)}${validate ? VALIDATION_SUFFIX : ''}`;
+  const label = `${slug(spec.name)}${(validate ?? branch) ? VALIDATION_SUFFIX : ''}`;
   const earlier = (): string[] => listRuns([spec.runs]).filter((run) => labelOf(run) === label);
   const folder =
     directory ?? (continued && !validate ? refuseMatrix(findRun(continued, earlier())) : newRunFolder(spec, label));

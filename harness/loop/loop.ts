@@ -13,6 +13,7 @@ import { continuePrompt, generatorPrompt } from './prompts/index.js';
 import { check } from './steps/check.js';
 import { escalate } from './steps/escalate.js';
 import { endingOf, finish, release, verdictOf } from './steps/finish.js';
+import { importBranch } from './steps/import-branch.js';
 import { acceptIncrement, deliverIncrement, openIncrement } from './steps/increment.js';
 import { setUpPlugins, tearDownPlugins } from './steps/plugins.js';
 import { checkPrerequisites } from './steps/prerequisites.js';
@@ -52,6 +53,7 @@ async function drive(run: Run): Promise<Ending> {
   const { job, recorder } = run;
   recorder.phase('starting');
   if (!job.approve) {
+    for (const line of job.found) recorder.note(`found ${line}`);
     for (const warning of [...job.warnings, ...job.caveats]) recorder.warnOnce(warning);
     await checkPrerequisites(run);
     await setUpPlugins(run);
@@ -69,7 +71,7 @@ async function drive(run: Run): Promise<Ending> {
 function take(step: Exclude<Step, { kind: 'finish' }>, run: Run): Promise<void> | void {
   switch (step.kind) {
     case 'seed':
-      return seed(run);
+      return seed(run).then(() => run.job.branch && importBranch(run));
     case 'open':
       return openIncrement(run, step.opening);
     case 'generate':
@@ -94,7 +96,10 @@ function take(step: Exclude<Step, { kind: 'finish' }>, run: Run): Promise<void> 
 }
 
 async function begin({ job, host, recorder }: Run): Promise<void> {
-  const mayHaveWork = !job.fresh && job.spec.seed?.from.kind === 'project';
-  const inProject = mayHaveWork ? await deliveredDigests(usersGit(job.spec.root, host.env)) : [];
-  recorder.record({ type: 'run-started', ...planOf(job, recorder.directory), inProject });
+  const mayHaveWork = !job.fresh && !job.branch && job.spec.seed?.from.kind === 'project';
+  const plan = planOf(job, recorder.directory);
+  const delivered = mayHaveWork ? await deliveredDigests(usersGit(job.spec.root, host.env)) : [];
+  // A branch has its work already, so only the checks are left.
+  const inProject = job.branch ? plan.increments.map(({ digest }) => digest) : delivered;
+  recorder.record({ type: 'run-started', ...plan, inProject });
 }

@@ -15,6 +15,7 @@ import { Agents } from './agent/agents.js';
 import { confirmInCleanRoom } from './checks/clean-room.js';
 import { requireCodeSandbox } from '../job/code-sandbox.js';
 import { CheckResources } from './checks/resources.js';
+import { withFoundPages } from './checks/survey.js';
 import { presentable, recordChecks, siteOf } from './checks/workspace-checks.js';
 import type { CheckContext } from './context.js';
 import { describeLeftOut, readCheckout, scopeOf } from './copy/checkout.js';
@@ -67,7 +68,13 @@ export async function validate(
 
 /** An app that runs in the user's own folder could destroy data that git cannot restore. */
 function needsCopy({ inPlace, spec }: Job): boolean {
-  return inPlace === undefined ? Boolean(spec.smoke ?? spec.services ?? spec.reset) : !inPlace;
+  return inPlace === undefined
+    ? Boolean(
+        spec.services ??
+        spec.reset ??
+        (spec.smoke?.server.external ? spec.commands.some(({ discovered }) => discovered) : spec.smoke),
+      )
+    : !inPlace;
 }
 
 /** Returns a note on what the copy lacks, if anything. */
@@ -94,6 +101,7 @@ async function checkFolder(
   isDevelopers: boolean,
 ): Promise<Ending> {
   const { job, host, recorder, workspace } = context;
+  for (const line of job.found) recorder.note(`found ${line}`);
   for (const warning of [...job.warnings, ...job.caveats]) recorder.warnOnce(warning);
   const { sandbox, env } = context.resources.hostFor(workspace.folder);
   requireCodeSandbox(sandbox, env);
@@ -114,12 +122,17 @@ async function checkFolder(
     const shown = presentable({ outcomes, commandResults: [] }, recorder.redactor).outcomes;
     host.onOutcomes?.(recorder.redactor.redactValues(shown, IDENTIFIER_KEYS));
   };
-  const found = await runChecks({ ...siteOf(context, tree, undefined, logs), onOutcomes }, idsOf(job.checks), ANY_COST);
+  const paged = { ...context, job: await withFoundPages(context, siteOf(context, tree, undefined, logs)) };
+  const found = await runChecks(
+    { ...siteOf(paged, tree, undefined, logs), onOutcomes },
+    idsOf(paged.job.checks),
+    ANY_COST,
+  );
   if (commit)
-    found.outcomes.push((await confirmInCleanRoom(context, { commit, changes: undefined, logs }, tree, found)).outcome);
+    found.outcomes.push((await confirmInCleanRoom(paged, { commit, changes: undefined, logs }, tree, found)).outcome);
   const durationMs = Math.round(performance.now() - startedAt);
   const validation = presentable(found, recorder.redactor);
-  recordChecks(context, { durationMs, validation });
+  recordChecks(paged, { durationMs, validation });
   host.signal.throwIfAborted();
   const message = describeUnverifiable(validation);
   if (message) return { kind: 'blocked', message };

@@ -50,6 +50,12 @@ export interface Check extends Hideable {
   prepares?: true;
   /** Absent if it is free. */
   cost?: Cost;
+  /** It was discovered, so it need not pass, and must not get worse. */
+  mayStillFail?: true;
+  /** The starting tree does not have it. */
+  isNew?: true;
+  /** It is of a server that is already up, and so says nothing of any other tree. */
+  isExternal?: true;
   /** It is a rule about the change, so it needs an earlier state to compare with. */
   readsChange?: true;
   /** The increment that it proves by passing, since it costs too much to try on the starting tree. */
@@ -124,6 +130,7 @@ export function settle(
 
 const AGES = {
   pass: 'It passes on the starting tree, so the change broke it.',
+  absent: 'It is new with the change.',
   fail: "It already fails on the starting tree, so the failure is older than the run's change.",
 };
 

@@ -5,7 +5,7 @@ export const outcomeSchema = z.object({
   id: z.string(),
   status: z.enum(['pass', 'advisory', 'fail', 'flaky', 'not-run']),
   /** What the check gave on the starting tree, if it was run there. */
-  before: z.enum(['pass', 'fail']).optional(),
+  before: z.enum(['pass', 'fail', 'absent']).optional(),
   /** It both failed and passed, and its repeats showed that the change is not to blame. */
   isFlaky: z.boolean().optional(),
   durationMs: z.number(),

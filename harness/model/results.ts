@@ -120,6 +120,8 @@ export const validationSchema = z.object({
   parts: z.record(z.string(), reportPartSchema).optional(),
   /** Empty if there is none. Absent if none was looked for. */
   proof: z.array(proofSchema).optional(),
+  /** What no check has looked at, and why. */
+  notChecked: z.array(z.string()).optional(),
   /** The changed source files, if no check noticed that they were broken. */
   unnoticed: z.array(z.string()).optional(),
   testChange: testChangeSchema.optional(),

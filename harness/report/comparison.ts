@@ -5,6 +5,7 @@ import type { Report } from './report.js';
 const LABELS: [Result, string][] = [
   ['newly-passes', 'newly passes'],
   ['broke', 'broke'],
+  ['new-failure', 'new failure'],
   ['still-fails', 'still fails'],
   ['flaky', 'flaky'],
   ['still-passes', 'still passes'],

@@ -11,6 +11,7 @@ export function continueCommand(args: string[], directory: string): string {
 export function nextCommand(state: RunState): string {
   const { plan, finished } = state;
   const branch = deliveredBranch(state);
+  if (plan.branch) return line('npx', 'harness', 'report', plan.runDirectory);
   if (finished?.ending.kind === 'awaiting-approval') return line('npx', 'harness', 'approve', plan.runDirectory);
   if (finished?.ending.kind !== 'passed') return continueCommand(plan.args, plan.runDirectory);
   return branch

@@ -20,8 +20,9 @@ export interface ProofReport {
 }
 
 export function proofReportOf(checks: Proof[]): ProofReport {
-  const ids = checks.map(({ id }) => id);
-  const summary = checks[0] ? `${firstFew(ids, 5)} (${BASES[checks[0].basis]})` : UNPROVEN;
+  const idsOn = (basis: Proof['basis']): string[] => checks.filter((each) => each.basis === basis).map(({ id }) => id);
+  const bases = [...new Set(checks.map(({ basis }) => basis))];
+  const summary = bases.map((basis) => `${firstFew(idsOn(basis), 5)} (${BASES[basis]})`).join('; ') || UNPROVEN;
   return { proven: checks.length > 0, checks, summary };
 }
 

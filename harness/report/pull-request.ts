@@ -15,18 +15,18 @@ export const PULL_REQUEST_FILE = 'pull-request.md';
 /** GitHub takes a description of 65,536 characters. */
 const MAX_CONTRACT_LENGTH = 30_000;
 
-export function hasPullRequest({ branch }: Report): boolean {
-  return branch !== null;
+export function hasPullRequest({ branch, base }: Report): boolean {
+  return (branch ?? base) !== null;
 }
 
 /** The description of a pull request for the delivered branch. It may hold less than the run went on to build. */
 export function pullRequestOf(state: RunState, report: Report): string {
-  const { commit } = state.deliveries.findLast(({ to }) => to)!;
-  const digests = new Set(state.deliveries.map(({ digest }) => digest));
+  const commit = state.deliveries.findLast(({ to }) => to)?.commit;
+  const digests = new Set((state.plan.branch ? state.plan.increments : state.deliveries).map(({ digest }) => digest));
   const started = state.incrementRuns.map((each) => each.started).filter(({ digest }) => digests.has(digest));
   const briefs = [...new Map(started.map(({ file, prd }) => [file, prd])).values()];
   const title = state.plan.increments.findLast(({ digest }) => digests.has(digest))?.title || report.specName;
-  const isCurrent = report.passed && report.commit === commit;
+  const isCurrent = state.plan.branch !== undefined || (report.passed && report.commit === commit);
   const stale = `The run went on after this branch's last commit, and ended as "${report.ending.kind}". Its report has the proof for that commit.`;
   const { testChange, proof, approval } = report;
   const doubts = [

@@ -66,12 +66,16 @@ export interface Report {
   commit: string | null;
   /** In the user's repository, where the seed is their project. */
   branch: string | null;
+  /** What `validate --base` compared with. */
+  base: string | null;
   approval: { by: string; at: string; tree: string } | null;
   passed: boolean;
   /** Null if none was looked for: under `validate`, or while another check fails. */
   proof: ProofReport | null;
   /** Each check before and after the change. Null under `validate`, which has no starting tree. */
   comparison: Compared[] | null;
+  /** What no check has looked at, and why. */
+  notChecked: string[];
   /** A change to the original tests that needs, or has, a person's approval. */
   testChange: TestChange | null;
   ending: Ending;
@@ -142,10 +146,12 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     increments: plan.increments.map((each) => ({ file: each.file, title: each.title, done: isDone(state, each) })),
     commit: state.head ?? null,
     branch: deliveredBranch(state) ?? null,
+    base: plan.branch?.base ?? null,
     approval: approval ? { by: approval.by, at: approval.at, tree: approval.tree } : null,
     passed: finished.ending.kind === 'passed',
     proof: validation?.proof ? proofReportOf(validation.proof) : null,
     comparison: plan.mode === 'run' ? checks.filter((check) => !isFinalCheck(check)).map(compare) : null,
+    notChecked: validation?.notChecked ?? [],
     testChange: validation?.testChange ?? null,
     ending: finished.ending,
     exitCode: EXIT_CODES[finished.ending.kind],

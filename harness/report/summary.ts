@@ -42,6 +42,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     ...groupByCause(notInEnding).map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
     firstLines(unexplained.map(entry('SKIP')), 20),
     firstLines(runWarnings, 10),
+    report.notChecked.length > 0 && `Not checked:\n${indent(firstLines(report.notChecked, 30), 2)}`,
     ending.message,
     [
       `${HEADLINES[ending.kind].toUpperCase()} ${report.specName}: ${tally.join(', ')}${describeAttempts(report)}, ${duration(report.durationMs)}`,

@@ -59,7 +59,7 @@ const bodySchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('edits-committed'),
     /** After a kill, the run's own changes cannot be told from the user's. */
-    by: z.enum(['user', 'run', 'unknown']),
+    by: z.enum(['user', 'run', 'unknown', 'branch']),
     commit: z.string(),
     tree: z.string(),
     files: z.array(z.string()),
@@ -115,6 +115,8 @@ const bodySchema = z.discriminatedUnion('type', [
     commit: z.string().optional(),
     tree: z.string().optional(),
     durationMs: z.number(),
+    /** Where pages were found, these differ from the plan's. */
+    checkIds: z.array(z.string()).optional(),
     validation: validationSchema,
     repairPrompt: z.string().optional(),
   }),

@@ -37,6 +37,10 @@ export const planSchema = z.object({
   checksDigest: z.string(),
   increments: z.array(incrementSchema),
   policy: policySchema,
+  /** What `validate --base` compares. Such a run has no turn. */
+  branch: z
+    .object({ base: z.string(), ref: z.string().optional(), mergeBase: z.string(), head: z.string() })
+    .optional(),
   risk: z.string().optional(),
   definitionOfDone: z.array(z.string()),
   /** The arguments of `harness run` that repeat it. */

@@ -79,6 +79,7 @@ export const EDIT_TITLES: Record<EventOf<'edits-committed'>['by'], string> = {
   user: 'Edits by the user',
   run: 'What the run left uncommitted',
   unknown: 'Changes found after a crash',
+  branch: 'The branch',
 };
 
 export function idsWhere(checked: EventOf<'checked'> | undefined, test: (outcome: Outcome) => boolean): string[] {
@@ -112,7 +113,7 @@ export function lastAllowedAttempt(state: RunState): number {
 
 /** The verdict on the workspace as it now is: an earlier attempt's passes say nothing about it. */
 export function latestOutcomes({ plan, verdict }: RunState): Outcome[] {
-  const checks = plan.checkIds.map((id) => ({ id }));
+  const checks = (verdict?.checkIds ?? plan.checkIds).map((id) => ({ id }));
   return settle(checks, verdict?.validation.outcomes ?? [], 'the run ended before this check');
 }
 

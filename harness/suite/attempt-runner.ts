@@ -9,6 +9,7 @@ import { compileSuite } from './compile.js';
 import { ANSWER_KEY } from './protocol.js';
 import { RepairReporter } from './repair-reporter.js';
 
+const SUITE_FILE = 'suite.js';
 const PROCESS_EVENTS = ['SIGINT', 'SIGTERM', 'exit', 'unhandledRejection'];
 
 /** Runs each attempt as the spec's own suite, in a Vitest inside the loop's process. */
@@ -27,9 +28,16 @@ export class AttemptRunner {
     starting.catch(() => {});
     const outcomes = await request.runChecks();
     const vitest = await starting;
+    // The pages that are found may differ from one attempt to the next.
+    const { file, plugins } = this.job.spec;
+    const suite = path.join(this.cache, SUITE_FILE);
+    writeFileSync(suite, compileSuite(file, { checks: request.checks, plugins }));
+    vitest.invalidateFile(suite);
     vitest.provide(ANSWER_KEY, { ending: { kind: outcomes.every(holds) ? 'passed' : 'failed' }, outcomes });
     Object.assign(this.#reporter, { request, result: undefined });
-    const { testModules, unhandledErrors } = await vitest.runTestSpecifications(await vitest.globTestSpecifications());
+    const { testModules, unhandledErrors } = await vitest.runTestSpecifications([
+      vitest.getRootProject().createSpecification(suite),
+    ]);
     const [error] = [...unhandledErrors, ...testModules.flatMap((module) => module.errors())];
     if (error || !this.#reporter.result) throw new Error("The attempt's suite did not run.", { cause: error });
     return this.#reporter.result;
@@ -41,11 +49,6 @@ export class AttemptRunner {
 
   async #start(): Promise<Vitest> {
     const { createVitest } = await import('vitest/node');
-    const suiteFile = 'suite.js';
-    writeFileSync(
-      path.join(this.cache, suiteFile),
-      compileSuite(this.job.spec.file, { checks: this.job.checks, plugins: this.job.spec.plugins }),
-    );
     const emitter: NodeJS.EventEmitter = process;
     const own = new Set(PROCESS_EVENTS.flatMap((event) => emitter.listeners(event)));
     // Its listeners would exit 1 ms after a signal, before the run has shut down. It adds them as it is constructed.
@@ -55,7 +58,7 @@ export class AttemptRunner {
         ...NO_TRANSFORM_CACHE,
         config: false,
         root: this.cache,
-        include: [suiteFile],
+        include: [SUITE_FILE],
         exclude: [],
         watch: false,
         cache: false,

@@ -100,6 +100,7 @@ async function runInOrder(context: TierContext): Promise<Validation> {
       requireSameChecksums(context.spec.seal);
       if (tier.name !== staticTier.name) {
         result.outcomes = await explain(result.outcomes, checks, context, shared.server);
+        if (context.tolerate) result.outcomes = result.outcomes.map(context.tolerate);
         if (result.outcomes.some(failed)) await requireAppAtFault(result.outcomes, tier, context);
       }
       // A later tier may overturn an earlier pass, as when the server dies under the judge.

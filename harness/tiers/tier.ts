@@ -1,3 +1,4 @@
+import type { App } from '../browser/runner/job.js';
 import type { Check, Outcome, TierName } from '../model/check.js';
 import type { ReportPart } from '../model/report-part.js';
 import type { AssertionResult, Reproduction, Validation } from '../model/results.js';
@@ -49,6 +50,10 @@ export interface Site extends Host {
   /** Whether what passes is pictured too, as it is for a report. */
   keepsPictures?: boolean;
   onStep(step: string): void;
+  /** Lets a failure through if it is no worse than on the starting tree. */
+  tolerate?(outcome: Outcome): Outcome;
+  /** Called once the app is up and its users are logged in. */
+  whileServed?(app: App, context: TierContext): Promise<void>;
   /** Gets, as each tier ends, the outcomes that no later tier can overturn. */
   onOutcomes?(final: Outcome[]): void;
 }

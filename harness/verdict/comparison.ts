@@ -2,7 +2,7 @@ import type { Outcome } from '../model/check.js';
 
 /** What a check says about the change. `passes` and `fails` are for one that was not run on the starting tree. */
 export type Result =
-  'newly-passes' | 'still-passes' | 'passes' | 'broke' | 'still-fails' | 'fails' | 'flaky' | 'not-run';
+  'newly-passes' | 'still-passes' | 'passes' | 'broke' | 'still-fails' | 'new-failure' | 'fails' | 'flaky' | 'not-run';
 
 /** A row of `comparison` in `report.json`. */
 export interface Compared {
@@ -12,9 +12,10 @@ export interface Compared {
   result: Result;
 }
 
-const RESULTS: Record<'pass' | 'fail' | 'unknown', Record<'pass' | 'fail', Result>> = {
+const RESULTS: Record<'pass' | 'fail' | 'absent' | 'unknown', Record<'pass' | 'fail', Result>> = {
   fail: { pass: 'newly-passes', fail: 'still-fails' },
   pass: { pass: 'still-passes', fail: 'broke' },
+  absent: { pass: 'passes', fail: 'new-failure' },
   unknown: { pass: 'passes', fail: 'fails' },
 };
 

@@ -12,8 +12,14 @@ export async function prefixOf(git: Git): Promise<string> {
   return (await git(['rev-parse', '--show-prefix'])).replace(/\n$/, '');
 }
 
-/** Writes the project's files as HEAD has them, byte for byte. Its repository is only read. */
-export async function copyProject(root: string, source: Source, workspace: string, env: Environment): Promise<Seeded> {
+/** Writes the project's files as a commit has them, byte for byte. Its repository is only read. */
+export async function copyProject(
+  root: string,
+  source: Source,
+  workspace: string,
+  env: Environment,
+  revision = 'HEAD',
+): Promise<Seeded> {
   const git = usersGit(root, env);
   const ask = async (...args: string[]): Promise<string> => (await git(args)).trim();
   const refuse = (message: string, remedy: string): never => {
@@ -26,7 +32,7 @@ export async function copyProject(root: string, source: Source, workspace: strin
     ),
   );
   const uncommitted = (): never => refuse(`No commit holds the project at ${root} yet.`, 'Commit it.');
-  const commit = await ask('rev-parse', '--verify', 'HEAD^{commit}').catch(uncommitted);
+  const commit = await ask('rev-parse', '--verify', `${revision}^{commit}`).catch(uncommitted);
   const tree = await ask('rev-parse', '--verify', `${commit}:${prefix}`).catch(uncommitted);
   const objects = await objectsOf(git, root);
   const [exported, status] = await Promise.all([

@@ -25,7 +25,7 @@ export async function seedWorkspace(
     const files = await copyFolder(from.path, workspace);
     return { repo: from.path, ref: null, commit: null, ...unfilled({ files, submodules: [] }) };
   }
-  if (from.kind === 'project') return copyProject(from.path, source, workspace, host.env);
+  if (from.kind === 'project') return copyProject(from.path, source, workspace, host.env, from.commit);
   const repo = withoutCredentials(from.repo);
   const fetched = await fetchTree(from.repo, from.ref, workspace, host);
   if (fetched) {

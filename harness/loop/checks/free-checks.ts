@@ -15,7 +15,14 @@ export function repeatableChecks(checks: Check[], { semantic }: Validation): Che
     .map(({ id }) => checkId('semantic', id));
   const needsMore = ({ id, tier, cost }: Check): boolean =>
     tier === 'semantic' && (cost === 'funds' || !recorded.includes(id));
-  return withoutDependants(checks, (check) => needsMore(check) || isFinalCheck(check));
+  return withoutDependants(
+    checks,
+    (check) => needsMore(check) || isFinalCheck(check) || isOnExternalServer(check, checks),
+  );
+}
+
+function isOnExternalServer({ tier, isExternal }: Check, checks: Check[]): boolean {
+  return isExternal ?? (tier === 'semantic' && checks.some((each) => each.isExternal));
 }
 
 /** What a command has built stays in its tree, so it need not run again for the sake of a later check. */

@@ -32,7 +32,7 @@ export type WrittenFiles = Map<string, string>;
 
 export interface Checkout {
   /** Runs these checks and what they need. If the seed's set-up failed, that is the only outcome. */
-  check: (ids: string[], allowed?: Cost[]) => Promise<Outcome[]>;
+  check: (ids: string[], allowed?: Cost[], changed?: Partial<Site>) => Promise<Outcome[]>;
   /** What the set-up and the checks have changed, of the files that would ship. */
   written: () => Promise<WrittenFiles>;
 }
@@ -89,15 +89,16 @@ async function prepare(
   // A validation's first commit is the very work that it checks.
   const touched = context.recorder.state.seeded && new Set(sinceSeed.map(({ file }) => file));
 
-  let checks = job.checks;
+  const earlier: Outcome[] = [];
   return {
-    async check(ids, allowed = FREE): Promise<Outcome[]> {
+    async check(ids, allowed = FREE, changed = {}): Promise<Outcome[]> {
       if (setupDefect) return [outcomeOf(SETUP_ID, setupDefect, 0)];
       const site = siteOf(context, workspace.treeOf(folder, present, touched), changes, logs);
-      const fresh = { ...site, checks, cache: undefined, keepsPictures: false, onStep };
+      const checks = afterCommands(changed.checks ?? job.checks, earlier);
+      const fresh = { ...site, cache: undefined, keepsPictures: false, onStep, ...changed, checks };
       const { outcomes } = await runChecks(fresh, ids, allowed);
       // Each call has new services, which it may be a command that fills.
-      if (!job.spec.services) checks = afterCommands(checks, outcomes);
+      if (!job.spec.services) earlier.push(...outcomes);
       return outcomes;
     },
     async written(): Promise<WrittenFiles> {

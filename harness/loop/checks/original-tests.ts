@@ -23,6 +23,7 @@ import { withFreshCheckout, type Subject } from './fresh-checkout.js';
 import { commandIds, type StartingTree } from './starting-tree.js';
 
 const MAX_DIFF_BYTES = 200_000;
+const BRANCH_REMEDY = 'Read these changes. If they are meant, check again with --allow-test-changes.';
 
 export interface OriginalTests {
   outcome: Outcome;
@@ -67,8 +68,8 @@ export async function checkOriginalTests(run: Run, subject: Subject, start: Star
       objection.failures.length > 0
         ? 'The commands pass only with the changes to the tests, scripts or check configuration.'
         : 'Tests or scripts were removed, skipped or weakened, and no new test fails without the change.';
-    const details = describe(listed, from, objection.failures);
-    const detailsForAgent = describe(listed, from, forAgent(objection.failures, job.checks));
+    const details = describe(listed, job.branch ? BRANCH_REMEDY : remedyForAgent(from), objection.failures);
+    const detailsForAgent = describe(listed, remedyForAgent(from), forAgent(objection.failures, job.checks));
     return { outcome: outcome({ message, details, detailsForAgent }), haveHeld };
   }
   const files = differing.map(({ file }) => file);
@@ -131,12 +132,16 @@ function reasonOfAgent(workspace: RunWorkspace, { attempts, validations }: RunSt
   return workspace.readNote(TEST_CHANGES_FILE) ?? ((isAnswer && turn.lastWords.trim()) || undefined);
 }
 
-function describe(changes: string[], original: string, failures: Outcome[]): string {
+function describe(changes: string[], remedy: string, failures: Outcome[]): string {
   return [
     firstLines(changes, 30),
-    `Undo these changes (\`git diff ${original.slice(0, 12)} -- FILE\` shows each), and make the code pass. If the task needs them, keep them and write why in ${TEST_CHANGES_FILE}: a person will then be asked to approve them.`,
+    remedy,
     ...failures.map(
       (each) => `With the originals, ${each.id} fails:\n${indent(evidenceOf({ ...each, attachments: [] }), 2)}`,
     ),
   ].join('\n\n');
+}
+
+function remedyForAgent(original: string): string {
+  return `Undo these changes (\`git diff ${original.slice(0, 12)} -- FILE\` shows each), and make the code pass. If the task needs them, keep them and write why in ${TEST_CHANGES_FILE}: a person will then be asked to approve them.`;
 }

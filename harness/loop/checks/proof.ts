@@ -32,7 +32,8 @@ export interface Passing {
 /** What the checks did before the change, as far as it took to find one that newly passes. */
 interface Before {
   outcomes: Outcome[];
-  basis: Proof['basis'];
+  /** Those that were run there with the agent's tests. */
+  byNewTests: string[];
 }
 
 type Conclusion = Pick<Validation, 'proof' | 'unnoticed'> & { objection?: Objection };
@@ -57,13 +58,16 @@ async function checkBefore(passing: Passing, checks: Check[]): Promise<Before> {
   const { run, start, found, haveOriginalTestsHeld } = passing;
   const hasProof = (outcomes: Outcome[]): boolean => newlyPassing(found, outcomes).length > 0;
   const withNewTests = await start.failingWithNewTests();
-  // A command that was made to pass by changing its own tests proves nothing.
+  // A command that is new, or was made to pass by changing its own tests, proves nothing.
   const isSameCommand = haveOriginalTestsHeld || (await start.setupChanges()).every(({ kind }) => kind === 'added');
-  const comparable = (): Outcome[] =>
-    start.outcomes.filter(({ id }) => !id.includes(NOTES_FILE) && (isSameCommand || !commandIds(run).includes(id)));
-  if (hasProof(withNewTests)) return { outcomes: withNewTests, basis: 'new-tests-fail-on-original-code' };
-  await start.check(checks, () => hasProof(comparable()));
-  return { outcomes: comparable(), basis: 'fails-on-starting-tree' };
+  const changed = idsOf(checks.filter(({ id, isNew }) => commandIds(run).includes(id) && (isNew ?? !isSameCommand)));
+  const byNewTests = idsOf(withNewTests);
+  const known = (): Outcome[] => [
+    ...withNewTests,
+    ...start.outcomes.filter(({ id }) => !id.includes(NOTES_FILE) && !changed.includes(id) && !byNewTests.includes(id)),
+  ];
+  await start.check(checks, () => hasProof(known()));
+  return { outcomes: known(), byNewTests };
 }
 
 function newlyPassing({ outcomes }: Validation, before: Outcome[]): string[] {
@@ -75,9 +79,12 @@ async function conclude(passing: Passing, checks: Check[], before: Before | unde
   const { state } = run.recorder;
   const hasWork = before !== undefined && (await holdsWork(run, subject, start, checks));
   const proven = hasWork ? await findProof(passing, before) : {};
-  if (proven.objection || proven.proof?.length || attemptsOnBrief(state).length === 0) return proven;
+  const hasAgentWorked = attemptsOnBrief(state).length > 0;
+  if (proven.objection || proven.proof?.length || !(hasAgentWorked || (run.job.branch && hasWork))) return proven;
 
-  const objection = whyUnfinished(state, hasWork) ?? (run.job.spec.requireProof ? PROOF_REQUIRED : undefined);
+  const objection =
+    (hasAgentWorked ? whyUnfinished(state, hasWork) : undefined) ??
+    (run.job.spec.requireProof ? PROOF_REQUIRED : undefined);
   if (objection) return { objection };
   const changed = (await start.changes()).filter(({ kind }) => kind !== 'deleted').map(({ file }) => file);
   const sources = changed.filter(isSourceFile);
@@ -87,7 +94,7 @@ async function conclude(passing: Passing, checks: Check[], before: Before | unde
   return { objection: unnoticedChange(state, sources), unnoticed: sources };
 }
 
-async function findProof({ run, subject, found }: Passing, { outcomes, basis }: Before): Promise<Conclusion> {
+async function findProof({ run, subject, found }: Passing, { outcomes, byNewTests }: Before): Promise<Conclusion> {
   const { job, recorder } = run;
   const ids = newlyPassing(found, outcomes);
   const mayChange = pathMatcher(job.spec.allowTestChanges ?? []);
@@ -98,7 +105,9 @@ async function findProof({ run, subject, found }: Passing, { outcomes, basis }: 
     if (!found.testChange && !files.every(mayChange)) return { objection: narrowedCommand(failure.id, files) };
     narrowed.add(failure.id);
   }
-  const proof = ids.filter((id) => !narrowed.has(id)).map((id) => ({ id, basis }));
+  const basisOf = (id: string): Proof['basis'] =>
+    byNewTests.includes(id) ? 'new-tests-fail-on-original-code' : 'fails-on-starting-tree';
+  const proof = ids.filter((id) => !narrowed.has(id)).map((id) => ({ id, basis: basisOf(id) }));
   if (proof.length > 0) return { proof };
 
   const passed = idsOf(found.outcomes.filter(({ status }) => status === 'pass'));

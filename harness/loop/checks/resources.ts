@@ -1,11 +1,13 @@
 import path from 'node:path';
 import { checksEnvironment } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
+import type { Outcome } from '../../model/check.js';
 import { seedFolder } from '../../spec/withheld.js';
 import { cacheFolder, digestOf } from '../../system/cache.js';
 import type { Environment } from '../../system/environment.js';
 import type { CommandCache } from '../../tiers/commands/command-cache.js';
 import type { Provisions, Wallet } from '../../tiers/provisions.js';
+import type { Crawl } from '../../tiers/routes/crawl.js';
 import type { ServiceHost } from '../../tiers/services/service-process.js';
 import { withServices } from '../../tiers/services/services.js';
 import type { Host } from '../../tiers/tier.js';
@@ -16,12 +18,21 @@ import type { LoopHost } from '../host.js';
 import type { Recorder } from '../recorder.js';
 import { codeSandboxFor } from '../../job/code-sandbox.js';
 
+/** What was learnt of a starting tree before any discovered check ran on the work. */
+export interface Survey {
+  commit: string;
+  /** Its pages, if it could be served. */
+  before: Crawl | undefined;
+  tolerate: (outcome: Outcome) => Outcome;
+}
+
 /** What the tiers keep from one run of the checks to the next. */
 export class CheckResources {
   readonly warm: Warm;
   readonly checkouts = new ScratchCheckouts();
   readonly cache: CommandCache | undefined;
   readonly recordings: Map<string, string>;
+  survey: Survey | undefined;
   /** By the plugin's name. */
   readonly provisions = new Map<string, Provisions>();
   readonly tearDowns: (() => Promise<void>)[] = [];

@@ -72,6 +72,11 @@ export class StartingTree {
     });
   }
 
+  remember(outcomes: Outcome[], written: WrittenFiles): void {
+    for (const outcome of outcomes) this.#seen.outcomes.set(outcome.id, outcome);
+    for (const [file, digest] of written) this.#seen.written.set(file, digest);
+  }
+
   /** For a message alone, so a starting tree that cannot even be served ends nothing. */
   async checkIfPossible(checks: Check[]): Promise<void> {
     await this.check(checks).catch((error: unknown) => {

@@ -35,6 +35,7 @@ export function siteOf(context: CheckContext, tree: Tree, changes: Changes | und
     warm,
     provisions,
     wallet,
+    tolerate: resources.survey?.tolerate,
     judge,
     keepsPictures: true,
     onStep,
@@ -66,7 +67,12 @@ export function recordChecks(
   { validation, ...rest }: Omit<Extract<EventBody, { type: 'checked' }>, 'type'>,
 ): void {
   const outcomes = settle(job.checks, validation.outcomes);
-  recorder.record({ type: 'checked', ...rest, validation: { ...validation, outcomes } });
+  const old = idsOf(outcomes.filter(({ status, before }) => status === 'advisory' && before === 'fail'));
+  const stillFailing = old.length > 0 ? [`These already fail, so they say little: ${firstFew(old, 10)}.`] : [];
+  const notChecked = [...job.notChecked, ...stillFailing, ...(validation.notChecked ?? [])];
+  const checkIds =
+    job.spec.smoke?.routes.some(({ discovered }) => discovered) || job.found.length > 0 ? idsOf(job.checks) : undefined;
+  recorder.record({ type: 'checked', ...rest, checkIds, validation: { ...validation, outcomes, notChecked } });
 
   // A later attempt replays the new recording and passes silently, so these warnings must outlast the attempt.
   for (const { id, recording } of validation.semantic?.assertions ?? []) {

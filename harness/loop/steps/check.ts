@@ -1,3 +1,4 @@
+import path from 'node:path';
 import {
   ANY_COST,
   failed,
@@ -22,21 +23,31 @@ import { checkOriginalTests } from '../checks/original-tests.js';
 import { checkProof } from '../checks/proof.js';
 import { changesUpTo, guardPaths } from '../checks/protected-paths.js';
 import { StartingTree } from '../checks/starting-tree.js';
+import { survey } from '../checks/survey.js';
 import { presentable, recordChecks, siteOf } from '../checks/workspace-checks.js';
 import type { Run } from '../context.js';
 import { repairPrompt } from '../prompts/index.js';
 
 /** Checks the workspace as a Vitest suite, and records the outcomes with the prompt that would repair them. */
-export async function check(run: Run): Promise<void> {
-  const { job, host, recorder, workspace } = run;
+export async function check(stated: Run): Promise<void> {
+  const { host, recorder, workspace } = stated;
   const startedAt = performance.now();
+  const work = await readWork(stated);
+  const { commit, changes, logs } = work.subject;
+  const undoDamage = guardPaths(stated.job.spec, workspace, commit);
+  const job = await survey(
+    stated,
+    siteOf(stated, work.tree, changes, path.join(logs, 'survey')),
+    new StartingTree(stated, work.subject),
+  );
+  const run = { ...stated, job };
   let validation: Validation = { outcomes: [], commandResults: [] };
   const { outcomes, repairPrompt: prompt } = await host.runAttempt({
     checks: job.checks,
-    runChecks: async () => (validation = presentable(await checkAttempt(run), recorder.redactor)).outcomes,
+    runChecks: async () =>
+      (validation = presentable(await checkAttempt(run, work, undoDamage), recorder.redactor)).outcomes,
     promptFor: (failures, all) => repairPrompt(job, recorder.state, failures, all),
   });
-  const commit = recorder.state.head!;
   recordChecks(run, {
     commit,
     tree: await workspace.history.treeOf(commit),
@@ -46,7 +57,14 @@ export async function check(run: Run): Promise<void> {
   });
 }
 
-async function checkAttempt(run: Run): Promise<Validation> {
+/** The workspace before any check has run in it. */
+interface Work {
+  subject: Subject;
+  tree: Tree;
+  dropped: Outcome | undefined;
+}
+
+async function readWork(run: Run): Promise<Work> {
   const { job, recorder, workspace } = run;
   const { attempt, state } = recorder;
   // An attempt is checked again when its run is continued, and the earlier evidence must stay as it was.
@@ -55,20 +73,29 @@ async function checkAttempt(run: Run): Promise<Validation> {
   workspace.copyCarriedInto(workspace.folder);
   const shipped = await workspace.shippedFiles();
   const { tree } = workspace.scan(shipped);
-  const dropped = checkNothingDropped(run, shipped);
-  const commit = state.head!;
   const changes = await changesUpTo(job.spec, workspace.history, state, tree);
+  return { subject: { commit: state.head!, changes, logs }, tree, dropped: checkNothingDropped(run, shipped) };
+}
 
-  const undoDamage = guardPaths(job.spec, workspace, commit);
+async function checkAttempt(
+  run: Run,
+  { subject, tree, dropped }: Work,
+  undoDamage: () => Promise<void>,
+): Promise<Validation> {
+  const { job, recorder } = run;
   // A retry shares the services, which a command that is not run again may have filled.
-  const found = await withTierServices(siteOf(run, tree, changes, logs), async (site) =>
+  const found = await withTierServices(siteOf(run, tree, subject.changes, subject.logs), async (site) =>
     retryFailures(site, await runChecks(site, idsOf(job.checks), ANY_COST)),
   );
   await undoDamage();
-  const subject = { commit, changes, logs };
   const start = new StartingTree(run, subject);
   try {
-    const outcomes = await settleFlaky(run, subject, start.subject, againstSameTree(found.outcomes, job.checks, state));
+    const outcomes = await settleFlaky(
+      run,
+      subject,
+      start.subject,
+      againstSameTree(found.outcomes, job.checks, recorder.state),
+    );
     const confirmed = dropped
       ? [...outcomes, dropped]
       : await confirm(run, subject, start, tree, { ...found, outcomes });
@@ -106,10 +133,16 @@ async function compare(run: Run, subject: Subject, start: StartingTree, found: V
     return checkProof({ run, subject, start, found: result, haveOriginalTestsHeld: originals?.haveHeld ?? false });
 
   const failing = idsOf(outcomes.filter(failed));
-  await start.checkIfPossible(freeChecks(checks).filter(({ id }) => failing.includes(id)));
+  await start.checkIfPossible(
+    freeChecks(checks).filter(({ id, isNew, isExternal }) => failing.includes(id) && !isNew && !isExternal),
+  );
   const skipped = [ORIGINAL_TESTS_ID, PROOF_ID].filter(
     (id) => idsOf(checks).includes(id) && id !== originals?.outcome.id,
   );
   const heldBack = skipped.map((id) => notRun(id, 'an earlier check did not pass'));
-  return { ...result, outcomes: [...withBefore(outcomes, start.outcomes), ...heldBack] };
+  const absent = idsOf(checks.filter(({ isNew }) => isNew));
+  const compared = withBefore(outcomes, start.outcomes).map((each): Outcome =>
+    failed(each) && absent.includes(each.id) ? { ...each, before: 'absent' } : each,
+  );
+  return { ...result, outcomes: [...compared, ...heldBack] };
 }

@@ -28,7 +28,8 @@ export async function deliverIncrement(run: Run, { file, digest, commit }: Event
   const title = plan.increments.find((increment) => increment.file === file)?.title ?? file;
   const isNothingNew = commit === seeded?.baseCommit && started.inProject.includes(digest);
   // A branch for each trial would only clutter the project.
-  const to = isNothingNew || run.job.trial ? undefined : await deliver(run, commit, { digest, title });
+  const to =
+    isNothingNew || run.job.trial || run.job.branch ? undefined : await deliver(run, commit, { digest, title });
   recorder.record({ type: 'delivered', digest, commit, to });
   if (to) recorder.note(`delivered on the branch ${to.branch}`);
 }

@@ -10,7 +10,8 @@ import type { Run } from '../context.js';
 export async function checkPrerequisites(run: Run): Promise<void> {
   const { job, recorder, workspace, agents, resources } = run;
   const { spec } = job;
-  for (const config of [spec.generator, spec.escalation.generator]) if (config) await agents.probe(config);
+  const generators = job.branch ? [] : [spec.generator, spec.escalation.generator];
+  for (const config of generators) if (config) await agents.probe(config);
   const [skills, log] = [recorder.path('cache', 'skills'), recorder.path('logs', 'skills.log')];
   const { sandbox, ...host } = resources.hostFor(workspace.folder);
   requireCodeSandbox(sandbox, host.env);

@@ -43,8 +43,9 @@ export async function isUnchanged({ job, recorder, workspace }: Run): Promise<bo
 export async function resume(run: Run): Promise<void> {
   const { job, recorder, workspace } = run;
   const { state } = recorder;
-  if (state.plan.mode !== 'run' || state.plan.spec !== job.spec.name) {
-    const what = state.plan.mode === 'run' ? `a run of "${state.plan.spec}"` : 'a validation';
+  const isRun = state.plan.mode === 'run' && !state.plan.branch;
+  if (!isRun || state.plan.spec !== job.spec.name) {
+    const what = isRun ? `a run of "${state.plan.spec}"` : 'a validation';
     throw new Abort('bad-spec', `${recorder.directory} is ${what}, so "${job.spec.name}" cannot continue it.`);
   }
   await workspace.recover();

@@ -32,12 +32,14 @@ export async function seed(run: Run): Promise<void> {
   const { sandbox, ...unconfined } = host;
   const seeded = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), folder, unconfined);
   const { repo, ref, commit, files, checkout } = seeded;
-  for (const warning of warningsAbout(seeded)) recorder.warn(warning);
+  for (const warning of warningsAbout(job.branch ? { ...seeded, uncommitted: [] } : seeded)) recorder.warn(warning);
   const { shipped } = workspace.treeOf(folder, await withoutChecks(spec, folder, files, recorder));
   let baseCommit = await history.begin(shipped, 'Seed', checkout);
   if (commit && path.isAbsolute(repo)) await history.keepTagsOf(usersGit(repo, host.env), commit);
   // Files in an empty submodule would replace it on the branch. Where there is no branch, the agent may fill it.
-  const submodules = [...seeded.submodules, ...(spec.seed.from.kind === 'project' ? seeded.emptySubmodules : [])];
+  const empty = spec.seed.from.kind === 'project' ? seeded.emptySubmodules : [];
+  // A branch may move a submodule to another commit.
+  const submodules = job.branch ? [] : [...seeded.submodules, ...empty];
   workspace.submodules = submodules;
   for (const warning of await storeCarriedFiles(spec, files, workspace.carriedFrom)) recorder.warn(warning);
   recorder.redactor.add(carriedSecretsIn(workspace.carriedFrom, spec));

@@ -53,4 +53,7 @@ export const commandsSchema = section({
 });
 
 export type SetupCommand = z.output<typeof setupCommandSchema>;
-export type Command = z.output<typeof commandsSchema>['commands'][number];
+export type Command = z.output<typeof commandsSchema>['commands'][number] & {
+  /** Set if nobody wrote it. Only an install or a build that the server needs `prepares` later checks. */
+  discovered?: { prepares: boolean; isNew: boolean };
+};

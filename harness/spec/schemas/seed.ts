@@ -5,7 +5,9 @@ import { setupCommandSchema, type SetupCommand } from './commands.js';
 
 export interface Seed {
   from:
-    { kind: 'git'; repo: string; ref: string } | { kind: 'folder'; path: string } | { kind: 'project'; path: string };
+    | { kind: 'git'; repo: string; ref: string }
+    | { kind: 'folder'; path: string }
+    | { kind: 'project'; path: string; commit?: string };
   preflight: SetupCommand[];
   excludeFromArtifact: string[];
 }

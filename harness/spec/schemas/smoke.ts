@@ -19,24 +19,41 @@ import { appPath, httpStatus } from './http.js';
 import { requestSchema } from './requests.js';
 import { actingUser } from './users.js';
 
-const serverUrl = text.transform((value, context) => {
-  const sample = value.replace('{port}', '1');
+/** Stands for whichever address the server turns out to listen on. */
+export const AUTOMATIC_URL = 'auto';
+
+const serverSchema = entry({
+  command: text
+    .optional()
+    .describe(
+      "A shell line. {port} is a free port, which is also in the variable PORT, and {root} is your project's folder.",
+    ),
+  url: text
+    .default('http://localhost:{port}')
+    .describe('Where it listens, on this machine. With auto, the harness watches which port it opens.'),
+  external: flag
+    .optional()
+    .describe('It is already up at "url", so it is neither started nor reset. For "validate" only.'),
+  timeoutMs: milliseconds.default(120_000).describe('How long it may take to listen.'),
+  reloads: list(workspacePath).describe('In watch mode: paths whose changes need no restart.'),
+}).transform(({ command = '', ...server }, context) => {
+  const sample = server.external ? server.url : server.url.replace('{port}', '1');
   const url = URL.canParse(sample) ? new URL(sample) : undefined;
-  if (url && /^https?:$/.test(url.protocol) && isLoopback(url.hostname)) return value;
-  return mistake(context, 'is not an HTTP address on this machine', 'Write it as "http://localhost:{port}".');
+  const isHttp = url !== undefined && /^https?:$/.test(url.protocol);
+  if (server.external && !isHttp)
+    return mistake(context, 'is not an HTTP address', 'Write it as "http://localhost:3000".', 'url');
+  if (!server.external && server.url !== AUTOMATIC_URL && !(isHttp && isLoopback(url.hostname)))
+    return mistake(context, 'is not an HTTP address on this machine', 'Write it as "http://localhost:{port}".', 'url');
+  return command || server.external ? { ...server, command } : mistake(context, 'is missing', 'Add it.', 'command');
 });
 
 export const smokeSchema = entry({
   name: verbatim.optional().describe('A label for this file.'),
   description: verbatim.optional().describe('What this file is for.'),
-  server: entry({
-    command: text.describe(
-      "A shell line. {port} is a free port, which is also in the variable PORT, and {root} is your project's folder.",
-    ),
-    url: serverUrl.default('http://localhost:{port}').describe('Where it listens, on this machine.'),
-    timeoutMs: milliseconds.default(120_000).describe('How long it may take to listen.'),
-    reloads: list(workspacePath).describe('In watch mode: paths whose changes need no restart.'),
-  }).describe('How the app is started.'),
+  server: serverSchema.describe('How the app is started.'),
+  maxPages: numeric(z.number().int().min(0).max(500))
+    .optional()
+    .describe('How many pages `validate --base` finds by their links, for each user. 25 unless set.'),
   artifacts: section({
     screenshots: flag.default(true).describe('A screenshot.'),
     traces: flag.default(true).describe('A Playwright trace.'),
@@ -87,5 +104,8 @@ export const smokeSchema = entry({
     .describe('What no route may show.'),
 });
 
-export type Smoke = z.output<typeof smokeSchema>;
-export type Route = Smoke['routes'][number];
+type SmokeFile = z.output<typeof smokeSchema>;
+
+/** A `discovered` route was found by its link. A `new` one has none on the starting tree. */
+export type Route = SmokeFile['routes'][number] & { discovered?: 'old' | 'new' };
+export type Smoke = Omit<SmokeFile, 'routes'> & { routes: Route[]; discovered?: true };

@@ -26,13 +26,15 @@ export const commandsTier: Tier = {
   name: 'commands',
   title: 'Tier 1: commands',
   plan: (spec): Check[] =>
-    spec.commands.map(({ name, command, purpose, source, needs, ...rest }) => ({
+    spec.commands.map(({ name, command, purpose, source, needs, discovered, ...rest }) => ({
       id: checkId('command', name),
       tier: 'commands',
       description: `\`${command}\` exits with code 0.${purpose ? ` (${purpose})` : ''}`,
       source,
       needs: needs?.map((needed) => checkId('command', needed)),
-      prepares: true,
+      prepares: (discovered?.prepares ?? true) || undefined,
+      mayStillFail: discovered && true,
+      isNew: discovered?.isNew || undefined,
       ...hiddenFields(rest),
     })),
 

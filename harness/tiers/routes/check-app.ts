@@ -47,6 +47,7 @@ async function* checkInOrder(smoke: Smoke, server: DevServer, context: TierConte
   if (smoke.requests) onStep('requests');
   yield { outcomes: await sendRequests(smoke, app, captures, context) };
 
+  await context.whileServed?.(app, context);
   onStep('browser');
   if (smoke.defaults.requiresWallet) app.wallet = await context.wallet?.handTo(server.url);
   const routes: Route[] = [];

@@ -56,6 +56,8 @@ export function routeChecks(route: Route, smoke: Smoke): RouteCheck[] {
     description: `${about} ${claim}.`,
     about,
     source: route.source,
+    mayStillFail: route.discovered && true,
+    isNew: route.discovered === 'new' || undefined,
     ...hiddenFields(route),
   });
   const each = (kind: 'text' | 'selector' | 'forbidden', claim: string, subjects: string[]): RouteCheck[] =>

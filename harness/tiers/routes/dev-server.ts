@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, SERVER_OUTPUT, type Check, type Defect, type Outcome } from '../../model/check.js';
 import { describeSource } from '../../spec/parse/problems.js';
-import type { Smoke } from '../../spec/schemas/smoke.js';
+import { AUTOMATIC_URL, type Smoke } from '../../spec/schemas/smoke.js';
 import { fillRoot, hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
 import { infrastructure, type Abort } from '../../system/abort.js';
 import { runningMs } from '../../system/clock.js';
@@ -24,6 +24,7 @@ import type { Wallet } from '../provisions.js';
 import { withStatedSecretsOnly, type Services } from '../services/services.js';
 import type { Tree } from '../tree.js';
 import { SERVER_ID } from './checks.js';
+import { portFinder } from './port-finder.js';
 
 const POLL_MS = 20;
 const MAX_STARTS = 3;
@@ -38,7 +39,7 @@ export interface ServerContext extends Pick<ProcessOptions, 'env' | 'redactor' |
   services?: Services;
 }
 
-/** Starts the app and waits until it, and nothing else, listens on its port. See `defect()` for whether it did. */
+/** Starts the app and waits until its port, which was free, answers. See `defect()` for whether it did. */
 export async function startDevServer(smoke: Smoke, context: ServerContext): Promise<DevServer> {
   for (let start = 1; ; start++) {
     const server = new DevServer(smoke, await claimPort(smoke.server, context.signal), context);
@@ -54,20 +55,21 @@ export async function startDevServer(smoke: Smoke, context: ServerContext): Prom
 }
 
 export function fixedPort({ url }: Settings): number | undefined {
-  if (url.includes('{port}')) return undefined;
+  if (url.includes('{port}') || url === AUTOMATIC_URL) return undefined;
   const { port, protocol } = new URL(url);
   return Number(port || (protocol === 'https:' ? 443 : 80));
 }
 
 export async function requireFreePort(settings: Settings): Promise<void> {
   const port = fixedPort(settings);
-  if (port !== undefined && (await answers('localhost', port))) throw portTaken(settings, port);
+  if (port !== undefined && !settings.external && (await answers('localhost', port))) throw portTaken(settings, port);
 }
 
 /** An app with a fixed port may have it written into its code, so it waits for that port and is not moved. */
 async function claimPort(settings: Settings, signal: AbortSignal): Promise<number> {
   const port = fixedPort(settings);
   if (port === undefined) return freePort();
+  if (settings.external) return port;
   const deadline = runningMs() + settings.timeoutMs;
   while (await answers('localhost', port)) {
     if (runningMs() > deadline) throw portTaken(settings, port);
@@ -85,7 +87,7 @@ function portTaken(settings: Settings, port: number): Abort {
 }
 
 export class DevServer {
-  readonly url: string;
+  url: string;
   /** Set once more than a visit to a route has been done to it. */
   wasActedOn = false;
   readonly #command: string;
@@ -94,19 +96,21 @@ export class DevServer {
   readonly #ended = new AbortController();
   readonly #output = new ServerOutput();
   #defect: Defect | undefined;
+  #isReady = false;
   #diedUnderChecks = false;
 
   constructor(
     private smoke: Smoke,
-    readonly port: number,
+    public port: number,
     private context: ServerContext,
   ) {
     const { env, tree, logs, redactor, signal, sandbox } = context;
-    this.url = fillPlaceholders(smoke.server.url, { port: String(port) });
+    const { url, external } = smoke.server;
+    this.url = url === AUTOMATIC_URL ? `http://localhost:${port}` : fillPlaceholders(url, { port: String(port) });
     this.#command = fillPlaceholders(smoke.server.command, { port: String(port) });
     this.#log = path.join(logs, 'server.log');
     this.#process = startProcess({
-      argv: shell(fillRoot(this.#command, context.spec)),
+      argv: shell(external ? 'true' : fillRoot(this.#command, context.spec)),
       cwd: tree.folder,
       env: {
         ...(smoke.defaults.requiresSecrets === false ? withStatedSecretsOnly(context) : env),
@@ -120,8 +124,10 @@ export class DevServer {
       signal,
       sandbox,
     });
-    const onEnd = (): void => this.#ended.abort();
-    this.#process.done.then(onEnd, onEnd);
+    // As with `docker compose up -d`, a command that succeeds may leave the serving to another process.
+    const handsOver = async (result: ProcessResult): Promise<boolean> =>
+      external === true || (exitCodeOf(result) === 0 && !this.#isReady && (await this.#answers()));
+    void this.#process.done.then(handsOver, () => false).then((isServed) => isServed || this.#ended.abort());
   }
 
   /** Fires when the server's process has ended. */
@@ -134,14 +140,18 @@ export class DevServer {
   }
 
   async waitUntilReady(): Promise<'done' | 'port-taken'> {
-    const { timeoutMs } = this.smoke.server;
+    const { timeoutMs, url, external } = this.smoke.server;
+    if (external && !(await this.#answers()))
+      throw infrastructure(`Nothing answers at ${this.url}.`, 'Start the server, or correct its address.');
     const deadline = runningMs() + timeoutMs;
+    const findPort = url === AUTOMATIC_URL ? portFinder(this.port, () => this.#process.pids()) : undefined;
     while (!this.ended.aborted && runningMs() < deadline) {
-      const holder = await this.#portHolder();
-      if (holder === 'app') this.#output.note({ from: 0, to: Date.now() }, false);
-      if (holder === 'app') return 'done';
-      if (holder === 'other') return 'port-taken';
-      await sleep(POLL_MS);
+      const found = await findPort?.();
+      if (found) [this.port, this.url] = [found, `http://localhost:${found}`];
+      this.#isReady = findPort ? found !== undefined : await this.#answers();
+      if (this.#isReady) this.#output.note({ from: 0, to: Date.now() }, false);
+      if (this.#isReady) return 'done';
+      await sleep(findPort ? 10 * POLL_MS : POLL_MS);
     }
     this.context.signal.throwIfAborted();
     if (this.ended.aborted) {
@@ -162,16 +172,14 @@ export class DevServer {
     const wasCancelled = this.context.signal.aborted;
     this.smoke = smoke;
     this.context = context;
-    return !wasCancelled && !this.ended.aborted && (await this.#portHolder()) === 'app';
+    return !wasCancelled && !this.ended.aborted && (await this.#answers());
   }
 
   /** A server that dies under the checks fails, whatever the checks saw before that. */
   async confirmAlive(): Promise<void> {
     // A dev server that restarts itself is away for a moment.
     for (let waited = 0; waited < 5000 && !this.ended.aborted; waited += POLL_MS) {
-      const holder = await this.#portHolder();
-      if (holder === 'app') return;
-      if (holder === 'other') throw portTaken(this.smoke.server, this.port);
+      if (await this.#answers()) return;
       await sleep(POLL_MS);
     }
     const hasEnded = this.ended.aborted;
@@ -210,11 +218,8 @@ export class DevServer {
     return this.#process.stop();
   }
 
-  async #portHolder(): Promise<'app' | 'other' | undefined> {
-    if (!(await answers(new URL(this.url).hostname, this.port))) return undefined;
-    const onPort = listeners(this.#process.pids()).filter(({ port }) => port === this.port);
-    if (onPort.length === 0) return undefined;
-    return onPort.every(({ ours }) => ours) ? 'app' : 'other';
+  #answers(): Promise<boolean> {
+    return answers(new URL(this.url).hostname, this.port);
   }
 
   #fail(predicate: string, { output }: ProcessResult): void {

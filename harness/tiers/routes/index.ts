@@ -1,4 +1,5 @@
 import { failed, holds, outcomeOf, settle, type Check } from '../../model/check.js';
+import { AUTOMATIC_URL } from '../../spec/schemas/smoke.js';
 import { sourceOfKey, type ListedSpec } from '../../spec/spec.js';
 import { requestChecks, requestId, requestsNeededBy } from '../requests/index.js';
 import type { Tier, TierContext, TierResult } from '../tier.js';
@@ -11,7 +12,7 @@ import { playwrightFiles } from './user-files.js';
 export const routesTier: Tier = {
   name: 'routes',
   title: 'Tier 2: browser',
-  plan,
+  plan: (spec) => plan(spec).map((check) => (spec.smoke?.server.external ? { ...check, isExternal: true } : check)),
 
   warmUp(context): Promise<void> {
     context.warm.routes.start(chosenPart(context).smoke, context);
@@ -46,7 +47,9 @@ export const routesTier: Tier = {
 function plan(spec: ListedSpec): Check[] {
   const { smoke } = spec;
   if (!smoke) return [];
-  const description = `\`${smoke.server.command}\` serves ${smoke.server.url}. The port is also in the variable PORT.`;
+  const { command, url, external } = smoke.server;
+  const serves = url === AUTOMATIC_URL ? 'the app.' : `${url}. The port is also in the variable PORT.`;
+  const description = external ? `${url} answers.` : `\`${command}\` serves ${serves}`;
   const resets = `\`${spec.reset?.command}\` exits with 0 while the server runs.`;
   const setUp: Check[] = [
     { id: SERVER_ID, tier: 'routes', description, source: smoke.server.source },

@@ -1,0 +1,43 @@
+import { RECIPE_FOLDER } from '../model/workspace-layout.js';
+import type { Check } from '../model/check.js';
+import type { Spec } from '../spec/spec.js';
+import { firstFew } from '../system/text.js';
+import { replayable } from '../tiers/judge/replayable.js';
+import type { Branch } from '../workspace/branch.js';
+
+export function briefOf({ messages, base }: Branch): string {
+  return messages || `The uncommitted changes since ${base}`;
+}
+
+/** A branch is checked as a run's work is, from its merge base. Its author may have edited the recipe, which is shown. */
+export function specForBranch(spec: Spec, branch: Branch): Spec {
+  const seed = {
+    preflight: [],
+    excludeFromArtifact: [],
+    ...spec.seed,
+    from: { kind: 'project', path: spec.root, commit: branch.mergeBase } as const,
+  };
+  const protectedPaths = spec.protectedPaths.filter((entry) => entry !== RECIPE_FOLDER);
+  return {
+    ...spec,
+    seed,
+    protectedPaths,
+    prd: [{ file: spec.file, text: briefOf(branch) }],
+    humanGate: false,
+    escalation: { stop: false },
+  };
+}
+
+/** No model is called, so an assertion with no recording is left out, and named. */
+export function checksForBranch(
+  planned: Check[],
+  spec: Spec,
+  recordings: Map<string, string>,
+): { checks: Check[]; notChecked: string[] } {
+  const checks = replayable(planned, spec, recordings);
+  const leftOut = planned.filter((check) => !checks.includes(check)).map(({ id }) => id);
+  return {
+    checks,
+    notChecked: leftOut.length > 0 ? [`These have no recording, and need a judge: ${firstFew(leftOut, 20)}.`] : [],
+  };
+}

@@ -1,0 +1,127 @@
+import http from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../../harness/system/ports.js';
+import { ADD, library, nodeTest } from '../support/library.js';
+import { Project, spec } from '../support/project.js';
+
+/** It ignores PORT, so its address has to be found. */
+const SERVER = `require('http').createServer((q, s) => {
+  if (q.url === '/logout') require('fs').writeFileSync(process.env.HOME + '/logged-out', '');
+  require('fs').readFile('pages' + (q.url === '/' ? '/home' : q.url) + '.html', (e, page) =>
+    s.writeHead(e && q.url !== '/favicon.ico' ? 404 : 200, { 'content-type': 'text/html' }).end(page));
+}).listen(0);`;
+const HOME = '<h1>Shop</h1><a href=/orders>Orders</a> <a href=/legacy>Old</a> <a href=/logout>Leave</a>';
+const resultsOf = (project: Project) =>
+  Object.fromEntries(project.report.comparison.map(({ id, result }) => [id.replace('playwright:route:', ''), result]));
+
+test('with no spec, a branch is held to the pages and tests of its base', async () => {
+  const project = await library({
+    'package.json': {
+      type: 'module',
+      scripts: { test: 'node --test', dev: 'node server.cjs', build: 'touch ~/shipped # deploy' },
+    },
+    'server.cjs': SERVER,
+    'pages/home.html': HOME,
+    'pages/orders.html': '<h1>Orders</h1>',
+    'pages/legacy.html': '<h1>Old shop</h1><script>oldWidget()</script>',
+  });
+  project.write({
+    'pages/home.html': `${HOME} <a href=/reports>Reports</a> <a href=/typo>Help</a>`,
+    'pages/reports.html': '<h1>Reports</h1>',
+    'pages/orders.html': '<h1>Orders</h1><script>totl()</script>',
+  });
+  const status = await project.git('.', 'status', '--porcelain');
+
+  const { code, stdout } = await project.harness(['validate', '--base', 'main']);
+
+  expect(code, stdout).toBe(1);
+  expect(resultsOf(project)).toMatchObject({
+    'command:test': 'still-passes',
+    '/orders:console': 'broke',
+    '/legacy:console': 'still-fails',
+    '/reports:status': 'newly-passes',
+    '/typo:status': 'new-failure',
+  });
+  expect(project.statuses['playwright:route:/legacy:console']).toBe('advisory');
+  expect(stdout).toMatch(/totl[^]*Not checked:[^]*"build".*may deploy/);
+  expect([project.exists('../home/logged-out'), project.exists('../home/shipped')]).toEqual([false, false]);
+  expect(await project.git('.', 'status', '--porcelain')).toBe(status);
+});
+
+test('a test that already fails does not block a branch, and hides no new failure', async () => {
+  const project = await library({ 'test/old.test.js': nodeTest('add', 'false').replace("test('add'", "test('old'") });
+  await project.git('.', 'switch', '-c', 'honest');
+  project.write({ 'src/add.js': 'export const add = (a, b) => b + a;\n' });
+  await project.git('.', 'commit', '-am', 'Swap the terms');
+  project.write({ 'src/add.js': ADD.broken });
+
+  const honest = await project.harness(['validate', '--base', 'main', '--ref', 'honest']);
+  expect([honest.code, resultsOf(project)['command:test']], honest.output).toEqual([0, 'still-fails']);
+  expect(project.artifact('pull-request.md')).toContain('Swap the terms');
+
+  expect((await project.harness(['validate', '--base', 'main'])).code).toBe(1);
+  expect(project.evidence('command:test')).toContain('fails in more ways');
+});
+
+test('a branch cannot pass by removing its test script, and a base must exist', async () => {
+  const project = await library();
+  project.write({ 'package.json': { type: 'module' }, 'src/add.js': ADD.broken });
+
+  expect((await project.harness(['validate', '--base', 'main'])).code).toBe(1);
+  expect(await project.harness(['validate', '--base', 'trunk'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"trunk"'),
+  });
+});
+
+test('a task with no --verify-cmd gets the checks of its project', async () => {
+  const project = await library({ 'src/add.js': ADD.broken });
+
+  const { code } = await project.harness(['run', '--task', 'Add', '--run-cmd', `echo '${ADD.fixed}' > src/add.js`]);
+
+  expect([code, resultsOf(project)['command:test']]).toEqual([0, 'newly-passes']);
+});
+
+test('init writes the checks that pass today as a recipe, and no toy', async () => {
+  const project = await library({
+    'package.json': { type: 'module', scripts: { test: 'node --test', lint: 'false' } },
+  });
+
+  expect((await project.harness(['init'])).code).toBe(0);
+
+  expect(await project.git('.', 'status', '--porcelain', '-uall')).toBe(
+    '?? .harness/spec.yaml\n?? .harness/validators/commands.json',
+  );
+  expect(project.read('.harness/spec.yaml')).toContain('fails today: npm run lint');
+  project.write({ 'src/add.js': ADD.broken });
+  expect([(await project.harness(['validate'])).code, project.failing]).toEqual([1, ['command:test']]);
+});
+
+test("a server that is already up is not reset, and a command's port may be held by another process", async () => {
+  const port = await freePort();
+  const server = http.createServer((request, reply) => reply.writeHead(request.url === '/gone' ? 404 : 200).end());
+  onTestFinished(() => void server.close());
+  const url = `http://127.0.0.1:${port}`;
+  const project = new Project({
+    'specs/x.yaml': spec({ validators: { playwright: 'smoke.yaml' }, reset: 'touch ~/reset' }),
+    'smoke.yaml': {
+      server: { command: 'touch ~/up; sleep 600', url },
+      requests: [
+        { name: 'home', path: '/' },
+        { name: 'gone', path: '/gone' },
+      ],
+    },
+    'app/a': '',
+  });
+
+  // This process stands in for Docker's daemon.
+  const started = project.validate();
+  await expect.poll(() => project.exists('../home/up'), { timeout: 120_000 }).toBe(true);
+  server.listen(port, '127.0.0.1');
+  expect([(await started).code, project.failing]).toEqual([1, ['request:gone']]);
+
+  await project.start(['rm', '../home/reset']).done;
+  const { code, stdout } = await project.harness(['validate', 'specs/x.yaml', '--workspace', 'app', '--url', url]);
+  expect([code, project.failing, project.exists('../home/reset')]).toEqual([1, ['request:gone'], false]);
+  expect(stdout).toContain('say nothing of any commit');
+});

@@ -1,0 +1,92 @@
+import { expect, test } from 'vitest';
+import { discover } from '../../harness/job/discovery/index.js';
+import { pathToFollow, patternOf } from '../../harness/tiers/routes/links.js';
+import { newSymptoms, symptomsOf } from '../../harness/verdict/old-failures.js';
+import { Project } from '../support/project.js';
+
+async function found(files: Record<string, object | string>) {
+  const project = new Project({ '.git/HEAD': '', 'package.json': '', ...files });
+  const read = async (file: string) => (file in files ? project.read(file) : '');
+  const spec = { root: project.root, file: 'task' } as never;
+  return (await discover(spec, [{ files: Object.keys(files), read }], process.env)).found;
+}
+
+test.each<[string, Record<string, object | string>, string[]]>([
+  [
+    'Vite',
+    { 'package.json': { scripts: { dev: 'vite', build: 'vite build' }, devDependencies: { vite: '7' } } },
+    ['build: npm run build', 'Vite: npm run dev'],
+  ],
+  [
+    'Next.js with no script',
+    { 'package.json': { dependencies: { next: '16' } }, 'yarn.lock': '' },
+    ['Next.js: yarn next dev --port $PORT'],
+  ],
+  [
+    'SvelteKit, not its Vite',
+    {
+      'package.json': { scripts: { dev: 'vite dev' }, devDependencies: { vite: '7', '@sveltejs/kit': '2' } },
+      'bun.lock': '',
+    },
+    ['SvelteKit: bun run dev'],
+  ],
+  [
+    'workspaces',
+    {
+      'package.json': {},
+      'pnpm-workspace.yaml': { packages: ['apps/*'] },
+      'apps/web/package.json': { scripts: { lint: 'eslint', start: 'node .' } },
+      'old/package.json': { scripts: { lint: 'x' } },
+    },
+    ['lint:apps/web: cd apps/web && pnpm run lint', 'server: cd apps/web && pnpm run start'],
+  ],
+  [
+    'a script that calls one which deploys',
+    { 'package.json': { scripts: { build: 'npm run ship', ship: 'wrangler deploy' } } },
+    [],
+  ],
+  ['a hook that publishes', { 'package.json': { scripts: { build: 'tsc', postbuild: 'npm publish' } } }, []],
+  [
+    'a test that watches',
+    { 'package.json': { scripts: { test: 'jest --watch', 'test:ci': 'jest --watchAll=false' } } },
+    ['test: CI=true npm run test:ci'],
+  ],
+  [
+    "npm's placeholder and a library's dev",
+    { 'package.json': { scripts: { test: 'echo "Error: no test specified" && exit 1', dev: 'tsc -w' } } },
+    [],
+  ],
+  ['a BOM', { 'package.json': '\uFEFF{"scripts":{"lint":"eslint"}}' }, ['lint: npm run lint']],
+  ['Python', { 'tests/test_a.py': '' }, ['pytest: python3 -m pytest -q']],
+])('discovery: %s', async (_, files, checks) => {
+  expect(await found(files)).toEqual(checks);
+});
+
+test.each([
+  ['/orders?page=2#top', '', '/orders?page=2'],
+  ['/#/orders', '', '/#/orders'],
+  ['/auth/sign_out', '', undefined],
+  ['/bye', 'Log out', undefined],
+  ['/notes/1/delete', '', undefined],
+  ['/report.pdf', '', undefined],
+  ['//example.test/a', '', undefined],
+])('the link %s "%s" leads to %s', (href, text, path) => {
+  expect(pathToFollow({ href: new URL(href, 'http://localhost:1').href, text }, 'http://localhost:1')).toBe(path);
+});
+
+test('pages share a pattern if only an id or a value differs', () => {
+  const paths = ['/orders/12?page=2', '/orders/97/?page=3', '/settings/profile', '/settings/billing'];
+
+  expect(new Set(paths.map(patternOf)).size).toBe(3);
+});
+
+test.each([
+  ['FAIL a.js (12 ms)\n/tmp/x/workspace/a.js:3 error', 'FAIL a.js (1.5 s)\n/y/workspace/a.js:9 error', 0],
+  ['FAIL a.js', 'FAIL a.js\nFAIL b.js', 1],
+  ['3:1 error unused', '3:1 error unused\n9:1 error unused', 1],
+  ['FAIL a.js\nFAIL b.js', 'FAIL b.js\nok c.js', 0],
+])('after %j, %j has %i new symptoms', (before, after, amount) => {
+  const symptoms = (output: string) => symptomsOf({ id: 'a', status: 'fail', durationMs: 0 }, output);
+
+  expect(newSymptoms(symptoms(before), symptoms(after))).toHaveLength(amount);
+});
