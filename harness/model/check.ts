@@ -128,7 +128,8 @@ export function settle(
   return checks.map(({ id }) => worst.get(id) ?? notRun(id, reason));
 }
 
-const AGES = {
+/** What is said of a failure, by its result on the starting tree. */
+export const AGES = {
   pass: 'It passes on the starting tree, so the change broke it.',
   absent: 'It is new with the change.',
   fail: "It already fails on the starting tree, so the failure is older than the run's change.",

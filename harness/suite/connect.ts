@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { RunnerTask, TestContext } from 'vitest';
 import { isShareable } from '../model/attachments.js';
-import { evidenceOf, failed, notRun, outcomeOf, type Outcome } from '../model/check.js';
+import { AGES, evidenceOf, failed, notRun, outcomeOf, type Outcome } from '../model/check.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import { messageOf } from '../system/abort.js';
 import { RUN_ID, SPEC_ID, type Answer, type HarnessMeta, type Question } from './protocol.js';
@@ -71,7 +71,8 @@ export function connectSuite(provided: string | Answer, specPath: string): Suite
         const attached = isShareable(attachment) ? { path } : undefined;
         if (name === 'screenshot' || name === 'trace') await annotate(`${name}: ${path}`, 'notice', attached);
       }
-      throw failure(evidenceOf(outcome));
+      if (outcome.before) await annotate(AGES[outcome.before], 'notice');
+      throw failure(evidenceOf({ ...outcome, before: undefined }));
     },
   };
 }

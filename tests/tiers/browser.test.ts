@@ -250,9 +250,11 @@ test(
       },
     });
     expect(stdout).toMatch(/<property name="warning" value="[^"]*noise/);
-    expect(fs.readdirSync(project.path('runs/.attachments')).map((name) => path.extname(name))).toEqual(
-      expect.arrayContaining(['.png', '.zip']),
-    );
+    // A trace has cookies in it, so it stays in the run directory.
+    expect(fs.readdirSync(project.path('runs/.attachments')).map((name) => path.extname(name))).toEqual([
+      '.png',
+      '.png',
+    ]);
   },
 );
 
