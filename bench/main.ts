@@ -1,4 +1,4 @@
-// npm run bench [-- ROW… --rounds N]. See docs/performance.md.
+// npm run bench [-- ROW… --rounds N]. See docs/reference/performance.md.
 import { availableParallelism, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { wholeNumber } from '../harness/job/env-options.js';

@@ -1,9 +1,9 @@
 import { jsonSchemas, type JsonSchema } from './json-schemas.js';
 
-const INTRODUCTION = `# Spec reference
+const INTRODUCTION = `# Spec keys
 
-Every key of every file. \`npm run generate\` writes this page and the [JSON Schemas](authoring.md#in-your-editor) from
-the schemas that read those files. [Specs](spec.md) says how they are read.
+Every key of every file. \`npm run generate\` writes this page and the [JSON Schemas](spec-files.md#in-your-editor) from
+the schemas that read those files. [Spec files](spec-files.md) says how they are read.
 
 A key that is **required** is so only if its parent is there. \`a[].b\` is the key \`b\` of each entry of the list \`a\`. A
 mapping that may be a text takes that text as its main key. Times are in milliseconds.`;
@@ -21,7 +21,7 @@ export function generatedFiles(): [string, string][] {
     `schemas/${name}.json`,
     `${JSON.stringify(schema, null, 2)}\n`,
   ]);
-  return [...files, ['docs/spec-reference.md', `${[INTRODUCTION, ...tables].join('\n\n')}\n`]];
+  return [...files, ['docs/reference/spec.md', `${[INTRODUCTION, ...tables].join('\n\n')}\n`]];
 }
 
 /** `seen` has the first place of each set of keys, so that a repeated one is listed once. */

@@ -8,15 +8,17 @@ import { REPO } from '../support/project.js';
 
 test.each(SKILLS)('%s passes the skill check', (skill) => expect(skillFaults(path.join(REPO, skill))).toEqual([]));
 
-test.each(AUTHORING_PAGES)('every flag and key that %s names is real', (page) => {
+const REFERENCE = ['docs/reference/command-line.md', 'docs/reference/spec-files.md'];
+
+test.each([...AUTHORING_PAGES, ...REFERENCE])('every flag and key that %s names is real', (page) => {
   const text = textOf(page);
   for (const [flag] of text.matchAll(/(?<=[` ])--[a-z][a-z-]+/g)) expect(ALL_FLAGS).toContain(flag);
-  const ours = ['formatVersion', 'packageManager'];
+  const ours = ['formatVersion', 'packageManager', 'onEvent'];
   const keys = [...text.matchAll(/`([a-z]+[A-Z]\w*(?:\.\w+)*|(?:validators|tests|semantic|seed)\.\w+)[`:]/g)].map(
     ([, key]) => key,
   );
   for (const key of keys.filter((each) => !ours.includes(each)))
-    expect(textOf('docs/spec-reference.md')).toContain(`${key}\` |`);
+    expect(textOf('docs/reference/spec.md')).toContain(`${key}\` |`);
 });
 
 test('the specs that the pages show load', async () => {
@@ -24,7 +26,7 @@ test('the specs that the pages show load', async () => {
     'c.json': { assertions: [{ id: 'C5', statement: 'The wallet connects.', executableWithTestSigner: true }] },
   });
   await project.harness(['init', 'shop'], NO_BROWSER);
-  const snippets = AUTHORING_PAGES.flatMap((page) => blocksOf(page, 'yaml'));
+  const snippets = [...AUTHORING_PAGES, ...REFERENCE].flatMap((page) => blocksOf(page, 'yaml'));
   expect(snippets.length).toBeGreaterThan(2);
   for (const snippet of snippets) {
     project.write({ 'specs/shown.yaml': `${snippet}contract: c.json\n` });

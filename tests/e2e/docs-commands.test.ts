@@ -1,9 +1,8 @@
 /** @module-tag slow */
-import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { exampleProject } from '../support/example.js';
 import { emptyProject } from '../support/new-user.js';
-import { blocksOf, textOf } from '../support/pages.js';
+import { blocksOf } from '../support/pages.js';
 import { Project, REPO, shellAgent, SOAK, spec } from '../support/project.js';
 
 const SHIMS = `set -e
@@ -34,42 +33,49 @@ async function inGit(project: Project) {
   return project;
 }
 
-test.runIf(SOAK)('README', async () => {
-  const [, ownProject] = blocksOf('README.md', 'sh');
-  const table = [...textOf('README.md').matchAll(/\| `(npx harness [^`…]+)`/g)].map(([, command]) => command);
-  expect(table.length).toBeGreaterThan(3);
+test.runIf(SOAK)('the tutorial, and then a tier of your own', async () => {
   const project = emptyProject();
-  await expectToWork(project, [ownProject, ...table].join('\n'), { 'npm install': '#', 'npx playwright install': '#' });
-  expect(fs.readdirSync(project.path('../shop'))).toContain('package.json');
+  await expectToWork(project, shellOf('docs/tutorial.md'), {
+    'npm init': '#',
+    'npm install': '#',
+    'npx playwright install': '#',
+    '# exits with 1': '&& exit 9 || test $? = 1',
+  });
+  expect(project.exists('app/public/about.html')).toBe(true);
 
-  project.write({ 'specs/shop.yaml': blocksOf('README.md', 'yaml')[0] });
-  await expectToWork(project, 'npx harness doctor specs/shop.yaml --recipe-only');
+  const guide = 'docs/guides/plugins.md';
+  project.write({
+    'bundle-size.mjs': blocksOf(guide, 'js')[0],
+    'specs/shop.yaml': project.read('specs/shop.yaml') + blocksOf(guide, 'yaml')[0],
+  });
+  await expectToWork(project, shellOf(guide));
 });
 
 test('long runs and the report', async () => {
-  await expectToWork(await inGit(new Project(shop())), shellOf('docs/long-runs.md') + shellOf('docs/report.md'), {
+  const [task] = blocksOf('docs/guides/tasks.md', 'sh');
+  const script = shellOf('docs/reference/runs.md') + task + shellOf('docs/reference/report.md');
+  await expectToWork(await inGit(new Project(shop())), script, {
     'npx vitest specs': 'npx vitest run specs',
     'runs/<id>': 'runs/2*',
     '--agent claude': '--run-cmd "touch a"',
-    'npm ci': 'true',
     'npm test': 'test -f a',
   });
 });
 
 test.runIf(SOAK)('trials', async () => {
   const project = new Project({ ...shop(), 'skills/house-style/SKILL.md': 'Be brief.' });
-  const matrix = blocksOf('docs/trials.md', 'yaml')[0]
+  const matrix = blocksOf('docs/reference/trials.md', 'yaml')[0]
     .replace('trials: 10', 'trials: 1')
     .replace(/\{ provider: \w+ \}/g, JSON.stringify(shellAgent('touch a')));
   project.write({ 'specs/shop.yaml': project.read('specs/shop.yaml') + matrix });
-  await expectToWork(project, shellOf('docs/trials.md'));
+  await expectToWork(project, shellOf('docs/reference/trials.md'));
   expect(JSON.parse(project.artifact('summary.json')).trials).toHaveLength(4);
 });
 
 test('existing projects', async () => {
   const recipe = { schemaVersion: 3, skills: [], generator: shellAgent('touch b'), requiredFiles: ['a'] };
   const project = await inGit(new Project({ '.harness/spec.yaml': recipe, '.harness/prd.md': 'Add b.', a: '' }));
-  await expectToWork(project, shellOf('docs/existing-projects.md'), {
+  await expectToWork(project, blocksOf('docs/guides/tasks.md', 'sh')[1], {
     'harness/run-…': "$(git for-each-ref --format='%(refname)' refs/heads/harness)",
   });
   expect(project.exists('b')).toBe(true);
@@ -77,13 +83,13 @@ test('existing projects', async () => {
 
 test('promoting', async () => {
   const project = exampleProject();
-  await expectToWork(project, shellOf('docs/promote.md'));
+  await expectToWork(project, blocksOf('docs/reference/workspaces.md', 'sh')[0]);
   expect(project.exists('out/writing-changelogs/SKILL.md')).toBe(true);
 });
 
 test('agents', async () => {
   const project = new Project({ ...shop(), 'some/folder/.keep': '' });
-  await expectToWork(project, shellOf('docs/agents.md'), {
+  await expectToWork(project, shellOf('docs/reference/agents.md'), {
     'validate claude': 'validate specs/shop.yaml',
     'agent.toml': 'specs/shop.yaml',
   });

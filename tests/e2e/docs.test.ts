@@ -4,8 +4,10 @@ import { expect, test } from 'vitest';
 import { blocksOf, flagsOf, textOf } from '../support/pages.js';
 import { REPO } from '../support/project.js';
 
-const names = fs.readdirSync(path.join(REPO, 'docs')).filter((name) => name.endsWith('.md'));
-const PAGES = ['README.md', ...names.map((name) => `docs/${name}`)];
+const names = fs
+  .readdirSync(path.join(REPO, 'docs'), { recursive: true, encoding: 'utf8' })
+  .filter((name) => name.endsWith('.md'));
+const PAGES = ['README.md', 'CHANGELOG.md', ...names.map((name) => `docs/${name}`)];
 
 const anchorsOf = (page: string) =>
   [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
@@ -22,10 +24,16 @@ test.each(PAGES)('the links of %s lead somewhere, and its commands exist', (page
     if (anchor) expect(anchorsOf(target), target).toContain(anchor);
   }
   const lines = [...blocksOf(page, 'sh'), ...blocksOf(page, 'yaml')].join('').replaceAll('\\\n', ' ');
-  for (const [line, words] of lines.matchAll(/npx harness ([^#\n]*)/g)) {
+  for (const [line, words] of lines.matchAll(/(?:npx |^)harness ([^#\n]*)/gm)) {
     const known = flagsOf(words.split(/\s+/));
     expect(known, line).toBeDefined();
     for (const [flag] of words.matchAll(/--[a-z-]+/g)) expect(known, line).toContain(flag);
   }
-  if (page !== 'README.md') expect(textOf('README.md')).toContain(`(${page})`);
+  if (page.startsWith('docs/')) expect(textOf('README.md')).toContain(`(${page})`);
+});
+
+test('the tutorial and the guides have under 8,000 words', () => {
+  const pages = PAGES.filter((page) => /^docs\/(tutorial|guides)/.test(page));
+  expect(pages.length).toBeGreaterThan(1);
+  expect(pages.flatMap((page) => textOf(page).match(/\S+/g)).length).toBeLessThan(8000);
 });

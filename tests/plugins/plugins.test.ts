@@ -28,7 +28,7 @@ test('the documented tier is repaired in a run, and shows in JUnit and the repor
   expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(/FAIL bundle-size:dist\/app.js[^]*of 1 allowed/);
   expect(project.report).toMatchObject({ bundleSize: { over: 0 }, chainValidation: null });
   expect(project.artifact('report.html')).toContain('1 over budget');
-  expect(fs.readFileSync(path.join(REPO, 'docs/plugins.md'), 'utf8')).toContain(BUNDLE_SIZE.replace(/.*\n/, ''));
+  expect(fs.readFileSync(path.join(REPO, 'docs/guides/plugins.md'), 'utf8')).toContain(BUNDLE_SIZE.replace(/.*\n/, ''));
 });
 
 test('it fails validate, and blocks in the hook', async () => {

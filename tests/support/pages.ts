@@ -5,8 +5,8 @@ import { REPO } from './project.js';
 
 export const SKILLS = ['skills/create-harness-spec', 'skills/review-harness-spec'];
 export const AUTHORING_PAGES = [
-  'docs/authoring.md',
-  'docs/migrating.md',
+  'docs/guides/specs.md',
+  'docs/reference/migrating.md',
   ...SKILLS.map((skill) => `${skill}/SKILL.md`),
 ];
 

@@ -17,7 +17,8 @@ export function loadPlugins(data: object, root: string, ownKeys: string[], probl
       for (const key of keys) taken.add(key);
       return true;
     } catch (error) {
-      const remedy = 'Its default export must be a plugin, and it must have no top-level await. See docs/plugins.md.';
+      const remedy =
+        'Its default export must be a plugin, and it must have no top-level await. See docs/guides/plugins.md.';
       problems.push({ file, line: 1, message: `The plugin cannot be loaded: ${messageOf(error)}.`, remedy });
       return false;
     }
