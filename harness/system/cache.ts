@@ -17,7 +17,8 @@ export interface CacheEntry<Value> {
 }
 
 /** These differ from one invocation or run to the next, and steer no build. */
-const INCIDENTAL = /^(_|PWD|OLDPWD|SHLVL|GIT_CEILING_DIRECTORIES|NEXT_PRIVATE_OUTPUT_TRACE_ROOT|HARNESS_PROCESS_TAGS)$/;
+const INCIDENTAL =
+  /^(_|PWD|OLDPWD|SHLVL|GIT_CEILING_DIRECTORIES|NEXT_PRIVATE_OUTPUT_TRACE_ROOT|HARNESS_PROCESS_TAGS|HARNESS_PYTHON_COPY)$/;
 
 /** The user's cache. It is in no project, so nothing that a workspace holds can pose as an entry. */
 export function cacheFolder(env: Environment, kind: Kind): string {

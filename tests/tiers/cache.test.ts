@@ -179,13 +179,15 @@ test(
   async () => {
     const project = new Project();
     const cache = project.path(project.env.HOME!, '.cache/vitest-harness/seeds');
+    // The starting tree's checkout has a preflight of its own, which is never cached.
+    const countRun = 'case $PWD in */runs/*) echo ran >> "$LOG";; esac';
     const preflightsOf = async (line: string) => {
       project.write({
         log: '',
         'specs/x.yaml': spec({
           seed: {
             path: 'seed',
-            preflight: { commands: [`echo ran >> "$LOG"; mkdir node_modules; ${line} > node_modules/a`] },
+            preflight: { commands: [`${countRun}; mkdir node_modules; ${line} > node_modules/a`] },
           },
           generator: shellAgent('cp node_modules/a seen; echo damaged > node_modules/a'),
           requiredFiles: ['absent'],
