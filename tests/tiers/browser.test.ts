@@ -318,11 +318,11 @@ test('another process on a fixed port aborts the run before the agent starts', a
   expect(stdout).toContain('is held by a process that the harness did not start');
 });
 
-test('a process that takes the port while the app starts is not taken for the app', async () => {
+test('a process that takes the port, so that the app moves to another, is not taken for the app', async () => {
   const port = await freePort();
   const project = app(
-    { server: { command: 'touch started; sleep 300', url: `http://localhost:${port}`, timeoutMs: 3000 } },
-    { 'app/a': '' },
+    { server: { command: 'node moves.cjs', url: `http://localhost:${port}`, timeoutMs: 60_000 } },
+    { 'app/moves.cjs': "require('http').createServer().listen(0, () => require('fs').writeFileSync('started', ''))" },
   );
   const watcher = fs.watch(project.path('app'));
   onTestFinished(() => watcher.close());

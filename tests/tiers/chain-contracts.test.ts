@@ -12,6 +12,7 @@ import { ledgerSchema } from '../../harness/plugins/hedera/schemas/ledger.js';
 import { Redactor } from '../../harness/system/redactor.js';
 import { networkVariables } from '../../harness/plugins/hedera/network.js';
 import { describeActions, prove } from '../../harness/plugins/hedera/proof.js';
+import { reroutingVariables } from '../../harness/plugins/hedera/rerouting.js';
 import * as peers from '../../harness/plugins/hedera/sdk.js';
 import { WarmBrowser } from '../../harness/tiers/routes/warm-browser.js';
 import { connect, hbarTransfer, localLedger, scratchHome, sdk } from '../support/ledger.js';
@@ -163,7 +164,7 @@ describe('the relay', () => {
       const { browser, launch } = await warm.get({
         PATH: process.env.PATH,
         HOME: scratchHome(),
-        ...networkVariables(network),
+        ...reroutingVariables(network),
       });
       // Without this, the page would address the real network.
       expect(launch.args.join()).toContain(`MAP testnet.hashio.io ${network.rerouted}`);

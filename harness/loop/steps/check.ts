@@ -133,9 +133,12 @@ async function compare(run: Run, subject: Subject, start: StartingTree, found: V
     return checkProof({ run, subject, start, found: result, haveOriginalTestsHeld: originals?.haveHeld ?? false });
 
   const failing = idsOf(outcomes.filter(failed));
-  await start.checkIfPossible(
-    freeChecks(checks).filter(({ id, isNew, isExternal }) => failing.includes(id) && !isNew && !isExternal),
+  const comparable = freeChecks(checks).filter(
+    ({ id, isNew, isExternal }) => failing.includes(id) && !isNew && !isExternal,
   );
+  // In watch mode the user goes on from the last attempt, with a warm server that a checkout would stop.
+  const { current, plan } = run.recorder.state;
+  if (!run.host.kept || current!.attempts.length < plan.maxAttempts) await start.checkIfPossible(comparable);
   const skipped = [ORIGINAL_TESTS_ID, PROOF_ID].filter(
     (id) => idsOf(checks).includes(id) && id !== originals?.outcome.id,
   );

@@ -149,6 +149,7 @@ export class DevServer {
       const found = await findPort?.();
       if (found) [this.port, this.url] = [found, `http://localhost:${found}`];
       this.#isReady = findPort ? found !== undefined : await this.#answers();
+      if (this.#isReady && this.#hasMoved()) return 'port-taken';
       if (this.#isReady) this.#output.note({ from: 0, to: Date.now() }, false);
       if (this.#isReady) return 'done';
       await sleep(findPort ? 10 * POLL_MS : POLL_MS);
@@ -179,6 +180,7 @@ export class DevServer {
   async confirmAlive(): Promise<void> {
     // A dev server that restarts itself is away for a moment.
     for (let waited = 0; waited < 5000 && !this.ended.aborted; waited += POLL_MS) {
+      if (this.#hasMoved()) throw portTaken(this.smoke.server, this.port);
       if (await this.#answers()) return;
       await sleep(POLL_MS);
     }
@@ -216,6 +218,12 @@ export class DevServer {
 
   stop(): Promise<ProcessResult> {
     return this.#process.stop();
+  }
+
+  /** Another process may serve for the command, as Docker's does. But an app that went to another port has lost its own. */
+  #hasMoved(): boolean {
+    const all = listeners(this.#process.pids());
+    return all.some(({ ours }) => ours) && all.some(({ port, ours }) => port === this.port && !ours);
   }
 
   #answers(): Promise<boolean> {
