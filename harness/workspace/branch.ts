@@ -1,8 +1,9 @@
 // A branch that someone has already written, as the work that is checked.
-import { cpSync, lstatSync } from 'node:fs';
+import { cpSync, lstatSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { usageError } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
+import { bestEffort } from '../system/errors.js';
 import { remove } from '../system/scratch.js';
 import { splitPaths, usersGit } from './git.js';
 import { copyProject, prefixOf } from './project.js';
@@ -60,12 +61,22 @@ export async function exportBranch(
   env: Environment,
 ): Promise<string[]> {
   const files = new Set((await copyProject(root, { file: root, line: 1 }, folder, env, head)).files);
-  for (const file of ref ? [] : await uncommittedFiles(root, env)) {
-    const stats = lstatSync(path.join(root, file), { throwIfNoEntry: false });
+  const changed = ref ? [] : await uncommittedFiles(root, env);
+  const statsOf = (file: string): Stats | undefined => bestEffort(() => lstatSync(path.join(root, file)));
+  const present = new Set(changed.filter((file) => statsOf(file)?.isDirectory() === false));
+  const lostItsFolder = (file: string): boolean =>
+    file.includes('/') && (present.has(path.dirname(file)) || lostItsFolder(path.dirname(file)));
+  for (const file of changed) {
+    // What has taken its folder's place may be a link to the user's own files, so nothing is removed through it.
+    if (lostItsFolder(file)) {
+      files.delete(file);
+      continue;
+    }
+    const stats = statsOf(file);
     // A submodule counts as it is committed.
     if (stats?.isDirectory() && !files.has(file)) continue;
-    await remove(path.join(folder, file));
     files.delete(file);
+    await remove(path.join(folder, file));
     if (!stats || stats.isDirectory()) continue;
     cpSync(path.join(root, file), path.join(folder, file), { verbatimSymlinks: true });
     files.add(file);
