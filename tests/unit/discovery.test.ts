@@ -62,12 +62,27 @@ test.each<[string, Record<string, object | string>, string[]]>([
   expect(await found(files)).toEqual(checks);
 });
 
+test.each(['build', 'test', 'dev'])('a "%s" script that deploys on only one tree is run on neither', async (name) => {
+  const spec = { root: new Project({ '.git/HEAD': '' }).root, file: 'task' } as never;
+  const versions = ['node a.js', 'node a.js && wrangler deploy'].map((line) => ({
+    files: ['package.json'],
+    read: async () => JSON.stringify({ scripts: { [name]: line } }),
+  }));
+
+  for (const order of [versions, versions.toReversed()])
+    await expect(discover(spec, order, process.env)).rejects.toThrow(`"${name}" in ./package.json may deploy`);
+});
+
 test.each([
   ['/orders?page=2#top', '', '/orders?page=2'],
   ['/#/orders', '', '/#/orders'],
   ['/auth/sign_out', '', undefined],
   ['/bye', 'Log out', undefined],
   ['/notes/1/delete', '', undefined],
+  ['/deleteUser?id=3', '', undefined],
+  ['/cart/clear', '', undefined],
+  ['/deliveries', '', '/deliveries'],
+  ['http://localhost:1//example.test/a', '', undefined],
   ['/report.pdf', '', undefined],
   ['//example.test/a', '', undefined],
 ])('the link %s "%s" leads to %s', (href, text, path) => {
@@ -85,6 +100,12 @@ test.each([
   ['FAIL a.js', 'FAIL a.js\nFAIL b.js', 1],
   ['3:1 error unused', '3:1 error unused\n9:1 error unused', 1],
   ['FAIL a.js\nFAIL b.js', 'FAIL b.js\nok c.js', 0],
+  ['FAIL a.js', 'FAIL a.js\n \u001B[32m✓\u001B[39m shows an error\n# Subtest: fails well\nok 2 - fails well', 0],
+  ['Tests 1 failed (1)', 'Tests 1 failed | 1 passed (2)', 0],
+  ['=== 2 failed in 1s ===', '== 1 failed, 3 passed in 2s ==', 0],
+  ['1 failed, 4 passed', '3 failed, 2 passed', 2],
+  ['FAILED (failures=1)', 'FAILED (failures=2)', 1],
+  ['failed with status 401', 'failed with status 500', 1],
 ])('after %j, %j has %i new symptoms', (before, after, amount) => {
   const symptoms = (output: string) => symptomsOf({ id: 'a', status: 'fail', durationMs: 0 }, output);
 

@@ -3,6 +3,7 @@ import { packageManagerOf, type PackageManager } from '../../spec/resources/pack
 import { commandsSchema } from '../../spec/schemas/commands.js';
 import { AUTOMATIC_URL, smokeSchema } from '../../spec/schemas/smoke.js';
 import type { Spec } from '../../spec/spec.js';
+import { usageError } from '../../system/abort.js';
 import type { Environment } from '../../system/environment.js';
 import { checksOfLanguages } from './languages.js';
 import type { Package, ProjectFiles } from './project-files.js';
@@ -37,6 +38,8 @@ export async function discover(spec: Spec, versions: ProjectFiles[], env: Enviro
     server = (await findServer(project, packages, manager)) ?? server;
     earlier ??= [...lines.keys()];
   }
+  for (const project of versions)
+    requireNoPublishing([...lines.values(), server?.command ?? ''], await packagesOf(project), manager);
   if (![...lines.keys()].some((name) => name.includes('test'))) missing.add('No command that runs tests was found.');
   if (!server) missing.add('No dev server was found, so no page is checked.');
 
@@ -80,6 +83,20 @@ function scriptChecks(packages: Package[], manager: PackageManager, missing: Set
     const ofRoot = packages.filter(({ folder }) => folder === '.').flatMap(checkOf);
     return ofRoot.length > 0 ? ofRoot : packages.flatMap(checkOf);
   });
+}
+
+/** Each line runs on every tree. To leave it out would let a branch drop a check by rewording its script. */
+function requireNoPublishing(lines: string[], packages: Package[], manager: PackageManager): void {
+  const chosen = lines.map((line) => line.replace('CI=true ', ''));
+  for (const each of packages) {
+    const script = Object.keys(each.scripts)
+      .filter((name) => chosen.includes(inFolder(each, `${manager.name} run ${name}`)))
+      .find((name) => whyUnsafe(name, each, packages, { mayWatch: true }));
+    if (script)
+      throw usageError(
+        `The script "${script}" in ${each.folder}/package.json may deploy or publish on one of the two trees, so nothing was run.\nName the checks in a recipe: \`harness init\` writes one.`,
+      );
+  }
 }
 
 function isInstalled(line: string, { PATH }: Environment): boolean {

@@ -57,6 +57,8 @@ export async function survey(run: Run, site: Site, start: StartingTree): Promise
 
 async function surveyStart(job: Job, now: Crawl | undefined, checkout: Checkout, start: StartingTree): Promise<Survey> {
   const commands = await checkout.check(idsOf(job.checks.filter(({ tier }) => tier === 'commands')));
+  // A command that runs again for the server's sake adds to its log.
+  const ofCommands = new Map(commands.map((outcome) => [outcome.id, symptomsIn(outcome)]));
   const canServe = crawlsPages(job) && !job.spec.smoke?.server.external;
   const before = canServe ? await findPages(job, (ids, hook) => checkout.check(ids, FREE, hook)) : undefined;
   const { spec, checks } = before ? withPages(job, union(now, before)) : job;
@@ -66,7 +68,7 @@ async function surveyStart(job: Job, now: Crawl | undefined, checkout: Checkout,
 
   const mayStillFail = new Set(idsOf(checks.filter((check) => isTolerable(check, job))));
   const old = [...commands, ...visits].filter((outcome) => !holds(outcome) && mayStillFail.has(outcome.id));
-  const symptoms = new Map(old.map((outcome) => [outcome.id, symptomsIn(outcome)]));
+  const symptoms = new Map(old.map((outcome) => [outcome.id, ofCommands.get(outcome.id) ?? symptomsIn(outcome)]));
   const tolerate = (outcome: Outcome): Outcome =>
     !holds(outcome) && symptoms.has(outcome.id)
       ? againstOldFailure(outcome, symptoms.get(outcome.id)!, symptomsIn(outcome))

@@ -42,6 +42,8 @@ export async function crawl(app: App, context: TierContext): Promise<Crawl> {
       await page.close();
     }
   }
+  if (found.pages.length === 0)
+    found.gaps.push(`No page was checked: ${app.url} gives none, or leads to another host.`);
   return found;
 }
 

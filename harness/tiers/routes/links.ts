@@ -1,7 +1,7 @@
 // Which links a crawl follows.
 
 const ENDS_SESSION_OR_DATA =
-  /(log|sign)[\s_-]?(out|off)|\b(delete|destroy|remove|unsubscribe|revoke|deactivate|reset-db)\b/i;
+  /(log|sign)[\s_-]?(out|off)|\b(del|delete|destroy|remove|purge|erase|wipe|clear|cancel|unsubscribe|revoke|deactivate|reset-db)\b/i;
 const FILE = /\.(?!(html?|php|aspx?|jsp)$)[a-z][a-z\d]{1,4}$/i;
 /** A number, a date, a hash, or a title with several words. */
 const VARIABLE_SEGMENT = /^\d|\d{3}|^(?=.*\d)[\w-]{8,}$|^[^-]+(-[^-]+){3,}$/;
@@ -17,8 +17,9 @@ export function pathToFollow({ href, text }: Link, origin: string): string | und
   if (url?.origin !== origin || FILE.test(url.pathname)) return undefined;
   // Only a fragment that looks like a path is a route.
   const path = `${url.pathname}${url.search}${/^#!?\//.test(url.hash) ? url.hash : ''}`;
-  const words = `${path.replaceAll('_', ' ')} ${text}`;
-  return ENDS_SESSION_OR_DATA.test(words) || /[{}]/.test(path) ? undefined : path;
+  const words = `${path} ${text}`.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' ');
+  // A path that starts with two slashes would be read as another host.
+  return ENDS_SESSION_OR_DATA.test(words) || /[{}]|^\/\//.test(path) ? undefined : path;
 }
 
 /** The same for `/orders/12?page=2` and `/orders/97?page=3`. */
