@@ -61,10 +61,10 @@ function attachmentsOf({ outcomes, semantic, playwrightGate }: Validation): Atta
     ]),
     ...(playwrightGate?.routes ?? []).map(({ picture }) => picture),
   ];
-  return [
-    ...outcomes.flatMap((outcome) => outcome.attachments ?? []),
-    ...pictures.flatMap((file) => (file ? { name: 'screenshot', path: file } : [])),
-  ];
+  const attached = outcomes.flatMap((outcome) => outcome.attachments ?? []);
+  // Only an outcome's attachment says whether its picture shows a secret.
+  const others = pictures.filter((file) => !attached.some((each) => each.path === file));
+  return [...attached, ...others.flatMap((file) => (file ? { name: 'screenshot', path: file } : []))];
 }
 
 /**

@@ -82,6 +82,16 @@ test('a pass on a screenshot waits for approval, with its picture', async () => 
   expect((await project.harness(['approve', project.runDirectory])).code).toBe(0);
 });
 
+test('the picture of a pass is not kept if its page shows a secret', async () => {
+  const key = 'madeUpKey4815162342';
+  const judge = `console.log('{ "passed": true, "summary": "fine", "issues": [] }');`;
+  const project = judgedProject(['One.'], judge, { 'app/server.cjs': webApp({ '/': `<h1>Key ${key}</h1>` }) });
+  project.env.SHOP_API_KEY = key;
+
+  expect((await project.validateSemantic()).code).toBe(4);
+  expect(project.report.ending.message).not.toContain('screenshot:');
+});
+
 test('a printed pass needs a person, unless the spec accepts it', async () => {
   const project = judgedProject(['One.'], `console.log('{ "passed": true, "summary": "fine", "issues": [] }');`);
   expect(await project.validateSemantic()).toMatchObject({

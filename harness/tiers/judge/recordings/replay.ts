@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { Script } from 'node:vm';
 import { findChromium } from '../../../browser/chromium.js';
+import { PAGE_SNAPSHOT } from '../../../browser/diagnostics.js';
 import type { PlaywrightJob } from '../../../browser/runner/job.js';
 import {
   attachedJson,
@@ -135,7 +136,7 @@ function isPlain(text: string): boolean {
 }
 
 function resultOf({ id }: Assertion, tests: PlaywrightTest[], context: TierContext): AssertionResult {
-  const { logs, wallet } = context;
+  const { logs, wallet, redactor } = context;
   const passed =
     tests.length > 0 &&
     tests.every(({ status, expectedStatus }) => status === 'expected' && expectedStatus === 'passed');
@@ -143,6 +144,10 @@ function resultOf({ id }: Assertion, tests: PlaywrightTest[], context: TierConte
   const errors = tests.flatMap((test) => test.errors).map(({ message }) => message.split(/\n+Call log:/)[0]);
   const times = tests.flatMap((test) => test.attachments).filter(({ name }) => name === 'harness-time');
   const screenshot = path.join(logs, 'replay', `${slug(id)}.png`);
+  const diagnostics = passed ? undefined : tests.filter((test) => test.errors.length > 0).map(diagnosticsOf)[0];
+  const page = diagnostics?.[PAGE_SNAPSHOT] ?? '';
+  const isPictured =
+    redactor.redact(page) === page && tests.some((test) => keepAttachment(test, 'screenshot', screenshot, wallet));
   const now = new Date().toISOString();
   return {
     id,
@@ -155,8 +160,8 @@ function resultOf({ id }: Assertion, tests: PlaywrightTest[], context: TierConte
       tests.flatMap((test) => attachedJson(test, 'steps', stepsSchema) ?? []),
       context,
     ),
-    diagnostics: passed ? undefined : tests.filter((test) => test.errors.length > 0).map(diagnosticsOf)[0],
-    screenshot: tests.some((test) => keepAttachment(test, 'screenshot', screenshot, wallet)) ? screenshot : undefined,
+    diagnostics,
+    screenshot: isPictured ? screenshot : undefined,
     startedAt: times[0]?.text ?? now,
     endedAt: times.at(-1)?.text ?? now,
   };

@@ -204,6 +204,12 @@ export class AssertionSession {
   async screenshot(): Promise<string | undefined> {
     const file = path.join(this.app.context.logs, 'judge', `${slug(this.assertion.id)}-${this.code.unique}.png`);
     if (!this.isOnApp || !(await this.allowsScreenshot())) return undefined;
+    // It goes into the report, whatever the verdict.
+    const text = await this.page
+      .locator(':root')
+      .ariaSnapshot({ timeout: STEP_TIMEOUT_MS })
+      .catch(() => undefined);
+    if (text === undefined || this.app.context.redactor.redact(text) !== text) return undefined;
     return (await this.page.screenshot({ path: file }).catch(() => undefined)) && file;
   }
 
