@@ -99,13 +99,17 @@ test('init writes the checks that pass today as a recipe, and no toy', async () 
 
 test("a server that is already up is not reset, and a command's port may be held by another process", async () => {
   const port = await freePort();
-  const server = http.createServer((request, reply) => reply.writeHead(request.url === '/gone' ? 404 : 200).end());
+  const server = http.createServer((request, reply) => {
+    project.write({ '../home/asked': '' });
+    setTimeout(() => reply.writeHead(request.url === '/gone' ? 404 : 200).end(), 500);
+  });
   onTestFinished(() => void server.close());
   const url = `http://127.0.0.1:${port}`;
   const project = new Project({
     'specs/x.yaml': spec({ validators: { playwright: 'smoke.yaml' }, reset: 'touch ~/reset' }),
     'smoke.yaml': {
-      server: { command: 'touch ~/up; sleep 600', url },
+      // As `docker compose up -d` does, it ends after its port has opened.
+      server: { command: 'touch ~/up; until [ -e ~/asked ]; do sleep 0.1; done', url },
       requests: [
         { name: 'home', path: '/' },
         { name: 'gone', path: '/gone' },

@@ -96,7 +96,6 @@ export class DevServer {
   readonly #ended = new AbortController();
   readonly #output = new ServerOutput();
   #defect: Defect | undefined;
-  #isReady = false;
   #diedUnderChecks = false;
 
   constructor(
@@ -126,7 +125,7 @@ export class DevServer {
     });
     // As with `docker compose up -d`, a command that succeeds may leave the serving to another process.
     const handsOver = async (result: ProcessResult): Promise<boolean> =>
-      external === true || (exitCodeOf(result) === 0 && !this.#isReady && (await this.#answers()));
+      external === true || (exitCodeOf(result) === 0 && (await this.#answers()));
     void this.#process.done.then(handsOver, () => false).then((isServed) => isServed || this.#ended.abort());
   }
 
@@ -148,10 +147,10 @@ export class DevServer {
     while (!this.ended.aborted && runningMs() < deadline) {
       const found = await findPort?.();
       if (found) [this.port, this.url] = [found, `http://localhost:${found}`];
-      this.#isReady = findPort ? found !== undefined : await this.#answers();
-      if (this.#isReady && this.#hasMoved()) return 'port-taken';
-      if (this.#isReady) this.#output.note({ from: 0, to: Date.now() }, false);
-      if (this.#isReady) return 'done';
+      const isReady = findPort ? found !== undefined : await this.#answers();
+      if (isReady && this.#hasMoved()) return 'port-taken';
+      if (isReady) this.#output.note({ from: 0, to: Date.now() }, false);
+      if (isReady) return 'done';
       await sleep(findPort ? 10 * POLL_MS : POLL_MS);
     }
     this.context.signal.throwIfAborted();
