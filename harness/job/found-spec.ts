@@ -56,7 +56,7 @@ function withExternalServer(spec: Spec, url: string | undefined): Spec {
   const source = { file: spec.file, line: 1 };
   const found = (): NonNullable<Spec['smoke']> => ({
     ...smokeSchema.parse({ server: { external: true, url, source }, defaults: PAGE_DEFAULTS, source }),
-    discovered: true,
+    discovered: 'old',
   });
   const smoke = spec.smoke ?? (url === undefined ? undefined : found());
   if (!smoke || !(url ?? smoke.server.external)) return spec;

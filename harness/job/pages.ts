@@ -6,7 +6,7 @@ import type { Job } from './job.js';
 
 export function crawlsPages({ spec: { smoke }, branch, checks }: Job): boolean {
   const isFree = checks.every(({ cost }) => cost !== 'funds');
-  return smoke !== undefined && smoke.maxPages !== 0 && isFree && (smoke.discovered ?? branch !== undefined);
+  return smoke !== undefined && smoke.maxPages !== 0 && isFree && (smoke.discovered ?? branch) !== undefined;
 }
 
 /** A page that the spec already has, for that user, keeps the checks that were written for it. */

@@ -73,8 +73,8 @@ export async function exportBranch(
       continue;
     }
     const stats = statsOf(file);
-    // A submodule counts as it is committed.
-    if (stats?.isDirectory() && !files.has(file)) continue;
+    if (stats?.isDirectory() && !files.has(file))
+      throw usageError(`${file} is a repository with changes that would go unchecked. Commit them, or add --ref HEAD.`);
     files.delete(file);
     await remove(path.join(folder, file));
     if (!stats || stats.isDirectory()) continue;

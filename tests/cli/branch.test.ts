@@ -74,6 +74,13 @@ test('a branch cannot pass by removing its test script, and a base must exist', 
   });
 });
 
+test('a server that the branch adds must start', async () => {
+  const project = await library();
+  project.write({ 'package.json': { type: 'module', scripts: { test: 'node --test', dev: 'false' } } });
+
+  expect([(await project.harness(['validate', '--base', 'main'])).code, project.failing]).toEqual([1, ['playwright:server']]);
+});
+
 test('a task with no --verify-cmd gets the checks of its project', async () => {
   const project = await library({ 'src/add.js': ADD.broken });
 

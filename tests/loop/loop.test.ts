@@ -205,7 +205,7 @@ test('a key that an attempt wrote is in no commit, prompt, log or report', async
     'c.json': commands({ build: '! cat config.sh .env | cut -d= -f2 | grep .' }),
     'turns/1/files/config.sh': `PRIVATE_KEY=${key}\n`,
     'turns/1/files/.env': `API_TOKEN=${token}\n`,
-    'turns/1/files/app.js': '',
+    'turns/1/files/app.txt': '',
     'turns/2/turn.yaml': { answers: ['secret-file:.env', 'secret-pattern:key'], delete: ['.env', 'config.sh'] },
   });
 

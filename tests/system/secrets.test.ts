@@ -155,7 +155,7 @@ test('PGPASSWORD and NGROK_AUTHTOKEN reach no log or commit', async () => {
 
   const { code, output } = await project.harness(['run'], { PGPASSWORD: `${VALUE}a`, NGROK_AUTHTOKEN: `${VALUE}b` });
 
-  expect(code, output).toBe(0);
+  expect([code, project.failing], output).toEqual([1, ['harness:clean-room']]);
   expect(project.artifact('logs/generator-attempt-1.log')).toContain('[redacted] [redacted]');
   expect(artifactsWith(project, VALUE)).toEqual([]);
   expect(await patches(project)).not.toContain(VALUE);
@@ -195,9 +195,10 @@ test('a file that gains a key, encoded or among binary data, is not committed; o
 
   const { code, output } = await task(project, agent, { env: { MY_API_KEY: VALUE, PGPASSWORD: 'local-dev-1' } });
 
-  expect(code, output).toBe(0);
-  expect(output).toContain('header.txt holds the value of one of your secret variables');
-  expect(await delivered(project)).toEqual(['M\tcompose.yaml', 'A\tdone.txt']);
+  expect(code, output).toBe(1);
+  expect(output).toMatch(/data\.bin holds the value of a secret[^]*header\.txt holds the value of a secret/);
+  const committed = await project.git(`${project.runDirectory}/history.git`, 'diff', '--name-status', 'seed', 'main');
+  expect(committed.split('\n')).toEqual(['M\tcompose.yaml', 'A\tdone.txt']);
 });
 
 test('a task delivers no new .env file or key, and the agent is told where they are', async () => {

@@ -10,7 +10,6 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import YAML from 'yaml';
 import { ledgerSchema } from '../../harness/plugins/hedera/schemas/ledger.js';
 import { Redactor } from '../../harness/system/redactor.js';
-import { networkVariables } from '../../harness/plugins/hedera/network.js';
 import { describeActions, prove } from '../../harness/plugins/hedera/proof.js';
 import { reroutingVariables } from '../../harness/plugins/hedera/rerouting.js';
 import * as peers from '../../harness/plugins/hedera/sdk.js';

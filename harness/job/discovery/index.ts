@@ -36,7 +36,7 @@ export async function discover(spec: Spec, versions: ProjectFiles[], env: Enviro
       if (isInstalled(line, env)) lines.set(name, line);
       else missing.add(`\`${line}\` was not run: its program is not installed.`);
     server = (await findServer(project, packages, manager)) ?? server;
-    earlier ??= [...lines.keys()];
+    earlier ??= [...lines.keys(), ...(server ? ['server'] : [])];
   }
   for (const project of versions)
     requireNoPublishing([...lines.values(), server?.command ?? ''], await packagesOf(project), manager);
@@ -56,7 +56,7 @@ export async function discover(spec: Spec, versions: ProjectFiles[], env: Enviro
   const address = { command: server?.command, url: AUTOMATIC_URL, source };
   const smoke = server && {
     ...smokeSchema.parse({ server: address, defaults: PAGE_DEFAULTS, source }),
-    discovered: true as const,
+    discovered: earlier?.includes('server') ? ('old' as const) : ('new' as const),
   };
   const found = [...lines, ...(server ? [[server.framework ?? 'server', server.command]] : [])];
   return {

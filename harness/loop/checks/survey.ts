@@ -51,7 +51,8 @@ export async function survey(run: Run, site: Site, start: StartingTree): Promise
   }
   const { before } = resources.survey;
   if (!crawlsPages(job)) return job;
-  if (!now && !before && job.spec.smoke?.discovered) return withoutServer(job);
+  // A server that the change has added must start.
+  if (!now && !before && job.spec.smoke?.discovered === 'old') return withoutServer(job);
   return announce(run, withPages(job, union(now, before)));
 }
 

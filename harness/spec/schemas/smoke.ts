@@ -108,4 +108,4 @@ type SmokeFile = z.output<typeof smokeSchema>;
 
 /** A `discovered` route was found by its link. A `new` one has none on the starting tree. */
 export type Route = SmokeFile['routes'][number] & { discovered?: 'old' | 'new' };
-export type Smoke = Omit<SmokeFile, 'routes'> & { routes: Route[]; discovered?: true };
+export type Smoke = Omit<SmokeFile, 'routes'> & { routes: Route[]; discovered?: Route['discovered'] };
