@@ -12,7 +12,10 @@ function setUp(toml: string, files = {}, { command = 'bin/pi-acp', ...settings }
   const programs = { 'bin/pi-acp': program, 'bin/other': program, 'bin/pi': '#!/bin/sh\necho "$@"' };
   const bench = new AgentBench({ 'agent.toml': toml, ...programs, ...files });
   const env = bench.scripted({ 'session/prompt': [{ say: `Done with ${KEY}.` }] });
-  const agent = bench.agent({ provider: 'hcp', config: bench.path('agent.toml'), command, env }, { withheld: ['HEDERA_OPERATOR_KEY'], ...settings });
+  const agent = bench.agent(
+    { provider: 'hcp', config: bench.path('agent.toml'), command, env },
+    { withheld: ['HEDERA_OPERATOR_KEY'], ...settings },
+  );
   const mistakes = () =>
     agent.probe(bench.env).then(
       () => [],
@@ -75,7 +78,9 @@ const FULL_FILES = {
 const PROCESS_ENV = { REGION: 'eu', MODEL: 'from-process', LEVEL: '2', OPENAI_API_KEY: 'unrelated' };
 
 test('a turn gets the runtime that the file describes, and no file holds a secret', async () => {
-  const { bench, agent } = setUp(`\uFEFF${FULL.replaceAll('\n', '\r\n')}`, FULL_FILES, { withheld: ['HEDERA_OPERATOR_KEY', 'PAYER'] });
+  const { bench, agent } = setUp(`\uFEFF${FULL.replaceAll('\n', '\r\n')}`, FULL_FILES, {
+    withheld: ['HEDERA_OPERATOR_KEY', 'PAYER'],
+  });
   const generated = (file: string) => bench.read('state/hcp-agent', file);
 
   await agent.work(bench.turn({ env: PROCESS_ENV }));

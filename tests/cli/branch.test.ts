@@ -78,7 +78,10 @@ test('a server that the branch adds must start', async () => {
   const project = await library();
   project.write({ 'package.json': { type: 'module', scripts: { test: 'node --test', dev: 'false' } } });
 
-  expect([(await project.harness(['validate', '--base', 'main'])).code, project.failing]).toEqual([1, ['playwright:server']]);
+  expect([(await project.harness(['validate', '--base', 'main'])).code, project.failing]).toEqual([
+    1,
+    ['playwright:server'],
+  ]);
 });
 
 test('a task with no --verify-cmd gets the checks of its project', async () => {
