@@ -7,7 +7,7 @@ import { recipeProject } from '../support/recipe.js';
 
 test("version 3 vendors the repository's product skills, and no others", async () => {
   const skill = (name: string) => `---\nname: ${name}\ndescription: >-\n  All about\n  ${name}.\n---\nText`;
-  const project = await recipeProject({ skills: undefined, generator: shellAgent('touch page.js') });
+  const project = await recipeProject({ skills: undefined, generator: shellAgent('touch page.txt') });
   project.write({
     '../skills/plugins/cross-chain/skills/bridges/SKILL.md': skill('bridges'),
     '../skills/plugins/hackathon-helper/skills/pitch/SKILL.md': skill('pitch'),

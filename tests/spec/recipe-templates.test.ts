@@ -44,7 +44,7 @@ test("the judge gets the recipe's template before its own, and never the key", (
   const chain = {
     signer: { accountId: '0.0.7', record: { key: 'ab'.repeat(32), evmAddress: '0x7' } },
     network: { name: 'simulated' },
-    settings: { expose: {} },
+    settings: { expose: { envVars: [] } },
   };
   const prompt = judgePrompt(
     { spec, wallet: walletOf(chain as never) } as never,

@@ -22,7 +22,8 @@ async function check(
   const { spec, problems } = loadSpec(project.path('specs/x.yaml'));
   expect(problems).toEqual([]);
   const tree = new Tree(project.path('app'), await shippedFiles(project.path('app')), project.path('runs'));
-  const { outcomes } = await staticTier.run({ spec, tree, onStep() {} } as never);
+  const chosen = new Set(staticTier.plan(spec).map(({ id }) => id));
+  const { outcomes } = await staticTier.run({ spec, tree, chosen, onStep() {} } as never);
   return Object.fromEntries(
     outcomes.map((outcome) => [outcome.id, outcome.status === 'pass' ? 'pass' : evidenceOf(outcome)]),
   );

@@ -17,7 +17,9 @@ test('a key that the baseline or the agent writes reaches no branch, and costs n
     'specs/x.yaml': spec({
       seed: undefined,
       baseline: { commands: [{ name: 'install', command: 'echo "_authToken=$NPM_TOKEN" > .npmrc' }] },
-      generator: shellAgent('echo "Use $NPM_TOKEN" >> README.md; touch done.txt'),
+      generator: shellAgent(
+        'if [ -e done.txt ]; then echo "How to deploy." > README.md; else echo "Use $NPM_TOKEN" >> README.md; touch done.txt; fi',
+      ),
       validators: { commands: 'commands.json' },
     }),
     'commands.json': commands({ install: 'true', done: 'test -f done.txt' }),
@@ -27,6 +29,7 @@ test('a key that the baseline or the agent writes reaches no branch, and costs n
   const { code, output } = await project.run({ NPM_TOKEN: TOKEN });
 
   expect(code, output).toBe(0);
+  expect(project.report.history.map(({ failing }) => failing)).toEqual([['harness:clean-room'], []]);
   expect(await project.git('.', 'diff', '--name-status', 'main', project.report.branch)).toBe('A\tdone.txt');
   expect(await project.git(`${project.runDirectory}/history.git`, 'log', '--patch')).not.toContain(TOKEN);
 });
@@ -43,7 +46,8 @@ test("a recording does not take a seed's file that gains a key in a later turn",
 
   const { code, output } = await project.harness(['run', 'specs/x.yaml', '--record', 'tape'], { API_TOKEN: TOKEN });
 
-  expect(code, output).toBe(0);
+  expect([code, project.failing], output).toEqual([1, ['harness:clean-room']]);
+  expect(project.exists('tape')).toBe(true);
   expect((await project.start(['grep', '-rlF', TOKEN, 'tape']).done).stdout).toBe('');
 });
 

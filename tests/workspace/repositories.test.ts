@@ -36,8 +36,11 @@ test('submodules are filled at their recorded commits, nested ones too, and thos
 
 test('a submodule serves the build and stays one on the branch, and no pass rests on a change inside it', async () => {
   const agent = `
-    if [ -e done.txt ]; then echo fixed > own.txt; else git clone -q "$HOME/../absent" absent; fi
-    echo fixed >> lib/dep/value; rm -f .gitmodules; touch done.txt`;
+    if [ -e done.txt ]; then
+      echo fixed > own.txt; echo one > lib/dep/value; mv done.txt .gitmodules; rm -rf absent; mkdir absent
+    else
+      git clone -q "$HOME/../absent" absent; echo fixed >> lib/dep/value; mv .gitmodules done.txt
+    fi`;
   const project = await recipeProject(
     {
       generator: shellAgent(agent),
@@ -60,10 +63,10 @@ test('a submodule serves the build and stays one on the branch, and no pass rest
   expect(project.report.history.map(({ failing }) => failing)).toEqual([['harness:clean-room'], []]);
   expect(project.artifact('prompts/generator-attempt-1.txt')).toMatch(/these submodules.*\n\n- lib.dep\n- absent/);
   expect(output).toContain('submodules are empty in the workspace: absent');
-  for (const name of ['lib/dep', 'absent']) expect(output).toContain(`${name} is a submodule, so what was changed`);
-  expect(await project.git('.', 'diff', '--name-status', 'main', project.report.branch)).toBe(
-    'A\tdone.txt\nA\town.txt',
-  );
+  const repair = project.artifact('prompts/repair-attempt-2.txt');
+  for (const name of ['lib/dep', 'absent']) expect(repair).toContain(`is in the submodule ${name}.`);
+  expect(repair).not.toContain('harness-placeholder');
+  expect(await project.git('.', 'diff', '--name-status', 'main', project.report.branch)).toBe('A\town.txt');
 });
 
 test('a project that is copied before --continue gets the branch, and the original gets none', async () => {
@@ -107,7 +110,7 @@ test('Next.js is told its root only where a lockfile lies above the workspace', 
 });
 
 test.skipIf(process.platform === 'darwin')(
-  'a file whose name is not UTF-8 stays as it is, with a warning',
+  'a change to a file whose name is not UTF-8 does not pass, since no commit could hold it',
   async () => {
     const project = await recipeProject({
       generator: shellAgent('touch done.txt; for f in caf*; do echo b >> "$f"; done'),
@@ -118,9 +121,8 @@ test.skipIf(process.platform === 'darwin')(
 
     const { code, output } = await project.harness(['run']);
 
-    expect([code, output], output).toEqual([0, expect.stringMatching(/The name of caf.\.txt is not UTF-8/)]);
-    const branch = await project.git('.', 'branch', '--list', '--format=%(refname)', 'harness/*');
-    expect(await project.git('.', 'diff', '--name-only', 'main', branch)).toBe('done.txt');
+    expect([code, output], output).toEqual([1, expect.stringMatching(/The name of caf.\.txt is not UTF-8/)]);
+    expect(output).not.toMatch(/The name of th/);
   },
 );
 

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
-import { shippedFiles, type Listing } from '../../workspace/shipped-files.js';
+import { PLACEHOLDER, shippedFiles, type Listing } from '../../workspace/shipped-files.js';
 import type { ListedSpec } from '../../spec/spec.js';
 import type { Redactor } from '../../system/redactor.js';
 import { gainedKnownSecret } from '../../tiers/static/secret-scan.js';
@@ -114,7 +114,8 @@ export class RunWorkspace extends Workspace {
     const isLater = (file: string): boolean =>
       (lstatSync(path.join(this.folder, file), { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > seededAt;
     const keyed = this.scan(shipped).keyed.filter(isLater);
-    const fixed = [...(shipped.touched ?? [])].filter((file) => this.#whyFixed(file) && isLater(file));
+    const touched = [...(shipped.touched ?? [])].filter((file) => !file.endsWith(PLACEHOLDER));
+    const fixed = touched.filter((file) => this.#whyFixed(file) && isLater(file));
     return [
       ...keyed.map(
         (file) =>
