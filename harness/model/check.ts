@@ -132,7 +132,7 @@ export function settle(
 export const AGES = {
   pass: 'It passes on the starting tree, so the change broke it.',
   absent: 'It is new with the change.',
-  fail: "It already fails on the starting tree, so the failure is older than the run's change.",
+  fail: 'It failed on the starting tree too, so it is older than the run, and is yet to be fixed.',
 };
 
 /** An outcome's evidence as text, for a test's failure, the terminal and the repair prompt. */

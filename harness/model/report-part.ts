@@ -1,6 +1,9 @@
 import { z } from 'zod';
 
-const cellSchema = z.union([z.string(), z.object({ text: z.string(), href: z.string().optional() })]);
+const cellSchema = z.union(
+  [z.string(), z.number().transform(String), z.object({ text: z.string(), href: z.string().optional() })],
+  'A cell is text, a number, or { text, href }.',
+);
 
 /** What a plugin shows of a run or of one validation. It is plain data, so a report needs no plugin's code. */
 export const reportPartSchema = z.object({

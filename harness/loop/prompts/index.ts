@@ -25,7 +25,7 @@ const SCOPES = {
   static:
     'Scope: static. Only checks on files failed. Change what they name, and leave the behaviour of the app alone.',
   runtime:
-    'Scope: runtime. The app fails when it is built or run. Reproduce each failure, find its cause, and fix that.',
+    'Scope: runtime. The checks below fail. Reproduce each failure, find its cause, and fix that.',
 };
 
 export const TURN_AGAIN =
