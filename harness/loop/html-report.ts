@@ -16,6 +16,7 @@ import { unlessMissing } from '../system/errors.js';
 import type { Redactor } from '../system/redactor.js';
 import { isInside } from '../system/scratch.js';
 import { clip } from '../system/text.js';
+import { changedFiles } from '../workspace/changed-files.js';
 import { patchOf } from '../workspace/diff.js';
 
 const MAX_PICTURE_BYTES = 16 * 1024 * 1024;
@@ -45,21 +46,29 @@ async function artifactsOf(directory: string, state: RunState, redactor: Redacto
     const file = locate(promptFile, directory, state);
     if (file) prompts.set(promptFile, shown(readFileSync(file, 'utf8')));
   }
+  const gitDir = path.join(directory, 'history.git');
   const diffs = new Map<string, string>();
   for (const { commit } of [...attempts.map(({ turn }) => turn), ...edits])
-    diffs.set(commit, shown(await patchOf(path.join(directory, 'history.git'), commit).catch(() => '')));
+    diffs.set(commit, shown(await patchOf(gitDir, commit).catch(() => '')));
   const trial = existsSync(path.join(directory, '..', MATRIX_FILE)) ? path.basename(directory) : undefined;
   const isAlive = !state.finished && holderOf(directory) !== undefined;
-  return { prompts, diffs, files: attachedFiles(directory, state, redactor), trial, isAlive };
+  const change = await totalChange(gitDir, state, redactor).catch(() => undefined);
+  return { prompts, diffs, change, files: attachedFiles(directory, state, redactor), trial, isAlive };
 }
 
-function attachmentsOf({ outcomes, semantic, playwrightGate }: Validation): Attachment[] {
+async function totalChange(gitDir: string, { seeded, head }: RunState, redactor: Redactor): Promise<RunArtifacts['change']> {
+  if (!seeded || !head) return undefined;
+  const [files, patch] = await Promise.all([changedFiles(gitDir, seeded.baseCommit, head), patchOf(gitDir, seeded.baseCommit, head)]);
+  return redactor.redactValues({ files, patch });
+}
+
+function attachmentsOf({ outcomes, semantic, playwrightGate, picturesBefore = [] }: Validation): Attachment[] {
   const pictures = [
     ...(semantic?.assertions ?? []).flatMap(({ steps = [], screenshot }) => [
       ...steps.map(({ picture }) => picture),
       steps.at(-1)?.picture ? undefined : screenshot,
     ]),
-    ...(playwrightGate?.routes ?? []).map(({ picture }) => picture),
+    ...[...(playwrightGate?.routes ?? []), ...picturesBefore].map(({ picture }) => picture),
   ];
   const attached = outcomes.flatMap((outcome) => outcome.attachments ?? []);
   // Only an outcome's attachment says whether its picture shows a secret.

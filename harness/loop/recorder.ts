@@ -1,10 +1,13 @@
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync, mkdirSync, realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Job } from '../job/job.js';
 import type { Usage } from '../model/usage.js';
 import { logEntryOf, notesOf, REPORT_FILE } from '../report/cross-run-logs.js';
 import { HANDOFF_FILE, handoffOf } from '../report/handoff.js';
+import type { Private } from '../report/publishable.js';
 import { hasPullRequest, PULL_REQUEST_FILE, pullRequestOf } from '../report/pull-request.js';
 import { reportOf, type Report } from '../report/report.js';
 import type { Progress } from '../report/verdict.js';
@@ -17,6 +20,7 @@ import { messageOf } from '../system/abort.js';
 import { suspendedMs } from '../system/clock.js';
 import { bestEffort } from '../system/errors.js';
 import type { Redactor } from '../system/redactor.js';
+import { temporaryFolder } from '../system/scratch.js';
 import { oneLine } from '../system/text.js';
 import type { HarnessEvent } from './host.js';
 
@@ -191,8 +195,21 @@ export class RunRecorder extends Recorder {
   protected override writeReports(report: Report): void {
     super.writeReports(report);
     this.write(HANDOFF_FILE, handoffOf(this.state, report));
-    if (hasPullRequest(report)) this.write(PULL_REQUEST_FILE, pullRequestOf(this.state, report));
+    if (hasPullRequest(report)) this.write(PULL_REQUEST_FILE, pullRequestOf(this.state, report, this.#private()));
     this.#appendAcrossRuns(this.job.spec.logging.notes, notesOf(report));
+  }
+
+  #private(): Private {
+    const { spec } = this.job;
+    const withRealPaths = (folders: string[]): string[] =>
+      folders.flatMap((folder) => [folder, bestEffort(() => realpathSync(folder)) ?? folder]);
+    const node = path.resolve(process.execPath, '../..');
+    const harness = path.dirname(createRequire(import.meta.url).resolve('#package'));
+    return {
+      redactor: this.redactor,
+      projects: withRealPaths([this.state.plan.workspace, spec.root]),
+      others: withRealPaths([this.directory, spec.runs, temporaryFolder(), homedir(), node, harness]),
+    };
   }
 
   /** A shared log that cannot be written must not cost the run. */

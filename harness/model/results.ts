@@ -110,6 +110,17 @@ const proofSchema = z.object({
 /** A change to the original tests without which they fail, and the agent's reason for it. */
 const testChangeSchema = z.object({ files: z.array(z.string()), reason: z.string(), diff: z.string() });
 
+const changedFileSchema = z.object({
+  path: z.string(),
+  kind: z.enum(['added', 'changed', 'deleted']),
+  /** Lines. */
+  added: z.number(),
+  removed: z.number(),
+  topic: z.enum(['migration', 'dependencies']).optional(),
+  /** Of a `package.json`, as in "adds zod ^4.0.0". */
+  packages: z.array(z.string()).optional(),
+});
+
 /** All that one validation found. */
 export const validationSchema = z.object({
   outcomes: z.array(outcomeSchema),
@@ -125,8 +136,13 @@ export const validationSchema = z.object({
   /** The changed source files, if no check noticed that they were broken. */
   unnoticed: z.array(z.string()).optional(),
   testChange: testChangeSchema.optional(),
+  /** How the checked commit differs from the seed. */
+  changes: z.array(changedFileSchema).optional(),
+  /** The routes on the starting tree. */
+  picturesBefore: z.array(routeResultSchema.pick({ name: true, picture: true })).optional(),
 });
 
+export type ChangedFile = z.output<typeof changedFileSchema>;
 export type Proof = z.output<typeof proofSchema>;
 export type TestChange = z.output<typeof testChangeSchema>;
 export type CommandResult = z.output<typeof commandResultSchema>;

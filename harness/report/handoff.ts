@@ -1,13 +1,13 @@
-import { evidenceOf, failed, holds, type Outcome } from '../model/check.js';
+import { evidenceOf, failed, holds } from '../model/check.js';
 import { describeUsage } from '../model/usage.js';
 import { duration, firstFew } from '../system/text.js';
 import { describeComparison } from './comparison.js';
 import { bullets, codeBlock, literal, sectionsOf } from './markdown.js';
+import { manualSteps } from './must-know.js';
 import { nextCommand } from './next-command.js';
 import { reasonOf } from './reason.js';
 import { describeAttempt, type Report } from './report.js';
 import { idsWhere, isDone, type Attempt, type RunState } from '../store/state.js';
-import { resultOf } from '../verdict/comparison.js';
 
 export const HANDOFF_FILE = 'handoff.md';
 
@@ -21,7 +21,7 @@ export function handoffOf(state: RunState, report: Report): string {
     'Before and after': [bullets(describeComparison(report).map(literal))],
     'What passes': [bullets(report.checks.filter(holds).map(({ id }) => literal(id)))],
     'What still fails': failing(report),
-    'What needs a person': manualSteps(state, report),
+    'What needs a person': [codeBlock(report.ending.message ?? '', 4000), bullets(manualSteps(state, report).map(literal))],
     'Next command': [codeBlock(nextCommand(state), Infinity)],
   };
   const facts = [
@@ -85,20 +85,4 @@ function failing({ checks }: Report): string[] {
     bullets(failures.slice(MAX_EXPLAINED).map(({ id }) => literal(id))),
     notRun.length > 0 ? `Not run: ${firstFew(notRun, 20)}` : '',
   ];
-}
-
-export function manualSteps({ plan }: RunState, { ending, checks, warnings }: Report): string[] {
-  const namesWhere = (matches: (check: Outcome) => unknown): string[] =>
-    checks.filter(matches).map(({ id }) => literal(id));
-  const items = [
-    ...namesWhere((check) => resultOf(check) === 'flaky').map((id) => `Find why ${id} is flaky`),
-    ...namesWhere(({ beyondRepair }) => beyondRepair).map((id) => `No change to the app can fix ${id}`),
-    ...namesWhere(({ status, isFlaky }) => status === 'advisory' && !isFlaky).map(
-      (id) => `${id} failed, and was let through`,
-    ),
-    ...checks.flatMap(({ id, warning }) => (warning ? [`${literal(id)}: ${literal(warning)}`] : [])),
-    ...plan.definitionOfDone.map((item) => `Confirm, since no check does: ${literal(item)}`),
-    ...warnings.map(literal),
-  ];
-  return [ending.message ? codeBlock(ending.message, 4000) : '', bullets(items)];
 }

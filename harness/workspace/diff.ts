@@ -16,10 +16,10 @@ export async function linesOf(gitDir: string, from: string, to: string, file: st
 
 const LOCKFILES = ['package-lock.json', 'yarn.lock', 'pnpm-lock.yaml', 'bun.lock'].map((name) => `**/${name}`);
 
-/** What a commit changed, for a person to read. Lockfiles would bury the rest, so they come last. */
-export async function patchOf(gitDir: string, commit: string): Promise<string> {
+/** What a commit changed, or what differs between two, for a person to read. Lockfiles would bury the rest, so they come last. */
+export async function patchOf(gitDir: string, ...commits: string[]): Promise<string> {
   const git = gitIn(gitDir, gitDir, ['core.quotePath=false', 'core.bigFileThreshold=1m']);
-  const show = ['diff-tree', '-r', '--patch', '--no-prefix', '--no-commit-id', commit, '--'];
+  const show = ['diff-tree', '-r', '--patch', '--no-prefix', '--no-commit-id', ...commits, '--'];
   const patch = (magic: string): Promise<string> => git([...show, ...LOCKFILES.map((glob) => `:(${magic})${glob}`)]);
   return (await Promise.all([patch('glob,exclude'), patch('glob')])).join('');
 }

@@ -27,6 +27,7 @@ test('with no spec, a branch is held to the pages and tests of its base', async 
   });
   project.write({
     'pages/home.html': `${HOME} <a href=/reports>Reports</a> <a href=/typo>Help</a>`,
+    'migrations/002_reports.sql': 'create table reports ();\n',
     'pages/reports.html': '<h1>Reports</h1>',
     'pages/orders.html': '<h1>Orders</h1><script>totl()</script>',
   });
@@ -46,6 +47,13 @@ test('with no spec, a branch is held to the pages and tests of its base', async 
   expect(stdout).toMatch(/totl[^]*Not checked:[^]*"build".*may deploy/);
   expect([project.exists('../home/logged-out'), project.exists('../home/shipped')]).toEqual([false, false]);
   expect(await project.git('.', 'status', '--porcelain')).toBe(status);
+
+  expect(project.artifact('pull-request.md')).toMatch(
+    /\*\*Failed[^]*4 files, \+4 −2[^]*Migrations: migrations[^]*broke:.*orders:console[^]*totl[^]*newly passes[^]*reports:status[^]*not checked[^]*may deploy/,
+  );
+  expect(project.artifact('report.html')).toMatch(
+    /data:image[^>]*The page: Before[^]*data:image[^>]*The page: After[^]*<\/header>[^]*Total diff[^]*\+create table[^]*<h2>Checks/,
+  );
 });
 
 test('a test that already fails does not block a branch, and hides no new failure', async () => {

@@ -173,7 +173,7 @@ test(
 
     const description = project.read(/PR text +(\S+)/.exec(stdout)![1]);
     expect(description).toMatch(
-      /^# Two\n\n## What was asked\n\n {4}# One[^]*# Two[^]*## The proof\n\nAll \d+ checks passed[^]*## What needs a person/,
+      /^# Two\n\n\*\*Passed.\*\* All \d+ checks passed[^]*## What was asked\n\n {4}# One[^]*# Two[^]*`a` added[^]*`b` added[^]*must know/,
     );
     expect(description + stdout).not.toContain(project.path());
 

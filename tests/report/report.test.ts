@@ -112,9 +112,11 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
   expect(await page.locator('.grid td:not(:has(a))').count()).toBe(0);
   const width = () => page.locator('#routes img').evaluate((image) => image.clientWidth);
   await page.locator('#routes summary').press('Enter');
-  await expect.poll(width).toBe(1280);
-  await page.mouse.click(180, 370);
+  // It fits the screen, so that a phone does not open on its empty margin.
+  expect(await page.locator('#routes summary').boundingBox()).toMatchObject({ width: 360, height: 740 });
   expect(await width()).toBeLessThan(360);
+  await page.mouse.click(180, 370);
+  expect(await page.locator('.zoom[open]').count()).toBe(0);
 
   await expectUsable();
   for (const place of ['.activity', '.finding', 'details:has-text("Prompt")']) {

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { FREE, outcomeOf, type Cost, type Outcome } from '../../model/check.js';
+import type { RouteResult } from '../../model/results.js';
 import type { Changes } from '../../spec/changes.js';
 import { cleanRoomSetup } from '../../spec/spec.js';
 import { infrastructure } from '../../system/abort.js';
@@ -33,6 +34,8 @@ export type WrittenFiles = Map<string, string>;
 export interface Checkout {
   /** Runs these checks and what they need. If the seed's set-up failed, that is the only outcome. */
   check: (ids: string[], allowed?: Cost[], changed?: Partial<Site>) => Promise<Outcome[]>;
+  /** The routes that its checks have visited. */
+  routes: RouteResult[];
   /** What the set-up and the checks have changed, of the files that would ship. */
   written: () => Promise<WrittenFiles>;
 }
@@ -90,13 +93,16 @@ async function prepare(
   const touched = context.recorder.state.seeded && new Set(sinceSeed.map(({ file }) => file));
 
   const earlier: Outcome[] = [];
+  const routes: RouteResult[] = [];
   return {
+    routes,
     async check(ids, allowed = FREE, changed = {}): Promise<Outcome[]> {
       if (setupDefect) return [outcomeOf(SETUP_ID, setupDefect, 0)];
       const site = siteOf(context, workspace.treeOf(folder, present, touched), changes, logs);
       const checks = afterCommands(changed.checks ?? job.checks, earlier);
       const fresh = { ...site, cache: undefined, keepsPictures: false, onStep, ...changed, checks };
-      const { outcomes } = await runChecks(fresh, ids, allowed);
+      const { outcomes, playwrightGate } = await runChecks(fresh, ids, allowed);
+      routes.push(...(playwrightGate?.routes ?? []));
       // Each call has new services, which it may be a command that fills.
       if (!job.spec.services) earlier.push(...outcomes);
       return outcomes;

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { checksEnvironment } from '../../job/environments.js';
 import type { Job } from '../../job/job.js';
 import type { Outcome } from '../../model/check.js';
+import type { Validation } from '../../model/results.js';
 import { seedFolder } from '../../spec/withheld.js';
 import { cacheFolder, digestOf } from '../../system/cache.js';
 import type { Environment } from '../../system/environment.js';
@@ -23,6 +24,7 @@ export interface Survey {
   commit: string;
   /** Its pages, if it could be served. */
   before: Crawl | undefined;
+  pictures: Validation['picturesBefore'];
   tolerate: (outcome: Outcome) => Outcome;
 }
 

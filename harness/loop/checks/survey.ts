@@ -74,7 +74,8 @@ async function surveyStart(job: Job, now: Crawl | undefined, checkout: Checkout,
     !holds(outcome) && symptoms.has(outcome.id)
       ? againstOldFailure(outcome, symptoms.get(outcome.id)!, symptomsIn(outcome))
       : outcome;
-  return { commit: start.subject.commit, before, tolerate };
+  const pictures = checkout.routes.flatMap(({ name, picture }) => (picture ? { name, picture } : []));
+  return { commit: start.subject.commit, before, pictures, tolerate };
 }
 
 /** On a branch, so is a written page's old error in the browser. In a run, that error may be the task. */

@@ -14,6 +14,7 @@ import { runChecks } from '../../tiers/index.js';
 import { withTierServices } from '../../tiers/services/index.js';
 import type { Tree } from '../../tiers/tree.js';
 import { withBefore } from '../../verdict/comparison.js';
+import { changedFiles } from '../../workspace/changed-files.js';
 import { confirmInCleanRoom } from '../checks/clean-room.js';
 import { checkNothingDropped } from '../checks/dropped-work.js';
 import { againstSameTree, asFlaky, retryFailures, settleFlaky } from '../checks/flaky.js';
@@ -52,7 +53,12 @@ export async function check(stated: Run): Promise<void> {
     commit,
     tree: await workspace.history.treeOf(commit),
     durationMs: Math.round(performance.now() - startedAt),
-    validation: { ...validation, outcomes },
+    validation: {
+      ...validation,
+      outcomes,
+      changes: await changedFiles(workspace.history.gitDir, recorder.state.seeded!.baseCommit, commit),
+      picturesBefore: run.resources.survey?.pictures,
+    },
     repairPrompt: prompt,
   });
 }

@@ -1,3 +1,5 @@
+import type { ChangedFile } from '../../model/results.js';
+
 /** A file of the run, as the page can show it. With neither `data` nor `text`, the page has only its path. */
 export interface Attached {
   /** A `data:` address, for a picture. */
@@ -14,6 +16,8 @@ export interface RunArtifacts {
   prompts: Map<string, string>;
   /** What each commit changed. */
   diffs: Map<string, string>;
+  /** From the seed to the latest commit. */
+  change?: { files: ChangedFile[]; patch: string };
   /** By the path that the log has. */
   files: Map<string, Attached>;
   /** Its name, if the run is one trial of a matrix. */

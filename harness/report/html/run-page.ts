@@ -1,21 +1,19 @@
-import { causeOf } from '../../model/causes.js';
-import { failed, holds } from '../../model/check.js';
+import { holds } from '../../model/check.js';
 import { EXIT_CODES } from '../../store/events.js';
 import type { RunState } from '../../store/state.js';
-import { count, duration, oneLine } from '../../system/text.js';
+import { duration } from '../../system/text.js';
 import { describeComparison } from '../comparison.js';
 import { nextCommand } from '../next-command.js';
-import { HEADLINES, reasonOf } from '../reason.js';
 import { describeAttempt, type Report } from '../report.js';
-import { evidenceAnchor } from './anchors.js';
+import { reviewOf } from '../review.js';
 import type { RunArtifacts, View } from './artifacts.js';
 import { assertionsView, routeGallery } from './contract.js';
 import { grid, validationTitle } from './grid.js';
 import { markup, type Content } from './markup.js';
 import { facts, fold, list, page, pre, section, type Tone } from './page.js';
+import { failuresView, reviewView } from './review.js';
 import { timeline, usageFacts, viewOf } from './timeline.js';
 
-const MAX_FAILURES_UP_FRONT = 8;
 const MAX_BYTES_WITHOUT_PICTURES = 5_000_000;
 /** Each text is cut to the first of these at which the page fits. */
 const TEXT_BYTES = [200_000, 40_000, 10_000, 2000, 500, 100];
@@ -32,21 +30,18 @@ export function runPage(state: RunState, report: Report, artifacts: RunArtifacts
 
 function pageOf(state: RunState, report: Report, view: View): string {
   const { plan, finished } = state;
-  const headline = finished ? HEADLINES[report.ending.kind] : view.isAlive ? 'Running' : 'Unfinished';
+  const review = reviewOf(state, report, view.change?.files ?? []);
+  const headline = finished ? review.headline : view.isAlive ? 'Running' : 'Unfinished';
   const name = `${report.specName}${view.trial ? `, trial ${view.trial}` : ''}`;
   const unfinished = view.isAlive
     ? 'It has no verdict yet.'
     : 'Its process died before a verdict. It can be continued.';
-  const warnings = [
-    ...report.checks.flatMap(({ id, warning }) => (warning ? `${id}: ${warning}` : [])),
-    ...report.warnings,
-  ];
   const isRun = plan.mode === 'run';
-  const [shown, checks] = [appSections(state, view), section('checks', 'Checks', grid(state, view))];
+  const [shown, checks] = [appSections(state, view), section('checks', 'Checks', [list(describeComparison(report)), grid(state, view)])];
   return page(`${headline}: ${name}`, [
     markup`<header class="verdict ${toneOf(report)}"><h1><span>${headline}</span> ${name}</h1>
-      <p class="reason">${finished ? reasonOf(report) : unfinished}</p>${report.proof && markup`<p>Proof: ${report.proof.summary}</p>`}
-      ${list(describeComparison(report))}${pre(report.ending.message)}${failures(state)}</header>`,
+      <p class="reason">${finished ? review.reason : unfinished}</p>${review.proof && markup`<p>Proof: ${review.proof}</p>`}
+      ${pre(review.message)}${failuresView(review, state, view)}</header>`,
     facts({
       Checks: tally(state, report),
       Attempt: isRun && report.attempts > 0 && describeAttempt(report),
@@ -54,7 +49,7 @@ function pageOf(state: RunState, report: Report, view: View): string {
       Time: duration(report.durationMs),
       ...(state.agentCalls.length > 0 && usageFacts(report.usage)),
     }),
-    warnings.length > 0 && fold(count(warnings.length, 'warning'), list(warnings), warnings.length <= 3),
+    reviewView(review, state, view),
     report.testChange &&
       fold('Changes to the original tests', [pre(report.testChange.reason), pre(report.testChange.diff)]),
     report.validation.passed ? [shown, checks] : [checks, shown],
@@ -97,26 +92,11 @@ function toneOf({ exitCode }: Report): Tone {
   return exitCode === EXIT_CODES.passed ? 'good' : exitCode === EXIT_CODES.failed ? 'bad' : 'warn';
 }
 
-function failures({ verdict, validations }: RunState): Content {
-  const outcomes = verdict?.validation.outcomes ?? [];
-  const all = outcomes.filter(failed);
-  const said = new Set<string>();
-  const entries = all.slice(0, MAX_FAILURES_UP_FRONT).map((outcome) => {
-    const [anchor, cause] = [evidenceAnchor(validations.length - 1, outcomes.indexOf(outcome)), causeOf(outcome)];
-    return markup`<a href="#${anchor}"><code>${outcome.id}</code></a> ${oneLine(outcome.message ?? '', 200)}
-      ${said.size < said.add(cause).size && pre(cause)}`;
-  });
-  const rest = all.length - entries.length;
-  return list([...entries, ...(rest > 0 ? [`and ${rest} more`] : [])]);
-}
-
 function about(state: RunState, report: Report): Content {
-  const { plan, incrementRuns } = state;
+  const { plan } = state;
   const code = (text: string | null | false): Content => text && markup`<code>${text}</code>`;
   const { seedRepo, seedCommitSha, approval, plugins } = report;
-  const briefs = new Map(incrementRuns.map(({ started }) => [started.file, started.prd]));
-  return [
-    facts(
+  return     facts(
       {
         Spec: code(plan.specPath),
         Seed: code(seedRepo && [seedRepo, seedCommitSha?.slice(0, 10)].filter(Boolean).join(' at ')),
@@ -130,7 +110,5 @@ function about(state: RunState, report: Report): Content {
         'Next command': code(plan.mode === 'run' && nextCommand(state)),
       },
       'rows',
-    ),
-    [...briefs].map(([file, text]) => fold(`Brief: ${file}`, pre(text))),
-  ];
+  );
 }
