@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { RECIPE_FOLDER, RUNS_FOLDER } from '../model/workspace-layout.js';
-import { recordingsFolder } from '../spec/resources/recordings.js';
+import { recordingsFolders } from '../spec/resources/recordings.js';
 import type { ListedSpec } from '../spec/spec.js';
 import { foldersAbove } from '../system/disk.js';
 import { inheritedEnvironment, type Environment } from '../system/environment.js';
@@ -23,7 +23,7 @@ export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment
     ...seed,
     ...(from?.kind === 'project' ? [...repositoriesAbove(spec.root), ...linkedCheckouts(spec.root, env)] : []),
     path.dirname(spec.file),
-    recordingsFolder(spec),
+    ...recordingsFolders(spec),
     ...withheldSecrets(spec, env).folders,
     ...inRoot.map((name) => path.join(spec.root, name)),
   ];

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import which from 'which';
 import { RECIPE_FOLDER, RUNS_FOLDER } from '../model/workspace-layout.js';
-import { recordingsFolder } from '../spec/resources/recordings.js';
+import { recordingsFolders } from '../spec/resources/recordings.js';
 import { ownCommands, testFiles, type ListedSpec, type Spec } from '../spec/spec.js';
 import { cacheFolder } from '../system/cache.js';
 import { withoutProjectPackages, type Environment } from '../system/environment.js';
@@ -86,7 +86,7 @@ function withinWorkspace({ hidden, visible }: Sandbox, spec: ListedSpec, workspa
   const secret = filesWithHiddenChecks(spec);
   const open = [...spec.inputs, ...Object.keys(spec.seal)].filter((file) => !secret.includes(file)).map(located);
   const runs = [spec.runs, path.join(spec.root, RECIPE_FOLDER, RUNS_FOLDER), ...Object.values(spec.logging)];
-  const checks = [...secret, recordingsFolder(spec), ...runs];
+  const checks = [...secret, ...recordingsFolders(spec), ...runs];
   const isInPlace = isInside(workspace, root);
   const readOnly = [path.join(workspace, '.git'), path.join(root, RECIPE_FOLDER), located(path.dirname(spec.file))];
   // The code may have left a link there, to have something else shown.

@@ -14,8 +14,9 @@ export interface Note {
 
 /** All that a person did during the run, or must know of it. */
 export function mustKnow(state: RunState, report: Report): Note[] {
-  const { attempts, edits, approvals, plan } = state;
+  const { attempts, edits, approvals, deliveries, plan } = state;
   const { proof, testChange, ending } = report;
+  const recordings = deliveries.findLast(({ to }) => to)?.to?.recordings ?? [];
   const blocked = attempts.flatMap(({ number, turn: { blocked: quote } }) =>
     quote === undefined || ending.message?.endsWith(quote)
       ? []
@@ -28,6 +29,7 @@ export function mustKnow(state: RunState, report: Report): Note[] {
     ...approvals.map(({ by, attempt }) => `${by} approved the work after attempt ${attempt}`),
     proof?.proven === false && 'Confirm that the change does what was asked: no check fails without it',
     testChange && `Review the changes to the original tests: ${firstFew(testChange.files, 10)}`,
+    recordings.length > 0 && `The branch also has the judge's recordings, as tests: ${firstFew(recordings, 10)}`,
     plan.risk && `Risk: ${plan.risk}`,
     ...manualSteps(state, report),
   ];

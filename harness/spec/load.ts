@@ -11,7 +11,7 @@ import { readText } from './parse/read-text.js';
 import { isRecipe, withDefaultFiles, withDefaultRules, type KeysWithDefaults, type HasKey } from './recipe.js';
 import { loadPlugins } from './resources/plugins.js';
 import { readRecipeTemplates } from './resources/recipe-templates.js';
-import { recordingsFolder } from './resources/recordings.js';
+import { recordingsFolders } from './resources/recordings.js';
 import { commandsSchema } from './schemas/commands.js';
 import { contractSchema } from './schemas/contract.js';
 import type { MatrixKeys } from './schemas/matrix.js';
@@ -181,8 +181,8 @@ export function notTheUsersTests(specFile: string): { files: string[]; folders: 
   if (!keys) return { files: [], folders: [] };
   const agents = [keys.generator, keys.escalation.generator, ...Object.values(keys.matrix.agents)];
   const turns = agents.flatMap((agent) => (agent?.provider === 'replay' ? agent.turns : []));
-  const recordings = recordingsFolder({ ...keys, root: path.dirname(path.dirname(specFile)) });
-  return { files: testFiles(keys), folders: [...turns, recordings, keys.runs] };
+  const recordings = recordingsFolders({ ...keys, file: specFile, root: path.dirname(path.dirname(specFile)) });
+  return { files: testFiles(keys), folders: [...turns, ...recordings, keys.runs] };
 }
 
 /** What it takes to name a spec's trials, found without reading its other files. */

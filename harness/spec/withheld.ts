@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isInside } from '../system/scratch.js';
 import { pathMatcher } from './parse/path-pattern.js';
-import { recordingsFolder } from './resources/recordings.js';
+import { recordingsFolders } from './resources/recordings.js';
 import { ownCommands, type Spec } from './spec.js';
 import { RECIPE_FOLDER } from '../model/workspace-layout.js';
 
@@ -18,7 +18,7 @@ export function withheldMatcher(spec: Spec): (file: string) => boolean {
   const shown = [...spec.prd, ...spec.context].map(({ file }) => file);
   const turns = spec.generator.provider === 'replay' ? [spec.generator.turns] : [];
   const isOwn = pathMatcher(
-    [...spec.inputs, recordingsFolder(spec), spec.runs, ...turns]
+    [...spec.inputs, ...recordingsFolders(spec), spec.runs, ...turns]
       .filter((file) => isInside(source, file) && !shown.includes(file))
       .map((file) => path.relative(source, file)),
   );

@@ -135,7 +135,7 @@ const bodySchema = z.discriminatedUnion('type', [
     digest: z.string(),
     commit: z.string(),
     /** Absent unless the seed is the user's project. */
-    to: z.object({ branch: z.string(), commit: z.string() }).optional(),
+    to: z.object({ branch: z.string(), commit: z.string(), recordings: z.array(z.string()).optional() }).optional(),
   }),
   z.object({ type: z.literal('plugin-reported'), plugin: z.string(), part: reportPartSchema }),
   z.object({ type: z.literal('warning'), message: z.string() }),

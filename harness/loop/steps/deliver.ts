@@ -2,13 +2,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { FORMAT_VERSION } from '../../store/events.js';
+import { FORMAT_VERSION, type EventOf } from '../../store/events.js';
 import type { Change } from '../../spec/changes.js';
+import { recordingFile, recordingFiles } from '../../spec/resources/recordings.js';
 import { withheldMatcher } from '../../spec/withheld.js';
 import { NOTES_FILE, requiresNotes } from '../../model/workspace-layout.js';
 import { firstFew, oneLine } from '../../system/text.js';
 import { trailerOf } from '../../workspace/delivered-work.js';
-import { hasCommit, splitPaths, usersGit, type Git } from '../../workspace/git.js';
+import { hasCommit, joinPaths, splitPaths, usersGit, type Git } from '../../workspace/git.js';
 import { SEED_TAG } from '../../workspace/history.js';
 import { commitToProject, largeFilesIn, type ProjectCommit } from '../../workspace/project-commit.js';
 import { placeOnBranch } from '../../workspace/run-branch.js';
@@ -27,7 +28,7 @@ const deliverySchema = z.object({
 });
 const recordSchema = z.object({ formatVersion: z.literal(FORMAT_VERSION), deliveries: z.array(deliverySchema) });
 
-type Context = Pick<Run, 'job' | 'host' | 'recorder' | 'workspace'>;
+type Context = Pick<Run, 'job' | 'host' | 'recorder' | 'workspace' | 'resources'>;
 type Delivery = z.output<typeof deliverySchema>;
 
 /** Puts a passing commit of the run's history on the run's branch of the project, as one commit. Safe to repeat. */
@@ -35,15 +36,17 @@ export async function deliver(
   run: Context,
   commit: string,
   { digest, title }: { digest: string; title: string },
-): Promise<{ branch: string; commit: string } | undefined> {
+): Promise<EventOf<'delivered'>['to']> {
   const { job, host, recorder } = run;
   const { spec } = job;
+  const { history } = run.workspace;
   const base = recorder.state.seeded?.commit;
   if (spec.seed?.from.kind !== 'project' || !base) return undefined;
   const git = usersGit(spec.root, host.env);
   const record = recorder.path('deliveries.json');
   const deliveries = await readDeliveries(record, git);
 
+  const recordings = await newRecordings(run, git, commit);
   const last = deliveries.at(-1);
   if (last?.source !== commit || last.digest !== digest) {
     const start = (await hasCommit(git, base))
@@ -52,7 +55,11 @@ export async function deliver(
     const subject = oneLine(title, 72) || spec.name;
     const made = await commitToProject(spec.root, host.env, {
       ...start,
-      source: { gitDir: run.workspace.history.gitDir, commit },
+      changes: [...start.changes, ...recordings.map(({ file }): Change => ({ file, kind: 'added' }))],
+      source: {
+        gitDir: history.gitDir,
+        commit: recordings.length > 0 ? await history.variantOf(commit, recordings) : commit,
+      },
       message: `${subject}\n\nPassed the checks of ${oneLine(spec.name, 200)}.\n\n${await trailerOf(git, digest)}\n`,
     });
     for (const { file, bytes } of await largeFilesIn(git, made, LARGE_FILE_MIB * MIB))
@@ -65,7 +72,34 @@ export async function deliver(
   }
   const delivered = deliveries.at(-1)!.commit;
   const name = `harness/run-${path.basename(recorder.directory).replaceAll('.', '-')}`;
-  return { branch: await placeOnBranch(git, name, delivered, deliveries.at(-2)?.commit), commit: delivered };
+  const branch = await placeOnBranch(git, name, delivered, deliveries.at(-2)?.commit);
+  return { branch, commit: delivered, recordings: recordings.map(({ file }) => file) };
+}
+
+/** The recordings that held on this commit, so that the feature arrives with its tests. */
+async function newRecordings(
+  { job: { spec }, recorder, resources }: Context,
+  git: Git,
+  commit: string,
+): Promise<{ file: string; text: string }[]> {
+  // Such a folder is in the user's own checkout, where a second copy would stand in the way of the merge.
+  if (!spec.contract || spec.semantic.recordings) return [];
+  const checked = recorder.state.validations.findLast((each) => each.commit === commit);
+  const held = (checked?.validation.semantic?.assertions ?? [])
+    .filter(({ passed, by, recording }) => passed && (by === 'replay' || (recording && recording.state !== 'not-kept')))
+    .map(({ id }) => id);
+  const recordings = spec.contract.assertions.flatMap((assertion) => {
+    const { own, delivered } = recordingFiles(spec, assertion);
+    const text = resources.recordings.get(assertion.id);
+    const isNew = held.includes(assertion.id) && recordingFile(spec, assertion) === own;
+    return isNew && text ? { file: path.relative(spec.root, delivered), text } : [];
+  });
+  if (recordings.length === 0) return [];
+  // Git fails if it ignores none of them.
+  const ignored = await git(['check-ignore', '-z', '--stdin'], joinPaths(recordings.map(({ file }) => file))).catch(
+    () => '',
+  );
+  return recordings.filter(({ file }) => !splitPaths(ignored).includes(file));
 }
 
 async function changesToDeliver({ job, workspace: { history } }: Context, from: string, to: string): Promise<Change[]> {

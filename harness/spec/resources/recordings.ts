@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { RECIPE_FOLDER } from '../../model/workspace-layout.js';
 import { slug } from '../../system/text.js';
 import type { Problem } from '../parse/problems.js';
 import { readText } from '../parse/read-text.js';
@@ -15,15 +16,38 @@ export function hasJudge({ validator }: Pick<Spec, 'validator'>): boolean {
   return validator !== undefined && validator.enabled !== false;
 }
 
-export function recordingsFolder(spec: Pick<Spec, 'semantic' | 'root' | 'name' | 'seed' | 'runs'>): string {
+type Located = Pick<Spec, 'file' | 'semantic' | 'root' | 'name' | 'seed' | 'runs'>;
+
+/** Where the judge's recordings are written. */
+function ownFolder(spec: Located): string {
   // A run leaves the checkout of a project as it was.
   const parent = spec.seed?.from.kind === 'project' ? spec.runs : spec.root;
   return spec.semantic.recordings ?? path.join(parent, 'recordings', slug(spec.name));
 }
 
-export function recordingFile(spec: Spec, { id }: Assertion): string {
+/** Where a run's branch has them. A spec's name may be that of its checkout, which differs from clone to clone. */
+function deliveredFolder({ root, file }: Located): string {
+  return path.join(root, RECIPE_FOLDER, 'recordings', slug(path.parse(file).name));
+}
+
+export function recordingsFolders(spec: Located): string[] {
+  return [ownFolder(spec), deliveredFolder(spec)];
+}
+
+export function recordingFiles(spec: Spec, { id }: Assertion): { own: string; delivered: string } {
   const name = slug(id) === id ? id : `${slug(id)}-${digest(id).slice(0, 6)}`;
-  return path.join(recordingsFolder(spec), `${name}.spec.mjs`);
+  return {
+    own: path.join(ownFolder(spec), `${name}.spec.mjs`),
+    // The project's own test runner and linters would take a script for theirs.
+    delivered: path.join(deliveredFolder(spec), `${name}.recording`),
+  };
+}
+
+/** The one that is replayed: of those for the assertion as it now reads, the last to be written. */
+export function recordingFile(spec: Spec, assertion: Assertion): string {
+  const { own, delivered } = recordingFiles(spec, assertion);
+  const newestFirst = [delivered, own].filter(existsSync).toSorted((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  return newestFirst.find((file) => isCurrent(readText(file, []), assertion)) ?? newestFirst[0] ?? own;
 }
 
 export function recordingHeader(assertion: Assertion): string {

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { createPatch } from 'diff';
 import writeFileAtomic from 'write-file-atomic';
-import { recordingFile } from '../../../spec/resources/recordings.js';
+import { recordingFiles } from '../../../spec/resources/recordings.js';
 import type { AssertionResult } from '../../../model/results.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { messageOf } from '../../../system/abort.js';
@@ -26,7 +26,7 @@ export function saveRecording(
   { recordings, recordsTo }: JudgeAdapter,
   { assertion, verdict, flaw }: { assertion: Assertion; verdict: Verdict; flaw: Flaw | undefined },
 ): AssertionResult['recording'] {
-  const own = recordingFile(spec, assertion);
+  const { own } = recordingFiles(spec, assertion);
   const folder = recordsTo ?? path.dirname(own);
   const file = path.join(folder, path.basename(own));
   const notKept = (reason: string): AssertionResult['recording'] => ({ state: 'not-kept', file, reason });
