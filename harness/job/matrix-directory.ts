@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
+import { HTML_FILE } from '../report/cross-run-logs.js';
 import { matrixPage } from '../report/html/matrix-page.js';
 import { matrixSummaryOf, type MatrixSummary } from '../report/matrix-summary.js';
 import { reportOf, type Report } from '../report/report.js';
@@ -118,5 +120,8 @@ export function storedSummary(directory: string, { specName, trials }: MatrixRec
 
 export function writeSummary(directory: string, summary: MatrixSummary): void {
   writeFileAtomic.sync(path.join(directory, 'summary.json'), `${JSON.stringify(summary, null, 2)}\n`);
-  writeFileAtomic.sync(path.join(directory, SUMMARY_PAGE), matrixPage(summary));
+  const linked = summary.trials
+    .map(({ name }) => name)
+    .filter((name) => existsSync(path.join(directory, name, HTML_FILE)));
+  writeFileAtomic.sync(path.join(directory, SUMMARY_PAGE), matrixPage(summary, linked));
 }

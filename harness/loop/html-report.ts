@@ -56,9 +56,16 @@ async function artifactsOf(directory: string, state: RunState, redactor: Redacto
   return { prompts, diffs, change, files: attachedFiles(directory, state, redactor), trial, isAlive };
 }
 
-async function totalChange(gitDir: string, { seeded, head }: RunState, redactor: Redactor): Promise<RunArtifacts['change']> {
+async function totalChange(
+  gitDir: string,
+  { seeded, head }: RunState,
+  redactor: Redactor,
+): Promise<RunArtifacts['change']> {
   if (!seeded || !head) return undefined;
-  const [files, patch] = await Promise.all([changedFiles(gitDir, seeded.baseCommit, head), patchOf(gitDir, seeded.baseCommit, head)]);
+  const [files, patch] = await Promise.all([
+    changedFiles(gitDir, seeded.baseCommit, head),
+    patchOf(gitDir, seeded.baseCommit, head),
+  ]);
   return redactor.redactValues({ files, patch });
 }
 

@@ -21,7 +21,10 @@ export function handoffOf(state: RunState, report: Report): string {
     'Before and after': [bullets(describeComparison(report).map(literal))],
     'What passes': [bullets(report.checks.filter(holds).map(({ id }) => literal(id)))],
     'What still fails': failing(report),
-    'What needs a person': [codeBlock(report.ending.message ?? '', 4000), bullets(manualSteps(state, report).map(literal))],
+    'What needs a person': [
+      codeBlock(report.ending.message ?? '', 4000),
+      bullets(manualSteps(state, report).map(literal)),
+    ],
     'Next command': [codeBlock(nextCommand(state), Infinity)],
   };
   const facts = [

@@ -13,7 +13,9 @@ export function literal(text: string): string {
 
 /** The same, and on GitHub it notifies nobody and links nowhere. */
 export function inert(text: string): string {
-  return oneLine(text, 1000).replace(/\S+/g, (word) => (ACTIVE_WORD.test(word) ? codeSpan(word) : word.replace(MARKS, '\\$&')));
+  return oneLine(text, 1000).replace(/\S+/g, (word) =>
+    ACTIVE_WORD.test(word) ? codeSpan(word) : word.replace(MARKS, '\\$&'),
+  );
 }
 
 export function codeSpan(text: string): string {

@@ -19,8 +19,11 @@ export function publishable<Data>(data: Data, { redactor, projects, others }: Pr
   const start = new RegExp(`(?:file://|/@fs|(?<![\\w.-]))(${names})(/|(?![\\w-]))`, 'g');
   const shorten = (_: string, folder: string, slash: string): string =>
     projects.includes(folder) ? (slash ? '' : '.') : `…${slash}`;
-  const clean = (text: string): string => redactor.redact(text).replace(start, shorten).replace(PASSWORD_IN_ADDRESS, MASK);
-  return JSON.parse(JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? clean(value) : value))) as Data;
+  const clean = (text: string): string =>
+    redactor.redact(text).replace(start, shorten).replace(PASSWORD_IN_ADDRESS, MASK);
+  return JSON.parse(
+    JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? clean(value) : value)),
+  ) as Data;
 }
 
 /** What an app prints may hold tokens of its own, which the run does not know. */

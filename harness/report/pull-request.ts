@@ -35,9 +35,17 @@ export function pullRequestOf(state: RunState, report: Report, hidden: Private):
       within([...callouts.map((line) => `- **${inert(line)}**`), ...files.map(fileLine)], '\n'),
     ],
     ...(failures.length > 0 && { 'What fails': [within(failures.map(failureOf))] }),
-    'What newly passes': [within(newlyPassing.map((check) => `- ${nameOf(check)}`), '\n')],
+    'What newly passes': [
+      within(
+        newlyPassing.map((check) => `- ${nameOf(check)}`),
+        '\n',
+      ),
+    ],
     'What was not checked': [
-      within(review.notChecked.map((line) => `- ${inert(line)}`), '\n') || 'No gap is known. That is no proof of none.',
+      within(
+        review.notChecked.map((line) => `- ${inert(line)}`),
+        '\n',
+      ) || 'No gap is known. That is no proof of none.',
     ],
     'What a person did or must know': [
       within(notes.map(({ text, quote }) => (quote ? quoted(inert(text), quote) : `- ${inert(text)}`))),
@@ -81,7 +89,12 @@ function gradedOf({ plan }: RunState, { semanticValidation }: Report): Graded[] 
 function contractOf(contract: Graded[]): string {
   const whole = contract.map(({ heading, steps }) => quoted(`Assertion ${inert(heading)}`, firstLines(steps, 40)));
   const fits = whole.join('\n\n').length <= 2 * PART_LENGTH;
-  return fits ? whole.join('\n\n') : within(contract.map(({ heading }) => `- ${inert(heading)}`), '\n');
+  return fits
+    ? whole.join('\n\n')
+    : within(
+        contract.map(({ heading }) => `- ${inert(heading)}`),
+        '\n',
+      );
 }
 
 function fileLine({ path, kind, added, removed }: ChangedFile): string {

@@ -45,7 +45,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     report.notChecked.length > 0 && `Not checked:\n${indent(firstLines(report.notChecked, 30), 2)}`,
     ending.message,
     [
-      `${HEADLINES[ending.kind].toUpperCase()} ${report.specName}: ${tally.join(', ')}${describeAttempts(report)}, ${duration(report.durationMs)}`,
+      `${HEADLINES[ending.kind].toUpperCase()} ${report.specName}: ${notRun.length === outcomes.length && report.attempts > 0 ? 'the latest files were not checked' : tally.join(', ')}${describeAttempts(report)}, ${duration(report.durationMs)}`,
       ...(report.proof ? [`  proof      ${report.proof.summary}`] : []),
       ...describeComparison(report).map((line, index) => `  ${index === 0 ? 'compared' : '        '}   ${line}`),
       ...(report.history.some(({ provider }) => provider !== 'replay')

@@ -44,7 +44,9 @@ async function changedPackages(git: Git, from: string, to: string, file: string)
   const packagesAt = async (commit: string): Promise<Map<string, string>> => {
     const text = await git(['cat-file', 'blob', `${commit}:${file}`]).catch(() => '');
     const groups = bestEffort(() => manifestSchema.parse(JSON.parse(text.trim()))) ?? {};
-    return new Map(Object.values<Record<string, string> | undefined>(groups).flatMap((each) => Object.entries(each ?? {})));
+    return new Map(
+      Object.values<Record<string, string> | undefined>(groups).flatMap((each) => Object.entries(each ?? {})),
+    );
   };
   const [before, after] = await Promise.all([packagesAt(from), packagesAt(to)]);
   return [...new Set([...after.keys(), ...before.keys()])].flatMap((name) => {

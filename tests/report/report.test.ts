@@ -98,6 +98,7 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
   const cellsOf = (id: string) => page.getByRole('row', { name: id }).getByRole('cell').allTextContents();
   expect(await cellsOf('required-file:a')).toEqual(['✓passed', '✕failed broke']);
   expect(await cellsOf('required-file:b')).toEqual(['✕failed', '✓passed fixed']);
+  expect(await page.getByRole('link', { name: 'fixed' }).getAttribute('href')).toBe('#attempt-2');
 
   await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
@@ -134,9 +135,14 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
 });
 
 /** The page of a run whose attempts each leave these outcomes, and that has begun one more turn. */
-function pageAfter(attempts: number, outcomes: object[], artifacts: object = {}) {
+function pageAfter(attempts: number, outcomes: object[], artifacts: object = {}, semantic?: object) {
   const key = { formatVersion: 1, at: new Date().toISOString(), spec: 'x', trial: 1, increment: 1, cycle: 1 };
-  const plan = { ...EMPTY_PLAN, checkIds: outcomes.map(({ id }) => id), statements: { 'semantic:C1': 'It adds up.' } };
+  const plan = {
+    ...EMPTY_PLAN,
+    checkIds: outcomes.map(({ id }) => id),
+    statements: { 'semantic:C1': 'It adds up.' },
+    pluginTiers: { 'chain:C1': 'chain' },
+  };
   const activity = Array.from({ length: 300 }, () => ({ atMs: 0, kind: 'text', text: '<>'.repeat(150) }));
   const turn = (attempt: number) => [
     { attempt, type: 'turn-started', promptFile: 'prompt' },
@@ -147,7 +153,7 @@ function pageAfter(attempts: number, outcomes: object[], artifacts: object = {})
     { type: 'increment-started', file: 'prd.md', prd: '' },
     ...Array.from({ length: attempts }, (_, index) => [
       ...turn(index + 1),
-      { attempt: index + 1, type: 'checked', durationMs: 1, validation: { outcomes, commandResults: [] } },
+      { attempt: index + 1, type: 'checked', durationMs: 1, validation: { outcomes, commandResults: [], semantic } },
     ]).flat(),
     ...turn(attempts + 1),
   ];
@@ -170,6 +176,17 @@ test('a trial under way says so, with its last checks, and keeps apart those tha
     /^Running x, trial fast-2\s+It has no verdict yet.\s+Checks\s+20 of 21 attempt 1[^]*20 checks that never failed\s+1 check that never ran/,
   );
   expect(await page.locator('th:has-text("semantic:C1")').textContent()).toContain('It adds up.');
+});
+
+test('an assertion that the ledger refutes is not shown as passed', async () => {
+  const outcomes = [
+    { id: 'semantic:C1', status: 'pass' },
+    { id: 'chain:C1', status: 'fail', message: 'No transfer was made.' },
+  ];
+  const assertions = [{ id: 'C1', by: 'replay', passed: true, verifications: [] }];
+  await page.setContent(pageAfter(1, outcomes, {}, { assertions }));
+
+  expect(await page.locator('#contract .finding').innerText()).toMatch(/^failed C1 It adds up[^]*No transfer was made/);
 });
 
 test('21 noisy attempts make a page of under 5 MB that has the last evidence whole', () => {
@@ -207,7 +224,10 @@ test("a matrix's page plots each cell", async () => {
       runDirectory: '',
     };
   });
-  await page.setContent(matrixPage(matrixSummaryOf('x', trials, results), []));
+  await page.setContent(matrixPage(matrixSummaryOf('x', trials, results), ['a-1']));
+
+  expect(await page.getByRole('link', { name: 'a-1' }).getAttribute('href')).toBe('./a-1/report.html');
+  expect(await page.locator('#cells table').innerText()).not.toContain('cost');
 
   await expectUsable();
   const dots = await page.locator('#cells .dot').evaluateAll((all) => all.map((dot) => dot.style.left));

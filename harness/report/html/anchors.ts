@@ -6,3 +6,7 @@ export function validationAnchor(column: number): string {
 export function evidenceAnchor(column: number, outcome: number): string {
   return `${validationAnchor(column)}-check-${outcome + 1}`;
 }
+
+export function attemptAnchor(number: number): string {
+  return `attempt-${number}`;
+}

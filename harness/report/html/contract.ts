@@ -1,4 +1,4 @@
-import { checkId } from '../../model/check.js';
+import { checkId, failed } from '../../model/check.js';
 import type { AssertionResult, RouteResult, ShownStep, Validation } from '../../model/results.js';
 import { sentenceOf } from '../../model/steps.js';
 import type { RunState } from '../../store/state.js';
@@ -15,18 +15,22 @@ import { hasEvidence, STATUS_STYLES } from './status.js';
 /** Each assertion of one validation: its statement, and the steps that showed whether it holds. */
 export function assertionsView({ validations, plan }: RunState, column: number, view: View): Content[] {
   const { outcomes, semantic } = validations[column]!.validation;
-  // They are stored as they were graded, which is replays first.
-  const ids = Object.keys(plan.statements ?? {});
-  const place = ({ id }: AssertionResult): number => ids.indexOf(checkId('semantic', id));
-  const results = (semantic?.assertions ?? []).toSorted((a, b) => place(a) - place(b));
-  return results.map((result) => {
+  return (semantic?.assertions ?? []).map((result) => {
     const id = checkId('semantic', result.id);
     const index = outcomes.findIndex((outcome) => outcome.id === id);
     // One with a finding has its anchor there.
     const anchor = index >= 0 && !hasEvidence(outcomes[index]!) && markup` id="${evidenceAnchor(column, index)}"`;
-    const { tone, word } = STATUS_STYLES[result.passed ? 'pass' : 'fail'];
+    // A plugin may check the same assertion, as the ledger does.
+    const others = outcomes.filter(
+      (each) => each.id in (plan.pluginTiers ?? {}) && each.id.replace(/^[^:]*/, 'semantic') === id,
+    );
+    const { tone, word } = STATUS_STYLES[result.passed && !others.some(failed) ? 'pass' : 'fail'];
+    const verdicts = others.map((each) => {
+      const style = STATUS_STYLES[each.status];
+      return markup`<p>${badge(style.tone, style.word)} <a href="#${evidenceAnchor(column, outcomes.indexOf(each))}"><code>${each.id}</code></a> ${each.message}</p>`;
+    });
     return markup`<div class="finding ${tone}"${anchor}>
-      <p class="statement">${badge(tone, word)} <code>${result.id}</code> ${plan.statements?.[id]}</p>${grading(result, view)}</div>`;
+      <p class="statement">${badge(tone, word)} <code>${result.id}</code> ${plan.statements?.[id]}</p>${verdicts}${grading(result, view)}</div>`;
   });
 }
 

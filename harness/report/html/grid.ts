@@ -2,7 +2,7 @@ import { failed, holds, type Outcome } from '../../model/check.js';
 import { count, oneLine } from '../../system/text.js';
 import type { EventOf } from '../../store/events.js';
 import type { RunState } from '../../store/state.js';
-import { evidenceAnchor, validationAnchor } from './anchors.js';
+import { attemptAnchor, evidenceAnchor, validationAnchor } from './anchors.js';
 import type { View } from './artifacts.js';
 import { markup, type Content, type Markup } from './markup.js';
 import { fold, table } from './page.js';
@@ -41,7 +41,7 @@ export function grid(state: RunState, view: View): Content {
     return markup`<span class="wide">${word}</span>${rest}<small>${outcomes.filter(holds).length}/${outcomes.length}</small>`;
   });
   const tableOf = (label: string, entries: [string, (Cell | undefined)[]][]): Content => {
-    const rows = entries.map(([id, each]) => rowOf(id, plan.statements?.[id], each, validations.length));
+    const rows = entries.map(([id, each]) => rowOf(id, each, state));
     return rows.length > 0 && table(label, ['Check', ...headings], rows, 'grid');
   };
 
@@ -63,9 +63,10 @@ export function grid(state: RunState, view: View): Content {
   ];
 }
 
-function rowOf(id: string, statement: string | undefined, cells: (Cell | undefined)[], columns: number): Markup {
+function rowOf(id: string, cells: (Cell | undefined)[], { plan, validations, attempts }: RunState): Markup {
+  const statement = plan.statements?.[id];
   let before: Outcome | undefined;
-  const shown = Array.from({ length: columns }, (_, column) => {
+  const shown = validations.map((checked, column) => {
     const cell = cells[column];
     if (!cell) return markup`<td><span class="unseen">not a check then</span></td>`;
     const { outcome, anchor } = cell;
@@ -73,7 +74,8 @@ function rowOf(id: string, statement: string | undefined, cells: (Cell | undefin
     const move = before && (failed(before) && holds(outcome) ? 'fixed' : holds(before) && failed(outcome) && 'broke');
     if (outcome.status !== 'not-run') before = outcome;
     const content = markup`<span aria-hidden="true">${sign}</span><span class="unseen">${word}</span>${move && markup` <small>${move}</small>`}`;
-    return markup`<td class="${tone}"><a href="#${anchor}">${content}</a></td>`;
+    const fixer = move === 'fixed' && attempts.find((attempt) => attempt.checked === checked);
+    return markup`<td class="${tone}"><a href="#${fixer ? attemptAnchor(fixer.number) : anchor}">${content}</a></td>`;
   });
   return markup`<tr><th scope="row"><code>${id.split(/(?<=[:/])/).map((part) => markup`${part}<wbr>`)}</code>${statement && markup`<small class="statement">${oneLine(statement, 200)}</small>`}</th>${shown}</tr>`;
 }

@@ -13,13 +13,14 @@ import { usageFacts } from './timeline.js';
 const MAX_CHECKS_A_CELL = 10;
 const MAX_REASON_LENGTH = 160;
 
-/** A matrix's `summary.html`. `linked` are the trials whose own pages are sure to be beside it, as in a bundle. */
+/** A matrix's `summary.html`. `linked` are the trials whose own pages are beside it. */
 export function matrixPage(summary: MatrixSummary, linked: string[] = []): string {
   const { specName, cells, trials, exitCode, warnings } = summary;
   const sum = (key: 'passed' | 'graded' | 'planned'): number => cells.reduce((total, cell) => total + cell[key], 0);
   const missing = sum('planned') - sum('graded');
   const figures = cells.map(figuresOf);
   const [names, ...values] = Object.keys(figures[0] ?? {}).map((key) => [key, ...figures.map((each) => each[key])]);
+  const known = values.filter(([, ...each]) => each.some((value) => value !== '?' && value !== '-'));
   const failing = cells.flatMap(({ name, failingChecks, graded }) =>
     failingChecks
       .slice(0, MAX_CHECKS_A_CELL)
@@ -37,7 +38,7 @@ export function matrixPage(summary: MatrixSummary, linked: string[] = []): strin
     facts(usageFacts(summary.usage)),
     section('cells', 'Side by side', [
       passRatePlot(cells),
-      table('Figures by cell', names!, values.map(row), 'figures'),
+      table('Figures by cell', names!, known.map(row), 'figures'),
       markup`<p class="muted">Attempts are those to green. They, tokens, cost and time are means.</p>`,
     ]),
     cells.some(({ graded }) => graded > 1) &&

@@ -1,4 +1,5 @@
 // The report's first screen.
+import path from 'node:path';
 import type { RunState } from '../../store/state.js';
 import { clip, oneLine } from '../../system/text.js';
 import { latestBriefs, type Review, type ReviewedCheck } from '../review.js';
@@ -45,18 +46,18 @@ export function reviewView(review: Review, state: RunState, view: View): Content
     ['unchecked', 'What was not checked', firstOf(notChecked)],
     ['notes', 'What a person did or must know', firstOf(notes.map(({ text, quote }) => [text, excerpt(quote, view)]))],
   ];
-  const diff = view.change?.patch && fold('Total diff', diffView(clip(view.change.patch, 10 * view.maxTextBytes)));
-  return markup`<div class="review">${parts.map(([id, title, body]) => body && section(id, title, body))}</div>${diff}`;
+  return markup`<div class="review">${parts.map(([id, title, body]) => body && section(id, title, body))}</div>`;
 }
 
-function changeView({ files, size, callouts }: Review, { change }: View): Content {
+function changeView({ files, size, callouts }: Review, { change, maxTextBytes }: View): Content {
   const entries = files.map(
-    ({ path, kind, added, removed }) => markup`<code>${path}</code> <small>${kind}, +${added} −${removed}</small>`,
+    (file) => markup`<code>${file.path}</code> <small>${file.kind}, +${file.added} −${file.removed}</small>`,
   );
   return [
     markup`<p>${change?.patch ? size : 'Nothing'}.</p>`,
     callouts.slice(0, MAX_LISTED).map((line) => markup`<p class="callout">${line}</p>`),
     firstOf(entries),
+    change?.patch && fold('Total diff', diffView(clip(change.patch, 10 * maxTextBytes))),
   ];
 }
 
@@ -66,7 +67,9 @@ function nameOf({ id, statement }: ReviewedCheck, { validations, verdict }: RunS
 }
 
 function picturesOf({ id, pictures: { before, after } }: ReviewedCheck, view: View): Content {
-  return [picture(before, 'Before', view), picture(after, before ? 'After' : id, view)];
+  // Pictures are named by their content.
+  if (!before || path.basename(before) === path.basename(after ?? '')) return picture(after, id, view);
+  return [picture(before, 'Before', view), picture(after, 'After', view)];
 }
 
 function firstOf(items: Content[]): Content {

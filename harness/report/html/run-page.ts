@@ -32,12 +32,15 @@ function pageOf(state: RunState, report: Report, view: View): string {
   const { plan, finished } = state;
   const review = reviewOf(state, report, view.change?.files ?? []);
   const headline = finished ? review.headline : view.isAlive ? 'Running' : 'Unfinished';
-  const name = `${report.specName}${view.trial ? `, trial ${view.trial}` : ''}`;
+  const name = `${report.specName}${view.trial ? `, trial ${view.trial.replace(/^trial-/, '')}` : ''}`;
   const unfinished = view.isAlive
     ? 'It has no verdict yet.'
     : 'Its process died before a verdict. It can be continued.';
   const isRun = plan.mode === 'run';
-  const [shown, checks] = [appSections(state, view), section('checks', 'Checks', [list(describeComparison(report)), grid(state, view)])];
+  const [shown, checks] = [
+    appSections(state, view),
+    section('checks', 'Checks', [list(describeComparison(report)), grid(state, view)]),
+  ];
   return page(`${headline}: ${name}`, [
     markup`<header class="verdict ${toneOf(report)}"><h1><span>${headline}</span> ${name}</h1>
       <p class="reason">${finished ? review.reason : unfinished}</p>${review.proof && markup`<p>Proof: ${review.proof}</p>`}
@@ -96,19 +99,19 @@ function about(state: RunState, report: Report): Content {
   const { plan } = state;
   const code = (text: string | null | false): Content => text && markup`<code>${text}</code>`;
   const { seedRepo, seedCommitSha, approval, plugins } = report;
-  return     facts(
-      {
-        Spec: code(plan.specPath),
-        Seed: code(seedRepo && [seedRepo, seedCommitSha?.slice(0, 10)].filter(Boolean).join(' at ')),
-        Workspace: code(plan.workspace),
-        Branch: code(report.branch),
-        Risk: plan.risk,
-        'Definition of done': list(plan.definitionOfDone),
-        Approved: approval && `by ${approval.by}, ${approval.at}`,
-        ...Object.fromEntries(plugins.map(({ title, summary }) => [title, summary])),
-        Started: timeOf(report.startedAt),
-        'Next command': code(plan.mode === 'run' && nextCommand(state)),
-      },
-      'rows',
+  return facts(
+    {
+      Spec: code(plan.specPath),
+      Seed: code(seedRepo && [seedRepo, seedCommitSha?.slice(0, 10)].filter(Boolean).join(' at ')),
+      Workspace: code(plan.workspace),
+      Branch: code(report.branch),
+      Risk: plan.risk,
+      'Definition of done': list(plan.definitionOfDone),
+      Approved: approval && `by ${approval.by}, ${approval.at}`,
+      ...Object.fromEntries(plugins.map(({ title, summary }) => [title, summary])),
+      Started: timeOf(report.startedAt),
+      'Next command': code(plan.mode === 'run' && nextCommand(state)),
+    },
+    'rows',
   );
 }

@@ -3,6 +3,7 @@ import { describeCost, totalUsage, type Usage } from '../../model/usage.js';
 import { clip, count, duration } from '../../system/text.js';
 import type { EventOf } from '../../store/events.js';
 import { EDIT_TITLES, type Attempt, type RunState } from '../../store/state.js';
+import { attemptAnchor } from './anchors.js';
 import { diffView } from './diff.js';
 import { validationEvidence } from './evidence.js';
 import type { View } from './artifacts.js';
@@ -52,8 +53,8 @@ export function viewOf(checked: EventOf<'checked'>, { validations }: RunState, v
   return checked === validations.at(-1) ? { ...view, maxTextBytes: 10 * view.maxTextBytes } : view;
 }
 
-function card(title: string, badges: Content, body: Content): Markup {
-  return markup`<article><h3>${title} ${badges}</h3>${body}</article>`;
+function card(title: string, badges: Content, body: Content, anchor?: string): Markup {
+  return markup`<article${anchor && markup` id="${anchor}"`}><h3>${title} ${badges}</h3>${body}</article>`;
 }
 
 function tally({ validation: { outcomes } }: EventOf<'checked'>): Markup {
@@ -89,24 +90,29 @@ function attemptView(each: Attempt, state: RunState, view: View): Markup {
   const steps = activity.map(
     ({ atMs, kind, text }) => markup`<li class="${kind}"><time>${duration(atMs)}</time><span>${text}</span></li>`,
   );
-  return card(`Attempt ${number}`, badges, [
-    facts({
-      Agent: [started.provider, model].filter(Boolean).join(' '),
-      Cycle: state.plan.cycle > 1 && turn.cycle,
-      Increment: state.plan.increments.length > 1 && turn.increment,
-      'Agent time': duration(turn.durationMs),
-      'Check time': checked?.cycle === turn.cycle && duration(checked.durationMs),
-      ...usageFacts(totalUsage(calls.map(({ usage }) => usage))),
-      Commit: markup`<code>${turn.commit.slice(0, 10)}</code>`,
-    }),
-    turn.ending !== 'finished' && markup`<p>The agent ${turn.summary}.</p>`,
-    prompt(started, view),
-    steps.length > 0 &&
-      fold(
-        `What the agent did and said${steps.length < turn.activity.length ? ': the end' : ''}`,
-        markup`<ol class="activity">${steps}</ol>`,
-      ),
-    changes(turn.commit, view),
-    checked && validationEvidence(state, state.validations.indexOf(checked), viewOf(checked, state, view)),
-  ]);
+  return card(
+    `Attempt ${number}`,
+    badges,
+    [
+      facts({
+        Agent: [started.provider, model].filter(Boolean).join(' '),
+        Cycle: state.plan.cycle > 1 && turn.cycle,
+        Increment: state.plan.increments.length > 1 && turn.increment,
+        'Agent time': duration(turn.durationMs),
+        'Check time': checked?.cycle === turn.cycle && duration(checked.durationMs),
+        ...usageFacts(totalUsage(calls.map(({ usage }) => usage))),
+        Commit: markup`<code>${turn.commit.slice(0, 10)}</code>`,
+      }),
+      turn.ending !== 'finished' && markup`<p>The agent ${turn.summary}.</p>`,
+      prompt(started, view),
+      steps.length > 0 &&
+        fold(
+          `What the agent did and said${steps.length < turn.activity.length ? ': the end' : ''}`,
+          markup`<ol class="activity">${steps}</ol>`,
+        ),
+      changes(turn.commit, view),
+      checked && validationEvidence(state, state.validations.indexOf(checked), viewOf(checked, state, view)),
+    ],
+    attemptAnchor(number),
+  );
 }

@@ -75,7 +75,9 @@ export const judgeTier: Tier = {
         serverUrl: shared.server.url,
         durationMs: Math.round(performance.now() - startedAt),
         judgeCalls,
-        assertions: [...results.values()].map(({ diagnostics: _inOutcome, ...result }) => result),
+        assertions: assertions
+          .flatMap(({ id }) => results.get(id) ?? [])
+          .map(({ diagnostics: _inOutcome, ...result }) => result),
       },
     };
   },
