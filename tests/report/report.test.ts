@@ -214,7 +214,7 @@ test("a matrix's page plots each cell", async () => {
       ...trial,
       ending: { kind: isGreen ? ('passed' as const) : ('failed' as const) },
       attempts: trial.number,
-      usage: { ...NOTHING_USED, inputTokens: 1000 * trial.number },
+      usage: { ...NOTHING_USED, inputTokens: 1000 * trial.number, costUsd: null },
       durationMs: 9000 * trial.number,
       models: [HOSTILE],
       modelsAsked: [],

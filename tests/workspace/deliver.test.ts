@@ -90,7 +90,7 @@ test('one commit arrives, with only what the agent changed, and a repeat makes n
 
   const delivered = await ship(passing, 'one');
 
-  expect(delivered).toEqual({ branch: BRANCH, commit: await git('rev-parse', BRANCH) });
+  expect(delivered).toEqual({ branch: BRANCH, commit: await git('rev-parse', BRANCH), recordings: [] });
   expect(
     await git('log', '--format=%an: %s; %(trailers:separator=)', '--name-status', '--no-renames', `main..${BRANCH}`),
   ).toBe('owner: Do one; Harness-Increment: one in app/\n\nA\tapp/b.up\nA\tapp/new.txt\nD\tapp/old.txt\nA\tapp/run.sh');
