@@ -6,6 +6,7 @@ import { inert } from '../../harness/report/markdown.js';
 import { publishable } from '../../harness/report/publishable.js';
 import { pullRequestOf } from '../../harness/report/pull-request.js';
 import { reportOf } from '../../harness/report/report.js';
+import { summaryOf } from '../../harness/report/summary.js';
 import { EMPTY_PLAN } from '../../harness/store/plan.js';
 import { stateOf } from '../../harness/store/reduce.js';
 import { Redactor } from '../../harness/system/redactor.js';
@@ -38,11 +39,24 @@ const checked = (commit: string, outcomes: object[], rest = {}) => ({
 const file = (name: string, rest = {}) => ({ path: name, kind: 'added', added: 2, removed: 0, ...rest });
 const delivered = (commit: string) => ({ type: 'delivered', digest: 'd', commit, to: { branch: 'b', commit: 'x' } });
 
-function textAfter(events: object[], kind: string) {
+function runOf(events: object[], kind: string) {
   const key = { formatVersion: 1, at: new Date().toISOString(), spec: 'x', trial: 1, increment: 1, cycle: 1 };
   const state = stateOf(events.map((event) => ({ ...key, attempt: 0, ...event })) as never);
-  return pullRequestOf(state, reportOf(state, { ...key, ending: { kind } } as never), HIDDEN);
+  return { state, report: reportOf(state, { ...key, ending: { kind } } as never) };
 }
+
+function textAfter(events: object[], kind: string) {
+  const { state, report } = runOf(events, kind);
+  return pullRequestOf(state, report, HIDDEN);
+}
+
+test('a blocked run says that its files were not checked, and not that nothing passed', () => {
+  const { report } = runOf([...START, ...turn(1, { blocked: 'No key.' })], 'blocked');
+
+  expect(summaryOf({ ending: report.ending, outcomes: report.checks, report })).toContain(
+    'BLOCKED x: the latest files were not checked, attempt 1',
+  );
+});
 
 test('the text tells what changed, what was not checked, and what people did on the way', () => {
   const edited = { ...PLAN, checksDigest: 'other', statements: { 'semantic:C1': 'It shows a number.' } };
