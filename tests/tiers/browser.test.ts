@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';

@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { expect, test } from 'vitest';
 import { shorten } from '../../harness/tiers/judge/tools/perform.js';
 import { judgedProject, rawJudge, scriptedJudge } from '../support/judged-app.js';

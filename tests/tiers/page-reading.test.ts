@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { expect, test } from 'vitest';
 import { isLoginPath, isRedirectTo, isSamePage } from '../../harness/tiers/routes/redirects.js';
 import { Project, spec } from '../support/project.js';
