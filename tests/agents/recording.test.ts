@@ -38,9 +38,7 @@ test("a file with one of the user's keys is in no commit or recording, and a key
   expect(await project.git(`${project.runDirectory}/history.git`, 'ls-tree', '--name-only', 'main')).toBe(
     'b\nseed.txt',
   );
-  expect(project.report.warnings).toEqual([
-    expect.stringContaining('a holds the value of one of your secret variables'),
-  ]);
+  expect(project.report.passed).toBe(false);
   expect(project.artifact('events.jsonl') + project.artifact('logs/generator-attempt-1.log')).not.toContain(
     '0123456789abcdef',
   );

@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import http from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../harness/system/ports.js';

@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { commands, Project, REPO, spec } from '../support/project.js';

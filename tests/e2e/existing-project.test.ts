@@ -9,7 +9,8 @@ test('a recipe in a subfolder runs on HEAD, with its carried files, and leaves t
   const project = await recipeProject(
     {
       generator: shellAgent(
-        'find . -type f -not -path "./.git/*" > seen.txt; cat app.js > page.js; cat .env.test; cp .env.test leak.txt; rm -r local; echo "!.env.test" > .gitignore',
+        `if [ -e leak.txt ]; then rm leak.txt; exit; fi
+        find . -type f -not -path "./.git/*" > seen.txt; cat app.js > page.js; cat .env.test; cp .env.test leak.txt; rm -r local; echo "!.env.test" > .gitignore`,
       ),
       baseline: { commands: [{ name: 'install', command: 'test -f local/data && mkdir node_modules' }, 'touch .env'] },
       carryFiles: ['local', '.env.test'],
@@ -38,6 +39,7 @@ test('a recipe in a subfolder runs on HEAD, with its carried files, and leaves t
   const { code, output } = await project.harness(['run', 'apps/shop/.harness/spec.yaml']);
 
   expect(code, output).toBe(0);
+  expect(project.report.history.map(({ failing }) => failing)).toEqual([['harness:clean-room'], []]);
   expect(await checkout()).toEqual(before);
   expect(output).toContain("without the checkout's uncommitted changes: app.js.");
   expect(project.report.seedCommitSha).toBe(await project.git('.', 'rev-parse', 'HEAD'));
@@ -53,7 +55,7 @@ test('a recipe in a subfolder runs on HEAD, with its carried files, and leaves t
       'seen.txt',
     ].map((file) => `./${file}`),
   );
-  const committed = await project.git(`${project.runDirectory}/history.git`, 'ls-tree', '-r', '--name-only', 'main');
+  const committed = await project.git(`${project.runDirectory}/history.git`, 'log', '--format=', '--name-only', 'main');
   expect(committed).not.toMatch(/\.env|local|leak/);
   expect(project.artifact('logs/generator-attempt-1.log')).toMatch(/API_KEY=(?!carried)/);
 });

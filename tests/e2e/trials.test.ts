@@ -70,48 +70,44 @@ test('a matrix compares a skill against none, counts an abort apart, and reruns 
   expect(await project.resume()).toMatchObject({ code: 2, stderr: expect.stringContaining('could not be compared') });
 });
 
-test(
-  'three shards in folders of their own merge to the JUnit and the summary of one run',
-  { tags: 'slow' },
-  async () => {
-    const agents = { good: shellAgent('touch a'), odd: shellAgent('touch b; case $PWD in *-1/*) touch a;; esac') };
-    const files = { 'specs/x.yaml': spec({ requiredFiles: ['a'], maxAttempts: 1, trials: 2, matrix: { agents } }) };
-    const [whole, merger, ...shards] = Array.from({ length: 5 }, () => new Project(files));
-    const suitesOf = (xml: string) =>
-      xml
-        .replace(/ (time|timestamp)="[^"]*"/g, '')
-        .split(/(?=<testsuite |<\/testsuites>)/)
-        .map((part) => part.trim())
-        .toSorted();
-    const figuresOf = (project: Project) => matrixOf(project).cells.map((cell) => ({ ...cell, durationMs: 0 }));
+test('three shards in folders of their own merge to the JUnit and the summary of one run', async () => {
+  const agents = { good: shellAgent('touch a'), odd: shellAgent('touch b; case $PWD in *-1/*) touch a;; esac') };
+  const files = { 'specs/x.yaml': spec({ requiredFiles: ['a'], maxAttempts: 1, trials: 2, matrix: { agents } }) };
+  const [whole, merger, ...shards] = Array.from({ length: 5 }, () => new Project(files));
+  const suitesOf = (xml: string) =>
+    xml
+      .replace(/ (time|timestamp)="[^"]*"/g, '')
+      .split(/(?=<testsuite |<\/testsuites>)/)
+      .map((part) => part.trim())
+      .toSorted();
+  const figuresOf = (project: Project) => matrixOf(project).cells.map((cell) => ({ ...cell, durationMs: 0 }));
 
-    const [unsharded] = await Promise.all([
-      whole.vitest(['run', 'specs/x', '--reporter=junit', '--outputFile=junit.xml']),
-      ...shards.map((shard, n) =>
-        shard.vitest([
-          'run',
-          'specs/x',
-          `--shard=${n + 1}/3`,
-          '--reporter=blob',
-          `--outputFile=${merger.path(`blobs/${n}.json`)}`,
-        ]),
-      ),
-    ]);
-    const merged = await merger.vitest(['run', '--merge-reports=blobs', '--reporter=junit', '--outputFile=junit.xml']);
+  const [unsharded] = await Promise.all([
+    whole.vitest(['run', 'specs/x', '--reporter=junit', '--outputFile=junit.xml']),
+    ...shards.map((shard, n) =>
+      shard.vitest([
+        'run',
+        'specs/x',
+        `--shard=${n + 1}/3`,
+        '--reporter=blob',
+        `--outputFile=${merger.path(`blobs/${n}.json`)}`,
+      ]),
+    ),
+  ]);
+  const merged = await merger.vitest(['run', '--merge-reports=blobs', '--reporter=junit', '--outputFile=junit.xml']);
 
-    const ran = shards.map((shard) => fs.readdirSync(shard.runDirectory).filter((name) => /-\d$/.test(name)));
-    expect(ran.flat().toSorted()).toEqual(['good-1', 'good-2', 'odd-1', 'odd-2']);
-    expect([merged.code, unsharded.code]).toEqual([1, 1]);
-    expect(suitesOf(merger.read('junit.xml'))).toEqual(suitesOf(whole.read('junit.xml')));
-    expect(figuresOf(merger)).toEqual(figuresOf(whole));
-    expect(figuresOf(merger).map(({ passed }) => passed)).toEqual([2, 1]);
+  const ran = shards.map((shard) => fs.readdirSync(shard.runDirectory).filter((name) => /-\d$/.test(name)));
+  expect(ran.flat().toSorted()).toEqual(['good-1', 'good-2', 'odd-1', 'odd-2']);
+  expect([merged.code, unsharded.code]).toEqual([1, 1]);
+  expect(suitesOf(merger.read('junit.xml'))).toEqual(suitesOf(whole.read('junit.xml')));
+  expect(figuresOf(merger)).toEqual(figuresOf(whole));
+  expect(figuresOf(merger).map(({ passed }) => passed)).toEqual([2, 1]);
 
-    const blob = merger.read('blobs/0.json');
-    merger.write({ 'blobs/0.json': blob.replace(JSON.parse(whole.artifact('matrix.json')).digest, 'another') });
-    expect((await merger.vitest(['run', '--merge-reports=blobs'])).stderr).toContain('different versions of x');
+  const blob = merger.read('blobs/0.json');
+  merger.write({ 'blobs/0.json': blob.replace(JSON.parse(whole.artifact('matrix.json')).digest, 'another') });
+  expect((await merger.vitest(['run', '--merge-reports=blobs'])).stderr).toContain('different versions of x');
 
-    fs.rmSync(merger.path(`blobs/${ran.findIndex((trials) => trials.includes('odd-2'))}.json`));
-    const incomplete = await merger.vitest(['run', '--merge-reports=blobs']);
-    expect(incomplete).toMatchObject({ code: 1, stderr: expect.stringContaining('lack trials of x') });
-  },
-);
+  fs.rmSync(merger.path(`blobs/${ran.findIndex((trials) => trials.includes('odd-2'))}.json`));
+  const incomplete = await merger.vitest(['run', '--merge-reports=blobs']);
+  expect(incomplete).toMatchObject({ code: 1, stderr: expect.stringContaining('lack trials of x') });
+});

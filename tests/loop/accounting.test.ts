@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { expect, test } from 'vitest';
 import { run } from 'vitest-harness';
 import { Project, shellAgent, spec } from '../support/project.js';
@@ -85,7 +86,7 @@ test.each([
   });
 });
 
-test('a cap on wall time stops the agent in mid-turn, and its work is still checked', { tags: 'slow' }, async () => {
+test('a cap on wall time stops the agent in mid-turn, and its work is still checked', async () => {
   const project = new Project({
     'specs/x.yaml': spec({
       requiredFiles: ['a', 'b'],

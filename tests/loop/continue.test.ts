@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -54,30 +55,26 @@ test('a run is continued with a changed brief, the edits of its user, and a fres
   expect(project.report.cycle).toBe(4);
 });
 
-test(
-  'increments are built in order, each on its own budget, and one that is built is not done again',
-  { tags: 'slow' },
-  async () => {
-    const keys = { generator: maker, requiredFiles: ['a'], maxAttempts: 1 };
-    const project = new Project({
-      '1.md': '# One\nmake a',
-      '2.md': '# Two\nmake b',
-      '3.md': '# Three\nmake c',
-      'specs/x.yaml': spec({ ...keys, prd: ['1.md', '2.md'] }),
-    });
-    expect((await project.run()).stdout).toContain('2 of 2 increments, attempt 2 of');
-    expect(project.artifact('prompts/generator-attempt-2.txt')).toMatch(/make b\n[^]*increment 2 of 2.*working: One\n/);
+test('increments are built in order, each on its own budget, and one that is built is not done again', async () => {
+  const keys = { generator: maker, requiredFiles: ['a'], maxAttempts: 1 };
+  const project = new Project({
+    '1.md': '# One\nmake a',
+    '2.md': '# Two\nmake b',
+    '3.md': '# Three\nmake c',
+    'specs/x.yaml': spec({ ...keys, prd: ['1.md', '2.md'] }),
+  });
+  expect((await project.run()).stdout).toContain('2 of 2 increments, attempt 2 of');
+  expect(project.artifact('prompts/generator-attempt-2.txt')).toMatch(/make b\n[^]*increment 2 of 2.*working: One\n/);
 
-    project.write({
-      '1.md': '# One\nmake a\nmake z',
-      'specs/x.yaml': spec({ ...keys, prd: ['1.md', '2.md', '3.md'] }),
-    });
-    expect((await project.resume()).code).toBe(0);
+  project.write({
+    '1.md': '# One\nmake a\nmake z',
+    'specs/x.yaml': spec({ ...keys, prd: ['1.md', '2.md', '3.md'] }),
+  });
+  expect((await project.resume()).code).toBe(0);
 
-    expect(project.report.history.map(({ increment }) => increment)).toEqual([1, 2, 1, 3]);
-    expect(project.artifact('prompts/continue-cycle-2-attempt-3.txt')).toContain('+make z');
-  },
-);
+  expect(project.report.history.map(({ increment }) => increment)).toEqual([1, 2, 1, 3]);
+  expect(project.artifact('prompts/continue-cycle-2-attempt-3.txt')).toContain('+make z');
+});
 
 test('a human gate holds a green run until its very tree is approved', async () => {
   const project = new Project({
@@ -128,62 +125,51 @@ test('clean says what it would remove, and removes it only when told to', async 
   expect(left()).toEqual(names.slice(1));
 });
 
-test(
-  "the user's edit of a protected file stands, unless the agent had been at that file first",
-  { tags: 'slow' },
-  async () => {
-    const project = new Project({
-      'seed/other.txt': '',
-      'specs/x.yaml': spec({
-        generator: shellAgent('echo gutted > other.txt'),
-        protectedPaths: ['seed.txt', 'other.txt'],
-        maxAttempts: 1,
-      }),
-    });
-    await project.run();
-    for (const file of ['seed.txt', 'other.txt'])
-      fs.appendFileSync(`${project.runDirectory}/workspace/${file}`, 'mine');
+test("the user's edit of a protected file stands, unless the agent had been at that file first", async () => {
+  const project = new Project({
+    'seed/other.txt': '',
+    'specs/x.yaml': spec({
+      generator: shellAgent('echo gutted > other.txt'),
+      protectedPaths: ['seed.txt', 'other.txt'],
+      maxAttempts: 1,
+    }),
+  });
+  await project.run();
+  for (const file of ['seed.txt', 'other.txt']) fs.appendFileSync(`${project.runDirectory}/workspace/${file}`, 'mine');
 
-    await project.resume();
+  await project.resume();
 
-    expect(project.artifact('prompts/continue-cycle-2-attempt-2.txt').match(/### FAIL .*/g)).toEqual([
-      '### FAIL protected:other.txt',
-    ]);
-  },
-);
+  expect(project.artifact('prompts/continue-cycle-2-attempt-2.txt').match(/### FAIL .*/g)).toEqual([
+    '### FAIL protected:other.txt',
+  ]);
+});
 
-test(
-  "a recipe's increments arrive as a branch, and once merged they guard the next without being done again",
-  { tags: 'slow' },
-  async () => {
-    const recipe = (...prd: string[]) => ({
-      '.harness/spec.yaml': { schemaVersion: 3, skills: [], prd, generator: maker, requiredFiles: ['a'] },
-    });
-    const project = new Project({
-      '.gitignore': 'node_modules',
-      '1.md': '# One\nmake a',
-      '2.md': '# Two\nmake b',
-      ...recipe('1.md', '2.md'),
-    });
-    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) await project.git('.', ...args);
+test("a recipe's increments arrive as a branch, and once merged they guard the next without being done again", async () => {
+  const recipe = (...prd: string[]) => ({
+    '.harness/spec.yaml': { schemaVersion: 3, skills: [], prd, generator: maker, requiredFiles: ['a'] },
+  });
+  const project = new Project({
+    '.gitignore': 'node_modules',
+    '1.md': '# One\nmake a',
+    '2.md': '# Two\nmake b',
+    ...recipe('1.md', '2.md'),
+  });
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) await project.git('.', ...args);
 
-    const { stdout } = await project.harness(['run']);
-    await project.git('.', 'merge', /then run +git merge (\S+)/.exec(stdout)![1]);
-    expect(await project.git('.', 'log', '--format=%s')).toBe('Two\nOne\nStart');
+  const { stdout } = await project.harness(['run']);
+  await project.git('.', 'merge', /then run +git merge (\S+)/.exec(stdout)![1]);
+  expect(await project.git('.', 'log', '--format=%s')).toBe('Two\nOne\nStart');
 
-    const description = project.read(/PR text +(\S+)/.exec(stdout)![1]);
-    expect(description).toMatch(
-      /^# Two\n\n\*\*Passed.\*\* All \d+ checks passed[^]*## What was asked\n\n {4}# One[^]*# Two[^]*`a` added[^]*`b` added[^]*must know/,
-    );
-    expect(description + stdout).not.toContain(project.path());
+  const description = project.read(/PR text +(\S+)/.exec(stdout)![1]);
+  expect(description).toMatch(
+    /^# Two\n\n\*\*Passed.\*\* All \d+ checks passed[^]*## What was asked\n\n {4}# One[^]*# Two[^]*`a` added[^]*`b` added[^]*must know/,
+  );
+  expect(description + stdout).not.toContain(project.path());
 
-    // Users' histories hold such digests for good.
-    expect(await project.git('.', 'log', '-1', '--format=%b')).toContain('Harness-Increment: 98d1bdea379532ef');
+  // Users' histories hold such digests for good.
+  expect(await project.git('.', 'log', '-1', '--format=%b')).toContain('Harness-Increment: 98d1bdea379532ef');
 
-    project.write({ '3.md': '# Three\nmake c', ...recipe('1.md', '2.md', '3.md') });
-    expect((await project.harness(['extend', '.harness/spec.yaml'])).stdout).toContain(
-      '3 of 3 increments, attempt 1 of',
-    );
-    expect((await project.harness(['run', '--new'])).stdout).toContain('3 of 3 increments, attempt 3 of');
-  },
-);
+  project.write({ '3.md': '# Three\nmake c', ...recipe('1.md', '2.md', '3.md') });
+  expect((await project.harness(['extend', '.harness/spec.yaml'])).stdout).toContain('3 of 3 increments, attempt 1 of');
+  expect((await project.harness(['run', '--new'])).stdout).toContain('3 of 3 increments, attempt 3 of');
+});

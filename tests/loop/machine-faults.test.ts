@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { machineLimitIn } from '../../harness/system/machine-limits.js';

@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { expect, test } from 'vitest';
 import { commands, Project, shellAgent, spec } from '../support/project.js';
 

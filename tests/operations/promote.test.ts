@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { skillFaults } from '../../harness/spec/lint/skill-faults.js';

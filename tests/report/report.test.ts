@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';

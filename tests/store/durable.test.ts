@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { kill, loopPid } from '../support/kills.js';
@@ -65,22 +66,13 @@ test('a turn that finishes after the harness died is not paid for again', async 
   expect(await project.commits()).toEqual(['Seed', 'Attempt 1', 'Attempt 2']);
 });
 
-test(
-  'a cancelled run has a handoff, and its half-done turn is told apart from later edits',
-  { tags: 'slow' },
-  async () => {
-    const { project, home, running } = await startStuck();
-    running.child.kill('SIGINT');
-    expect((await running.done).code).toBe(130);
-    expect(project.artifact('handoff.md')).toMatch(/^# x: cancelled[^]*--continue/);
+test('a cancelled run has a handoff, and its half-done turn is told apart from later edits', async () => {
+  const { project, home, running } = await startStuck();
+  running.child.kill('SIGINT');
+  expect((await running.done).code).toBe(130);
+  expect(project.artifact('handoff.md')).toMatch(/^# x: cancelled[^]*--continue/);
 
-    project.write({ [home('go')]: '', [`${project.runDirectory}/workspace/mine`]: '' });
-    expect((await project.resume()).code).toBe(0);
-    expect(await project.commits()).toEqual([
-      'Seed',
-      'What the run left uncommitted',
-      'Edits by the user',
-      'Attempt 1',
-    ]);
-  },
-);
+  project.write({ [home('go')]: '', [`${project.runDirectory}/workspace/mine`]: '' });
+  expect((await project.resume()).code).toBe(0);
+  expect(await project.commits()).toEqual(['Seed', 'What the run left uncommitted', 'Edits by the user', 'Attempt 1']);
+});

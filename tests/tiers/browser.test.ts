@@ -216,92 +216,72 @@ test('one line each adds an accessibility and a phone check to every route, whos
   expect(prompt).toMatch(/\/wide is 608 px wide[^]*div#wide ends at 608 px[^]*evidence\/\w+-screenshot\.png/);
 });
 
-test(
-  "the user's Playwright tests become tests of the suite, with their screenshots attached",
-  { tags: 'slow' },
-  async () => {
-    const project = app(
-      { defaults: { failOnConsoleError: false }, routes: routes(['logged', 'thrown']) },
-      {
-        'app/server.cjs': webApp({
-          '/logged': `${FILLER}<script>console.error('noise')</script>`,
-          '/thrown': `${FILLER}<script>null.x</script>`,
-        }),
-        'checks/a (1).spec.ts': `
+test("the user's Playwright tests become tests of the suite, with their screenshots attached", async () => {
+  const project = app(
+    { defaults: { failOnConsoleError: false }, routes: routes(['logged', 'thrown']) },
+    {
+      'app/server.cjs': webApp({
+        '/logged': `${FILLER}<script>console.error('noise')</script>`,
+        '/thrown': `${FILLER}<script>null.x</script>`,
+      }),
+      'checks/a (1).spec.ts': `
         import { expect, test } from '@playwright/test';
         test.describe('page', () => {
           test('has a heading', async ({ page }) => { await page.goto('/logged'); await expect(page.locator('h1')).toBeVisible(); });
           test('is short', async ({ page }) => { await page.goto('/logged'); expect(await page.innerText('h1')).toBe('Hi'); });
         });`,
-        'checks/unnamed.spec.ts': "throw new Error('the spec does not name this file');",
-      },
-      { tests: { playwright: ['checks/a (1).spec.ts'] } },
-    );
+      'checks/unnamed.spec.ts': "throw new Error('the spec does not name this file');",
+    },
+    { tests: { playwright: ['checks/a (1).spec.ts'] } },
+  );
 
-    const { code, cases, stdout } = await project.junit(['specs/x'], { HARNESS_WORKSPACE: 'app' });
+  const { code, cases, stdout } = await project.junit(['specs/x'], { HARNESS_WORKSPACE: 'app' });
 
-    expect(code).toBe(1);
-    expect(cases).toMatchObject({
-      'playwright:route:logged:console': { state: 'passed' },
-      'playwright:route:thrown:console': { state: 'failed' },
-      'playwright:test:checks/a (1).spec.ts:page > has a heading': { state: 'passed' },
-      'playwright:test:checks/a (1).spec.ts:page > is short': {
-        state: 'failed',
-        failure: expect.stringMatching(/Expected: "Hi"[^]*screenshot: /),
-      },
-    });
-    expect(stdout).toMatch(/<property name="warning" value="[^"]*noise/);
-    // A trace has cookies in it, so it stays in the run directory.
-    expect(fs.readdirSync(project.path('runs/.attachments')).map((name) => path.extname(name))).toEqual([
-      '.png',
-      '.png',
-    ]);
-  },
-);
+  expect(code).toBe(1);
+  expect(cases).toMatchObject({
+    'playwright:route:logged:console': { state: 'passed' },
+    'playwright:route:thrown:console': { state: 'failed' },
+    'playwright:test:checks/a (1).spec.ts:page > has a heading': { state: 'passed' },
+    'playwright:test:checks/a (1).spec.ts:page > is short': {
+      state: 'failed',
+      failure: expect.stringMatching(/Expected: "Hi"[^]*screenshot: /),
+    },
+  });
+  expect(stdout).toMatch(/<property name="warning" value="[^"]*noise/);
+  // A trace has cookies in it, so it stays in the run directory.
+  expect(fs.readdirSync(project.path('runs/.attachments')).map((name) => path.extname(name))).toEqual(['.png', '.png']);
+});
 
-test(
-  'a server that dies fails at once with its output, and a failed command holds the browser back',
-  { tags: 'slow' },
-  async () => {
-    const project = app(
-      { server: { ...server, timeoutMs: 3_600_000 }, routes: routes(['home']) },
-      { 'app/server.cjs': "throw new Error('no database')", 'c.json': commands({ build: 'test -e built' }) },
-      { validators: { playwright: 'smoke.yaml', commands: 'c.json' } },
-    );
+test('a server that dies fails at once with its output, and a failed command holds the browser back', async () => {
+  const project = app(
+    { server: { ...server, timeoutMs: 3_600_000 }, routes: routes(['home']) },
+    { 'app/server.cjs': "throw new Error('no database')", 'c.json': commands({ build: 'test -e built' }) },
+    { validators: { playwright: 'smoke.yaml', commands: 'c.json' } },
+  );
 
-    await project.validate();
-    expect(project.evidence('playwright:server')).toBe('Not run: command:build failed.');
+  await project.validate();
+  expect(project.evidence('playwright:server')).toBe('Not run: command:build failed.');
 
-    project.write({ 'app/built': '' });
-    await project.validate();
-    expect(project.failing).toEqual(['playwright:server']);
-    expect(project.evidence('playwright:server')).toMatch(
-      /exited with code 1 before it listened[^]*Error: no database/,
-    );
-    expect(project.statuses['playwright:route:home:render']).toBe('not-run');
-  },
-);
+  project.write({ 'app/built': '' });
+  await project.validate();
+  expect(project.failing).toEqual(['playwright:server']);
+  expect(project.evidence('playwright:server')).toMatch(/exited with code 1 before it listened[^]*Error: no database/);
+  expect(project.statuses['playwright:route:home:render']).toBe('not-run');
+});
 
-test(
-  'a server that dies under the checks fails, and its output is kept from the agent if a route is hidden',
-  { tags: 'slow' },
-  async () => {
-    const pages = {
-      '/home': `${FILLER}<script>fetch('/crash').catch(() => {})</script>`,
-      '/crash': { handler: "() => { throw new Error('crashed') }" },
-    };
-    const project = app(
-      { routes: [{ name: 'home', path: '/home', hidden: true }] },
-      { 'app/server.cjs': webApp(pages) },
-    );
+test('a server that dies under the checks fails, and its output is kept from the agent if a route is hidden', async () => {
+  const pages = {
+    '/home': `${FILLER}<script>fetch('/crash').catch(() => {})</script>`,
+    '/crash': { handler: "() => { throw new Error('crashed') }" },
+  };
+  const project = app({ routes: [{ name: 'home', path: '/home', hidden: true }] }, { 'app/server.cjs': webApp(pages) });
 
-    await project.validate();
+  await project.validate();
 
-    expect(project.evidence('playwright:server')).toMatch(/while the app was being checked[^]*Error: crashed/);
-    const { detailsForAgent, attachments } = project.report.checks[0];
-    expect(detailsForAgent + attachments.map(({ path }) => project.read(path))).not.toContain('crashed');
-  },
-);
+  expect(project.evidence('playwright:server')).toMatch(/while the app was being checked[^]*Error: crashed/);
+  const { detailsForAgent, attachments } = project.report.checks[0];
+  expect(detailsForAgent + attachments.map(({ path }) => project.read(path))).not.toContain('crashed');
+});
 
 test('another process on a fixed port aborts the run before the agent starts', async () => {
   const project = app(
@@ -376,7 +356,7 @@ test('an invalid selector is a mistake in the spec, found before the agent start
   expect(stdout).toContain('The selector "div[[x" is not valid');
 });
 
-test('a cold Vite that optimises a late dependency and reloads costs no failure', { tags: 'slow' }, async () => {
+test('a cold Vite that optimises a late dependency and reloads costs no failure', async () => {
   const dependency = (name: string) => ({
     [`app/node_modules/${name}/package.json`]: { name, version: '1.0.0' },
     [`app/node_modules/${name}/index.js`]:

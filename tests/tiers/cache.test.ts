@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import fc from 'fast-check';
@@ -173,41 +174,37 @@ test('a failed need holds its dependents back, and an unknown one is a mistake',
   await expect(check()).rejects.toThrow(/c\.json:3: The command "c" needs "b", and no command before it has that name/);
 });
 
-test(
-  "a second run gets a copy of the first one's preflight, unless that would tie it to the first",
-  { tags: 'slow' },
-  async () => {
-    const project = new Project();
-    const cache = project.path(project.env.HOME!, '.cache/vitest-harness/seeds');
-    // The starting tree's checkout has a preflight of its own, which is never cached.
-    const countRun = 'case $PWD in */runs/*) echo ran >> "$LOG";; esac';
-    const preflightsOf = async (line: string) => {
-      project.write({
-        log: '',
-        'specs/x.yaml': spec({
-          seed: {
-            path: 'seed',
-            preflight: { commands: [`${countRun}; mkdir node_modules; ${line} > node_modules/a`] },
-          },
-          generator: shellAgent('cp node_modules/a seen; echo damaged > node_modules/a'),
-          requiredFiles: ['absent'],
-          maxAttempts: 1,
-        }),
-      });
-      expect((await project.run({ LOG: project.path('log'), API_KEY: 'sk-0123456789' })).code).toBe(1);
-      return [project.read('log').length / 4, project.artifact('workspace/seen').trim()];
-    };
+test("a second run gets a copy of the first one's preflight, unless that would tie it to the first", async () => {
+  const project = new Project();
+  const cache = project.path(project.env.HOME!, '.cache/vitest-harness/seeds');
+  // The starting tree's checkout has a preflight of its own, which is never cached.
+  const countRun = 'case $PWD in */runs/*) echo ran >> "$LOG";; esac';
+  const preflightsOf = async (line: string) => {
+    project.write({
+      log: '',
+      'specs/x.yaml': spec({
+        seed: {
+          path: 'seed',
+          preflight: { commands: [`${countRun}; mkdir node_modules; ${line} > node_modules/a`] },
+        },
+        generator: shellAgent('cp node_modules/a seen; echo damaged > node_modules/a'),
+        requiredFiles: ['absent'],
+        maxAttempts: 1,
+      }),
+    });
+    expect((await project.run({ LOG: project.path('log'), API_KEY: 'sk-0123456789' })).code).toBe(1);
+    return [project.read('log').length / 4, project.artifact('workspace/seen').trim()];
+  };
 
-    await preflightsOf('echo $API_KEY');
-    await preflightsOf('pwd');
-    expect(fs.existsSync(cache)).toBe(false);
+  await preflightsOf('echo $API_KEY');
+  await preflightsOf('pwd');
+  expect(fs.existsSync(cache)).toBe(false);
 
-    expect(await preflightsOf('echo whole')).toEqual([1, 'whole']);
-    expect(await preflightsOf('echo whole')).toEqual([0, 'whole']);
-    project.write({ [`${cache}/${fs.readdirSync(cache)[0]}/files/node_modules/a`]: 'forge\n' });
-    expect(await preflightsOf('echo whole')).toEqual([1, 'whole']);
-  },
-);
+  expect(await preflightsOf('echo whole')).toEqual([1, 'whole']);
+  expect(await preflightsOf('echo whole')).toEqual([0, 'whole']);
+  project.write({ [`${cache}/${fs.readdirSync(cache)[0]}/files/node_modules/a`]: 'forge\n' });
+  expect(await preflightsOf('echo whole')).toEqual([1, 'whole']);
+});
 
 test('tests are listed again when they or their helpers change, and always if they could read other files', async () => {
   const project = new Project({ 'a.test.ts': "import { titles } from './titles';", 'titles.ts': '' });

@@ -12,51 +12,47 @@ function prepare(file: string, options: object = {}) {
   return prepareJob(file, { agentIdleMs: 1000, ...options }, {}, new AbortController().signal);
 }
 
-test(
-  'deploy commands run with no judge, a failure is repaired, and no key or HBAR is lost',
-  { tags: 'slow' },
-  async () => {
-    const ledger = await localLedger();
-    const project = new Project();
-    const seen = path.join(project.scratch, 'seen');
-    const command = `env | tee -a ${seen}; KEY="$APP_SIGNER" node deploy.cjs`;
-    project.write({
-      'specs/x.yaml': spec({
-        generator: shellAgent(`env >> ${seen}-by-agent; if [ -f hbar ]; then echo 1 > hbar; else echo 50 > hbar; fi`),
-        chainValidation: {
-          ...ledger.settings,
-          expose: { envVars: ['APP_SIGNER'] },
-          deploy: { commands: [{ name: 'pay', command }] },
-        },
-      }),
-      'seed/deploy.cjs': `${PAY}\npay(process.env.KEY, Number(require('fs').readFileSync('hbar', 'utf8'))).then(() => process.exit(0));`,
-    });
+test('deploy commands run with no judge, a failure is repaired, and no key or HBAR is lost', async () => {
+  const ledger = await localLedger();
+  const project = new Project();
+  const seen = path.join(project.scratch, 'seen');
+  const command = `env | tee -a ${seen}; KEY="$APP_SIGNER" node deploy.cjs`;
+  project.write({
+    'specs/x.yaml': spec({
+      generator: shellAgent(`env >> ${seen}-by-agent; if [ -f hbar ]; then echo 1 > hbar; else echo 50 > hbar; fi`),
+      chainValidation: {
+        ...ledger.settings,
+        expose: { envVars: ['APP_SIGNER'] },
+        deploy: { commands: [{ name: 'pay', command }] },
+      },
+    }),
+    'seed/deploy.cjs': `${PAY}\npay(process.env.KEY, Number(require('fs').readFileSync('hbar', 'utf8'))).then(() => process.exit(0));`,
+  });
 
-    const { code, output } = await project.run({ ...ledger.env, COPY: `0x${ledger.operator.key}` });
+  const { code, output } = await project.run({ ...ledger.env, COPY: `0x${ledger.operator.key}` });
 
-    expect(code, output).toBe(0);
-    expect(project.report.history.map(({ failing }) => failing)).toEqual([['chain-deploy:pay'], []]);
-    expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(
-      /- 0\.0\.1001-\d+-\d{9}: CRYPTOTRANSFER, INSUFFICIENT_ACCOUNT_BALANCE/,
-    );
-    expect(project.report.chainValidation).toMatchObject({
-      network: 'local',
-      standIn: false,
-      signer: { accountId: '0.0.1001' },
-      sweep: { state: 'deleted' },
-    });
-    expect([ledger.stranded(), keyFilesOf(project.env)]).toEqual([0n, []]);
+  expect(code, output).toBe(0);
+  expect(project.report.history.map(({ failing }) => failing)).toEqual([['chain-deploy:pay'], []]);
+  expect(project.artifact('prompts/repair-attempt-2.txt')).toMatch(
+    /- 0\.0\.1001-\d+-\d{9}: CRYPTOTRANSFER, INSUFFICIENT_ACCOUNT_BALANCE/,
+  );
+  expect(project.report.chainValidation).toMatchObject({
+    network: 'local',
+    standIn: false,
+    signer: { accountId: '0.0.1001' },
+    sweep: { state: 'deleted' },
+  });
+  expect([ledger.stranded(), keyFilesOf(project.env)]).toEqual([0n, []]);
 
-    // Two attempts and the clean room, all with one signer.
-    const keys = [...fs.readFileSync(seen, 'utf8').matchAll(/^HARNESS_SIGNER_PRIVATE_KEY=0x([\da-f]{64})$/gm)].map(
-      ([, key]) => key,
-    );
-    expect(keys).toEqual(Array(3).fill(keys[0]));
-    expect(filesHolding(project.scratch, ledger.operator.key)).toEqual([]);
-    expect(filesHolding(project.scratch, keys[0])).toEqual(['seen']);
-    expect(output).not.toContain(keys[0]);
-  },
-);
+  // Two attempts and the clean room, all with one signer.
+  const keys = [...fs.readFileSync(seen, 'utf8').matchAll(/^HARNESS_SIGNER_PRIVATE_KEY=0x([\da-f]{64})$/gm)].map(
+    ([, key]) => key,
+  );
+  expect(keys).toEqual(Array(3).fill(keys[0]));
+  expect(filesHolding(project.scratch, ledger.operator.key)).toEqual([]);
+  expect(filesHolding(project.scratch, keys[0])).toEqual(['seen']);
+  expect(output).not.toContain(keys[0]);
+});
 
 test('a bad operator stops the run before any agent starts', async () => {
   const ledger = await localLedger({ operatorHbar: 1 });
@@ -70,7 +66,7 @@ test('a bad operator stops the run before any agent starts', async () => {
   expect(output).toContain('The operator 0.0.2 has 1 HBAR');
 });
 
-test('a failure while the relay is down is an abort, and no repair is paid for', { tags: 'slow' }, async () => {
+test('a failure while the relay is down is an abort, and no repair is paid for', async () => {
   const ledger = await localLedger();
   const relay = await mirrorDouble(() => [503, {}]);
   const chainValidation = {
@@ -88,7 +84,7 @@ test('a failure while the relay is down is an abort, and no repair is paid for',
   expect(output).toContain(`The JSON-RPC relay at ${relay} does not answer (HTTP 503`);
 });
 
-test('after a kill, `harness clean` brings the HBAR back', { tags: 'slow' }, async () => {
+test('after a kill, `harness clean` brings the HBAR back', async () => {
   const ledger = await localLedger();
   const project = new Project({
     'specs/x.yaml': spec({

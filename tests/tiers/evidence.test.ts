@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { expect, test } from 'vitest';
 import { describeChecks } from '../../harness/loop/prompts/check-list.js';
 import { groupByCause } from '../../harness/model/causes.js';

@@ -76,7 +76,7 @@ function teamProject(assertions: (string | object)[], judge: string) {
   );
 }
 
-test("a tester's steps replay, and a recording must depend on what it did", { tags: 'slow' }, async () => {
+test("a tester's steps replay, and a recording must depend on what it did", async () => {
   const asGrace = { statement: 'It works.', as: 'grace' };
   const project = teamProject([asGrace, 'It works.', asGrace, asGrace, asGrace, 'It signs up.'], scriptedJudge(JUDGE));
   const results = () => project.report.semanticValidation.assertions;
@@ -103,7 +103,7 @@ test("a tester's steps replay, and a recording must depend on what it did", { ta
   ]);
 });
 
-test('each new verification catches its defect, and says what it found', { tags: 'slow' }, async () => {
+test('each new verification catches its defect, and says what it found', async () => {
   const wrong = [
     ['verify_text', { target: 'pre', equals: 'two spaces', untrimmed: true }, '  two  spaces'],
     ['verify_style', { target: 'b', name: 'color', equals: 'rgb(0, 128, 0)' }, 'rgb(255, 0, 0)'],
@@ -146,7 +146,7 @@ test('"cannot verify" ends the run with exit 4 and the reason, with no repair an
   expect((await project.validateSemantic()).code).toBe(4);
 });
 
-test('"cannot verify" stands after a replay has failed', { tags: 'slow' }, async () => {
+test('"cannot verify" stands after a replay has failed', async () => {
   const project = judgedProject(
     [{ statement: 'It has a title.', severity: 'minor' }],
     scriptedJudge(`async C1({ use }) {

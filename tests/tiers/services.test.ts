@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -124,7 +125,7 @@ const SQL_API = `
     response.end(sql(method === 'POST' ? process.env.WRITE : 'select count(*) from visits')),
   ).listen(process.env.PORT, '127.0.0.1');`;
 
-test('a spec runs against a real PostgreSQL', { tags: 'slow' }, async ({ skip }) => {
+test('a spec runs against a real PostgreSQL', async ({ skip }) => {
   const project = new Project({
     'postgres.sh': POSTGRES,
     'specs/x.yaml': spec({

@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { commands, Project, shellAgent, spec } from '../support/project.js';
@@ -153,52 +154,44 @@ test('an assertion added between two runs is in the second, even with cached tra
   expect(second.cases['required-file:added'].state).toBe('failed');
 });
 
-test.runIf(process.platform === 'linux')(
-  'watch mode reruns on a saved validator, and watches no old run',
-  { tags: 'slow' },
-  async () => {
-    const oldRuns = Array.from({ length: 200 }, (_, n) => [`runs/old-${n}/workspace/src/a.js`, '']);
-    const project = new Project({
-      'specs/x.yaml': spec({ validators: { static: 's.json' } }),
-      's.json': { fileAssertions: { required: ['seed.txt'] } },
-      'turns/1/files/a': '',
-      ...Object.fromEntries(oldRuns),
-    });
-    const { child, done } = project.startVitest(['watch', 'specs/x'], { HARNESS_MAX_ATTEMPTS: '1' });
-    let output = '';
-    child.stdout.on('data', (chunk) => (output += chunk));
-    await vi.waitFor(() => expect(output).toContain('Waiting for file changes'), 60_000);
+test.runIf(process.platform === 'linux')('watch mode reruns on a saved validator, and watches no old run', async () => {
+  const oldRuns = Array.from({ length: 200 }, (_, n) => [`runs/old-${n}/workspace/src/a.js`, '']);
+  const project = new Project({
+    'specs/x.yaml': spec({ validators: { static: 's.json' } }),
+    's.json': { fileAssertions: { required: ['seed.txt'] } },
+    'turns/1/files/a': '',
+    ...Object.fromEntries(oldRuns),
+  });
+  const { child, done } = project.startVitest(['watch', 'specs/x'], { HARNESS_MAX_ATTEMPTS: '1' });
+  let output = '';
+  child.stdout.on('data', (chunk) => (output += chunk));
+  await vi.waitFor(() => expect(output).toContain('Waiting for file changes'), 60_000);
 
-    const descriptors = fs.readdirSync(`/proc/${child.pid}/fdinfo`).map((name) => `/proc/${child.pid}/fdinfo/${name}`);
-    const watches = descriptors
-      .filter(fs.existsSync)
-      .flatMap((file) => fs.readFileSync(file, 'utf8').match(/^inotify/gm) ?? []);
-    expect(watches.length).toBeLessThan(100);
+  const descriptors = fs.readdirSync(`/proc/${child.pid}/fdinfo`).map((name) => `/proc/${child.pid}/fdinfo/${name}`);
+  const watches = descriptors
+    .filter(fs.existsSync)
+    .flatMap((file) => fs.readFileSync(file, 'utf8').match(/^inotify/gm) ?? []);
+  expect(watches.length).toBeLessThan(100);
 
-    project.write({ 's.json': { fileAssertions: { required: ['added'] } } });
-    await vi.waitFor(() => expect(output).toContain('Tests failed. Watching'), 60_000);
-    expect(output).toContain('required-file:added');
-    child.kill('SIGINT');
-    await done;
-  },
-);
+  project.write({ 's.json': { fileAssertions: { required: ['added'] } } });
+  await vi.waitFor(() => expect(output).toContain('Tests failed. Watching'), 60_000);
+  expect(output).toContain('required-file:added');
+  child.kill('SIGINT');
+  await done;
+});
 
-test(
-  '--project specs works; a linked spec runs, a nested one is named, and a longer name is not paid for',
-  { tags: 'slow' },
-  async () => {
-    const paid = spec({ requiredFiles: ['seed.txt'], generator: shellAgent('touch work') });
-    const project = new Project({ 'elsewhere/shop.yaml': paid, 'specs/shop-big.yaml': paid, 'specs/old/y.yaml': paid });
-    fs.symlinkSync(project.path('elsewhere/shop.yaml'), project.path('specs/shop.yaml'));
+test('--project specs works; a linked spec runs, a nested one is named, and a longer name is not paid for', async () => {
+  const paid = spec({ requiredFiles: ['seed.txt'], generator: shellAgent('touch work') });
+  const project = new Project({ 'elsewhere/shop.yaml': paid, 'specs/shop-big.yaml': paid, 'specs/old/y.yaml': paid });
+  fs.symlinkSync(project.path('elsewhere/shop.yaml'), project.path('specs/shop.yaml'));
 
-    const { code, output } = await project.vitest(['run', '--project', 'specs', 'specs/shop']);
+  const { code, output } = await project.vitest(['run', '--project', 'specs', 'specs/shop']);
 
-    expect(code, output).toBe(0);
-    expect(output).toMatch(/\[shop\] passed/);
-    expect(output).toContain('[shop-big] Skipped');
-    expect(output).toContain('specs/old/y.yaml is not run');
-  },
-);
+  expect(code, output).toBe(0);
+  expect(output).toMatch(/\[shop\] passed/);
+  expect(output).toContain('[shop-big] Skipped');
+  expect(output).toContain('specs/old/y.yaml is not run');
+});
 
 test('on a workspace, each tier is reported as it ends, and -t runs only what it needs', async () => {
   const project = new Project({

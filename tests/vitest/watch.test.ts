@@ -89,40 +89,36 @@ linux('watch mode checks each save in one open run, and pays only on a key press
   expect(isAlive(loopPid(project)!)).toBe(false);
 });
 
-linux(
-  'the server stays warm, a build that writes a file starts no storm, and Ctrl-C leaves nothing',
-  { tags: 'slow' },
-  async () => {
-    const server = `const fs = require('fs'); fs.appendFileSync(process.env.HOME + '/servers', process.pid + '\\n');
+linux('the server stays warm, a build that writes a file starts no storm, and Ctrl-C leaves nothing', async () => {
+  const server = `const fs = require('fs'); fs.appendFileSync(process.env.HOME + '/servers', process.pid + '\\n');
     require('http').createServer((_, response) => response.setHeader('content-type', 'text/html').end(fs.readFileSync('page.html'))).listen(process.env.PORT)`;
-    const project = new Project({
-      'specs/x.yaml': spec({ maxAttempts: 1, validators: { playwright: 'smoke.yaml', commands: 'c.json' } }),
-      'seed/server.cjs': server,
-      'seed/page.html': FILLER,
-      'c.json': commands({ build: 'true' }),
-      'smoke.yaml': {
-        server: { command: 'node server.cjs', reloads: ['page.html', 'stamp'] },
-        routes: [{ name: 'home', path: '/', assertions: { visibleText: ['Hello'] } }],
-      },
-    });
-    const terminal = watchInTerminal(project);
-    expect(await terminal.after(() => {})).toContain('1 failed');
+  const project = new Project({
+    'specs/x.yaml': spec({ maxAttempts: 1, validators: { playwright: 'smoke.yaml', commands: 'c.json' } }),
+    'seed/server.cjs': server,
+    'seed/page.html': FILLER,
+    'c.json': commands({ build: 'true' }),
+    'smoke.yaml': {
+      server: { command: 'node server.cjs', reloads: ['page.html', 'stamp'] },
+      routes: [{ name: 'home', path: '/', assertions: { visibleText: ['Hello'] } }],
+    },
+  });
+  const terminal = watchInTerminal(project);
+  expect(await terminal.after(() => {})).toContain('1 failed');
 
-    const saved = await terminal.after(() =>
-      project.write({ [`${project.runDirectory}/workspace/page.html`]: `${FILLER} Hello` }),
-    );
-    expect(saved).not.toContain('failed');
-    expect(linesIn(project, 'servers')).toHaveLength(1);
+  const saved = await terminal.after(() =>
+    project.write({ [`${project.runDirectory}/workspace/page.html`]: `${FILLER} Hello` }),
+  );
+  expect(saved).not.toContain('failed');
+  expect(linesIn(project, 'servers')).toHaveLength(1);
 
-    project.write({ 'c.json': commands({ build: 'echo >> stamp' }) });
-    await terminal.until(/Changed while the checks ran, again: stamp/);
-    await sleep(1000);
-    expect(project.artifact('workspace/stamp')).toBe('\n\n\n');
+  project.write({ 'c.json': commands({ build: 'echo >> stamp' }) });
+  await terminal.until(/Changed while the checks ran, again: stamp/);
+  await sleep(1000);
+  expect(project.artifact('workspace/stamp')).toBe('\n\n\n');
 
-    terminal.press('\u0003');
-    await terminal.exited;
-    await expect
-      .poll(() => [loopPid(project)!, ...linesIn(project, 'servers')].filter(isAlive), { timeout: 20_000 })
-      .toEqual([]);
-  },
-);
+  terminal.press('\u0003');
+  await terminal.exited;
+  await expect
+    .poll(() => [loopPid(project)!, ...linesIn(project, 'servers')].filter(isAlive), { timeout: 20_000 })
+    .toEqual([]);
+});

@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { argsAfterMove } from '../../harness/store/moved-project.js';
