@@ -6,7 +6,7 @@ import type { SpecFile } from '../spec/schemas/spec.js';
 import { sourceOfKey, type Spec } from '../spec/spec.js';
 import { cellsOf, countTrials, trialsOf, type Trial } from '../spec/trials.js';
 import { runAt } from '../store/find-run.js';
-import { fixedPort } from '../tiers/routes/dev-server.js';
+import { fixedPort } from '../spec/server-address.js';
 import { overrideAgent } from './agent-override.js';
 import type { Job, JobOptions, Matrix } from './job.js';
 import { refusedForRun } from './unsupported.js';

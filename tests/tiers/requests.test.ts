@@ -7,9 +7,24 @@ const robot = { headers: { authorization: 'Bearer {env.TOKEN}' } };
 
 function apiProject(requests: string, keys: object = {}) {
   return new Project({
-    'specs/x.yaml': spec({ ...MAIL, users: { robot }, validators: { playwright: 'smoke.yaml' }, ...keys }),
+    'specs/x.yaml': spec({
+      ...MAIL,
+      env: { ...MAIL.env, SITE: '{url}' },
+      users: { robot },
+      validators: { playwright: 'smoke.yaml' },
+      ...keys,
+    }),
     'smoke.yaml': `server: { command: node server.cjs }\nrequests:\n${requests}`,
     'app/server.cjs': teamApp({
+      '/big': { handler: `(_, response) => response.end('{"id":1234567890123456789}')` },
+      '/big/1234567890123456789': 'found',
+      '/late': {
+        handler: "(_, response) => { response.end(); setTimeout(mail, 300, 'late@example.test', 'Approved'); }",
+      },
+      '/site': {
+        handler: '({ headers }, response) => response.end(String(process.env.SITE === `http://${headers.host}`))',
+      },
+      '/body': { handler: '(request, response) => request.pipe(response)' },
       '/echo': { handler: '(request, response) => response.end(request.headers.authorization)' },
     }),
   });
@@ -38,13 +53,19 @@ test('each expectation of a request catches its defect, with no browser', async 
   - { name: html, as: robot, path: /, expect: { json: {} } }
   - { name: text, as: robot, path: /echo, expect: { text: nothing } }
   - { name: capture, as: robot, path: /notes, capture: { other: missing } }
-  - { name: old-mail, as: robot, path: /notes, expect: { mail: { to: ada@example.test } } }
+  - { name: big, path: /big, expect: { json: { id: 1234567890123456789 } }, capture: { big: id } }
+  - { name: big-path, path: '/big/{big}' }
+  - { name: big-body, as: robot, method: POST, path: /body, json: ['{big}', 9007199254740993], expect: { text: '[1234567890123456789,9007199254740993]' } }
+  - { name: other-id, path: /big, expect: { json: { id: 1234567890123456788 } } }
+  - { name: own-address, path: /site, expect: { text: 'true' } }
+  - { name: sends-late, path: /late }
+  - { name: old-mail, as: robot, path: /notes, expect: { mail: { to: late@example.test } } }
   - { name: dependent, as: robot, path: '/notes?id={lost}' }`);
 
   const { output } = await project.validate({ TOKEN: 'short', HARNESS_CHROMIUM: '/nowhere' });
 
   expect(project.failing).toEqual(
-    ['redirected', 'status', 'header', 'type', 'empty', 'html', 'text', 'capture', 'old-mail'].map(
+    ['redirected', 'status', 'header', 'type', 'empty', 'html', 'text', 'capture', 'other-id', 'old-mail'].map(
       (name) => `request:${name}`,
     ),
   );

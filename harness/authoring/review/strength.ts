@@ -1,13 +1,14 @@
 import { hasJudge } from '../../spec/resources/recordings.js';
 import { sourceOfKey, type ListedSpec } from '../../spec/spec.js';
 import { findingsOf, type ReviewFinding } from './finding.js';
+import { loneRefusals } from './refusals.js';
 
 const { fault, warning } = findingsOf('oracle');
 const CANNOT_FAIL = /(\|\||;)\s*(true|:|exit 0)\s*$|^\s*(true|:|exit 0|echo\b[^&|;`$]*)\s*$/;
 
 /** Checks that are too weak to catch much, found without running them. */
 export function reviewStrength(spec: ListedSpec): ReviewFinding[] {
-  return [severityBudget, thinSmoke, commandsThatCannotFail].flatMap((find) => find(spec));
+  return [severityBudget, thinSmoke, loneRefusals, commandsThatCannotFail].flatMap((find) => find(spec));
 }
 
 function severityBudget(spec: ListedSpec): ReviewFinding[] {

@@ -3,7 +3,7 @@ import type { BrowserContext, Page, Request, Response } from '@playwright/test';
 import { PageErrors, type ErrorRules } from './errors.js';
 import { Navigation } from './navigation.js';
 import { TRACKER } from './pending-work.js';
-import { frameOf, Traffic } from './traffic.js';
+import { frameOf, isFetch, Traffic } from './traffic.js';
 
 /** Marks an answer that the harness gave in the server's place. */
 export const DROPPED_HEADER = 'x-harness-dropped';
@@ -19,6 +19,8 @@ export class Observer {
   events: string[] = [];
   /** A body is read at once, since the browser drops it with its page. */
   failedRequests: { request: Request; response?: Response; body?: Promise<string> }[] = [];
+  /** The addresses of scripts' requests whose latest answer was a 401. */
+  readonly unauthorized = new Set<string>();
   /** The page that navigated last. */
   lastPage: Page | undefined;
   #navigations = new WeakMap<Page, Navigation>();
@@ -31,6 +33,7 @@ export class Observer {
   reset(rules: ErrorRules): void {
     this.errors = new PageErrors(rules);
     this.traffic = new Traffic();
+    this.unauthorized.clear();
     [this.events, this.failedRequests, this.#navigations] = [[], [], new WeakMap()];
   }
 
@@ -79,6 +82,8 @@ export class Observer {
     this.traffic.onResponse(response);
     if (!response.headers()[DROPPED_HEADER]) this.events.push(`${request.method()} ${pathname}${search} ${status}`);
     if (status >= 400) this.#noteFailed(request, response);
+    if (status === 401 && isFetch(request) && !this.errors.ignores(request.url())) this.unauthorized.add(request.url());
+    else this.unauthorized.delete(request.url());
     const page = frameOf(request)?.page();
     if (!page) return;
     this.navigationOf(page).onResponse(response);

@@ -80,6 +80,25 @@ function trackPendingWork(hotReload: RegExp): void {
   after(window, 'Worker', opened(2000));
   after(window, 'SharedWorker BroadcastChannel RTCPeerConnection', opened(0));
 
+  // The browser tells neither the page nor its console of a service worker that dies while it installs.
+  after(
+    window.ServiceWorkerContainer?.prototype,
+    'register',
+    (registering: Promise<ServiceWorkerRegistration>, args) => {
+      const install = new EventTarget();
+      streams.set(install, now() + 10_000);
+      const end = (cause?: unknown): void => {
+        if (streams.delete(install) && cause && window === top)
+          console.error(`The service worker ${args[0]} failed to install: ${cause}`);
+      };
+      registering.then(({ installing }) => {
+        if (!installing) return end();
+        const cause = 'its "install" handler threw, or what that waited for was rejected.';
+        installing.addEventListener('statechange', () => end(installing.state === 'redundant' && cause));
+      }, end);
+    },
+  );
+
   const roots: DocumentOrShadowRoot[] = [document];
   let [busyUntil, callbacks] = [0, 0];
   const busyFor = (ms: number) => (): number => (busyUntil = Math.max(busyUntil, now() + ms));

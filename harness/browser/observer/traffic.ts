@@ -57,6 +57,10 @@ export function isWrite(request: Request): boolean {
   return !['GET', 'HEAD', 'OPTIONS'].includes(request.method());
 }
 
+export function isFetch(request: Request): boolean {
+  return ['fetch', 'xhr'].includes(request.resourceType());
+}
+
 /** A service worker's request has none, and nor has the first of a new tab. */
 export function frameOf(request: Request): Frame | undefined {
   try {

@@ -16,6 +16,7 @@ export function describeAppSetup({ services = {}, env = {}, reset, users = {} }:
   ];
   const notes = [
     Object.keys(services).length > 0 && 'Ports change each time, so read them from the variables.',
+    /\{(port|url)\}/.test(Object.values(env).join()) && "{port} and {url} are those of the app's server, and change each time.",
     lines.some((line) => line.includes('{env.')) && '{env.NAME} is the value of the variable NAME. Write it into no file.',
     Object.keys(users).length > 0 && 'The checks log in as a person would. Add no route or shortcut for tests.',
   ];

@@ -6,10 +6,11 @@ import { problemAt, type Problem } from '../parse/problems.js';
 import { sourceOfKey, type Spec } from '../spec.js';
 import { storageStateVariable, usersWithLogin } from '../users.js';
 import { usesInProcesses, usesInTraffic, variableOf } from '../variables.js';
+import { unknownPlaceholders } from './unknown-placeholders.js';
 
 /** Names of users, services and captured values that lead nowhere. */
 export function findUnknownReferences(spec: Spec): Problem[] {
-  return [unknownUsers, alikeUsers, unknownServices, mailboxes, unknownCaptures].flatMap((find) => find(spec));
+  return [unknownUsers, alikeUsers, unknownPlaceholders, mailboxes, unknownCaptures].flatMap((find) => find(spec));
 }
 
 /** An empty password would only show later, as a failed login that an agent is paid to repair. */
@@ -48,16 +49,6 @@ function alikeUsers(spec: Spec): Problem[] {
   });
 }
 
-function unknownServices(spec: Spec): Problem[] {
-  const known = Object.keys(spec.services ?? {}).map((name) => `services.${name}.port`);
-  return [...usesInProcesses(spec), ...usesInTraffic(spec)]
-    .filter(({ placeholder }) => /^services?\./i.test(placeholder) && !known.includes(placeholder))
-    .map(({ placeholder, source }) => {
-      const remedy = didYouMean(placeholder, known, 'Write {services.NAME.port}, with a name from "services".');
-      return problemAt(source, `{${placeholder}} stands for nothing.`, remedy);
-    });
-}
-
 function mailboxes({ services = {}, smoke }: Spec): Problem[] {
   const [first, ...others] = Object.values(services).filter(({ builtin }) => builtin);
   const remedy = 'Add "mail: { builtin: mailbox }" to the spec\'s "services".';
@@ -69,7 +60,6 @@ function mailboxes({ services = {}, smoke }: Spec): Problem[] {
   ];
 }
 
-/** Only paths are looked at: in a body, braces may be meant as they are. */
 function unknownCaptures({ smoke }: Spec): Problem[] {
   if (!smoke?.requests) return [];
   const known: string[] = [];

@@ -1,5 +1,6 @@
 import * as jsonc from 'jsonc-parser';
 import * as yaml from 'yaml';
+import { bigIntegerOf } from '../big-integer.js';
 import type { Problem } from './problems.js';
 import { readText } from './read-text.js';
 
@@ -88,7 +89,9 @@ function readYaml(reader: Reader): unknown {
   yaml.visit(document, {
     Alias: (_, node) => void aliases.push(offsetOf(node)),
     Scalar(key, node, ancestors) {
-      if (key !== 'key' && [node, ...ancestors].some((each) => jsonValues.has(each))) return;
+      const isJson = key !== 'key' && [node, ...ancestors].some((each) => jsonValues.has(each));
+      if (isJson && typeof node.value === 'number') node.value = bigIntegerOf(node.source ?? '') ?? node.value;
+      if (isJson) return;
       // `ref: 1.10` and `ref: 0123456` mean what they say, not 1.1 and 123456.
       if (typeof node.value === 'number' || typeof node.value === 'boolean') node.value = node.source;
     },

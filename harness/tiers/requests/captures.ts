@@ -1,5 +1,6 @@
 import type { HttpRequest } from '../../spec/schemas/requests.js';
 import { fillPlaceholders } from '../../system/text.js';
+import { toJson } from './exact-json.js';
 
 /** The values that requests have captured, and the spec's other placeholders. */
 export class Captures {
@@ -27,10 +28,7 @@ export class Captures {
   }
 
   inText(text: string, escape?: (value: string) => string): string {
-    const texts = [...this.#captured].map(([name, value]) => [
-      name,
-      typeof value === 'string' ? value : JSON.stringify(value),
-    ]);
+    const texts = [...this.#captured].map(([name, value]) => [name, typeof value === 'string' ? value : toJson(value)]);
     return fillPlaceholders(text, { ...this.others, ...Object.fromEntries(texts) }, escape);
   }
 

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { urlOfPath } from '../../browser/addresses.js';
-import { shows } from '../../browser/page-text.js';
 import type { App } from '../../browser/runner/job.js';
 import {
   checkId,
@@ -19,10 +18,11 @@ import { placeholderUses } from '../../spec/variables.js';
 import { messageOf } from '../../system/abort.js';
 import { clip, plain } from '../../system/text.js';
 import { PAUSE_MS } from '../evidence/server-output.js';
-import { describeMail, isMailTo, MAIL_TIMEOUT_MS, waitForMail, type Mail } from '../services/mail.js';
 import type { TierContext } from '../tier.js';
 import { loginId } from '../users/sessions.js';
 import type { Captures } from './captures.js';
+import { toJson } from './exact-json.js';
+import { MailWatch } from './mail-watch.js';
 import { gradeReply, type Reply } from './reply.js';
 
 export function requestId({ name }: HttpRequest): string {
@@ -36,8 +36,7 @@ function titleOf({ method, path, as }: HttpRequest): string {
 export function requestChecks({ requests = [] }: Smoke): Check[] {
   return requests.map((request, index) => {
     const { headers, json, form, body, expect, capture, source } = request;
-    const stated = (what: string, value: unknown): string | false =>
-      value !== undefined && `${what} ${JSON.stringify(value)}`;
+    const stated = (what: string, value: unknown): string | false => value !== undefined && `${what} ${toJson(value)}`;
     const sent = [stated('headers', headers), stated('JSON', json), stated('form', form), stated('body', body)];
     const claims = [
       `answers with status ${expect.status ?? '2xx'}`,
@@ -75,12 +74,14 @@ export async function sendRequests(
   context: TierContext,
 ): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
+  const mailWatch = new MailWatch(context.services?.mailbox?.messages ?? []);
   for (const request of smoke.requests ?? []) {
     if (context.signal.aborted) break;
     const [id, from] = [requestId(request), Date.now()];
     const uses = placeholderUses(request, request.source).map(({ placeholder }) => placeholder);
     const heldBack = whyHeldBack(request.as, uses, app, captures);
-    const defect = heldBack ? undefined : await check(request, app, captures, context);
+    const defect = heldBack ? undefined : await check(request, app, captures, mailWatch, context);
+    mailWatch.noteRequest(request.method !== 'GET' && (defect !== undefined || !request.expect.mail));
     if (heldBack || defect) captures.lose(request, id);
     const period = { from, to: Date.now() };
     outcomes.push(heldBack ? notRun(id, heldBack) : { ...outcomeOf(id, defect, period.to - from), period });
@@ -93,11 +94,11 @@ async function check(
   request: HttpRequest,
   app: App,
   captures: Captures,
+  mailWatch: MailWatch,
   context: TierContext,
 ): Promise<Defect | undefined> {
-  const { spec, services, redactor } = context;
-  const mailbox = services?.mailbox?.messages ?? [];
-  const earlierMail = mailbox.length;
+  const { spec, redactor, signal } = context;
+  if (request.expect.mail) await mailWatch.begin(signal);
   const title = titleOf({ ...request, path: captures.inPath(request.path) });
   const reply = await send(request, app, captures, context).catch(messageOf);
   if (typeof reply === 'string')
@@ -118,15 +119,12 @@ async function check(
   const { mail } = request.expect;
   if (!mail) return undefined;
   const [to, texts] = [captures.inText(mail.to), mail.contains.map((text) => captures.inText(text))];
-  const newMail = (): Mail[] => mailbox.slice(earlierMail);
-  const isWanted = (each: Mail): boolean =>
-    isMailTo(each, to) && texts.every((text) => shows([`${each.subject} ${each.text}`.replace(/\s+/g, ' ')], text));
-  if (await waitForMail(newMail, isWanted, MAIL_TIMEOUT_MS)) return undefined;
+  if (await mailWatch.arrives(to, texts)) return undefined;
   const containing =
     texts.length > 0 ? ` that contains ${texts.map((text) => JSON.stringify(text)).join(' and ')}` : '';
   return {
     message: `${title} sent no mail to ${to}${containing}.`,
-    details: describeMail(newMail()),
+    details: mailWatch.describe(),
     // A hidden request's mail may arrive late.
     detailsForAgent: hasHiddenVisits(spec) ? '' : undefined,
   };
@@ -165,7 +163,7 @@ async function send(request: HttpRequest, app: App, captures: Captures, { spec, 
 }
 
 function bodyOf({ json, form, body }: HttpRequest, captures: Captures): { type?: string; data?: string } {
-  if (json !== undefined) return { type: 'application/json', data: JSON.stringify(captures.inJson(json)) };
+  if (json !== undefined) return { type: 'application/json', data: toJson(captures.inJson(json)) };
   if (form)
     return { type: 'application/x-www-form-urlencoded', data: `${new URLSearchParams(captures.inTexts(form))}` };
   return body === undefined ? {} : { type: 'text/plain', data: captures.inText(body) };

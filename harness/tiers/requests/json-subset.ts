@@ -1,4 +1,6 @@
+import { isBigInteger } from '../../spec/big-integer.js';
 import { oneLine } from '../../system/text.js';
+import { toJson } from './exact-json.js';
 
 /**
  * Where `actual` lacks what `expected` has, if anywhere. An object may have more keys. A list may have more items, in
@@ -12,6 +14,7 @@ export function whatIsMissing(actual: unknown, expected: unknown, path = ''): st
     const index = firstUnmatched(actual, expected);
     return index < 0 ? undefined : `${where} has no item of its own for ${show(expected[index])}`;
   }
+  if (isBigInteger(expected) || isBigInteger(actual)) return show(actual) === show(expected) ? undefined : differs;
   if (typeof expected !== 'object' || expected === null) return actual === expected ? undefined : differs;
   if (typeof actual !== 'object' || actual === null || Array.isArray(actual)) return differs;
   for (const [key, value] of Object.entries(expected)) {
@@ -38,5 +41,5 @@ function firstUnmatched(actual: unknown[], expected: unknown[]): number {
 }
 
 function show(value: unknown): string {
-  return value === undefined ? 'missing' : oneLine(JSON.stringify(value), 200);
+  return value === undefined ? 'missing' : oneLine(toJson(value), 200);
 }

@@ -1,6 +1,7 @@
 import type { HttpRequest } from '../../spec/schemas/requests.js';
 import { valuesAtPath } from '../static/json.js';
 import type { Captures } from './captures.js';
+import { parseJson } from './exact-json.js';
 import { whatIsMissing } from './json-subset.js';
 
 export interface Reply {
@@ -31,7 +32,7 @@ export function gradeReply(
 
   let json: unknown;
   try {
-    json = JSON.parse(body);
+    json = parseJson(body);
   } catch {
     return 'answered with a body that is not JSON';
   }

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, SERVER_OUTPUT, type Check, type Defect, type Outcome } from '../../model/check.js';
 import { describeSource } from '../../spec/parse/problems.js';
 import { AUTOMATIC_URL, type Smoke } from '../../spec/schemas/smoke.js';
+import { fixedPort, urlOnPort } from '../../spec/server-address.js';
 import { fillRoot, hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
 import { infrastructure, type Abort } from '../../system/abort.js';
 import { runningMs } from '../../system/clock.js';
@@ -42,7 +43,7 @@ export interface ServerContext extends Pick<ProcessOptions, 'env' | 'redactor' |
 /** Starts the app and waits until its port, which was free, answers. See `defect()` for whether it did. */
 export async function startDevServer(smoke: Smoke, context: ServerContext): Promise<DevServer> {
   for (let start = 1; ; start++) {
-    const server = new DevServer(smoke, await claimPort(smoke.server, context.signal), context);
+    const server = new DevServer(smoke, await claimPort(smoke.server, context), context);
     try {
       if ((await server.waitUntilReady()) === 'done') return server;
       if (start === MAX_STARTS) throw portTaken(smoke.server, server.port);
@@ -54,20 +55,14 @@ export async function startDevServer(smoke: Smoke, context: ServerContext): Prom
   }
 }
 
-export function fixedPort({ url }: Settings): number | undefined {
-  if (url.includes('{port}') || url === AUTOMATIC_URL) return undefined;
-  const { port, protocol } = new URL(url);
-  return Number(port || (protocol === 'https:' ? 443 : 80));
-}
-
 export async function requireFreePort(settings: Settings): Promise<void> {
   const port = fixedPort(settings);
   if (port !== undefined && !settings.external && (await answers('localhost', port))) throw portTaken(settings, port);
 }
 
 /** An app with a fixed port may have it written into its code, so it waits for that port and is not moved. */
-async function claimPort(settings: Settings, signal: AbortSignal): Promise<number> {
-  const port = fixedPort(settings);
+async function claimPort(settings: Settings, { signal, services }: ServerContext): Promise<number> {
+  const port = fixedPort(settings) ?? services?.appPort;
   if (port === undefined) return freePort();
   if (settings.external) return port;
   const deadline = runningMs() + settings.timeoutMs;
@@ -104,8 +99,8 @@ export class DevServer {
     private context: ServerContext,
   ) {
     const { env, tree, logs, redactor, signal, sandbox } = context;
-    const { url, external } = smoke.server;
-    this.url = url === AUTOMATIC_URL ? `http://localhost:${port}` : fillPlaceholders(url, { port: String(port) });
+    const { external } = smoke.server;
+    this.url = urlOnPort(smoke.server, port);
     this.#command = fillPlaceholders(smoke.server.command, { port: String(port) });
     this.#log = path.join(logs, 'server.log');
     this.#process = startProcess({

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathMatcher } from '../../spec/parse/path-pattern.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
+import { fixedPort } from '../../spec/server-address.js';
 import { fingerprintOf } from '../../system/cache.js';
 import type { Disk } from '../../system/disk.js';
 import { isInstalled, workspaceDisk } from '../workspace-disk.js';
-import { fixedPort, startDevServer, type DevServer, type ServerContext } from './dev-server.js';
+import { startDevServer, type DevServer, type ServerContext } from './dev-server.js';
 
 /** The time that a server's own watcher is given to notice a change. */
 const NOTICE_MS = 100;

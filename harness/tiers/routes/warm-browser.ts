@@ -26,7 +26,8 @@ export class WarmBrowser {
     const rerouting = env.HARNESS_HOST_RULES
       ? [`--host-resolver-rules=${env.HARNESS_HOST_RULES}`, '--no-proxy-server']
       : [];
-    return { executablePath, args: [...args, ...rerouting] };
+    // A context's `ignoreHTTPSErrors` does not reach the script of a service worker.
+    return { executablePath, args: [...args, ...rerouting, '--ignore-certificate-errors'] };
   }
 
   /** Starts it again if it has died, as it does when an agent ends every browser on the machine, or for new rules on hosts. */

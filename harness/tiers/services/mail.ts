@@ -9,7 +9,7 @@ export interface Mail {
   /** Every recipient of the envelope, so blind copies too. */
   to: string[];
   subject: string;
-  /** The plain part, or else the HTML part as text. */
+  /** The plain part, then the HTML part as it is shown. */
   text: string;
   html: string;
   links: string[];

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { simpleParser, type ParsedMail } from 'mailparser';
-import { SMTPServer, type SMTPServerSession } from 'smtp-server';
+import { simpleParser } from 'mailparser';
+import { SMTPServer } from 'smtp-server';
 import { serveJson } from '../../system/serve.js';
+import { contentOf } from './mail-content.js';
 import { isMailTo, type Mail } from './mail.js';
 
 const MAX_MAIL_BYTES = 25 * 1024 * 1024;
-const LINK = /https?:\/\/[^\s<>"'\]]*[^\s<>"'\].,;:!?)]/g;
 
 export interface Mailbox {
   /** Oldest first. */
@@ -27,12 +27,13 @@ export async function startMailbox(port: number): Promise<Mailbox> {
     size: MAX_MAIL_BYTES,
     closeTimeout: 1,
     onAuth: ({ username }, _, accept) => accept(null, { user: username }),
-    onData(stream, session, done): void {
-      simpleParser(stream).then((parsed) => {
-        if (stream.sizeExceeded) return done(Object.assign(new Error('Too large'), { responseCode: 552 }));
-        messages.push(mailOf(parsed, session));
-        done();
-      }, done);
+    onData(stream, { envelope }, done): void {
+      simpleParser(stream, { skipHtmlToText: true })
+        .then((parsed) => {
+          if (stream.sizeExceeded) throw Object.assign(new Error('Too large'), { responseCode: 552 });
+          messages.push({ ...contentOf(parsed), to: envelope.rcptTo.map(({ address }) => address) });
+        })
+        .then(() => done(), done);
     },
   });
   // A client that hangs up is its own problem.
@@ -49,22 +50,5 @@ export async function startMailbox(port: number): Promise<Mailbox> {
       reader.close();
       return new Promise((resolve) => smtp.close(resolve));
     },
-  };
-}
-
-function mailOf(
-  { from, subject = '', text = '', html, attachments }: ParsedMail,
-  { envelope }: SMTPServerSession,
-): Mail {
-  const targets = [...(html || '').matchAll(/\bhref\s*=\s*["']?(https?:[^\s"'>]+)/gi)];
-  const links = [...targets.map(([, url = '']) => url.replaceAll('&amp;', '&')), ...(text.match(LINK) ?? [])];
-  return {
-    from: from?.text ?? '',
-    to: envelope.rcptTo.map(({ address }) => address),
-    subject,
-    text,
-    html: html || '',
-    links: [...new Set(links)],
-    attachments: attachments.map(({ filename = '' }) => filename),
   };
 }

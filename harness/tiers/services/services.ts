@@ -1,4 +1,6 @@
 import type { Defect } from '../../model/check.js';
+import type { Smoke } from '../../spec/schemas/smoke.js';
+import { fixedPort, urlOnPort } from '../../spec/server-address.js';
 import type { Spec } from '../../spec/spec.js';
 import { variableValues } from '../../spec/variables.js';
 import { infrastructure, messageOf } from '../../system/abort.js';
@@ -17,19 +19,24 @@ export class Services {
   /** What the placeholders of the spec stand for. */
   readonly values: Record<string, string> = {};
   readonly ports: number[] = [];
+  /** The port that `env` has promised for the app's server, if it names its address. */
+  appPort: number | undefined;
   mailbox: Mailbox | undefined;
   readonly #processes = new Map<string, ServiceProcess>();
 
   /** Starts them in order, each once the one before is ready. */
-  async start({ services = {}, env = {}, root }: Spec, host: ServiceHost): Promise<void> {
+  async start({ services = {}, env = {}, root, smoke }: Spec, host: ServiceHost): Promise<void> {
     const names = Object.keys(services);
     const distinct = new Set<number>();
-    while (distinct.size < names.length) distinct.add(await freePort());
-    const { ports } = this;
-    ports.push(...distinct);
+    while (distinct.size <= names.length) distinct.add(await freePort());
+    const [spare, ...ports] = distinct;
+    this.ports.push(...ports);
     Object.assign(this.values, variableValues(host.env), { root });
     for (const [index, name] of names.entries()) this.values[`services.${name}.port`] = String(ports[index]);
-    for (const [name, value] of Object.entries(env)) this.env[name] = fillPlaceholders(value, this.values);
+    const namesApp = Object.values(env).some((value) => /\{(port|url)\}/.test(value));
+    const address = smoke && namesApp ? this.#promiseAddress(smoke.server, spare!) : {};
+    for (const [name, value] of Object.entries(env))
+      this.env[name] = fillPlaceholders(value, { ...this.values, ...address });
 
     for (const [index, [name, service]] of Object.entries(services).entries()) {
       if (service.builtin) await this.#startMailbox(name, ports[index]!);
@@ -50,6 +57,12 @@ export class Services {
   async stop(): Promise<void> {
     for (const process of [...this.#processes.values()].toReversed()) await process.stop().catch(() => {});
     await this.mailbox?.stop();
+  }
+
+  #promiseAddress(server: Smoke['server'], spare: number): { port: string; url: string } {
+    const port = fixedPort(server) ?? spare;
+    this.appPort = port;
+    return { port: String(port), url: new URL(urlOnPort(server, port)).origin };
   }
 
   async #startMailbox(name: string, port: number): Promise<void> {

@@ -7,6 +7,9 @@ import { routeChecks, type RouteCheck } from '../checks.js';
 import { describeText, type Arrival } from './arrival.js';
 import type { PageObservation } from './observe.js';
 
+/** For the user alone: an agent cannot change the smoke file, and must repair the error. */
+const IGNORE_HINT = 'If an error is expected, add a pattern for it to "ignoreErrors" in the smoke file.';
+
 /** Turns what was seen on a route into an outcome for each check that needs no more than that. */
 export function gradeRoute(observed: PageObservation, arrival: Arrival, route: Route, smoke: Smoke): Outcome[] {
   const checks = routeChecks(route, smoke).filter(({ kind }) => kind !== 'accessibility' && kind !== 'phone');
@@ -59,17 +62,27 @@ function defectOf(check: RouteCheck, observed: PageObservation, { path }: Route,
   }
 }
 
-function gradeConsole(id: string, observed: PageObservation, { path }: Route, smoke: Smoke): Outcome {
-  const { exceptions, consoleErrors, foreignErrors, unfinished, settleMs: durationMs } = observed;
-  const errors = [...exceptions, ...consoleErrors];
+function gradeConsole(id: string, observed: PageObservation, route: Route, smoke: Smoke): Outcome {
+  const { exceptions, consoleErrors, foreignErrors, refusals, unfinished, settleMs: durationMs } = observed;
+  const { path, as, assertions, redirectsTo } = route;
+  // A user's 401 means that the session was not accepted, unless the route shows that the page copes.
+  const showsCoping = redirectsTo !== undefined || assertions.visibleText.length + assertions.selectors.length > 0;
+  const unhandled = as !== undefined && observed.isUnauthorized && !showsCoping ? refusals : [];
+  const errors = [...exceptions, ...consoleErrors, ...unhandled];
   if (errors.length > 0) {
     const status = exceptions.length > 0 || smoke.defaults.failOnConsoleError ? 'fail' : 'advisory';
     const message = `${path} had ${count(errors.length, 'error')} in the browser.`;
-    return { id, status, durationMs, message, details: errors.join('\n') };
+    const evidence = [...new Set([...errors, ...refusals])].join('\n');
+    return { id, status, durationMs, message, details: `${evidence}\n${IGNORE_HINT}`, detailsForAgent: evidence };
   }
-  if (foreignErrors.length > 0) {
-    const message = `${path} embeds a frame of another origin, which had ${count(foreignErrors.length, 'error')}.`;
-    return { id, status: 'advisory', durationMs, message, details: foreignErrors.join('\n') };
+  const harmless = [...foreignErrors, ...refusals];
+  if (harmless.length > 0) {
+    const causes = [
+      foreignErrors.length > 0 && `${count(foreignErrors.length, 'error')} from a frame or a host of another origin`,
+      refusals.length > 0 && `${count(refusals.length, 'refused request')}, which it handled`,
+    ];
+    const message = `${path} had ${causes.filter(Boolean).join(', and ')}.`;
+    return { id, status: 'advisory', durationMs, message, details: harmless.join('\n') };
   }
   if (unfinished.length === 0) return outcomeOf(id, undefined, durationMs);
   const message = `${path} still had requests in flight when its time was up; an error that follows them was not seen.`;

@@ -36,6 +36,9 @@ export interface PageObservation extends Content {
   exceptions: string[];
   consoleErrors: string[];
   foreignErrors: string[];
+  refusals: string[];
+  /** A script's request got a 401, and no later try of it was accepted. */
+  isUnauthorized: boolean;
   /** Requests that were still in flight when the time was up. */
   unfinished: string[];
   loadMs: number;
@@ -106,6 +109,8 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
     exceptions: listed(errors.exceptions),
     consoleErrors: listed(errors.consoleErrors),
     foreignErrors: listed(errors.foreign),
+    refusals: listed(errors.refusals),
+    isUnauthorized: observer.unauthorized.size > 0,
     unfinished: [...(hasPage ? traffic.inFlight : [])].map((request) => request.url()),
     loadMs: loadedAt - startedAt,
     renderMs: renderedAt - loadedAt,
