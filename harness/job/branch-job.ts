@@ -9,7 +9,7 @@ export function briefOf({ messages, base }: Branch): string {
   return messages || `The uncommitted changes since ${base}`;
 }
 
-/** A branch is checked as a run's work is, from its merge base. Its author may have edited the recipe, which is shown. */
+/** A branch is checked as a run's work is, from its merge base. Edits to the recipe are judged in `changed-checks.ts`. */
 export function specForBranch(spec: Spec, branch: Branch): Spec {
   const seed = {
     preflight: [],

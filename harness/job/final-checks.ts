@@ -10,7 +10,7 @@ export const CLEAN_ROOM_CHECK: Check = {
 };
 
 /** The harness's own checks, which follow a run's tiers. */
-export function planFinalChecks(spec: Spec): Check[] {
+export function planFinalChecks(spec: Spec, hasChangedChecks = false): Check[] {
   const originalTests: Check = {
     id: ORIGINAL_TESTS_ID,
     tier: 'proof',
@@ -23,9 +23,6 @@ export function planFinalChecks(spec: Spec): Check[] {
       ? 'One of these checks fails without your change. If none would, add a test that does.'
       : 'You finish a change, and a check runs the code that you changed. If none would, add a test: best, one that fails without the change.',
   };
-  return [
-    CLEAN_ROOM_CHECK,
-    ...(spec.commands.length > 0 && !spec.allowTestChanges?.includes(EVERY_FILE) ? [originalTests] : []),
-    proof,
-  ];
+  const guardsTests = spec.commands.length > 0 && !spec.allowTestChanges?.includes(EVERY_FILE);
+  return [CLEAN_ROOM_CHECK, ...(guardsTests || hasChangedChecks ? [originalTests] : []), proof];
 }

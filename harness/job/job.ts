@@ -73,6 +73,8 @@ export interface Job extends JobOptions {
   /** The checks that were discovered, and what could not be. */
   found: string[];
   notChecked: string[];
+  /** Of a branch: the files of its own checks that it has changed. */
+  changedChecks?: string[];
   /** What the verdict leaves out, of which the user is warned. */
   caveats: string[];
   /** What is amiss in the spec's files, and does not stop this job. */

@@ -28,6 +28,7 @@ const NOT_CHECKS = new Set([
 
 export function planOf(job: Job, directory: string): Plan {
   const { spec } = job;
+  const requests = job.checks.filter(({ id, hidden }) => id.startsWith('request:') && !hidden);
   return {
     mode: 'run',
     specPath: spec.file,
@@ -36,9 +37,10 @@ export function planOf(job: Job, directory: string): Plan {
     maxAttempts: job.maxAttempts,
     checkIds: job.checks.map(({ id }) => id),
     pluginTiers: Object.fromEntries(job.checks.filter(isOfPlugin).map(({ id, tier }) => [id, tier])),
-    statements: Object.fromEntries(
-      (spec.contract?.assertions ?? []).map(({ id, statement }) => [checkId('semantic', id), statement]),
-    ),
+    statements: Object.fromEntries([
+      ...requests.map(({ id, description }) => [id, description]),
+      ...(spec.contract?.assertions ?? []).map(({ id, statement }) => [checkId('semantic', id), statement]),
+    ]),
     checksDigest: checksDigestOf(job),
     increments: incrementsOf(spec),
     policy: { budget: spec.budget, rollback: spec.rollback, humanGate: spec.humanGate, escalation: escalationOf(job) },

@@ -13,6 +13,7 @@ import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { planTiers } from '../tiers/index.js';
 import { checksForBranch, specForBranch } from './branch-job.js';
+import { changedChecks } from './changed-checks.js';
 import { checksEnvironment, redactorFor } from './environments.js';
 import { CLEAN_ROOM_CHECK, planFinalChecks } from './final-checks.js';
 import { completeSpec } from './found-spec.js';
@@ -75,10 +76,12 @@ export async function prepareJob(
     const remedy = 'Add "requiredFiles", "validators" or "tests": with no check, any result would pass.';
     problems.push({ file: spec.file, line: 1, message: 'The spec has no check at all.', remedy });
   }
+  const changedByBranch = branch && (await changedChecks(spec, branch, env));
+  const needsApproval = Boolean(changedByBranch?.length) && !options.policy?.allowTestChanges;
   const { generators, finalChecks, caveats, ...own } = validate
     ? prepareValidation(loaded.spec, validate, problems)
     : branch
-      ? { skills: [], generators: [], finalChecks: planFinalChecks(spec), caveats: [] }
+      ? { skills: [], generators: [], finalChecks: planFinalChecks(spec, needsApproval), caveats: [] }
       : prepareRun(spec, options, problems);
   checks.push(...finalChecks);
 
@@ -99,6 +102,7 @@ export async function prepareJob(
     spec,
     checks,
     recordings,
+    changedChecks: changedByBranch,
     found,
     notChecked: [...missing, ...(ofBranch?.notChecked ?? [])],
     caveats: [...caveatsOf(loaded.spec, spec, isJudged), ...caveats],

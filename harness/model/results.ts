@@ -121,6 +121,16 @@ const changedFileSchema = z.object({
   packages: z.array(z.string()).optional(),
 });
 
+/** Of the changed source files. */
+const coverageSchema = z.object({
+  /** The changed lines that no check ran. */
+  notRun: z.array(z.object({ file: z.string(), lines: z.array(z.number()) })),
+  /** Files that cannot be measured. */
+  unknown: z.array(z.string()),
+  /** Built scripts with no source map, in which a file of `notRun` may have run. */
+  untraced: z.array(z.string()),
+});
+
 /** All that one validation found. */
 export const validationSchema = z.object({
   outcomes: z.array(outcomeSchema),
@@ -133,6 +143,7 @@ export const validationSchema = z.object({
   proof: z.array(proofSchema).optional(),
   /** What no check has looked at, and why. */
   notChecked: z.array(z.string()).optional(),
+  coverage: coverageSchema.optional(),
   /** The changed source files, if no check noticed that they were broken. */
   unnoticed: z.array(z.string()).optional(),
   testChange: testChangeSchema.optional(),
@@ -143,6 +154,7 @@ export const validationSchema = z.object({
 });
 
 export type ChangedFile = z.output<typeof changedFileSchema>;
+export type Coverage = z.output<typeof coverageSchema>;
 export type Proof = z.output<typeof proofSchema>;
 export type TestChange = z.output<typeof testChangeSchema>;
 export type CommandResult = z.output<typeof commandResultSchema>;

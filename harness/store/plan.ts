@@ -31,7 +31,7 @@ export const planSchema = z.object({
   checkIds: z.array(z.string()),
   /** The tier of each check that a plugin planned, by the check's id. */
   pluginTiers: z.record(z.string(), z.string()).optional(),
-  /** What each assertion of the contract says, by its check's id. */
+  /** What each assertion and request says, by its check's id. */
   statements: z.record(z.string(), z.string()).optional(),
   /** A verdict says nothing about checks with another digest. */
   checksDigest: z.string(),

@@ -1,3 +1,4 @@
+import { askToSave } from '../coverage/records.js';
 import {
   evidenceOf,
   failed,
@@ -114,6 +115,7 @@ async function runInOrder(context: TierContext): Promise<Validation> {
     }
     return validation;
   } finally {
+    if (shared.server && context.coverage) await askToSave(context.coverage);
     if (shared.server) await context.warm.server.release(shared.server);
     if (context.wallet) scrubLogs(context.wallet, context.logs, context.redactor);
   }

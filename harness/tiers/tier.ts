@@ -49,6 +49,8 @@ export interface Site extends Host {
   wallet?: Wallet;
   /** Whether what passes is pictured too, as it is for a report. */
   keepsPictures?: boolean;
+  /** The folder in which the app's processes and pages leave the scripts that ran, where that is asked for. */
+  coverage?: string;
   onStep(step: string): void;
   /** Lets a failure through if it is no worse than on the starting tree. */
   tolerate?(outcome: Outcome): Outcome;

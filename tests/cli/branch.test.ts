@@ -3,7 +3,7 @@ import http from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../harness/system/ports.js';
 import { ADD, library, nodeTest } from '../support/library.js';
-import { Project, spec } from '../support/project.js';
+import { commands, Project, REPO, spec } from '../support/project.js';
 
 /** It ignores PORT, so its address has to be found. */
 const SERVER = `require('http').createServer((q, s) => {
@@ -81,6 +81,69 @@ test('a branch cannot pass by removing its test script, and a base must exist', 
     code: 2,
     stderr: expect.stringContaining('"trunk"'),
   });
+});
+
+test('a branch cannot pass by weakening its recipe, or by bringing a first one', async () => {
+  const recipe = (line: string) => ({
+    '.harness/spec.yaml': {
+      schemaVersion: 3,
+      skills: [],
+      validators: { commands: '.harness/validators/commands.json' },
+    },
+    '.harness/validators/commands.json': commands({ test: line }),
+  });
+  for (const [base, file] of [
+    [recipe('node --test'), '.harness/validators/commands.json'],
+    [{}, '.harness/spec.yaml'],
+  ] as const) {
+    const project = await library(base);
+    project.write({ ...recipe('node src/add.js'), 'src/add.js': ADD.broken });
+    await project.git('.', 'add', '.');
+
+    const { code, output } = await project.harness(['validate', '--base', 'main']);
+    expect([code, project.failing], output).toEqual([1, ['harness:original-tests']]);
+    expect(project.evidence('harness:original-tests')).toContain(file);
+    if (file.endsWith('.json'))
+      expect((await project.harness(['validate', '--base', 'main', '--allow-test-changes'])).code).toBe(0);
+  }
+});
+
+test('the changed lines that neither a test, the server nor a page ran are listed, and do not block', async () => {
+  const halfRun = (name: string) => `function ${name}(a) {\n  if (a) {\n    return 1;\n  }\n  return 2;\n}\n`;
+  const project = await library({
+    'package.json': {
+      type: 'module',
+      scripts: { test: `node ${REPO}/node_modules/vitest/vitest.mjs run --globals`, dev: 'node server.cjs' },
+    },
+    'vitest.config.js': 'export default {};',
+    'test/add.test.js': "import { add } from '../src/add.js';\ntest('add', () => expect(add(1, 2)).toBe(3));",
+    'server.cjs': SERVER,
+    'pages/home.html': '<h1>Shop</h1><script src=/cart.js></script>',
+    'pages/cart.js.html': '',
+  });
+  project.write({
+    'src/add.js': "export { add } from './sum';",
+    'src/sum.ts': `type N = number;\nexport const add = (a: N, b: N) => a + b - two(0) + 2;\n${halfRun('two')}`,
+    'src/unused.ts': 'export const a = 1;\n',
+    'server.cjs': `${halfRun('served')}${SERVER.replace("+ '.html'", "+ (served(1) && q.url.includes('.') ? '' : '.html')")}`,
+    'pages/cart.js': `${halfRun('total')}total(0);\nonclick = () =>\n  total(1);\n`,
+    'job.py': 'print(1)\n',
+  });
+
+  const { code, output } = await project.harness(['validate', '--base', 'main']);
+
+  expect(code, output).toBe(0);
+  expect(project.report.coverage).toEqual({
+    notRun: [
+      { file: 'pages/cart.js', lines: [3, 9] },
+      { file: 'server.cjs', lines: [5] },
+      { file: 'src/sum.ts', lines: [5] },
+      { file: 'src/unused.ts', lines: [1] },
+    ],
+    unknown: ['job.py'],
+    untraced: [],
+  });
+  expect(output).toMatch(/Not checked:[^]*pages\/cart.js:3, 9[^]*unknown whether.*job.py/);
 });
 
 test('a server that the branch adds must start', async () => {

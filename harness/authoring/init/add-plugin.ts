@@ -1,6 +1,6 @@
 import type { Node, ObjectExpression, Program } from '@babel/types';
 import { PACKAGE_NAME } from '../own-package.js';
-import { applyEdits, insertion, nodesOf, parseCode, type Edit } from '../syntax.js';
+import { applyEdits, insertion, nodesOf, parseCode, type Edit } from '../../system/syntax.js';
 
 export const IMPORT_LINE = `import { harness } from '${PACKAGE_NAME}';`;
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as find from 'empathic/find';
 import writeFileAtomic from 'write-file-atomic';
 import { PACKAGE_NAME } from '../own-package.js';
-import { nodesOf, parseCode } from '../syntax.js';
+import { nodesOf, parseCode } from '../../system/syntax.js';
 import { IMPORT_LINE, withPlugin } from './add-plugin.js';
 
 /** In the order in which Vitest looks. */

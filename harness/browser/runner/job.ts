@@ -18,6 +18,7 @@ export interface App {
   loginForms?: FormOutline[];
   errorRules: ErrorRules;
   takesPictures?: boolean;
+  coverage?: string;
 }
 
 /** What `playwright.config.ts` and our own test files are told. While tests are only listed, it has no browser. */

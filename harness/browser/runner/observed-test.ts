@@ -1,5 +1,6 @@
-// What the user's own files get for "@playwright/test": the same, with a fixture that observes each test's pages.
+// What the user's own files get for "@playwright/test": the same, with fixtures that observe each test's pages.
 import { test as base } from '@playwright/test';
+import { coverPages } from '../../coverage/pages.js';
 import { Observer } from '../observer/observer.js';
 import { attachDiagnostics } from './attach.js';
 import { readJob } from './job.js';
@@ -7,6 +8,14 @@ import { readJob } from './job.js';
 export * from '@playwright/test';
 
 export const test = base.extend<{ harnessObserver: void }>({
+  context: [
+    async ({ context }, use) => {
+      const saveCoverage = await coverPages(context, readJob().app!);
+      await use(context);
+      await saveCoverage();
+    },
+    { scope: 'test', box: true },
+  ],
   harnessObserver: [
     async ({ browser }, use, info) => {
       const observer = new Observer(readJob().app?.errorRules);

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { prepareRecords } from '../../coverage/records.js';
 import { groupByCause } from '../../model/causes.js';
 import {
   CLEAN_ROOM_ID,
@@ -11,7 +12,8 @@ import {
   type Defect,
   type Outcome,
 } from '../../model/check.js';
-import type { Validation } from '../../model/results.js';
+import type { Coverage, Validation } from '../../model/results.js';
+import { withScratch } from '../../system/scratch.js';
 import { firstLines, indent } from '../../system/text.js';
 import type { Tree } from '../../tiers/tree.js';
 import { idsWith } from '../../verdict/comparison.js';
@@ -20,6 +22,7 @@ import { forAgent } from '../prompts/hide-checks.js';
 import { retriableIds } from './flaky.js';
 import { repeatableChecks } from './free-checks.js';
 import { withFreshCheckout, type Subject } from './fresh-checkout.js';
+import { changedSources, coverageOf } from './unrun-changes.js';
 
 const MAX_TRIES_FOR_FLAKY = 5;
 
@@ -27,6 +30,12 @@ export interface Confirmation {
   outcome: Outcome;
   /** The failures of its earlier tries, if a later one passed. */
   passedLater: Outcome[];
+  coverage?: Coverage;
+}
+
+interface Try {
+  outcomes: Outcome[];
+  coverage?: Coverage;
 }
 
 /** Runs every tier again on the commit alone. Tier 3 only replays its recordings. */
@@ -40,31 +49,45 @@ export async function confirmInCleanRoom(
   if (!earlier.outcomes.every(holds)) return skipped('an earlier check did not pass');
   const startedAt = performance.now();
   const tries = await tryCleanRooms(context, subject, earlier);
-  const outcomes = tries.at(-1)!;
+  const { outcomes } = tries.at(-1)!;
   const failures = outcomes.filter(failed);
   const unproven = outcomes.find((outcome) => !holds(outcome));
   if (unproven && failures.length === 0) return skipped(`${unproven.id} gave no result in the clean room`);
   const defect = unproven && (await explain(context, subject, tree, failures));
   const outcome = outcomeOf(CLEAN_ROOM_ID, defect, performance.now() - startedAt);
-  return { outcome, passedLater: defect ? [] : tries.flat().filter(failed) };
+  if (defect) return { outcome, passedLater: [] };
+  return { outcome, passedLater: tries.flatMap((each) => each.outcomes).filter(failed), coverage: tries[0]!.coverage };
 }
 
 /** Each try owes nothing to an earlier checkout. A run has a second one before it pays for a repair. */
-async function tryCleanRooms(context: CheckContext, subject: Subject, earlier: Validation): Promise<Outcome[][]> {
+async function tryCleanRooms(context: CheckContext, subject: Subject, earlier: Validation): Promise<Try[]> {
   const { job, resources } = context;
   const ids = idsOf(repeatableChecks(job.checks, earlier));
   const isFree = job.checks.every(({ cost }) => cost !== 'funds');
   const retriable = job.spec.retryFailures && !job.validate && isFree ? retriableIds(job.checks) : [];
   const flaky = idsWith('flaky', earlier.outcomes);
-  const tries: Outcome[][] = [];
+  const tries: Try[] = [];
   for (;;) {
     resources.checkouts.discard();
-    tries.push(await withFreshCheckout(context, subject, 'clean room', ({ check }) => check(ids, ['funds'])));
-    const failing = idsOf(tries.at(-1)!.filter(failed));
+    // Only the first try is measured, in case measuring is what fails a check.
+    const isMeasured = tries.length === 0 && (await changedSources(context, subject.commit)).length > 0;
+    tries.push(await tryCleanRoom(context, subject, ids, isMeasured));
+    const failing = idsOf(tries.at(-1)!.outcomes.filter(failed));
     const triesFor = (id: string): number =>
       flaky.includes(id) ? MAX_TRIES_FOR_FLAKY : retriable.includes(id) ? 2 : 1;
     if (failing.length === 0 || failing.some((id) => tries.length >= triesFor(id))) return tries;
   }
+}
+
+function tryCleanRoom(context: CheckContext, subject: Subject, ids: string[], isMeasured: boolean): Promise<Try> {
+  return withFreshCheckout(context, subject, 'clean room', async ({ check, folder: checkout }) => {
+    if (!isMeasured) return { outcomes: await check(ids, ['funds']) };
+    return withScratch('coverage', async (records) => {
+      prepareRecords(records);
+      const outcomes = await check(ids, ['funds'], { coverage: records });
+      return { outcomes, coverage: await coverageOf(context, subject.commit, { checkout, records }) };
+    });
+  });
 }
 
 async function explain(

@@ -8,6 +8,7 @@ import { cleanRoomSetup } from '../../spec/spec.js';
 import { infrastructure } from '../../system/abort.js';
 import { digestOf } from '../../system/cache.js';
 import { foldersAbove } from '../../system/disk.js';
+import { widened } from '../../system/sandbox.js';
 import { withScratch } from '../../system/scratch.js';
 import { slug } from '../../system/text.js';
 import { runChecks } from '../../tiers/index.js';
@@ -32,6 +33,7 @@ export interface Subject {
 export type WrittenFiles = Map<string, string>;
 
 export interface Checkout {
+  folder: string;
   /** Runs these checks and what they need. If the seed's set-up failed, that is the only outcome. */
   check: (ids: string[], allowed?: Cost[], changed?: Partial<Site>) => Promise<Outcome[]>;
   /** The routes that its checks have visited. */
@@ -95,12 +97,14 @@ async function prepare(
   const earlier: Outcome[] = [];
   const routes: RouteResult[] = [];
   return {
+    folder,
     routes,
     async check(ids, allowed = FREE, changed = {}): Promise<Outcome[]> {
       if (setupDefect) return [outcomeOf(SETUP_ID, setupDefect, 0)];
       const site = siteOf(context, workspace.treeOf(folder, present, touched), changes, logs);
       const checks = afterCommands(changed.checks ?? job.checks, earlier);
-      const fresh = { ...site, cache: undefined, keepsPictures: false, onStep, ...changed, checks };
+      const sandbox = changed.coverage ? widened(site.sandbox, { writable: [changed.coverage] }) : site.sandbox;
+      const fresh = { ...site, sandbox, cache: undefined, keepsPictures: false, onStep, ...changed, checks };
       const { outcomes, playwrightGate } = await runChecks(fresh, ids, allowed);
       routes.push(...(playwrightGate?.routes ?? []));
       // Each call has new services, which it may be a command that fills.

@@ -48,6 +48,10 @@ export async function checkOriginalTests(run: Run, subject: Subject, start: Star
     ...outcomeOf(ORIGINAL_TESTS_ID, defect, performance.now() - startedAt),
     warning,
   });
+  if (job.changedChecks?.length) {
+    const message = 'The branch changes the checks by which it is judged.';
+    return { outcome: outcome({ message, details: describe(job.changedChecks, BRANCH_REMEDY, []) }), haveHeld: false };
+  }
   const { accepted, seeded, edits } = recorder.state;
   const from = accepted?.commit ?? seeded!.baseCommit;
   const laterEdits = edits.filter(({ at }) => at > (accepted?.at ?? ''));

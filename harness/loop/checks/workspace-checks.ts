@@ -1,5 +1,6 @@
 import { failed, holds, idsOf, settle } from '../../model/check.js';
 import type { Validation } from '../../model/results.js';
+import { describeCoverage } from '../../report/coverage.js';
 import type { Changes } from '../../spec/changes.js';
 import type { EventBody } from '../../store/events.js';
 import type { Redactor } from '../../system/redactor.js';
@@ -69,7 +70,8 @@ export function recordChecks(
   const outcomes = settle(job.checks, validation.outcomes);
   const old = idsOf(outcomes.filter(({ status, before }) => status === 'advisory' && before === 'fail'));
   const stillFailing = old.length > 0 ? [`These already fail, so they say little: ${firstFew(old, 10)}.`] : [];
-  const notChecked = [...job.notChecked, ...stillFailing, ...(validation.notChecked ?? [])];
+  const unrun = validation.coverage ? describeCoverage(validation.coverage) : [];
+  const notChecked = [...unrun, ...job.notChecked, ...stillFailing, ...(validation.notChecked ?? [])];
   const checkIds =
     job.spec.smoke?.routes.some(({ discovered }) => discovered) || job.found.length > 0 ? idsOf(job.checks) : undefined;
   recorder.record({ type: 'checked', ...rest, checkIds, validation: { ...validation, outcomes, notChecked } });

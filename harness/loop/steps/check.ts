@@ -103,9 +103,9 @@ async function checkAttempt(
       againstSameTree(found.outcomes, job.checks, recorder.state),
     );
     const confirmed = dropped
-      ? [...outcomes, dropped]
+      ? { ...found, outcomes: [...outcomes, dropped] }
       : await confirm(run, subject, start, tree, { ...found, outcomes });
-    return await compare(run, subject, start, { ...found, outcomes: confirmed });
+    return await compare(run, subject, start, confirmed);
   } finally {
     run.resources.checkouts.discard();
   }
@@ -118,14 +118,15 @@ async function confirm(
   start: StartingTree,
   tree: Tree,
   found: Validation,
-): Promise<Outcome[]> {
-  const { outcome: confirmation, passedLater } = await confirmInCleanRoom(run, subject, tree, found);
-  if (passedLater.length === 0) return [...found.outcomes, confirmation];
+): Promise<Validation> {
+  const { outcome: confirmation, passedLater, coverage } = await confirmInCleanRoom(run, subject, tree, found);
+  if (passedLater.length === 0) return { ...found, coverage, outcomes: [...found.outcomes, confirmation] };
   const marked = found.outcomes.map((outcome) => {
     const failure = outcome.isFlaky ? undefined : passedLater.find(({ id }) => id === outcome.id);
     return failure ? asFlaky(failure, 'it passed in a second clean room') : outcome;
   });
-  return [...(await settleFlaky(run, subject, start.subject, marked)), confirmation];
+  const settled = await settleFlaky(run, subject, start.subject, marked);
+  return { ...found, coverage, outcomes: [...settled, confirmation] };
 }
 
 /** Compares with the starting tree: passes, to see what they prove, and failures, to see whether they are new. */

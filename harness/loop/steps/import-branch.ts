@@ -1,11 +1,9 @@
 import { cpSync } from 'node:fs';
 import path from 'node:path';
-import { RECIPE_FOLDER } from '../../model/workspace-layout.js';
 import { withheldMatcher } from '../../spec/withheld.js';
 import { remove, withScratch } from '../../system/scratch.js';
 import { firstFew } from '../../system/text.js';
 import { exportBranch } from '../../workspace/branch.js';
-import { splitPaths, usersGit } from '../../workspace/git.js';
 import { SEED_TAG } from '../../workspace/history.js';
 import type { Run } from '../context.js';
 import { MAX_FILES_LISTED } from '../files/user-edits.js';
@@ -31,16 +29,6 @@ export async function importBranch({ job, host, recorder, workspace }: Run): Pro
   await history.copyGitInto(folder);
 
   if (files.length === 0) recorder.warn(`Nothing differs from ${branch!.base}.`);
-  const diff = [
-    'diff',
-    '-z',
-    '--name-only',
-    '--relative',
-    branch!.mergeBase,
-    ...(branch!.ref ? [branch!.head] : []),
-    '--',
-  ];
-  const edited = splitPaths(await usersGit(spec.root, host.env)(diff));
-  const checks = edited.filter((file) => isCheck(file) || file.startsWith(`${RECIPE_FOLDER}/`));
+  const checks = job.changedChecks ?? [];
   if (checks.length > 0) recorder.warn(`The branch changes the checks themselves: ${firstFew(checks, 10)}.`);
 }

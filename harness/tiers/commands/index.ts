@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { withCoverage } from '../../coverage/records.js';
 import { checkId, hiddenFields, notRun, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
 import type { CommandResult } from '../../model/results.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
@@ -15,6 +16,9 @@ import { requiredBy, schedule } from './schedule.js';
 import { CommandSkipper } from './skipper.js';
 
 export const INSTALL_ID = checkId('command', INSTALL);
+
+/** These read the app's code and do not try it, and counting would slow them. */
+const ONLY_READS_CODE = /^(install|build|lint|type|format)/i;
 
 interface Ran {
   outcome: Outcome;
@@ -104,7 +108,7 @@ async function execute(command: Command, log: string, env: Environment, context:
   const process = await runProcess({
     argv: shell(fillRoot(line, context.spec)),
     cwd: tree.folder,
-    env,
+    env: ONLY_READS_CODE.test(name) ? env : withCoverage(env, context.coverage),
     timeoutMs,
     log,
     redactor,

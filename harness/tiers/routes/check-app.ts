@@ -39,6 +39,7 @@ async function* checkInOrder(smoke: Smoke, server: DevServer, context: TierConte
     loginForms: loginForms(spec),
     errorRules: errorRulesOf(context, server.url),
     takesPictures: wantsPictures(context),
+    coverage: context.coverage,
   };
 
   yield { outcomes: await startAfresh(app, server, context) };

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withCoverage } from '../../coverage/records.js';
 import { failed, SERVER_OUTPUT, type Check, type Defect, type Outcome } from '../../model/check.js';
 import { describeSource } from '../../spec/parse/problems.js';
 import { AUTOMATIC_URL, type Smoke } from '../../spec/schemas/smoke.js';
@@ -38,6 +39,7 @@ export interface ServerContext extends Pick<ProcessOptions, 'env' | 'redactor' |
   logs: string;
   wallet?: Wallet;
   services?: Services;
+  coverage?: string;
 }
 
 /** Starts the app and waits until its port, which was free, answers. See `defect()` for whether it did. */
@@ -107,7 +109,10 @@ export class DevServer {
       argv: shell(external ? 'true' : fillRoot(this.#command, context.spec)),
       cwd: tree.folder,
       env: {
-        ...(smoke.defaults.requiresSecrets === false ? withStatedSecretsOnly(context) : env),
+        ...withCoverage(
+          smoke.defaults.requiresSecrets === false ? withStatedSecretsOnly(context) : env,
+          context.coverage,
+        ),
         ...context.wallet?.serverVariables,
         PORT: String(port),
         BROWSER: 'none',

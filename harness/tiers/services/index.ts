@@ -1,3 +1,4 @@
+import { withCoverage } from '../../coverage/records.js';
 import { checkId, outcomeOf, type Check } from '../../model/check.js';
 import { hasHiddenVisits, type Spec } from '../../spec/spec.js';
 import type { Site, Tier, TierResult } from '../tier.js';
@@ -36,7 +37,15 @@ export function withTierServices<Context extends Site, Result>(
   if (spec.services) context.onStep('services');
   return withServices(
     spec,
-    { cwd: tree.folder, env, redactor, signal, sandbox, logs, servicesStartOnSeed },
+    {
+      cwd: tree.folder,
+      env: withCoverage(env, context.coverage),
+      redactor,
+      signal,
+      sandbox,
+      logs,
+      servicesStartOnSeed,
+    },
     (services) => use({ ...context, services, env: { ...env, ...services.env } }),
   );
 }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { withCoverage } from '../../coverage/records.js';
 import { failed, type Check, type Defect } from '../../model/check.js';
 import { testFiles, type ListedSpec } from '../../spec/spec.js';
 import { describeEnd, runProcess } from '../../system/process.js';
@@ -38,7 +39,8 @@ export const vitestFilesTier: Tier = {
       const files = spec.tests.vitest.filter((entry) => Boolean(entry.hidden) === hidden).map(({ file }) => file);
       if (files.length === 0) continue;
       await resetWithoutServer(context);
-      const part = await runVitest(spec, files, context, {
+      const host = { ...context, env: withCoverage(context.env, context.coverage) };
+      const part = await runVitest(spec, files, host, {
         workspace: tree.folder,
         log: path.join(logs, 'vitest.log'),
       });

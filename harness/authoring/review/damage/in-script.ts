@@ -1,6 +1,6 @@
 import type { Expression, Function as FunctionNode, Node } from '@babel/types';
 import { oneLine } from '../../../system/text.js';
-import { isTypeScript, nodesOf, parseCode } from '../../syntax.js';
+import { isTypeScript, nodesOf, parseCode } from '../../../system/syntax.js';
 import { switched, type Damage } from './damage.js';
 
 const ROUTE = /^((GET|POST|PUT|PATCH|DELETE) )?\/([\w:*-][\w/:.*-]*)?$/;
@@ -20,7 +20,7 @@ export function damageInScript(
   from = 0,
   to = text.length,
 ): Damage[] {
-  const program = parseCode(text.slice(from, to), file, from);
+  const program = parseCode(text.slice(from, to), file, { startIndex: from });
   if (!program) return [];
   const script: Script = { isTyped: isTypeScript(file), source: (node) => text.slice(node.start!, node.end!) };
   const nodes = [...nodesOf(program)];

@@ -4,7 +4,7 @@ import type { Job } from '../../../job/job.js';
 import type { Verdict } from '../../../report/verdict.js';
 import { checkId, failed, holds, type Check, type Outcome } from '../../../model/check.js';
 import { isOfPlugin } from '../../../tiers/index.js';
-import { applyEdits } from '../../syntax.js';
+import { applyEdits } from '../../../system/syntax.js';
 import type { ScratchRun, Stage } from '../scratch-run.js';
 import type { PlacedDamage } from './damage.js';
 

@@ -1,6 +1,7 @@
 import { expect, test } from '@playwright/test';
 import { attachDiagnostics, attachJsonFile } from '../../../browser/runner/attach.js';
 import { readJob } from '../../../browser/runner/job.js';
+import { coverPages } from '../../../coverage/pages.js';
 import { STEP_TIMEOUT_MS } from '../steps/step.js';
 import { StepSupport } from '../steps/support.js';
 
@@ -15,6 +16,7 @@ export function prepareReplay(): void {
   };
   let support: StepSupport | undefined;
   let reset: Promise<unknown>;
+  const covered: ReturnType<typeof coverPages>[] = [];
   // This hook asks for no page, so the reset runs while the next one's page opens.
   test.beforeEach(() => {
     support = undefined;
@@ -31,6 +33,8 @@ export function prepareReplay(): void {
       session: (user) => ask({ want: 'session', user }),
       mail: () => ask({ want: 'mail' }),
     });
+    support.eachContext((context) => covered.push(coverPages(context, app)));
+    await covered[0];
   });
   // The ledger is searched between these two times. The runner's own start is before the reset, and its end too early.
   const noteTime = (): Promise<void> => test.info().attach('harness-time', { body: new Date().toISOString() });
@@ -50,6 +54,7 @@ export function prepareReplay(): void {
     if (support?.steps.all.length === 0 && test.info().errors.length === 0)
       await support.steps.begin('ran a recording that does not describe its steps')(support.current, true);
     attachJsonFile(test.info(), 'steps', support?.steps.all ?? []);
+    for (const save of await Promise.all(covered.splice(0))) await save();
     await support?.close();
   });
 }

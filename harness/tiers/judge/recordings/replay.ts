@@ -83,6 +83,7 @@ function runRecordings(app: AppUnderTest, recorded: Recorded[], supportUrl: stri
       artifacts: spec.smoke?.artifacts,
       app: {
         url: origin,
+        coverage: context.coverage,
         errorRules: app.supportSource.errorRules,
         wallet: await walletFor(context, recorded[0]!.assertion)?.handTo(origin),
       },

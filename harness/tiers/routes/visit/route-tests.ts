@@ -5,6 +5,7 @@ import { takePicture } from '../../../browser/picture.js';
 import { attachJsonFile } from '../../../browser/runner/attach.js';
 import { readJob } from '../../../browser/runner/job.js';
 import { mergeStates, sendHeaders } from '../../../browser/session.js';
+import { coverPages } from '../../../coverage/pages.js';
 import { BROWSER_ERRORS, failed, notRun, outcomeOf, type Defect, type Outcome } from '../../../model/check.js';
 import type { Route } from '../../../spec/schemas/smoke.js';
 import { plain } from '../../../system/text.js';
@@ -100,7 +101,9 @@ async function load(
       await sendHeaders(reused.page, origin, session.headers);
     }
     if (reused.page.viewportSize()?.width !== viewport.width) await reused.page.setViewportSize(viewport);
+    const saveCoverage = await coverPages(reused.page.context(), app);
     const observed = await observe(reused, { app, route, smoke, isLast: loads === MAX_LOADS });
+    await saveCoverage();
     if (observed) return observed;
     await reused.clear(origin);
   }

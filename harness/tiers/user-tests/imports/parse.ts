@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import type * as Babel from '@babel/parser';
 import type { Node } from '@babel/types';
+import { isScript, nodesOf, parseCode } from '../../../system/syntax.js';
 
 /** A place where a file names a module. A `url` is only a path, which no resolver is asked about. */
 export interface ModuleReference {
@@ -22,10 +21,11 @@ const CALLS: [RegExp, ModuleReference['kind']][] = [
 
 /** A file that is no script, or does not parse, has none. Its runner reports a syntax error. */
 export function moduleReferences(file: string): ModuleReference[] {
-  if (!/\.[cm]?[jt]sx?$/.test(file)) return [];
+  if (!isScript(file)) return [];
   const text = readFileSync(file, 'utf8');
   const codeOf = (node: Node): string => text.slice(node.start ?? 0, node.end ?? 0);
-  const nodes = parse(text, file);
+  const program = parseCode(text, file, { errorRecovery: true });
+  const nodes = program ? [...nodesOf(program)].map(([node]) => node) : [];
   // `const load = createRequire(…)` is `require` under another name.
   const requires = [...text.matchAll(/(\w+)\s*=\s*(?:\w+\.)?createRequire\(/g)].map(([, name]) => name);
 
@@ -57,24 +57,4 @@ export function moduleReferences(file: string): ModuleReference[] {
 function literalOf(node: Node): string | undefined {
   if (node.type === 'StringLiteral') return node.value;
   return node.type === 'TemplateLiteral' && node.expressions.length === 0 ? node.quasis[0]?.value.raw : undefined;
-}
-
-function parse(text: string, file: string): Node[] {
-  // Loaded here, since most specs have no test file.
-  const babel = createRequire(import.meta.url)('@babel/parser') as typeof Babel;
-  const plugins: Babel.ParserPlugin[] = ['decorators', 'decoratorAutoAccessors', 'deprecatedImportAssert'];
-  if (/tsx?$/.test(file)) plugins.push('typescript');
-  if (!file.endsWith('ts')) plugins.push('jsx');
-  try {
-    const options = { sourceType: 'unambiguous', errorRecovery: true, attachComment: false, plugins } as const;
-    return [...descendants(babel.parse(text, options).program)];
-  } catch {
-    return [];
-  }
-}
-
-function* descendants(node: Node): Generator<Node> {
-  yield node;
-  for (const child of Object.values(node).flat() as (Partial<Node> | null)[])
-    if (typeof child?.type === 'string') yield* descendants(child as Node);
 }

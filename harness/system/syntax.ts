@@ -1,6 +1,7 @@
-import { parse, type ParserPlugin } from '@babel/parser';
+import { createRequire } from 'node:module';
+import type * as Babel from '@babel/parser';
 import type { Node, Program } from '@babel/types';
-import { bestEffort } from '../system/errors.js';
+import { bestEffort } from './errors.js';
 
 export interface Edit {
   start: number;
@@ -8,17 +9,23 @@ export interface Edit {
   text: string;
 }
 
+export function isScript(file: string): boolean {
+  return /\.[cm]?[jt]sx?$/.test(file);
+}
+
 export function isTypeScript(file: string): boolean {
   return /\.[cm]?tsx?$/.test(file);
 }
 
-/** Returns undefined for code that does not parse. `startIndex` is its place in a larger file. */
-export function parseCode(code: string, file: string, startIndex = 0): Program | undefined {
-  const plugins: ParserPlugin[] = ['decorators-legacy'];
+/** Returns undefined for code that does not parse. */
+export function parseCode(code: string, file: string, options: Babel.ParserOptions = {}): Program | undefined {
+  // Loaded here, since most commands parse no code.
+  const { parse } = createRequire(import.meta.url)('@babel/parser') as typeof Babel;
+  const plugins: Babel.ParserPlugin[] = ['decorators-legacy', 'decoratorAutoAccessors', 'deprecatedImportAssert'];
   if (isTypeScript(file)) plugins.push('typescript');
   if (!/\.[cm]?ts$/.test(file)) plugins.push('jsx');
   return bestEffort(
-    () => parse(code, { sourceType: 'unambiguous', plugins, startIndex, attachComment: false }).program,
+    () => parse(code, { sourceType: 'unambiguous', plugins, attachComment: false, ...options }).program,
   );
 }
 
