@@ -68,7 +68,7 @@ function editsToTheSpec({ started, attempts, plan }: RunState): Note[] {
 
 function changedStatements({ statements: before = {} }: Plan, { statements: now = {} }: Plan): string[] {
   return Object.keys({ ...before, ...now })
-    .filter((id) => before[id] !== now[id])
+    .filter((id) => id.startsWith('semantic:') && before[id] !== now[id])
     .flatMap((id) => [before[id] && `- ${id} ${before[id]}`, now[id] && `+ ${id} ${now[id]}`])
     .flatMap((line) => line || []);
 }

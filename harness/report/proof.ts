@@ -1,5 +1,5 @@
 import type { Proof, TestChange } from '../model/results.js';
-import { clip, firstFew, indent } from '../system/text.js';
+import { clip, firstFew, indent, oneLine } from '../system/text.js';
 import type { RunState } from '../store/state.js';
 
 const MAX_DIFF_BYTES = 12_000;
@@ -19,10 +19,11 @@ export interface ProofReport {
   summary: string;
 }
 
-export function proofReportOf(checks: Proof[]): ProofReport {
-  const idsOn = (basis: Proof['basis']): string[] => checks.filter((each) => each.basis === basis).map(({ id }) => id);
+export function proofReportOf(checks: Proof[], statements: Record<string, string> = {}): ProofReport {
+  const nameOf = ({ id }: Proof): string => (statements[id] ? `${id} “${oneLine(statements[id], 80)}”` : id);
+  const namesOn = (basis: Proof['basis']): string[] => checks.filter((each) => each.basis === basis).map(nameOf);
   const bases = [...new Set(checks.map(({ basis }) => basis))];
-  const summary = bases.map((basis) => `${firstFew(idsOn(basis), 5)} (${BASES[basis]})`).join('; ') || UNPROVEN;
+  const summary = bases.map((basis) => `${firstFew(namesOn(basis), 5)} (${BASES[basis]})`).join('; ') || UNPROVEN;
   return { proven: checks.length > 0, checks, summary };
 }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { checkId, evidenceOf, failed, holds, isFinalCheck, type Outcome } from '../model/check.js';
-import type { CommandResult, PlaywrightGate, SemanticResult, TestChange } from '../model/results.js';
+import type { CommandResult, Coverage, PlaywrightGate, SemanticResult, TestChange } from '../model/results.js';
 import { totalUsage, type Usage } from '../model/usage.js';
 import { EXIT_CODES, FORMAT_VERSION, type AuditFinding, type Ending, type EventOf } from '../store/events.js';
 import { EMPTY_PLAN, type Plan } from '../store/plan.js';
@@ -76,6 +76,8 @@ export interface Report {
   comparison: Compared[] | null;
   /** What no check has looked at, and why. */
   notChecked: string[];
+  /** Null unless the clean room passed a change to source files. */
+  coverage: Coverage | null;
   /** A change to the original tests that needs, or has, a person's approval. */
   testChange: TestChange | null;
   ending: Ending;
@@ -152,6 +154,7 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     proof: validation?.proof ? proofReportOf(validation.proof) : null,
     comparison: plan.mode === 'run' ? checks.filter((check) => !isFinalCheck(check)).map(compare) : null,
     notChecked: validation?.notChecked ?? [],
+    coverage: validation?.coverage ?? null,
     testChange: validation?.testChange ?? null,
     ending: finished.ending,
     exitCode: EXIT_CODES[finished.ending.kind],

@@ -7,6 +7,7 @@ import { count, firstFew, oneLine } from '../system/text.js';
 import { resultOf } from '../verdict/comparison.js';
 import { RESULT_LABELS } from './comparison.js';
 import { mustKnow, type Note } from './must-know.js';
+import { proofReportOf } from './proof.js';
 import { HEADLINES, reasonOf } from './reason.js';
 import type { Report } from './report.js';
 
@@ -14,7 +15,7 @@ export interface ReviewedCheck {
   id: string;
   /** How it compares with the starting tree, if that is known. */
   label?: string;
-  /** What the contract says, if it is an assertion. */
+  /** What it says, if it is an assertion or a request. */
   statement?: string;
   message?: string;
   cause?: string;
@@ -49,7 +50,7 @@ export function reviewOf(state: RunState, report: Report, files: ChangedFile[]):
     headline: HEADLINES[report.ending.kind],
     reason: reasonOf(report),
     message: report.ending.message,
-    proof: report.proof?.summary,
+    proof: report.proof ? proofReportOf(report.proof.checks, state.plan.statements).summary : undefined,
     asked: [...new Map(briefs.map((brief) => [`${brief.file} ${brief.digest}`, brief])).values()],
     files,
     size: `${count(files.length, 'file')}, +${total('added')} −${total('removed')}`,

@@ -29,7 +29,7 @@ afterAll(() => page.context().browser()?.close());
 
 /** With everything unfolded, on a phone, in both colour schemes. */
 async function expectUsable() {
-  await page.evaluate(`document.querySelectorAll('details:not(.zoom)').forEach((each) => (each.open = true)); ${AXE}`);
+  await page.evaluate(`document.querySelectorAll('details').forEach((each) => (each.open = true)); ${AXE}`);
   const backgrounds = new Set();
   for (const colorScheme of ['light', 'dark'] as const) {
     await page.emulateMedia({ colorScheme });
@@ -113,12 +113,16 @@ test('the report stands alone, shows fixes and regressions, and keeps text as te
   expect(deadLinks).toEqual([]);
   expect(await page.locator('.grid td:not(:has(a))').count()).toBe(0);
   const width = () => page.locator('#routes img').evaluate((image) => image.clientWidth);
-  await page.locator('#routes summary').press('Enter');
+  await page.locator('#routes button').press('Enter');
   // It fits the screen, so that a phone does not open on its empty margin.
-  expect(await page.locator('#routes summary').boundingBox()).toMatchObject({ width: 360, height: 740 });
+  expect(await page.locator('#routes button').boundingBox()).toMatchObject({ width: 360, height: 740 });
   expect(await width()).toBeLessThan(360);
   await page.mouse.click(180, 370);
-  expect(await page.locator('.zoom[open]').count()).toBe(0);
+  expect(await page.locator(':popover-open').count()).toBe(0);
+  await page.locator('#routes img').click();
+  expect(await page.locator(':popover-open').count()).toBe(1);
+  await page.keyboard.press('Escape');
+  expect(await page.locator(':popover-open').count()).toBe(0);
 
   await expectUsable();
   for (const place of ['.activity', '.finding', 'details:has-text("Prompt")']) {
@@ -174,7 +178,7 @@ test('a trial under way says so, with its last checks, and keeps apart those tha
   await page.setContent(pageAfter(1, [...outcomes, { id: 'semantic:C1', status: 'not-run' }], { trial: 'fast-2' }));
 
   expect(await page.locator('main').innerText()).toMatch(
-    /^Running x, trial fast-2\s+It has no verdict yet.\s+Checks\s+20 of 21 attempt 1[^]*20 checks that never failed\s+1 check that never ran/,
+    /^All trials\s+Running x, trial fast-2\s+It has no verdict yet.\s+Checks\s+20 of 21 attempt 1[^]*20 checks that never failed\s+1 check that never ran/,
   );
   expect(await page.locator('th:has-text("semantic:C1")').textContent()).toContain('It adds up.');
 });

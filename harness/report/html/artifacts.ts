@@ -31,4 +31,5 @@ export interface View extends RunArtifacts {
   maxTextBytes: number;
   /** Whether each check that passed has an entry. */
   listsPasses: boolean;
+  newPictureId(): string;
 }

@@ -10,11 +10,12 @@ import { diffView } from './diff.js';
 import { excerpt, picture } from './files.js';
 import { markup, type Content, type Markup } from './markup.js';
 import { badge, fold, list } from './page.js';
+import { rowsAbout } from './plugin-part.js';
 import { hasEvidence, STATUS_STYLES } from './status.js';
 
 /** Each assertion of one validation: its statement, and the steps that showed whether it holds. */
 export function assertionsView({ validations, plan }: RunState, column: number, view: View): Content[] {
-  const { outcomes, semantic } = validations[column]!.validation;
+  const { outcomes, semantic, parts = {} } = validations[column]!.validation;
   return (semantic?.assertions ?? []).map((result) => {
     const id = checkId('semantic', result.id);
     const index = outcomes.findIndex((outcome) => outcome.id === id);
@@ -30,7 +31,8 @@ export function assertionsView({ validations, plan }: RunState, column: number, 
       return markup`<p>${badge(style.tone, style.word)} <a href="#${evidenceAnchor(column, outcomes.indexOf(each))}"><code>${each.id}</code></a> ${each.message}</p>`;
     });
     return markup`<div class="finding ${tone}"${anchor}>
-      <p class="statement">${badge(tone, word)} <code>${result.id}</code> ${plan.statements?.[id]}</p>${verdicts}${grading(result, view)}</div>`;
+      <p class="statement">${badge(tone, word)} <code>${result.id}</code> ${plan.statements?.[id]}</p>${verdicts}
+      ${rowsAbout(result.id, Object.values(parts))}${grading(result, view)}</div>`;
   });
 }
 

@@ -1,5 +1,4 @@
 import { checkId, type Attachment, type Outcome } from '../../model/check.js';
-import type { ReportPart } from '../../model/report-part.js';
 import type { RunState } from '../../store/state.js';
 import { clip, count, duration } from '../../system/text.js';
 import { evidenceAnchor, validationAnchor } from './anchors.js';
@@ -7,7 +6,8 @@ import type { View } from './artifacts.js';
 import { assertionsView, describeRoute, routeGallery } from './contract.js';
 import { attachment, excerpt, picture } from './files.js';
 import { markup, type Content, type Markup } from './markup.js';
-import { badge, fold, list, row, table } from './page.js';
+import { badge, fold } from './page.js';
+import { pluginPart } from './plugin-part.js';
 import { hasEvidence, STATUS_STYLES } from './status.js';
 
 /** All that one validation saw. The last one's assertions and routes have sections of their own. */
@@ -47,7 +47,7 @@ function finding(outcome: Outcome, anchor: string, view: View): Markup {
 }
 
 /** Those that passed or did not run, each with what there is to show for it. */
-function otherChecks({ validations }: RunState, column: number, view: View): Content {
+function otherChecks({ validations, plan }: RunState, column: number, view: View): Content {
   const { outcomes, commandResults, playwrightGate, semantic } = validations[column]!.validation;
   const graded = new Set(semantic?.assertions.map(({ id }) => checkId('semantic', id)));
   const items = outcomes.flatMap((outcome, index) => {
@@ -56,31 +56,9 @@ function otherChecks({ validations }: RunState, column: number, view: View): Con
     const command = commandResults.find(({ name, skipped }) => !skipped && id === checkId('command', name));
     const route = playwrightGate?.routes.find(({ name }) => id.startsWith(checkId('playwright', 'route', name, '')));
     const words = message ?? (status === 'pass' && `Passed in ${duration(durationMs)}.`);
-    return markup`<li id="${evidenceAnchor(column, index)}"><code>${id}</code> ${words}
+    return markup`<li id="${evidenceAnchor(column, index)}"><code>${id}</code> ${plan.statements?.[id]} ${words}
       ${route && markup`<small>${describeRoute(route)}</small>`}
       ${command && fold(markup`<code>${command.command}</code>`, excerpt(command.stdout || 'It printed nothing.', view))}</li>`;
   });
   return items.length > 0 && fold(count(items.length, 'other check'), markup`<ul class="others">${items}</ul>`);
-}
-
-function pluginPart(
-  name: string,
-  { summary = name, table: cells = [], notes = [] }: ReportPart,
-  column: number,
-): Content {
-  const [headings, ...rows] = cells.map((line) =>
-    line.map((cell) => (typeof cell === 'string' ? { text: cell } : cell)),
-  );
-  const linked = ({ text, href }: { text: string; href?: string }): Content =>
-    href?.startsWith('https://') ? markup`<a href="${href}">${text}</a>` : text;
-  const label = `${name} in validation ${column + 1}`;
-  return fold(summary, [
-    headings &&
-      table(
-        label,
-        headings.map(({ text }) => text),
-        rows.map((line) => row(line.map(linked))),
-      ),
-    list(notes),
-  ]);
 }

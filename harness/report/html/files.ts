@@ -7,11 +7,12 @@ export function excerpt(text: string | undefined, { maxTextBytes }: View): Conte
   return pre(text && clip(text, maxTextBytes));
 }
 
-/** It fills the screen while its `details` is open, which needs no script. */
+/** It fills the screen as a popover, which needs no script and which Escape closes. */
 export function picture(path: string | undefined, caption: string, view: View): Content {
   const { data } = view.files.get(path ?? '') ?? {};
   if (!path || !data) return path && attachment('picture', path, view);
-  return markup`<figure><details class="zoom"><summary><img src="${data}" alt="The page: ${caption}" loading="lazy"></summary></details>
+  const id = view.newPictureId();
+  return markup`<figure><div class="zoom" id="${id}" popover><button popovertarget="${id}"><img src="${data}" alt="The page: ${caption}" loading="lazy"></button></div>
     <figcaption>${caption}</figcaption></figure>`;
 }
 

@@ -21,8 +21,10 @@ const TEXT_BYTES = [200_000, 40_000, 10_000, 2000, 500, 100];
 /** A run's `report.html`. */
 export function runPage(state: RunState, report: Report, artifacts: RunArtifacts): string {
   let html = '';
+  let pictures = 0;
+  const newPictureId = (): string => `picture-${++pictures}`;
   for (const maxTextBytes of TEXT_BYTES) {
-    html = pageOf(state, report, { ...artifacts, maxTextBytes, listsPasses: maxTextBytes > 1000 });
+    html = pageOf(state, report, { ...artifacts, maxTextBytes, listsPasses: maxTextBytes > 1000, newPictureId });
     if (Buffer.byteLength(html.replace(/ src="data:image[^"]*"/g, '')) <= MAX_BYTES_WITHOUT_PICTURES) break;
   }
   return html;
@@ -42,6 +44,7 @@ function pageOf(state: RunState, report: Report, view: View): string {
     section('checks', 'Checks', [list(describeComparison(report)), grid(state, view)]),
   ];
   return page(`${headline}: ${name}`, [
+    view.trial && markup`<p><a href="../summary.html">All trials</a></p>`,
     markup`<header class="verdict ${toneOf(report)}"><h1><span>${headline}</span> ${name}</h1>
       <p class="reason">${finished ? review.reason : unfinished}</p>${review.proof && markup`<p>Proof: ${review.proof}</p>`}
       ${pre(review.message)}${failuresView(review, state, view)}</header>`,
