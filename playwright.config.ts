@@ -1,9 +1,8 @@
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type Project } from '@playwright/test';
-import { headersOption } from './harness/tiers/users/headers-fixture.js';
 import { readJob, type PlaywrightJob } from './harness/browser/runner/job.js';
-import { mergeStates } from './harness/browser/session.js';
+import { storageStateVariable } from './harness/spec/users.js';
 import './harness/tiers/user-tests/imports/register.js';
 
 // Every browser check runs with this configuration, compiled. The harness hands it a job, which names one project.
@@ -39,16 +38,12 @@ const matching = (some: string[]): RegExp[] => some.map((file) => new RegExp(`^$
 
 /** The project, once for each user as whom some of its files run. */
 const projects = [...new Set(files.map((file) => job.usersOfFiles?.[file]))].map((user): Project => {
-  const session = user === undefined ? undefined : app?.sessions?.[user];
-  const asUser = session && {
-    storageState: mergeStates(app?.wallet, session.storageState),
-    ...(Object.keys(session.headers).length > 0 && {
-      extraHTTPHeaders: headersOption(app!.url, session.headers) as never,
-    }),
-  };
+  // A fixture keeps that file current.
+  const asUser = user !== undefined && app && { storageState: process.env[storageStateVariable(user)] };
   return {
     ...PROJECTS[project],
     name: user === undefined ? project : `${project} as ${user}`,
+    metadata: { user },
     testMatch: matching(files.filter((file) => job.usersOfFiles?.[file] === user)),
     use: { ...PROJECTS[project].use, ...asUser },
   };

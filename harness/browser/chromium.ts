@@ -16,6 +16,7 @@ const UNUSED_FEATURES = ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'SpareRend
 export interface Launch {
   executablePath: string;
   args: string[];
+  headless?: boolean;
 }
 
 /** The path of a Chromium that was just seen to start. */

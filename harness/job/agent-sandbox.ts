@@ -3,6 +3,7 @@ import path from 'node:path';
 import { RECIPE_FOLDER, RUNS_FOLDER } from '../model/workspace-layout.js';
 import { recordingsFolders } from '../spec/resources/recordings.js';
 import type { ListedSpec } from '../spec/spec.js';
+import { cacheFolder } from '../system/cache.js';
 import { foldersAbove } from '../system/disk.js';
 import { inheritedEnvironment, type Environment } from '../system/environment.js';
 import { execSync } from '../system/exec.js';
@@ -10,7 +11,7 @@ import { requireBubblewrap, sandboxArguments, type Sandbox } from '../system/san
 import { isInside, socketsFolder, temporaryFolder } from '../system/scratch.js';
 import { withheldSecrets } from './environments.js';
 
-/** Hides the plugins' keys, and every place that holds the checks or an answer: other runs and git histories too. */
+/** Hides keys and saved logins, and every place that holds the checks or an answer: other runs and git histories too. */
 export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment): Sandbox {
   const from = spec.seed?.from;
   const seed = from?.kind === 'git' && path.isAbsolute(from.repo) ? [from.repo] : [];
@@ -25,6 +26,7 @@ export function sandboxFor(spec: ListedSpec, visible: string[], env: Environment
     path.dirname(spec.file),
     ...recordingsFolders(spec),
     ...withheldSecrets(spec, env).folders,
+    cacheFolder(env, 'logins'),
     ...inRoot.map((name) => path.join(spec.root, name)),
   ];
   return {

@@ -5,6 +5,7 @@ import { originOf, readDocument, type Format } from './parse/document.js';
 import { findContradictions, incompleteJudge } from './lint/contradictions.js';
 import { mergeContracts } from './merge-contracts.js';
 import { allowOwnKeys } from './parse/own-keys.js';
+import { isFile } from './parse/project-paths.js';
 import { parseDocument, sourceOf, valueAt } from './parse/validate.js';
 import type { Problem } from './parse/problems.js';
 import { readText } from './parse/read-text.js';
@@ -20,7 +21,7 @@ import { NEWEST_VERSION, ownKeys, specSchema, type SpecFile } from './schemas/sp
 import { staticSchema, type StaticRules } from './schemas/static.js';
 import { sourceOfKey, testFiles, type Spec, type TextFile } from './spec.js';
 import { readTemplate } from './resources/templates.js';
-import { loginScripts, sendsSecretHeaders } from './users.js';
+import { loginScripts, sendsLastingSecrets } from './users.js';
 
 export interface LoadedSpec {
   /** With problems, this is only the part that could be read: good for finding more mistakes, never for a run. */
@@ -61,7 +62,7 @@ export function loadSpec(specPath: string, given?: object): LoadedSpec {
     ...named,
     file,
     root,
-    inputs: [file, ...named.inputs, ...(own?.files ?? [])],
+    inputs: [file, ...named.inputs, ...uploadedFiles(named.smoke, root), ...(own?.files ?? [])],
     recipePrompts: own?.templates,
     lines: { ...lines, contract: lines.contract ?? lines.eval, baseline: lines.baseline ?? lines.extend },
     allSkills: keys.schemaVersion >= 3 && !hasKey('skills'),
@@ -153,8 +154,13 @@ function readNamedFiles(
     static: mergeStatic({ requiredFiles, forbiddenFiles, secretScan }, load(validators.static, 'json', staticSchema)),
     commands: commands?.commands ?? [],
     requiresNoSecrets: commands?.requiresNoSecrets ?? false,
-    smoke: smoke && sendsSecretHeaders(keys) ? { ...smoke, artifacts: { ...smoke.artifacts, traces: false } } : smoke,
+    smoke: smoke && sendsLastingSecrets(keys) ? { ...smoke, artifacts: { ...smoke.artifacts, traces: false } } : smoke,
   };
+}
+
+function uploadedFiles(smoke: Spec['smoke'], root: string): string[] {
+  const named = (smoke?.requests ?? []).flatMap(({ files = {} }) => Object.values(files));
+  return named.map((file) => path.resolve(root, file)).filter(isFile);
 }
 
 function mergeStatic(

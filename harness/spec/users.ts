@@ -1,3 +1,4 @@
+import type { LoginForm, LoginStep } from './schemas/users.js';
 import type { Spec } from './spec.js';
 
 type WithUsers = Pick<Spec, 'users'>;
@@ -11,6 +12,16 @@ export function loginScripts({ users = {} }: WithUsers): string[] {
   return Object.values(users).flatMap(({ login }) => (login && 'script' in login ? [login.script] : []));
 }
 
+export function usersWithSavedLogin({ users = {} }: WithUsers): string[] {
+  return Object.keys(users).filter((name) => 'saved' in (users[name]!.login ?? {}));
+}
+
+export function stepsOf({ fill, click, steps = [], saved }: LoginForm): LoginStep[] {
+  // A saved session that the app still knows is shown no form.
+  const first = Object.keys(fill).length > 0 || click ? [{ fill, click, optional: saved }] : [];
+  return [...first, ...steps];
+}
+
 /** A login form without its values, which may be secret. */
 export interface FormOutline {
   path: string;
@@ -19,9 +30,11 @@ export interface FormOutline {
 }
 
 export function loginForms({ users = {} }: WithUsers): FormOutline[] {
-  return Object.values(users).flatMap(({ login }) =>
-    login && 'path' in login ? [{ path: login.path, labels: Object.keys(login.fill), click: login.click }] : [],
-  );
+  return Object.values(users).flatMap(({ login }) => {
+    if (!login || 'script' in login) return [];
+    const [first] = stepsOf(login);
+    return first ? [{ path: login.path, labels: Object.keys(first.fill ?? {}), click: first.click }] : [];
+  });
 }
 
 /** The variable that tells the user's Playwright files where a user's `storageState` is. */
@@ -29,7 +42,10 @@ export function storageStateVariable(user: string): string {
   return `HARNESS_STORAGE_STATE_${user.toUpperCase().replace(/\W/g, '_')}`;
 }
 
-/** A trace holds every header that the browser sent, and cannot be masked. */
-export function sendsSecretHeaders({ users = {} }: WithUsers): boolean {
-  return Object.values(users).some(({ headers = {} }) => Object.values(headers).join().includes('{env.'));
+/** A trace holds every header and cookie that the browser sent, and cannot be masked. These outlast the run. */
+export function sendsLastingSecrets({ users = {} }: WithUsers): boolean {
+  const hasSecretHeader = Object.values(users).some(({ headers = {} }) =>
+    Object.values(headers).join().includes('{env.'),
+  );
+  return hasSecretHeader || usersWithSavedLogin({ users }).length > 0;
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { messageOf } from './abort.js';
 
 export interface LoopbackServer {
@@ -27,11 +28,13 @@ export async function serveInSecret(listener: http.RequestListener): Promise<Loo
   return { ...server, url: server.url + route };
 }
 
-export function serveJson(answer: (query: URLSearchParams) => Promise<unknown>): Promise<LoopbackServer> {
+export function serveJson(answer: (query: URLSearchParams, body: string) => Promise<unknown>): Promise<LoopbackServer> {
   return serveInSecret((request, response) =>
-    answer(new URLSearchParams(request.url?.split('?')[1])).then(
-      (value) => response.setHeader('content-type', 'application/json').end(JSON.stringify(value ?? null)),
-      (error: unknown) => response.writeHead(500).end(messageOf(error)),
-    ),
+    text(request)
+      .then((body) => answer(new URLSearchParams(request.url?.split('?')[1]), body))
+      .then(
+        (value) => response.setHeader('content-type', 'application/json').end(JSON.stringify(value ?? null)),
+        (error: unknown) => response.writeHead(500).end(messageOf(error)),
+      ),
   );
 }

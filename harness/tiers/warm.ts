@@ -1,11 +1,12 @@
 import { hasJudge } from '../spec/resources/recordings.js';
 import type { Spec } from '../spec/spec.js';
-import { loginScripts, usersWithLogin } from '../spec/users.js';
+import { loginScripts, usersWithLogin, usersWithSavedLogin } from '../spec/users.js';
 import type { Environment } from '../system/environment.js';
 import { KeptServer } from './routes/kept-server.js';
 import { StandbyRunner } from './routes/standby.js';
 import { WarmBrowser } from './routes/warm-browser.js';
 import { loadLoginScript } from './users/login-script.js';
+import { SavedLogin } from './users/saved-login.js';
 
 export function needsBrowser(spec: Spec): boolean {
   const uses = [spec.smoke?.routes ?? [], spec.tests.playwright, usersWithLogin(spec)];
@@ -23,8 +24,9 @@ export class Warm {
     this.server = new KeptServer(keepsServer);
   }
 
-  /** Starts the browser if the spec needs one. Rejects if there is none, or for a bad selector or login script. */
+  /** Starts the browser if the spec needs one. Rejects if there is none, or for a selector or login that cannot work. */
   async prepare(spec: Spec, env: Environment): Promise<void> {
+    for (const user of usersWithSavedLogin(spec)) new SavedLogin(spec, user, env).read();
     await Promise.all([
       needsBrowser(spec) && this.browser.prepare(spec.smoke!, env),
       ...loginScripts(spec).map(loadLoginScript),

@@ -24,6 +24,15 @@ function apiProject(requests: string, keys: object = {}) {
       '/site': {
         handler: '({ headers }, response) => response.end(String(process.env.SITE === `http://${headers.host}`))',
       },
+      '/strict': { handler: "(_, response) => response.writeHead(403).end('Invalid CSRF token')" },
+      '/form': {
+        handler: `({ method, headers }, response) => {
+          if (method === 'POST')
+            return response.writeHead(headers['x-xsrf-token'] === 'abc=123456789' && headers.cookie ? 200 : 403).end(headers['x-xsrf-token']);
+          response.writeHead(200, { 'content-type': 'text/html; charset=iso-8859-1', 'x-next': '/next', 'set-cookie': 'XSRF-TOKEN=abc%3D123456789' });
+          response.end(Buffer.from('<input name="title" value="Café &amp; co"><a href="/a?b=1">a</a>', 'latin1'));
+        }`,
+      },
       '/body': { handler: '(request, response) => request.pipe(response)' },
       '/echo': { handler: '(request, response) => response.end(request.headers.authorization)' },
     }),
@@ -77,6 +86,29 @@ test('each expectation of a request catches its defect, with no browser', async 
   expect(project.evidence('request:redirected')).toContain('status 302 (to /login)');
   expect(project.evidence('request:text')).toContain('Bearer [redacted]');
   expect(output).not.toContain('Bearer short');
+});
+
+test('a request carries a CSRF token, uploads a file, and captures from any part of a reply', async () => {
+  const project = apiProject(`
+  - name: page
+    path: /form
+    capture: { head: { header: X-Next }, jar: { cookie: XSRF-TOKEN }, field: { html: '[name=title]' }, link: { html: a, attribute: href } }
+  - { name: captured, method: POST, path: /body, body: '{head} {field} {link}', expect: { text: '/next Café & co /a?b=1' } }
+  - { name: stated, method: POST, path: /form, headers: { cookie: 'XSRF-TOKEN={jar}', x-xsrf-token: abc=123456789 } }
+  - { name: found, method: POST, path: /form }
+  - { name: hidden-by-token, method: POST, path: /form, expect: { status: 403 } }
+  - { name: no-token, method: POST, path: /form, csrf: false, expect: { status: 403 } }
+  - { name: unknown-token, method: POST, path: /strict, expect: { status: 403 } }
+  - { name: upload, method: POST, path: /body, form: { a: b }, files: { doc: prd.md }, expect: { text: ['filename="prd.md"', Build a greeter, 'name="a"'] } }
+  - { name: no-element, path: /form, capture: { none: { html: table } } }`);
+
+  const { output } = await project.validate({ TOKEN: 'short' });
+
+  expect(project.failing, output).toEqual(
+    ['hidden-by-token', 'unknown-token', 'no-element'].map((name) => `request:${name}`),
+  );
+  expect(project.evidence('request:hidden-by-token')).toContain('The body: [redacted]');
+  expect(project.evidence('request:unknown-token')).toContain('was refused for its CSRF token');
 });
 
 test('names that lead nowhere are mistakes of the spec, each with its line', async () => {

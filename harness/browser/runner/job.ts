@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { ErrorRules } from '../observer/errors.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import type { FormOutline } from '../../spec/users.js';
-import type { Session, StorageState } from '../session.js';
+import type { StorageState } from '../session.js';
 import type { Launch } from '../chromium.js';
 
 export const JOB_VARIABLE = 'HARNESS_PLAYWRIGHT_JOB';
@@ -13,8 +13,12 @@ export const APP_FILE = 'app.json';
 export interface App {
   url: string;
   wallet?: StorageState;
-  /** Of each user who has logged in. */
-  sessions?: Record<string, Session>;
+  /** Those who have logged in. */
+  users?: string[];
+  /** Where their sessions are lent. */
+  sessionsUrl?: string;
+  /** Until this time, a part of the app that does not listen may still be starting. */
+  startingUntil?: number;
   loginForms?: FormOutline[];
   errorRules: ErrorRules;
   takesPictures?: boolean;

@@ -1,11 +1,9 @@
-// What the user's own files get for "@playwright/test": the same, with fixtures that observe each test's pages.
+// Playwright's `test`, with fixtures that observe each test's pages.
 import { test as base } from '@playwright/test';
 import { coverPages } from '../../coverage/pages.js';
 import { Observer } from '../observer/observer.js';
 import { attachDiagnostics } from './attach.js';
 import { readJob } from './job.js';
-
-export * from '@playwright/test';
 
 export const test = base.extend<{ harnessObserver: void }>({
   context: [
@@ -28,5 +26,3 @@ export const test = base.extend<{ harnessObserver: void }>({
     { auto: true, box: true },
   ],
 });
-
-export default test;

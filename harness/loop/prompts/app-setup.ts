@@ -1,5 +1,6 @@
-import type { User } from '../../spec/schemas/users.js';
+import type { FieldValue, LoginStep, User } from '../../spec/schemas/users.js';
 import type { Spec } from '../../spec/spec.js';
+import { stepsOf } from '../../spec/users.js';
 import { MAILBOX_VARIABLE } from '../../tiers/services/services.js';
 
 /** The services, variables and accounts that the checks expect. No value of a variable is told. */
@@ -24,18 +25,33 @@ export function describeAppSetup({ services = {}, env = {}, reset, users = {} }:
 }
 
 function describeUser({ login, headers }: User): string {
-  const pairs = (values: Record<string, string>): string =>
-    Object.entries(values)
-      .map(([name, value]) => `${JSON.stringify(name)}: ${JSON.stringify(value)}`)
-      .join(', ');
-  const form =
-    login &&
+  const form = login &&
     'path' in login && [
+      login.saved && 'It starts from a session that a person has saved.',
       `It logs in at ${login.path}.`,
-      pairs(login.fill) && `Fields, by label: ${pairs(login.fill)}.`,
-      login.click && `Button: ${JSON.stringify(login.click)}.`,
+      stepsOf(login).map(describeStep).join(' Then: '),
       login.shows && `The page then shows ${JSON.stringify(login.shows)}.`,
     ];
   const script = login && !form && "A script logs it in through the app's own pages, as the brief describes them.";
   return [form, script, headers && `It sends the headers ${pairs(headers)}.`].flat().filter(Boolean).join(' ');
+}
+
+function describeStep({ fill = {}, click, openLink }: LoginStep): string {
+  const parts = [
+    pairs(fill) && `Fields, by label: ${pairs(fill)}.`,
+    click && `Button: ${JSON.stringify(click)}.`,
+    openLink && `It opens the link that is mailed to ${openLink.mailTo}.`,
+  ];
+  return parts.filter(Boolean).join(' ');
+}
+
+function pairs(values: Record<string, FieldValue>): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${JSON.stringify(name)}: ${describeValue(value)}`)
+    .join(', ');
+}
+
+function describeValue(value: FieldValue): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  return 'totp' in value ? `the TOTP code for the secret ${value.totp}` : `the code that is mailed to ${value.mailTo}`;
 }

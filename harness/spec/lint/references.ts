@@ -1,16 +1,21 @@
+import path from 'node:path';
 import type { Source } from '../../model/check.js';
 import type { Environment } from '../../system/environment.js';
 import { placeholdersIn } from '../../system/text.js';
 import { nearest } from '../parse/fields.js';
 import { problemAt, type Problem } from '../parse/problems.js';
+import { isFile } from '../parse/project-paths.js';
+import type { User } from '../schemas/users.js';
 import { sourceOfKey, type Spec } from '../spec.js';
-import { storageStateVariable, usersWithLogin } from '../users.js';
+import { stepsOf, storageStateVariable, usersWithLogin } from '../users.js';
 import { usesInProcesses, usesInTraffic, variableOf } from '../variables.js';
 import { unknownPlaceholders } from './unknown-placeholders.js';
 
 /** Names of users, services and captured values that lead nowhere. */
 export function findUnknownReferences(spec: Spec): Problem[] {
-  return [unknownUsers, alikeUsers, unknownPlaceholders, mailboxes, unknownCaptures].flatMap((find) => find(spec));
+  return [unknownUsers, alikeUsers, unknownPlaceholders, mailboxes, missingUploads, unknownCaptures].flatMap((find) =>
+    find(spec),
+  );
 }
 
 /** An empty password would only show later, as a failed login that an agent is paid to repair. */
@@ -49,7 +54,7 @@ function alikeUsers(spec: Spec): Problem[] {
   });
 }
 
-function mailboxes({ services = {}, smoke }: Spec): Problem[] {
+function mailboxes({ services = {}, smoke, users = {} }: Spec): Problem[] {
   const [first, ...others] = Object.values(services).filter(({ builtin }) => builtin);
   const remedy = 'Add "mail: { builtin: mailbox }" to the spec\'s "services".';
   return [
@@ -57,7 +62,24 @@ function mailboxes({ services = {}, smoke }: Spec): Problem[] {
     ...(first ? [] : (smoke?.requests ?? []))
       .filter(({ expect }) => expect.mail)
       .map(({ source }) => problemAt(source, 'The request expects mail, and there is no mailbox.', remedy)),
+    ...(first ? [] : Object.values(users))
+      .filter(readsMail)
+      .map(({ source }) => problemAt(source, 'The login reads mail, and there is no mailbox.', remedy)),
   ];
+}
+
+function readsMail({ login }: User): boolean {
+  const steps = login && 'path' in login ? stepsOf(login) : [];
+  const values = steps.flatMap(({ fill = {}, openLink }) => [...Object.values(fill), openLink]);
+  return values.some((value) => typeof value === 'object' && 'mailTo' in value);
+}
+
+function missingUploads({ smoke, root }: Spec): Problem[] {
+  return (smoke?.requests ?? []).flatMap(({ files = {}, source }) =>
+    Object.values(files)
+      .filter((file) => !isFile(path.resolve(root, file)))
+      .map((file) => problemAt(source, `There is no file "${file}" to upload.`, `Give its path from ${root}.`)),
+  );
 }
 
 function unknownCaptures({ smoke }: Spec): Problem[] {

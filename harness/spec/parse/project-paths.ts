@@ -23,6 +23,10 @@ export function resolveExisting(root: string, value: string, kind: Kind, context
   return mistake(context, `names "${value}", which is not a ${kind}`, `Give the path of a ${kind}.`);
 }
 
+export function isFile(target: string): boolean {
+  return existsSync(target) && !isFolder(target);
+}
+
 function isFolder(target: string): boolean {
   return existsSync(target) && statSync(target).isDirectory();
 }

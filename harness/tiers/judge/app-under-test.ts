@@ -50,7 +50,8 @@ export class AppUnderTest {
       errorRules: errorRulesOf(this.context, this.origin),
       navigationTimeoutMs: this.navigationTimeoutMs,
       actionTimeoutMs: STEP_TIMEOUT_MS,
-      session: (user) => this.#sessions.of(user),
+      session: (user) => this.#sessions.take(user, 'current'),
+      giveBack: (user, state) => this.#sessions.giveBack(user, state),
       mail: () => Promise.resolve(services?.mailbox?.messages ?? []),
     };
   }

@@ -7,9 +7,11 @@ import { placeholdersIn } from '../../system/text.js';
 import { errorRulesOf } from '../evidence/error-rules.js';
 import { wantsPictures } from '../evidence/picture.js';
 import { Captures } from '../requests/captures.js';
-import { sendRequests, whyHeldBack } from '../requests/index.js';
+import { whyHeldBack } from '../requests/index.js';
+import { sendRequests } from '../requests/send-requests.js';
 import { resetData } from '../reset.js';
 import type { TierContext } from '../tier.js';
+import { startingUntil } from '../users/not-ready.js';
 import { Sessions } from '../users/sessions.js';
 import { RESET_ID, routeChecks, type Visit } from './checks.js';
 import type { DevServer } from './dev-server.js';
@@ -21,7 +23,10 @@ export async function checkApp(smoke: Smoke, server: DevServer, context: TierCon
   const results: Visit[] = [];
   try {
     const whileServed = { ...context, signal: AbortSignal.any([context.signal, server.ended]) };
-    for await (const result of checkInOrder(smoke, server, whileServed)) results.push(result);
+    const sessions = new Sessions(whileServed, server.url);
+    await sessions.serve(async (url) => {
+      for await (const result of checkInOrder(smoke, server, { sessions, url }, whileServed)) results.push(result);
+    });
   } catch (error) {
     if (context.signal.aborted || !server.ended.aborted || error instanceof Abort) throw error;
   }
@@ -30,23 +35,30 @@ export async function checkApp(smoke: Smoke, server: DevServer, context: TierCon
   return results;
 }
 
-async function* checkInOrder(smoke: Smoke, server: DevServer, context: TierContext): AsyncGenerator<Visit> {
+async function* checkInOrder(
+  smoke: Smoke,
+  server: DevServer,
+  { sessions, url: sessionsUrl }: { sessions: Sessions; url: string },
+  context: TierContext,
+): AsyncGenerator<Visit> {
   const { spec, services, onStep } = context;
   const hasFiles = spec.userTests.playwright.length > 0;
   server.wasActedOn ||= hasFiles || Boolean(spec.users ?? smoke.requests);
   const app: App = {
     url: server.url,
+    sessionsUrl,
+    startingUntil: startingUntil(smoke),
     loginForms: loginForms(spec),
     errorRules: errorRulesOf(context, server.url),
     takesPictures: wantsPictures(context),
     coverage: context.coverage,
   };
 
-  yield { outcomes: await startAfresh(app, server, context) };
-  if (!app.sessions) return;
+  yield { outcomes: await startAfresh(app, sessions, server, context) };
+  if (!app.users) return;
   const captures = new Captures(services?.values ?? {});
   if (smoke.requests) onStep('requests');
-  yield { outcomes: await sendRequests(smoke, app, captures, context) };
+  yield { outcomes: await sendRequests(app, sessions, captures, context) };
 
   await context.whileServed?.(app, context);
   onStep('browser');
@@ -64,21 +76,21 @@ async function* checkInOrder(smoke: Smoke, server: DevServer, context: TierConte
   if (!hasFiles) return;
   context.signal.throwIfAborted();
   // The files must not depend on which routes ran before them, since a retry runs fewer.
-  if (spec.reset) yield { outcomes: await startAfresh(app, server, context) };
-  if (app.sessions) yield { outcomes: await runPlaywrightFiles(smoke, app, context) };
+  if (spec.reset) yield { outcomes: await startAfresh(app, sessions, server, context) };
+  if (app.users) yield { outcomes: await runPlaywrightFiles(smoke, app, context) };
 }
 
-/** Resets the data and logs the users in. If the reset fails, `app` is left with no sessions. */
-async function startAfresh(app: App, server: DevServer, context: TierContext): Promise<Outcome[]> {
+/** Resets the data and logs the users in. If the reset fails, `app` is left with no users. */
+async function startAfresh(app: App, sessions: Sessions, server: DevServer, context: TierContext): Promise<Outcome[]> {
   const { spec, onStep } = context;
   const from = Date.now();
-  app.sessions = undefined;
+  app.users = undefined;
   const defect = await resetData(spec.reset, context, server);
   const period = { from, to: Date.now() };
   const reset = spec.reset ? [{ ...outcomeOf(RESET_ID, defect, period.to - from), period }] : [];
   if (defect) return reset;
   if (spec.users) onStep('logging in');
-  const { outcomes, sessions } = await new Sessions(context, server.url).logInAll();
-  app.sessions = sessions;
+  const { outcomes, users } = await sessions.logInAll();
+  app.users = users;
   return [...reset, ...outcomes];
 }

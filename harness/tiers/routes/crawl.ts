@@ -2,8 +2,9 @@ import type { Page } from '@playwright/test';
 import { Observer } from '../../browser/observer/observer.js';
 import { settle } from '../../browser/observer/settle.js';
 import type { App } from '../../browser/runner/job.js';
-import { sendHeaders } from '../../browser/session.js';
+import { actAs, readState } from '../../browser/session.js';
 import type { TierContext } from '../tier.js';
+import { lenderAt } from '../users/lender.js';
 import { pathToFollow, patternOf, type Link } from './links.js';
 
 export const DEFAULT_MAX_PAGES = 25;
@@ -26,9 +27,10 @@ export interface Crawl {
 export async function crawl(app: App, context: TierContext): Promise<Crawl> {
   const found: Crawl = { pages: [], gaps: [] };
   const { browser } = await context.warm.browser.get(context.env);
-  for (const user of [undefined, ...Object.keys(app.sessions ?? {})]) {
+  const lender = lenderAt(app.sessionsUrl!);
+  for (const user of [undefined, ...(app.users ?? [])]) {
     context.onStep(user ? `finding pages as ${user}` : 'finding pages');
-    const session = user === undefined ? undefined : app.sessions![user];
+    const session = user === undefined ? undefined : await lender.take(user, 'confirmed');
     const page = await browser.newPage({
       baseURL: app.url,
       ignoreHTTPSErrors: true,
@@ -36,8 +38,9 @@ export async function crawl(app: App, context: TierContext): Promise<Crawl> {
       acceptDownloads: false,
     });
     try {
-      await sendHeaders(page, new URL(app.url).origin, session?.headers ?? {});
+      if (session) await actAs(page, app.url, session);
       await follow(page, new URL(app.url), user, context, found);
+      if (user !== undefined) await lender.giveBack(user, await readState(page, app.url));
     } finally {
       await page.close();
     }

@@ -6,7 +6,7 @@ import { failed, SERVER_OUTPUT, type Check, type Defect, type Outcome } from '..
 import { describeSource } from '../../spec/parse/problems.js';
 import { AUTOMATIC_URL, type Smoke } from '../../spec/schemas/smoke.js';
 import { fixedPort, urlOnPort } from '../../spec/server-address.js';
-import { fillRoot, hasHiddenVisits, type ListedSpec } from '../../spec/spec.js';
+import { fillRoot, hasHiddenVisits, type Spec } from '../../spec/spec.js';
 import { infrastructure, type Abort } from '../../system/abort.js';
 import { runningMs } from '../../system/clock.js';
 import { answers, freePort, listeners } from '../../system/ports.js';
@@ -34,7 +34,7 @@ const MAX_STARTS = 3;
 type Settings = Smoke['server'];
 
 export interface ServerContext extends Pick<ProcessOptions, 'env' | 'redactor' | 'signal' | 'sandbox'> {
-  spec: ListedSpec;
+  spec: Spec;
   tree: Tree;
   logs: string;
   wallet?: Wallet;

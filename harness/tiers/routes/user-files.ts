@@ -1,10 +1,9 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { findChromium } from '../../browser/chromium.js';
 import { secondPlaywright } from '../../browser/runner/copies.js';
 import type { App, PlaywrightJob } from '../../browser/runner/job.js';
 import { describeErrors, diagnosticsOf, type PlaywrightTest } from '../../browser/runner/report.js';
-import { mergeStates } from '../../browser/session.js';
 import { notRun, type Defect, type Outcome } from '../../model/check.js';
 import type { Smoke } from '../../spec/schemas/smoke.js';
 import type { TestFile } from '../../spec/schemas/spec.js';
@@ -54,7 +53,7 @@ export async function listPlaywrightFiles(spec: ScannedSpec, host: Host): Promis
 /** A file that needs a user who could not log in is held back. The others run. */
 export async function runPlaywrightFiles(smoke: Smoke, app: App, context: TierContext): Promise<Outcome[]> {
   const { spec } = context;
-  const missing = usersWithLogin(spec).filter((user) => !app.sessions?.[user]);
+  const missing = usersWithLogin(spec).filter((user) => !app.users?.includes(user));
   const lackedBy = ({ file, as }: TestFile): string | undefined =>
     missing.find((user) => user === as || readFileSync(file, 'utf8').includes(storageStateVariable(user)));
   const lacked = new Map(spec.tests.playwright.map((entry) => [entry.file, lackedBy(entry)]));
@@ -67,12 +66,9 @@ export async function runPlaywrightFiles(smoke: Smoke, app: App, context: TierCo
   if (runnable.length === 0) return heldBack;
   return withScratch('sessions', async (folder) => {
     const env = { ...context.env };
-    for (const [user, { storageState }] of Object.entries(app.sessions ?? {})) {
-      const file = (env[storageStateVariable(user)] = path.join(folder, `${user}.json`));
-      writeFileSync(file, JSON.stringify(mergeStates(app.wallet, storageState)));
-    }
+    for (const user of app.users ?? []) env[storageStateVariable(user)] = path.join(folder, `${user}.json`);
     const part = { ...spec, ...filesOfChecks(spec, 'playwright', runnable) };
-    const sandbox = widened(context.sandbox, { visible: [folder] });
+    const sandbox = widened(context.sandbox, { writable: [folder] });
     return [...heldBack, ...(await runFiles(smoke, app, { ...context, spec: part, env, sandbox }))];
   });
 }

@@ -6,7 +6,7 @@ import type { Environment } from '../../system/environment.js';
 import { workspaceVariables } from './imports/environment.js';
 import type { ScannedSpec } from './index.js';
 
-const OBSERVED_TEST = fileURLToPath(new URL('../../browser/runner/observed-test.js', import.meta.url));
+const USER_TEST = fileURLToPath(new URL('../users/user-test.js', import.meta.url));
 
 interface FileOptions extends RunOptions {
   spec: ScannedSpec;
@@ -25,7 +25,7 @@ export async function runTestFiles<Result>(
 ): Promise<Result> {
   const { spec, workspace, isPlain, confinedTo } = options;
   // A listing takes the files' own Playwright, which shows whether it is a second copy.
-  const imports = { ...spec.imports, playwrightTest: workspace && OBSERVED_TEST };
+  const imports = { ...spec.imports, playwrightTest: workspace && USER_TEST };
   const variables = (scratch: string): Environment =>
     isPlain ? { ...NO_COMPILER, HARNESS_APP_DIR: workspace } : workspaceVariables(imports, workspace, scratch);
   const usersFiles = { cwd: confinedTo ? workspace : spec.root, variables };

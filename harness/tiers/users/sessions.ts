@@ -1,14 +1,13 @@
-import { diagnose } from '../../browser/diagnostics.js';
-import { Observer } from '../../browser/observer/observer.js';
-import { credentialsOf, mergeStates, sendHeaders, type Session } from '../../browser/session.js';
+import type { BrowserState } from '../../browser/session.js';
 import { checkId, outcomeOf, type Check, type Defect, type Outcome } from '../../model/check.js';
 import type { Spec } from '../../spec/spec.js';
 import { usersWithLogin } from '../../spec/users.js';
-import { Abort, infrastructure, messageOf } from '../../system/abort.js';
-import { fillPlaceholders, oneLine, plain } from '../../system/text.js';
-import { errorRulesOf } from '../evidence/error-rules.js';
+import { Abort } from '../../system/abort.js';
+import { serveJson } from '../../system/serve.js';
 import type { TierContext } from '../tier.js';
-import { logIn } from './login.js';
+import type { Lender, Loan, Need } from './lender.js';
+import { LiveSession } from './live-session.js';
+import { LoginFailure, UserBrowser } from './user-browser.js';
 
 export function loginId(user: string): string {
   return checkId('login', user);
@@ -23,28 +22,29 @@ export function loginChecks(spec: Spec): Check[] {
   }));
 }
 
-class LoginFailure extends Error {
-  constructor(readonly defect: Defect) {
-    super(defect.message);
-  }
-}
-
 /** The spec's users on one running app. Each logs in when first needed. */
-export class Sessions {
-  readonly #sessions = new Map<string, Promise<Session>>();
+export class Sessions implements Lender {
+  readonly #sessions = new Map<string, Promise<LiveSession>>();
+  readonly #browser: UserBrowser;
 
   constructor(
     private readonly context: TierContext,
     private readonly appUrl: string,
-  ) {}
+  ) {
+    this.#browser = new UserBrowser(context, appUrl);
+  }
 
-  of(user: string): Promise<Session> {
-    if (!this.#sessions.has(user))
-      this.#sessions.set(
-        user,
-        this.#open(user).then((session) => this.#masked(session)),
-      );
+  of(user: string): Promise<LiveSession> {
+    if (!this.#sessions.has(user)) this.#sessions.set(user, this.#open(user));
     return this.#sessions.get(user)!;
+  }
+
+  async take(user: string, need: Need): Promise<Loan> {
+    return (await this.of(user)).lend(need);
+  }
+
+  async giveBack(user: string, state: BrowserState): Promise<void> {
+    (await this.#sessions.get(user))?.takeBack(state);
   }
 
   /** For when the app may have ended them, as a reset does. */
@@ -52,16 +52,17 @@ export class Sessions {
     this.#sessions.clear();
   }
 
-  /** Logs everyone in anew. `sessions` lacks those who could not. */
-  async logInAll(): Promise<{ outcomes: Outcome[]; sessions: Record<string, Session> }> {
+  /** Logs everyone in anew. `users` lacks those who could not. */
+  async logInAll(): Promise<{ outcomes: Outcome[]; users: string[] }> {
     const outcomes: Outcome[] = [];
-    const sessions: Record<string, Session> = {};
+    const users: string[] = [];
     this.forget();
     for (const [user, { login }] of Object.entries(this.context.spec.users ?? {})) {
       const from = Date.now();
       let defect: Defect | undefined;
       try {
-        sessions[user] = await this.of(user);
+        await this.of(user);
+        users.push(user);
       } catch (error) {
         if (!(error instanceof LoginFailure)) throw error;
         defect = error.defect;
@@ -69,47 +70,27 @@ export class Sessions {
       const period = { from, to: Date.now() };
       if (login) outcomes.push({ ...outcomeOf(loginId(user), defect, period.to - from), period });
     }
-    return { outcomes, sessions };
+    return { outcomes, users };
   }
 
-  /** An app may print a session's token, or put it in an error that becomes evidence. */
-  #masked(session: Session): Session {
-    this.context.redactor.add(credentialsOf(session));
-    return session;
-  }
-
-  async #open(name: string): Promise<Session> {
-    const { spec, services, warm, env, signal, redactor } = this.context;
-    const user = spec.users?.[name];
-    if (!user) throw new Error(`The spec has no user "${name}".`);
-    const fill = (value: string): string => fillPlaceholders(value, services?.values ?? {});
-    const headers = Object.fromEntries(Object.entries(user.headers ?? {}).map(([key, value]) => [key, fill(value)]));
-    if (!user.login) return { headers, storageState: mergeStates() };
-
-    const { appUrl } = this;
-    const { browser } = await warm.browser.get(env);
-    const page = await browser.newPage({ baseURL: appUrl, ignoreHTTPSErrors: true });
-    const close = (): Promise<void> => page.close().catch(() => {});
-    const observer = new Observer(errorRulesOf(this.context, appUrl));
-    signal.addEventListener('abort', close);
-    try {
-      await observer.track(page.context());
-      await sendHeaders(page, new URL(appUrl).origin, headers);
-      const timeoutMs = spec.smoke!.defaults.timeoutMs;
-      return { headers, storageState: await logIn(page, user.login, { appUrl, observer, timeoutMs, fill }) };
-    } catch (error) {
-      if (error instanceof Abort) throw error;
-      if (!browser.isConnected())
-        throw infrastructure(`Chromium ended while "${name}" logged in.`, 'Check free memory.');
-      // Masked before they are cut. The call log would quote a script, and what it typed.
-      const reason = redactor.redact(plain(messageOf(error))).split(/\n+Call log:/)[0]!;
-      throw new LoginFailure({
-        message: `The user "${name}" cannot log in. ${oneLine(reason, 500)}`,
-        diagnostics: await diagnose(observer, page),
+  /** Lends to other processes while `use` runs. An abort in a login ends that too, so it is never the app's failure. */
+  async serve<Result>(use: (url: string) => Promise<Result>): Promise<Result> {
+    let abort: Abort | undefined;
+    const server = await serveJson(async (query, body) => {
+      const [user, need] = [query.get('user')!, query.get('need') as Need | null];
+      return (need ? this.take(user, need) : this.giveBack(user, JSON.parse(body))).catch((error: unknown) => {
+        if (error instanceof Abort) abort ??= error;
+        throw error;
       });
-    } finally {
-      signal.removeEventListener('abort', close);
-      await close();
-    }
+    });
+    const result = await use(server.url).finally(() => server.close());
+    if (abort) throw abort;
+    return result;
+  }
+
+  async #open(name: string): Promise<LiveSession> {
+    const live = new LiveSession(name, this.context, this.appUrl, this.#browser);
+    await live.logIn();
+    return live;
   }
 }

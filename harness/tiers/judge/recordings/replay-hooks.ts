@@ -9,8 +9,8 @@ import { StepSupport } from '../steps/support.js';
 export function prepareReplay(): void {
   const { app, replay } = readJob();
   if (!app || !replay) throw new Error('The job is not a replay.');
-  const ask = async <Answer>(query: Record<string, string>): Promise<Answer> => {
-    const response = await fetch(`${replay.supportUrl}?${new URLSearchParams(query)}`);
+  const ask = async <Answer>(query: Record<string, string>, body?: string): Promise<Answer> => {
+    const response = await fetch(`${replay.supportUrl}?${new URLSearchParams(query)}`, { method: 'POST', body });
     if (!response.ok) throw new Error(await response.text());
     return response.json() as Promise<Answer>;
   };
@@ -31,6 +31,7 @@ export function prepareReplay(): void {
       errorRules: app.errorRules,
       actionTimeoutMs: STEP_TIMEOUT_MS,
       session: (user) => ask({ want: 'session', user }),
+      giveBack: (user, state) => ask({ want: 'give-back', user }, JSON.stringify(state)),
       mail: () => ask({ want: 'mail' }),
     });
     support.eachContext((context) => covered.push(coverPages(context, app)));

@@ -42,8 +42,8 @@ interface Recorded {
 /** Runs recordings from the text that the run holds, and not from what is now on disk. All of them sign, or none. */
 export async function replay(app: AppUnderTest, recorded: Recorded[]): Promise<AssertionResult[]> {
   let abort: Abort | undefined;
-  const support = await serveJson((query) =>
-    answerRunner(app, query).catch((error: unknown) => {
+  const support = await serveJson((query, body) =>
+    answerRunner(app, query, body).catch((error: unknown) => {
       if (error instanceof Abort) abort ??= error;
       throw error;
     }),
@@ -53,9 +53,10 @@ export async function replay(app: AppUnderTest, recorded: Recorded[]): Promise<A
   return results;
 }
 
-async function answerRunner(app: AppUnderTest, query: URLSearchParams): Promise<unknown> {
+async function answerRunner(app: AppUnderTest, query: URLSearchParams, body: string): Promise<unknown> {
   if (query.get('want') === 'mail') return app.supportSource.mail();
   if (query.get('want') === 'session') return app.supportSource.session(query.get('user') ?? '');
+  if (query.get('want') === 'give-back') return app.supportSource.giveBack(query.get('user') ?? '', JSON.parse(body));
   const defect = await app.reset();
   if (defect) throw new Error(defect.message);
   return undefined;

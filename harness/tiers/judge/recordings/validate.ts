@@ -102,6 +102,7 @@ async function passesOnBlankPage(steps: Step[], app: AppUnderTest): Promise<bool
       origin: server.url,
       actionTimeoutMs: BLANK_TIMEOUT_MS,
       session: () => Promise.resolve({ storageState: mergeStates(), headers: {} }),
+      giveBack: () => Promise.resolve(),
       mail: () => Promise.resolve([]),
     });
     // A link that is not there to follow must not stand in for a verification that fails.

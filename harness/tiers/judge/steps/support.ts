@@ -2,7 +2,15 @@ import type { BrowserContext, Page } from '@playwright/test';
 import { isOnApp, shortAddress } from '../../../browser/addresses.js';
 import type { ErrorRules } from '../../../browser/observer/errors.js';
 import { Observer } from '../../../browser/observer/observer.js';
-import { mergeStates, sendHeaders, type Session, type StorageState } from '../../../browser/session.js';
+import {
+  actAs,
+  mergeStates,
+  readState,
+  sendHeaders,
+  type BrowserState,
+  type Session,
+  type StorageState,
+} from '../../../browser/session.js';
 import { describeMail, isMailTo, MAIL_TIMEOUT_MS, waitForMail, type Mail } from '../../services/mail.js';
 import { StepLog } from './step-log.js';
 
@@ -14,6 +22,7 @@ export interface SupportSource {
   actionTimeoutMs: number;
   takesPictures?: boolean;
   session(user: string): Promise<Session>;
+  giveBack(user: string, state: BrowserState): Promise<void>;
   mail(): Promise<Mail[]>;
 }
 
@@ -57,14 +66,15 @@ export class StepSupport {
 
   async #open(user: string): Promise<Page> {
     const { origin, wallet } = this.source;
-    const { storageState, headers } = await this.source.session(user);
+    const session = await this.source.session(user);
+    const { storageState, headers } = session;
     const options = { baseURL: origin, ignoreHTTPSErrors: true, storageState: mergeStates(wallet, storageState) };
     const context = await this.first.context().browser()!.newContext(options);
     this.#headers.set(context, headers);
     for (const watch of this.#watchers) watch(context);
     const page = await context.newPage();
     this.pages.set(user, page);
-    await sendHeaders(page, origin, headers);
+    await actAs(page, origin, session);
     context.on('page', (tab) => void sendHeaders(tab, origin, headers).catch(() => {}));
     return page;
   }
@@ -115,6 +125,10 @@ export class StepSupport {
   }
 
   async close(): Promise<void> {
+    const ofUsers = [...this.pages].filter(([user]) => user !== '');
+    await Promise.allSettled(
+      ofUsers.map(async ([user, page]) => this.source.giveBack(user, await readState(page, this.source.origin))),
+    );
     await Promise.allSettled([...this.#headers.keys()].map((context) => context.close()));
   }
 }

@@ -15,7 +15,10 @@ export function gradeRoute(observed: PageObservation, arrival: Arrival, route: R
   const checks = routeChecks(route, smoke).filter(({ kind }) => kind !== 'accessibility' && kind !== 'phone');
   return checks.map((check) => {
     if (check.kind === 'status')
-      return { ...outcomeOf(check.id, arrival.defect, observed.loadMs), warning: arrival.warning };
+      return {
+        ...outcomeOf(check.id, arrival.defect, observed.loadMs),
+        warning: observed.sessionNote ?? arrival.warning,
+      };
     if (arrival.isElsewhere) return notRun(check.id, `${route.path} did not load`);
     if (check.kind === 'console') return gradeConsole(check.id, observed, route, smoke);
     const spentMs = check.kind === 'render' ? observed.renderMs : observed.readMs;

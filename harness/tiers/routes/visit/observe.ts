@@ -32,6 +32,8 @@ export interface PageObservation extends Content {
   download: DownloadedFile | undefined;
   /** Read only where they could fail the route: after a redirect, or for a user. */
   loginSigns: LoginSigns | undefined;
+  /** That the user had to log in again, or could not. */
+  sessionNote?: string;
   navigationError: string | undefined;
   exceptions: string[];
   consoleErrors: string[];

@@ -4,22 +4,18 @@ import { diagnose } from '../../../browser/diagnostics.js';
 import { takePicture } from '../../../browser/picture.js';
 import { attachJsonFile } from '../../../browser/runner/attach.js';
 import { readJob } from '../../../browser/runner/job.js';
-import { mergeStates, sendHeaders } from '../../../browser/session.js';
-import { coverPages } from '../../../coverage/pages.js';
 import { BROWSER_ERRORS, failed, notRun, outcomeOf, type Defect, type Outcome } from '../../../model/check.js';
 import type { Route } from '../../../spec/schemas/smoke.js';
 import { plain } from '../../../system/text.js';
 import { PAUSE_MS } from '../../evidence/server-output.js';
-import { DESKTOP, PHONE, routeId, visitLimitMs, visitTitle, wants, type Visit } from '../checks.js';
+import { DESKTOP, PHONE, routeId, visitTitle, wants, type Visit } from '../checks.js';
 import { accessibilityDefect } from './accessibility.js';
 import { gradeArrival } from './arrival.js';
 import { test, type ServedApp } from './fixtures.js';
 import { gradeRoute, hasRendered, resultOf } from './grade.js';
-import { observe, type PageObservation } from './observe.js';
+import { loadRoute } from './load.js';
 import { phoneDefect } from './phone.js';
 import type { ReusedPage } from './reused-page.js';
-
-const MAX_LOADS = 3;
 
 /** The check that fails if the page hangs or crashes before the test has its outcomes. */
 let pending: { route: Route; kind: 'render' | 'phone' } | undefined;
@@ -75,38 +71,14 @@ async function ifRendered(route: Route, kind: string, inspect: () => Promise<Def
   return outcomeOf(routeId(route, kind), await inspect(), performance.now() - startedAt);
 }
 
-/** A page that reloads itself, as Vite's does when it finds a new dependency, is loaded again from a clean state. */
-async function load(
+function load(
   reused: ReusedPage,
   app: ServedApp,
   route: Route,
   kind: 'render' | 'phone',
-): Promise<PageObservation> {
-  const { smoke, wallet } = app;
-  const { origin } = new URL(app.url);
-  const session = route.as === undefined ? undefined : app.sessions![route.as]!;
-  const viewport = kind === 'phone' ? PHONE : DESKTOP;
-  visitStartedAt = Date.now();
-  for (let loads = 1; ; loads++) {
-    test.setTimeout(loads * visitLimitMs(smoke));
-    await reused.open();
-    pending = { route, kind };
-    // A trace lists every request that its context has made, earlier tests' too.
-    reused.mustReplace ||= Boolean(route.hidden);
-    if (wallet ?? session) await reused.page.context().setStorageState(mergeStates(wallet, session?.storageState));
-    if (session) {
-      // Only the app's own origin is cleared, and a login may have left data in others.
-      reused.mustReplace ||=
-        Object.keys(session.headers).length > 0 || session.storageState.origins.some((each) => each.origin !== origin);
-      await sendHeaders(reused.page, origin, session.headers);
-    }
-    if (reused.page.viewportSize()?.width !== viewport.width) await reused.page.setViewportSize(viewport);
-    const saveCoverage = await coverPages(reused.page.context(), app);
-    const observed = await observe(reused, { app, route, smoke, isLast: loads === MAX_LOADS });
-    await saveCoverage();
-    if (observed) return observed;
-    await reused.clear(origin);
-  }
+): ReturnType<typeof loadRoute> {
+  [visitStartedAt, pending] = [Date.now(), { route, kind }];
+  return loadRoute({ reused, app, route, viewport: kind === 'phone' ? PHONE : DESKTOP, startedAt: visitStartedAt });
 }
 
 function attach(visit: Visit): Promise<void> {
