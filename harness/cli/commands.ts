@@ -128,6 +128,14 @@ export const validateSemantic = program
   .option('--rejudge', REJUDGE)
   .option('--in-place', IN_PLACE);
 
+export const login = program
+  .command('login')
+  .description('Open a browser in which you log in as a user, as for single sign-on, and save that session.')
+  .argument('<NAME>', 'a user of the spec, with "login: { saved: true }"')
+  .argument('[SPEC]', SPEC)
+  .option('--workspace <DIR>', "the folder in which to start the app (default: the spec's project)")
+  .option('--url <URL>', 'use a server that is already up');
+
 export const hook = program
   .command('hook')
   .summary('Keep an agent from stopping, in your own sessions, while the checks fail.')

@@ -24,6 +24,7 @@ commands.run.action(lazy(async () => (await import('./run-command.js')).runComma
 commands.approve.action(lazy(async () => (await import('./run-command.js')).approveCommand));
 commands.validate.action(lazy(async () => (await import('./validate-command.js')).validateCommand));
 commands.validateSemantic.action(lazy(async () => (await import('./validate-command.js')).validateSemanticCommand));
+commands.login.action(lazy(async () => (await import('./login-command.js')).loginCommand));
 commands.hook.action(lazy(async () => (await import('./hook-command.js')).hookCommand));
 commands.hookInstall.action(lazy(async () => (await import('./hook-command.js')).installCommand));
 commands.status.action(lazy(async () => (await import('./status-command.js')).statusCommand));
