@@ -1,5 +1,5 @@
 import type { Page, Request } from '@playwright/test';
-import { BROWSER_ERRORS, type Diagnostics } from '../model/check.js';
+import { BROWSER_ERRORS, FAILED_REQUESTS, type Diagnostics } from '../model/check.js';
 import type { Observer } from './observer/observer.js';
 
 export const PAGE_SNAPSHOT = 'The page, as its accessibility tree';
@@ -21,7 +21,7 @@ export async function diagnose(observer: Observer, page = observer.lastPage): Pr
   const lines = (all: string[]): string => [...new Set(all)].slice(0, MAX_ENTRIES).join('\n');
   const found = {
     'The browser ended at': [...new Set(way)].join(' → '),
-    'Failed requests': lines(await Promise.all(failedRequests.map(describeFailure))),
+    [FAILED_REQUESTS]: lines(await Promise.all(failedRequests.map(describeFailure))),
     'Cookies that the browser holds, but does not send to that address': page && lines(await unsentCookies(page)),
     [BROWSER_ERRORS]: lines([...errors.exceptions, ...logged]),
     [PAGE_SNAPSHOT]: snapshot,

@@ -1,5 +1,5 @@
 import { oneLine } from '../system/text.js';
-import { BROWSER_ERRORS, SERVER_OUTPUT, type Outcome } from './check.js';
+import { BROWSER_ERRORS, FAILED_REQUESTS, SERVER_OUTPUT, type Outcome } from './check.js';
 
 /** An assertion's own words are alike for unrelated failures, so they name no cause. */
 const EXCEPTION = /\b(?!Assertion|Timeout)\w*(Error|Exception)( \[\w+\])?: (?!expect[(.]).+/g;
@@ -32,10 +32,12 @@ function signsOf(failure: Outcome): string[] {
   const exceptions = exceptionsOf(failure).map((text) =>
     text.replace(/\b(?![1-5]\d\d\b)(\d+|\w?[\da-f-]{10,})\b/g, '#'),
   );
+  // That two checks ended on the same page says nothing of why they failed.
+  const wentWrong = [BROWSER_ERRORS, FAILED_REQUESTS].some((title) => diagnostics?.[title]);
   return [
     exceptions.length > 0 && [...new Set(exceptions)].toSorted().join('\n'),
     details.length >= MIN_SHARED_LENGTH && `${details}\n${diagnostics?.[SERVER_OUTPUT]}`,
-    diagnostics && JSON.stringify(diagnostics),
+    wentWrong && JSON.stringify(diagnostics),
   ].filter((sign) => typeof sign === 'string');
 }
 

@@ -72,6 +72,7 @@ export type Period = NonNullable<Outcome['period']>;
 
 export const SERVER_OUTPUT = 'The server printed';
 export const BROWSER_ERRORS = 'Errors in the browser';
+export const FAILED_REQUESTS = 'Failed requests';
 
 /** What a check found wrong. */
 export interface Defect {

@@ -1,5 +1,5 @@
 import { PAGE_SNAPSHOT } from '../../browser/diagnostics.js';
-import { failed, type Check, type Outcome } from '../../model/check.js';
+import { failed, SERVER_OUTPUT, type Check, type Diagnostics, type Outcome } from '../../model/check.js';
 import { clip, firstLines, plain } from '../../system/text.js';
 import type { DevServer } from '../routes/dev-server.js';
 import type { TierContext } from '../tier.js';
@@ -13,7 +13,7 @@ const MAX_DIAGNOSTIC_BYTES = 4000;
 export function explain(
   outcomes: Outcome[],
   checks: Check[],
-  { tree, redactor }: TierContext,
+  { tree, redactor, spec }: TierContext,
   server?: DevServer,
 ): Promise<Outcome[]> {
   const stacks = new Stacks(tree.folder, server?.url);
@@ -29,7 +29,8 @@ export function explain(
   return Promise.all(
     (server?.withOutput(outcomes, checks) ?? outcomes).map(async ({ period: _period, ...outcome }) => {
       if (!failed(outcome)) return outcome;
-      const { details, detailsForAgent, diagnostics } = outcome;
+      const { details, detailsForAgent } = outcome;
+      const diagnostics = outcome.diagnostics && withoutIgnored(outcome.diagnostics, spec.smoke?.ignoreErrors ?? []);
       const page = diagnostics?.[PAGE_SNAPSHOT] ?? '';
       const showsSecret = redactor.redact(page) !== page || undefined;
       return {
@@ -41,4 +42,13 @@ export function explain(
       };
     }),
   );
+}
+
+/** An error that the spec ignores is no evidence when the server prints it either, and must make no two failures one. */
+export function withoutIgnored(diagnostics: Diagnostics, ignoreErrors: string[]): Diagnostics {
+  const { [SERVER_OUTPUT]: printed = '', ...others } = diagnostics;
+  const patterns = ignoreErrors.map((pattern) => new RegExp(pattern, 'm'));
+  const entries = plain(printed).split(/\n(?!\s+at )/);
+  const kept = entries.filter((entry) => !patterns.some((pattern) => pattern.test(entry))).join('\n');
+  return kept.trim() ? { [SERVER_OUTPUT]: kept, ...others } : others;
 }
