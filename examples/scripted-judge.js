@@ -20,16 +20,21 @@ export function askedIds() {
   return [...readFileSync(process.argv.at(-1), 'utf8').matchAll(/^### (.+)$/gm)].map(([, id]) => id);
 }
 
-/** `scripts` has a function for each id. It gets `use(tool, args)`, `ref(line)` and the assertion's unique value. */
+/**
+ * `scripts` has, for each id, a list of steps or a function. A function gets `use(tool, args)`, `ref(line)` and the
+ * assertion's unique value, and may return more arguments for the verdict.
+ */
 export async function judge(scripts) {
   const call = await connect();
   for (const id of askedIds()) {
-    const unique = /Unique value: (\w+)/.exec((await call('start_assertion', { id })).text)?.[1];
+    const steps = Array.isArray(scripts[id]) ? scripts[id] : undefined;
+    const started = await call('start_assertion', { id, steps });
+    const unique = /Unique value: (\w+)/.exec(started.text)?.[1];
     let snapshot = '';
     const use = async (name, args) => {
       const { text, ok } = await call(name, args);
       if (!ok) throw new Error(`${name} ${JSON.stringify(args)} did not go as the assertion says.`);
-      if (text.startsWith('What changed')) snapshot = `${text.replace(/^gone .*/gm, '')}\n${snapshot}`;
+      if (/^What changed/m.test(text)) snapshot = `${text.replace(/^gone .*/gm, '')}\n${snapshot}`;
       else if (text.includes('[ref=')) snapshot = text;
       return text;
     };
@@ -38,11 +43,13 @@ export async function judge(scripts) {
       if (!found) throw new Error(`The page has no ${line}.`);
       return found[1];
     };
-    const failure = await scripts[id]({ use, ref, unique }).then(
-      () => undefined,
-      (error) => error.message,
+    const script = steps
+      ? () => started.ok || Promise.reject(new Error('A step did not go as the assertion says.'))
+      : scripts[id];
+    const verdict = await Promise.resolve(script({ use, ref, unique })).then(
+      (more) => ({ id, passed: true, evidence: 'Every scripted verification held.', ...more }),
+      (error) => ({ id, passed: false, evidence: error.message }),
     );
-    const verdict = { id, passed: !failure, evidence: failure ?? 'Every scripted verification held.' };
     let answer = await call('give_verdict', verdict);
     while (answer.text.includes('Call await_review')) answer = await call('await_review');
   }

@@ -9,6 +9,7 @@ await judge({
     await use('verify_http', { ...call, status: 402, bodyMatches: '^{"x402Version":2,.*"amount":"10000000"' });
     const headers = [{ name: 'PAYMENT-SIGNATURE', value: 'nonsense' }];
     await use('verify_http', { ...call, headers, status: 400, bodyMatches: '^{"error":"[^"]+"}$' });
+    return { noControl: 'Only a signed payment is accepted, and C3 makes one.' };
   },
 
   async C2({ use }) {

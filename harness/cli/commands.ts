@@ -14,7 +14,7 @@ const AGENT = `${PRESETS.join(', ')} (each may add :MODEL), replay:DIR, or an HC
 const CONFIG = `a spec, a YAML file with the keys of "generator", ${AGENT}`;
 const JSON_OUTPUT = 'print JSON';
 const FROZEN = 'only replay recordings, and never call the judge';
-const REJUDGE = 'call the judge, and ignore recordings';
+const REJUDGE = 'call the judge, and ignore recordings: for all assertions, or as in --rejudge=C1,C4';
 const NO_CACHE = 'reuse nothing that an earlier check left';
 const IN_PLACE = 'run a server, a service or "reset" in the folder itself, not in a copy';
 const EXIT_STATUS = '0 passed   1 checks failed   2 bad spec or usage   3 infrastructure abort   4 needs a person';
@@ -87,7 +87,7 @@ export const run = program
   .option('--workspace <DIR>', 'the project to work on, or the workspace of a run to continue')
   .option('--record <DIR>', 'save the agent\'s turns for "provider: replay"')
   .option('--frozen', FROZEN)
-  .option('--rejudge', REJUDGE)
+  .option('--rejudge [IDS]', REJUDGE)
   .option('--no-cache', NO_CACHE)
   .option('--rollback', 'undo a repair that broke more than it fixed')
   .option('--escalate-after <N>', 'escalate after N attempts without progress', atLeast(1, '--escalate-after'))
@@ -125,7 +125,7 @@ export const validateSemantic = program
   .argument('[SPEC]', SPEC)
   .option('--workspace <DIR>', "the folder to check (default: a recipe's project)")
   .option('--frozen', FROZEN)
-  .option('--rejudge', REJUDGE)
+  .option('--rejudge [IDS]', REJUDGE)
   .option('--in-place', IN_PLACE);
 
 export const login = program

@@ -26,3 +26,13 @@ export function projectOfRecipe(specPath: string): string | undefined {
   const folder = path.dirname(path.resolve(specPath));
   return path.basename(folder) === path.dirname(RECIPE) ? path.dirname(folder) : undefined;
 }
+
+/** In `--rejudge specs/x.yaml`, the word after the flag is the spec, and no id. */
+export function withSpecAfterRejudge<Flags extends { rejudge?: string | true }>(
+  spec: string | undefined,
+  flags: Flags,
+): { spec: string | undefined; flags: Flags } {
+  const { rejudge } = flags;
+  const isSpec = spec === undefined && typeof rejudge === 'string' && /\.(ya?ml|json)$/i.test(rejudge);
+  return isSpec ? { spec: rejudge, flags: { ...flags, rejudge: true } } : { spec, flags };
+}

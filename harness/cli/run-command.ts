@@ -8,7 +8,7 @@ import { findRun, openRun, runAt } from '../store/find-run.js';
 import { argsAfterMove } from '../store/moved-project.js';
 import { usageError } from '../system/abort.js';
 import { run, type Flags } from './commands.js';
-import { projectOfRecipe, specOrRecipe } from './default-spec.js';
+import { projectOfRecipe, specOrRecipe, withSpecAfterRejudge } from './default-spec.js';
 import { showRun } from './show-run.js';
 
 type RunFlags = Partial<Flags<typeof run>>;
@@ -19,7 +19,7 @@ interface Request {
 }
 
 export function runCommand(spec: string | undefined, flags: RunFlags): Promise<number> {
-  const request = withStored({ spec, flags });
+  const request = withStored(withSpecAfterRejudge(spec, flags));
   const options = optionsOf(request.flags);
   return showRun(specPathOf(request), options);
 }

@@ -6,7 +6,7 @@ import { LoopChild } from '../runner/child.js';
 import { taskSpecPath } from '../spec/task.js';
 import { usageError } from '../system/abort.js';
 import type { Flags, validate as command, validateSemantic } from './commands.js';
-import { projectOfRecipe, RECIPE, specOrRecipe } from './default-spec.js';
+import { projectOfRecipe, RECIPE, specOrRecipe, withSpecAfterRejudge } from './default-spec.js';
 
 type AnyFlags = Partial<Flags<typeof command> & Flags<typeof validateSemantic>>;
 
@@ -15,7 +15,8 @@ export function validateCommand(spec: string | undefined, flags: AnyFlags): Prom
 }
 
 export function validateSemanticCommand(spec: string | undefined, flags: AnyFlags): Promise<number> {
-  return validate(spec, flags, true);
+  const given = withSpecAfterRejudge(spec, flags);
+  return validate(given.spec, given.flags, true);
 }
 
 async function validate(named: string | undefined, flags: AnyFlags, onlySemantic: boolean): Promise<number> {

@@ -14,10 +14,20 @@ export function isOn(variable: string | undefined): boolean {
   return !/^(|0|false|no|off)$/i.test(variable?.trim() ?? '');
 }
 
-export function judgingOf(frozen = false, rejudge = false): JobOptions['judging'] {
+/** `rejudge` may name assertions, as a list or with commas. */
+export function judgingOf(frozen = false, rejudge: boolean | string | string[] = false): JobOptions['judging'] {
   if (frozen && rejudge)
     throw new Abort('bad-spec', '"frozen" never calls the judge and "rejudge" always does. Choose one.');
-  return frozen ? 'frozen' : rejudge ? 'rejudge' : undefined;
+  if (typeof rejudge === 'boolean') return frozen ? 'frozen' : rejudge ? 'rejudge' : undefined;
+  const words = typeof rejudge === 'string' ? rejudge.split(',') : rejudge;
+  const ids = words.map((word) => word.trim().replace(/^semantic:/, '')).filter(Boolean);
+  if (ids.length === 0) throw new Abort('bad-spec', '"rejudge" names no assertion. Give ids, as in --rejudge=C1,C4.');
+  return { rejudge: ids };
+}
+
+/** A variable is a switch, or has ids. */
+function switchOrText(variable = ''): boolean | string {
+  return isOn(variable) && (/^(1|true|yes|on)$/i.test(variable.trim()) || variable);
 }
 
 /** The settings that variables give. An empty variable counts as unset. */
@@ -32,7 +42,7 @@ export function optionsFromEnvironment(env: Environment): JobOptions {
       noModelSwitch: isOn(env.HARNESS_NO_MODEL_SWITCH),
       timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
     },
-    judging: judgingOf(isOn(env.HARNESS_FROZEN), isOn(env.HARNESS_REJUDGE)),
+    judging: judgingOf(isOn(env.HARNESS_FROZEN), switchOrText(env.HARNESS_REJUDGE)),
     cache: !isOn(env.HARNESS_NO_CACHE),
     inPlace: isOn(env.HARNESS_IN_PLACE) || undefined,
     skillsRepo: { repo: env.HARNESS_SKILLS_REPO || undefined, ref: env.HARNESS_SKILLS_REF || undefined },

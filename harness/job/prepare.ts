@@ -66,6 +66,7 @@ export async function prepareJob(
   const spec = await listUserTests(chosen, host, problems, options);
   if (!options.approve) problems.push(...findUnsetVariables(spec, host.env));
   const recordings = isJudged ? [...loadRecordings(spec, problems)] : [];
+  problems.push(...findUnknownIds(spec, options));
   const planned = distinctChecks(planTiers(spec), spec, problems);
   const ofBranch = branch && checksForBranch(planned, spec, new Map(recordings));
   const checks = validate ? checksForValidation(planned, validate, isJudged) : (ofBranch?.checks ?? planned);
@@ -176,4 +177,16 @@ function distinctChecks(stated: Check[], spec: Spec, problems: Problem[]): Check
     });
   }
   return [...checks.values()];
+}
+
+function findUnknownIds({ contract, file }: Spec, { judging }: JobOptions): Problem[] {
+  const ids = contract?.assertions.map(({ id }) => id) ?? [];
+  const unknown = typeof judging === 'object' ? judging.rejudge.filter((id) => !ids.includes(id)) : [];
+  const remedy = `Give "rejudge" some of: ${ids.join(', ')}.`;
+  return unknown.map((id) => ({
+    file: contract?.file ?? file,
+    line: 1,
+    message: `There is no assertion "${id}".`,
+    remedy,
+  }));
 }

@@ -2,6 +2,7 @@ import type { Ending, EventOf } from '../store/events.js';
 import { haveSameChecks } from '../store/plan.js';
 import { describeTestChange, latestTestChange } from '../report/proof.js';
 import {
+  attemptsCharged,
   isDone,
   lastAttemptNumber,
   latestOutcomes,
@@ -101,7 +102,7 @@ function withinIncrement(state: RunState, current: IncrementRun): Step {
   const isStalled = escalation && !current.escalated && attemptsWithoutProgress(current) >= escalation.after;
   if (isStalled && escalation.action === 'stop')
     return finish('escalated', `${count(escalation.after, 'attempt')} in a row made no progress.`);
-  if (current.attempts.length >= plan.maxAttempts) return finish('failed');
+  if (attemptsCharged(current) >= plan.maxAttempts) return finish('failed');
   const message = whyNoMoreTurns(budget, usageInBudget(state), state.spent.ms);
   if (message) return finish('failed', message);
   return isStalled ? { kind: 'escalate' } : { kind: 'repair', attempt: attempt + 1, prompt };

@@ -1,5 +1,5 @@
 import type { EventOf } from '../store/events.js';
-import { idsWhere, type IncrementRun, type RunState } from '../store/state.js';
+import { idsWhere, wonDispute, type IncrementRun, type RunState } from '../store/state.js';
 import { failed, holds } from '../model/check.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 
@@ -35,7 +35,8 @@ export function attemptsWithoutProgress({ validations, attempts }: IncrementRun)
     const known = everPassed.size;
     for (const id of idsWhere(checked, holds)) everPassed.add(id);
     const attempt = attempts.find((each) => each.checked === checked);
-    if (attempt) stalled = everPassed.size > known && attempt.turn.changed && !attempt.rolledBack ? 0 : stalled + 1;
+    if (attempt && !wonDispute(attempt))
+      stalled = everPassed.size > known && attempt.turn.changed && !attempt.rolledBack ? 0 : stalled + 1;
   }
   return stalled;
 }

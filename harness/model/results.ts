@@ -55,6 +55,20 @@ export const shownStepSchema = z.object({
   picture: z.string().optional(),
 });
 
+/** A defect that the judge saw, and that no assertion states. */
+const findingSchema = z.object({
+  summary: z.string(),
+  /** The line of the brief that it contradicts. */
+  quote: z.string().optional(),
+  /** It is a crash or has a quote, so it fails the run. */
+  blocks: z.boolean(),
+  observed: z.string().optional(),
+  steps: z.array(shownStepSchema),
+});
+
+/** The judge's tool calls, the bytes of their arguments and of their answers' text, and the pictures in those. */
+const effortSchema = z.object({ calls: z.number(), bytes: z.number(), pictures: z.number() });
+
 const assertionResultSchema = z.object({
   id: z.string(),
   by: z.enum(['judge', 'replay']),
@@ -72,6 +86,16 @@ const assertionResultSchema = z.object({
   reproduction: z.object({ code: z.string(), length: z.number(), observed: z.string() }).optional(),
   /** Those that failed before the judge started the assertion over. */
   abandoned: z.array(verificationSchema).optional(),
+  /** The verdicts that the judge gave before this one, and took back. */
+  reopened: z.array(z.object({ passed: z.boolean(), evidence: z.string() })).optional(),
+  /** The judge's reason why a request that it saw refused can succeed for nobody. */
+  noControl: z.string().optional(),
+  findings: z.array(findingSchema).optional(),
+  /** Its statement held, and it fails for a finding alone. */
+  failsByFinding: z.boolean().optional(),
+  /** The agent's reason against an earlier failure. It is upheld if a fresh judge passed what still failed those steps. */
+  dispute: z.object({ reason: z.string(), upheld: z.boolean() }).optional(),
+  effort: effortSchema.optional(),
   screenshot: z.string().optional(),
   /** Of a failure. Only its outcome stores them. */
   diagnostics: z.record(z.string(), z.string()).optional(),
@@ -163,6 +187,8 @@ export type PlaywrightGate = z.output<typeof playwrightGateSchema>;
 export type Validation = z.output<typeof validationSchema>;
 export type Verification = z.output<typeof verificationSchema>;
 export type ShownStep = z.output<typeof shownStepSchema>;
+export type Finding = z.output<typeof findingSchema>;
+export type Effort = z.output<typeof effortSchema>;
 export type Reproduction = NonNullable<AssertionResult['reproduction']>;
 export type AssertionResult = z.output<typeof assertionResultSchema>;
 export type SemanticResult = z.output<typeof semanticResultSchema>;

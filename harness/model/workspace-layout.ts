@@ -4,7 +4,9 @@ export const SKILLS_FOLDER = '.harness-skills';
 export const BLOCKED_FILE = 'HARNESS_BLOCKED.md';
 /** Where the agent says why the task needs a change to the original tests. */
 export const TEST_CHANGES_FILE = 'HARNESS_TEST_CHANGES.md';
-export const HARNESS_PATHS = [CONTEXT_FOLDER, SKILLS_FOLDER, BLOCKED_FILE, TEST_CHANGES_FILE];
+/** Where it says which assertions the judge got wrong. */
+export const DISPUTES_FILE = 'HARNESS_DISPUTES.md';
+export const HARNESS_PATHS = [CONTEXT_FOLDER, SKILLS_FOLDER, BLOCKED_FILE, TEST_CHANGES_FILE, DISPUTES_FILE];
 
 export const VENDORED_PRD = `${CONTEXT_FOLDER}/prd.md`;
 export const VENDORED_CONTRACT = `${CONTEXT_FOLDER}/acceptance-contract.json`;

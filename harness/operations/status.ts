@@ -1,6 +1,6 @@
 import { FORMAT_VERSION, type Ending } from '../store/events.js';
 import { nextCommand } from '../report/next-command.js';
-import { attemptsSpent, idsWhere, isDone, lastAllowedAttempt, type RunState } from '../store/state.js';
+import { attemptsCharged, attemptsSpent, idsWhere, isDone, lastAllowedAttempt, type RunState } from '../store/state.js';
 import { failed, holds } from '../model/check.js';
 import { totalUsage, type Usage } from '../model/usage.js';
 import { argsAfterMove } from '../store/moved-project.js';
@@ -56,7 +56,7 @@ export function statusOfRun({ directory, state }: Pick<StoredRun, 'directory' | 
     message: finished?.ending.message ?? null,
     cycle: plan.cycle,
     attempts: attemptsSpent(state),
-    attemptsLeft: current ? Math.max(0, plan.maxAttempts - current.attempts.length) : finished ? 0 : plan.maxAttempts,
+    attemptsLeft: current ? Math.max(0, plan.maxAttempts - attemptsCharged(current)) : finished ? 0 : plan.maxAttempts,
     lastAllowedAttempt: lastAllowedAttempt(state),
     increments: plan.increments.map((increment) => ({ file: increment.file, done: isDone(state, increment) })),
     passing,

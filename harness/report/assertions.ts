@@ -1,4 +1,5 @@
 import type { AssertionResult } from '../model/results.js';
+import { count } from '../system/text.js';
 
 const BASES: Record<AssertionResult['basis'], string> = {
   verified: 'Judged, verified by the harness',
@@ -9,4 +10,9 @@ const BASES: Record<AssertionResult['basis'], string> = {
 export function basisOf({ by, basis, reproduction }: AssertionResult): string {
   if (by === 'judge') return BASES[basis];
   return reproduction ? "Replayed from the judge's last failure" : 'Replayed from its recording';
+}
+
+export function describeEffort({ effort }: AssertionResult): string | undefined {
+  if (!effort) return undefined;
+  return `It took ${count(effort.calls, 'tool call')}, ${count(effort.bytes, 'byte')} and ${count(effort.pictures, 'picture')}.`;
 }

@@ -2,6 +2,7 @@ import { evidenceOf, failed, holds } from '../model/check.js';
 import { describeUsage } from '../model/usage.js';
 import { duration, firstFew } from '../system/text.js';
 import { describeComparison } from './comparison.js';
+import { rejudgeAdvice } from './judge-notes.js';
 import { bullets, codeBlock, literal, sectionsOf } from './markdown.js';
 import { manualSteps } from './must-know.js';
 import { nextCommand } from './next-command.js';
@@ -25,7 +26,7 @@ export function handoffOf(state: RunState, report: Report): string {
       codeBlock(report.ending.message ?? '', 4000),
       bullets(manualSteps(state, report).map(literal)),
     ],
-    'Next command': [codeBlock(nextCommand(state), Infinity)],
+    'Next command': [codeBlock(nextCommand(state), Infinity), literal(rejudgeAdvice(report) ?? '')],
   };
   const facts = [
     `Run: ${literal(report.runDirectory)}`,

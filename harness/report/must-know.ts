@@ -3,6 +3,7 @@ import { haveSameBrief, haveSameChecks, type Plan } from '../store/plan.js';
 import { EDIT_TITLES, type RunState } from '../store/state.js';
 import { firstFew } from '../system/text.js';
 import { resultOf } from '../verdict/comparison.js';
+import { correctionsOf } from './judge-notes.js';
 import { replacedRecordings } from './replaced-recordings.js';
 import type { Report } from './report.js';
 
@@ -35,6 +36,7 @@ export function mustKnow(state: RunState, report: Report): Note[] {
   ];
   return [
     ...blocked,
+    ...correctionsOf(state),
     ...editsToTheSpec(state),
     ...lines.flatMap((text) => (text ? { text } : [])),
     ...replacedRecordings(report).map(({ heading, diff }) => ({ text: heading, quote: diff })),

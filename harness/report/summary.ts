@@ -7,6 +7,7 @@ import { count, duration, firstFew, firstLines, indent, plain } from '../system/
 import { describeComparison } from './comparison.js';
 import { HTML_FILE, REPORT_FILE } from './cross-run-logs.js';
 import { HANDOFF_FILE } from './handoff.js';
+import { rejudgeAdvice } from './judge-notes.js';
 import { hasPullRequest, PULL_REQUEST_FILE } from './pull-request.js';
 import { HEADLINES } from './reason.js';
 import { describeReplacedRecordings } from './replaced-recordings.js';
@@ -44,6 +45,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     firstLines(runWarnings, 10),
     report.notChecked.length > 0 && `Not checked:\n${indent(firstLines(report.notChecked, 30), 2)}`,
     ending.message,
+    rejudgeAdvice(report),
     [
       `${HEADLINES[ending.kind].toUpperCase()} ${report.specName}: ${notRun.length === outcomes.length && report.attempts > 0 ? 'the latest files were not checked' : tally.join(', ')}${describeAttempts(report)}, ${duration(report.durationMs)}`,
       ...(report.proof ? [`  proof      ${report.proof.summary}`] : []),
@@ -77,5 +79,7 @@ function describeGrading({ assertions, judgeCalls }: SemanticResult): string {
   const replayed = assertions.filter(({ by }) => by === 'replay').length;
   const looked = assertions.filter(({ onlyLooked }) => onlyLooked).map(({ id }) => id);
   const flag = looked.length > 0 ? `; only looked: ${firstFew(looked, 10)}` : '';
-  return `${assertions.length - replayed} judged, ${replayed} replayed, ${count(judgeCalls, 'judge call')}${flag}`;
+  const toolCalls = assertions.reduce((sum, { effort }) => sum + (effort?.calls ?? 0), 0);
+  const calls = count(judgeCalls, 'judge call') + (toolCalls > 0 ? `, ${count(toolCalls, 'tool call')}` : '');
+  return `${assertions.length - replayed} judged, ${replayed} replayed, ${calls}${flag}`;
 }

@@ -21,7 +21,8 @@ export interface RunOptions {
   /** As `--continue`. */
   continue?: string;
   frozen?: boolean;
-  rejudge?: boolean;
+  /** True, or the ids of some assertions. */
+  rejudge?: boolean | string[];
   /** Default: this process's. */
   env?: Environment;
   signal?: AbortSignal;

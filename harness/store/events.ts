@@ -108,6 +108,8 @@ const bodySchema = z.discriminatedUnion('type', [
     activity: z.array(activitySchema),
     /** The agent's reason for giving up. */
     blocked: z.string().optional(),
+    /** The failed assertions that the agent holds to be judged wrongly. */
+    disputes: z.array(z.object({ id: z.string(), reason: z.string() })).optional(),
   }),
   z.object({
     type: z.literal('checked'),

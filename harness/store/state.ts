@@ -94,6 +94,15 @@ export function deliveredBranch({ deliveries }: RunState): string | undefined {
   return deliveries.findLast(({ to }) => to)?.to?.branch;
 }
 
+export function wonDispute({ checked }: Attempt): boolean {
+  return checked?.validation.semantic?.assertions.some(({ dispute }) => dispute?.upheld) ?? false;
+}
+
+/** Those that count against the limit. One in which the agent showed the judge to be wrong does not. */
+export function attemptsCharged({ attempts }: Pick<RunState, 'attempts'>): number {
+  return attempts.filter((attempt) => !wonDispute(attempt)).length;
+}
+
 export function attemptsSpent({ attempts }: Pick<RunState, 'attempts'>): number {
   // An attempt whose checks were cut short by an abort is not spent.
   return attempts.filter((attempt, index) => attempt.checked ?? attempt.turn.blocked ?? attempts[index + 1]).length;
@@ -108,7 +117,7 @@ export function lastAllowedAttempt(state: RunState): number {
   const latest = state.incrementRuns.at(-1);
   // After a pass no increment is under way, and the budget was that of the last.
   const counted = state.current ?? (latest?.started.cycle === state.plan.cycle ? latest : undefined);
-  return lastAttemptNumber(state) - (counted?.attempts.length ?? 0) + state.plan.maxAttempts;
+  return lastAttemptNumber(state) - (counted ? attemptsCharged(counted) : 0) + state.plan.maxAttempts;
 }
 
 /** The verdict on the workspace as it now is: an earlier attempt's passes say nothing about it. */

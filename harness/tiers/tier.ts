@@ -1,7 +1,7 @@
 import type { App } from '../browser/runner/job.js';
 import type { Check, Outcome, TierName } from '../model/check.js';
 import type { ReportPart } from '../model/report-part.js';
-import type { AssertionResult, Reproduction, Validation } from '../model/results.js';
+import type { AssertionResult, Validation } from '../model/results.js';
 import type { Changes } from '../spec/changes.js';
 import type { ListedSpec } from '../spec/spec.js';
 import type { Environment } from '../system/environment.js';
@@ -89,8 +89,8 @@ export interface Shared {
   graded?: AssertionResult[];
 }
 
-/** `replay` calls the judge only where a recording will not do, `rejudge` always, and `frozen` never. */
-export type Judging = 'replay' | 'rejudge' | 'frozen';
+/** `replay` calls the judge only where a recording will not do, `rejudge` always or for some ids, and `frozen` never. */
+export type Judging = 'replay' | 'rejudge' | 'frozen' | { rejudge: string[] };
 
 export interface JudgeAnswer {
   finished: boolean;
@@ -104,8 +104,12 @@ export interface JudgeAdapter {
   mode: Judging;
   /** The text of each assertion's recording, as read at the start or made since. */
   recordings: Map<string, string>;
-  /** By the assertion's id, where its latest result in this run is a failure that the judge found. */
-  reproductions: Map<string, Reproduction>;
+  /** By the assertion's id, its latest result in this run, where that is a failure. */
+  failures: Map<string, AssertionResult>;
+  /** By the assertion's id, the agent's reason against that failure, until a judge has heard it. */
+  disputes: Map<string, string>;
+  /** With `frozen`: the steps of a failure are replayed in place of a recording. */
+  replaysFailures?: true;
   /** Where new ones go, if not to the spec's own folder. */
   recordsTo?: string;
   /** Returns undefined if the budget is spent. */

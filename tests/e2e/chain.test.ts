@@ -49,11 +49,13 @@ test('a replay signs too and is held to the ledger, and the key is in nothing th
   const ledger = await localLedger();
   const judge = scriptedJudge(`
     async C1({ use }) {
+      await use('browser_navigate', { url: '/' });
+      await use('verify_measurement', { expression: 'key.slice(2, 40)' }).catch(() => {});
+      await use('start_assertion', { id: 'C1' });
       ${PRESS_PAY}
       await use('browser_console_messages');
       await use('browser_network_requests');
       await use('browser_take_screenshot').catch(() => {});
-      await use('verify_measurement', { expression: 'key.slice(2, 40)' }).catch(() => {});
     },
     async C2({ use }) {
       await use('browser_navigate', { url: '/' });

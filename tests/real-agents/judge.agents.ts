@@ -16,11 +16,17 @@ test.each(REAL_AGENTS)('%s judges the live app through MCP, and decides from wha
     const held = conversation.toolResults.some((result) => result.includes('HELD'));
     return inOrder(
       { ...conversation, toolResults: conversation.toolResults.slice(stalls) },
-      { mcp: 'start_assertion', input: { id: 'C1' } },
-      { mcp: 'browser_navigate', input: { url: '/' } },
-      { mcp: 'remember_number', input: { name: 'count', target: '#count' } },
-      { mcp: 'browser_click', input: { target: '#add' } },
-      { mcp: 'verify_number_change', input: { name: 'count', target: '#count', by: 1 } },
+      { mcp: 'start_assertion', input: { id: 'C1', steps: [{ do: 'browser_navigate', url: '/' }] } },
+      {
+        mcp: 'run_steps',
+        input: {
+          steps: [
+            { do: 'remember_number', name: 'count', target: '#count' },
+            { do: 'browser_click', target: '#add' },
+            { do: 'verify_number_change', name: 'count', target: '#count', by: 1 },
+          ],
+        },
+      },
       {
         mcp: 'give_verdict',
         input: { id: 'C1', passed: held, evidence: held ? 'It rose by one.' : 'It did not rise by one.' },

@@ -1,6 +1,5 @@
 /** @module-tag slow */
 import { expect, test } from 'vitest';
-import { shorten } from '../../harness/tiers/judge/tools/perform.js';
 import { judgedProject, rawJudge, scriptedJudge } from '../support/judged-app.js';
 import { formLogin, RESET, teamApp } from '../support/team-app.js';
 
@@ -164,13 +163,4 @@ test('"cannot verify" stands after a replay has failed', async () => {
       await call('cannot_verify', { id: 'C1', reason: 'It needs a phone.' });`),
   });
   expect((await project.validateSemantic()).code).toBe(4);
-});
-
-test('a long page is given as what changed, or as its beginning', () => {
-  const page = (label: string, length = 400) =>
-    Array.from({ length }, (_, index) => `- ${label} [ref=e${index}]`).join('\n');
-
-  expect(shorten(page('row', 20), page('row', 20))).toBe(page('row', 20));
-  expect(shorten(`${page('row')}\n- alert`, page('row'))).toBe('What changed (other refs still hold):\nnew  - alert');
-  expect(shorten(page('cell'), page('row'))).toBe(`${page('cell', 150)}\n… and 250 more lines: see browser_snapshot.`);
 });

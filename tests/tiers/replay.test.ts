@@ -11,6 +11,7 @@ const FORM = `async C1({ use, ref, unique }) {
   await use('browser_click', { target: ref('button "Lock"') });
   if (await use('verify_state', { target: 'h1', state: 'visible' }).catch(() => false)) throw new Error('The dialog was ignored.');
   await use('browser_handle_dialog', { accept: true });
+  await use('verify_state', { target: 'h1', state: 'visible' });
   await use('verify_state', { target: ref('button "Lock"'), state: 'disabled' });
   await use('browser_fill_form', { fields: [{ target: ref('combobox'), type: 'combobox', value: 'Large' }, { target: ref('checkbox'), type: 'checkbox', value: 'true' }] });
   await use('verify_value', { target: ref('combobox'), equals: 'l' });
@@ -108,6 +109,7 @@ const TRICKY = `
   },
   async C4({ use }) {
     await use('verify_http', { method: 'POST', path: '/api', body: '{bad', status: 400, headerMatches: { name: 'X-Price', matches: '^5$' } });
+    await use('verify_http', { method: 'POST', path: '/api', body: '{}', status: 200 });
     await use('verify_file', { path: 'server.cjs', matches: 'x-price' });
   },
   async C5({ use }) {

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { Redactor } from '../../harness/system/redactor.js';
 import { Code } from '../../harness/tiers/judge/steps/code.js';
 import { failsAgain } from '../../harness/tiers/judge/recordings/reproduction.js';
+import { describePattern } from '../../harness/tiers/judge/steps/pattern-words.js';
 import { shownSteps, StepLog } from '../../harness/tiers/judge/steps/step-log.js';
 import { Target } from '../../harness/tiers/judge/steps/target.js';
 import { verdictsOf, findPrintedVerdict } from '../../harness/tiers/judge/session/printed-verdict.js';
@@ -60,6 +61,31 @@ test.each([
   ['#count', '#count'],
 ])('the target %s in words', (source, words) => {
   expect(new Target('', source).words).toBe(words);
+});
+
+test.each([
+  ["getByRole('region', { name: 'Done' }).getByRole('listitem')", 'the list items in the region "Done"'],
+  ["getByRole('checkbox')", 'the checkboxes'],
+  ["getByText('Milk')", 'the matches of the text "Milk"'],
+])('the matches of %s in words', (source, words) => {
+  expect(new Target('', source).plural).toBe(words);
+});
+
+test.each([
+  ['Not enough', 'contains "Not enough"'],
+  ['^\\$2\\.22', 'starts with "$2.22"'],
+  ['^Note {{id}}$', 'is "Note {{id}}"'],
+  ['5\\$', 'contains "5$"'],
+  ['^\\d left$', 'matches the pattern /^\\d left$/'],
+])('the pattern %s in words', (source, words) => {
+  expect(describePattern(source)).toBe(words);
+});
+
+test('a step shows a mail as a reader would', async () => {
+  const log = new StepLog('http://app', false);
+  const mail = { to: ['ada@example.test'], subject: 'Approved', text: 'Well done.\n', html: '<p>Well done.' };
+  await log.begin('checked')({ url: () => 'about:blank' } as never, true, mail);
+  expect(log.all[0]!.observed).toBe('To ada@example.test, with the subject "Approved": Well done.');
 });
 
 test.each([

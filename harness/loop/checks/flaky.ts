@@ -88,8 +88,9 @@ export function againstSameTree(outcomes: Outcome[], checks: Check[], { current,
   const isStatic = new Set(idsOf(checks.filter(({ tier }) => tier === 'static')));
   // A file that holds a key is in no tree, so a turn can fix it and still change nothing.
   if (outcomes.some(({ id, status }) => isStatic.has(id) && before.get(id)?.status !== status)) return outcomes;
+  const disputed = (attempt.turn.disputes ?? []).map(({ id }) => checkId('semantic', id));
   return outcomes.map((now) => {
-    const then = before.get(now.id);
+    const then = disputed.includes(now.id) ? undefined : before.get(now.id);
     return then && failed(then) && holds(now) ? asFlaky(then, `attempt ${attempt.number} changed nothing`) : now;
   });
 }

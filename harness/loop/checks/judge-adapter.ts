@@ -1,9 +1,9 @@
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { text as readStream } from 'node:stream/consumers';
-import type { Reproduction } from '../../model/results.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
-import { usageInBudget, type RunState } from '../../store/state.js';
+import { latestFailures, openDisputes } from '../../store/assertions.js';
+import { usageInBudget } from '../../store/state.js';
 import { DigestCache } from '../../system/disk.js';
 import { remove, withScratch } from '../../system/scratch.js';
 import type { JudgeAnswer, JudgeAdapter } from '../../tiers/tier.js';
@@ -29,7 +29,8 @@ export function judgeAdapter(context: CheckContext): JudgeAdapter | undefined {
   return {
     mode: job.judging ?? 'replay',
     recordings: resources.recordings,
-    reproductions: reproductionsIn(recorder.state),
+    failures: latestFailures(recorder.state),
+    disputes: openDisputes(recorder.state),
     // What one trial's judge saw must not grade another's app.
     recordsTo: job.trial && recorder.path('recordings'),
     ask: (prompt, mcp, appUrl) =>
@@ -49,12 +50,6 @@ export function judgeAdapter(context: CheckContext): JudgeAdapter | undefined {
       await workspace.history.restore(head, committed);
     },
   };
-}
-
-function reproductionsIn({ validations }: RunState): Map<string, Reproduction> {
-  const results = validations.flatMap(({ validation }) => validation.semantic?.assertions ?? []);
-  const latest = new Map(results.map(({ id, reproduction }) => [id, reproduction]));
-  return new Map([...latest].filter((entry): entry is [string, Reproduction] => entry[1] !== undefined));
 }
 
 interface Call {

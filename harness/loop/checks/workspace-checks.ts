@@ -4,7 +4,7 @@ import { describeCoverage } from '../../report/coverage.js';
 import type { Changes } from '../../spec/changes.js';
 import type { EventBody } from '../../store/events.js';
 import type { Redactor } from '../../system/redactor.js';
-import { firstFew } from '../../system/text.js';
+import { firstFew, oneLine } from '../../system/text.js';
 import type { Site } from '../../tiers/tier.js';
 import type { Tree } from '../../tiers/tree.js';
 import type { CheckContext } from '../context.js';
@@ -77,8 +77,10 @@ export function recordChecks(
   recorder.record({ type: 'checked', ...rest, checkIds, validation: { ...validation, outcomes, notChecked } });
 
   // A later attempt replays the new recording and passes silently, so these warnings must outlast the attempt.
-  for (const { id, recording } of validation.semantic?.assertions ?? []) {
+  for (const { id, recording, findings = [] } of validation.semantic?.assertions ?? []) {
     if (recording?.state === 'replaced') recorder.warn(`The recording of ${id} was replaced. The report has the diff.`);
+    for (const { summary, blocks } of findings)
+      if (!blocks) recorder.warnOnce(`The judge noticed, at ${id}: ${oneLine(summary, 1000)}`);
   }
   const flaky = idsOf(outcomes.filter(({ isFlaky, status }) => isFlaky || status === 'flaky'));
   if (flaky.length > 0) recorder.warn(`Flaky in attempt ${recorder.attempt}: ${firstFew(flaky, 5)}.`);

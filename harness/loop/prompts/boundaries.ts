@@ -9,8 +9,8 @@ import { describeAppSetup } from './app-setup.js';
 export const MAX_CONTEXT_BYTES = 16_000;
 const MAX_LIST_BYTES = 4000;
 
-const RUN_THE_CHECKS = `Run \`${CHECK_COMMAND}\`, and fix what it reports. It runs the checks on files, commands and pages, and costs no attempt.
-Give it ids to run only those. Stop your own servers first, and allow it several minutes. If your sandbox blocks it, use
+const RUN_THE_CHECKS = `Run \`${CHECK_COMMAND}\`, and fix what it reports. It runs the checks on files, commands and pages, replays the
+assertions that failed, and costs no attempt. Give it ids to run only those. Stop your own servers first, and allow it several minutes. If your sandbox blocks it, use
 the MCP tool "check".`;
 
 /** Appended to a prompt, so that a template of the user's cannot leave it out. */

@@ -6,6 +6,7 @@ import { fillTemplate, type TemplateValues } from '../../spec/resources/template
 import type { Spec } from '../../spec/spec.js';
 import { editedByUser, lastAllowedAttempt, lastAttemptNumber, type RunState } from '../../store/state.js';
 import { clip, count, firstFew, indent, oneLine } from '../../system/text.js';
+import { describeDisputing, disputableIds } from '../agent/disputes.js';
 import { describeBoundaries } from './boundaries.js';
 import { describeChanges } from './brief-diff.js';
 import { describeChecks } from './check-list.js';
@@ -77,11 +78,12 @@ export function repairPrompt(job: Job, state: RunState, failures: Outcome[], out
 }
 
 /** The failures get the room that the rest of the prompt leaves, however often a template has them. */
-function withFailures(fill: (list: string) => string, failures: Outcome[], { spec, checks }: Job, state: RunState): string {
-  const size = (list: string): number => Buffer.byteLength(fill(list) + describeBoundaries(spec, state));
+function withFailures(fill: (list: string) => string, failures: Outcome[], job: Job, state: RunState): string {
+  const end = describeDisputing(disputableIds(job, state, failures)) + describeBoundaries(job.spec, state);
+  const size = (list: string): number => Buffer.byteLength(fill(list) + end);
   const uses = Math.max(1, size('--') - size('-'));
   const room = Math.max(MAX_SECTION_BYTES, Math.floor((MAX_PROMPT_BYTES - size('-')) / uses));
-  return fill(describeFailures(forAgent(failures, checks), room)) + describeBoundaries(spec, state);
+  return fill(describeFailures(forAgent(failures, job.checks), room)) + end;
 }
 
 function sharedValues({ spec, checks, skills, part }: Job, state: RunState): TemplateValues<'generate'> & { cycle: number } {

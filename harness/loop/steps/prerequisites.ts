@@ -32,7 +32,7 @@ export async function requireJudge({
   const { spec, judging } = job;
   const isRecorded = spec.contract?.assertions.every((each) => isCurrent(resources.recordings.get(each.id), each));
   const isJudged = job.checks.some(({ tier }) => tier === 'semantic');
-  if (spec.validator && isJudged && judging !== 'frozen' && (judging === 'rejudge' || !isRecorded))
+  if (spec.validator && isJudged && judging !== 'frozen' && ((judging ?? 'replay') !== 'replay' || !isRecorded))
     await agents.probe(spec.validator);
 }
 

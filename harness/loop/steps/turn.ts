@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Turn } from '../../agents/agent.js';
 import { CLEAN_ROOM_ID, earnsRepair, PROOF_ID, type Outcome } from '../../model/check.js';
-import { BLOCKED_FILE, TEST_CHANGES_FILE } from '../../model/workspace-layout.js';
+import { BLOCKED_FILE, DISPUTES_FILE, TEST_CHANGES_FILE } from '../../model/workspace-layout.js';
 import type { AgentConfig } from '../../spec/schemas/agent.js';
 import type { Spec } from '../../spec/spec.js';
 import { latestOutcomes, type RunState } from '../../store/state.js';
@@ -16,6 +16,7 @@ import { Activity } from '../agent/activity.js';
 import type { Answer } from '../agent/agents.js';
 import { Audit } from '../agent/audit.js';
 import { withCheckTool } from '../agent/check-tool.js';
+import { disputableIds, readDisputes } from '../agent/disputes.js';
 import { servicesStartOnSeed } from '../checks/seed-services.js';
 import type { Run } from '../context.js';
 import { MAX_FILES_LISTED } from '../files/user-edits.js';
@@ -56,7 +57,8 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   const isAgain = state.openTurn !== undefined && state.openTurn.first.tree !== tree;
   const name = `${opensLaterCycle(state) ? `continue-cycle-${cycle}` : role}-attempt-${attempt}`;
   const { prompt, promptFile, log } = agents.savePrompt(name, isAgain ? `${text}\n${TURN_AGAIN}\n` : text);
-  for (const file of [path.join(workspace.folder, BLOCKED_FILE), receiptFile(recorder)]) await remove(file);
+  const notes = [BLOCKED_FILE, DISPUTES_FILE].map((file) => path.join(workspace.folder, file));
+  for (const file of [...notes, receiptFile(recorder)]) await remove(file);
   await vendorContext(spec, workspace.folder, recorder.path('cache', 'skills'));
   await vendorFailures(workspace.folder, failures);
 
@@ -120,13 +122,19 @@ export async function commitTurn(run: Context, output?: TurnOutput): Promise<voi
   }
   if (ending !== 'finished') recorder.warn(`The agent ${summary}.`);
   const changed = tree !== first.tree;
-  if (!changed && blocked === undefined) recorder.warn(`Attempt ${recorder.attempt} changed nothing.`);
+  const disputable = disputableIds(job, recorder.state, latestOutcomes(recorder.state));
+  const ids = job.spec.contract?.assertions.map(({ id }) => id) ?? [];
+  const written = readDisputes(workspace.readNote(DISPUTES_FILE) ?? '', ids).filter(({ id }) =>
+    disputable.includes(id),
+  );
+  const disputes = written.length > 0 ? written : undefined;
+  if (!changed && blocked === undefined && !disputes) recorder.warn(`Attempt ${recorder.attempt} changed nothing.`);
   if (job.record) await saveRecording(run, job.record, { before: first.tree, tree, isBlocked: blocked !== undefined });
   const files = (await history.changes(first.tree, tree)).slice(0, MAX_FILES_LISTED).map(({ file }) => file);
   const commit = await history.commit(tree, `Attempt ${recorder.attempt}`);
   const result = { ending, summary, exitCode, durationMs, lastWords, session };
   const activity = output?.activity.entries(redactor) ?? [];
-  recorder.record({ type: 'turn-finished', commit, changed, files, activity, blocked, ...result });
+  recorder.record({ type: 'turn-finished', commit, changed, files, activity, blocked, disputes, ...result });
   await history.copyGitInto(workspace.folder);
 }
 
@@ -143,7 +151,8 @@ async function saveRecording(
     ({ file, kind }) => kind === 'deleted' || !keyed.includes(file),
   );
   if (turn.isBlocked) changes.push({ file: BLOCKED_FILE, kind: 'added' });
-  if (workspace.readNote(TEST_CHANGES_FILE)) changes.push({ file: TEST_CHANGES_FILE, kind: 'added' });
+  for (const file of [TEST_CHANGES_FILE, DISPUTES_FILE])
+    if (workspace.readNote(file)) changes.push({ file, kind: 'added' });
   // A recording has no secret or ignored file, so a replay need not fail the checks that such a file failed.
   const unrepeatable = job.checks.filter(({ seesUncommitted }) => seesUncommitted).map(({ id }) => id);
   const answers = failuresToFix(run)

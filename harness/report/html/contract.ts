@@ -3,7 +3,7 @@ import type { AssertionResult, RouteResult, ShownStep, Validation } from '../../
 import { sentenceOf } from '../../model/steps.js';
 import type { RunState } from '../../store/state.js';
 import { clip, count } from '../../system/text.js';
-import { basisOf } from '../assertions.js';
+import { basisOf, describeEffort } from '../assertions.js';
 import { evidenceAnchor } from './anchors.js';
 import type { View } from './artifacts.js';
 import { diffView } from './diff.js';
@@ -45,16 +45,22 @@ function grading(result: AssertionResult, view: View): Content {
   const kept =
     recording && `Recording ${recording.state.replace('-', ' ')}${recording.reason ? `: ${recording.reason}` : ''}.`;
   return [
-    markup`<p class="muted">${basisOf(result)}. ${kept}</p>`,
+    markup`<p class="muted">${basisOf(result)}. ${kept} ${describeEffort(result)}</p>`,
     result.onlyLooked &&
       markup`<p>${badge('warn', 'only looked')} Apart from logging in and navigating, it did nothing in the app.</p>`,
     evidence &&
       markup`<p class="words">${result.by === 'judge' && 'The judge says: '}${clip(evidence, view.maxTextBytes)}</p>`,
     steps.length > 0 && markup`<ol class="steps">${steps.map((step, at) => stepView(step, steps[at - 1], view))}</ol>`,
     checks.length > 0 && fold(`The code of ${count(checks.length, 'verification')}`, list(checks), steps.length === 0),
+    (result.findings ?? []).map((finding) =>
+      fold(
+        `Finding: ${finding.summary}`,
+        markup`<ol class="steps">${finding.steps.map((step, at) => stepView(step, finding.steps[at - 1], view))}</ol>`,
+      ),
+    ),
     replayFailure && fold('Why its replay failed', excerpt(replayFailure, view)),
     recording?.diff && fold('What changed in its recording', diffView(clip(recording.diff, view.maxTextBytes))),
-    !steps.at(-1)?.picture && picture(screenshot, id, view),
+    !steps.some((step) => step.picture) && picture(screenshot, id, view),
   ];
 }
 

@@ -7,10 +7,6 @@ import type { AppUnderTest } from './app-under-test.js';
 import { replay } from './recordings/replay.js';
 import { failsAgain } from './recordings/reproduction.js';
 
-const REPLAY_FAILED =
-  'This passed once, and a replay of those steps now fails. Find out whether the app broke or only looks different.';
-const NOT_OVERRULED = 'The judge passed it with no verification that could fail, which cannot overrule a recording.';
-
 type Results = Map<string, AssertionResult>;
 
 /** Replays the judge's earlier failures and passes, and calls it for the rest. */
@@ -19,27 +15,50 @@ export async function grade(
   adapter: JudgeAdapter,
   assertions: Assertion[],
 ): Promise<{ results: Results; judgeCalls: number }> {
-  const { mode, reproductions, recordings } = adapter;
-  if (mode === 'frozen')
-    return { results: await replayAll(app, assertions, (id) => recordings.get(id)), judgeCalls: 0 };
+  const { mode, failures, disputes, recordings } = adapter;
+  if (mode === 'frozen') {
+    const retried = await replayFailures(app, adapter.replaysFailures ? assertions : [], failures);
+    const others = assertions.filter(({ id }) => !retried.has(id));
+    return {
+      results: new Map([...retried, ...(await replayAll(app, others, (id) => recordings.get(id)))]),
+      judgeCalls: 0,
+    };
+  }
+  const isRejudged = (id: string): boolean => mode === 'rejudge' || (mode !== 'replay' && mode.rejudge.includes(id));
+  const replayable = assertions.filter(({ id }) => !isRejudged(id));
   const results: Results = new Map();
   const failedReplays: Results = new Map();
-  const open = (): Assertion[] => assertions.filter(({ id }) => !results.has(id));
 
-  if (mode === 'replay') {
-    const retried = await replayAll(app, assertions, (id) => reproductions.get(id)?.code);
-    for (const { id, hidden = false } of assertions) {
-      const [result, reproduction] = [retried.get(id), reproductions.get(id)!];
-      if (result && failsAgain(reproduction, result, { isHidden: hidden, isReset: app.resetCommand !== undefined }))
-        results.set(id, { ...result, reproduction });
-    }
-    for (const [id, result] of await replayAll(app, open(), (each) => recordings.get(each))) {
-      if (!result.passed) failedReplays.set(id, result);
-      // A recording from before the judge's failure may not cover it.
-      else if (!retried.has(id)) results.set(id, result);
-    }
+  const retried = await replayFailures(app, replayable, failures);
+  for (const { id, hidden = false } of replayable) {
+    const result = retried.get(id);
+    const setting = { isHidden: hidden, isReset: app.resetCommand !== undefined };
+    if (result?.reproduction && !disputes.has(id) && failsAgain(result.reproduction, result, setting))
+      results.set(id, result);
   }
-  return { results, judgeCalls: open().length > 0 ? await judge(app, adapter, open(), failedReplays, results) : 0 };
+  const undecided = replayable.filter(({ id }) => !results.has(id));
+  for (const [id, result] of await replayAll(app, undecided, (each) => recordings.get(each))) {
+    if (!result.passed) failedReplays.set(id, result);
+    // A recording from before the judge's failure may not cover it.
+    else if (!retried.has(id) && !failures.get(id)?.findings) results.set(id, result);
+  }
+
+  const open = assertions.filter(({ id }) => !results.has(id));
+  if (open.length === 0) return { results, judgeCalls: 0 };
+  // The MCP packages are slow to load, and a run of replays needs none of them.
+  const { judgeInGroups } = await import('./judge-in-groups.js');
+  const judged = await judgeInGroups(app, adapter, open, { failedReplays, retried });
+  return { results: new Map([...results, ...judged.results]), judgeCalls: judged.calls };
+}
+
+/** One that fails again keeps its steps and its findings, for the next attempt. */
+async function replayFailures(app: AppUnderTest, assertions: Assertion[], failures: Results): Promise<Results> {
+  const results = await replayAll(app, assertions, (id) => failures.get(id)?.reproduction?.code);
+  for (const [id, result] of results) {
+    const { reproduction, findings, failsByFinding } = failures.get(id)!;
+    if (!result.passed) results.set(id, { ...result, reproduction, findings, failsByFinding });
+  }
+  return results;
 }
 
 async function replayAll(
@@ -59,43 +78,4 @@ async function replayAll(
   // One at a time, so that none fails for what another has spent.
   for (const entry of recorded.filter(spends)) replayed.push(...(await replay(app, [entry])));
   return new Map(replayed.map((result) => [result.id, result]));
-}
-
-/** Adds the judge's verdicts to `results`, records its passes, and gives the number of its calls. */
-async function judge(
-  app: AppUnderTest,
-  adapter: JudgeAdapter,
-  assertions: Assertion[],
-  failedReplays: Results,
-  results: Results,
-): Promise<number> {
-  const { onStep, signal } = app.context;
-  // The MCP packages are slow to load, and a run of replays needs none of them.
-  const [{ askJudge }, { Vetting }, { saveRecording }] = await Promise.all([
-    import('./session/ask-judge.js'),
-    import('./recordings/vetting.js'),
-    import('./recordings/save.js'),
-  ]);
-  const failedRecordings = new Map([...adapter.recordings].filter(([id]) => failedReplays.has(id)));
-  const vetting = new Vetting(app, assertions, failedRecordings);
-  const notes = new Map([...failedReplays].map(([id, { evidence }]) => [id, `${REPLAY_FAILED}\n${evidence}`]));
-  onStep('judging');
-  const { verdicts, calls, abort } = await askJudge(app, adapter, assertions, notes, vetting);
-  for (const assertion of assertions) {
-    const { id } = assertion;
-    const verdict = verdicts.find((each) => each.id === id);
-    if (!verdict) continue;
-    signal.throwIfAborted();
-    const { script: _script, wasRefused, ...result } = verdict;
-    const failedReplay = failedReplays.get(id);
-    if (failedReplay && (wasRefused || (verdict.passed && verdict.basis !== 'verified'))) {
-      results.set(id, { ...failedReplay, evidence: `${failedReplay.evidence}\n${NOT_OVERRULED}` });
-      continue;
-    }
-    const flaw = await vetting.flawOf(verdict);
-    const recording = verdict.passed ? saveRecording(app.context, adapter, { assertion, verdict, flaw }) : undefined;
-    results.set(id, { ...result, recording, replayFailure: failedReplay?.evidence });
-  }
-  if (abort) throw abort;
-  return calls;
 }

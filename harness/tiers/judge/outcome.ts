@@ -1,5 +1,5 @@
 import { checkId, type Outcome } from '../../model/check.js';
-import type { AssertionResult, ShownStep } from '../../model/results.js';
+import type { AssertionResult, Finding, ShownStep } from '../../model/results.js';
 import { sentenceOf } from '../../model/steps.js';
 import type { Assertion } from '../../spec/schemas/contract.js';
 import type { Semantic } from '../../spec/schemas/semantic.js';
@@ -29,6 +29,13 @@ export function outcomeOfResult(result: AssertionResult, assertion: Assertion, s
     const message = `The judge cannot verify this: ${assertion.statement}`;
     return { ...base, status: 'fail', beyondRepair: true, message, details: result.evidence };
   }
+  const findings = (result.findings ?? []).filter(({ blocks }) => blocks).map(describeFinding);
+  if (result.failsByFinding) {
+    const message = `${assertion.id} held, but the judge found another defect on the way.`;
+    const details = [...findings, result.by === 'replay' && `A replay of those steps saw: ${result.evidence}`];
+    return { ...base, status: 'fail', message, details: details.filter(Boolean).join('\n') };
+  }
+  const blocks = failOn.includes(assertion.severity) || findings.length > 0;
   const replayed = result.reproduction ? "the judge's failure" : 'an earlier pass';
   const details = [
     `Severity: ${assertion.severity}. Route: ${assertion.route}`,
@@ -37,15 +44,22 @@ export function outcomeOfResult(result: AssertionResult, assertion: Assertion, s
     ...result.verifications.flatMap(({ observed }) => (observed ? [`A verification failed: ${observed}`] : [])),
     // The steps of a pass are the test that the agent must not see.
     (result.by === 'judge' || result.reproduction) && describeSteps(result.steps ?? []),
+    result.dispute && 'It was disputed, and a fresh judge failed it too.',
+    ...findings,
   ];
   return {
     ...base,
-    status: failOn.includes(assertion.severity) ? 'fail' : 'advisory',
+    status: blocks ? 'fail' : 'advisory',
     message: `This does not hold: ${assertion.statement}`,
     details: details.filter(Boolean).join('\n'),
-    diagnostics: failOn.includes(assertion.severity) ? result.diagnostics : undefined,
+    diagnostics: blocks ? result.diagnostics : undefined,
     attachments,
   };
+}
+
+function describeFinding({ summary, quote, observed, steps }: Finding): string {
+  const rule = quote === undefined ? 'It is a crash.' : `The brief says: ${quote}`;
+  return [`Finding: ${summary}`, rule, `A verification failed: ${observed}`, describeSteps(steps)].join('\n');
 }
 
 function describeSteps(steps: ShownStep[]): string | undefined {
@@ -53,11 +67,12 @@ function describeSteps(steps: ShownStep[]): string | undefined {
   return lines.length > 0 ? `The steps that showed it:\n${lines.join('\n')}` : undefined;
 }
 
-function warningOf({ basis, recording, replayFailure, abandoned }: AssertionResult): string | undefined {
+function warningOf({ basis, recording, replayFailure, abandoned, noControl }: AssertionResult): string | undefined {
   if (replayFailure !== undefined)
     return `Its recording failed, and the judge passed it again. Review ${recording?.file}.`;
   if (abandoned?.length)
     return 'A verification failed before the judge started over and passed it. The report has both.';
+  if (noControl) return `A refusal has no control, so it may be an accident. The judge says: ${noControl}`;
   if (basis === 'unverified') return 'Unverified: the judge only printed this verdict.';
   if (basis === 'screenshot') return 'This pass rests on a screenshot alone, so it is never replayed.';
   return recording?.state === 'not-kept' ? `It will be judged again next time: ${recording.reason}.` : undefined;

@@ -9,26 +9,56 @@ export async function numberIn(locator: Locator): Promise<number> {
   return Number(numbers[0].replace('−', '-').replace(/[^-\d.]/g, ''));
 }
 
-export async function shownText(locator: Locator, options?: { trim?: boolean }): Promise<string | null> {
+export interface Reading {
+  trim?: boolean;
+  /** Whether a select within the element counts, with its chosen option. */
+  withChoices?: boolean;
+}
+
+export async function shownText(locator: Locator, options?: Reading): Promise<string | null> {
   const texts = await shownTexts(locator, options);
   return texts.length === 1 ? texts[0]! : null;
 }
 
 /** The text that each visible match shows, as it is written: without hidden parts, and before any CSS capitals. */
-export function shownTexts(locator: Locator, options: { trim?: boolean } = {}): Promise<string[]> {
-  return locator.filter({ visible: true }).evaluateAll((elements, trim) => {
-    const textOf = (node: Node, isShown?: boolean): string => {
-      if (!(node instanceof Element)) return node instanceof Text && isShown ? node.data : '';
-      const { display, visibility } = getComputedStyle(node);
-      if (display !== 'contents' && !node.checkVisibility()) return '';
-      const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
-      const children = assigned.length > 0 ? assigned : [...(node.shadowRoot ?? node).childNodes];
-      const text = children.map((child) => textOf(child, visibility === 'visible')).join('');
-      if (!trim) return node.tagName === 'BR' ? '\n' : text;
-      return /^(inline|contents)/.test(display) && node.tagName !== 'BR' ? text : ` ${text} `;
-    };
-    return elements.map((element) => (trim ? textOf(element).replace(/\s+/g, ' ').trim() : textOf(element)));
-  }, options.trim ?? true);
+export function shownTexts(locator: Locator, { trim = true, withChoices = false }: Reading = {}): Promise<string[]> {
+  return locator.filter({ visible: true }).evaluateAll(
+    (elements, options) => {
+      const choicesOf = (select: HTMLSelectElement): string =>
+        [...select.selectedOptions].map(({ label }) => label).join(', ');
+      const textOf = (node: Node, isShown?: boolean): string => {
+        if (!(node instanceof Element)) return node instanceof Text && isShown ? node.data : '';
+        const { display, visibility } = getComputedStyle(node);
+        if (display !== 'contents' && !node.checkVisibility()) return '';
+        if (node instanceof HTMLSelectElement && options.withChoices) return ` ${choicesOf(node)} `;
+        const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+        const children = assigned.length > 0 ? assigned : [...(node.shadowRoot ?? node).childNodes];
+        const text = children.map((child) => textOf(child, visibility === 'visible')).join('');
+        if (!options.trim) return node.tagName === 'BR' ? '\n' : text;
+        return /^(inline|contents)/.test(display) && node.tagName !== 'BR' ? text : ` ${text} `;
+      };
+      const ownTextOf = (element: Element): string => {
+        if (element instanceof HTMLSelectElement) return choicesOf(element);
+        return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement
+          ? element.value
+          : textOf(element);
+      };
+      return elements.map(ownTextOf).map((text) => (options.trim ? text.replace(/\s+/g, ' ').trim() : text));
+    },
+    { trim, withChoices },
+  );
+}
+
+/** A line for each of the first matches: its tag, its state and its text. */
+export async function describeMatches(locator: Locator): Promise<string> {
+  const matches = await locator.all();
+  const lines = matches.slice(0, 20).map(async (match) => {
+    const tag = await match.evaluate((element) =>
+      (element.cloneNode() as Element).outerHTML.replace(/<\/[\w-]+>$/, ''),
+    );
+    return `${tag} ${await stateOf(match)}: ${JSON.stringify(await shownText(match, { withChoices: true }))}`;
+  });
+  return [`Matches: ${matches.length}`, ...(await Promise.all(lines))].join('\n');
 }
 
 export function styleOf(locator: Locator, name: string): Promise<string> {

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Page } from '@playwright/test';
+import type { Locator, Page } from '@playwright/test';
 import { Observer } from '../../../browser/observer/observer.js';
 import { isStill, settle } from '../../../browser/observer/settle.js';
 import { supportOf } from './harness.js';
 
 const MAX_WAIT_MS = 5000;
 
-type RunStep = (text: string, work: () => Promise<unknown>) => Promise<void>;
+/** `subject` is marked in the step's picture. */
+type RunStep = (text: string, work: () => Promise<unknown>, subject?: Locator) => Promise<void>;
 
 export interface Watch extends Pick<Observer, 'events'> {
   /** A step that uses the app or gets somewhere. Its effects are waited for. */
@@ -57,8 +58,8 @@ export function watch(currentPage: () => Page): Watch {
   let observed: Promise<unknown> | undefined;
   const runner =
     (acts: boolean): RunStep =>
-    async (text, work) => {
-      const end = support?.steps.begin(text);
+    async (text, work, subject) => {
+      const end = support?.steps.begin(text, subject);
       observed = undefined;
       try {
         if (acts) await serverCaughtUp();

@@ -11,7 +11,7 @@ const MODULES = [
   ...['pending-work', 'traffic', 'errors', 'navigation', 'observer', 'settle'].map(
     (name) => `../../../browser/observer/${name}`,
   ),
-  ...['harness', 'watch', 'page'].map((name) => `../helpers/${name}`),
+  ...['harness', 'watch', 'page', 'pointer', 'values'].map((name) => `../helpers/${name}`),
 ];
 
 /** The compiled helpers as one module that needs nothing but Node. */

@@ -8,6 +8,7 @@ const VARIABLES: Record<string, string> = {
   unique: 'const unique = "u" + Math.random().toString(16).slice(2, 12);',
   appDir: 'const appDir = process.env.HARNESS_APP_DIR ?? ".";',
   before: 'const before = {};',
+  kept: 'const kept = {};',
   last: 'const last = {};',
 };
 

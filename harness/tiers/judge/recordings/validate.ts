@@ -2,13 +2,16 @@ import { mergeStates } from '../../../browser/session.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { Abort, messageOf } from '../../../system/abort.js';
 import { serve } from '../../../system/serve.js';
-import { oneLine } from '../../../system/text.js';
+import { clip } from '../../../system/text.js';
 import { walletFor } from '../../provisions.js';
 import { newUniqueValue, type AppUnderTest } from '../app-under-test.js';
-import { replayCode, STEP_TIMEOUT_MS, stepRunner, type Step, type StepRunner } from '../steps/step.js';
+import { AppValues } from '../steps/app-values.js';
+import { whyStepFailed } from '../steps/failure.js';
+import { onlyLooks, replayCode, STEP_TIMEOUT_MS, stepRunner, type Step, type StepRunner } from '../steps/step.js';
 import type { StepSupport } from '../steps/support.js';
 import { Writes } from './writes.js';
 
+const MAX_REASON_BYTES = 1200;
 /** Nothing arrives late on a blank page. */
 const BLANK_TIMEOUT_MS = 250;
 /** A verification that says this has read the page, and did not merely run out of time on a busy machine. */
@@ -35,6 +38,9 @@ const PASSES_WITHOUT_WRITES: Flaw = {
   cannotFail:
     'Reload, and verify what the server has kept. Only if the claim is not that something is stored, verify the request with verify_event instead.',
 };
+
+const KEEP_THE_VALUE =
+  'It would pass with a value that names nothing. Read the value with keep_value, and use it as {{name}}.';
 
 /** Replays a pass as it is, which must work, and then in ways that must make it fail. */
 export async function validateRecording(
@@ -66,12 +72,30 @@ async function flawOnApp(steps: Step[], app: AppUnderTest, assertion: Assertion)
       return run(step, runner);
     });
   };
-  const watchedError = (): Promise<string | undefined> => errorIn(steps, runStep, (support) => writes.watch(support));
+  let stale: string | undefined;
+  const watchedError = (): Promise<string | undefined> => {
+    let given: AppValues;
+    const run: RunStep = async (step, runner) => {
+      if (steps.some(({ copied }) => copied?.length)) stale ??= await staleLiteralOf(step, given, runner);
+      return runStep(step, runner);
+    };
+    return errorIn(steps, run, (support) => {
+      given = new AppValues(support);
+      writes.watch(support);
+    });
+  };
   const replayError = (await watchedError()) ?? (await watchedError());
+  const staleReason =
+    stale && `it holds "${stale}", which came from the app, and which the app no longer gives on a replay`;
+  if (staleReason && replayError === undefined) return { reason: staleReason, cannotFail: KEEP_THE_VALUE };
   const passive = steps.filter(({ kind }) => kind !== 'action');
   const hasActions = passive.length < steps.length;
   if (hasActions && (await errorIn(passive, runToFail)) === undefined) return PASSES_WITHOUT_ACTIONS;
-  if (replayError !== undefined) return { reason: `it failed on a replay (${replayError}); it may need "reset"` };
+  if (replayError !== undefined) {
+    const mayNeedReset =
+      !app.resetCommand && !onlyLooks(steps) ? '; if the data of an earlier try is the cause, it needs "reset"' : '';
+    return { reason: staleReason || `it failed on a replay, ${replayError}${mayNeedReset}` };
+  }
   // What a wallet signs is held to the ledger, which is the stronger proof.
   if (writes.count === 0 || walletFor(app.context, assertion)) return undefined;
   const error = await errorIn(steps, runToFail, (support) => writes.drop(support));
@@ -81,6 +105,20 @@ async function flawOnApp(steps: Step[], app: AppUnderTest, assertion: Assertion)
 type RunStep = (step: Step, runner: StepRunner) => Promise<unknown>;
 
 const runStep: RunStep = (step, runner) => runner.run(replayCode(step));
+
+/** A literal that the judge copied from the app, and that the app has not given by the same step of this replay. */
+async function staleLiteralOf(
+  { copied = [] }: Step,
+  given: AppValues,
+  runner: StepRunner,
+): Promise<string | undefined> {
+  const missing = async (): Promise<string | undefined> => {
+    await given.read(runner);
+    return copied.find((literal) => !given.has(literal));
+  };
+  // The judge was slower than this replay, and may have seen what is still to come.
+  return (await missing()) && runner.run(`await settled(${STEP_TIMEOUT_MS});`).then(missing);
+}
 
 /** A step that is meant to fail need not wait out its time limit on a page that nothing could change. */
 const runToFail: RunStep = async (step, runner) => {
@@ -131,7 +169,8 @@ async function firstError(
     return undefined;
   } catch (error) {
     if (error instanceof Abort) throw error;
-    return oneLine(messageOf(error), 300);
+    const reason = clip(app.context.redactor.redact(whyStepFailed(error)).replace(/\s+/g, ' '), MAX_REASON_BYTES);
+    return `when it ${support.steps.all.at(-1)?.text ?? 'began'} (${reason})`;
   } finally {
     await app.closeVisit(support);
   }

@@ -10,8 +10,10 @@ import { connectPlaywrightMcp } from '../tools/playwright-mcp.js';
 import { asUnverifiable, type Verdict } from '../verdict.js';
 import { AssertionSession } from './assertion-session.js';
 import { JudgeSession } from './judge-session.js';
+import type { Notebook } from './notebook.js';
 import { findPrintedVerdict, verdictsOf } from './printed-verdict.js';
 import { acceptsPrintedVerdict, judgePrompt } from './prompt.js';
+import { saveScreenshot } from './screenshots.js';
 import { guardTree } from './tree-guard.js';
 
 export interface JudgeResult {
@@ -23,7 +25,7 @@ export interface JudgeResult {
 
 /**
  * Asks the judge until each assertion has a verdict that counts. One is left out only if the budget or the server
- * ended. `known` has the failure of each assertion's recording.
+ * ended. `known` has what the judge is told of an assertion, by its id.
  */
 export async function askJudge(
   app: AppUnderTest,
@@ -31,8 +33,8 @@ export async function askJudge(
   assertions: Assertion[],
   known: Map<string, string>,
   vetting: Vetting,
+  notebook: Notebook,
 ): Promise<JudgeResult> {
-  await checkBrowser(app);
   const requireSameTree = await guardTree(adapter);
   const notes = new Map(known);
   const [verdicts, doubted, missed] = [new Map<string, Verdict>(), new Set<string>(), new Set<string>()];
@@ -40,7 +42,7 @@ export async function askJudge(
   let abort: Abort | undefined;
   while (assertions.some(({ id }) => !verdicts.has(id)) && !abort && !app.server.ended.aborted) {
     const waiting = assertions.filter(({ id }) => !verdicts.has(id));
-    const answer = await runSession(new JudgeSession(app, waiting, vetting, requireSameTree), adapter, notes);
+    const answer = await runSession(new JudgeSession(app, waiting, vetting, requireSameTree, notebook), adapter, notes);
     if (!answer) break;
     calls++;
     const missedTwice = waiting.filter(({ id }) => !answer.verdicts.has(id) && missed.has(id)).map(({ id }) => id);
@@ -60,7 +62,7 @@ export async function askJudge(
       const doubt = doubtAbout(verdict, flaw, answer.usedTools);
       if (doubt && !doubted.has(id)) {
         doubted.add(id);
-        notes.set(id, doubt);
+        notes.set(id, [doubt, known.get(id)].filter(Boolean).join('\n\n'));
       } else verdicts.set(id, flaw?.cannotFail ? asUnverifiable(verdict, flaw.reason) : verdict);
     }
   }
@@ -75,7 +77,7 @@ function doubtAbout(verdict: Verdict, flaw: Flaw | undefined, usedTools: boolean
 }
 
 /** Playwright MCP lists its tools even with no browser, so only a navigation shows that it works. */
-async function checkBrowser(app: AppUnderTest): Promise<void> {
+export async function checkBrowser(app: AppUnderTest): Promise<void> {
   try {
     const { first: page } = await app.visit();
     const browser = await connectPlaywrightMcp(page, path.join(app.context.logs, 'judge'));
@@ -109,7 +111,7 @@ async function runSession(
     session.tools.map(({ definition }) => definition),
     (name, args) => session.call(name, args),
   );
-  const prompt = judgePrompt(app.context, app.server.url, assertions, notes);
+  const prompt = judgePrompt(app.context, app.server.url, assertions, notes, session.notebook);
   const answer = await adapter.ask(prompt, { name: MCP_NAME, url: server.url }, app.server.url).finally(async () => {
     // Closing the page ends a call that is stuck on it; that call may also have opened another.
     await Promise.all([server.close(), session.close()]);
@@ -125,7 +127,7 @@ async function runSession(
     !usedTools && acceptsPrintedVerdict(app.context) && answer.finished && findPrintedVerdict(answer.printed);
   const verdicts = printed
     ? await withPictures(verdictsOf(printed, assertions, spec.contract?.assertions ?? [], startedAt), session)
-    : [...session.refused, ...session.verdicts.values()];
+    : [...session.fallbacks.values(), ...session.verdicts.values()];
   return { ...answer, usedTools, verdicts: new Map(verdicts.map((verdict) => [verdict.id, verdict])) };
 }
 
@@ -137,7 +139,7 @@ async function withPictures(verdicts: Verdict[], { app, assertions }: JudgeSessi
     const visit = await AssertionSession.start(app, assertion);
     const route = assertion.route.startsWith('/') ? assertion.route : '/';
     await visit.run(`await page.goto(${visit.code.value(app.origin + route)}); await settled();`).catch(() => {});
-    verdict.screenshot = await visit.screenshot();
+    verdict.screenshot = await saveScreenshot(visit);
     await visit.close();
   }
   return verdicts;

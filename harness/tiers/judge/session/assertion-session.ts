@@ -1,11 +1,13 @@
 import path from 'node:path';
-import type { BrowserContext, Page } from '@playwright/test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { BrowserContext, Dialog, Page } from '@playwright/test';
 import type { Verification } from '../../../model/results.js';
 import type { Assertion } from '../../../spec/schemas/contract.js';
 import { messageOf } from '../../../system/abort.js';
-import { clip, plain, slug } from '../../../system/text.js';
+import { clip, plain } from '../../../system/text.js';
 import { wantsPictures } from '../../evidence/picture.js';
 import { newUniqueValue, type AppUnderTest } from '../app-under-test.js';
+import { AppValues, literalsIn } from '../steps/app-values.js';
 import { Code, ToolError } from '../steps/code.js';
 import { replayCode, STEP_TIMEOUT_MS, stepRunner, type Step, type StepRunner } from '../steps/step.js';
 import type { StepSupport } from '../steps/support.js';
@@ -24,8 +26,17 @@ export class AssertionSession {
   readonly startedAt = new Date().toISOString();
   /** Whether the judge has taken a screenshot of the app. */
   sawScreenshot = false;
-  /** An open dialog blocks the page, and whatever is asked of it would hang or fail. */
-  hasOpenDialog = false;
+  /** An open dialog, as `confirm: Sure?`. It blocks the page, and whatever is asked of that would hang or fail. */
+  dialog: string | undefined;
+  /** The wait for the last action's effects, which a dialog holds up. */
+  settling: Promise<unknown> = Promise.resolve();
+  /** Whether the page may have changed since the judge was last told of it. */
+  hasActed = false;
+  /** Why each step that went wrong is missing from `steps`, by its name and arguments. */
+  readonly gaps = new Map<string, string>();
+  isListUnfinished = false;
+  /** The addresses that the judge itself asked for, as `DELETE /notes/7 404`. */
+  readonly requests: string[] = [];
   hasOpenFileChooser = false;
   /** Whether the judge has tried to use the app, even in vain. */
   hasTried = false;
@@ -33,6 +44,8 @@ export class AssertionSession {
   readonly snapshots = new WeakMap<Page, string>();
   readonly logins = new LoginSteps();
   readonly #browsers = new Map<BrowserContext, Promise<BrowserTools>>();
+  readonly #appValues: AppValues;
+  #onDialog = (): void => {};
 
   private constructor(
     readonly app: AppUnderTest,
@@ -43,7 +56,12 @@ export class AssertionSession {
   ) {
     const watchPage = (page: Page): void => void page.on('filechooser', () => (this.hasOpenFileChooser = true));
     watchPage(support.first);
-    support.eachContext((context) => context.on('dialog', () => (this.hasOpenDialog = true)).on('page', watchPage));
+    const noteDialog = (dialog: Dialog): void => {
+      this.dialog = `${dialog.type()}: ${dialog.message()}`;
+      this.#onDialog();
+    };
+    support.eachContext((context) => context.on('dialog', noteDialog).on('page', watchPage));
+    this.#appValues = new AppValues(support);
   }
 
   static async start(app: AppUnderTest, assertion: Assertion): Promise<AssertionSession> {
@@ -67,7 +85,21 @@ export class AssertionSession {
   }
 
   step(kind: Step['kind'], words: string, code: string, more?: Partial<Step>): Step {
-    return { kind, code, text: this.code.value(words), ...more };
+    const copied = literalsIn(code).filter((literal) => this.#appValues.has(literal));
+    return { kind, code, text: this.code.name(words), copied, ...more };
+  }
+
+  /** Waits for the work, unless a dialog holds it up. */
+  async untilDialog(work: Promise<unknown>): Promise<void> {
+    work.catch(() => {});
+    if (!this.dialog) await Promise.race([work, new Promise<void>((resolve) => (this.#onDialog = resolve))]);
+  }
+
+  async readAppValues(): Promise<void> {
+    if (!this.dialog)
+      await this.untilDialog(
+        Promise.race([this.#appValues.read(this.runner), sleep(STEP_TIMEOUT_MS, undefined, { ref: false })]),
+      );
   }
 
   /** With no user, it stays who it is. */
@@ -108,11 +140,20 @@ export class AssertionSession {
   }
 
   /** The path of an address on the app's own origin. `data:`, `javascript:` and other sites are refused. */
-  pathOf(address: string): string {
+  pathOf(given: string): string {
+    const address = this.code.filled(given);
+    const unknown = /\{\{\w+\}\}/.exec(address);
+    if (unknown) throw new ToolError(`${unknown[0]} has no value. Use keep_value first.`);
     const url = URL.canParse(address, this.app.origin) ? new URL(address, this.app.origin) : undefined;
     if (url?.href.startsWith(`${this.app.origin}/`) && !url.pathname.startsWith('//'))
       return url.href.slice(url.origin.length);
     throw new ToolError(`Only the app at ${this.app.origin} may be opened.`);
+  }
+
+  /** Such an address as code. A kept value in it may be a path, or a whole address. */
+  pathCode(address: string): string {
+    const own = this.pathOf(address);
+    return this.code.filled(address) === address ? this.code.value(own) : `pathIn(${this.code.value(address)})`;
   }
 
   /** A target as code that will find it again. */
@@ -131,10 +172,13 @@ export class AssertionSession {
 
   /** As `locator`, for what must be a single element. Naming several is the judge's mistake, not the app's. */
   async element(target: string): Promise<Target> {
-    const code = await this.locator(target);
-    const matches = Number(await this.run(`return ${code}.count();`));
+    const all = await this.locator(target);
+    const countOf = async (some: Target): Promise<number> => Number(await this.run(`return ${some}.count();`));
+    if ((await countOf(all)) <= 1) return all;
+    const visible = new Target(`${all}.filter({ visible: true })`, all.source);
+    const matches = await countOf(visible);
     if (matches > 1) throw new ToolError(`${target} matches ${matches} elements. Name one, or use verify_count.`);
-    return code;
+    return visible;
   }
 
   /** As `element`, for reading a text. Found by that very text, it would be "right" wherever on the page it stood. */
@@ -191,26 +235,6 @@ export class AssertionSession {
         return { code, held: false, observed: clip(observed.trim(), 2000) };
       },
     );
-  }
-
-  /** A picture cannot be masked, so none is taken of a page that shows the key, or that cannot be read. */
-  async allowsScreenshot(): Promise<boolean> {
-    const { wallet } = this.app.context;
-    if (!wallet) return true;
-    const snapshot = this.page.locator(':root').ariaSnapshot({ timeout: STEP_TIMEOUT_MS });
-    return snapshot.then((text) => !wallet.isShownIn(text)).catch(() => false);
-  }
-
-  async screenshot(): Promise<string | undefined> {
-    const file = path.join(this.app.context.logs, 'judge', `${slug(this.assertion.id)}-${this.code.unique}.png`);
-    if (!this.isOnApp || !(await this.allowsScreenshot())) return undefined;
-    // It goes into the report, whatever the verdict.
-    const text = await this.page
-      .locator(':root')
-      .ariaSnapshot({ timeout: STEP_TIMEOUT_MS })
-      .catch(() => undefined);
-    if (text === undefined || this.app.context.redactor.redact(text) !== text) return undefined;
-    return (await this.page.screenshot({ path: file }).catch(() => undefined)) && file;
   }
 
   async close(): Promise<void> {

@@ -19,7 +19,8 @@ export class LoginSteps {
     if (steps.some(({ kind }) => kind === 'move')) this.#forget();
     this.#onForm?.push(...steps);
     // One call may both type the password and send the form.
-    this.#hasTypedPassword ||= filled[0] === true || steps.some(({ code }) => /\.fill\(.*\n.*"Enter"/.test(code));
+    this.#hasTypedPassword ||=
+      filled[0] === true || steps.some(({ code }) => /\.(fill|pressSequentially)\(.*\n.*"Enter"/.test(code));
     if (filled.length === 1) return void (this.#onForm ??= []);
     // An account with the unique value in it is new, so its form signs up.
     const isSignUp = this.#onForm?.some(({ code }) => /\bunique\b/.test(code));

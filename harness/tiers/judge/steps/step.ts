@@ -2,6 +2,8 @@ import type { Page } from '@playwright/test';
 import { indent } from '../../../system/text.js';
 import { harnessOf } from '../helpers/harness.js';
 import * as pageHelpers from '../helpers/page.js';
+import * as pointerHelpers from '../helpers/pointer.js';
+import * as valueHelpers from '../helpers/values.js';
 import { watch } from '../helpers/watch.js';
 
 /** One thing that the judge did, as the code that does it again. */
@@ -13,6 +15,10 @@ export interface Step {
   text: string;
   /** The element without which it fails, as code. */
   target?: string;
+  /** The elements that it checks, as code. Its picture marks them. */
+  subject?: string;
+  /** Those of its literals that the app had given before it. */
+  copied?: string[];
   /** A verification of nothing but the page, which may be tried again. */
   readsPage?: boolean;
   /** It verifies only that something is not so, which an error page satisfies too. */
@@ -23,7 +29,7 @@ export interface Step {
   dialogs?: string[];
 }
 
-export const PAGE_HELPERS = { ...pageHelpers, harnessOf };
+export const PAGE_HELPERS = { ...pageHelpers, ...pointerHelpers, ...valueHelpers, harnessOf };
 export const STEP_TIMEOUT_MS = 5000;
 const HUNG_MS = 120_000;
 
@@ -46,7 +52,7 @@ export async function stepRunner(
 ): Promise<StepRunner> {
   const { expect } = await import('@playwright/test');
   const current = { page: (): Page => page };
-  const scope = { ...PAGE_HELPERS, ...watch(() => current.page()), unique, appDir, before: {}, last: {} };
+  const scope = { ...PAGE_HELPERS, ...watch(() => current.page()), unique, appDir, before: {}, kept: {}, last: {} };
   return {
     get page(): Page {
       return current.page();
@@ -71,8 +77,8 @@ export function onlyLooks(steps: Step[]): boolean {
 }
 
 /** A step as it is replayed. The judge was slow enough for each action's effects to land, and a replay must be too. */
-export function replayCode({ kind, code, text, dialogs }: Step): string {
+export function replayCode({ kind, code, text, dialogs, subject }: Step): string {
   const answers = dialogs ? `answerDialogs(page, [${dialogs.join(', ')}]);\n` : '';
   const runner = kind === 'move' || kind === 'action' ? 'act' : 'check';
-  return `await ${runner}(${text}, async () => {\n${indent(answers + code, 2)}\n});`;
+  return `await ${runner}(${text}, async () => {\n${indent(answers + code, 2)}\n}${subject ? `, ${subject}` : ''});`;
 }

@@ -26,6 +26,13 @@ export interface SupportSource {
   mail(): Promise<Mail[]>;
 }
 
+/** Visitors beside the first, each with a browser of their own. */
+export const OTHER_VISITORS = ['(visitor 2)', '(visitor 3)'];
+
+function isVisitor(user: string): boolean {
+  return user === '' || OTHER_VISITORS.includes(user);
+}
+
 /** Recordings of every format find it on their page's browser context. */
 const SUPPORT_KEY = Symbol.for('vitest-harness');
 
@@ -66,7 +73,7 @@ export class StepSupport {
 
   async #open(user: string): Promise<Page> {
     const { origin, wallet } = this.source;
-    const session = await this.source.session(user);
+    const session = isVisitor(user) ? { storageState: mergeStates(), headers: {} } : await this.source.session(user);
     const { storageState, headers } = session;
     const options = { baseURL: origin, ignoreHTTPSErrors: true, storageState: mergeStates(wallet, storageState) };
     const context = await this.first.context().browser()!.newContext(options);
@@ -98,6 +105,17 @@ export class StepSupport {
     return this.observer.errors.ignores(error);
   }
 
+  /** Each uncaught exception and each status from 500 up, of the pages and of a step's own request. */
+  crashes(reply?: { status: number }): string[] {
+    const statuses = [...this.observer.events, `The request was answered with ${reply?.status}`];
+    const failed = statuses.filter((event) => !/^\w+: /.test(event) && / 5\d\d$/.test(event) && !this.ignores(event));
+    return [...this.observer.errors.exceptions, ...failed];
+  }
+
+  mail(): Promise<Mail[]> {
+    return this.source.mail();
+  }
+
   async mailTo(address: string, pattern: RegExp): Promise<Mail[]> {
     return (await this.source.mail()).filter(
       (mail) => isMailTo(mail, address) && pattern.test(`${mail.subject}\n${mail.text}`),
@@ -125,7 +143,7 @@ export class StepSupport {
   }
 
   async close(): Promise<void> {
-    const ofUsers = [...this.pages].filter(([user]) => user !== '');
+    const ofUsers = [...this.pages].filter(([user]) => !isVisitor(user));
     await Promise.allSettled(
       ofUsers.map(async ([user, page]) => this.source.giveBack(user, await readState(page, this.source.origin))),
     );

@@ -2,6 +2,17 @@ import { STRING, unquote } from './code.js';
 
 const CALL = new RegExp(String.raw`(\w+)\(((?:${STRING}|[^()'"])*)\)`, 'g');
 const TEXT = new RegExp(String.raw`${STRING}|/.+/\w*`, 'g');
+/** The roles whose names a reader may not know. */
+const ROLES: Record<string, string> = {
+  listitem: 'list item',
+  textbox: 'field',
+  searchbox: 'search field',
+  spinbutton: 'number field',
+  combobox: 'dropdown',
+  menuitem: 'menu item',
+  columnheader: 'column header',
+  img: 'image',
+};
 
 /** An element or several, as code and in plain words. In a template it is its code. */
 export class Target {
@@ -10,9 +21,15 @@ export class Target {
   /** `source` is a locator or a CSS selector. */
   constructor(
     readonly code: string,
-    source: string,
+    readonly source: string,
   ) {
     this.words = describeLocator(source.trim().replace(/^page\./, ''));
+  }
+
+  /** `the list items in the region "Done"` */
+  get plural(): string {
+    const role = /^the [a-z]+( item| field| header)?(?=$| in | with )/.exec(this.words)?.[0];
+    return role ? this.words.replace(role, role + (/[sxh]$/.test(role) ? 'es' : 's')) : `the matches of ${this.words}`;
   }
 
   toString(): string {
@@ -31,7 +48,7 @@ function describeLocator(source: string): string {
     if (method === 'filter') return first ? `${outer} with "${first}"` : outer;
     const own =
       {
-        getByRole: `the ${first}${second === undefined ? '' : ` "${second}"`}`,
+        getByRole: `the ${ROLES[first] ?? first}${second === undefined ? '' : ` "${second}"`}`,
         getByText: `the text "${first}"`,
         locator: `${first}${second === undefined ? '' : ` with "${second}"`}`,
       }[method!] ?? `"${first}"`;

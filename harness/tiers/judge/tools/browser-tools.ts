@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import type { AssertionSession } from '../session/assertion-session.js';
+import { allowsScreenshot } from '../session/screenshots.js';
 import { ToolError } from '../steps/code.js';
 import type { Step } from '../steps/step.js';
 import type { Target } from '../steps/target.js';
-import { perform, performCode, takeSnapshot } from './perform.js';
-import { sessionTool, target, textResult, type Described, type Handler, type Tool } from './tool.js';
+import { awaitEffects, perform } from './perform.js';
+import { takeSnapshot } from './snapshot.js';
+import { readingTool, sessionTool, target, textResult, type Described, type Handler, type Tool } from './tool.js';
 
 const url = z.string();
 const pixels = z.int().min(100).max(4000);
@@ -13,7 +15,16 @@ const wait = { time: z.number().positive().max(30) };
 const click = { target, doubleClick: z.boolean().optional() };
 const drag = { startTarget: target, endTarget: target };
 const select = { target, values: z.array(z.string()) };
-const typing = { target, text: z.string(), submit: z.boolean().optional() };
+const typing = {
+  target,
+  text: z.string(),
+  submit: z.boolean().optional().describe('then presses Enter'),
+  slowly: z.boolean().optional().describe('key by key, after what is there'),
+};
+const scroll = {
+  target: target.optional(),
+  by: z.int().optional().describe('pixels down, with the wheel over the target'),
+};
 const dialog = { accept: z.boolean(), promptText: z.string().optional() };
 const fieldSchema = z.object({
   target,
@@ -21,24 +32,26 @@ const fieldSchema = z.object({
   value: z.string().describe('"true" or "false" for a checkbox; the text of the option for a combobox'),
 });
 
-/**
- * The part of Playwright MCP that does only what a user of the app could. Left out is all that runs code in the page,
- * touches this machine's files or rewrites traffic.
- */
+/** Only what a user of the app could do. Nothing here runs code in the page, touches this machine's files or rewrites traffic. */
 export const BROWSER_TOOLS: Tool[] = [
-  sessionTool('browser_navigate', 'Open a path of the app.', { url }, (args, session) => {
+  sessionTool('browser_navigate', 'Open a path of the app.', { url }, async (args, session) => {
     const path = session.pathOf(args.url);
-    const code = `await page.goto(${session.code.value(path)});`;
-    return perform(session, 'browser_navigate', { url: session.app.origin + path }, [
-      session.step('move', `opened ${path}`, code),
-    ]);
+    const words = `opened ${session.code.filled(args.url) === args.url ? path : args.url}`;
+    const result = await perform(
+      session,
+      session.step('move', words, `await page.goto(${session.pathCode(args.url)});`),
+    );
+    const status = session.support.observer.navigationOf(session.page).document?.status();
+    if (status === undefined || status < 400) return result;
+    session.requests.push(`GET ${path} ${status}`);
+    return textResult(`The status is ${status}.`);
   }),
   stepTool('move', 'browser_navigate_back', 'Go back one page.', {}, async () => [
     'went back one page',
     'await page.goBack();',
   ]),
   sessionTool('browser_reload', 'Reload the page, to see what the server has kept.', {}, (_, session) =>
-    performCode(session, session.step('move', 'reloaded the page', 'await page.reload();')),
+    perform(session, session.step('move', 'reloaded the page', 'await page.reload();')),
   ),
   stepTool('move', 'browser_resize', 'Set the size of the viewport.', size, async (args, { code }) => {
     return [`made the window ${args.width} by ${args.height} px`, `await page.setViewportSize(${code.value(args)});`];
@@ -57,7 +70,7 @@ export const BROWSER_TOOLS: Tool[] = [
     const tabs = page.context().pages().length;
     const { traffic } = session.support.observer;
     const { writes } = traffic;
-    const result = await perform(session, 'browser_click', args, [step]);
+    const result = await perform(session, step);
     const hasWritten = traffic.writes > writes;
     // A link that leads nowhere, or writes on the way, is a button.
     if (kind === 'move' && (hasWritten || (page.url() === before && page.context().pages().length === tabs)))
@@ -68,9 +81,18 @@ export const BROWSER_TOOLS: Tool[] = [
     const element = await session.element(args.target);
     return [`hovered over ${element.words}`, `await ${element}.hover();`];
   }),
-  stepTool('action', 'browser_drag', 'Drag one element to another.', drag, async (args, session) => {
+  stepTool('action', 'browser_focus', 'Focus an element, with no click.', { target }, async (args, session) => {
+    const element = await session.element(args.target);
+    return [`focused ${element.words}`, `await requireReachable(${element});\nawait ${element}.focus();`];
+  }),
+  stepTool('move', 'browser_scroll', 'Scroll an element into view, or scroll by some pixels.', scroll, scrolling),
+  sessionTool('browser_drag', 'Drag one element to another.', drag, async (args, session) => {
     const [from, to] = [await session.element(args.startTarget), await session.element(args.endTarget)];
-    return [`dragged ${from.words} to ${to.words}`, `await ${from}.dragTo(${to});`];
+    const before = await placeOf(from, session);
+    const words = `dragged ${from.words} to ${to.words}`;
+    const result = await perform(session, session.step('action', words, `await dragSlowly(${from}, ${to});`));
+    if (session.dialog || (await placeOf(from, session)) !== before) return result;
+    return textResult('The drag moved nothing: the element is where it was.');
   }),
   stepTool(
     'action',
@@ -86,47 +108,59 @@ export const BROWSER_TOOLS: Tool[] = [
       `await ${field}.selectOption(${session.code.value(args.values)});`,
     ];
   }),
-  stepTool('action', 'browser_type', 'Fill a field; `submit` then presses Enter.', typing, async (args, session) => {
+  stepTool('action', 'browser_type', 'Fill a field.', typing, async (args, session) => {
     const field = await session.element(args.target);
-    const [words, code] = typingOf(field, args.text, session);
+    const [words, code] = typingOf(field, args.text, session, args.slowly);
     return args.submit ? [`${words} and pressed Enter`, `${code}\nawait ${field}.press("Enter");`] : [words, code];
   }),
   sessionTool('browser_fill_form', 'Fill several fields.', { fields: z.array(fieldSchema) }, async (args, session) => {
-    const steps: Step[] = [];
-    for (const field of args.fields) steps.push(session.step('action', ...(await fillingOf(field, session))));
-    const fields = args.fields.map((field) => ({ ...field, name: field.target }));
-    return perform(session, 'browser_fill_form', { fields }, steps);
-  }),
-  sessionTool('browser_handle_dialog', 'Answer an open dialog.', dialog, async (args, session) => {
-    session.hasOpenDialog = false;
-    const result = await perform(session, 'browser_handle_dialog', args, []);
-    // A test must say how it answers before the step that opens the dialog.
-    const opener = session.steps.at(-1);
-    const answer = session.code.value(args.accept && (args.promptText ?? true));
-    if (!opener || result.isError) return result;
-    const words = `, and ${args.accept ? 'accepted' : 'dismissed'} the dialog`;
-    opener.dialogs = [...(opener.dialogs ?? []), answer];
-    opener.text += ` + ${session.code.value(words)}`;
-    session.support.steps.all.at(-1)!.text += words;
-    return result;
+    for (const field of args.fields) {
+      if (session.dialog) throw new ToolError('A dialog opened before the last field was filled.');
+      const [words, code] = await fillingOf(field, session);
+      await perform(session, session.step('action', words, code));
+    }
+    return textResult('');
   }),
   sessionTool(
+    'browser_handle_dialog',
+    "Answer the browser's own dialog, such as confirm().",
+    dialog,
+    async (args, session) => {
+      const opener = session.steps.at(-1);
+      if (!session.dialog) throw new ToolError('No dialog is open.');
+      session.dialog = undefined;
+      session.hasActed = true;
+      const promptText = args.promptText && session.code.filled(args.promptText);
+      const result = await session.callBrowser('browser_handle_dialog', { ...args, promptText });
+      if (!opener || result.isError) return result;
+      // A test must say how it answers before the step that opens the dialog.
+      const words = `, and ${args.accept ? 'accepted' : 'dismissed'} the dialog`;
+      opener.dialogs = [...(opener.dialogs ?? []), session.code.value(args.accept && (args.promptText ?? true))];
+      opener.text += ` + ${session.code.value(words)}`;
+      session.support.steps.all.at(-1)!.text += words;
+      session.settling = session.settling.then(() => session.run('await settled();'));
+      await awaitEffects(session, []);
+      return textResult('');
+    },
+  ),
+  readingTool(
     'browser_snapshot',
     'Read the whole page as an accessibility tree, with a ref for each element.',
     {},
     async (_, session) => {
       const snapshot = await takeSnapshot(session);
+      session.hasActed = false;
       return textResult(snapshot ?? 'The page cannot be read.', snapshot === undefined);
     },
   ),
-  readTool('browser_console_messages', "Read the page's console.", { level: 'info' }),
-  readTool('browser_network_requests', "List the page's requests.", { static: false }),
-  sessionTool(
+  mcpTool('browser_console_messages', "Read the page's console.", { level: 'info' }),
+  mcpTool('browser_network_requests', "List the page's requests.", { static: false }),
+  readingTool(
     'browser_take_screenshot',
     'Look at the page.',
     { fullPage: z.boolean().optional() },
     async (args, session) => {
-      if (!(await session.allowsScreenshot()))
+      if (!(await allowsScreenshot(session)))
         throw new ToolError("The page shows the signer's key, or cannot be read, so no screenshot is taken.");
       const result = await session.callBrowser('browser_take_screenshot', { ...args, type: 'png', scale: 'css' });
       session.sawScreenshot ||= !result.isError && session.isOnApp;
@@ -135,8 +169,8 @@ export const BROWSER_TOOLS: Tool[] = [
   ),
 ];
 
-function readTool(name: string, description: string, fixedArgs: object): Tool {
-  return sessionTool(name, description, {}, (_, session) => session.callBrowser(name, fixedArgs));
+function mcpTool(name: string, description: string, fixedArgs: object): Tool {
+  return readingTool(name, description, {}, (_, session) => session.callBrowser(name, fixedArgs));
 }
 
 async function isPlainLink(element: Target, session: AssertionSession): Promise<boolean> {
@@ -150,14 +184,37 @@ function stepTool<Shape extends z.ZodRawShape>(
   shape: Shape,
   stepFor: Handler<Shape, Described>,
 ): Tool {
-  // The code comes first: a ref means something only before the action changes the page.
-  return sessionTool(name, description, shape, async (args, session) =>
-    perform(session, name, args, [session.step(kind, ...(await stepFor(args, session)))]),
-  );
+  return sessionTool(name, description, shape, async (args, session) => {
+    const [words, code] = await stepFor(args, session);
+    return perform(session, session.step(kind, words, code));
+  });
 }
 
-function typingOf(field: Target, text: string, { code }: AssertionSession): Described {
-  return [`typed "${text}" into ${field.words}`, `await ${field}.fill(${code.value(text)});`];
+/** Where an element is in its document and in its parent, which scrolling does not change. */
+function placeOf(element: Target, session: AssertionSession): Promise<unknown> {
+  return session.run(`return ${element}.evaluateAll(([each]) => {
+    const place = [each?.offsetLeft, each?.offsetTop, each?.getAttribute('style') ?? '', each?.textContent];
+    for (let node = each; node?.parentElement; node = node.parentElement) place.push([...node.parentElement.children].indexOf(node));
+    return place.join();
+  });`);
+}
+
+async function scrolling(args: { target?: string; by?: number }, session: AssertionSession): Promise<Described> {
+  const element = args.target === undefined ? undefined : await session.element(args.target);
+  if (args.by === undefined) {
+    if (!element) throw new ToolError('Give "target" or "by".');
+    return [`scrolled to ${element.words}`, `await ${element}.scrollIntoViewIfNeeded();`];
+  }
+  const centre = 'await page.mouse.move(page.viewportSize().width / 2, page.viewportSize().height / 2);';
+  const code = `${element ? `await ${element}.hover();` : centre}\nawait page.mouse.wheel(0, ${args.by});`;
+  return [`scrolled ${element?.words ?? 'the page'} by ${args.by} px`, code];
+}
+
+function typingOf(field: Target, text: string, { code }: AssertionSession, slowly = false): Described {
+  const typed = slowly
+    ? `pressSequentially(${code.value(text)}, { delay: 20, timeout: 30000 })`
+    : `fill(${code.value(text)})`;
+  return [`typed "${text}" into ${field.words}`, `await requireReachable(${field});\nawait ${field}.${typed};`];
 }
 
 async function fillingOf(

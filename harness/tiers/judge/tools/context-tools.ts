@@ -1,7 +1,8 @@
 import type { BrowserContext } from '@playwright/test';
 import { z } from 'zod';
 import { ToolError } from '../steps/code.js';
-import { afterSteps, orToolError, performCode } from './perform.js';
+import { OTHER_VISITORS } from '../steps/support.js';
+import { orToolError, perform } from './perform.js';
 import { sessionTool, textResult, type Tool } from './tool.js';
 
 /** Beyond this, firing every tick of every timer would take too long. */
@@ -20,12 +21,12 @@ export const CONTEXT_TOOLS: Tool[] = [
     'Go on in another tab, such as one that a click has opened. The first has the index 0.',
     { index: z.int().min(0) },
     async ({ index }, session) => {
-      const code = `page = await tabAt(page, ${index});`;
-      await orToolError(session.run(code));
-      await session.followPage();
-      return (
-        (await afterSteps(session, [session.step('move', `switched to tab ${index + 1}`, code)])) ?? textResult('Done.')
+      const result = await perform(
+        session,
+        session.step('move', `switched to tab ${index + 1}`, `page = await tabAt(page, ${index});`),
       );
+      await session.followPage();
+      return result;
     },
   ),
   sessionTool(
@@ -36,7 +37,7 @@ export const CONTEXT_TOOLS: Tool[] = [
       withClock.add(session.page.context());
       const reload = session.isOnApp ? '\nawait page.reload();' : '';
       const code = `await page.clock.install(${session.code.value(args)});${reload}`;
-      return performCode(session, session.step('move', `set the browser's clock to ${args.time ?? 'now'}`, code));
+      return perform(session, session.step('move', `set the browser's clock to ${args.time ?? 'now'}`, code));
     },
   ),
   sessionTool(
@@ -53,7 +54,7 @@ export const CONTEXT_TOOLS: Tool[] = [
         throw new ToolError('Call browser_set_clock first, and then do again what starts the timers.');
       const method = seconds > MAX_TICKED_SECONDS ? 'fastForward' : 'runFor';
       const code = `await page.clock.${method}(${Math.round(seconds * 1000)});`;
-      return performCode(session, session.step('action', `moved the browser's clock on by ${seconds} s`, code));
+      return perform(session, session.step('action', `moved the browser's clock on by ${seconds} s`, code));
     },
   ),
 ];
@@ -61,12 +62,12 @@ export const CONTEXT_TOOLS: Tool[] = [
 export function userTool(users: string[]): Tool {
   return sessionTool(
     'switch_user',
-    `Go on as another user, who is logged in for you, or as ${VISITOR}, who is not. Each keeps a browser of their own.`,
-    { user: z.enum([VISITOR, ...users]) },
+    `Go on as another user, who is logged in for you, or as a visitor, who is not. Each keeps a browser of their own.`,
+    { user: z.enum([VISITOR, ...OTHER_VISITORS, ...users]) },
     async ({ user }, session) => {
       await orToolError(session.switchUser(user === VISITOR ? '' : user));
-      const snapshot = session.isOnApp ? await afterSteps(session, []) : undefined;
-      return snapshot ?? textResult(`You are ${user}. The browser is blank; navigate first.`);
+      session.hasActed = session.isOnApp;
+      return textResult(session.isOnApp ? '' : `You are ${user}. The browser is blank; navigate first.`);
     },
   );
 }

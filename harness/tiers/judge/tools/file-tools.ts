@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { clip, oneLine } from '../../../system/text.js';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
-import { performCode } from './perform.js';
+import { describePattern } from '../steps/pattern-words.js';
+import { perform } from './perform.js';
 import { sessionTool, target, textResult, type Tool } from './tool.js';
 import { expectation, report } from './verify-tools.js';
 
@@ -25,7 +26,7 @@ const source = {
   target: target.optional(),
   url: z.string().optional().describe('A path of the app, in place of a click'),
 };
-const pattern = z.string().optional().describe('A regular expression, without slashes');
+const pattern = z.string().optional();
 const wanted = { nameMatches: pattern, textMatches: pattern, textLacks: pattern };
 
 /** The judge writes what it uploads, so no file of this machine can be sent. */
@@ -41,7 +42,7 @@ export const FILE_TOOLS: Tool[] = [
         ({ name, text }) => `${name}${text === undefined ? '' : ` ("${oneLine(text, 100)}")`}`,
       );
       const words = `uploaded ${names.join(', ')} through ${field.words}`;
-      return performCode(session, session.step('action', words, `await upload(${field}, [${files}]);`));
+      return perform(session, session.step('action', words, `await upload(${field}, [${files}]);`));
     },
   ),
   sessionTool(
@@ -53,7 +54,7 @@ export const FILE_TOOLS: Tool[] = [
         throw new ToolError('Give either "target" or "url".');
       const link = args.target ? await session.element(args.target) : undefined;
       const address = link ? '' : session.pathOf(args.url!);
-      const action = link ? `${link}.click()` : `page.goto(${session.code.value(address)})`;
+      const action = link ? `${link}.click()` : `page.goto(${session.pathCode(args.url!)})`;
       const code = `last.download = await downloadBy(page, () => ${action});\n${SEE_DOWNLOAD}`;
       // Fetching a file changes nothing, and a failure to get one is the app's.
       const step = session.step('move', `downloaded from ${link?.words ?? address}`, code, { target: link?.code });
@@ -72,9 +73,9 @@ export const FILE_TOOLS: Tool[] = [
     const code = [...present, ...line(args.textLacks, 'text', 'not.toMatch')].join('\n');
     if (!code) throw new ToolError('Give "nameMatches", "textMatches" or "textLacks".');
     const claims = [
-      args.nameMatches && `has a name that matches /${args.nameMatches}/`,
-      args.textMatches && `has text that matches /${args.textMatches}/`,
-      args.textLacks && `has no text that matches /${args.textLacks}/`,
+      args.nameMatches && `has a name that ${describePattern(args.nameMatches)}`,
+      args.textMatches && `has text that ${describePattern(args.textMatches)}`,
+      args.textLacks && `has no text that ${describePattern(args.textLacks)}`,
     ];
     const claim = `the downloaded file ${claims.filter(Boolean).join(' and ')}`;
     return report(session, [claim, `${SEE_DOWNLOAD}\n${code}`], { isNegative: present.length === 0 });

@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { clip } from '../../../system/text.js';
 import { isMailTo, type Mail } from '../../services/mail.js';
 import type { AssertionSession } from '../session/assertion-session.js';
-import { performCode } from './perform.js';
-import { sessionTool, textResult, type Tool } from './tool.js';
+import { describePattern } from '../steps/pattern-words.js';
+import { perform } from './perform.js';
+import { readingTool, sessionTool, textResult, type Tool } from './tool.js';
 import { report } from './verify-tools.js';
 
 const mail = {
@@ -17,12 +18,14 @@ const link = {
 
 /** The mailbox is emptied as each assertion starts, so all that it holds was sent since. */
 export const MAIL_TOOLS: Tool[] = [
-  sessionTool(
+  readingTool(
     'read_mailbox',
     'Read the mail that was sent since the assertion started.',
     { to: mail.to.optional() },
     async ({ to }, session) => {
-      const all = (await session.app.supportSource.mail()).filter((each) => !to || isMailTo(each, to));
+      const all = (await session.app.supportSource.mail()).filter(
+        (each) => !to || isMailTo(each, session.code.filled(to)),
+      );
       return textResult(all.slice(-10).map(describe).join('\n\n') || 'No mail has arrived.');
     },
   ),
@@ -44,7 +47,7 @@ export const MAIL_TOOLS: Tool[] = [
       const code = `last.link = await seen(harnessOf(page).${call});`;
       const { observed } = await session.attempt(session.step('move', `found a link in a ${mailInWords(args)}`, code));
       if (observed !== undefined) return textResult(`FAILED\n${observed}`);
-      return performCode(session, session.step('move', 'opened that link', 'await page.goto(last.link);'));
+      return perform(session, session.step('move', 'opened that link', 'await page.goto(last.link);'));
     },
   ),
 ];
@@ -54,7 +57,7 @@ function mailArguments({ to, matches }: { to: string; matches: string }, { code 
 }
 
 function mailInWords({ to, matches }: { to: string; matches: string }): string {
-  return `mail to ${to}${matches && ` that matches /${matches}/`}`;
+  return `mail to ${to}${matches && ` that ${describePattern(matches)}`}`;
 }
 
 function describe({ from, to, subject, text, links, attachments }: Mail): string {

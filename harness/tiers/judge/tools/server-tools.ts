@@ -1,12 +1,16 @@
 import { z } from 'zod';
-import { firstLines } from '../../../system/text.js';
+import { clip, firstLines } from '../../../system/text.js';
+import { isLoginPath } from '../../routes/redirects.js';
 import type { TierContext } from '../../tier.js';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
-import { textResult, sessionTool, tool, type Tool, type ToolResult } from './tool.js';
+import { describePattern } from '../steps/pattern-words.js';
+import { readingTool, textResult, sessionTool, tool, type Tool, type ToolResult } from './tool.js';
 import { expectation, report } from './verify-tools.js';
 
-const pattern = z.string().describe('A regular expression, without slashes');
+const MAX_REPLY_BYTES = 1500;
+
+const pattern = z.string();
 const containing = z.string().default('');
 const httpShape = {
   method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).default('GET'),
@@ -26,7 +30,7 @@ export const SERVER_TOOLS: Tool[] = [
     httpShape,
     verifyHttp,
   ),
-  sessionTool(
+  readingTool(
     'list_files',
     "List the app's files whose path holds this text.",
     { containing },
@@ -36,7 +40,7 @@ export const SERVER_TOOLS: Tool[] = [
       return textResult(firstLines(files, 300));
     },
   ),
-  sessionTool('read_file', 'Read a file of the app.', { path: z.string() }, async ({ path }, session) =>
+  readingTool('read_file', 'Read a file of the app.', { path: z.string() }, async ({ path }, session) =>
     textResult(shippedText(path, session)),
   ),
   sessionTool(
@@ -46,7 +50,7 @@ export const SERVER_TOOLS: Tool[] = [
     async ({ path, matches }, session) => {
       shippedText(path, session);
       const code = `expect(seen(fileText(appDir, ${session.code.value(path)}))).toMatch(${expectation({ matches }, session)});`;
-      return report(session, [`the file ${path} matches /${matches}/`, code]);
+      return report(session, [`the file ${path} ${describePattern(matches)}`, code]);
     },
   ),
 ];
@@ -66,7 +70,10 @@ function shippedText(file: string, { app }: AssertionSession): string {
   return text;
 }
 
-function verifyHttp(args: z.output<z.ZodObject<typeof httpShape>>, session: AssertionSession): Promise<ToolResult> {
+async function verifyHttp(
+  args: z.output<z.ZodObject<typeof httpShape>>,
+  session: AssertionSession,
+): Promise<ToolResult> {
   const { code } = session;
   const headers = Object.fromEntries([
     ...(args.body === undefined ? [] : [['content-type', 'application/json']]),
@@ -82,21 +89,29 @@ function verifyHttp(args: z.output<z.ZodObject<typeof httpShape>>, session: Asse
   const { headerMatches: header, bodyMatches } = args;
   const lines = [
     'await serverCaughtUp();',
-    `const response = await page.request.fetch(${code.value(session.pathOf(args.path))}, ${options});`,
-    'seen(response.status() + " " + (await response.text()));',
-    `expect(response.status(), (await response.text()).slice(0, 500)).toBe(${args.status});`,
+    `const response = await page.request.fetch(${session.pathCode(args.path)}, ${options});`,
+    'last.reply = { status: response.status(), headers: response.headers(), text: await response.text() };',
+    'seen(response.status() + " " + last.reply.text);',
+    `expect(response.status(), last.reply.text.slice(0, 500)).toBe(${args.status});`,
     header &&
       `expect(response.headers()[${code.value(header.name.toLowerCase())}] ?? "").toMatch(${expectation(header, session)});`,
-    bodyMatches !== undefined &&
-      `expect(await response.text()).toMatch(${expectation({ matches: bodyMatches }, session)});`,
+    bodyMatches !== undefined && `expect(last.reply.text).toMatch(${expectation({ matches: bodyMatches }, session)});`,
   ].filter(Boolean);
   const claim = [
-    `${args.method} ${session.pathOf(args.path)}`,
+    `${args.method} ${code.filled(args.path) === args.path ? session.pathOf(args.path) : args.path}`,
     ...args.headers.map(({ name, value }) => `with ${name}: ${value}`),
     args.body !== undefined && `with the body ${args.body}`,
     `gives ${args.status}`,
-    header && `and a ${header.name} header that matches /${header.matches}/`,
-    bodyMatches !== undefined && `and a body that matches /${bodyMatches}/`,
+    header && `and a ${header.name} header that ${describePattern(header.matches)}`,
+    bodyMatches !== undefined && `and a body that ${describePattern(bodyMatches)}`,
   ].filter(Boolean);
-  return report(session, [claim.join(' '), lines.join('\n')], { writes: args.method !== 'GET' });
+  const { failure } = session;
+  const result = await report(session, [claim.join(' '), lines.join('\n')], { writes: args.method !== 'GET' });
+  if (session.failure !== failure) return result;
+  const reply = (await session.run('return last.reply;')) as { headers: Record<string, string>; text: string };
+  // Being sent to a login is no success, so it must not be taken for a control.
+  const isSentToLogin = isLoginPath(reply.headers.location ?? '', []);
+  if (args.status >= 400 || !isSentToLogin)
+    session.requests.push(`${args.method} ${session.pathOf(args.path)} ${args.status}`);
+  return textResult(`HELD\n${clip(session.app.context.redactor.redact(reply.text), MAX_REPLY_BYTES)}`.trim());
 }

@@ -2,6 +2,7 @@ import type { CallToolResult, Tool as ToolDefinition } from '@modelcontextprotoc
 import { z } from 'zod';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
+import type { Target } from '../steps/target.js';
 
 export type ToolResult = CallToolResult;
 type Args<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
@@ -10,11 +11,14 @@ export type Handler<Shape extends z.ZodRawShape, Result> = (
   session: AssertionSession,
 ) => Promise<Result>;
 
-/** A step in plain words, and as code. */
-export type Described = [words: string, code: string];
+/** A step in plain words, and as code, with the elements that it checks. */
+export type Described = [words: string, code: string, subject?: Target];
 
 export interface Tool {
   definition: ToolDefinition;
+  schema: z.ZodObject;
+  /** It is in no recording, so a pass loses nothing if it goes wrong. */
+  onlyReads?: true;
   call(args: unknown, session: AssertionSession | undefined): Promise<ToolResult>;
 }
 
@@ -33,6 +37,7 @@ export function tool<Shape extends z.ZodRawShape>(
   const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(schema, { io: 'input' });
   return {
     definition: { name, description, inputSchema: inputSchema as ToolDefinition['inputSchema'] },
+    schema,
     async call(args, session): Promise<ToolResult> {
       const parsed = schema.safeParse(args ?? {});
       if (!parsed.success) throw new ToolError(z.prettifyError(parsed.error));
@@ -54,7 +59,10 @@ export function sessionTool<Shape extends z.ZodRawShape>(
   });
 }
 
-export const target = z
-  .string()
-  .min(1)
-  .describe("A ref from the snapshot (e12), a locator (getByRole('button', { name: 'Send' })) or a CSS selector");
+/** One that only shows the judge something. */
+export function readingTool<Shape extends z.ZodRawShape>(...parts: Parameters<typeof sessionTool<Shape>>): Tool {
+  return { ...sessionTool(...parts), onlyReads: true };
+}
+
+export const target = z.string().min(1);
+export const valueName = z.string().regex(/^[a-z][a-zA-Z\d]{0,30}$/, 'Use one word, such as noteId');

@@ -2,19 +2,25 @@ import { z } from 'zod';
 import { clip } from '../../../system/text.js';
 import type { AssertionSession } from '../session/assertion-session.js';
 import { ToolError } from '../steps/code.js';
+import { describePattern } from '../steps/pattern-words.js';
 import { replayCode, type Step } from '../steps/step.js';
 import { orToolError } from './perform.js';
-import { textResult, sessionTool, target, type Described, type Handler, type Tool, type ToolResult } from './tool.js';
+import {
+  textResult,
+  sessionTool,
+  target,
+  valueName,
+  type Described,
+  type Handler,
+  type Tool,
+  type ToolResult,
+} from './tool.js';
 
 const expected = {
   target,
-  equals: z.string().optional().describe('The whole text, exactly'),
-  matches: z.string().optional().describe('A regular expression, without slashes'),
+  equals: z.string().optional(),
+  matches: z.string().optional(),
 };
-const numberName = z
-  .string()
-  .regex(/^[a-z][a-zA-Z\d]{0,30}$/)
-  .describe('One word, such as balance');
 const STATES = {
   visible: 'toBeVisible()',
   enabled: 'toBeEnabled()',
@@ -35,19 +41,25 @@ const state = { target, state: z.enum(Object.keys(STATES) as (keyof typeof STATE
 
 /** Our own verifications. Playwright MCP's lose the value that they checked, so they could not be replayed. */
 export const VERIFY_TOOLS: Tool[] = [
-  verifyTool('verify_text', 'Verify the text of a visible element.', text, async (args, session) => {
-    const matcher = args.equals === undefined ? 'toMatch' : 'toBe';
-    const wanted = expectation(
-      args.untrimmed ? args : { ...args, equals: args.equals && trimmed(args.equals) },
-      session,
-    );
-    const element = await session.textElement(args.target);
-    const read = `shownText(${element}${args.untrimmed ? ', { trim: false }' : ''})`;
-    return [
-      `the text of ${element.words} ${inWords(args)}`,
-      `await expect.poll(() => seen(${read})).${matcher}(${wanted});`,
-    ];
-  }),
+  verifyTool(
+    'verify_text',
+    'Verify the text of a visible element, or the choice of a select.',
+    text,
+    async (args, session) => {
+      const matcher = args.equals === undefined ? 'toMatch' : 'toBe';
+      const wanted = expectation(
+        args.untrimmed ? args : { ...args, equals: args.equals && trimmed(args.equals) },
+        session,
+      );
+      const element = await session.textElement(args.target);
+      const read = `shownText(${element}${args.untrimmed ? ', { trim: false }' : ', { withChoices: true }'})`;
+      return [
+        `the text of ${element.words} ${inWords(args)}`,
+        `await expect.poll(() => seen(${read})).${matcher}(${wanted});`,
+        element,
+      ];
+    },
+  ),
   verifyTool(
     'verify_list',
     'Verify all visible matches, in order: each must contain its text.',
@@ -56,8 +68,9 @@ export const VERIFY_TOOLS: Tool[] = [
       const items = args.texts.map((each) => `expect.stringContaining(${session.code.value(trimmed(each))})`);
       const all = await session.locator(args.target);
       return [
-        `the matches of ${all.words} contain, in order, "${args.texts.join('", "')}"`,
-        `await expect.poll(() => seen(shownTexts(${all}))).toEqual([${items.join(', ')}]);`,
+        `${all.plural} contain, in order, "${args.texts.join('", "')}"`,
+        `await expect.poll(() => seen(shownTexts(${all}, { withChoices: true }))).toEqual([${items.join(', ')}]);`,
+        all,
       ];
     },
   ),
@@ -71,6 +84,7 @@ export const VERIFY_TOOLS: Tool[] = [
       return [
         `the ${args.name} of ${element.words} ${inWords(args)}`,
         `await expect(${visible}).toHaveCSS(${name}, ${expectation(args, session)});\nseen(styleOf(${visible}, ${name}));`,
+        element,
       ];
     },
   ),
@@ -79,6 +93,7 @@ export const VERIFY_TOOLS: Tool[] = [
     return [
       `the attribute ${args.name} of ${element.words} ${inWords(args)}`,
       `await expect(${element}).toHaveAttribute(${name}, ${expectation(args, session)});\nseen(${element}.getAttribute(${name}));`,
+      element,
     ];
   }),
   verifyTool('verify_value', 'Verify the value of a form field.', expected, async (args, session) => {
@@ -86,6 +101,7 @@ export const VERIFY_TOOLS: Tool[] = [
     return [
       `the value of ${field.words} ${inWords(args)}`,
       `await expect(${field}).toHaveValue(${expectation(args, session)});\nseen(${field}.inputValue());`,
+      field,
     ];
   }),
   verifyTool('verify_state', 'Verify the state of an element.', state, async (args, session) => {
@@ -93,6 +109,7 @@ export const VERIFY_TOOLS: Tool[] = [
     return [
       `${element.words} is ${args.state}`,
       `await expect(${element}).${STATES[args.state]};\nseen(stateOf(${element}));`,
+      element,
     ];
   }),
   verifyTool('verify_count', 'Verify how many visible elements match.', count, counting),
@@ -100,11 +117,8 @@ export const VERIFY_TOOLS: Tool[] = [
     counting({ ...args, count: 0 }, session),
   ),
   verifyTool('verify_url', "Verify the page's path.", { path: z.string() }, async ({ path }, session) => {
-    const wanted = session.pathOf(path);
-    return [
-      `the page is at ${wanted}`,
-      `await expect(page).toHaveURL(${session.code.value(wanted)});\nseen(page.url());`,
-    ];
+    const wanted = session.code.filled(path) === path ? session.pathOf(path) : path;
+    return [`the page is at ${wanted}`, `await expect(page).toHaveURL(${session.pathCode(path)});\nseen(page.url());`];
   }),
   verifyTool(
     'verify_no_console_errors',
@@ -115,7 +129,7 @@ export const VERIFY_TOOLS: Tool[] = [
   verifyTool(
     'verify_event',
     'Verify that an action happened, where it should change nothing: by a request of the page, as "POST /notes 409", or a dialog, as "confirm: Sure?".',
-    { matches: z.string().describe('A regular expression, without slashes') },
+    { matches: z.string() },
     async (args, session) => {
       const pattern = expectation(args, session);
       return [
@@ -127,12 +141,15 @@ export const VERIFY_TOOLS: Tool[] = [
   sessionTool(
     'remember_number',
     'Note the one number in an element, before acting, for verify_number_change.',
-    { name: numberName, target },
+    { name: valueName, target },
     async (args, session) => {
       session.requireOnApp();
       const element = await session.textElement(args.target);
       const code = `before.${args.name} = await seen(numberIn(${element}));`;
-      const step = session.step('reading', `read the number in ${element.words}`, code, { target: element.code });
+      const step = session.step('reading', `read the number in ${element.words}`, code, {
+        target: element.code,
+        subject: element.code,
+      });
       const value = await orToolError(session.run(`${replayCode(step)}\nreturn before.${args.name};`));
       session.steps.push(step);
       return textResult(`${args.name} is ${String(value)}.`);
@@ -141,7 +158,7 @@ export const VERIFY_TOOLS: Tool[] = [
   verifyTool(
     'verify_number_change',
     'Verify by how much a remembered number has changed.',
-    { name: numberName, target, by: z.number() },
+    { name: valueName, target, by: z.number() },
     async ({ name, by, ...args }, session) => {
       if (typeof (await session.run(`return before.${name};`)) !== 'number')
         throw new ToolError(`Call remember_number for "${name}" first.`);
@@ -150,7 +167,7 @@ export const VERIFY_TOOLS: Tool[] = [
       const now = `(await seen(numberIn(${element}).catch(() => NaN)))`;
       const code = `await expect.poll(async () => ${now} - before.${name}).toBeCloseTo(${by}, ${digits});`;
       const claim = `the number in ${element.words} has ${by === 0 ? 'not changed' : `changed by ${by}`}`;
-      return [claim, by === 0 ? WAIT_FOR_EFFECTS + code : code];
+      return [claim, by === 0 ? WAIT_FOR_EFFECTS + code : code, element];
     },
   ),
   verifyTool(
@@ -195,23 +212,23 @@ function verifyTool<Shape extends z.ZodRawShape>(
 ): Tool {
   return sessionTool(name, description, shape, async (args, session) => {
     session.requireOnApp();
-    const [claim, code] = await claimFor(args, session);
+    const [claim, code, subject] = await claimFor(args, session);
     // A number that has not changed was there to be read.
     const isNegative = code.startsWith(WAIT_FOR_EFFECTS) && name !== 'verify_number_change';
-    return report(session, [claim, code], { isNegative, readsPage: true });
+    return report(session, [claim, code], { isNegative, readsPage: true, subject: subject?.code });
   });
 }
 
 async function counting(args: { target: string; count: number }, session: AssertionSession): Promise<Described> {
   const all = await session.locator(args.target);
   const visible = `${all}.filter({ visible: true })`;
-  const code = `await expect(${visible}).toHaveCount(${args.count});\nseen(${visible}.count());`;
+  const code = `await expect(${visible}).toHaveCount(${args.count});`;
   if (args.count === 0) return [`${all.words} is not shown`, WAIT_FOR_EFFECTS + code];
-  return [`${all.words} is shown ${args.count === 1 ? 'once' : `${args.count} times`}`, code];
+  return [args.count === 1 ? `${all.words} is shown once` : `the page shows ${args.count} of ${all.plural}`, code, all];
 }
 
-function inWords({ equals, matches }: { equals?: string; matches?: string }): string {
-  return equals === undefined ? `matches /${matches}/` : `is "${equals}"`;
+function inWords({ equals, matches = '' }: { equals?: string; matches?: string }): string {
+  return equals === undefined ? describePattern(matches) : `is "${equals}"`;
 }
 
 export function expectation(
