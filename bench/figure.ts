@@ -5,7 +5,7 @@ export interface Figure {
   work: string;
   value: number;
   reference: number;
-  unit: 'ms' | 'MB';
+  unit: 'ms' | 'MB' | 'calls' | 'bytes';
   /** The most that `value / reference` may be. A figure without one is only shown. */
   target?: number;
 }

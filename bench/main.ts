@@ -11,7 +11,7 @@ import { largeRepositoryRow } from './rows/large-repository.js';
 import { outputRow } from './rows/output.js';
 import { assertionsRow, filesRow, routesRow } from './rows/scale.js';
 import { seedRow } from './rows/seed.js';
-import { replayRow, startRow } from './rows/transfer.js';
+import { judgeRow, replayRow, startRow } from './rows/transfer.js';
 import { watchRow } from './rows/watch.js';
 import { BenchProject } from './project.js';
 
@@ -22,6 +22,7 @@ const ROWS: Row[] = [
   repairRow,
   missingTextRow,
   replayRow,
+  judgeRow,
   startRow,
   watchRow,
   seedRow,

@@ -72,6 +72,41 @@ export const replayRow: Row = {
   },
 };
 
+/** Takes the place of the example's library, and sends each step of a list in a call of its own. */
+const STEP_BY_STEP = `import { judge as inLists } from '../scripted-judge.js';
+const alone = (steps) => async ({ use }) => { for (const { do: name, ...args } of steps) await use(name, args); };
+export const judge = (lists) => inLists(Object.fromEntries(Object.entries(lists).map(([id, steps]) => [id, alone(steps)])));`;
+
+export const judgeRow: Row = {
+  name: 'judge',
+  isMeasuredOnce: true,
+  async measure(project): Promise<Figure[]> {
+    copyExample(project);
+    await project.harness(['run', SPEC]);
+    const workspace = path.join(project.newestRun(), 'workspace');
+    const meanEffort = async (): Promise<{ calls: number; bytes: number }> => {
+      await project.harness(['validate-semantic', SPEC, '--workspace', workspace, '--rejudge']);
+      const { assertions } = project.lastEvent('checked').validation!.semantic!;
+      const mean = (key: 'calls' | 'bytes'): number =>
+        assertions.reduce((sum, { effort }) => sum + effort![key], 0) / assertions.length;
+      return { calls: mean('calls'), bytes: mean('bytes') };
+    };
+    const inLists = await meanEffort();
+    const script = readFileSync(path.join(REPO, 'examples/transfer/judge.js'), 'utf8');
+    project.write({
+      'examples/transfer/step-by-step.js': STEP_BY_STEP,
+      'examples/transfer/judge.js': script.replace('../scripted-judge.js', './step-by-step.js'),
+    });
+    const alone = await meanEffort();
+    return (['calls', 'bytes'] as const).map((unit) => ({
+      work: `The judge's ${unit} for an assertion`,
+      value: inLists[unit],
+      reference: alone[unit],
+      unit,
+    }));
+  },
+};
+
 async function plainReplayMs(project: BenchProject, cwd: string): Promise<number> {
   const port = await freePort();
   const server = spawn('npm', ['run', 'dev', '--', '--port', String(port)], { cwd, stdio: 'ignore', detached: true });
