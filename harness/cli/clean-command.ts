@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { createInterface } from 'node:readline/promises';
 import { idleCopies, removeCopy } from '../loop/copy/copy.js';
 import { leftovers, oldRuns, removeRun, type Leftover } from '../operations/clean.js';
 import { BUILT_IN } from '../plugins/index.js';
@@ -7,6 +6,7 @@ import { EXIT_CODES } from '../store/events.js';
 import { messageOf } from '../system/abort.js';
 import { count, plain } from '../system/text.js';
 import type { Flags, clean } from './commands.js';
+import { userAgrees } from './confirm.js';
 
 export async function cleanCommand({ keep, olderThan, yes, dryRun }: Flags<typeof clean>): Promise<number> {
   const old = oldRuns(keep, olderThan);
@@ -20,7 +20,7 @@ export async function cleanCommand({ keep, olderThan, yes, dryRun }: Flags<typeo
     console.log(`${dryRun ? 'Would remove' : 'Removed'} ${count(copies.length, 'cached workspace')}.`);
   if (dryRun) return 0;
 
-  if (old.length > 0 && (yes ?? (await userAgrees()))) {
+  if (old.length > 0 && (yes ?? (process.stdin.isTTY && (await userAgrees('Remove them?'))))) {
     for (const { directory } of old) await removeRun(directory);
     console.log(`Removed ${count(old.length, 'run')}.`);
   } else if (old.length > 0) console.log('Nothing was removed. To remove them, add --yes.');
@@ -37,12 +37,4 @@ async function clear(leftover: Leftover, isDryRun: boolean): Promise<string> {
     () => `${what} was removed.`,
     (error: unknown) => `${what} was kept: ${messageOf(error)}`,
   );
-}
-
-async function userAgrees(): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal.question('Remove them? [y/N] ').catch(() => '');
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
 }

@@ -10,8 +10,9 @@ export type Flags<Of extends { opts(): unknown }> = ReturnType<Of['opts']>;
 const { version } = createRequire(import.meta.url)('#package') as { version: string };
 const SPEC = 'a spec file (default: .harness/spec.yaml)';
 const RUN = 'a run\'s folder, its id, or "latest"';
-const AGENT = `${PRESETS.join(', ')} (each may add :MODEL), replay:DIR, or an HCP .toml file`;
-const CONFIG = `a spec, a YAML file with the keys of "generator", ${AGENT}`;
+const AGENT = `${PRESETS.join(', ')} (each may add :MODEL), replay:DIR, a YAML file with the keys of "generator", or an HCP .toml file`;
+const CONFIG = `a spec, ${AGENT}`;
+const PLANNER = 'the agent that plans and judges, if not the one that builds';
 const JSON_OUTPUT = 'print JSON';
 const FROZEN = 'only replay recordings, and never call the judge';
 const REJUDGE = 'call the judge, and ignore recordings: for all assertions, or as in --rejudge=C1,C4';
@@ -73,12 +74,21 @@ export const review = program
   .option('--strict', 'fail on a warning too', false)
   .option('--json', JSON_OUTPUT);
 
+export const plan = program
+  .command('plan')
+  .description('Have an agent write the contract for a brief, as files to read, edit and commit. It calls a model.')
+  .argument('[BRIEF]', 'a Markdown file')
+  .option('--task <TEXT>', 'the brief, in place of a file')
+  .option('--existing', "record the app's main journeys as they are today")
+  .option('--agent <AGENT>', AGENT)
+  .option('--planner <AGENT>', PLANNER);
+
 export const run = program
   .command('run')
   .alias('extend')
   .configureHelp({ commandUsage: () => 'harness run [SPEC] [options]' })
   .description('Seed a workspace, let the agent build, check it, and repair until it passes. Also called "extend".')
-  .argument('[SPEC]', SPEC)
+  .argument('[SPEC]', `${SPEC}, or a brief in Markdown, which is planned first`)
   .option('--max-attempts <N>', 'how many attempts each increment gets', atLeast(1, '--max-attempts'))
   .option('--agent <AGENT>', AGENT)
   .option('--trials <N>', 'run the spec N times, and compare', atLeast(1, '--trials'))
@@ -102,17 +112,22 @@ export const run = program
     collect,
   )
   .option('--verify-plan <FILE>', 'a file that lists such commands')
-  .option('--run-cmd <LINE>', 'a command to use as the agent, in place of --agent');
+  .option('--run-cmd <LINE>', 'a command to use as the agent, in place of --agent')
+  .option('--plan', 'with --task: have an agent write a contract first')
+  .option('--planner <AGENT>', PLANNER)
+  .option('-y, --yes', 'build without asking about the plan');
 
 export const validate = program
   .command('validate')
-  .description('Check a branch against its base, or a folder as it is. It calls no model.')
+  .description('Check a branch against its base, or a folder as it is. It calls no model without --agent.')
   .argument('[SPEC]', SPEC)
   .option('--workspace <DIR>', "the folder to check (default: a recipe's project)")
   .option('--base <BRANCH>', 'compare the working tree with its merge base; with no spec, the checks are discovered')
   .option('--ref <BRANCH>', 'with --base: check this in place of the working tree')
   .option('--allow-test-changes', 'with --base: let the original tests change')
   .option('--require-proof', 'with --base: refuse a pass that no check proves')
+  .option('--agent <AGENT>', 'with --base: have it check what the branch claims, and what it could have broken')
+  .option('--task <TEXT>', 'with --base: what the branch should do, in place of its commit messages')
   .option('--url <URL>', 'check the pages of a server that is already up')
   .option('--clean-room', 'also check a fresh export of it')
   .option('--frozen', 'also replay the recordings of Tier 3')

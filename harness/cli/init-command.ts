@@ -6,7 +6,11 @@ import type { Flags, init as command } from './commands.js';
 import { isExistingProject, writeRecipe } from './write-recipe.js';
 
 export async function initCommand(name: string | undefined, flags: Flags<typeof command>): Promise<number> {
-  if (flags.template === undefined && (await isExistingProject(name !== undefined))) return writeRecipe().then(() => 0);
+  if (flags.template === undefined && (await isExistingProject(name !== undefined))) {
+    await writeRecipe();
+    console.log('Check a branch with `harness validate --base main`.');
+    return 0;
+  }
   if (name === undefined)
     throw usageError('There is no project here yet, so "init" needs a name, as in `harness init shop`.');
   if (!/^[a-z\d][\w-]{0,49}$/i.test(name))

@@ -20,6 +20,7 @@ function lazy<Args extends unknown[]>(
 commands.init.action(lazy(async () => (await import('./init-command.js')).initCommand));
 commands.doctor.action(lazy(async () => (await import('./doctor-command.js')).doctorCommand));
 commands.review.action(lazy(async () => (await import('./review-command.js')).reviewCommand));
+commands.plan.action(lazy(async () => (await import('./plan-command.js')).planCommand));
 commands.run.action(lazy(async () => (await import('./run-command.js')).runCommand));
 commands.approve.action(lazy(async () => (await import('./run-command.js')).approveCommand));
 commands.validate.action(lazy(async () => (await import('./validate-command.js')).validateCommand));

@@ -4,12 +4,16 @@ import { judgingOf, optionsFromEnvironment } from '../job/env-options.js';
 import type { JobOptions } from '../job/job.js';
 import { readMatrix } from '../job/matrix-directory.js';
 import { taskSpecPath } from '../spec/task.js';
+import { EXIT_CODES } from '../store/events.js';
 import { findRun, openRun, runAt } from '../store/find-run.js';
 import { argsAfterMove } from '../store/moved-project.js';
 import { usageError } from '../system/abort.js';
 import { run, type Flags } from './commands.js';
+import { userAgrees } from './confirm.js';
 import { projectOfRecipe, specOrRecipe, withSpecAfterRejudge } from './default-spec.js';
 import { showRun } from './show-run.js';
+
+const BRIEF_FILE = /\.(md|markdown|txt)$/i;
 
 type RunFlags = Partial<Flags<typeof run>>;
 
@@ -19,9 +23,24 @@ interface Request {
 }
 
 export function runCommand(spec: string | undefined, flags: RunFlags): Promise<number> {
+  if (flags.plan ?? BRIEF_FILE.test(spec ?? '')) return planAndRun(spec, flags);
+  if (flags.planner) throw usageError('--planner needs a brief, or --task with --plan.');
   const request = withStored(withSpecAfterRejudge(spec, flags));
   const options = optionsOf(request.flags);
   return showRun(specPathOf(request), options);
+}
+
+async function planAndRun(brief: string | undefined, flags: RunFlags): Promise<number> {
+  refuseBlanks(flags);
+  if (flags.continue ?? flags.workspace)
+    throw usageError('A brief is planned in this folder, for a new run. Continue one with --continue alone.');
+  const options = optionsOf({ ...flags, task: undefined });
+  const { specPath, planning } = await (await import('./plan-command.js')).ensurePlan(brief, flags);
+  if (process.stdin.isTTY && !flags.yes && !(await userAgrees('\nYou can edit the plan first. Build it?'))) {
+    console.log(`Nothing was built. The plan is kept: harness run ${specPath}`);
+    return EXIT_CODES.cancelled;
+  }
+  return showRun(specPath, { ...options, planning });
 }
 
 export function approveCommand(reference: string): Promise<number> {

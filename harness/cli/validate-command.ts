@@ -49,8 +49,8 @@ function folderOptions(
   options: JobOptions,
   onlySemantic: boolean,
 ): Partial<JobOptions> {
-  if (flags.ref ?? flags.allowTestChanges ?? flags.requireProof)
-    throw usageError('--ref, --allow-test-changes and --require-proof need --base.');
+  if (flags.ref ?? flags.allowTestChanges ?? flags.requireProof ?? flags.agent ?? flags.task)
+    throw usageError('--ref, --agent, --task, --allow-test-changes and --require-proof need --base.');
   const workspace = flags.workspace || projectOfRecipe(specPath);
   if (!workspace) throw usageError('A spec that is not a recipe needs --workspace DIR.');
   return {
@@ -60,15 +60,22 @@ function folderOptions(
   };
 }
 
-/** A run with no turn and no model. */
+/** A run with no turn. */
 async function branchOptions(specPath: string, base: string, flags: AnyFlags): Promise<Partial<JobOptions>> {
-  const { ref, inPlace, workspace, allowTestChanges, requireProof } = flags;
+  const { ref, inPlace, workspace, allowTestChanges, requireProof, agent, task } = flags;
   const root = path.dirname(path.dirname(path.resolve(specPath)));
   if (inPlace) throw usageError('--base checks exports of two trees, so it cannot go with --in-place.');
   if (workspace !== undefined && path.resolve(workspace) !== root)
     throw usageError(`--base checks the spec's own project, ${root}.`);
   const branch = await (await import('../workspace/branch.js')).readBranch(root, base, ref, process.env);
-  return { branch, judging: 'frozen', maxAttempts: 0, continue: undefined, policy: { allowTestChanges, requireProof } };
+  return {
+    branch: { ...branch, messages: task ?? branch.messages },
+    planner: agent,
+    judging: agent ? 'replay' : 'frozen',
+    maxAttempts: 0,
+    continue: undefined,
+    policy: { allowTestChanges, requireProof },
+  };
 }
 
 function httpAddress(url: string | undefined): string | undefined {

@@ -4,8 +4,11 @@ import { writeNew } from '../authoring/init/template.js';
 import { discover } from '../job/discovery/index.js';
 import { filesIn } from '../job/discovery/project-files.js';
 import { optionsFromEnvironment } from '../job/env-options.js';
+import type { Job } from '../job/job.js';
 import { prepareJob } from '../job/prepare.js';
+import type { Report } from '../report/report.js';
 import { launchLoop } from '../runner/launch.js';
+import { isInterruption } from '../store/events.js';
 import { loadWithTask, taskSpecPath } from '../spec/task.js';
 import { Abort, usageError } from '../system/abort.js';
 import { plain } from '../system/text.js';
@@ -32,10 +35,7 @@ export async function writeRecipe(): Promise<void> {
   };
   const { job } = await prepareJob(taskSpecPath(root), options, env, signal);
   if (job instanceof Abort) throw job;
-  const progress = terminalProgress('init', process.stderr);
-  const { ending, report } = await launchLoop(job, { env, signal, onProgress: progress.show }).finally(progress.close);
-  if (!report || (ending.kind !== 'passed' && ending.kind !== 'failed'))
-    throw new Abort(ending.kind === 'cancelled' ? 'cancelled' : 'infrastructure', ending.message ?? ending.kind);
+  const report = await validateQuietly(job);
   const { files, leftOut } = recipeOf(job, report);
   if (files.size === 1)
     throw usageError(`No check that was found passes today: ${leftOut.join(', ')}.\nSee \`harness report\`.`);
@@ -44,7 +44,15 @@ export async function writeRecipe(): Promise<void> {
     `Wrote ${[...files.keys()].join(', ')}.`,
     ...leftOut.map((each) => `Left out, since it fails today: ${each}`),
     ...report.notChecked.map((each) => `Not checked: ${each}`),
-    'Check a branch with `harness validate --base main`.',
   ];
   console.log(plain(lines.join('\n')));
+}
+
+/** Shows its progress and not its verdict. Throws if it has none. */
+export async function validateQuietly(job: Job): Promise<Report> {
+  const progress = terminalProgress(job.spec.name, process.stderr);
+  const host = { env: process.env, signal: cancelOnSignals(), onProgress: progress.show };
+  const { ending, report } = await launchLoop(job, host).finally(progress.close);
+  if (report && !isInterruption(ending)) return report;
+  throw new Abort(ending.kind === 'cancelled' ? 'cancelled' : 'infrastructure', ending.message ?? ending.kind);
 }

@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { AgentConfig } from '../spec/schemas/agent.js';
+import { loadFile } from '../spec/load.js';
+import { badSpec, type Problem } from '../spec/parse/problems.js';
+import { agentSchema, type AgentConfig } from '../spec/schemas/agent.js';
 import { PRESETS } from '../spec/schemas/presets.js';
 import { Abort } from '../system/abort.js';
 
 export interface AgentOverride {
-  /** A preset, `preset:model`, `replay:FOLDER`, or the path of an HCP file. */
+  /** A preset, `preset:model`, `replay:FOLDER`, or the path of a YAML or HCP file. */
   agent?: string;
   /** A shell line that stands for the agent. */
   command?: string;
@@ -42,10 +44,21 @@ function namedAgent(name: string, config: AgentConfig): AgentConfig {
   if (preset)
     return { ...(config.provider === preset ? config : kept), provider: preset, ...(detail && { model: detail }) };
   if (provider === 'replay' && detail && existsSync(detail)) return { ...kept, provider, turns: path.resolve(detail) };
+  if (/\.ya?ml$/i.test(name) && existsSync(name)) return agentInFile(path.resolve(name));
   if (/\.toml$/i.test(name) && existsSync(name))
     return { ...kept, provider: 'hcp', config: path.resolve(name), permissions: 'allow' };
   throw new Abort(
     'bad-spec',
-    `Unknown agent "${name}".\nUse ${PRESETS.join(', ')} (each may add :MODEL), replay:FOLDER, or an HCP file that exists.`,
+    `Unknown agent "${name}".\nUse ${PRESETS.join(', ')} (each may add :MODEL), replay:FOLDER, or a YAML or HCP file that exists.`,
   );
+}
+
+/** It has the keys of "generator". */
+function agentInFile(file: string): AgentConfig {
+  const problems: Problem[] = [];
+  const config = loadFile(file, 'yaml', agentSchema(path.dirname(file)), problems);
+  if (!config || problems.length > 0) throw badSpec(problems);
+  return config.command?.includes('/')
+    ? { ...config, command: path.resolve(path.dirname(file), config.command) }
+    : config;
 }

@@ -1,16 +1,18 @@
 import { RECIPE_FOLDER } from '../model/workspace-layout.js';
 import type { Check } from '../model/check.js';
+import { hasJudge } from '../spec/resources/recordings.js';
 import type { Spec } from '../spec/spec.js';
 import { firstFew } from '../system/text.js';
 import { replayable } from '../tiers/judge/replayable.js';
 import type { Branch } from '../workspace/branch.js';
+import { overrideAgent } from './agent-override.js';
 
 export function briefOf({ messages, base }: Branch): string {
   return messages || `The uncommitted changes since ${base}`;
 }
 
 /** A branch is checked as a run's work is, from its merge base. Edits to the recipe are judged in `changed-checks.ts`. */
-export function specForBranch(spec: Spec, branch: Branch): Spec {
+export function specForBranch(spec: Spec, branch: Branch, agent: string | undefined): Spec {
   const seed = {
     preflight: [],
     excludeFromArtifact: [],
@@ -18,8 +20,11 @@ export function specForBranch(spec: Spec, branch: Branch): Spec {
     from: { kind: 'project', path: spec.root, commit: branch.mergeBase } as const,
   };
   const protectedPaths = spec.protectedPaths.filter((entry) => entry !== RECIPE_FOLDER);
+  const planner = agent === undefined ? undefined : overrideAgent(spec.planner ?? spec.generator, { agent });
   return {
     ...spec,
+    planner,
+    validator: planner && hasJudge(spec) ? planner : spec.validator,
     seed,
     protectedPaths,
     prd: [{ file: spec.file, text: briefOf(branch) }],

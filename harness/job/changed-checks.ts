@@ -3,6 +3,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'yaml';
 import { RECIPE_FOLDER } from '../model/workspace-layout.js';
+import { loadJourneys } from '../spec/resources/journeys.js';
 import { recordingFiles } from '../spec/resources/recordings.js';
 import type { Spec } from '../spec/spec.js';
 import { withheldMatcher } from '../spec/withheld.js';
@@ -40,9 +41,8 @@ export async function changedChecks(spec: Spec, branch: Branch, env: Environment
 /** A first spec replaces the discovered checks, and an assertion's new recording replaces its old one. */
 function takesPlaceOfAnother(added: string, spec: Spec, filesOfBase: string[]): boolean {
   const relative = (file: string): string => path.relative(spec.root, file);
-  const recordings = (spec.contract?.assertions ?? []).map((each) =>
-    Object.values(recordingFiles(spec, each)).map(relative),
-  );
+  const assertions = [...(spec.contract?.assertions ?? []), ...loadJourneys(spec, []).journeys];
+  const recordings = assertions.map((each) => Object.values(recordingFiles(spec, each)).map(relative));
   const others = recordings.find((files) => files.includes(added)) ?? [];
   return added === relative(spec.file) || others.some((file) => filesOfBase.includes(file));
 }

@@ -36,6 +36,6 @@ export function refuseMaskedLines(job: Job): void {
 }
 
 function fromAnywhere(agent: string): string {
-  if (/\.toml$/i.test(agent)) return path.resolve(agent);
+  if (/\.(toml|ya?ml)$/i.test(agent)) return path.resolve(agent);
   return agent.replace(/(?<=^replay:).+/, (folder) => path.resolve(folder));
 }

@@ -12,7 +12,7 @@ import { Redactor } from '../system/redactor.js';
 import { looksGenerated, secretsInLine } from '../system/secret-variables.js';
 
 export type SpecWithKeys = Pick<Spec, 'generator' | 'validator'> &
-  Partial<Pick<Spec, 'escalation' | 'commands'>> &
+  Partial<Pick<Spec, 'escalation' | 'commands' | 'planner'>> &
   SpecWithVariables;
 
 /** The plugins' own keys, which no agent and no check gets. */
@@ -41,13 +41,22 @@ export function checksEnvironment(env: Environment, spec: SpecWithKeys): Environ
 }
 
 /** As in `--run-cmd` and `--verify-cmd`. A check's line may also set a made-up key, which the app's tests then share. */
-function typedSecrets({ generator, validator, escalation, commands = [] }: SpecWithKeys): string[] {
-  const lines = [generator, validator, escalation?.generator].flatMap((agent) =>
+function typedSecrets({ generator, validator, planner, escalation, commands = [] }: SpecWithKeys): string[] {
+  const lines = [generator, validator, planner, escalation?.generator].flatMap((agent) =>
     agent && 'args' in agent ? [[agent.command, ...(agent.args ?? [])].join(' '), ...Object.values(agent.env)] : [],
   );
   return [
     ...lines.flatMap(secretsInLine),
     ...commands.flatMap(({ command }) => secretsInLine(command).filter(looksGenerated)),
+  ];
+}
+
+/** Those that the spec's own text holds. */
+export function writtenSecrets(spec: SpecWithKeys): string[] {
+  const agents = [spec.generator, spec.validator, spec.planner, spec.escalation?.generator];
+  return [
+    ...agents.flatMap((agent) => (agent && 'env' in agent ? secretValues(agent.env) : [])),
+    ...typedSecrets(spec),
   ];
 }
 
@@ -58,10 +67,7 @@ export function redactorFor(env: Environment, spec: SpecWithKeys): Redactor {
     ...secretValues(env),
     ...values,
     ...variables.flatMap((name) => env[name] ?? []),
-    ...[spec.generator, spec.validator, spec.escalation?.generator].flatMap((agent) =>
-      agent && 'env' in agent ? secretValues(agent.env) : [],
-    ),
-    ...typedSecrets(spec),
+    ...writtenSecrets(spec),
   ]);
   redactor.add(statedSecrets(spec, env), true);
   return redactor;

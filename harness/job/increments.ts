@@ -28,7 +28,8 @@ export function jobOfIncrement(job: Job, state: RunState, number: number): Job {
   const { prd, contract } = job.spec;
   if (prd.length < 2) return job;
   const increments = incrementsOf(job.spec);
-  const guards = (increment: number): boolean => increment === number || isDone(state, increments[increment - 1]!);
+  const guards = (increment: number): boolean =>
+    [0, number].includes(increment) || isDone(state, increments[increment - 1]!);
   const spec = {
     ...job.spec,
     prd: prd.slice(0, number).slice(-1),

@@ -1,4 +1,5 @@
 import type { Check } from '../model/check.js';
+import type { Usage } from '../model/usage.js';
 import type { Skill, SkillsRepo } from '../spec/resources/skills.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
 import type { ListedSpec } from '../spec/spec.js';
@@ -44,6 +45,10 @@ export interface JobOptions {
     allowTestChanges?: boolean;
   };
   task?: Task;
+  /** With a branch: the agent that plans its guards and judges them. */
+  planner?: string;
+  /** What planning this run has cost, which counts against its budget. */
+  planning?: { provider: string; model?: string; usage: Usage };
   /** Check this in place of an agent's work. */
   branch?: Branch;
   /** The address of a server that is already up. */

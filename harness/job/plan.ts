@@ -43,7 +43,13 @@ export function planOf(job: Job, directory: string): Plan {
     ]),
     checksDigest: checksDigestOf(job),
     increments: incrementsOf(spec),
-    policy: { budget: spec.budget, rollback: spec.rollback, humanGate: spec.humanGate, escalation: escalationOf(job) },
+    policy: {
+      budget: spec.budget,
+      rollback: spec.rollback,
+      humanGate: spec.humanGate,
+      escalation: escalationOf(job),
+      guards: spec.planner && job.judging !== 'frozen' ? true : undefined,
+    },
     branch: job.branch && {
       base: job.branch.base,
       ref: job.branch.ref,

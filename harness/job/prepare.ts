@@ -3,6 +3,7 @@ import type { Check } from '../model/check.js';
 import { findPlaceholders } from '../spec/lint/placeholders.js';
 import { findUnsetVariables } from '../spec/lint/references.js';
 import { badSpec, describeSource, describeWarnings, type Problem } from '../spec/parse/problems.js';
+import { uncoveredSentences } from '../spec/quotes.js';
 import { hasJudge, loadRecordings } from '../spec/resources/recordings.js';
 import { resolveSkills } from '../spec/resources/skills.js';
 import { loadTurns } from '../spec/resources/turns.js';
@@ -12,6 +13,7 @@ import { loadWithTask } from '../spec/task.js';
 import { Abort } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
 import { planTiers } from '../tiers/index.js';
+import { withJourneys } from './added-assertions.js';
 import { checksForBranch, specForBranch } from './branch-job.js';
 import { changedChecks } from './changed-checks.js';
 import { checksEnvironment, redactorFor } from './environments.js';
@@ -87,17 +89,11 @@ export async function prepareJob(
   checks.push(...finalChecks);
 
   const hasPaidAgent =
-    generators.some(({ provider }) => provider !== 'replay') || (isJudged && options.judging !== 'frozen');
+    generators.some(({ provider }) => provider !== 'replay') ||
+    ((isJudged || (spec.planner !== undefined && !validate)) && options.judging !== 'frozen');
   const paid = (hasPaidAgent || hasPaidPlugin(spec)) && isWellFormed;
-  const known = {
-    checks,
-    plugins: spec.plugins,
-    isValidation: validate !== undefined,
-    inputs: [...spec.inputs, ...Object.keys(spec.seal)],
-    paid,
-  };
-  if (problems.length > 0) return { ...known, job: badSpec(problems) };
-  const job = {
+  const uncovered = isJudged ? uncoveredSentences(spec) : [];
+  const stated = {
     ...options,
     ...own,
     spec,
@@ -105,19 +101,32 @@ export async function prepareJob(
     recordings,
     changedChecks: changedByBranch,
     found,
-    notChecked: [...missing, ...(ofBranch?.notChecked ?? [])],
+    notChecked: [
+      ...missing,
+      ...(ofBranch?.notChecked ?? []),
+      ...uncovered.map(({ text }) => `No assertion covers: ${text}`),
+    ],
     caveats: [...caveatsOf(loaded.spec, spec, isJudged), ...caveats],
     warnings: describeWarnings([...loaded.warnings, ...loaded.judgeProblems]),
     maxAttempts: options.maxAttempts ?? spec.maxAttempts,
     maxAttemptsAsked: options.maxAttempts,
   };
+  const job = !validate || isJudgedUnder(validate, options.judging) ? withJourneys(stated, problems) : stated;
+  const known = {
+    checks: job.checks,
+    plugins: spec.plugins,
+    isValidation: validate !== undefined,
+    inputs: [...spec.inputs, ...Object.keys(spec.seal)],
+    paid,
+  };
+  if (problems.length > 0) return { ...known, job: badSpec(problems) };
   return { ...known, job: validate ? withRealWorkspace(job, validate) : (occupiedRecording(job) ?? job) };
 }
 
 function specFor(spec: Spec, options: JobOptions, isJudged: boolean): Spec {
   if (options.validate) return specForValidation(spec, isJudged);
   const forRun = specForRun(spec, options);
-  return options.branch ? specForBranch(specForValidation(forRun, isJudged), options.branch) : forRun;
+  return options.branch ? specForBranch(specForValidation(forRun, isJudged), options.branch, options.planner) : forRun;
 }
 
 /** What differs between the job of a run and that of a validation. */

@@ -1,9 +1,11 @@
+import { withGuards } from '../job/added-assertions.js';
 import { jobOfIncrement } from '../job/increments.js';
 import type { Job } from '../job/job.js';
 import { planOf } from '../job/plan.js';
 import { nextCommand } from '../report/next-command.js';
 import { endedEarly, type Verdict } from '../report/verdict.js';
 import type { Ending } from '../store/events.js';
+import { guardsOf } from '../store/state.js';
 import { deliveredDigests } from '../workspace/delivered-work.js';
 import { usersGit } from '../workspace/git.js';
 import { createRun, type Run } from './context.js';
@@ -13,6 +15,7 @@ import { continuePrompt, generatorPrompt } from './prompts/index.js';
 import { check } from './steps/check.js';
 import { escalate } from './steps/escalate.js';
 import { endingOf, finish, release, verdictOf } from './steps/finish.js';
+import { guard } from './steps/guard.js';
 import { importBranch } from './steps/import-branch.js';
 import { acceptIncrement, deliverIncrement, openIncrement } from './steps/increment.js';
 import { setUpPlugins, tearDownPlugins } from './steps/plugins.js';
@@ -64,8 +67,18 @@ async function drive(run: Run): Promise<Ending> {
     if (step.kind === 'finish') return step.ending;
     if ('attempt' in step) recorder.attempt = step.attempt;
     if (step.kind === 'open') recorder.increment = step.increment;
-    await take(step, { ...run, job: jobOfIncrement(job, recorder.state, recorder.increment) });
+    restoreRecordingsOfGuards(run);
+    await take(step, {
+      ...run,
+      job: withGuards(jobOfIncrement(job, recorder.state, recorder.increment), recorder.state),
+    });
   }
+}
+
+/** A run that is continued has only its log to find them in. */
+function restoreRecordingsOfGuards({ recorder, resources: { recordings } }: Run): void {
+  for (const { id, recording } of guardsOf(recorder.state))
+    if (recording && !recordings.has(id)) recordings.set(id, recording);
 }
 
 function take(step: Exclude<Step, { kind: 'finish' }>, run: Run): Promise<void> | void {
@@ -88,6 +101,8 @@ function take(step: Exclude<Step, { kind: 'finish' }>, run: Run): Promise<void> 
       return rollBack(run, step.to);
     case 'escalate':
       return escalate(run);
+    case 'guard':
+      return guard(run);
     case 'accept':
       return acceptIncrement(run);
     case 'deliver':
@@ -102,4 +117,5 @@ async function begin({ job, host, recorder }: Run): Promise<void> {
   // A branch has its work already, so only the checks are left.
   const inProject = job.branch ? plan.increments.map(({ digest }) => digest) : delivered;
   recorder.record({ type: 'run-started', ...plan, inProject });
+  if (job.planning) recorder.record({ type: 'agent-used', role: 'planner', ...job.planning, log: '', findings: null });
 }

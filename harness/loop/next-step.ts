@@ -19,7 +19,7 @@ import { attemptsWithoutProgress, betterValidationBefore } from './stall-detecti
 export type Opening = EventOf<'increment-started'>['opening'];
 
 export type Step =
-  | { kind: 'seed' | 'accept' | 'escalate' }
+  | { kind: 'seed' | 'guard' | 'accept' | 'escalate' }
   | { kind: 'open'; increment: number; opening: Opening }
   | { kind: 'generate' | 'continue' | 'commit' | 'check'; attempt: number }
   | { kind: 'repair'; attempt: number; prompt: string }
@@ -85,7 +85,8 @@ function withinIncrement(state: RunState, current: IncrementRun): Step {
   if (last?.turn.blocked !== undefined)
     return finish('blocked', `The agent says that it is blocked:\n${last.turn.blocked}`);
   if (!verdict) return { kind: 'check', attempt };
-  if (verdict.validation.outcomes.every(holds)) return { kind: 'accept' };
+  const isGuarded = !plan.policy.guards || state.guardPasses.some(({ digest }) => digest === current.started.digest);
+  if (verdict.validation.outcomes.every(holds)) return { kind: isGuarded ? 'accept' : 'guard' };
   const noWork = verdict.validation.outcomes.find(({ id, beyondRepair }) => id === PROOF_ID && beyondRepair);
   if (noWork) return finish('blocked', evidenceOf(noWork));
   const unverifiable = describeUnverifiable(verdict.validation);

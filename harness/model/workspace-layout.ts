@@ -24,6 +24,7 @@ export function requiresNotes(checkIds: string[]): boolean {
 
 /** In a project that keeps its own spec. */
 export const RECIPE_FOLDER = '.harness';
+export const JOURNEYS_FOLDER = `${RECIPE_FOLDER}/journeys`;
 
 /** Beside the specs' folder, or in the recipe's. */
 export const RUNS_FOLDER = 'runs';

@@ -17,23 +17,19 @@ import { makeSocketScratch, withScratch } from '../system/scratch.js';
 
 type Owner = Pick<Spec, 'root' | 'generator'> & { inputs: string[] };
 
-/** An agent outside any run, for `harness agent`. */
+/** An agent outside any run, for `harness agent` and `harness plan`. */
 export class StandaloneAgent {
   readonly config: AgentConfig;
   readonly #owner: Owner;
 
   /** `target` is a spec, a YAML file of one agent's keys, or whatever `--agent` takes. */
   constructor(
-    target: string,
+    target: string | Owner,
     private readonly options: JobOptions,
     private readonly env: Environment,
   ) {
-    const isFile = /\.ya?ml$/i.test(target);
-    const owner = isFile
-      ? readOwner(path.resolve(target))
-      : { root: process.cwd(), generator: agentSchema('.').parse({}), inputs: [] };
-    this.config = overrideAgent(owner.generator, isFile ? options.agent : { ...options.agent, agent: target });
-    this.#owner = { ...owner, generator: this.config };
+    this.#owner = typeof target === 'string' ? ownerNamed(target, options) : target;
+    this.config = this.#owner.generator;
   }
 
   async validate(): Promise<void> {
@@ -50,6 +46,7 @@ export class StandaloneAgent {
     workspace: string,
     signal: AbortSignal,
     onEvent: (event: AgentEvent) => void,
+    mcp?: Turn['mcp'],
   ): Promise<TurnResult & { usage: Usage }> {
     await this.validate();
     const work = async (scratch: string): Promise<TurnResult & { usage: Usage }> => {
@@ -60,7 +57,7 @@ export class StandaloneAgent {
       });
       writeFileSync(turn.promptFile, prompt);
       mkdirSync(workspace, { recursive: true });
-      return turn.redactor.redactValues({ ...(await this.#agent().work(turn)), usage });
+      return turn.redactor.redactValues({ ...(await this.#agent().work({ ...turn, mcp })), usage });
     };
     // It holds the agent's isolated home, where an agent may listen on a socket.
     return withScratch('agent', work, makeSocketScratch);
@@ -89,6 +86,14 @@ export class StandaloneAgent {
       onEvent,
     };
   }
+}
+
+function ownerNamed(target: string, { agent }: JobOptions): Owner {
+  const isFile = /\.ya?ml$/i.test(target);
+  const owner = isFile
+    ? readOwner(path.resolve(target))
+    : { root: process.cwd(), generator: agentSchema('.').parse({}), inputs: [] };
+  return { ...owner, generator: overrideAgent(owner.generator, isFile ? agent : { ...agent, agent: target }) };
 }
 
 function readOwner(file: string): Owner {

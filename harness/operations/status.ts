@@ -87,6 +87,8 @@ function describeStep(step: Step, state: RunState): string {
       return `commit attempt ${step.attempt}`;
     case 'check':
       return 'check the workspace';
+    case 'guard':
+      return 'plan what the change could break';
     case 'roll-back':
       return 'roll the last attempt back';
     case 'escalate':

@@ -78,9 +78,9 @@ function describeBranch(state: RunState, report: Report): { title: string; revie
   return { title, review: { ...review, ...earlier, ...later }, contract: [] };
 }
 
-function gradedOf({ plan }: RunState, { semanticValidation }: Report): Graded[] {
+function gradedOf({ statements }: RunState, { semanticValidation }: Report): Graded[] {
   return (semanticValidation?.assertions ?? []).map((result) => ({
-    heading: `${result.id}${result.passed ? '' : ' (failed)'}: ${plan.statements?.[checkId('semantic', result.id)] ?? ''} (${basisOf(result)})`,
+    heading: `${result.id}${result.passed ? '' : ' (failed)'}: ${statements[checkId('semantic', result.id)] ?? ''} (${basisOf(result)})`,
     // With no observed values: they may hold the app's own tokens.
     steps: (result.steps ?? []).map((step, index) => `${index + 1}. ${sentenceOf(step)}`),
   }));

@@ -153,7 +153,7 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
     passed: finished.ending.kind === 'passed',
     proof: validation?.proof ? proofReportOf(validation.proof) : null,
     comparison: plan.mode === 'run' ? checks.filter((check) => !isFinalCheck(check)).map(compare) : null,
-    notChecked: validation?.notChecked ?? [],
+    notChecked: [...(validation?.notChecked ?? []), ...state.guardPasses.flatMap((pass) => pass.notChecked)],
     coverage: validation?.coverage ?? null,
     testChange: validation?.testChange ?? null,
     ending: finished.ending,
@@ -207,7 +207,8 @@ export function unstartedReport(specPath: string, ending: Ending): Report {
 }
 
 function historyOf({ attempts, agentCalls, warnings }: RunState): AttemptReport[] {
-  return [...new Set(agentCalls.map(({ attempt }) => attempt))].map((attempt) => {
+  const inAttempts = agentCalls.filter(({ role, attempt }) => role !== 'planner' || attempt > 0);
+  return [...new Set(inAttempts.map(({ attempt }) => attempt))].map((attempt) => {
     const { turn, checked, rolledBack } = attempts.find(({ number }) => number === attempt) ?? {};
     const calls = agentCalls.filter((call) => call.attempt === attempt);
     const generator = calls.findLast(({ role }) => role === 'generator');

@@ -50,7 +50,7 @@ export function reviewOf(state: RunState, report: Report, files: ChangedFile[]):
     headline: HEADLINES[report.ending.kind],
     reason: reasonOf(report),
     message: report.ending.message,
-    proof: report.proof ? proofReportOf(report.proof.checks, state.plan.statements).summary : undefined,
+    proof: report.proof ? proofReportOf(report.proof.checks, state.statements).summary : undefined,
     asked: [...new Map(briefs.map((brief) => [`${brief.file} ${brief.digest}`, brief])).values()],
     files,
     size: `${count(files.length, 'file')}, +${total('added')} −${total('removed')}`,
@@ -83,7 +83,7 @@ function calloutsOf(files: ChangedFile[]): string[] {
   ];
 }
 
-function reviewed(check: Outcome, { plan, verdict }: RunState): ReviewedCheck {
+function reviewed(check: Outcome, { statements, verdict }: RunState): ReviewedCheck {
   const { id, message } = check;
   const { playwrightGate, picturesBefore, semantic } = verdict!.validation;
   const isItsPage = ({ name }: { name: string }): boolean =>
@@ -92,7 +92,7 @@ function reviewed(check: Outcome, { plan, verdict }: RunState): ReviewedCheck {
   return {
     id,
     label: RESULT_LABELS.get(resultOf(check)),
-    statement: plan.statements?.[id],
+    statement: statements[id],
     message: message && oneLine(message, 200),
     pictures: {
       before: picturesBefore?.find(isItsPage)?.picture,

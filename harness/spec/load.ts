@@ -13,6 +13,7 @@ import { isRecipe, withDefaultFiles, withDefaultRules, type KeysWithDefaults, ty
 import { loadPlugins } from './resources/plugins.js';
 import { readRecipeTemplates } from './resources/recipe-templates.js';
 import { recordingsFolders } from './resources/recordings.js';
+import { isScenarioFile, loadScenarios } from './scenarios/index.js';
 import { commandsSchema } from './schemas/commands.js';
 import { contractSchema } from './schemas/contract.js';
 import type { MatrixKeys } from './schemas/matrix.js';
@@ -103,12 +104,18 @@ function readKeys(
   return { keys: withDefaultFiles(keys, file, hasKey), lines, hasKey, writesSmoke };
 }
 
+/** Scenarios often lie in many files, which are then one contract. */
+function byIncrement(files: string[], increments: number): string[][] {
+  const isOneContract = files.length > 1 && files.length !== increments && files.every(isScenarioFile);
+  return isOneContract ? [files] : files.map((file) => [file]);
+}
+
 function mismatchedContracts(keys: SpecFile, spec: Spec): Problem[] {
   const source = sourceOfKey(spec, 'contract');
   if (keys.contract.length > 0 && keys.eval.length > 0)
     return [{ ...source, message: '"contract" and "eval" are two names for one key.', remedy: 'Keep one.' }];
   const [key, files] = keys.eval.length > 0 ? ['eval', keys.eval] : ['contract', keys.contract];
-  if (files.length < 2 || files.length === keys.prd.length) return [];
+  if ([0, 1, keys.prd.length].includes(byIncrement(files, keys.prd.length).length)) return [];
   const message = `"${key}" lists ${files.length} files, and "prd" ${keys.prd.length}.`;
   return [{ ...source, message, remedy: 'Give one file for each PRD, in the same order, or one for all.' }];
 }
@@ -127,8 +134,10 @@ function readNamedFiles(
   const commands = load(validators.commands, 'json', commandsSchema);
   const smoke = load(validators.playwright, 'yaml', smokeSchema);
   const contractFiles = evals.length > 0 ? evals : contract;
-  const contracts = contractFiles.map((file) => {
-    const content = load(file, 'json', contractSchema(keysOf(pluginsOf(keys), 'assertionKeys')));
+  const contracts = byIncrement(contractFiles, prd.length).map(([file = '', ...more]) => {
+    const content = isScenarioFile(file)
+      ? loadScenarios([file, ...more], problems)
+      : load(file, 'json', contractSchema(keysOf(pluginsOf(keys), 'assertionKeys')));
     return content && { file, ...content };
   });
   const forbiddenCommands = [

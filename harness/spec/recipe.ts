@@ -47,6 +47,10 @@ export function withDefaultFiles(keys: SpecFile, file: string, hasKey: HasKey): 
     prd: prd ? [prd] : keys.prd,
     generator: withPreset(keys.generator, preset, hasKey('generator', 'timeoutMs')),
     validator: keys.validator && withPreset(keys.validator, preset, hasKey('validator', 'timeoutMs')),
+    planner:
+      keys.planner?.enabled === false
+        ? undefined
+        : keys.planner && withPreset(keys.planner, preset, hasKey('planner', 'timeoutMs')),
     validators: {
       ...keys.validators,
       static: keys.validators.static ?? usual('validators/static.json', hasKey('validators', 'static')),

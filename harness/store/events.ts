@@ -27,7 +27,7 @@ const auditFindingSchema = z.object({
   evidence: z.string(),
   path: z.string().optional(),
 });
-const roleSchema = z.enum(['generator', 'judge']);
+const roleSchema = z.enum(['generator', 'judge', 'planner']);
 const activitySchema = z.object({ atMs: z.number(), kind: z.enum(['tool-call', 'text']), text: z.string() });
 const turnResultSchema = z.object({
   session: z.object({ id: z.string(), totals: usageSchema.optional() }).optional(),
@@ -36,6 +36,17 @@ const turnResultSchema = z.object({
   summary: z.string(),
   exitCode: z.number().nullable(),
   durationMs: z.number(),
+});
+
+const guardSchema = z.object({
+  id: z.string(),
+  statement: z.string(),
+  howToVerify: z.string().optional(),
+  route: z.string().optional(),
+  as: z.string().optional(),
+  /** Whether it held on the starting tree, and how. */
+  hasHeld: z.boolean().optional(),
+  recording: z.string().optional(),
 });
 
 const bodySchema = z.discriminatedUnion('type', [
@@ -117,10 +128,17 @@ const bodySchema = z.discriminatedUnion('type', [
     commit: z.string().optional(),
     tree: z.string().optional(),
     durationMs: z.number(),
-    /** Where pages were found, these differ from the plan's. */
+    /** Where pages were found or guards planned, these differ from the plan's. */
     checkIds: z.array(z.string()).optional(),
     validation: validationSchema,
     repairPrompt: z.string().optional(),
+  }),
+  /** The guard pass of the increment with this digest. Its guards are checks from then on. */
+  z.object({
+    type: z.literal('guarded'),
+    digest: z.string(),
+    guards: z.array(guardSchema),
+    notChecked: z.array(z.string()),
   }),
   z.object({ type: z.literal('rolled-back'), commit: z.string(), discarded: z.string(), broke: z.array(z.string()) }),
   z.object({ type: z.literal('escalated'), provider: z.string().optional(), model: z.string().optional() }),

@@ -17,6 +17,8 @@ const policySchema = z.object({
   }),
   rollback: z.boolean(),
   humanGate: z.boolean(),
+  /** Whether each increment has a guard pass. */
+  guards: z.literal(true).optional(),
   escalation: z.object({ after: z.number(), action: z.enum(['switch', 'stop', 'warn']) }).optional(),
 });
 

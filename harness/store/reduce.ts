@@ -1,7 +1,7 @@
-import { holds } from '../model/check.js';
+import { checkId, holds } from '../model/check.js';
 import { mergeParts } from '../model/report-part.js';
 import type { EventOf, RunEvent } from './events.js';
-import type { RunState } from './state.js';
+import { guardsOf, type RunState } from './state.js';
 
 export function stateOf([started, ...events]: RunEvent[]): RunState {
   if (started?.type !== 'run-started') throw new Error('An event log must begin with "run-started".');
@@ -13,6 +13,8 @@ export function stateOf([started, ...events]: RunEvent[]): RunState {
     incrementRuns: [],
     edits: [],
     passed: new Map(),
+    guardPasses: [],
+    statements: {},
     deliveries: [],
     approvals: [],
     agentCalls: [],
@@ -31,7 +33,8 @@ export function stateOf([started, ...events]: RunEvent[]): RunState {
     applyToRun(state, event);
     applyToAttempts(state, event);
   }
-  return state;
+  const ofGuards = guardsOf(state).map(({ id, statement }) => [checkId('semantic', id), statement]);
+  return { ...state, statements: { ...state.plan.statements, ...Object.fromEntries(ofGuards) } };
 }
 
 function applyToRun(state: RunState, event: RunEvent): void {
@@ -70,6 +73,10 @@ function applyToRun(state: RunState, event: RunEvent): void {
       state.approvals.push(event);
       state.accepted = { commit: state.head!, at: event.at };
       state.finished = undefined;
+      break;
+    case 'guarded':
+      state.guardPasses.push(event);
+      if (event.guards.length > 0) checkAgain(state);
       break;
     case 'delivered':
       state.deliveries.push(event);
@@ -138,6 +145,14 @@ function finishTurn(state: RunState, turn: EventOf<'turn-finished'>): void {
   state.attempts.push(attempt);
   state.current?.attempts.push(attempt);
   Object.assign(state, { head: turn.commit, openTurn: undefined, verdict: undefined });
+}
+
+/** The pass was of fewer checks, so it is neither the attempt's result nor one to roll back to. */
+function checkAgain(state: RunState): void {
+  state.verdict = undefined;
+  if (!state.current) return;
+  state.current.validations = [];
+  delete state.current.attempts.at(-1)?.checked;
 }
 
 /** The workspace or the checks have changed, so an unfinished turn's prompt is out of date too. */

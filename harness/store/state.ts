@@ -59,6 +59,9 @@ export interface RunState {
   lastPassedCommit?: string;
   /** The latest commit that passed and needs no approval, or has one. Its tests are the originals from then on. */
   accepted?: { commit: string; at: string };
+  guardPasses: EventOf<'guarded'>[];
+  /** What each assertion, guard and request says, by its check's id. */
+  statements: Record<string, string>;
   deliveries: EventOf<'delivered'>[];
   approvals: EventOf<'approved'>[];
   /** Every call of an agent, aborted ones too. */
@@ -84,6 +87,13 @@ export const EDIT_TITLES: Record<EventOf<'edits-committed'>['by'], string> = {
 
 export function idsWhere(checked: EventOf<'checked'> | undefined, test: (outcome: Outcome) => boolean): string[] {
   return checked?.validation.outcomes.filter(test).map(({ id }) => id) ?? [];
+}
+
+/** Those for a brief that has since been edited no longer count. */
+export function guardsOf({ guardPasses, plan }: RunState): EventOf<'guarded'>['guards'] {
+  return guardPasses
+    .filter(({ digest }) => plan.increments.some((each) => each.digest === digest))
+    .flatMap(({ guards }) => guards);
 }
 
 export function editedByUser(edits: RunState['edits'], since = ''): string[] {

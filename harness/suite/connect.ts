@@ -18,6 +18,7 @@ export function connectSuite(provided: string | Answer, specPath: string): Suite
   const outcomes = new Map<string, Outcome>();
   const news = new EventEmitter();
   let selected: string[] | undefined;
+  let compiled: string[] = [];
   let answer: Answer | undefined;
   let hasShownEarly = false;
   let showsAFailure = false;
@@ -30,7 +31,7 @@ export function connectSuite(provided: string | Answer, specPath: string): Suite
 
   async function ask(question: Question): Promise<void> {
     answer = typeof provided === 'string' ? await askForAnswer(provided, question, learn).catch(unanswered) : provided;
-    learn('ending' in answer ? [...answer.outcomes, ...ownOutcomes(answer)] : []);
+    learn('ending' in answer ? [...answer.outcomes, ...ownOutcomes(answer, compiled)] : []);
   }
 
   async function until(isKnown: () => boolean): Promise<void> {
@@ -47,7 +48,12 @@ export function connectSuite(provided: string | Answer, specPath: string): Suite
     },
 
     async show({ task, skip, annotate }): Promise<void> {
-      if (!selected) void ask({ specPath, selected: (selected = selectedIds(task.file)) });
+      if (!selected) {
+        const tests = testsIn(task.file);
+        compiled = tests.map(({ name }) => name);
+        selected = tests.filter(({ mode }) => mode === 'run').map(({ name }) => name);
+        void ask({ specPath, selected });
+      }
       await until(() => outcomes.has(task.name));
       hasShownEarly ||= !answer;
       if (answer && 'skipped' in answer) return skip(answer.skipped);
@@ -82,15 +88,18 @@ function unanswered(error: unknown): Verdict {
   return endedEarly('infrastructure', `The harness did not answer: ${messageOf(error)}\n${remedy}`);
 }
 
-function ownOutcomes({ ending: { kind, message = kind } }: Verdict): Outcome[] {
+function ownOutcomes({ ending: { kind, message = kind }, outcomes }: Verdict, compiled: string[]): Outcome[] {
   if (kind === 'bad-spec') return [outcomeOf(SPEC_ID, { message }, 0), notRun(RUN_ID, 'the spec has mistakes')];
   const reachedVerdict = kind === 'passed' || kind === 'failed';
-  return [outcomeOf(SPEC_ID, undefined, 0), outcomeOf(RUN_ID, reachedVerdict ? undefined : { message }, 0)];
+  // A guard is planned during the run, and so has no test of its own.
+  const unlisted = outcomes.filter((each) => failed(each) && !compiled.includes(each.id));
+  const faults = [...(reachedVerdict ? [] : [message]), ...unlisted.map((each) => `${each.id}: ${evidenceOf(each)}`)];
+  const defect = faults.length > 0 ? { message: faults.join('\n\n') } : undefined;
+  return [outcomeOf(SPEC_ID, undefined, 0), outcomeOf(RUN_ID, defect, 0)];
 }
 
-function selectedIds(task: RunnerTask): string[] {
-  if (task.type === 'suite') return task.tasks.flatMap(selectedIds);
-  return task.mode === 'run' ? [task.name] : [];
+function testsIn(task: RunnerTask): RunnerTask[] {
+  return task.type === 'suite' ? task.tasks.flatMap(testsIn) : [task];
 }
 
 /** Our own stack frames would only bury the evidence. */

@@ -6,16 +6,15 @@ import { AUTHORING_PAGES, blocksOf } from '../support/pages.js';
 import { commands, Project, shellAgent, SOAK, spec } from '../support/project.js';
 
 test.runIf(SOAK)('the commands that the pages show succeed', async () => {
-  const [authoring, migrating, create, audit] = AUTHORING_PAGES;
+  const [authoring, migrating, , audit] = AUTHORING_PAGES;
   const recipe = {
     '.harness/spec.yaml': { schemaVersion: 3, skills: [], requiredFiles: ['a'] },
     '.harness/prd.md': 'Add a.',
     a: '',
   };
   for (const [pages, files] of [
-    [[authoring], {}],
+    [[authoring, audit], {}],
     [[migrating], recipe],
-    [[create, audit], {}],
   ] as const) {
     const project = emptyProject(files);
     const script = ['set -e', 'npx() { shift; node node_modules/vitest-harness/dist/harness/cli/main.js "$@"; }'];

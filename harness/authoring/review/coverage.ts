@@ -1,3 +1,4 @@
+import { uncoveredSentences } from '../../spec/quotes.js';
 import { hasJudge } from '../../spec/resources/recordings.js';
 import type { ListedSpec } from '../../spec/spec.js';
 import { count } from '../../system/text.js';
@@ -9,6 +10,7 @@ const CROSS_CUTTING = /^(cross.?cutting|general|all|\*)$/i;
 
 /** Whether each journey of the brief has an assertion, and each assertion a journey. They are matched by name. */
 export function reviewCoverage(spec: ListedSpec): ReviewFinding[] {
+  if (spec.contract?.assertions.some(({ quote }) => quote)) return reviewQuotes(spec);
   const journeys = spec.prd.flatMap(journeysOf);
   if (journeys.length === 0) {
     const remedy = 'List them under a heading "Journeys", and give each assertion its "journey".';
@@ -46,4 +48,11 @@ export function reviewCoverage(spec: ListedSpec): ReviewFinding[] {
   }
   if (findings.length > 0) return findings;
   return [note('journeys', `An assertion or a test is named for each journey (${count(journeys.length, 'journey')}).`)];
+}
+
+function reviewQuotes(spec: ListedSpec): ReviewFinding[] {
+  const findings = uncoveredSentences(spec).map(({ text, ...source }) =>
+    warning('sentence-unchecked', `No assertion quotes this: ${text}`, 'Add one, if a browser can check it.', source),
+  );
+  return findings.length > 0 ? findings : [note('sentences', 'An assertion quotes each sentence of the brief.')];
 }

@@ -18,8 +18,14 @@ const OWN_SETTINGS = '.cursor/mcp.json';
 /** Dotted folders are left out: dev servers keep their caches there. */
 const BUILT_CODE = /^(?!(.*\/)?\.).*\.(html|css|[cm]?[jt]sx?|vue|svelte|py)$/;
 
+/** What is judged in place of the workspace. */
+interface JudgedCheckout {
+  folder: string;
+  written(): Promise<Map<string, string>>;
+}
+
 /** All that Tier 3 needs from the run: its agent, its recordings and a view of the workspace. */
-export function judgeAdapter(context: CheckContext): JudgeAdapter | undefined {
+export function judgeAdapter(context: CheckContext, checkout?: JudgedCheckout): JudgeAdapter | undefined {
   const { job, recorder, workspace, resources } = context;
   const { validator } = job.spec;
   if (!validator) return undefined;
@@ -34,15 +40,16 @@ export function judgeAdapter(context: CheckContext): JudgeAdapter | undefined {
     // What one trial's judge saw must not grade another's app.
     recordsTo: job.trial && recorder.path('recordings'),
     ask: (prompt, mcp, appUrl) =>
-      withScratch('judge', (scratch) => ask(context, validator, { prompt, mcp, appUrl, scratch })),
+      withScratch('judge', (scratch) => ask(context, validator, { prompt, mcp, appUrl, scratch, checkout })),
     async fingerprint(): Promise<Map<string, string>> {
+      if (checkout) return new Map([...(await checkout.written())].filter(([file]) => file !== OWN_SETTINGS));
       built ??= workspace.treeOf(workspace.folder, []).entries.filter((file) => BUILT_CODE.test(file));
       const files = [...(await workspace.shippedFiles()).files, ...built].filter((file) => file !== OWN_SETTINGS);
       return new Map(files.map((file) => [file, digests.of(path.join(workspace.folder, file))]));
     },
     async restore(files): Promise<void> {
       const { head } = recorder.state;
-      if (!head || !(workspace instanceof RunWorkspace)) return;
+      if (checkout || !head || !(workspace instanceof RunWorkspace)) return;
       const changes = await workspace.history.changes(head, await workspace.snapshot());
       const written = changes.filter(({ file }) => files.includes(file));
       const committed = written.filter(({ kind }) => kind !== 'added').map(({ file }) => file);
@@ -57,12 +64,13 @@ interface Call {
   mcp: { name: string; url: string };
   appUrl: string;
   scratch: string;
+  checkout?: JudgedCheckout;
 }
 
 async function ask(
   { job, recorder, workspace, agents }: CheckContext,
   config: AgentConfig,
-  { prompt: text, mcp, appUrl, scratch }: Call,
+  { prompt: text, mcp, appUrl, scratch, checkout }: Call,
 ): Promise<JudgeAnswer | undefined> {
   const { attempt, state } = recorder;
   if (capReached(job.spec.budget, usageInBudget(state), recorder.msInBudget)) return undefined;
@@ -71,7 +79,7 @@ async function ask(
   const { prompt, promptFile, log } = agents.savePrompt(name, text);
 
   // An existing validator command expects to be in the workspace. Any other judge gets an empty folder.
-  const folder = config.provider === 'command' ? workspace.folder : scratch;
+  const folder = config.provider === 'command' ? (checkout ?? workspace).folder : scratch;
   const { ending, summary, output } = await agents.ask({
     role: 'judge',
     config,

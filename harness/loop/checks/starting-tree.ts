@@ -1,5 +1,6 @@
-import { checkId, failed, holds, idsOf, type Check, type Outcome } from '../../model/check.js';
+import { checkId, failed, holds, idsOf, outcomeOf, type Check, type Outcome } from '../../model/check.js';
 import type { Change } from '../../spec/changes.js';
+import { guardsOf } from '../../store/state.js';
 import { Abort } from '../../system/abort.js';
 import { INSTALL_ID } from '../../tiers/commands/index.js';
 import type { Replacement } from '../../workspace/history.js';
@@ -36,6 +37,11 @@ export class StartingTree {
     seenByRun.set(run.resources, byCommit.set(commit, this.#seen));
     // A recording may have been replaced since it was replayed.
     for (const { id, cost } of run.job.checks) if (cost) this.#seen.outcomes.delete(id);
+    const held = guardsOf(run.recorder.state).filter(({ hasHeld }) => hasHeld);
+    this.remember(
+      held.map(({ id }) => outcomeOf(checkId('semantic', id), undefined, 0)),
+      new Map(),
+    );
   }
 
   /** Of the checks that have been run there. */

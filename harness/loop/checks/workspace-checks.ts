@@ -72,8 +72,10 @@ export function recordChecks(
   const stillFailing = old.length > 0 ? [`These already fail, so they say little: ${firstFew(old, 10)}.`] : [];
   const unrun = validation.coverage ? describeCoverage(validation.coverage) : [];
   const notChecked = [...unrun, ...job.notChecked, ...stillFailing, ...(validation.notChecked ?? [])];
-  const checkIds =
-    job.spec.smoke?.routes.some(({ discovered }) => discovered) || job.found.length > 0 ? idsOf(job.checks) : undefined;
+  const hasUnplannedChecks =
+    job.spec.smoke?.routes.some(({ discovered }) => discovered) ||
+    job.found.length + recorder.state.guardPasses.length > 0;
+  const checkIds = hasUnplannedChecks ? idsOf(job.checks) : undefined;
   recorder.record({ type: 'checked', ...rest, checkIds, validation: { ...validation, outcomes, notChecked } });
 
   // A later attempt replays the new recording and passes silently, so these warnings must outlast the attempt.

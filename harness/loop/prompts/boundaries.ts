@@ -7,7 +7,7 @@ import { clip, oneLine } from '../../system/text.js';
 import { describeAppSetup } from './app-setup.js';
 
 export const MAX_CONTEXT_BYTES = 16_000;
-const MAX_LIST_BYTES = 4000;
+const MAX_LIST_BYTES = 8000;
 
 const RUN_THE_CHECKS = `Run \`${CHECK_COMMAND}\`, and fix what it reports. It runs the checks on files, commands and pages, replays the
 assertions that failed, and costs no attempt. Give it ids to run only those. Stop your own servers first, and allow it several minutes. If your sandbox blocks it, use
@@ -17,11 +17,13 @@ the MCP tool "check".`;
 export function describeBoundaries(spec: Spec, { seeded }: RunState): string {
   const bullets = (items: string[]): string =>
     clip(items.map((item) => `- ${oneLine(item, 1000)}`).join('\n'), MAX_LIST_BYTES);
+  const assumed = spec.contract?.assertions.filter(({ assumption }) => assumption) ?? [];
   const sections = {
     Risk: spec.risk && `The owner rates the risk of this change as ${spec.risk}.`,
     'Services and accounts': bullets(describeAppSetup(spec)),
     'Change only these paths': bullets(spec.allowedPaths),
     'Change nothing in these submodules, since no commit would have it': bullets(seeded?.submodules ?? []),
+    'Assumed, though the brief does not say so': bullets(assumed.map(({ statement }) => statement)),
     'Definition of done': bullets(spec.definitionOfDone),
     'Before you stop': spec.checkDuringTurn !== false && RUN_THE_CHECKS,
     'Required reading': describeContext(spec),

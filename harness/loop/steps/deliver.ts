@@ -3,7 +3,9 @@ import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { FORMAT_VERSION, type EventOf } from '../../store/events.js';
+import { guardsOf } from '../../store/state.js';
 import type { Change } from '../../spec/changes.js';
+import { journeyFile } from '../../spec/resources/journeys.js';
 import { recordingFile, recordingFiles } from '../../spec/resources/recordings.js';
 import { withheldMatcher } from '../../spec/withheld.js';
 import { NOTES_FILE, requiresNotes } from '../../model/workspace-layout.js';
@@ -92,7 +94,12 @@ async function newRecordings(
     const { own, delivered } = recordingFiles(spec, assertion);
     const text = resources.recordings.get(assertion.id);
     const isNew = held.includes(assertion.id) && recordingFile(spec, assertion) === own;
-    return isNew && text ? { file: path.relative(spec.root, delivered), text } : [];
+    if (!isNew || !text) return [];
+    const isNewJourney = guardsOf(recorder.state).some(({ id }) => id === assertion.id);
+    return [
+      { file: path.relative(spec.root, delivered), text },
+      ...(isNewJourney ? [journeyFile(assertion, spec)] : []),
+    ];
   });
   if (recordings.length === 0) return [];
   // Git fails if it ignores none of them.

@@ -11,7 +11,8 @@ export async function checkPrerequisites(run: Run): Promise<void> {
   const { job, recorder, workspace, agents, resources } = run;
   const { spec } = job;
   const generators = job.branch ? [] : [spec.generator, spec.escalation.generator];
-  for (const config of generators) if (config) await agents.probe(config);
+  const planner = job.judging === 'frozen' ? undefined : spec.planner;
+  for (const config of [...generators, planner]) if (config) await agents.probe(config);
   const [skills, log] = [recorder.path('cache', 'skills'), recorder.path('logs', 'skills.log')];
   const { sandbox, ...host } = resources.hostFor(workspace.folder);
   requireCodeSandbox(sandbox, host.env);

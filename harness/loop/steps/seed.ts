@@ -32,7 +32,11 @@ export async function seed(run: Run): Promise<void> {
   const { sandbox, ...unconfined } = host;
   const seeded = await seedWorkspace(spec.seed, sourceOfKey(spec, 'seed'), folder, unconfined);
   const { repo, ref, commit, files, checkout } = seeded;
-  for (const warning of warningsAbout(job.branch ? { ...seeded, uncommitted: [] } : seeded)) recorder.warn(warning);
+  // The spec's own files are read from the checkout, committed or not.
+  const isOwn = (file: string): boolean =>
+    file.startsWith(`${RECIPE_FOLDER}/`) || spec.inputs.includes(path.join(spec.root, file));
+  const uncommitted = job.branch ? [] : seeded.uncommitted?.filter((file) => !isOwn(file));
+  for (const warning of warningsAbout({ ...seeded, uncommitted })) recorder.warn(warning);
   const { shipped } = workspace.treeOf(folder, await withoutChecks(spec, folder, files, recorder));
   let baseCommit = await history.begin(shipped, 'Seed', checkout);
   if (commit && path.isAbsolute(repo)) await history.keepTagsOf(usersGit(repo, host.env), commit);

@@ -14,7 +14,7 @@ import { rowsAbout } from './plugin-part.js';
 import { hasEvidence, STATUS_STYLES } from './status.js';
 
 /** Each assertion of one validation: its statement, and the steps that showed whether it holds. */
-export function assertionsView({ validations, plan }: RunState, column: number, view: View): Content[] {
+export function assertionsView({ validations, plan, statements }: RunState, column: number, view: View): Content[] {
   const { outcomes, semantic, parts = {} } = validations[column]!.validation;
   return (semantic?.assertions ?? []).map((result) => {
     const id = checkId('semantic', result.id);
@@ -31,7 +31,7 @@ export function assertionsView({ validations, plan }: RunState, column: number, 
       return markup`<p>${badge(style.tone, style.word)} <a href="#${evidenceAnchor(column, outcomes.indexOf(each))}"><code>${each.id}</code></a> ${each.message}</p>`;
     });
     return markup`<div class="finding ${tone}"${anchor}>
-      <p class="statement">${badge(tone, word)} <code>${result.id}</code> ${plan.statements?.[id]}</p>${verdicts}
+      <p class="statement">${badge(tone, word)} <code>${result.id}</code> ${statements[id]}</p>${verdicts}
       ${rowsAbout(result.id, Object.values(parts))}${grading(result, view)}</div>`;
   });
 }

@@ -47,7 +47,7 @@ function finding(outcome: Outcome, anchor: string, view: View): Markup {
 }
 
 /** Those that passed or did not run, each with what there is to show for it. */
-function otherChecks({ validations, plan }: RunState, column: number, view: View): Content {
+function otherChecks({ validations, statements }: RunState, column: number, view: View): Content {
   const { outcomes, commandResults, playwrightGate, semantic } = validations[column]!.validation;
   const graded = new Set(semantic?.assertions.map(({ id }) => checkId('semantic', id)));
   const items = outcomes.flatMap((outcome, index) => {
@@ -56,7 +56,7 @@ function otherChecks({ validations, plan }: RunState, column: number, view: View
     const command = commandResults.find(({ name, skipped }) => !skipped && id === checkId('command', name));
     const route = playwrightGate?.routes.find(({ name }) => id.startsWith(checkId('playwright', 'route', name, '')));
     const words = message ?? (status === 'pass' && `Passed in ${duration(durationMs)}.`);
-    return markup`<li id="${evidenceAnchor(column, index)}"><code>${id}</code> ${plan.statements?.[id]} ${words}
+    return markup`<li id="${evidenceAnchor(column, index)}"><code>${id}</code> ${statements[id]} ${words}
       ${route && markup`<small>${describeRoute(route)}</small>`}
       ${command && fold(markup`<code>${command.command}</code>`, excerpt(command.stdout || 'It printed nothing.', view))}</li>`;
   });

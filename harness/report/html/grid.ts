@@ -63,8 +63,8 @@ export function grid(state: RunState, view: View): Content {
   ];
 }
 
-function rowOf(id: string, cells: (Cell | undefined)[], { plan, validations, attempts }: RunState): Markup {
-  const statement = plan.statements?.[id];
+function rowOf(id: string, cells: (Cell | undefined)[], { statements, validations, attempts }: RunState): Markup {
+  const statement = statements[id];
   let before: Outcome | undefined;
   const shown = validations.map((checked, column) => {
     const cell = cells[column];

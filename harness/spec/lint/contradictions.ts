@@ -2,6 +2,7 @@ import type { Source } from '../../model/check.js';
 import { pathMatcher } from '../parse/path-pattern.js';
 import { describeSource, problemAt, type Problem } from '../parse/problems.js';
 import { forbiddenBy } from '../parse/shell-line.js';
+import { findMisquotes } from '../quotes.js';
 import { hasJudge } from '../resources/recordings.js';
 import { ownCommands, sourceOfKey, type Spec } from '../spec.js';
 import { findUnknownReferences } from './references.js';
@@ -18,6 +19,7 @@ export function findContradictions(spec: Spec, namesSmoke: boolean): Problem[] {
     carryFileConflicts,
     secretContext,
     repeatedAssertions,
+    findMisquotes,
     emptyBriefs,
     nulCharacters,
     unusedForbiddenText,

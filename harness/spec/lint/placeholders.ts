@@ -17,7 +17,7 @@ const PROSE = /^(description|statement|howToVerify|journey|command)$/i;
 export function findPlaceholders(spec: Spec, only?: 'contract'): Problem[] {
   const texts = [...spec.prd, ...spec.context].map(({ file }) => file);
   const contracts = spec.contract?.assertions.map(({ source }) => source.file) ?? [];
-  const documents = only ? contracts : spec.inputs.filter((file) => /\.(json|ya?ml)$/i.test(file));
+  const documents = (only ? contracts : spec.inputs).filter((file) => /\.(json|ya?ml)$/i.test(file));
   return [
     ...(only ? [] : spec.prd.flatMap(inBrief)),
     ...[...new Set(documents)]

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { RECIPE_FOLDER } from '../../model/workspace-layout.js';
+import { JOURNEYS_FOLDER, RECIPE_FOLDER } from '../../model/workspace-layout.js';
 import { slug } from '../../system/text.js';
 import type { Problem } from '../parse/problems.js';
 import { readText } from '../parse/read-text.js';
@@ -31,15 +31,18 @@ function deliveredFolder({ root, file }: Located): string {
 }
 
 export function recordingsFolders(spec: Located): string[] {
-  return [ownFolder(spec), deliveredFolder(spec)];
+  return [ownFolder(spec), deliveredFolder(spec), path.join(spec.root, JOURNEYS_FOLDER)];
 }
 
-export function recordingFiles(spec: Spec, { id }: Assertion): { own: string; delivered: string } {
+export function recordingFiles(spec: Spec, { id, isJourney }: Assertion): { own: string; delivered: string } {
   const name = slug(id) === id ? id : `${slug(id)}-${digest(id).slice(0, 6)}`;
   return {
     own: path.join(ownFolder(spec), `${name}.spec.mjs`),
     // The project's own test runner and linters would take a script for theirs.
-    delivered: path.join(deliveredFolder(spec), `${name}.recording`),
+    delivered: path.join(
+      isJourney ? path.join(spec.root, JOURNEYS_FOLDER) : deliveredFolder(spec),
+      `${name}.recording`,
+    ),
   };
 }
 
@@ -60,9 +63,13 @@ export function isCurrent(recording: string | undefined, assertion: Assertion): 
 }
 
 /** The text of each assertion's recording, current or not, by the assertion's id. */
-export function loadRecordings(spec: Spec, problems: Problem[]): Map<string, string> {
+export function loadRecordings(
+  spec: Spec,
+  problems: Problem[],
+  assertions = spec.contract?.assertions ?? [],
+): Map<string, string> {
   const recordings = new Map<string, string>();
-  for (const assertion of spec.contract?.assertions ?? []) {
+  for (const assertion of assertions) {
     const file = recordingFile(spec, assertion);
     const text = existsSync(file) ? readText(file, problems) : undefined;
     if (text === undefined) continue;

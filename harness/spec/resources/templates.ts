@@ -34,6 +34,12 @@ export function readTemplate(name: TemplateName, override: string | undefined, p
   return template;
 }
 
+/** A prompt that no spec replaces. */
+export function fillOwnPrompt(name: 'plan' | 'journeys' | 'guard', values: Record<string, string>): string {
+  const template = readText(createRequire(import.meta.url).resolve(`#prompts/${name}.md`), [])!;
+  return template.replace(PLACEHOLDER, (_, key: string) => values[key]!);
+}
+
 export function fillTemplate<Name extends TemplateName>(template: string, values: TemplateValues<Name>): string {
   return template.replace(PLACEHOLDER, (_, key: keyof TemplateValues<Name>) => values[key]);
 }

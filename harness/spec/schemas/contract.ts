@@ -8,6 +8,7 @@ const fileKeys = {
   name: verbatim.optional().describe('A label for this file.'),
   template: verbatim.optional().describe('The name of the template that it was written for.'),
   prd: verbatim.optional().describe('The PRD that it was written for. Only "harness review" looks at this.'),
+  briefDigest: verbatim.optional().describe('Written by "harness plan", which does not plan the same brief twice.'),
   version: verbatim.optional().describe('Your own version of this file.'),
   description: verbatim.optional().describe('What this file is for.'),
   routes: list(text).describe("The app's routes."),
@@ -29,6 +30,8 @@ const assertionKeys = {
     .default(false)
     .describe('The judge performs it with the test signer, and the ledger must show a transaction.'),
   statement: text.describe('What must hold.'),
+  quote: text.optional().describe('The words of the brief that it checks. They must be there.'),
+  assumption: flag.optional().describe('The brief does not ask for it in words. The builder is told so.'),
   howToVerify: verbatim.optional().describe('The steps by which the judge finds out.'),
   visual: flag.optional().describe('A screenshot alone may pass it, with no approval. Such a pass is no proof.'),
   ...hiddenKeys,
@@ -47,5 +50,5 @@ export function contractSchema(pluginKeys: z.ZodRawShape): z.ZodType<ContractFil
 }
 
 /** `increment` is the position, from 1, of the PRD that must first make it hold. */
-export type Assertion = ContractFile['assertions'][number] & { increment: number };
+export type Assertion = ContractFile['assertions'][number] & { increment: number; isJourney?: true };
 export type Contract = Omit<ContractFile, 'assertions'> & { assertions: Assertion[] };

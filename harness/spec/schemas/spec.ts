@@ -60,7 +60,9 @@ export function ownKeys(root: string) {
     prd: list(file).describe(
       'The brief, in Markdown, which a run needs. The agent finds it in .harness-context/prd.md. Several are increments, built in order.',
     ),
-    contract: list(file).describe("The contract's file, or one for each PRD. The agent finds it beside the brief."),
+    contract: list(file).describe(
+      "The contract's file, or one for each PRD, or any number of files of scenarios. The agent finds it beside the brief.",
+    ),
     eval: list(file).describe('Another name for "contract".'),
     seed: seedSchema(root)
       .optional()
@@ -86,6 +88,9 @@ export function ownKeys(root: string) {
     validator: agentSchema(root)
       .optional()
       .describe('The agent that judges the contract. With none, there is no Tier 3.'),
+    planner: agentSchema(root)
+      .optional()
+      .describe('The agent that, once the checks pass, writes assertions for what the change could have broken.'),
     semantic: semanticSchema(root).describe("Tier 3's settings."),
     skills: list(text).describe(
       'Skills for the agent: names in a skills index, or paths that start with ./ or ../. A version 3 recipe gets all the product skills of its index unless this is [].',
