@@ -58,6 +58,8 @@ export default defineConfig({
   forbidOnly: true,
   updateSnapshots: 'none',
   respectGitIgnore: false,
+  // As when it is installed. Playwright would compile our code to CommonJS for a CommonJS file, and fail on `import.meta`.
+  build: { external: [`${ownFile('')}**`] },
   captureGitInfo: { commit: false, diff: false },
   outputDir: outputDir ?? path.join(scratch, 'output'),
   reporter: [[ownFile('browser/runner/reporter.js')], ['dot']],
