@@ -14,6 +14,7 @@ const NOTES = `
       const may = request.headers.owner || process.env.UNGUARDED;
       return send(may && request.url === '/notes/' + id ? 200 : 404, 'application/json', '{}');
     }
+    if (request.url === '/ask') return send(200, 'text/html', '<button onclick="textContent = confirm(1)">Ask</button>');
     if (request.url === '/boom') return send(200, 'text/html', '<button onclick="missing.call()">Print</button>');
     send(200, 'text/html', \`<h1>Notes</h1><a href="/notes/\${id}">Open</a>
       <select id="size"><option>Small<option selected>Large</select>
@@ -46,7 +47,12 @@ const PRELUDE = `
 async function judgeNotes(assertions: string[], script: string) {
   const judge = rawJudge(`${PRELUDE}\n${script}\nfs.writeFileSync('../answers.json', JSON.stringify(answers));`);
   const files = { 'app/server.cjs': NOTES, 'brief.md': '# Notes\n\nThe page is headed **My own notes**.' };
-  const project = judgedProject(assertions, judge, files, { prd: 'brief.md', reset: `node -e "fetch('{url}/reset')"` });
+  const keys = {
+    prd: 'brief.md',
+    reset: `node -e "fetch('{url}/reset')"`,
+    users: { ada: { headers: { owner: 'ada' } } },
+  };
+  const project = judgedProject(assertions, judge, files, keys);
   const { code, output } = await project.validateSemantic();
   const answers = JSON.parse(project.read(project.copied('answers.json')));
   return { project, code, output, answers, results: project.report.semanticValidation.assertions };
@@ -80,10 +86,30 @@ test('a refusal counts only with a kept id and its control, and then catches a r
   expect(project.evidence('semantic:C1')).toMatch(/Expected: 404\s+Received: 200/);
 });
 
+test('a refusal of a copied id, with no better try, is neither a pass nor a recording', async () => {
+  const { project, code } = await judgeNotes(
+    ['A visitor cannot delete a note.'],
+    `const path = '/' + /notes\\/[\\w-]+/.exec(await start('C1', open, heading))[0];
+    await run({ do: 'verify_http', method: 'DELETE', path, status: 404 });
+    await pass('C1');`,
+  );
+
+  expect(code).toBe(4);
+  expect(project.evidence('semantic:C1')).toContain('404 has no control');
+  project.env.UNGUARDED = '1';
+  expect((await project.validateSemantic('--frozen')).code).toBe(1);
+  expect(project.evidence('semantic:C1')).toContain('has no recording');
+});
+
 test('steps tell the truth, a list stops at a failure, and other defects are findings', async () => {
   const { project, code, answers, results } = await judgeNotes(
     ['A card can be moved.', 'The page has a heading.'],
     `answers.misspelt = await start('C1', open, { do: 'verify_http', path: '/', status: 200, matches: 'x' });
+    const ask = [{ do: 'switch_user', user: 'ada' }, { do: 'browser_navigate', url: '/ask' }, { do: 'browser_click', target: 'button' }];
+    answers.leftOpen = await start('C1', ...ask,
+      { do: 'browser_handle_dialog', accept: true },
+      { do: 'verify_text', target: 'button', equals: 'true' },
+      ask.at(-1));
     answers.closed = await start('C1', open, heading, { do: 'browser_type', target: '#closed', text: 'x' }, heading);
     await run(heading);
     answers.gap = await pass('C1');
@@ -119,6 +145,7 @@ test('steps tell the truth, a list stops at a failure, and other defects are fin
 
   expect(answers).toEqual({
     misspelt: expect.stringMatching(/^Nothing ran, since step 2 is wrong: .*"matches"/),
+    leftOpen: expect.stringMatching(/^A dialog is open[^]*5\. verify_text: HELD/),
     closed: expect.stringMatching(/3\. browser_type: ERROR .*closed panel.*\nStep 4 and those after it did not run/),
     gap: expect.stringContaining('no pass yet: browser_type was refused or ended in an error'),
     stuck: expect.stringContaining('The drag moved nothing'),

@@ -45,7 +45,7 @@ export function missingStep(
   const refusals = uncontrolled(session);
   if (refusals.length === 0 || noControl) return undefined;
   return {
-    reason: `nothing shows that ${refusals.join(' and ')} was refused by the rule, and not by accident`,
+    reason: `${refusals.join(' and ')} has no control, and may have been refused by accident`,
     advice:
       'Add its control with run_steps: the same request succeeding for someone who may, or with a valid value. Only if it can succeed for nobody here, say why in "noControl".',
   };

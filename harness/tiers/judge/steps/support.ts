@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Page } from '@playwright/test';
 import { isOnApp, shortAddress } from '../../../browser/addresses.js';
 import type { ErrorRules } from '../../../browser/observer/errors.js';
@@ -144,9 +145,11 @@ export class StepSupport {
 
   async close(): Promise<void> {
     const ofUsers = [...this.pages].filter(([user]) => !isVisitor(user));
-    await Promise.allSettled(
+    const givenBack = Promise.allSettled(
       ofUsers.map(async ([user, page]) => this.source.giveBack(user, await readState(page, this.source.origin))),
     );
+    // A page that hangs, or has a dialog open, never gives its state.
+    await Promise.race([givenBack, sleep(this.source.actionTimeoutMs, undefined, { ref: false })]);
     await Promise.allSettled([...this.#headers.keys()].map((context) => context.close()));
   }
 }

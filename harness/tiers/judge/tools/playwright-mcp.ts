@@ -27,6 +27,8 @@ export async function connectPlaywrightMcp(page: Page, outputDir: string): Promi
   const client = new Client({ name: 'vitest-harness', version: '1' });
   await server.connect(far);
   await client.connect(near);
+  // Until it has listed the tabs, it can select none, and misses their dialogs.
+  await client.callTool({ name: 'browser_tabs', arguments: { action: 'list' } });
   return {
     call: (name, args) =>
       client.callTool({ name, arguments: { ...args } }, undefined, { timeout: 180_000 }) as Promise<CallToolResult>,
