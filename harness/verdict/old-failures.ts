@@ -6,6 +6,8 @@ const TELLS_OF_FAILURE = /fail|error|warn|panic|not ok|[✖✗✘×●]|^\s*E\s|
 /** A test that passes may have "error" in its title. */
 const TELLS_OF_PASS = /^\s*([✓✔√]|ok \d|PASS\b|--- PASS|=== RUN|# Subtest:)|\.\.\. ok$| PASSED\b/;
 const STACK_FRAME = /^\s*at /;
+/** As in `index.f6bce2f0.js` and `index-Dq_c-wLx.css`. A linter may read the build's output. */
+const BUNDLE_HASH = /(?<=[.-])([\da-f]{8,}|(?=[\w-]*[\dA-Z])[\w-]{8})(?=\.(m?js|css)\b)/g;
 /** As in `2 failed`, `# fail 2` and `errors=2`. */
 const TALLY = /(?<![\w:.])\d{1,4}(?= (fail|error))|(?<=\b(fail|failures|errors)[ =])\d{1,4}(?=[,)]|$)/g;
 
@@ -21,6 +23,7 @@ export function symptomsOf({ status, message = '', details = '' }: Outcome, outp
 /** With none of the times, ports, line numbers, folders and passes that differ between trees. An HTTP status stays. */
 function comparable(line: string): string {
   return line
+    .replace(BUNDLE_HASH, '#')
     .replace(/\S*\/workspace\b|\?[tv]=\w+|\(\d[\d.]* ?m?s\)| ?[,|] \d+ (passed|skipped)/g, '')
     .replace(/(?<!status (of )?\d*)([\da-f]{8,}|\d[\d.]*( ?m?s\b)?)/g, '#')
     .replace(/# (error|warning|problem|failure)s\b/g, '# $1')

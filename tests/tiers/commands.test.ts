@@ -162,6 +162,6 @@ test('a long command shows its time, its last line, and why it was not skipped',
     'app/a': '',
   });
   const { stderr, stdout } = await project.validate();
-  expect(stderr).toMatch(/\] build \(not skipped: it has no "inputs"\), \d+ s: linking\n/);
+  expect(stderr).toMatch(/\] build \(it runs since it has no "inputs"\), \d+ s: linking\n/);
   expect(stdout).toMatch(/workspace +app\n +report +runs\//);
 });

@@ -111,3 +111,13 @@ test.each([
 
   expect(newSymptoms(symptoms(before), symptoms(after))).toHaveLength(amount);
 });
+
+test("a bundle's new hash is no new failure, and a further file is", () => {
+  const symptoms = (...files: string[]) =>
+    symptomsOf({ id: 'a', status: 'fail', durationMs: 0 }, files.map((file) => `[warn] ${file}`).join('\n'));
+  const before = symptoms('nodes/2.b41e77a0.js', 'index-Dq_c-wLx.css');
+  const rebuilt = ['nodes/2.9c03da1f.js', 'index-aB3dEfgh.css'];
+
+  expect(newSymptoms(before, symptoms(...rebuilt))).toEqual([]);
+  expect(newSymptoms(before, symptoms(...rebuilt, 'src/cart.js'))).toEqual(['[warn] src/cart.js']);
+});

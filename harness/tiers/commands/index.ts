@@ -63,7 +63,7 @@ export const commandsTier: Tier = {
       const log = path.join(logs, `command-${all.indexOf(command) + 1}-${slug(name)}.log`);
       const start = (whyNotSkipped?: string): Promise<Ran> => {
         context.onStep([...running.add(name)].join(', '));
-        const label = whyNotSkipped ? `${name} (not skipped: ${whyNotSkipped})` : name;
+        const label = whyNotSkipped ? `${name} (it runs since ${whyNotSkipped})` : name;
         const onProgress = (text: string): void => context.onProgress?.(`${label}, ${text}`);
         return execute(command, log, env, { ...context, onProgress }).finally(() => running.delete(name));
       };
