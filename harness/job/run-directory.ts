@@ -44,6 +44,8 @@ const FIXED_FILES = {
   'package.json': '{ "private": true }\n',
   // Likewise for tools that load the nearest .env, as Gemini does.
   '.env': '',
+  // ESLint 8 adds every configuration above its folder, up to a root.
+  '.eslintrc.json': '{ "root": true }\n',
 };
 
 /** Adds what is missing, since a crash or an upload may have left any of it out. */
