@@ -52,7 +52,10 @@ export const init = program
     'In a project, write the checks that are found as a recipe. Elsewhere, write a starter. Overwrites nothing.',
   )
   .argument('[NAME]', "names a starter's spec and its files, as in `harness init shop`")
-  .option('--template <NAME>', 'write a starter: web (the default), next or scaffold-hbar');
+  .option('--template <NAME>', 'write a starter: web (the default), next or scaffold-hbar')
+  .option('--repo <URL>', 'clone this repository into the folder NAME, as a new project')
+  .option('--ref <REF>', 'with --repo: its branch or tag')
+  .option('--skip-install', 'with --repo: install no packages');
 
 export const doctor = program
   .command('doctor')

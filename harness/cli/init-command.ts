@@ -2,10 +2,19 @@ import { init } from '../authoring/init/index.js';
 import { nextSteps } from '../authoring/init/next-steps.js';
 import { TEMPLATES } from '../authoring/init/template.js';
 import { usageError } from '../system/abort.js';
+import { cloneProject } from './clone-project.js';
 import type { Flags, init as command } from './commands.js';
 import { isExistingProject, writeRecipe } from './write-recipe.js';
 
 export async function initCommand(name: string | undefined, flags: Flags<typeof command>): Promise<number> {
+  if (flags.repo !== undefined) {
+    if (flags.template !== undefined) throw usageError('--repo cannot go with --template. Name its branch with --ref.');
+    await cloneProject(name ?? '.', { ...flags, repo: flags.repo });
+    console.log(`Cloned into ${name ?? 'this folder'}. If it has no recipe, \`harness init\` there writes one.`);
+    return 0;
+  }
+  if (flags.ref ?? flags.skipInstall)
+    throw usageError('--ref and --skip-install need --repo, the repository to clone.');
   if (flags.template === undefined && (await isExistingProject(name !== undefined))) {
     await writeRecipe();
     console.log('Check a branch with `harness validate --base main`.');

@@ -37,6 +37,7 @@ export function planOf(job: Job, directory: string): Plan {
     maxAttempts: job.maxAttempts,
     checkIds: job.checks.map(({ id }) => id),
     pluginTiers: Object.fromEntries(job.checks.filter(isOfPlugin).map(({ id, tier }) => [id, tier])),
+    judgeCategory: spec.schemaVersion > 2 ? 'eval' : undefined,
     statements: Object.fromEntries([
       ...requests.map(({ id, description }) => [id, description]),
       ...(spec.contract?.assertions ?? []).map(({ id, statement }) => [checkId('semantic', id), statement]),

@@ -135,7 +135,7 @@ export class Recorder {
     this.writeReports(report);
     const { passed, finishedAt, ending } = report;
     this.#shown = { phase: 'finished', activity: ending.kind, updatedAt: finishedAt };
-    this.#writeStatus({ passed, finishedAt, ending: ending.kind });
+    this.#writeStatus({ passed, evaluationPassed: report.evaluation?.passed, finishedAt, ending: ending.kind });
     return report;
   }
 

@@ -23,6 +23,8 @@ export const outcomeSchema = z.object({
   needsApproval: z.boolean().optional(),
   /** A failure that no change to the app could fix. */
   beyondRepair: z.boolean().optional(),
+  /** What a stand-in lacked while it failed. */
+  cannotVerify: z.string().optional(),
   attachments: z
     .array(z.object({ name: z.string(), path: z.string(), showsSecret: z.boolean().optional() }))
     .optional(),

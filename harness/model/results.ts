@@ -193,8 +193,11 @@ export type Reproduction = NonNullable<AssertionResult['reproduction']>;
 export type AssertionResult = z.output<typeof assertionResultSchema>;
 export type SemanticResult = z.output<typeof semanticResultSchema>;
 
-/** Why a person is needed, if the judge could not verify something. */
-export function describeUnverifiable({ semantic }: Pick<Validation, 'semantic'>): string | undefined {
+/** Why a person is needed, if something could not be verified. */
+export function describeUnverifiable({ semantic, outcomes }: Validation): string | undefined {
+  const excused = outcomes.find(({ status, cannotVerify }) => status === 'fail' && cannotVerify);
+  if (excused)
+    return `The harness cannot verify ${excused.id}: ${excused.cannotVerify}\nCheck it against the real service, or do without that.`;
   const lines = (semantic?.assertions ?? []).flatMap(({ id, cannotVerify, evidence }) =>
     cannotVerify ? [`The judge cannot verify ${id}: ${evidence}`] : [],
   );

@@ -30,6 +30,8 @@ export function reasonOf({ ending, checks, attempts, proof, semanticValidation }
   }
   if (ending.kind === 'blocked' && semanticValidation?.assertions.some(({ cannotVerify }) => cannotVerify))
     return 'The judge cannot verify an assertion, and a person is needed.';
+  if (ending.kind === 'blocked' && checks.some(({ cannotVerify }) => cannotVerify))
+    return 'The harness cannot verify a check with a stand-in, and a person is needed.';
   if (ending.kind === 'blocked' && proof) return 'Nothing shows that the work was done, and a person is needed.';
   if (ending.kind === 'blocked') return 'The agent gave up, and a person is needed.';
   if (ending.kind !== 'failed' && ending.kind !== 'escalated') return 'The run ended before it reached a verdict.';

@@ -19,7 +19,7 @@ import { compare, type Compared } from '../verdict/comparison.js';
 
 export interface Finding {
   id: string;
-  /** `files`, `static`, `secret`, `commands`, `playwright`, `semantic`, or the name of a plugin's tier. */
+  /** `files`, `static`, `secret`, `commands`, `playwright`, `semantic` or `eval`, or the name of a plugin's tier. */
   category: string;
   message: string;
   details: string;
@@ -95,6 +95,8 @@ export interface Report {
     playwrightGate: PlaywrightGate | null;
   };
   semanticValidation: (SemanticResult & { passed: boolean; findings: Finding[] }) | null;
+  /** The same, under the name that scripts for version 3 recipes read. */
+  evaluation: Report['semanticValidation'];
   /** A line from each plugin. Its data is under its name, beside these keys. */
   plugins: PluginSummary[];
   /** Every check, with the last attempt's outcome. */
@@ -119,7 +121,6 @@ const CATEGORIES: Record<string, string> = {
   login: 'playwright',
   request: 'playwright',
   playwright: 'playwright',
-  semantic: 'semantic',
 };
 
 export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Report {
@@ -130,6 +131,9 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
   const approval = state.approvals.findLast(({ tree }) => tree === state.verdict?.tree);
   const findingsOf = (some: Outcome[]): Finding[] => some.filter(failed).map((each) => findingOf(each, plan));
   const plugins = pluginPartsOf(state);
+  const judged = validation?.semantic
+    ? { passed: semantic.every(holds), findings: findingsOf(semantic), ...validation.semantic }
+    : null;
   return {
     ...plugins.data,
     formatVersion: FORMAT_VERSION,
@@ -168,9 +172,8 @@ export function reportOf(state: RunState, finished: EventOf<'run-finished'>): Re
       commandResults: validation?.commandResults ?? [],
       playwrightGate: validation?.playwrightGate ?? null,
     },
-    semanticValidation: validation?.semantic
-      ? { passed: semantic.every(holds), findings: findingsOf(semantic), ...validation.semantic }
-      : null,
+    semanticValidation: judged,
+    evaluation: judged,
     plugins: plugins.summaries,
     checks,
     history: historyOf(state),
@@ -239,13 +242,14 @@ function auditOf({ agentCalls }: RunState): Report['blindIntegrity'] {
   return { passed: leftWorkspace ? false : isComplete || null, findings, scannedLogs: audited.map(({ log }) => log) };
 }
 
-function findingOf({ id, message = '', ...evidence }: Outcome, { pluginTiers = {}, statements = {} }: Plan): Finding {
+function findingOf({ id, message = '', ...evidence }: Outcome, plan: Plan): Finding {
+  const { pluginTiers = {}, statements = {}, judgeCategory = 'semantic' } = plan;
   const [kind = '', assertion] = id.split(/:(.+)/);
   const isOfAssertion =
     kind === 'semantic' || (id in pluginTiers && checkId('semantic', assertion ?? '') in statements);
   return {
     id,
-    category: pluginTiers[id] ?? CATEGORIES[kind] ?? 'static',
+    category: pluginTiers[id] ?? { ...CATEGORIES, semantic: judgeCategory }[kind] ?? 'static',
     message,
     details: evidenceOf({ ...evidence, message: '' }),
     contractAssertion: isOfAssertion ? assertion : undefined,

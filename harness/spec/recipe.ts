@@ -13,6 +13,11 @@ import { RECIPE_FOLDER, RUNS_FOLDER } from '../model/workspace-layout.js';
 
 export const DEFAULT_PRD = 'prd.md';
 const PRESET_TIMEOUT_MS = 60 * 60_000;
+/** What a recipe gets that has no "generator". */
+const RECIPE_MODELS: Partial<Record<PresetName, Pick<AgentConfig, 'model' | 'repairModel'>>> = {
+  claude: { model: 'opus', repairModel: 'sonnet' },
+  cursor: { model: 'composer-2.5' },
+};
 const KEY_ASSIGNMENT = {
   name: 'private-key-assignment',
   pattern: '(?:PRIVATE|OPERATOR)_KEY\\s*=\\s*(?:0x)?[\\da-fA-F]{32,}',
@@ -38,6 +43,7 @@ export function withDefaultFiles(keys: SpecFile, file: string, hasKey: HasKey): 
   };
   const prd = usual(DEFAULT_PRD, hasKey('prd'));
   const preset = keys.agent ?? ([undefined, 'cursor', 'claude'] as const)[keys.schemaVersion - 1];
+  const models = preset && keys.schemaVersion > 1 && !hasKey('generator') ? RECIPE_MODELS[preset] : undefined;
   return {
     ...keys,
     name:
@@ -45,7 +51,7 @@ export function withDefaultFiles(keys: SpecFile, file: string, hasKey: HasKey): 
     runs,
     seed: isProject ? { from: { kind: 'project', path: root }, preflight: [], excludeFromArtifact: [] } : keys.seed,
     prd: prd ? [prd] : keys.prd,
-    generator: withPreset(keys.generator, preset, hasKey('generator', 'timeoutMs')),
+    generator: { ...withPreset(keys.generator, preset, hasKey('generator', 'timeoutMs')), ...models },
     validator: keys.validator && withPreset(keys.validator, preset, hasKey('validator', 'timeoutMs')),
     planner:
       keys.planner?.enabled === false

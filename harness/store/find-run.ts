@@ -4,6 +4,7 @@ import { stateOf } from './reduce.js';
 import type { RunState } from './state.js';
 import { RUNS_FOLDER } from '../model/workspace-layout.js';
 import { Abort } from '../system/abort.js';
+import { bestEffort } from '../system/errors.js';
 import { History } from '../workspace/history.js';
 import { readEvents } from './event-log.js';
 
@@ -48,15 +49,21 @@ export function runAt(place: string): string | undefined {
   return isRun ? realpathSync(directory) : undefined;
 }
 
-/** A reference is a run's id, its directory, its workspace or `latest`, which prefers a run to a validation. */
+/** A reference is a run's id, its directory, its workspace, its branch or `latest`, which prefers a run to a validation. */
 export function findRun(reference: string, candidates = listRuns()): string {
   const isLatest = reference.toLowerCase() === 'latest';
   const found = isLatest
     ? (candidates.findLast((directory) => !directory.endsWith(VALIDATION_SUFFIX)) ?? candidates.at(-1))
-    : (runAt(reference) ?? candidates.find((directory) => path.basename(directory) === reference));
+    : (runAt(reference) ??
+      candidates.find((directory) => path.basename(directory) === reference) ??
+      candidates.findLast((directory) => deliveredTo(directory, reference)));
   if (found) return found;
   const cause = isLatest ? 'There is no run yet.' : `${reference} is not a run.`;
   throw new Abort('bad-spec', `${cause}\nName a run's folder, as in ${RUNS_FOLDER}/<id>, from the project's root.`);
+}
+
+function deliveredTo(directory: string, branch: string): boolean {
+  return bestEffort(() => stateOf(readEvents(directory)).deliveries.some(({ to }) => to?.branch === branch)) ?? false;
 }
 
 export function refuseMatrix(directory: string): string {

@@ -33,6 +33,8 @@ export const planSchema = z.object({
   checkIds: z.array(z.string()),
   /** The tier of each check that a plugin planned, by the check's id. */
   pluginTiers: z.record(z.string(), z.string()).optional(),
+  /** Set for a version 3 recipe, whose scripts know Tier 3's findings as `eval`. */
+  judgeCategory: z.string().optional(),
   /** What each assertion and request says, by its check's id. */
   statements: z.record(z.string(), z.string()).optional(),
   /** A verdict says nothing about checks with another digest. */

@@ -26,6 +26,8 @@ const statusSchema = z.object({
   heartbeatAt: z.string(),
   finishedAt: z.string().optional(),
   passed: z.boolean().optional(),
+  /** Whether Tier 3 passed, if it ran. */
+  evaluationPassed: z.boolean().optional(),
   ending: endingSchema.shape.kind.optional(),
 });
 

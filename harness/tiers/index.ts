@@ -26,6 +26,7 @@ import type { Shared, Site, Tier, TierContext, TierResult } from './tier.js';
 import { requireSameChecksums } from './user-tests/checksums.js';
 import { vitestFilesTier } from './user-tests/vitest-files.js';
 
+const MAX_UNSUPPORTED = 5;
 const OWN_TIERS = [staticTier, commandsTier, routesTier, judgeTier].map(({ name }) => name);
 
 /** In the order in which they run. */
@@ -82,6 +83,7 @@ async function runInOrder(context: TierContext): Promise<Validation> {
   const planned = new Map<string, Check>();
   let validation: Validation = { outcomes: [], commandResults: [] };
   requireSameChecksums(context.spec.seal);
+  const excuse = watchUnsupported(context);
   const stages = tiersOf(context.spec).flatMap((tier) => {
     const checks = tier.plan(context.spec).filter(({ id }) => context.chosen.has(id));
     if (checks.length === 0) return [];
@@ -102,6 +104,7 @@ async function runInOrder(context: TierContext): Promise<Validation> {
       if (tier.name !== staticTier.name) {
         result.outcomes = await explain(result.outcomes, checks, context, shared.server);
         if (context.tolerate) result.outcomes = result.outcomes.map(context.tolerate);
+        result.outcomes = result.outcomes.map(excuse);
         if (result.outcomes.some(failed)) await requireAppAtFault(result.outcomes, tier, context);
       }
       // A later tier may overturn an earlier pass, as when the server dies under the judge.
@@ -124,6 +127,20 @@ async function runInOrder(context: TierContext): Promise<Validation> {
 function failedPreparation(earlier: Outcome[], planned: Map<string, Check>): string | undefined {
   const failure = earlier.find((outcome) => failed(outcome) && planned.get(outcome.id)?.prepares);
   return failure && `${failure.id} failed`;
+}
+
+/** The result marks a failure as unverifiable if the app has since asked a plugin's stand-in for something it lacks. */
+function watchUnsupported({ provisions }: TierContext): (outcome: Outcome) => Outcome {
+  const lists = [...(provisions?.values() ?? [])].map(({ unsupported = [] }) => ({
+    unsupported,
+    known: unsupported.length,
+  }));
+  return (outcome) => {
+    const lacking = [...new Set(lists.flatMap(({ unsupported, known }) => unsupported.slice(known)))];
+    if (!failed(outcome) || lacking.length === 0) return outcome;
+    const cannotVerify = `${lacking.slice(0, MAX_UNSUPPORTED).join('. ')}.`;
+    return { ...outcome, cannotVerify, message: `${outcome.message} This may not be the app's fault: ${cannotVerify}` };
+  };
 }
 
 /** Aborts if the machine, or what a plugin provides, is the cause of these failures. */

@@ -20,8 +20,10 @@ test("the example's facilitator settles an exact payment once, and no other", as
   await chain.catchUp();
   const [{ extra, scheme, network }] = (await ask('/supported')).kinds;
   const accepted = { scheme, network, extra, amount: '100000000', asset: '0.0.0', payTo: '0.0.2' };
+  const id = sdk.TransactionId.generate(extra.feePayer);
   const paying = async (transfer, key = sdk.PrivateKey.fromStringECDSA(chain.signer.privateKey)) => {
-    transfer.setTransactionId(sdk.TransactionId.generate(extra.feePayer)).setNodeAccountIds([new sdk.AccountId(3)]);
+    // As the official client's `freezeWith` does, it has a body for each of several nodes.
+    transfer.setTransactionId(id).setNodeAccountIds([5, 3, 4].map((node) => new sdk.AccountId(node)));
     const transaction = Buffer.from((await transfer.freeze().sign(key)).toBytes()).toString('base64');
     return { paymentRequirements: accepted, paymentPayload: { x402Version: 2, accepted, payload: { transaction } } };
   };
@@ -35,6 +37,12 @@ test("the example's facilitator settles an exact payment once, and no other", as
   ])
     expect(await ask('/verify', await wrong)).toEqual({ isValid: false, invalidReason: 'invalid_payload' });
   const payment = await paying(hbarTransfer(accountId, '0.0.2', 1));
+  const parts = [payment, await paying(hbarTransfer(extra.feePayer, accountId, 0.5))].map(({ paymentPayload }) =>
+    Buffer.from(paymentPayload.payload.transaction, 'base64'),
+  );
+  const payload = { transaction: Buffer.concat(parts).toString('base64') };
+  const mixed = { ...payment, paymentPayload: { ...payment.paymentPayload, payload } };
+  expect(await ask('/verify', mixed)).toEqual({ isValid: false, invalidReason: 'invalid_payload' });
   expect(await ask('/settle', payment)).toMatchObject({ success: true, payer: accountId });
   expect(await ask('/settle', payment)).toMatchObject({ success: false, errorReason: 'invalid_transaction_state' });
 });

@@ -61,6 +61,7 @@ contract Mint {
         fields.keys = new TokenService.TokenKey[](1);
         fields.keys[0].keyType = 16;
         fields.keys[0].key.contractId = address(this);
+        fields.expiry.period = 90 days;
         int64 code;
         (code, token) = HTS.createFungibleToken{value: msg.value}(fields, 100, 2);
         require(code == 22, code == 9 ? "No fee" : "Failed");

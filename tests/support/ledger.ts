@@ -20,7 +20,7 @@ export async function localLedger(options: LedgerOptions = {}) {
   const ledger = await startSimulatedLedger(REPO, { lagMs: 50, ...options });
   onTestFinished(ledger.close);
   const { network, operator, state } = ledger;
-  const { name: _name, rerouted: _rerouted, ...local } = network;
+  const { name: _name, rerouted: _rerouted, testnetNodes: _nodes, ...local } = network;
   const opening = state.balance(operator.accountId);
   return {
     ...ledger,

@@ -31,7 +31,7 @@ export function walletOf(relay: string, key: `0x${string}`) {
 /** A funded signer, as a viem wallet on the simulated ledger. */
 export async function fundedWallet() {
   const ledger = await localLedger({ lagMs: 10 });
-  const funded = await fundedChain(ledger, { fundingHbar: 50 });
+  const funded = await fundedChain(ledger, { fundingHbar: 200 });
   const wallet = walletOf(ledger.network.relay!, funded.chain.signer.privateKey as `0x${string}`);
   const mined = async (hash) => wallet.getTransactionReceipt({ hash: await hash });
   const at = (address, abi) => ({

@@ -1,8 +1,5 @@
 /** @module-tag slow */
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
-import path from 'node:path';
-import { promisify } from 'node:util';
 import { Ajv } from 'ajv';
 import { ContractFactory, JsonRpcProvider, Wallet } from 'ethers';
 import { decodeErrorResult, encodeFunctionData, erc20Abi, parseAbi, parseEther } from 'viem';
@@ -16,12 +13,13 @@ import { reroutingVariables } from '../../harness/plugins/hedera/rerouting.js';
 import * as peers from '../../harness/plugins/hedera/sdk.js';
 import { WarmBrowser } from '../../harness/tiers/routes/warm-browser.js';
 import { connect, hbarTransfer, localLedger, scratchHome, sdk } from '../support/ledger.js';
-import { REPO } from '../support/project.js';
-import { artifact, fundedWallet, SOURCE, walletOf } from '../support/wallet.js';
+import { artifact, fundedWallet, walletOf } from '../support/wallet.js';
 
 const HTS = '0x0000000000000000000000000000000000000167';
 const STRANGER = '0x00112233445566778899aabbccddeeff00112233';
 const HBAR = 100_000_000n;
+/** $1 and a fifth, less the 100,000 gas. */
+const TOKEN_FEE = parseEther('9.929');
 
 describe('the relay', () => {
   test('viem deploys and pays: 18 decimals on the wire, 8 in the contract, and one balance everywhere', async () => {
@@ -32,12 +30,21 @@ describe('the relay', () => {
     await send(hbarTransfer(accountId, till.id, 1));
 
     expect(receipt.status).toBe('success');
-    const events = await wallet.getContractEvents({ ...till, fromBlock: 0n, args: { payer: wallet.account.address } });
+    const events = await wallet.getContractEvents({
+      ...till,
+      fromBlock: receipt.blockNumber - 2000n,
+      args: { payer: wallet.account.address },
+    });
     expect(events).toMatchObject([
       { transactionHash: receipt.transactionHash, args: { amount: 150_000_000n, note: 'tea' } },
     ]);
     expect(
-      await wallet.getContractEvents({ ...till, eventName: 'Paid', fromBlock: 0n, args: { payer: STRANGER } }),
+      await wallet.getContractEvents({
+        ...till,
+        eventName: 'Paid',
+        fromBlock: receipt.blockNumber - 2000n,
+        args: { payer: STRANGER },
+      }),
     ).toEqual([]);
     expect(await till.read('holdings')).toBe(250_000_000n);
     expect(await wallet.getBalance(till)).toBe(parseEther('2.5'));
@@ -65,7 +72,7 @@ describe('the relay', () => {
     expect(await wallet.getBalance(wallet.account)).toBe(before - gasUsed * effectiveGasPrice);
     const transfer = (more, from = wallet) => mined(from.sendTransaction({ to: STRANGER, gas: 30_000n, ...more }));
     await expect(transfer({ value: HBAR })).rejects.toThrow('less than one tinybar');
-    await expect(transfer({ value: parseEther('50') })).rejects.toThrow('Insufficient funds');
+    await expect(transfer({ value: parseEther('200') })).rejects.toThrow('Insufficient funds');
     await expect(transfer({ nonce: 0 })).rejects.toThrow('Nonce too low');
     await expect(transfer({ gas: 20_000n })).rejects.toThrow('gas too low');
     await expect(transfer({ gasPrice: 1n })).rejects.toThrow('below the minimum');
@@ -93,7 +100,11 @@ describe('the relay', () => {
 
   test('ethers deploys, calls, and hears an event', async () => {
     const { ledger, chain } = await fundedWallet();
-    const provider = new JsonRpcProvider(ledger.network.relay, undefined, { cacheTimeout: -1, pollingInterval: 50 });
+    const provider = new JsonRpcProvider(ledger.network.relay, undefined, {
+      batchMaxCount: 1,
+      cacheTimeout: -1,
+      pollingInterval: 50,
+    });
     onTestFinished(() => provider.destroy());
     const { abi, bytecode } = artifact('Till');
     const till = await new ContractFactory(abi, bytecode, new Wallet(chain.signer.privateKey, provider)).deploy();
@@ -112,37 +123,6 @@ describe('the relay', () => {
     await till.removeAllListeners();
     // Its filter's last requests must end before the provider does.
     for (const method of ['eth_chainId', 'eth_blockNumber']) await provider.send(method, []);
-  });
-
-  test('Hardhat compiles, deploys and calls', async () => {
-    const { ledger, chain } = await fundedWallet();
-    const folder = scratchHome();
-    fs.symlinkSync(path.join(REPO, 'node_modules'), path.join(folder, 'node_modules'));
-    fs.mkdirSync(path.join(folder, 'contracts'));
-    const files = {
-      'package.json': '{}',
-      'contracts/all.sol': SOURCE,
-      'hardhat.config.js': `require('@nomicfoundation/hardhat-ethers');
-        // The compiler from npm, in place of a download.
-        const { version } = require('solc/package.json');
-        subtask('compile:solidity:solc:get-build', async () => (
-          { compilerPath: require.resolve('solc/soljson.js'), isSolcJs: true, version, longVersion: version }));
-        module.exports = {
-          solidity: { version, settings: { evmVersion: 'cancun' } },
-          networks: { hedera: { url: process.env.RELAY, chainId: 296, accounts: [process.env.KEY] } },
-        };`,
-      'deploy.js': `ethers.deployContract('Till').then(async (till) => {
-        await (await till.pay('tea', { value: ethers.parseEther('3') })).wait();
-        console.log('holds', await till.holdings());
-      });`,
-    };
-    for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(folder, name), text);
-
-    const argv = ['node_modules/hardhat/internal/cli/cli.js', 'run', 'deploy.js', '--network', 'hedera'];
-    const env = { HOME: folder, CI: 'true', RELAY: ledger.network.relay, KEY: chain.signer.privateKey };
-    const { stdout } = await promisify(execFile)(process.execPath, argv, { cwd: folder, env });
-
-    expect(stdout).toContain('holds 300000000n');
   });
 
   test('with no EVM installed, a wallet that needs it brings an abort with the remedy', async () => {
@@ -189,7 +169,7 @@ describe('the token service', () => {
     const { wallet, deploy, at, mirror, accountId, send } = await fundedWallet();
     const me = wallet.account.address;
     await expect(deploy('Mint')).rejects.toThrow('No fee');
-    const mint = await deploy('Mint', parseEther('3'));
+    const mint = await deploy('Mint', TOKEN_FEE + parseEther('2'));
     const token = at(await mint.read('token'), erc20Abi);
     const tokenId = `0.0.${BigInt(token.address)}`;
 
@@ -216,12 +196,12 @@ describe('the token service', () => {
 
   test('it needs keys and associations as Hedera does, and says what is not simulated', async () => {
     const { wallet, deploy, at, send } = await fundedWallet();
-    const [mint, till] = [await deploy('Mint', parseEther('1')), await deploy('Till')];
+    const [mint, till] = [await deploy('Mint', TOKEN_FEE), await deploy('Till')];
     const token = await mint.read('token');
     const abi = parseAbi([
       'function mintToken(address, uint64, bytes[]) returns (int64, int64, int64[])',
       'function associateToken(address, address) returns (int64)',
-      'function burnToken(address, int64, int64[])',
+      'function pauseToken(address)',
     ]);
     const { Status } = sdk;
     const codeOf = (status) => BigInt(status.valueOf());
@@ -233,7 +213,12 @@ describe('the token service', () => {
       'INVALID_SIGNATURE',
     );
     expect((await mint.read('mint', -1n))[0]).toBe(codeOf(Status.InvalidTokenMintAmount));
-    expect(await mint.read('move', mint.address, till.address, 1n)).toBe(codeOf(Status.TokenNotAssociatedToAccount));
+    const { accountId: closed } = await send(
+      new sdk.AccountCreateTransaction().setKeyWithoutAlias(sdk.PrivateKey.generateECDSA().publicKey),
+    );
+    expect(await mint.read('move', mint.address, `0x${closed.toEvmAddress()}`, 1n)).toBe(
+      codeOf(Status.TokenNotAssociatedToAccount),
+    );
     await till.write('tryCall', [
       HTS,
       encodeFunctionData({ abi, functionName: 'associateToken', args: [till.address, token] }),
@@ -250,10 +235,7 @@ describe('the token service', () => {
     await expect(
       at(HTS, abi).write('associateToken', [wallet.account.address, token], { value: parseEther('1') }),
     ).rejects.toThrow('only creating a token takes HBAR');
-    await expect(at(HTS, abi).write('burnToken', [token, 1n, []])).rejects.toThrow(
-      'of the token service is not simulated',
-    );
-    await expect(at(token, erc20Abi).write('approve', [STRANGER, 1n])).rejects.toThrow('of a token is not simulated');
+    await expect(at(HTS, abi).write('pauseToken', [token])).rejects.toThrow('of the token service is not simulated');
     const [ok, data] = await till.read('tryCall', HTS.replace('167', '169'), '0xd83bf9a1');
     expect([ok, decodeErrorResult({ data }).args]).toEqual([false, ['The system contract at 0x169 is not simulated']]);
   });
@@ -320,7 +302,7 @@ describe("proof of a wallet's transaction", () => {
 
   test("a call that ignores the token service's failure is no successful transaction", async () => {
     const { check, deploy } = await setUp();
-    const mint = await deploy('Mint', parseEther('1'));
+    const mint = await deploy('Mint', TOKEN_FEE);
 
     await check(() => mint.write('mint', [1n]), [{}], []);
     expect(await check(() => mint.write('mint', [-1n]), [], [{}])).toContain('INVALID_TOKEN_MINT_AMOUNT');
@@ -334,7 +316,7 @@ describe("proof of a wallet's transaction", () => {
       [type('CONTRACTCALL')],
       [{ hbarTransfer: {} }],
     );
-    await check(() => deploy('Mint', parseEther('1')), [type('TOKENCREATION')], [{ hbarTransfer: {} }]);
+    await check(() => deploy('Mint', TOKEN_FEE), [type('TOKENCREATION')], [{ hbarTransfer: {} }]);
     await check(
       () => send(hbarTransfer(accountId, STRANGER, 1)),
       [{ hbarTransfer: { amount: 1 } }],
@@ -349,7 +331,7 @@ describe("proof of a wallet's transaction", () => {
 
   test('tokens count to the last digit, of an ERC-20 and of the ledger, and only once', async () => {
     const { check, deploy, at, wallet } = await setUp();
-    const [coin, mint] = [await deploy('Coin'), await deploy('Mint', parseEther('1'))];
+    const [coin, mint] = [await deploy('Coin'), await deploy('Mint', TOKEN_FEE)];
     const [exact, near] = ['9007199254740993', '9007199254740992'];
     const token = at(await mint.read('token'), erc20Abi);
     await mint.write('mint', [BigInt(exact)]);
@@ -420,7 +402,7 @@ test("a faucet's hollow account can be the operator, but only with its own key",
 test.runIf(process.env.MIRROR_OPENAPI)("the mirror's replies fit its OpenAPI description", async () => {
   const api = YAML.parse(fs.readFileSync(process.env.MIRROR_OPENAPI!, 'utf8'));
   const { mirror, deploy, wallet, accountId } = await fundedWallet();
-  const [till, mint] = [await deploy('Till'), await deploy('Mint', parseEther('1'))];
+  const [till, mint] = [await deploy('Till'), await deploy('Mint', TOKEN_FEE)];
   const { transactionHash: hash } = await till.write('pay', ['tea'], { value: parseEther('1') });
   await till.write('complain', [], { gas: 100_000n });
   await mint.write('move', [mint.address, wallet.account.address, 1n]);

@@ -186,7 +186,7 @@ describe('proof from the mirror', () => {
   test('a key in a message is masked before the message is cut short', () => {
     const [redactor, key] = [new Redactor(), 'ab12'.repeat(16)];
     redactor.add([key]);
-    const act = { transaction: { result: 'SUCCESS' }, message: `${'x'.repeat(150)}${key}` };
+    const act = { transaction: { result: 'SUCCESS', transfers: [] }, message: `${'x'.repeat(150)}${key}` };
     expect(describeActions([act] as never, redactor)).not.toContain('ab12');
   });
 
@@ -219,7 +219,7 @@ describe('the simulated ledger', () => {
     expect(await statusOfFailure(send(new sdk.TopicMessageSubmitTransaction({ topicId: '0.0.9', message: 'x' })))).toBe(
       'INVALID_TOPIC_ID',
     );
-    expect(ledger.state.balance(accountId)).toBe(1_000_000_000n - 3n * 100_000n);
+    expect(ledger.state.balance(accountId)).toBe(1_000_000_000n - 2n * 83_333n - 666_667n);
   });
 
   test("the SDK's browser client is served over gRPC-web", async () => {
@@ -258,9 +258,8 @@ describe('the simulated ledger', () => {
     const { chain, accountId, client, send } = await fundedChain(await localLedger());
 
     for (const work of [
-      () => send(new sdk.ContractExecuteTransaction().setContractId('0.0.9').setGas(1)),
-      () => send(new sdk.FileCreateTransaction()),
-      () => send(newToken(accountId).setTokenType(sdk.TokenType.NonFungibleUnique)),
+      () => send(new sdk.TokenDeleteTransaction({ tokenId: '0.0.9' })),
+      () => send(newToken(accountId).setFreezeDefault(true)),
       () => new sdk.AccountInfoQuery({ accountId }).execute(client),
       () => new sdk.ContractByteCodeQuery({ contractId: '0.0.9' }).execute(client),
     ])
@@ -269,5 +268,7 @@ describe('the simulated ledger', () => {
       await statusOfFailure(new sdk.AccountBalanceQuery({ accountId }).setMaxAttempts(1).execute(client)),
     ).toContain('BUSY');
     expect((await chain.mirror.request('/schedules')).text).toContain('NOT_SUPPORTED');
+    expect((await chain.mirror.request('/no-such-route')).status).toBe(404);
+    expect(chain.unsimulated).toHaveLength(5);
   });
 });

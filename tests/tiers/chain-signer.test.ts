@@ -108,10 +108,10 @@ describe('the signer', () => {
 
   test('a throttled transaction is sent anew, and is not held against the operator', async () => {
     const ledger = await localLedger();
-    const throttle = () => {
+    const throttle = (): never => {
       throw new Rejection('THROTTLED_AT_CONSENSUS');
     };
-    const spy = vi.spyOn(cryptoCreateAccount, 'prepare').mockReturnValueOnce(throttle);
+    const spy = vi.spyOn(cryptoCreateAccount, 'apply').mockImplementationOnce(throttle);
     onTestFinished(() => spy.mockRestore());
 
     await fundedChain(ledger);

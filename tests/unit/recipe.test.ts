@@ -14,6 +14,28 @@ function load(recipe: string | object, files: Files = {}) {
   return { project, spec: spec!, mistakes: problems.map(({ message }) => message) };
 }
 
+test('a list of steps, another scale of severity, a route with no name and "expect" all load', () => {
+  const assertions = ['High', 'medium', 'low'].map((severity) => ({
+    id: severity,
+    statement: 'It opens.',
+    severity,
+    howToVerify: ['Open it.', 'Look.'],
+  }));
+  const { spec, mistakes } = load(
+    { schemaVersion: 3, eval: 'e.json', validators: { playwright: 'smoke.yaml' } },
+    {
+      'e.json': { expect: assertions },
+      'smoke.yaml': { server: { command: 'serve' }, routes: [{ path: '/shop', expect: { visibleText: ['Shop'] } }] },
+    },
+  );
+
+  expect(mistakes).toEqual([]);
+  expect(spec.contract!.assertions).toMatchObject(
+    ['critical', 'major', 'minor'].map((severity) => ({ severity, howToVerify: '1. Open it.\n2. Look.' })),
+  );
+  expect(spec.smoke!.routes).toMatchObject([{ name: '/shop', assertions: { visibleText: ['Shop'] } }]);
+});
+
 test.each([
   [2, 'cursor', false],
   [3, 'claude', true],
@@ -34,7 +56,11 @@ test.each([
   expect(spec).toMatchObject({
     seed: { from: { kind: 'project', path: project.root } },
     prd: [{ text: 'Add a page.' }],
-    generator: { provider, timeoutMs: 3_600_000 },
+    generator: {
+      provider,
+      timeoutMs: 3_600_000,
+      ...(provider === 'claude' ? { model: 'opus', repairModel: 'sonnet' } : { model: 'composer-2.5' }),
+    },
     validator: { provider },
     allSkills,
     runs: project.path('.harness/runs'),

@@ -13,6 +13,7 @@ function check(condition, reason) {
 
 function decode(base64) {
   try {
+    // The bytes hold a body for each node. The SDK refuses bodies that differ in anything else.
     return Transaction.fromBytes(Buffer.from(base64, 'base64'));
   } catch {
     throw new Invalid('invalid_payload');
@@ -31,8 +32,6 @@ export async function verify({ paymentPayload: payment, paymentRequirements: wan
   check(transaction instanceof TransferTransaction, 'invalid_payload');
   check(transaction.tokenTransfers.size === 0 && transaction.nftTransfers.size === 0, 'invalid_payload');
   check(String(transaction.transactionId?.accountId) === feePayer, 'invalid_payload');
-  // The bytes hold a body for each node, and only the first would be inspected.
-  check(transaction.nodeAccountIds?.length === 1, 'invalid_payload');
   check(!settledIds.has(String(transaction.transactionId)), 'invalid_transaction_state');
 
   const transfers = transaction.hbarTransfersList;

@@ -1,5 +1,5 @@
 import { readCall, type CallDetails } from './contract-calls.js';
-import { feesCollected, isPaidBy } from './fees.js';
+import { feesCollected, isFeeAccount, isPaidBy } from './fees.js';
 import type { Mirror } from './mirror.js';
 import { contractResultSchema, topicMessageSchema, transactionSchema } from './mirror-schemas.js';
 import type { ContractResult, MirrorTransaction, TopicMessage } from './mirror-schemas.js';
@@ -27,13 +27,18 @@ export function statusOf({ transaction, contractResult }: SignerAction): string 
   return transaction.result === 'SUCCESS' ? (contractResult?.result ?? 'SUCCESS') : transaction.result;
 }
 
-/** Why a wallet's call that the ledger lists as a success did not do what it set out to. */
+/** Why a transaction that the ledger lists as a success shows no work of the app. */
 export function whyIneffective({
+  transaction,
   contractResult,
   call,
   children,
   failedChildren = [],
 }: SignerAction): string | undefined {
+  const { name: type, transfers, charged_tx_fee: fee } = transaction;
+  const paysOnlyNodes = transfers.every(({ account, amount }) => amount <= 0n || isFeeAccount(account));
+  if (type === 'CRYPTOTRANSFER' && paysOnlyNodes && children.length === 0 && feesCollected(transfers) > fee)
+    return 'it only paid a node, as a query does';
   if (!call) return undefined;
   const hasCallData = (contractResult?.function_parameters?.length ?? 0) > '0x'.length;
   if (hasCallData && !call.type?.startsWith('CONTRACT')) return 'there is no contract at that address';

@@ -58,6 +58,10 @@ export class Chain {
     return this.#signer;
   }
 
+  get unsimulated(): readonly string[] {
+    return this.simulated?.state.unsimulated ?? [];
+  }
+
   /** Sweeps what killed runs left on this network. Other networks are not contacted. */
   sweepEarlierRuns(): Promise<Sweep[]> {
     const { name, mirror } = this.network;

@@ -10,8 +10,10 @@ export const networkSchema = z.object({
   nodeAccountId: z.string().optional(),
   grpcWeb: z.string().optional(),
   relay: z.string().optional(),
-  /** Where our browser is sent for testnet's public addresses, on the simulated ledger. */
+  /** Where our browser and Node are sent for testnet's public addresses, on the simulated ledger. */
   rerouted: z.string().optional(),
+  /** The hosts that the SDK has for testnet's nodes, which are rerouted too. */
+  testnetNodes: z.array(z.string()).optional(),
 });
 
 export type Network = z.output<typeof networkSchema>;

@@ -26,6 +26,7 @@ export async function setUp(host: PluginHost): Promise<ChainProvisions | undefin
     const sweep = await chain.close();
     report(closedPart(sweep));
     if (sweep) tell(sweep);
+    if (chain.unsimulated.length > 0) host.warn(`${[...new Set(chain.unsimulated)].slice(0, 10).join('. ')}.`);
   });
   report(openedPart(chain.network.name));
   for (const sweep of await chain.sweepEarlierRuns()) tell(sweep);
@@ -35,9 +36,10 @@ export async function setUp(host: PluginHost): Promise<ChainProvisions | undefin
   report(fundedPart({ accountId, evmAddress: record.evmAddress, explorerUrl }));
   return {
     chain,
-    variables: { ...networkVariables(chain.network), ...reroutingVariables(chain.network) },
+    variables: { ...networkVariables(chain.network), ...reroutingVariables(chain.network, env) },
     judgeTools: [mirrorTool(chain)],
     wallet: walletOf(chain),
+    unsupported: chain.unsimulated,
     // Few commands need a real relay, so none is asked for their sake.
     requireHealthy: (tier) => chain.requireRelay({ probe: tier !== 'commands' }),
   };

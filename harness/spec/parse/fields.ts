@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Source } from '../../model/check.js';
 import { messageOf } from '../../system/abort.js';
 import { originOf } from './document.js';
-import { isMisplacedCheck, isNearMiss, simplified } from './own-keys.js';
+import { isMisplacedCheck, isNearMiss, simplified, standsForAssertions } from './own-keys.js';
 
 /** The longest delay that Node's timers take. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -39,6 +39,17 @@ function normaliseKeys(raw: unknown, known: string[], nullable: string[] = []): 
     if (!known.includes(key) || blank) delete mapping[key];
     if (known.includes(key) || /^(x-|\$schema$)/i.test(key)) continue;
     const line = origin.lines.get(key) ?? origin.line;
+    if (origin.ignored && known.includes('assertions') && !mapping.assertions && standsForAssertions(key, value)) {
+      origin.ignored.push({
+        file: origin.file,
+        line,
+        message: `"${key}" is read as "assertions".`,
+        remedy: 'Rename it.',
+      });
+      mapping.assertions = value;
+      origin.lines.set('assertions', line);
+      continue;
+    }
     const meant = nearest(key, known);
     const free = meant !== undefined && !(meant in mapping);
     if (!free || meant.toLowerCase() !== key.toLowerCase()) {

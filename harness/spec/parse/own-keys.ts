@@ -39,6 +39,12 @@ export function isMisplacedCheck(key: string, value: unknown, absent: string[]):
   );
 }
 
+/** Whether it holds a route's or a contract's assertions, under another usual word. */
+export function standsForAssertions(key: string, value: unknown): boolean {
+  const hasStatements = Array.isArray(value) && value.some((item) => item?.statement);
+  return /^expect(s|ations)?$/i.test(key) && (hasStatements || namesACheck(value));
+}
+
 function namesACheck(value: unknown, seen = new Set<unknown>()): boolean {
   if (typeof value !== 'object' || value === null || seen.has(value)) return false;
   seen.add(value);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { choice, entry, flag, list, positiveInteger, section, text, verbatim, type Located } from '../parse/fields.js';
+import { entry, flag, list, positiveInteger, section, text, verbatim, type Located } from '../parse/fields.js';
 import { hiddenKeys } from '../parse/hidden.js';
-import { SEVERITIES } from './semantic.js';
+import { severity } from './semantic.js';
 import { actingUser } from './users.js';
 
 const fileKeys = {
@@ -15,6 +15,13 @@ const fileKeys = {
   evaluationRules: z.record(z.string(), z.unknown()).default({}).describe('Prose for the judge, under any keys.'),
 };
 
+/** A list is numbered, as the judge's prompt shows it. */
+const steps = z
+  .union([verbatim, z.array(verbatim)])
+  .transform((value) =>
+    Array.isArray(value) ? value.map((step, index) => `${index + 1}. ${step}`).join('\n') : value,
+  );
+
 const assertionKeys = {
   id: text.describe('Names the test semantic:ID.'),
   increment: positiveInteger
@@ -23,7 +30,7 @@ const assertionKeys = {
   journey: verbatim.optional().describe("The PRD's journey that it belongs to."),
   route: text.default('*').describe('Where the judge looks, or * for anywhere.'),
   as: actingUser,
-  severity: choice(SEVERITIES).default('critical').describe('How much a failure matters; see "semantic.failOn".'),
+  severity: severity.default('critical').describe('How much a failure matters; see "semantic.failOn".'),
   walletRequired: flag.default(false).describe('Whether the feature needs a wallet.'),
   verifiableWithoutCredentials: flag.default(true).describe('Whether it can be checked with no account.'),
   executableWithTestSigner: flag
@@ -32,7 +39,7 @@ const assertionKeys = {
   statement: text.describe('What must hold.'),
   quote: text.optional().describe('The words of the brief that it checks. They must be there.'),
   assumption: flag.optional().describe('The brief does not ask for it in words. The builder is told so.'),
-  howToVerify: verbatim.optional().describe('The steps by which the judge finds out.'),
+  howToVerify: steps.optional().describe('The steps by which the judge finds out, as a text or a list.'),
   visual: flag.optional().describe('A screenshot alone may pass it, with no approval. Such a pass is no proof.'),
   ...hiddenKeys,
 };

@@ -6,6 +6,13 @@ import { setupCommandSchema, type SetupCommand } from './commands.js';
 export const SEVERITIES = ['critical', 'major', 'minor'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+const OTHER_SCALE = ['high', 'medium', 'low'] as const;
+
+/** Each word of the other scale stands for ours of the same rank. */
+export const severity = choice([...SEVERITIES, ...OTHER_SCALE]).transform(
+  (word) => SEVERITIES[(OTHER_SCALE as readonly string[]).indexOf(word)] ?? (word as Severity),
+);
+
 /** Tier 3's own settings. */
 export interface Semantic {
   failOn: Severity[];
@@ -17,7 +24,7 @@ export interface Semantic {
 export function semanticSchema(root: string): z.ZodType<Semantic> {
   return section({
     // With no severity that blocks, the tier could not fail.
-    failOn: list(choice(SEVERITIES))
+    failOn: list(severity)
       .transform((severities) => (severities.length > 0 ? severities : [...SEVERITIES]))
       .describe('The severities that block; all three unless stated. A failure of another is advisory.'),
     reset: setupCommandSchema.optional().describe('As "reset", for Tier 3 alone.'),

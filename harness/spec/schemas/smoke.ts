@@ -81,7 +81,7 @@ export const smokeSchema = entry({
   requests: optionalList(requestSchema).describe('HTTP checks, sent in order before the routes are visited.'),
   routes: list(
     entry({
-      name: text.describe('Names the tests playwright:route:NAME.'),
+      name: text.optional().describe('Names the tests playwright:route:NAME. By default, its path.'),
       path: appPath.describe("The path on the app's server."),
       as: actingUser,
       status: httpStatus.optional().describe('The status, if not any below 400.'),
@@ -97,7 +97,7 @@ export const smokeSchema = entry({
       })
         .prefault({})
         .describe('What the page must show.'),
-    }),
+    }).transform(({ name, ...route }) => ({ name: name ?? route.path, ...route })),
   ).describe('The pages to visit.'),
   forbidden: section({ visibleText: list(text).describe('Texts that must not be visible.') })
     .prefault({})

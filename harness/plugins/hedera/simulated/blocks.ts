@@ -3,6 +3,9 @@ import type { ContractCall, Entry, State } from './state.js';
 
 // As on Hedera, a block is a span of consensus time, with or without transactions. Ours is shorter, to save waiting.
 const BLOCK_NANOS = 100_000_000n;
+/** The ledger has a past of some months, in empty blocks of Hedera's length, so that limits on a range are met. */
+const FIRST_BLOCK = 10_000_000;
+const PAST_BLOCK_NANOS = 2_000_000_000n;
 const NUMBER_DIGITS = 12;
 
 export type CallEntry = Entry & { call: ContractCall };
@@ -15,14 +18,16 @@ export interface Block {
 }
 
 export function blockOf({ startedAt }: State, number: number): Block {
-  const from = startedAt + BigInt(number - 1) * BLOCK_NANOS;
+  const length = number < FIRST_BLOCK ? PAST_BLOCK_NANOS : BLOCK_NANOS;
+  const from = startedAt + BigInt(number - FIRST_BLOCK) * length;
   const hash = keccakOfText(`${from}`).slice(0, -NUMBER_DIGITS) + number.toString(16).padStart(NUMBER_DIGITS, '0');
-  return { number, hash, from, to: from + BLOCK_NANOS - 1n };
+  return { number, hash, from, to: from + length - 1n };
 }
 
-/** Block 0 is all that came before the ledger started. */
 export function blockAt(state: State, at: bigint): Block {
-  return blockOf(state, at < state.startedAt ? 0 : Number((at - state.startedAt) / BLOCK_NANOS) + 1);
+  const elapsed = at - state.startedAt;
+  const offset = elapsed < 0n ? (elapsed + 1n) / PAST_BLOCK_NANOS - 1n : elapsed / BLOCK_NANOS;
+  return blockOf(state, Math.max(FIRST_BLOCK + Number(offset), 0));
 }
 
 export function lastClosedBlock(state: State, asOf: bigint): Block {

@@ -7,6 +7,7 @@ type Node = (method: string, request: Uint8Array) => Promise<Uint8Array>;
 // Unary calls only. With no list of services, every method of every service gets a Hedera status for an answer.
 const HEADER_BYTES = 5;
 const TRAILER_FLAG = 0x80;
+const UNIMPLEMENTED = '12';
 const INTERNAL = '13';
 
 function frame(flag: number, payload: Uint8Array): Buffer {
@@ -29,6 +30,12 @@ export async function serveGrpc(node: Node, request: Http2ServerRequest, respons
   response.setHeader('content-type', 'application/grpc+proto');
   response.addTrailers({ 'grpc-status': reply ? '0' : INTERNAL });
   response.end(reply ?? '');
+}
+
+export function refuseGrpc(response: Http2ServerResponse): void {
+  response.setHeader('content-type', 'application/grpc+proto');
+  response.addTrailers({ 'grpc-status': UNIMPLEMENTED });
+  response.end();
 }
 
 export async function serveGrpcWeb(node: Node, request: IncomingMessage, response: ServerResponse): Promise<void> {

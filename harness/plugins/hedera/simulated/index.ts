@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import http, { type RequestListener } from 'node:http';
-import http2 from 'node:http2';
+import http2, { type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
 import type { AddressInfo, Server, Socket } from 'node:net';
 import type { Credentials } from '../connection.js';
 import type { Network } from '../network.js';
 import { tinybars } from '../units.js';
-import { serveGrpc, serveGrpcWeb } from './grpc.js';
+import { refuseGrpc, serveGrpc, serveGrpcWeb } from './grpc.js';
 import { Ledger } from './ledger.js';
 import { serveMirror } from './mirror/index.js';
 import { Node } from './node.js';
@@ -39,20 +39,28 @@ export async function startSimulatedLedger(
   const ledger = new Ledger(root, loadWire(root), lagMs);
   const { wire, state } = ledger;
   const operator = genesis(wire, state, operatorHbar);
-  const [node, relay] = [new Node(wire, state), new Relay(ledger)];
+  const [node, relay] = [new Node(ledger), new Relay(ledger)];
   const answer = (method: string, request: Uint8Array): Promise<Uint8Array> =>
     ledger.exclusively(() => node.answer(method, request));
 
-  const serveRelay = withCors((request, response) => void relay.serve(request, response));
+  const serveRelay = withCors((request, response) => {
+    if (request.headers.upgrade === 'websocket') state.unsimulated.push("The relay's WebSocket is not simulated");
+    void relay.serve(request, response);
+  });
   const serveWeb = withCors((request, response) => {
     const isGrpc = request.method === 'POST' && !request.url?.startsWith('/api/');
     void (isGrpc ? serveGrpcWeb(answer, request, response) : serveMirror(ledger, request, response));
   });
+  const serveNode = (request: Http2ServerRequest, response: Http2ServerResponse): void => {
+    if (request.url.startsWith('/proto.')) return void serveGrpc(answer, request, response);
+    state.unsimulated.push("The mirror node's gRPC API is not simulated");
+    refuseGrpc(response);
+  };
   const servers: Server[] = [
-    http2.createServer((request, response) => void serveGrpc(answer, request, response)),
+    http2.createServer(serveNode),
     http.createServer(serveWeb),
     http.createServer(serveRelay),
-    await reroutedServer(serveRelay, serveWeb),
+    await reroutedServer({ relay: serveRelay, web: serveWeb, grpc: serveNode }),
   ];
 
   const sockets = new Set<Socket>();
@@ -65,7 +73,15 @@ export async function startSimulatedLedger(
   const [grpc, grpcWeb, rpc, rerouted] = await Promise.all(servers.map(listen));
   const urls = { mirror: `http://${grpcWeb}`, relay: `http://${rpc}` };
   return {
-    network: { name: 'simulated', node: grpc, nodeAccountId: NODE_ACCOUNT, grpcWeb, rerouted, ...urls },
+    network: {
+      name: 'simulated',
+      node: grpc,
+      nodeAccountId: NODE_ACCOUNT,
+      grpcWeb,
+      rerouted,
+      ...urls,
+      testnetNodes: testnetNodes(wire),
+    },
     operator,
     state,
     requireEvmIfUsed(): void {
@@ -76,6 +92,12 @@ export async function startSimulatedLedger(
       for (const socket of sockets) socket.destroy();
     },
   };
+}
+
+/** From the SDK's own address book. It connects to none of them. */
+function testnetNodes({ sdk }: Wire): string[] {
+  const { network } = new sdk.Client({ network: 'testnet', scheduleNetworkUpdate: false });
+  return [...new Set(Object.keys(network).map((address) => address.split(':')[0]!))];
 }
 
 function withCors(serve: RequestListener): RequestListener {
@@ -96,7 +118,7 @@ function genesis({ sdk }: Wire, state: State, hbar: number): Credentials {
     state.accounts.set(id, {
       id,
       key: publicKey.toStringRaw(),
-      freeAssociations: -1,
+      maxAssociations: -1,
       tokens: new Set(),
       createdAt: 0n,
     });

@@ -1,7 +1,7 @@
 import { Abort } from '../../../system/abort.js';
 import { nanosAt } from '../units.js';
 import { lastClosedBlock, type Block } from './blocks.js';
-import { MAX_GAS } from './evm/constants.js';
+import { intrinsicGas, MAX_GAS } from './evm/constants.js';
 import { Machine, type Call, type CallResult } from './evm/machine.js';
 import { loadEthereumJs } from './evm/packages.js';
 import { State } from './state.js';
@@ -51,7 +51,8 @@ export class Ledger {
     const machine = await this.machine();
     const result = await machine.simulate({ ...call, gas: MAX_GAS });
     if (result.status !== 'SUCCESS') return result;
-    for (let gas = (result.gasUsed * 11n) / 10n; gas < MAX_GAS; gas += gas / 5n) {
+    const [guess, least] = [(result.gasUsed * 11n) / 10n, intrinsicGas(call)];
+    for (let gas = guess > least ? guess : least; gas < MAX_GAS; gas += gas / 5n) {
       const { status, output, gasUsed } = await machine.simulate({ ...call, gas });
       // A contract may catch the failure of an inner call that ran out of gas.
       if (status === 'SUCCESS' && gasUsed >= result.gasUsed) return { status, output, gasUsed: gas };

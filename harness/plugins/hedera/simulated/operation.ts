@@ -1,10 +1,11 @@
 import type { z } from 'zod';
 import type { Sdk } from '../sdk.js';
-import { ensure, type Account, type Effect, type State } from './state.js';
+import { notSimulated, type Account, type Effect, type State } from './state.js';
 
 export interface OperationContext {
   sdk: Sdk;
   state: State;
+  /** It also spends the allowances. */
   payer: string;
   at: bigint;
   /** The balance once this transaction's fee is paid. */
@@ -13,11 +14,13 @@ export interface OperationContext {
   recipient(name: string): Account;
 }
 
-export interface Operation<Body = never> {
+export interface Operation<Body = unknown> {
   /** As the mirror calls it. */
   name: string;
   /** Reads a body that came over gRPC. */
-  prepare(body: unknown): (context: OperationContext) => Effect;
+  read(raw: unknown): Body;
+  /** In dollars, whether or not it succeeds. */
+  price(body: Body): number;
   /** The caller undoes what it changed if it throws. */
   apply(body: Body, context: OperationContext): Effect;
 }
@@ -25,15 +28,14 @@ export interface Operation<Body = never> {
 export function operation<Body>(
   name: string,
   schema: z.ZodType<Body>,
+  price: Operation<Body>['price'],
   apply: Operation<Body>['apply'],
 ): Operation<Body> {
-  return {
-    name,
-    apply,
-    prepare(raw) {
-      const body = schema.safeParse(raw);
-      ensure(body.success, 'NOT_SUPPORTED');
-      return (context) => apply(body.data, context);
-    },
-  };
+  return { name, price, apply, read: (raw) => readSupported(name, schema, raw) };
+}
+
+/** The schemas admit only what the ledger supports. */
+export function readSupported<Body>(name: string, schema: z.ZodType<Body>, raw: unknown): Body {
+  const { data, error } = schema.safeParse(raw);
+  return error ? notSimulated(`${name} with this ${error.issues[0]?.path.join('.')}`) : data;
 }

@@ -1,5 +1,14 @@
-import { entityIdAt } from '../units.js';
-import { ensure, netted, NODE_ACCOUNT, type Account, type Effect, type Entry, type State } from './state.js';
+import { entityIdAt, entityNumber } from '../units.js';
+import {
+  ensure,
+  netted,
+  NODE_ACCOUNT,
+  notSimulated,
+  type Account,
+  type Effect,
+  type Entry,
+  type State,
+} from './state.js';
 
 /** A transaction while it is handled. Its children are on the ledger at once, so that each sees the one before. */
 export class PendingTransaction {
@@ -16,8 +25,12 @@ export class PendingTransaction {
     this.#index = state.entries.length;
   }
 
+  get children(): Entry[] {
+    return this.state.entries.slice(this.#index);
+  }
+
   get childFees(): bigint {
-    return this.state.entries.slice(this.#index).reduce((sum, { fee }) => sum + fee, 0n);
+    return this.children.reduce((sum, { fee }) => sum + fee, 0n);
   }
 
   addChild(name: string, result: string, { movements = [], ...effect }: Effect = {}, fee = 0n): void {
@@ -30,11 +43,12 @@ export class PendingTransaction {
   /** What is sent to an unknown EVM address makes a hollow account. */
   recipient(name: string): Account {
     const { state, at } = this;
-    if (state.find(name) || !name.startsWith('0x') || entityIdAt(name)) return state.liveAccount(name);
-    // A longer alias is a public key.
-    ensure(name.length === 42, 'NOT_SUPPORTED');
-    const account = state.addAccount({ evmAddress: name, freeAssociations: -1, createdAt: at });
-    this.addChild('CRYPTOCREATEACCOUNT', 'SUCCESS', { entityId: account.id }, this.creationFee);
+    if (state.find(name) || !name.startsWith('0x')) return state.liveAccount(name);
+    ensure(!entityIdAt(name), 'INVALID_ALIAS_KEY');
+    if (name.length !== 42) notSimulated('A transfer to a public key');
+    const account = state.addAccount({ evmAddress: name, maxAssociations: -1, createdAt: at });
+    const receipt = { accountID: { accountNum: entityNumber(account.id) } };
+    this.addChild('CRYPTOCREATEACCOUNT', 'SUCCESS', { entityId: account.id, receipt }, this.creationFee);
     return account;
   }
 

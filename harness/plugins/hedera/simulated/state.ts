@@ -1,97 +1,19 @@
-import type { Transaction } from 'ethers/transaction';
 import { entityIdAt, entityNumber, longZeroAddress, nanosAt } from '../units.js';
+import type { Account, Allowance, Entry, Movement, Nft, StoredFile, Token, Topic } from './entities.js';
+
+export type * from './entities.js';
 
 export const NODE_ACCOUNT = '0.0.3';
 
-export interface Account {
-  id: string;
-  /** A public key as hex, or a contract's own id. A hollow account has none until it first signs. */
-  key?: string;
-  evmAddress?: string;
-  nonce?: number;
-  /** A contract's runtime bytecode. */
-  code?: string;
-  /** How many more tokens it takes without being asked; negative for any number. */
-  freeAssociations: number;
-  tokens: Set<string>;
-  createdAt: bigint;
-  deletedAt?: bigint;
-}
-
-export interface Topic {
-  id: string;
-  memo: string;
-  submitKey?: string | null;
-  createdAt: bigint;
-}
-
-export interface Token {
-  id: string;
-  name: string;
-  symbol: string;
-  decimals: number;
-  treasury: string;
-  supplyKey?: string | null;
-  createdAt: bigint;
-}
-
-/** HBAR in tinybars, where there is no token. */
-export interface Movement {
-  account: string;
-  amount: bigint;
-  token?: string;
-}
-
-export interface Message {
-  base64: string;
-  sequenceNumber: number;
-  chunk?: { number: number; total: number; payer: string; validStart: bigint };
-}
-
-/** What a transaction did. */
-export interface Effect {
-  entityId?: string;
-  movements?: Movement[];
-  message?: Message;
-  receipt?: object;
-}
-
-export interface Log {
-  address: string;
-  contractId?: string;
-  topics: string[];
-  data: string;
-}
-
-/** What the EVM made of a wallet's transaction. */
-export interface ContractCall {
-  transaction: Transaction;
-  senderId: string;
-  /** Of what was called or created. */
-  address: string;
-  createdIds: string[];
-  gasUsed: bigint;
-  output: string;
-  logs: Log[];
-  bloom: string;
-}
-
-export interface Entry extends Effect {
-  id: string;
-  /** Set on a child, which has its parent's id. */
-  parent?: { at: bigint; nonce: number };
-  call?: ContractCall;
-  payer: string;
-  at: bigint;
-  name: string;
-  memo: string;
-  result: string;
-  fee: bigint;
-  movements: Movement[];
-}
-
 /** Ends a transaction or a query with one of the network's status codes. */
 export class Rejection extends Error {}
+
+/** Hedera would serve the request. Whoever catches this adds it to `unsimulated`, so that the app is not blamed. */
+export class NotSimulated extends Error {}
+
+export function notSimulated(what: string): never {
+  throw new NotSimulated(`${what} is not simulated`);
+}
 
 export function ensure(condition: unknown, status: string): asserts condition {
   if (!condition) throw new Rejection(status);
@@ -119,11 +41,14 @@ export class State {
   readonly accounts = new Map<string, Account>();
   readonly topics = new Map<string, Topic>();
   readonly tokens = new Map<string, Token>();
+  readonly files = new Map<string, StoredFile>();
   readonly entries: Entry[] = [];
+  /** Each time that a client asked for what Hedera has and this ledger lacks. */
+  readonly unsimulated: string[] = [];
   readonly startedAt = nanosAt(Date.now());
   #lastNumber = 1000;
 
-  /** The result undoes all that happened since, but for topics. */
+  /** The result undoes all that happened since, but for topics and files. */
   snapshot(): () => void {
     const accounts = [...this.accounts.values()].map((account) => ({ ...account, tokens: new Set(account.tokens) }));
     const [length, lastNumber] = [this.entries.length, this.#lastNumber];
@@ -140,6 +65,10 @@ export class State {
     const account = { ...fields, id: this.newId(), tokens: new Set<string>() };
     this.accounts.set(account.id, account);
     return account;
+  }
+
+  get nextId(): string {
+    return `0.0.${this.#lastNumber + 1}`;
   }
 
   newId(): string {
@@ -168,8 +97,38 @@ export class State {
     return account;
   }
 
+  #entriesUpTo(asOf?: bigint): Entry[] {
+    return this.entries.filter(({ at }) => asOf === undefined || at <= asOf);
+  }
+
+  /** An NFT counts as one unit of its token. */
   movements(asOf?: bigint): Movement[] {
-    return this.entries.filter(({ at }) => asOf === undefined || at <= asOf).flatMap((entry) => entry.movements);
+    const unit = (account: string | undefined, token: string, amount: bigint): Movement[] =>
+      account ? [{ account, token, amount }] : [];
+    return this.#entriesUpTo(asOf).flatMap(({ movements, nfts = [] }) => [
+      ...movements,
+      ...nfts.flatMap(({ from, owner, token }) => [...unit(from, token, -1n), ...unit(owner, token, 1n)]),
+    ]);
+  }
+
+  /** The burnt ones too. */
+  nfts(asOf?: bigint): Nft[] {
+    const changes = this.#entriesUpTo(asOf).flatMap(({ nfts = [] }) => nfts);
+    return [...new Map(changes.map((nft) => [`${nft.token} ${nft.serial}`, nft])).values()];
+  }
+
+  nft(token: string, serial: bigint): Nft | undefined {
+    return this.nfts().find((nft) => nft.token === token && nft.serial === serial && nft.owner);
+  }
+
+  allowances(asOf?: bigint, planned: Allowance[] = []): Allowance[] {
+    const changes = [...this.#entriesUpTo(asOf).flatMap(({ allowances = [] }) => allowances), ...planned];
+    const latest = new Map(changes.map((each) => [`${each.owner} ${each.spender} ${each.token}`, each]));
+    return [...latest.values()].filter(({ amount }) => amount > 0n);
+  }
+
+  allowance(owner: string, spender: string, token?: string): Allowance | undefined {
+    return this.allowances().find((each) => each.owner === owner && each.spender === spender && each.token === token);
   }
 
   balance(account: string, token?: string, asOf?: bigint): bigint {
@@ -190,7 +149,8 @@ export function netted(movements: Movement[]): Movement[] {
   const sums = new Map<string, Movement>();
   for (const movement of movements) {
     const key = `${movement.account} ${movement.token}`;
-    sums.set(key, { ...movement, amount: movement.amount + (sums.get(key)?.amount ?? 0n) });
+    const sum = sums.get(key);
+    sums.set(key, { ...sum, ...movement, amount: movement.amount + (sum?.amount ?? 0n) });
   }
   return [...sums.values()].filter(({ amount }) => amount !== 0n);
 }

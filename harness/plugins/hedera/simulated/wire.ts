@@ -28,6 +28,9 @@ export const int64 = z.unknown().transform((value) => BigInt(String(value ?? 0))
 export const absent = z.null().optional();
 export const none = z.tuple([]);
 
+export const seconds = z.object({ seconds: int64 }).transform((time) => time.seconds);
+
+export const fileId = z.object({ fileNum: int64 }).transform(({ fileNum }) => `0.0.${fileNum}`);
 export const topicId = z.object({ topicNum: int64 }).transform(({ topicNum }) => `0.0.${topicNum}`);
 export const tokenId = z.object({ tokenNum: int64 }).transform(({ tokenNum }) => `0.0.${tokenNum}`);
 
@@ -35,6 +38,10 @@ export const tokenId = z.object({ tokenNum: int64 }).transform(({ tokenNum }) =>
 export const accountName = z
   .object({ accountNum: int64, alias: hex.nullish() })
   .transform(({ accountNum, alias }) => (alias ? `0x${alias}` : `0.0.${accountNum}`));
+
+export const contractName = z
+  .object({ contractNum: int64, evmAddress: hex.nullish() })
+  .transform(({ contractNum, evmAddress }) => (evmAddress ? `0x${evmAddress}` : `0.0.${contractNum}`));
 
 export const transactionId = z
   .object({ accountID: accountName, transactionValidStart: z.object({ seconds: int64, nanos: z.number() }) })
@@ -44,11 +51,18 @@ export const transactionId = z
     text: `${payer}-${seconds}-${String(nanos).padStart(9, '0')}`,
   }));
 
-/** A single public key, as hex. Key lists and contracts are not supported. */
+/** A single public key, as hex. Key lists are not supported. */
 export const publicKey = z
   .object({ ECDSASecp256k1: hex.nullish(), ed25519: hex.nullish() })
   .transform(({ ECDSASecp256k1, ed25519 }) => ECDSASecp256k1 || ed25519)
   .pipe(z.string().min(64));
+
+/** A public key, or the name of a contract. */
+export const anyKey = z.union([
+  publicKey,
+  z.object({ contractID: contractName }).transform(({ contractID }) => contractID),
+  z.object({ delegatableContractId: contractName }).transform(({ delegatableContractId }) => delegatableContractId),
+]);
 
 export function isEcdsa(key: string): boolean {
   return key.length === 66;

@@ -2,8 +2,9 @@ import type { SimpleStateManager } from '@ethereumjs/statemanager';
 import type { Account as EvmAccount, Address } from '@ethereumjs/util';
 import { getBytes, hexlify } from 'ethers/utils';
 import { entityIdAt, entityNumber } from '../../units.js';
+import { LIMITS } from '../limits.js';
 import type { PendingTransaction } from '../pending.js';
-import { addressOf, ensure, type Account, type Movement, type State } from '../state.js';
+import { addressOf, ensure, type Movement, type State } from '../state.js';
 import type { EthereumJs } from './packages.js';
 import { systemCodeAt } from './system-contracts.js';
 
@@ -58,20 +59,19 @@ export class EvmState {
     if (amount !== 0n) this.#accounts.get(address)!.balance += amount;
   }
 
-  /** A contract has its nonce before its constructor runs, and is given an id when it first needs one. */
-  register(address: string, { at }: PendingTransaction): Account | undefined {
-    const known = this.state.find(address);
-    const isNewContract = !known?.key && Boolean(this.#accounts.get(address)?.nonce);
-    if (!isNewContract) return known;
-    const contract = known ?? this.state.addAccount({ evmAddress: address, freeAssociations: 0, createdAt: at });
-    return Object.assign(contract, { key: contract.id });
+  /** It takes the place of a hollow account at its address. */
+  addContract(address: string, maxAssociations: number, createdAt: bigint): void {
+    const evmAddress = entityIdAt(address) ? undefined : address;
+    const contract = this.state.find(address) ?? this.state.addAccount({ evmAddress, maxAssociations, createdAt });
+    contract.key = contract.id;
   }
 
   /** Copies nonces and code to the ledger, and returns the changes of balance. */
   settle(pending: PendingTransaction): Movement[] {
+    ensure(pending.children.length <= LIMITS.children, 'MAX_CHILD_RECORDS_EXCEEDED');
     return [...this.#accounts].flatMap(([address, evmAccount]): Movement[] => {
       const { balance = 0n, nonce = 0n } = evmAccount ?? {};
-      const known = this.register(address, pending);
+      const known = this.state.find(address);
       if (!known || addressOf(known) !== address) {
         // An account with an address of its own cannot be reached by its number, nor can a number be made an account.
         ensure(balance === 0n || !entityIdAt(address), 'INVALID_ALIAS_KEY');

@@ -1,25 +1,24 @@
 import type { Common } from '@ethereumjs/common';
-import type { EVM, ExecResult, Message } from '@ethereumjs/evm';
+import type { EVM, Message } from '@ethereumjs/evm';
 import type { RunTxResult, VM } from '@ethereumjs/vm';
+import { Signature } from 'ethers/crypto';
 import { id as keccakOfText } from 'ethers/hash';
-import type { Transaction } from 'ethers/transaction';
 import { getBytes, hexlify } from 'ethers/utils';
-import { encodeRevertReason } from '../../solidity.js';
-import { NANOS_IN_SECOND, timestampOf, WEIBARS_IN_TINYBAR } from '../../units.js';
+import { longZeroAddress, NANOS_IN_SECOND, timestampOf, WEIBARS_IN_TINYBAR } from '../../units.js';
+import type { Admitted } from '../admission.js';
 import { blockAt } from '../blocks.js';
 import { PendingTransaction } from '../pending.js';
-import { addressOf, attempt, isContract, total, type Account, type Entry, type State } from '../state.js';
+import { addressOf, attempt, isContract, total } from '../state.js';
+import type { Account, Entry, EthereumTransaction, State } from '../state.js';
 import type { Wire } from '../wire.js';
 import { CHAIN_ID, GAS_PRICE, MAX_GAS } from './constants.js';
-import { erc20View } from './erc20-view.js';
 import { EvmState } from './evm-state.js';
+import { nativeCallAt, type Frame } from './native-calls.js';
 import type { EthereumJs } from './packages.js';
-import { notSimulated, Revert, systemCodeAt, TOKEN_SERVICE } from './system-contracts.js';
-import { tokenService } from './token-service.js';
+import { TOKEN_SERVICE } from './system-contracts.js';
 
 /** It stands in transaction ids as their payer. */
 const RELAY_ACCOUNT = '0.0.902';
-const SYSTEM_GAS = { view: 2600n, change: 100_000n };
 const HALTS: Record<string, string> = { revert: 'CONTRACT_REVERT_EXECUTED', 'out of gas': 'INSUFFICIENT_GAS' };
 
 export interface Call {
@@ -29,6 +28,8 @@ export interface Call {
   /** In tinybars. */
   value: bigint;
   gas: bigint;
+  /** Set where the SDK creates a contract, which then has no address but its number. */
+  maxAssociations?: number;
 }
 
 export interface CallResult {
@@ -44,6 +45,8 @@ export class Machine {
   #vm!: VM;
   #pending!: PendingTransaction;
   #message!: Message;
+  #call!: Call;
+  #isQuery = false;
 
   private constructor(
     private readonly packages: EthereumJs,
@@ -58,48 +61,129 @@ export class Machine {
   static async create(packages: EthereumJs, wire: Wire, state: State): Promise<Machine> {
     const machine = new Machine(packages, wire, state);
     machine.#vm = await packages.vm.createVM({ common: machine.#common, stateManager: machine.#evmState.manager });
-    const evm = machine.#vm.evm as EVM;
-    // A precompile is not told who calls it.
-    evm.events.on('beforeMessage', (message) => void (machine.#message = message));
-    const ethereumPrecompile = evm.getPrecompile.bind(evm);
-    evm.getPrecompile = (address): ReturnType<EVM['getPrecompile']> =>
-      systemCodeAt(state, address.toString()) ? () => machine.#runSystemContract() : ethereumPrecompile(address);
+    machine.#adapt(machine.#vm.evm as EVM);
     return machine;
+  }
+
+  #adapt(evm: EVM): void {
+    const { packages, wire, state } = this;
+    evm.events.on('beforeMessage', (message) => {
+      // A precompile is not told who calls it.
+      this.#message = message;
+      message.isStatic ||= this.#isQuery;
+    });
+    const statedAssociations = (): number | undefined =>
+      this.#message.depth === 0 ? this.#call.maxAssociations : undefined;
+    evm.events.on('newContract', ({ address }) => {
+      const inherited = state.find(this.#message.caller.toString())?.maxAssociations ?? 0;
+      this.#evmState.addContract(address.toString(), statedAssociations() ?? inherited, this.#pending.at);
+    });
+    const ethereumAddress = evm['_generateAddress'].bind(evm);
+    evm['_generateAddress'] = async (message): ReturnType<typeof ethereumAddress> =>
+      statedAssociations() === undefined
+        ? ethereumAddress(message)
+        : packages.util.createAddressFromString(longZeroAddress(state.nextId));
+    const ethereumPrecompile = evm.getPrecompile.bind(evm);
+    evm.getPrecompile = (address): ReturnType<EVM['getPrecompile']> => {
+      const originKey = state.find(this.#call.from)?.key;
+      const frame: Frame = {
+        packages,
+        wire,
+        originKey,
+        evmState: this.#evmState,
+        pending: this.#pending,
+        message: this.#message,
+      };
+      const run = nativeCallAt(address.toString(), frame);
+      return run ? () => run(frame) : ethereumPrecompile(address);
+    };
   }
 
   async storageAt(address: string, slot: string): Promise<Uint8Array> {
     return this.#evmState.manager.getStorage(this.packages.util.createAddressFromString(address), getBytes(slot));
   }
 
-  /** Changes nothing, and charges nothing. */
-  async simulate(call: Call): Promise<CallResult> {
+  /** Changes nothing, and charges nothing. A query fails where it tries to change something. */
+  async simulate(call: Call, isQuery = false): Promise<CallResult> {
     const { manager } = this.#evmState;
     await manager.checkpoint();
     try {
-      const result = resultOf(await this.#run(call, 0n));
+      this.#isQuery = isQuery;
+      const result = resultOf(await this.#run(call, 0n, this.#relayed()));
       if (result.status !== 'SUCCESS') return result;
       return { ...result, status: attempt(() => this.#evmState.settle(this.#pending)).status };
     } finally {
+      this.#isQuery = false;
       await manager.revert();
     }
   }
 
   /** The relay has checked the transaction. What is below a tinybar of its value is dropped, as on Hedera. */
-  async send(transaction: Transaction, sender: Account): Promise<Entry> {
+  send(transaction: EthereumTransaction, sender: Account): Promise<Entry> {
+    const entry = { name: 'ETHEREUMTRANSACTION', memo: '', fee: 0n };
+    return this.#execute(transaction, sender, this.#relayed(), entry, transaction.nonce + 1);
+  }
+
+  /** The node has checked the transaction. It uses up no nonce. */
+  sendFromSdk(
+    request: Omit<Call, 'from'> & { name: string },
+    { id, payer, at, memo, hash }: Admitted,
+    fee: bigint,
+  ): Promise<Entry> {
+    const sender = this.state.liveAccount(payer);
+    const transaction = {
+      hash: hexlify(hash.subarray(0, 32)),
+      type: 0,
+      chainId: CHAIN_ID,
+      from: addressOf(sender),
+      to: request.to ?? null,
+      nonce: sender.nonce ?? 0,
+      data: request.data,
+      value: request.value * WEIBARS_IN_TINYBAR,
+      gasLimit: request.gas,
+      gasPrice: null,
+      maxFeePerGas: null,
+      maxPriorityFeePerGas: null,
+      accessList: null,
+      signature: Signature.from(),
+    };
+    const pending = new PendingTransaction(this.state, id, payer, at);
+    const entry = { name: request.name, memo, hash, fee };
+    return this.#execute(transaction, sender, pending, entry, transaction.nonce, request.maxAssociations);
+  }
+
+  #relayed(): PendingTransaction {
+    const at = this.state.nextTimestamp();
+    return new PendingTransaction(
+      this.state,
+      `${RELAY_ACCOUNT}-${timestampOf(at).replace('.', '-')}`,
+      RELAY_ACCOUNT,
+      at,
+    );
+  }
+
+  async #execute(
+    transaction: EthereumTransaction,
+    sender: Account,
+    pending: PendingTransaction,
+    entry: Pick<Entry, 'name' | 'memo' | 'hash' | 'fee'>,
+    nextNonce: number,
+    maxAssociations?: number,
+  ): Promise<Entry> {
     const { state } = this;
     const { manager } = this.#evmState;
-    const { to, data, value, gasLimit: gas, nonce } = transaction;
+    const { to, data, value, gasLimit: gas } = transaction;
     const contracts = (): string[] => [...state.accounts.values()].filter(isContract).map(({ id }) => id);
     const before = contracts();
     await manager.checkpoint();
-    const call = { from: addressOf(sender), to, data, value: value / WEIBARS_IN_TINYBAR, gas };
-    const run = await this.#run(call, GAS_PRICE).catch(async (error: unknown) => {
+    const call = { from: addressOf(sender), to, data, value: value / WEIBARS_IN_TINYBAR, gas, maxAssociations };
+    const run = await this.#run(call, GAS_PRICE, pending).catch(async (error: unknown) => {
       await manager.revert();
       throw error;
     });
     const settled = attempt(() => this.#evmState.settle(this.#pending), resultOf(run).status);
     await (settled.value ? manager.commit() : manager.revert());
-    state.liveAccount(sender.id).nonce = nonce + 1;
+    state.liveAccount(sender.id).nonce = nextNonce;
 
     const { gasUsed, output } = resultOf(run);
     const changes = settled.value ?? [{ account: sender.id, amount: -gasUsed * GAS_PRICE }];
@@ -114,14 +198,14 @@ export class Machine {
       data: hexlify(bytes),
     }));
     const createdIds = contracts().filter((id) => !before.includes(id));
-    for (const entityId of createdIds) this.#pending.addChild('CONTRACTCREATEINSTANCE', 'SUCCESS', { entityId });
+    for (const entityId of createdIds.slice(maxAssociations === undefined ? 0 : 1))
+      this.#pending.addChild('CONTRACTCREATEINSTANCE', 'SUCCESS', { entityId });
     const bloom = hexlify(run.bloom.bitvector);
     return this.#pending.finish(
       {
-        name: 'ETHEREUMTRANSACTION',
-        memo: '',
+        ...entry,
         result: settled.status,
-        fee,
+        fee: entry.fee + fee,
         entityId: address === TOKEN_SERVICE ? '0.0.359' : idAt(address),
         movements: [...changes, { account: sender.id, amount: fee }],
         call: { transaction, senderId: sender.id, address, createdIds, gasUsed, output, logs, bloom },
@@ -135,15 +219,10 @@ export class Machine {
     return account ? addressOf(account) : address.toLowerCase();
   }
 
-  #run({ from, to, data, value, gas }: Call, gasPrice: bigint): Promise<RunTxResult> {
+  #run(call: Call, gasPrice: bigint, pending: PendingTransaction): Promise<RunTxResult> {
     const { packages, state } = this;
-    const at = state.nextTimestamp();
-    this.#pending = new PendingTransaction(
-      state,
-      `${RELAY_ACCOUNT}-${timestampOf(at).replace('.', '-')}`,
-      RELAY_ACCOUNT,
-      at,
-    );
+    const [{ from, to, data, value, gas }, { at }] = [call, pending];
+    [this.#call, this.#pending] = [call, pending];
     this.#evmState.loadBalances();
     const options = { common: this.#common, freeze: false };
     const addressAt = (address: string): ReturnType<typeof packages.util.createAddressFromString> =>
@@ -161,53 +240,6 @@ export class Machine {
     };
     const block = packages.block.createBlock({ header }, options);
     return packages.vm.runTx(this.#vm, { tx, block, skipNonce: true, skipBalance: gasPrice === 0n });
-  }
-
-  #runSystemContract(): ExecResult {
-    const [{ caller, codeAddress, to, value, data, gasLimit, isStatic }, pending] = [this.#message, this.#pending];
-    const [address, sender, evmState] = [codeAddress.toString(), caller.toString(), this.#evmState];
-    const { EVMError } = this.packages.evm;
-    const accountAt = (place: string): Account | undefined => evmState.register(place.toLowerCase(), pending);
-    const call = {
-      wire: this.wire,
-      pending,
-      caller: accountAt(sender),
-      value,
-      charge: (tinybars: bigint) => evmState.addBalance(sender, -tinybars),
-      nameOf: (place: string) => accountAt(place)?.id ?? place.toLowerCase(),
-    };
-    try {
-      if (to?.toString() !== address) notSimulated('A delegatecall to a system contract');
-      // The value only shows what the caller is willing to pay. It stays with the caller.
-      evmState.addBalance(address, -value);
-      evmState.addBalance(sender, value);
-      const token = this.state.findToken(address);
-      if (!token && address !== TOKEN_SERVICE) notSimulated(`The system contract at 0x${BigInt(address).toString(16)}`);
-      const { output, logs, isView, isPayable } = token
-        ? erc20View(hexlify(data), { ...call, token }, isStatic)
-        : tokenService(hexlify(data), call, isStatic);
-      if (value > 0n && !isPayable) throw new Revert('INVALID_CONTRACT_ID: only creating a token takes HBAR');
-      const executionGasUsed = isView ? SYSTEM_GAS.view : SYSTEM_GAS.change;
-      if (executionGasUsed > gasLimit)
-        return {
-          executionGasUsed: gasLimit,
-          returnValue: new Uint8Array(),
-          exceptionError: new EVMError(EVMError.errorMessages.OUT_OF_GAS),
-        };
-      return {
-        executionGasUsed,
-        returnValue: getBytes(output),
-        logs: logs.map((log) => [
-          getBytes(log.address),
-          log.topics.map((topic) => getBytes(topic)),
-          getBytes(log.data),
-        ]),
-      };
-    } catch (error) {
-      if (!(error instanceof Revert)) throw error;
-      const returnValue = getBytes(encodeRevertReason(error.message));
-      return { executionGasUsed: 0n, returnValue, exceptionError: new EVMError(EVMError.errorMessages.REVERT) };
-    }
   }
 }
 

@@ -8,10 +8,6 @@ export const TOKEN_SERVICE = '0x0000000000000000000000000000000000000167';
 /** Ends a system contract's call, with this as the revert reason. */
 export class Revert extends Error {}
 
-export function notSimulated(what: string): never {
-  throw new Revert(`${what} is not simulated`);
-}
-
 /** Solidity will not call an address with no code. This is never run. */
 export function systemCodeAt(state: State, address: string): string | undefined {
   return isSystemContract(entityIdAt(address) ?? '') || state.findToken(address) ? '0xfe' : undefined;
@@ -24,13 +20,9 @@ export interface Answer {
 
 /** A contract that is written in TypeScript. The keys of `functions` are Solidity signatures. */
 export function nativeContract<Context>(
-  name: string,
+  refuseUnknown: (selector: string) => never,
   functions: Record<string, (args: Result, context: Context) => Answer>,
-): (
-  data: string,
-  context: Context,
-  isStatic: boolean,
-) => { output: string; logs: Log[]; isView: boolean; isPayable: boolean } {
+): (data: string, context: Context, isStatic: boolean) => { output: string; logs: Log[]; isPayable: boolean } {
   const entries = Object.entries(functions).map(([signature, run]) => {
     const abi = new Interface([`function ${signature}`]);
     return { abi, fragment: abi.getFunction(signature.split('(')[0]!)!, run };
@@ -38,8 +30,7 @@ export function nativeContract<Context>(
   return (data, context, isStatic) => {
     const selector = data.slice(0, 10);
     const { abi, fragment, run } =
-      entries.find((entry) => entry.fragment.selector === selector) ??
-      notSimulated(`The function ${selector} of ${name}`);
+      entries.find((entry) => entry.fragment.selector === selector) ?? refuseUnknown(selector);
     if (isStatic && !fragment.constant) throw new Revert(`${fragment.name} changes state, and the call is static`);
     let args: Result;
     try {
@@ -52,7 +43,6 @@ export function nativeContract<Context>(
     return {
       output: abi.encodeFunctionResult(fragment, values),
       logs,
-      isView: fragment.constant,
       isPayable: fragment.payable,
     };
   };

@@ -5,6 +5,7 @@ import { describeRevert } from '../../solidity.js';
 import { MAX_GAS } from '../evm/constants.js';
 import type { Ledger } from '../ledger.js';
 import { address, data } from '../relay/parameters.js';
+import { notSimulated } from '../state.js';
 import { errorReply, type RestReply } from './reply.js';
 
 const prefixed = (schema: z.ZodType<string>): z.ZodType<string | null | undefined> =>
@@ -16,15 +17,19 @@ const requestSchema = z.object({
   data: prefixed(data),
   value: z.int().min(0).nullish(),
   estimate: z.boolean().nullish(),
-  block: z.enum(['latest', 'pending']).nullish(),
+  gas: z.int().min(21_000).max(Number(MAX_GAS)).nullish(),
+  block: z.string().nullish(),
 });
 
 /** `POST /contracts/call`. Unlike the relay's, its value is in tinybars. */
 export async function answerCall(ledger: Ledger, body: unknown): Promise<RestReply> {
   const { data: request, error } = requestSchema.safeParse(body);
   if (!request) return errorReply(400, `Invalid parameter: ${error.issues[0]?.path.join('.')}`);
-  const { from, to, value, estimate } = request;
-  const call = { from: from ?? ZeroAddress, to, data: request.data ?? '0x', value: BigInt(value ?? 0), gas: MAX_GAS };
+  const { from, to, value, estimate, block } = request;
+  if (block && !['latest', 'pending', 'safe', 'finalized'].includes(block))
+    notSimulated('The state of an earlier block');
+  const gas = BigInt(request.gas ?? MAX_GAS);
+  const call = { from: from ?? ZeroAddress, to, data: request.data ?? '0x', value: BigInt(value ?? 0), gas };
   const { status, output, gasUsed } = await (estimate
     ? ledger.estimate(call)
     : (await ledger.machine()).simulate(call));

@@ -2,7 +2,7 @@ import { toBeHex } from 'ethers/utils';
 import { isCall, type CallEntry } from '../blocks.js';
 import { isContract } from '../state.js';
 import { contractRow, logRows, resultDetails, resultRow } from './contract-rows.js';
-import { page, PAGING, type RestRequest, type Route } from './paging.js';
+import { page, PAGING, requireTimeRange, type RestRequest, type Route } from './paging.js';
 
 const TOPICS = ['topic0', 'topic1', 'topic2', 'topic3'];
 
@@ -32,6 +32,7 @@ function logs(request: RestRequest): object {
   const wanted = TOPICS.map((name) =>
     url.searchParams.getAll(name).map((topic) => toBeHex(topic.replace(/^(0x)?/, '0x'), 32)),
   );
+  if (wanted.flat().length > 0) requireTimeRange(request);
   const matching = (entry: CallEntry): object[] =>
     logRows(state, entry).filter(
       ({ contract_id: emitter, topics }) =>

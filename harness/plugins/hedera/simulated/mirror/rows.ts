@@ -1,6 +1,6 @@
 import { timestampOf } from '../../units.js';
 import { blockOf, type Block } from '../blocks.js';
-import { addressOf, isContract, NODE_ACCOUNT, type Account, type Entry, type State, type Token } from '../state.js';
+import { addressOf, NODE_ACCOUNT, type Account, type Entry, type State } from '../state.js';
 import { isEcdsa } from '../wire.js';
 
 const UNSET_FIELDS = [
@@ -13,37 +13,32 @@ const UNSET_FIELDS = [
 ];
 
 // The ledger's state in the shapes of the mirror node's REST API.
-export function tokenBalanceRows(state: State, { id, tokens, createdAt }: Account, asOf: bigint): object[] {
-  const known = [...tokens].map((token) => state.tokens.get(token)!).filter((token) => token.createdAt <= asOf);
-  return known.map((token) => ({
-    token_id: token.id,
-    balance: state.balance(id, token.id, asOf),
-    decimals: token.decimals,
-    automatic_association: false,
-    created_timestamp: timestampOf(createdAt > token.createdAt ? createdAt : token.createdAt),
-    freeze_status: 'NOT_APPLICABLE',
-    kyc_status: 'NOT_APPLICABLE',
-  }));
+export function keyRow(key: string | undefined | null): object | null {
+  if (!key || key.includes('.')) return null;
+  return { _type: isEcdsa(key) ? 'ECDSA_SECP256K1' : 'ED25519', key };
+}
+
+export function balanceOf(state: State, { id, tokens }: Account, asOf: bigint): object {
+  return {
+    balance: state.balance(id, undefined, asOf),
+    tokens: [...tokens].map((token) => ({ token_id: token, balance: state.balance(id, token, asOf) })),
+  };
 }
 
 export function accountRow(state: State, account: Account, asOf: bigint): object {
-  const { id, key, tokens, createdAt } = account;
+  const { id, key, createdAt } = account;
   return {
     account: id,
     evm_address: addressOf(account),
-    key: key && !isContract(account) ? { _type: isEcdsa(key) ? 'ECDSA_SECP256K1' : 'ED25519', key } : null,
-    balance: {
-      balance: state.balance(id, undefined, asOf),
-      timestamp: timestampOf(asOf),
-      tokens: [...tokens].map((token) => ({ token_id: token, balance: state.balance(id, token, asOf) })),
-    },
+    key: keyRow(key),
+    balance: { ...balanceOf(state, account, asOf), timestamp: timestampOf(asOf) },
     ethereum_nonce: account.nonce ?? 0,
-    max_automatic_token_associations: account.freeAssociations,
+    max_automatic_token_associations: account.maxAssociations,
     created_timestamp: timestampOf(createdAt),
     deleted: false,
     decline_reward: false,
     receiver_sig_required: false,
-    memo: '',
+    memo: account.memo ?? '',
     ...Object.fromEntries(UNSET_FIELDS.map((field) => [field, null])),
   };
 }
@@ -53,12 +48,13 @@ export function blockRow(state: State, { number, hash, from, to }: Block): objec
   return { number, hash, previous_hash: previous.hash, timestamp: { from: timestampOf(from), to: timestampOf(to) } };
 }
 
-export function transactionRow({ id, at, name, result, memo, fee, entityId, movements, parent }: Entry): object {
-  const rows = movements.map(({ account, amount, token }) => ({
+export function transactionRow(entry: Entry): object {
+  const { id, at, name, result, memo, fee, entityId, movements, parent, nfts = [] } = entry;
+  const rows = movements.map(({ account, amount, token, isApproval = false }) => ({
     token_id: token,
     account,
     amount,
-    is_approval: false,
+    is_approval: isApproval,
   }));
   return {
     transaction_id: id,
@@ -74,17 +70,26 @@ export function transactionRow({ id, at, name, result, memo, fee, entityId, move
     charged_tx_fee: fee,
     transfers: rows.filter(({ token_id }) => !token_id),
     token_transfers: rows.filter(({ token_id }) => token_id),
+    nft_transfers: nfts
+      .filter(({ from, owner }) => from !== owner)
+      .map(({ token, serial, from, owner, isApproval = false }) => ({
+        token_id: token,
+        serial_number: serial,
+        sender_account_id: from ?? null,
+        receiver_account_id: owner ?? null,
+        is_approval: isApproval,
+      })),
   };
 }
 
-export function messageRow({ at, payer, entityId, message }: Entry): object {
+export function messageRow({ at, payer, entityId, message }: Entry, isText = false): object {
   const chunk = message?.chunk;
   return {
     consensus_timestamp: timestampOf(at),
     topic_id: entityId,
     payer_account_id: payer,
     sequence_number: message?.sequenceNumber,
-    message: message?.base64,
+    message: isText ? Buffer.from(message?.base64 ?? '', 'base64').toString() : message?.base64,
     chunk_info: chunk
       ? {
           number: chunk.number,
@@ -97,17 +102,5 @@ export function messageRow({ at, payer, entityId, message }: Entry): object {
           },
         }
       : null,
-  };
-}
-
-export function tokenRow(state: State, { id, name, symbol, decimals, treasury }: Token, asOf: bigint): object {
-  return {
-    token_id: id,
-    type: 'FUNGIBLE_COMMON',
-    name,
-    symbol,
-    decimals: String(decimals),
-    treasury_account_id: treasury,
-    total_supply: String(state.supply(id, asOf)),
   };
 }

@@ -7,13 +7,19 @@ export const CODES = {
   refused: -32000,
   notFound: -32001,
   gasTooLow: -32003,
+  rangeTooLong: -32004,
   gasTooHigh: -32005,
+  notInBatch: -32007,
   priceTooLow: -32009,
+  noFromBlock: -32011,
+  oversized: -32201,
+  batchTooLong: -32203,
   invalidRequest: -32600,
   noSuchMethod: -32601,
   invalidParameter: -32602,
   internal: -32603,
   unparsable: -32700,
+  invalidRange: -39013,
 } as const;
 
 export class RpcError extends Error {

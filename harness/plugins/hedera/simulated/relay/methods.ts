@@ -2,12 +2,13 @@ import { SigningKey } from 'ethers/crypto';
 import { toBeHex, toQuantity, zeroPadValue } from 'ethers/utils';
 import { z } from 'zod';
 import { messageOf } from '../../../../system/abort.js';
-import { WEIBARS_IN_TINYBAR } from '../../units.js';
+import { NANOS_IN_SECOND, WEIBARS_IN_TINYBAR } from '../../units.js';
 import { blockOf, blockWithHash, callsIn, type Block, type CallEntry } from '../blocks.js';
 import { CHAIN_ID } from '../evm/constants.js';
 import type { CallResult } from '../evm/machine.js';
 import { systemCodeAt } from '../evm/system-contracts.js';
 import type { Ledger } from '../ledger.js';
+import { notSimulated } from '../state.js';
 import { CODES, failureOf, refuseIf, RpcError } from './errors.js';
 import { rpcBlock, rpcLogs, rpcReceipt, rpcTransaction, WEIBAR_GAS_PRICE, type RpcLog } from './formats.js';
 import {
@@ -22,6 +23,9 @@ import {
   type LogFilter,
 } from './parameters.js';
 import { precheck } from './precheck.js';
+
+const MAX_LOG_BLOCKS = 1000;
+const MAX_LOG_NANOS = 604_800n * NANOS_IN_SECOND;
 
 export type Method = (parameters: unknown[]) => unknown;
 
@@ -47,6 +51,14 @@ function refuseCall(error: unknown): never {
   throw new RpcError(CODES.refused, messageOf(error).split(' (vm hf=')[0]!);
 }
 
+function checkRange(first: Block, last: Block, emitters: string[]): void {
+  const isTooLong = last.to - first.from > MAX_LOG_NANOS;
+  refuseIf(isTooLong, CODES.rangeTooLong, 'fromBlock and toBlock exceed the maximum allowed duration of 7 days');
+  refuseIf(first.number > last.number, CODES.invalidRange, 'Invalid block range');
+  const isTooWide = emitters.length !== 1 && last.number - first.number > MAX_LOG_BLOCKS;
+  refuseIf(isTooWide, CODES.refused, `Exceeded maximum block range: ${MAX_LOG_BLOCKS}`);
+}
+
 export function relayMethods(ledger: Ledger): Record<string, Method> {
   const { state } = ledger;
   const filters = new Map<bigint, { filter: LogFilter; seen: number }>();
@@ -66,7 +78,7 @@ export function relayMethods(ledger: Ledger): Record<string, Method> {
   const requirePresent = (name: BlockName): void => {
     if (name === undefined || name === null) return;
     const since = { from: requireBlock(name).to + 1n, to: ledger.latestBlock.to };
-    refuseIf(callsIn(state, since).length > 0, CODES.refused, 'The state of an earlier block is not simulated');
+    if (callsIn(state, since).length > 0) notSimulated('The state of an earlier block');
   };
   const withCall = (format: typeof rpcReceipt): Method =>
     method([hash], (wanted) => {
@@ -79,9 +91,13 @@ export function relayMethods(ledger: Ledger): Record<string, Method> {
     return block ? rpcBlock(state, block, Boolean(isFull)) : null;
   });
   const logsOf = ({ fromBlock, toBlock, blockHash, address: emitters, topics }: LogFilter): RpcLog[] => {
-    const [first, last] = [findBlock(blockHash ?? fromBlock), findBlock(blockHash ?? toBlock) ?? ledger.latestBlock];
+    const [first, last] = [findBlock(blockHash ?? fromBlock), findBlock(blockHash ?? toBlock)];
+    const endsEarlier = !blockHash && typeof toBlock === 'number' && toBlock !== ledger.latestBlock.number;
+    refuseIf(endsEarlier && (fromBlock ?? null) === null, CODES.noFromBlock, 'There is a toBlock, and no fromBlock');
+    if (!first || !last) return [];
+    checkRange(first, last, emitters);
     const allows = (wanted: string[], found = ''): boolean => wanted.length === 0 || wanted.includes(found);
-    return (first ? callsIn(state, { from: first.from, to: last.to }) : [])
+    return callsIn(state, { from: first.from, to: last.to })
       .flatMap((entry) => rpcLogs(state, entry))
       .filter(
         (log) =>
@@ -166,6 +182,7 @@ export function relayMethods(ledger: Ledger): Record<string, Method> {
     eth_getFilterLogs: withFilter(({ filter }) => logsOf(filter)),
     eth_getFilterChanges: withFilter((known) => {
       const [fromBlock, toBlock] = [known.seen + 1, (findBlock(known.filter.toBlock) ?? ledger.latestBlock).number];
+      if (fromBlock > toBlock) return [];
       known.seen = toBlock;
       return logsOf({ ...known.filter, fromBlock, toBlock });
     }),

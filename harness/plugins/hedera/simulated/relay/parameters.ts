@@ -3,6 +3,8 @@ import { z } from 'zod';
 import { WEIBARS_IN_TINYBAR } from '../../units.js';
 import { MAX_GAS } from '../evm/constants.js';
 
+const MAX_TOPICS = 100;
+
 const hexOf = (pattern: RegExp): z.ZodType<string> => z.string().toLowerCase().regex(pattern);
 
 export const address = hexOf(/^0x[\da-f]{40}$/);
@@ -50,7 +52,7 @@ export const logFilter = z.object({
   toBlock: blockName,
   blockHash: hash.nullish(),
   address: anyOf(address),
-  topics: z.array(anyOf(hash)).nullish(),
+  topics: z.array(anyOf(hash).refine((topics) => topics.length <= MAX_TOPICS)).nullish(),
 });
 
 export type BlockName = z.output<typeof blockName>;

@@ -2,12 +2,12 @@ import { Transaction } from 'ethers/transaction';
 import { getBytes } from 'ethers/utils';
 import { bestEffort } from '../../../../system/errors.js';
 import { WEIBARS_IN_TINYBAR } from '../../units.js';
-import { CHAIN_ID, MAX_GAS } from '../evm/constants.js';
+import { CHAIN_ID, intrinsicGas, MAX_GAS } from '../evm/constants.js';
 import type { Account, State } from '../state.js';
 import { CODES, refuseIf, RpcError } from './errors.js';
 import { WEIBAR_GAS_PRICE } from './formats.js';
 
-const MAX_INITCODE_BYTES = 49_152;
+const MAX_DATA_BYTES = { creation: 49_152, call: 131_072 };
 
 /** What Hedera's relay checks before it pays for a transaction. Wallets recognise a cause by words such as "nonce too low". */
 export function precheck(raw: string, state: State): { transaction: Transaction; sender: Account } {
@@ -16,7 +16,7 @@ export function precheck(raw: string, state: State): { transaction: Transaction;
   if (!transaction || !from) throw new RpcError(CODES.invalidParameter, 'This is not a signed transaction');
   const { type, chainId, value, gasLimit, gasPrice, maxFeePerGas, nonce, to, data } = transaction;
   const price = gasPrice ?? maxFeePerGas ?? 0n;
-  refuseIf(type! > 2, CODES.refused, `A transaction of type ${type} is not simulated`);
+  refuseIf(type! > 2, CODES.refused, `A transaction of type ${type} is not supported`);
   refuseIf(chainId && chainId !== CHAIN_ID, CODES.refused, `The chain id is ${chainId}, and must be ${CHAIN_ID}`);
   refuseIf(
     value > 0n && value < WEIBARS_IN_TINYBAR,
@@ -34,11 +34,8 @@ export function precheck(raw: string, state: State): { transaction: Transaction;
     CODES.priceTooLow,
     `The gas price ${price} is below the minimum of ${WEIBAR_GAS_PRICE}`,
   );
-  refuseIf(
-    !to && getBytes(data).length > MAX_INITCODE_BYTES,
-    CODES.refused,
-    `The init code has more than ${MAX_INITCODE_BYTES} bytes`,
-  );
+  const most = MAX_DATA_BYTES[to ? 'call' : 'creation'];
+  refuseIf(getBytes(data).length > most, CODES.oversized, `Oversized data: the limit is ${most} bytes`);
 
   const sender = state.find(from);
   if (!sender || sender.deletedAt !== undefined)
@@ -50,15 +47,10 @@ export function precheck(raw: string, state: State): { transaction: Transaction;
     `Nonce too ${nonce < next ? 'low' : 'high'}: it is ${nonce}, and the next is ${next}`,
   );
   refuseIf(
-    value + price * gasLimit > state.balance(sender.id) * WEIBARS_IN_TINYBAR,
+    value + (price + (transaction.maxPriorityFeePerGas ?? 0n)) * gasLimit >
+      state.balance(sender.id) * WEIBARS_IN_TINYBAR,
     CODES.refused,
     'Insufficient funds for the value and the gas',
   );
   return { transaction, sender };
-}
-
-function intrinsicGas({ to, data }: Transaction): number {
-  const bytes = getBytes(data);
-  const creation = to ? 0 : 32_000 + 2 * Math.ceil(bytes.length / 32);
-  return bytes.reduce((gas, byte) => gas + (byte === 0 ? 4 : 16), 21_000 + creation);
 }
