@@ -43,7 +43,7 @@ const SERVER = `
     const client = Client.forTestnet().setOperator((await account('testnet', key.publicKey.toEvmAddress())).account, key);
     const { status } = await (await new TopicCreateTransaction().execute(client)).getReceipt(client);
     const mainnet = await account('mainnet', '0.0.2').catch((error) => error.cause.message);
-    response.setHeader('content-type', 'text/html').end('The jar holds ' + balance.balance + '. Topic: ' + status + '. ' + mainnet);
+    response.setHeader('content-type', 'text/html').end('The jar holds ' + balance.balance + '. Topic: ' + status.toString() + '. ' + mainnet);
   }).listen(process.env.PORT, '127.0.0.1');`;
 
 test("a project that is laid out as scaffold-hbar, and names testnet's addresses, passes with no network", async () => {

@@ -1,14 +1,5 @@
 import { entityIdAt, entityNumber } from '../units.js';
-import {
-  ensure,
-  netted,
-  NODE_ACCOUNT,
-  notSimulated,
-  type Account,
-  type Effect,
-  type Entry,
-  type State,
-} from './state.js';
+import { ensure, netted, NODE_ACCOUNT, type Account, type Effect, type Entry, type State } from './state.js';
 
 /** A transaction while it is handled. Its children are on the ledger at once, so that each sees the one before. */
 export class PendingTransaction {
@@ -45,7 +36,6 @@ export class PendingTransaction {
     const { state, at } = this;
     if (state.find(name) || !name.startsWith('0x')) return state.liveAccount(name);
     ensure(!entityIdAt(name), 'INVALID_ALIAS_KEY');
-    if (name.length !== 42) notSimulated('A transfer to a public key');
     const account = state.addAccount({ evmAddress: name, maxAssociations: -1, createdAt: at });
     const receipt = { accountID: { accountNum: entityNumber(account.id) } };
     this.addChild('CRYPTOCREATEACCOUNT', 'SUCCESS', { entityId: account.id, receipt }, this.creationFee);

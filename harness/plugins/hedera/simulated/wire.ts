@@ -34,9 +34,9 @@ export const fileId = z.object({ fileNum: int64 }).transform(({ fileNum }) => `0
 export const topicId = z.object({ topicNum: int64 }).transform(({ topicNum }) => `0.0.${topicNum}`);
 export const tokenId = z.object({ tokenNum: int64 }).transform(({ tokenNum }) => `0.0.${tokenNum}`);
 
-/** An id, or an EVM address. */
+/** An id, or an EVM address. A longer alias is a public key. */
 export const accountName = z
-  .object({ accountNum: int64, alias: hex.nullish() })
+  .object({ accountNum: int64, alias: hex.pipe(z.string().max(40)).nullish() })
   .transform(({ accountNum, alias }) => (alias ? `0x${alias}` : `0.0.${accountNum}`));
 
 export const contractName = z
