@@ -51,11 +51,17 @@ test.each<[string, Files, object?]>([
   ['hide', { 'e.json': { assertions: [{ ...OPENS, hide: true }] } }],
   ['routes', { 'smoke.yaml': { server: { command: 'serve', routes: [{ name: 'a', path: '/' }] } } }],
   ['phone', { 'smoke.yaml': { ...SERVER, defaults: { phone: true } } }],
-  ['expect', { 'smoke.yaml': { ...SERVER, routes: [{ name: 'a', path: '/', expect: { visibleText: ['a'] } }] } }],
+  [
+    'expect',
+    { 'smoke.yaml': { ...SERVER, routes: [{ name: 'a', path: '/', assertions: {}, expect: { visibleText: ['a'] } }] } },
+  ],
   ['statusCode', { 'smoke.yaml': { ...SERVER, routes: [{ name: 'a', path: '/', statusCode: 404 }] } }],
   ['required', { 's.json': { required: ['a'] } }],
   ['doesNotContain', { 's.json': { textAssertions: [{ file: 'a', contains: ['a'], doesNotContain: ['b'] }] } }],
-  ['code', { 'smoke.yaml': { ...SERVER, requests: [{ name: 'a', path: '/', expect: { code: 200 } }] } }],
+  [
+    'code',
+    { 'smoke.yaml': { ...SERVER, requests: [{ name: 'a', path: '/', assertions: {}, expect: { code: 200 } }] } },
+  ],
   ['summary', {}, { summary: 'In the spec itself.' }],
 ])('"%s" could drop a check, and is a mistake', async (key, files, keys) => {
   expect((await prepare(files, keys)).mistakes).toContain(`Unknown key "${key}"`);

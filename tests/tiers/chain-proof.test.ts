@@ -61,7 +61,7 @@ describe('proof from the mirror', () => {
 
   test('transfers count by recipient and amount, also when another account pays the fee', async () => {
     const ledger = await localLedger();
-    const { chain, accountId, send } = await fundedChain(ledger);
+    const { chain, accountId, send } = await fundedChain(ledger, { fundingHbar: 20 });
     const { tokenId } = await send(newToken(accountId));
     const facilitator = ledger.clientOf('0.0.2', ledger.operator.key);
 
@@ -255,7 +255,8 @@ describe('the simulated ledger', () => {
   });
 
   test('what it cannot do is NOT_SUPPORTED, and a balance query is BUSY, as on a real node', async () => {
-    const { chain, accountId, client, send } = await fundedChain(await localLedger());
+    const ledger = await localLedger();
+    const { chain, accountId, client, send } = await fundedChain(ledger);
 
     for (const work of [
       () => send(new sdk.TokenDeleteTransaction({ tokenId: '0.0.9' })),
@@ -269,6 +270,6 @@ describe('the simulated ledger', () => {
     ).toContain('BUSY');
     expect((await chain.mirror.request('/schedules')).text).toContain('NOT_SUPPORTED');
     expect((await chain.mirror.request('/no-such-route')).status).toBe(404);
-    expect(chain.unsimulated).toHaveLength(5);
+    expect(ledger.state.unsimulated).toHaveLength(5);
   });
 });
