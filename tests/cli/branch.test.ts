@@ -211,3 +211,25 @@ test("a server that is already up is not reset, and a command's port may be held
   expect([code, project.failing, project.exists('../home/reset')]).toEqual([1, ['request:gone'], false]);
   expect(stdout).toContain('say nothing of any commit');
 });
+
+test('a page whose id changes with each reset is no failure, unless it does not load', async () => {
+  const server = (status: number) => `require('http').createServer((q, s) => {
+    const page = '/notes/' + require('fs').readFileSync('id.log', 'utf8').trim();
+    s.writeHead(q.url === page ? ${status} : q.url.startsWith('/notes') ? 404 : 200, { 'content-type': 'text/html' });
+    s.end('<h1>All the notes of this shop</h1><a href=' + page + '>A note</a>');
+  }).listen(process.env.PORT, '127.0.0.1');`;
+  const project = await library({
+    '.gitignore': 'node_modules\nid.log',
+    '.harness/spec.yaml': { reset: 'node -p "Date.now()" > id.log', validators: { playwright: '.harness/smoke.yaml' } },
+    '.harness/smoke.yaml': { server: { command: 'echo 1 > id.log; node server.cjs' } },
+    'server.cjs': server(200),
+  });
+
+  project.write({ 'README.md': 'Notes.' });
+  const honest = await project.harness(['validate', '--base', 'main']);
+  expect([honest.code, honest.output]).toEqual([0, expect.stringContaining('/notes/* was only seen to load')]);
+
+  project.write({ 'server.cjs': server(500) });
+  expect((await project.harness(['validate', '--base', 'main'])).code).toBe(1);
+  expect(project.failing).toContainEqual(expect.stringMatching(/notes.*status/));
+});

@@ -20,10 +20,26 @@ async function findPages(
   job: Job,
   run: (ids: string[], hook: Pick<Site, 'whileServed'>) => Promise<unknown>,
 ): Promise<Crawl | undefined> {
-  let found: Crawl | undefined;
   const setUp = job.checks.filter(({ tier, prepares }) => tier === 'routes' && prepares);
-  await run(idsOf(setUp), { whileServed: async (app, context) => void (found = await crawl(app, context)) });
-  return found;
+  async function crawlOnce(): Promise<Crawl | undefined> {
+    let found: Crawl | undefined;
+    await run(idsOf(setUp), { whileServed: async (app, context) => void (found = await crawl(app, context)) });
+    return found;
+  }
+  const first = await crawlOnce();
+  const mayMove = job.spec.reset && first?.pages.some(({ path }) => patternOf(path) !== path);
+  const second = mayMove ? await crawlOnce() : undefined;
+  return first && second ? withoutMoved(first, second) : first;
+}
+
+/** A reset may give records new ids, and a later visit would then find nothing at the address. */
+function withoutMoved({ pages, gaps }: Crawl, again: Crawl): Crawl {
+  const moved = pages.filter(({ path, hasLoaded }) => hasLoaded && !again.pages.some((each) => each.path === path));
+  const patterns = [...new Set(moved.map(({ path }) => patternOf(path)))];
+  return {
+    pages: pages.filter((page) => !moved.includes(page)),
+    gaps: [...gaps, ...patterns.map((each) => `${each} was only seen to load, since each reset changes its address.`)],
+  };
 }
 
 function findPagesOn(site: Site, job: Job): Promise<Crawl | undefined> {

@@ -13,6 +13,8 @@ const SETTLE_MS = 10_000;
 export interface FoundPage {
   path: string;
   as?: string;
+  /** It answered the crawl with success. */
+  hasLoaded?: boolean;
   /** The starting tree has no link to it. */
   isNew?: boolean;
 }
@@ -71,7 +73,7 @@ async function follow(
     const arrival = seen ? pathToFollow({ href: page.url(), text: '' }, start.origin) : path;
     if (seen?.isOtherContent || !arrival || kept.has(patternOf(arrival))) continue;
     kept.add(patternOf(arrival));
-    found.pages.push({ path: arrival, as });
+    found.pages.push({ path: arrival, as, hasLoaded: seen?.hasLoaded });
     if (seen?.hasLogin && !spec.users)
       found.gaps.push(`${arrival} asks for a login. Name "users" in a spec to check what is behind it.`);
     for (const next of (seen?.links ?? []).flatMap((link) => pathToFollow(link, start.origin) ?? []))
@@ -85,6 +87,7 @@ async function follow(
 
 interface Seen {
   links: Link[];
+  hasLoaded?: boolean;
   hasLogin?: boolean;
   /** A download, or data such as JSON. */
   isOtherContent?: boolean;
@@ -104,7 +107,8 @@ async function look(page: Page, observer: Observer, path: string, timeout: numbe
           text: `${textContent} ${ariaLabel} ${title}`,
         })),
       );
-    return { links, hasLogin: (await page.locator('input[type=password]').count()) > 0 };
+    const hasLogin = (await page.locator('input[type=password]').count()) > 0;
+    return { links, hasLogin, hasLoaded: response?.ok() };
   } catch (error) {
     return String(error).includes('Download is starting') ? { links: [], isOtherContent: true } : undefined;
   }
