@@ -58,10 +58,7 @@ test.each<[string, Files, object?]>([
   ['statusCode', { 'smoke.yaml': { ...SERVER, routes: [{ name: 'a', path: '/', statusCode: 404 }] } }],
   ['required', { 's.json': { required: ['a'] } }],
   ['doesNotContain', { 's.json': { textAssertions: [{ file: 'a', contains: ['a'], doesNotContain: ['b'] }] } }],
-  [
-    'code',
-    { 'smoke.yaml': { ...SERVER, requests: [{ name: 'a', path: '/', assertions: {}, expect: { code: 200 } }] } },
-  ],
+  ['code', { 'smoke.yaml': { ...SERVER, requests: [{ name: 'a', path: '/', expect: { code: 200 } }] } }],
   ['summary', {}, { summary: 'In the spec itself.' }],
 ])('"%s" could drop a check, and is a mistake', async (key, files, keys) => {
   expect((await prepare(files, keys)).mistakes).toContain(`Unknown key "${key}"`);
