@@ -53,6 +53,7 @@ test('a route is graded on its own page, or says where it ends', async () => {
       guarded: [to("'/login?next=1'"), {}, ['status']],
       scripted: [`${FILLER}<script>setTimeout(() => location.replace('/entrar'), 200)</script>`, {}, ['status']],
       hash: [`${FILLER}<script>location.hash = '/sign-in'</script>`, {}, ['status']],
+      spa: [FILLER, { path: '/spa#/login' }, []],
       stated: [to("'/login?next=1'"), { redirectsTo: '/login', status: 302 }, []],
       unguarded: [FILLER, { redirectsTo: '/login' }, ['status']],
       hr: [FILLER, { redirectsTo: '/' }, ['status']],

@@ -67,10 +67,16 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
   observer.reset({ ...app.errorRules, ignoreErrors, expectedStatus: route.status });
   const { errors, traffic } = observer;
   const navigation = observer.navigationOf(page);
-  const chain = (): string[] => navigation.addresses.map((address) => shortAddress(address, app.url));
+  const url = urlOfPath(app.url, route.path);
+  function chain(): string[] {
+    const [request, arrival] = navigation.addresses;
+    // A request has no "#/…", and gaining the route's own is no redirect.
+    const from = arrival === url && url.startsWith(`${request}#`) ? 1 : 0;
+    return navigation.addresses.slice(from).map((address) => shortAddress(address, app.url));
+  }
 
   const startedAt = performance.now();
-  const { navigationError, download } = await open(reused, urlOfPath(app.url, route.path), timeoutMs);
+  const { navigationError, download } = await open(reused, url, timeoutMs);
   const hasPage = !download && !navigationError;
   const loadedAt = performance.now();
 
