@@ -60,11 +60,19 @@ function endBySignal(): void {
   if (process.listenerCount('SIGTERM') === 0) process.kill(process.pid, 'SIGTERM');
 }
 
-session.connect();
-ask('Profiler.enable');
-ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
-// Node's own collector writes after `exit`, and must still find its counts.
-if (!process.env.NODE_V8_COVERAGE) {
+function start(): void {
+  try {
+    session.connect();
+  } catch {
+    // The first process of `node --test` has no inspector. Its children run the tests.
+    return;
+  }
+  ask('Profiler.enable');
+  ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  // Node's own collector writes after `exit`, and must still find its counts.
+  if (process.env.NODE_V8_COVERAGE) return;
   process.on('exit', save).once('SIGTERM', endBySignal);
   setInterval(() => fs.existsSync(path.join(__dirname, 'save')) && save(), POLL_MS).unref();
 }
+
+start();

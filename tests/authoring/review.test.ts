@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { damageInFile } from '../../harness/authoring/review/damage/in-file.js';
 import { Sources } from '../../harness/authoring/review/damage/sources.js';
-import { applyEdits, parseCode } from '../../harness/authoring/syntax.js';
+import { applyEdits, parseCode } from '../../harness/system/syntax.js';
 import { contentsOf, review } from '../support/new-user.js';
 import { commands, Project, shellAgent, spec } from '../support/project.js';
 

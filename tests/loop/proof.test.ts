@@ -14,7 +14,8 @@ test('a check that fails on the starting tree is proof, and every output names i
 
   const { code, stdout } = await project.task([{ 'src/add.js': ADD.fixed }], ['--require-proof']);
 
-  expect(code).toBe(0);
+  expect(code, stdout).toBe(0);
+  expect(project.report.coverage.notRun).toEqual([]);
   expect(project.report.proof).toMatchObject({
     proven: true,
     checks: [{ id: 'command:verify', basis: 'fails-on-starting-tree' }],
