@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Redactor } from '../../harness/system/redactor.js';
 import { Code } from '../../harness/tiers/judge/steps/code.js';
-import { failsAgain } from '../../harness/tiers/judge/recordings/reproduction.js';
+import { failsAgain, NOTHING_CRASHED } from '../../harness/tiers/judge/recordings/reproduction.js';
 import { describePattern } from '../../harness/tiers/judge/steps/pattern-words.js';
 import { shownSteps, StepLog } from '../../harness/tiers/judge/steps/step-log.js';
 import { Target } from '../../harness/tiers/judge/steps/target.js';
@@ -98,10 +98,24 @@ test.each([
   ['its list is gone', [true, false], '+ Array []', {}, false],
   ['its element is still missing', [true, false], 'Received: null', { before: 'Received: null' }, true],
   ['the same, and it is hidden', [true, false], 'Received: null', { before: 'Received: null', isHidden: true }, false],
+  [
+    'it still crashes, with no reset',
+    [true, false],
+    '+ "POST /a 500"',
+    { isReset: false, text: NOTHING_CRASHED },
+    true,
+  ],
+  ['it crashes no more', [true, true], '[]', { isReset: false, text: NOTHING_CRASHED }, false],
   ['every step holds', [true, true], '1', {}, false],
 ])("whether the judge's failure is sent back when %s", (_, held, observed, more, expected) => {
-  const { before, ...setting } = { before: 'Received: 2', isHidden: false, isReset: true, ...more };
-  const result = { passed: false, steps: held.map((each) => ({ held: each, observed })) };
+  const { before, text, ...setting } = {
+    before: 'Received: 2',
+    text: 'checked',
+    isHidden: false,
+    isReset: true,
+    ...more,
+  };
+  const result = { passed: false, steps: held.map((each) => ({ held: each, observed, text })) };
   expect(failsAgain({ code: '', length: 2, observed: before }, result as never, setting)).toBe(expected);
 });
 

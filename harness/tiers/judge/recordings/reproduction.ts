@@ -7,6 +7,9 @@ import { recordingText } from './text.js';
 const FOUND_NOTHING =
   /Received( has value)?: +(null|NaN|\[\])|toHaveCount[^]*Received: +0|\+ Array \[\]|not found|strict mode violation|TypeError/;
 
+/** The last step of a finding that is a crash. */
+export const NOTHING_CRASHED = 'checked that nothing crashed';
+
 /** The judge's failure as a test. One with a secret in it would be stored masked, and so fail for that. */
 export function reproductionOf(
   assertion: Assertion,
@@ -23,8 +26,10 @@ export function failsAgain(
   { passed, steps = [] }: AssertionResult,
   { isHidden, isReset }: { isHidden: boolean; isReset: boolean },
 ): boolean {
-  const { held = true, observed: now } = steps[length - 1] ?? {};
+  const { held = true, observed: now, text } = steps[length - 1] ?? {};
   if (passed || held || now === undefined) return false;
+  // No new name and no leftover data excuses a crash, and a fresh judge need not come across it.
+  if (text === NOTHING_CRASHED) return true;
   // The element may have another name now, and an agent that never sees the steps cannot know the judge's guess.
   if (FOUND_NOTHING.test(now)) return FOUND_NOTHING.test(before) && !isHidden;
   // With no reset, another value may come from the data that earlier tries left.

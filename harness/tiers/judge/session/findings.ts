@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Spec } from '../../../spec/spec.js';
 import { clip } from '../../../system/text.js';
-import { reproductionOf } from '../recordings/reproduction.js';
+import { NOTHING_CRASHED, reproductionOf } from '../recordings/reproduction.js';
 import { ToolError } from '../steps/code.js';
 import { shownSteps } from '../steps/step-log.js';
 import type { AssertionSession } from './assertion-session.js';
@@ -41,7 +41,7 @@ export async function confirmFinding(
     if (!(await session.run(`return ${CRASHES}.length;`)))
       throw new ToolError('These steps caused no uncaught exception, and no status from 500 up.');
     const code = `await settled(2000);\nexpect(seen(${CRASHES})).toEqual([]);`;
-    if (!session.failure) await session.verify(session.step('verification', 'checked that nothing crashed', code));
+    if (!session.failure) await session.verify(session.step('verification', NOTHING_CRASHED, code));
   }
   const { failure } = session;
   if (claim.quote && !failure)
