@@ -15,6 +15,8 @@ import { filesAt, filesIn } from './discovery/project-files.js';
 
 /** One more entry in any of these can only make the verdict stricter. */
 const LISTS_OF_CHECKS = ['routes', 'requests', 'assertions', 'commands', 'requiredFiles', 'forbiddenFiles'];
+/** But a route stands in for its page's other checks, so with one of these it could excuse a page that broke. */
+const EXCUSES = ['ignoreErrors', 'status', 'redirectsTo', 'download'];
 
 /** The files of the spec and its recordings in which the branch changes or removes what its base had. */
 export async function changedChecks(spec: Spec, branch: Branch, env: Environment): Promise<string[]> {
@@ -57,6 +59,11 @@ function isKeptIn(before: Record<string, unknown>, after: Record<string, unknown
     const [old = [], now] = [before[key], after[key]];
     if (!LISTS_OF_CHECKS.includes(key) || !Array.isArray(old) || !Array.isArray(now))
       return isDeepStrictEqual(before[key], now);
-    return old.every((entry) => now.some((each) => isDeepStrictEqual(each, entry)));
+    const excuses = (entry: object): boolean => key === 'routes' && EXCUSES.some((excuse) => excuse in entry);
+    return notIn(now, old).length === 0 && !notIn(old, now).some(excuses);
   });
+}
+
+function notIn(list: object[], entries: object[]): object[] {
+  return entries.filter((entry) => !list.some((each) => isDeepStrictEqual(each, entry)));
 }
