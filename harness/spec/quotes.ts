@@ -30,10 +30,11 @@ export function findMisquotes({ contract, prd }: Spec): Problem[] {
   });
 }
 
-/** There are none unless the contract quotes. */
+/** There are none unless the contract says where its assertions come from. */
 export function uncoveredSentences({ contract, prd }: Pick<Spec, 'contract' | 'prd'>): Sentence[] {
-  const quotes = (contract?.assertions ?? []).flatMap(({ quote }) => (quote ? wordsOf(quote) : []));
-  if (quotes.length === 0) return [];
+  const assertions = contract?.assertions ?? [];
+  if (!assertions.some(({ quote, assumption }) => quote || assumption)) return [];
+  const quotes = assertions.flatMap(({ quote }) => (quote ? wordsOf(quote) : []));
   return prd.flatMap((brief) => {
     const whole = wordsOf(brief.text);
     const quoted = quotes

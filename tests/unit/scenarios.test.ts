@@ -99,6 +99,47 @@ test('several files are one contract, and each must have a scenario', () => {
   ]);
 });
 
+const FIRST = '## A\n#### Scenario: First\n- WHEN a\n## B\n';
+const LONG = 'A name that is much longer than forty characters';
+
+test.each([
+  ['a comment on its line', '#### Scenario: Lend <!-- 2 -->\n- WHEN b', ['Lend: WHEN b']],
+  ['a comment on an item', '### Acceptance Criteria\n1. b\n2. c <!-- new -->\n<!--\n3. d\n-->', ['b', 'c']],
+  [
+    "a comment's marks in code",
+    '### Acceptance Criteria\n1. `<!--` shows\n2. `-->` too',
+    ['`<!--` shows', '`-->` too'],
+  ],
+  ['a dash for a colon', '#### Scenario 2 - Lend\n- WHEN b', ['Lend: WHEN b']],
+  ['a code for a number', '#### 1.2 Scenario AC-2: Lend\n- WHEN b', ['Lend: WHEN b']],
+  ['a long label', `**Acceptance Scenarios**:\n**Scenario 2**: ${LONG}\n- WHEN b`, [`${LONG}: WHEN b`]],
+  ['a symbol in its heading', '### ✅ Acceptance Criteria\n- b', ['b']],
+  ['a label in a list', '- **Acceptance Criteria:**\n  - b\n  - c', ['b', 'c']],
+  ['headings of its own', '### Acceptance Criteria\n#### Errors\n- b', ['b']],
+])('a scenario with %s is read', (_, text, statements) => {
+  const { assertions, mistakes } = load('a.md', { 'a.md': FIRST + text });
+
+  expect([mistakes, assertions.map(({ statement }) => statement)]).toEqual([[], ['First: WHEN a', ...statements]]);
+});
+
+test.each([
+  ['a.md', `${FIRST}### Acceptance Criteria\n| When | Then |\n| - | - |\n| b | c |`],
+  ['a.md', `${FIRST}**Acceptance Scenarios**:\n#### Errors\n- b`],
+  ['a.md', `${FIRST}#### Scenario 2\n- WHEN b`],
+  ['a.feature', 'Feature: A\n Scenario: B\n  Given c\n\n Scenario Outline: D\n  Given <n>\n  Examples:\n  | n |'],
+])('a scenario that cannot be read is refused, and not skipped: %s %j', (file, text) => {
+  expect(load(file, { [file]: text }).mistakes).toEqual([expect.stringMatching(/^5: (No scenario could|.*no row)/)]);
+});
+
+test('a contract of assumptions alone covers no sentence', () => {
+  const { spec: loaded } = load('contract.json', {
+    'prd.md': 'Fines are shown.',
+    'contract.json': { assertions: [{ id: 'C1', statement: 'Lending works.', assumption: true }] },
+  });
+
+  expect(uncoveredSentences(loaded)).toMatchObject([{ text: 'Fines are shown.' }]);
+});
+
 test('a quote must be in the brief, and the sentences that none covers are known', () => {
   const withQuote = (quote: string) =>
     load('contract.json', {

@@ -22,19 +22,23 @@ export function gherkinScenarios(file: string, text: string, problems: Problem[]
   const written = parts.flatMap(({ background, scenario }) => (background ?? scenario)?.steps ?? []);
   const rows = parts.flatMap(({ scenario }) => scenario?.examples ?? []).flatMap(({ tableBody }) => tableBody);
   const keywords = new Map(written.map(({ id, keyword }) => [id, keyword]));
-  return envelopes
-    .flatMap(({ pickle }) => pickle ?? [])
-    .map(({ name, steps, astNodeIds, location }) => {
-      const example = rows.find(({ id }) => astNodeIds.includes(id))?.cells.map(({ value }) => value);
-      const title = example ? `${name} (${example.join(', ')})` : name;
-      return {
-        key: `${feature?.name} ${title}`,
-        title,
-        journey: feature?.name,
-        steps: steps.map((step) => `${keywords.get(step.astNodeIds[0]!)}${step.text}${dataOf(step)}`),
-        line: location?.line ?? 1,
-      };
-    });
+  const pickles = envelopes.flatMap(({ pickle }) => pickle ?? []);
+  for (const { id, name, location } of parts.flatMap(({ scenario }) => scenario ?? []))
+    if (!pickles.some(({ astNodeIds }) => astNodeIds.includes(id))) {
+      const message = `The scenario "${name}" has no row of examples.`;
+      problems.push({ file, line: location.line, message, remedy: 'Add one, or remove it.' });
+    }
+  return pickles.map(({ name, steps, astNodeIds, location }) => {
+    const example = rows.find(({ id }) => astNodeIds.includes(id))?.cells.map(({ value }) => value);
+    const title = example ? `${name} (${example.join(', ')})` : name;
+    return {
+      key: `${feature?.name} ${title}`,
+      title,
+      journey: feature?.name,
+      steps: steps.map((step) => `${keywords.get(step.astNodeIds[0]!)}${step.text}${dataOf(step)}`),
+      line: location?.line ?? 1,
+    };
+  });
 }
 
 function dataOf({ argument }: Messages.PickleStep): string {

@@ -32,7 +32,9 @@ export function loadScenarios(files: string[], problems: Problem[]): ContractFil
 function scenariosIn(file: string, problems: Problem[]): Scenario[] {
   const known = problems.length;
   const text = readText(file, problems) ?? '';
-  const scenarios = /\.feature$/i.test(file) ? gherkinScenarios(file, text, problems) : markdownScenarios(text);
+  const scenarios = /\.feature$/i.test(file)
+    ? gherkinScenarios(file, text, problems)
+    : markdownScenarios(file, text, problems);
   if (scenarios.length === 0 && problems.length === known)
     problems.push({ file, line: 1, message: 'The file has no scenario.', remedy: LOOKED_FOR });
   for (const { title, line } of scenarios.filter(({ steps }) => steps.length === 0))

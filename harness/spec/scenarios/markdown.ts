@@ -1,17 +1,23 @@
 // OpenSpec's scenarios, spec-kit's acceptance scenarios and Kiro's acceptance criteria.
+import type { Problem } from '../parse/problems.js';
 import type { Scenario } from './scenario.js';
 
 const HEADING = /^ {0,3}(#{1,6})\s+(.*?)[\s#]*$/;
-const LABEL = /^\s*(?:\*\*([^*]+)\*\*.{0,40}|([\w ]+):\s*)$/;
+const LABEL = /^\s*(?:[-*+] +)?\*\*([^*]+)\*\*(.*)|^\s*([\w ]+):\s*$/;
 const DIVIDER = /^\s*([-*_])(\s*\1){2,}\s*$/;
 const ITEM = /^(\s*)(?:[-*+]|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+)\s+(?:\[[ xX]\]\s+)?(.*)/;
-const NOT_PROSE = /<!--[^]*?-->|^(```|~~~)[^]*?^\1/gm;
+const FENCED = /^(```|~~~)[^]*?^\1/gm;
+/** In code, the marks of a comment are plain text. */
+const CODE_OR_COMMENT = new RegExp(`${FENCED.source}|\`[^\`\\n]*\`|(<!--[^]*?-->)`, 'gm');
+const MAX_LABEL_TAIL = 40;
 
-const SCENARIO = /^scenario\b[\s\d.]*[:：]\s*(.+)/i;
-const CRITERIA = /^[\d.\s]*acceptance (scenarios?|criteria)\b/i;
+const SCENARIO = /^\P{L}*scenario\b(?:\s+[\w.-]*\d[\w.]*|\s+[a-z])?(?:\s*[:：]|\s+[-–—]|(?<=\d)[.)])\s*(.+)/iu;
+const CRITERIA = /^\P{L}*acceptance (scenarios?|criteria)\b/iu;
+const NUMBERED_SCENARIO = /^\P{L}*scenario\s+\d/iu;
 const RULE_IN_PROSE = /^(given|when)\b|\bshall\b/i;
 const GROUP = /^(?:requirement|user story)\b[\s\d.]*[-–—:]?\s*(.*?)\s*(?:\(priority[^)]*\).*)?$/i;
 const REMOVED = /^removed requirements/i;
+const REMEDY = 'Write each as an item of a list, or under a heading "Scenario: NAME".';
 
 interface Block {
   title: string;
@@ -21,9 +27,12 @@ interface Block {
   body: { text: string; line: number }[];
 }
 
-export function markdownScenarios(text: string): Scenario[] {
+export function markdownScenarios(file: string, text: string, problems: Problem[]): Scenario[] {
   const scenarios: Scenario[] = [];
   const above: Block[] = [];
+  /** The parts that announce scenarios, and in which none has been read. */
+  const unread = new Set<Block>();
+  let previous: Block | undefined;
   for (const block of blocksOf(text)) {
     while (above.length > 0 && above.at(-1)!.depth >= block.depth) above.pop();
     const journey = above.map(({ title }) => GROUP.exec(title)?.[1]).findLast(Boolean);
@@ -32,6 +41,7 @@ export function markdownScenarios(text: string): Scenario[] {
     const isCriteria = [...above, block].some(({ title }) => CRITERIA.test(title));
     above.push(block);
     if (isRemoved) continue;
+    const known = scenarios.length;
     if (name) {
       const steps = block.body.map((each) => withoutMarkup(each.text)).filter(Boolean);
       scenarios.push({ key: `${journey} ${name}`, title: name, journey, steps, line: block.line });
@@ -39,14 +49,24 @@ export function markdownScenarios(text: string): Scenario[] {
       for (const { text: title, line } of itemsOf(block))
         scenarios.push({ key: `${journey} ${title}`, title, journey, steps: [title], line });
     }
+    if (CRITERIA.test(block.title) || NUMBERED_SCENARIO.test(block.title)) unread.add(block);
+    // A label is not above the scenarios that it announces.
+    if (name && previous && CRITERIA.test(previous.title)) unread.delete(previous);
+    if (scenarios.length > known) for (const each of above) unread.delete(each);
+    previous = block;
   }
+  for (const { title, line } of unread)
+    problems.push({ file, line, message: `No scenario could be read under "${title}".`, remedy: REMEDY });
   return scenarios;
 }
 
-function blocksOf(text: string): Block[] {
+function blocksOf(source: string): Block[] {
+  const text = source.replace(CODE_OR_COMMENT, (whole, _fence, comment) =>
+    comment ? whole.replace(/.+/g, '') : whole,
+  );
   const blocks: Block[] = [];
   const hidden = new Set<number>();
-  for (const match of text.matchAll(NOT_PROSE)) {
+  for (const match of text.matchAll(FENCED)) {
     const first = text.slice(0, match.index).split('\n').length;
     for (const offset of match[0].split('\n').keys()) hidden.add(first + offset);
   }
@@ -55,14 +75,19 @@ function blocksOf(text: string): Block[] {
     const line = index + 1;
     const isCode = hidden.has(line);
     const [, marks, heading] = HEADING.exec(written) ?? [];
-    const label = LABEL.exec(written)?.slice(1).find(Boolean);
-    const startsPart = label !== undefined && (CRITERIA.test(label) || SCENARIO.test(withoutMarkup(written)));
     if (!isCode && heading) blocks.push({ title: withoutMarkup(heading), depth: marks!.length, line, body: [] });
-    else if (!isCode && (startsPart || DIVIDER.test(written)))
+    else if (!isCode && (startsPart(written) || DIVIDER.test(written)))
       blocks.push({ title: withoutMarkup(written), depth: labelDepth, line, body: [] });
     else blocks.at(-1)?.body.push({ text: isCode ? `    ${written}` : written, line });
   }
   return blocks;
+}
+
+/** A label, in bold or on a line of its own. A scenario in a list is an item of that list. */
+function startsPart(line: string): boolean {
+  const [, bold, tail = '', label = bold] = LABEL.exec(line) ?? [];
+  if (label === undefined) return false;
+  return CRITERIA.test(label) ? tail.length <= MAX_LABEL_TAIL : !ITEM.test(line) && SCENARIO.test(withoutMarkup(line));
 }
 
 /** Each item of a list or statement of a rule, with the lines that continue it or are nested in it. */
