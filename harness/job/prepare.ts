@@ -4,7 +4,7 @@ import { findPlaceholders } from '../spec/lint/placeholders.js';
 import { findUnsetVariables } from '../spec/lint/references.js';
 import { badSpec, describeSource, describeWarnings, type Problem } from '../spec/parse/problems.js';
 import { uncoveredSentences } from '../spec/quotes.js';
-import { hasJudge, loadRecordings } from '../spec/resources/recordings.js';
+import { hasJudge, loadRecordings, otherRecordedSpecs } from '../spec/resources/recordings.js';
 import { resolveSkills } from '../spec/resources/skills.js';
 import { loadTurns } from '../spec/resources/turns.js';
 import type { AgentConfig } from '../spec/schemas/agent.js';
@@ -104,6 +104,9 @@ export async function prepareJob(
     notChecked: [
       ...missing,
       ...(ofBranch?.notChecked ?? []),
+      ...otherRecordedSpecs(spec).map(
+        (name) => `The contract of the spec "${name}" was not replayed: name that spec to check it.`,
+      ),
       ...uncovered.map(({ text }) => `No assertion covers: ${text}`),
     ],
     caveats: [...caveatsOf(loaded.spec, spec, isJudged), ...caveats],

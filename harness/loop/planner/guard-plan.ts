@@ -24,6 +24,18 @@ const guardSchema = plannedAssertion.extend({
 
 export type PlannedGuard = z.output<typeof guardSchema>;
 
+/** Cuts the longest patches first, so that one large file hides no other. Each keeps the line that names its file. */
+export function clipEach(patches: string[], maxBytes: number): string[] {
+  const sizes = patches.map((patch) => Buffer.byteLength(patch)).toSorted((a, b) => a - b);
+  let room = maxBytes;
+  while (sizes.length > 0 && sizes[0]! <= room / sizes.length) room -= sizes.shift()!;
+  const share = sizes.length > 0 ? Math.floor(room / sizes.length) : maxBytes;
+  return patches.map((patch) => {
+    const [name, kept] = [patch.slice(0, patch.indexOf('\n') + 1), clip(patch, share)];
+    return kept.startsWith(name) ? kept : name;
+  });
+}
+
 export async function planGuards({ job, recorder, workspace, agents }: Run): Promise<PlannedGuard[]> {
   const { spec, branch } = job;
   const { history } = workspace;
@@ -34,12 +46,16 @@ export async function planGuards({ job, recorder, workspace, agents }: Run): Pro
   const users = Object.keys(spec.users ?? {});
   const { coverage } = verdict!.validation;
   const patches = (await history.patch(current!.startCommit, head!)).split(/^(?=diff --git )/m);
-  const diff = patches.filter((patch) => !isDependencyFile(/ b\/(.*)/.exec(patch)?.[1] ?? '')).join('');
-  const section = (lines: string[], maxBytes = MAX_SECTION_BYTES): string =>
-    indent(clip(recorder.redactor.redact(lines.join('\n')), maxBytes) || '(nothing)');
+  const ownCode = patches.filter((patch) => !isDependencyFile(/ b\/(.*)/.exec(patch)?.[1] ?? ''));
+  const diff = clipEach(
+    ownCode.map((patch) => recorder.redactor.redact(patch)),
+    MAX_DIFF_BYTES,
+  );
+  const section = (lines: string[]): string =>
+    indent(clip(recorder.redactor.redact(lines.join('\n')), MAX_SECTION_BYTES) || '(nothing)');
   const text = fillOwnPrompt('guard', {
     brief: section([brief]),
-    diff: section([diff], MAX_DIFF_BYTES),
+    diff: indent(diff.join('') || '(nothing)'),
     unrun: section(coverage ? describeCoverage(coverage) : []),
     checked: section(
       job.checks.filter(({ tier, hidden }) => tier === 'semantic' && !hidden).map((each) => each.description),

@@ -6,6 +6,7 @@ import { sourceOfKey } from '../../spec/spec.js';
 import { usageInBudget } from '../../store/state.js';
 import { oneLine } from '../../system/text.js';
 import { semanticId } from '../../tiers/judge/outcome.js';
+import { loginId } from '../../tiers/users/sessions.js';
 import { capReached } from '../budget.js';
 import { withFreshCheckout } from '../checks/fresh-checkout.js';
 import { judgeAdapter } from '../checks/judge-adapter.js';
@@ -71,7 +72,7 @@ function assertionOf(planned: PlannedGuard, { job }: Run): Assertion {
   return journeyOf(journeyId(planned.id, planned), { ...planned, howToVerify }, sourceOfKey(job.spec, 'planner'));
 }
 
-/** A command or a request that fails on this commit may be what the change is about, so it holds nothing back. */
+/** A command, a request or a login that fails on this commit may be what the change is about, so it holds nothing back. */
 async function judgeOn(
   run: Run,
   commit: string,
@@ -88,8 +89,14 @@ async function judgeOn(
     const isNeeded = ({ id }: Check): boolean => !failing.includes(id) && !id.startsWith('request:');
     // The starting tree is graded on what it did, not on what the brief asks.
     const spec = commit === run.recorder.state.head ? job.spec : { ...job.spec, prd: [] };
-    const judge = judgeAdapter(context, checkout);
-    return checkout.check(ids, ['model'], { spec, checks: job.checks.filter(isNeeded), judge });
+    const site = { spec, checks: job.checks.filter(isNeeded), judge: judgeAdapter(context, checkout) };
+    const first = await checkout.check(ids, ['model'], site);
+    const absent = Object.keys(spec.users ?? {}).filter((user) => idsOf(first.filter(failed)).includes(loginId(user)));
+    const others = assertions.filter(({ as }) => !absent.some((user) => user === as)).map(semanticId);
+    if (absent.length === 0 || others.length === 0) return first;
+    const users = Object.fromEntries(Object.entries(spec.users!).filter(([user]) => !absent.includes(user)));
+    const checks = site.checks.filter(({ id }) => !absent.map(loginId).includes(id));
+    return [...(await checkout.check(others, ['model'], { ...site, spec: { ...spec, users }, checks })), ...first];
   }).finally(() => run.resources.checkouts.discard());
   // If the checkout could not be set up, that is its only outcome.
   const outcomeFor = (each: Assertion): Outcome | undefined =>

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { JOURNEYS_FOLDER, RECIPE_FOLDER } from '../../model/workspace-layout.js';
 import { slug } from '../../system/text.js';
@@ -28,6 +28,14 @@ function ownFolder(spec: Located): string {
 /** Where a run's branch has them. A spec's name may be that of its checkout, which differs from clone to clone. */
 function deliveredFolder({ root, file }: Located): string {
   return path.join(root, RECIPE_FOLDER, 'recordings', slug(path.parse(file).name));
+}
+
+/** The names of the project's other specs that were delivered with recordings, as each plan is. */
+export function otherRecordedSpecs(spec: Located): string[] {
+  const { dir, base } = path.parse(deliveredFolder(spec));
+  const entries =
+    spec.seed?.from.kind === 'project' && existsSync(`${dir}/`) ? readdirSync(dir, { withFileTypes: true }) : [];
+  return entries.filter((each) => each.isDirectory() && each.name !== base).map(({ name }) => name);
 }
 
 export function recordingsFolders(spec: Located): string[] {
