@@ -233,3 +233,19 @@ test('a page whose id changes with each reset is no failure, unless it does not 
   expect((await project.harness(['validate', '--base', 'main'])).code).toBe(1);
   expect(project.failing).toContainEqual(expect.stringMatching(/notes.*status/));
 });
+
+test('a build that has always failed does not hide the pages of a server that is up', async () => {
+  const server = http.createServer((_, reply) => reply.setHeader('content-type', 'text/html').end(HOME));
+  onTestFinished(() => void server.close());
+  const port = await freePort();
+  server.listen(port, '127.0.0.1');
+  const project = await library({
+    'package.json': { scripts: { build: 'node gone.js', start: 'node dist/server.js' } },
+  });
+  project.write({ 'README.md': 'A shop.' });
+
+  const { code, output } = await project.harness(['validate', '--base', 'main', '--url', `http://127.0.0.1:${port}`]);
+
+  expect(code, output).toBe(0);
+  expect(project.statuses).toMatchObject({ 'command:build': 'advisory', 'playwright:route:/orders:status': 'pass' });
+});

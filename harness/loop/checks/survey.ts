@@ -43,7 +43,9 @@ function withoutMoved({ pages, gaps }: Crawl, again: Crawl): Crawl {
 }
 
 function findPagesOn(site: Site, job: Job): Promise<Crawl | undefined> {
-  return findPages(job, (ids, hook) => runChecks({ ...site, ...hook }, ids, FREE));
+  // A server that is already up needs no build, so one that fails must not hide its pages.
+  const checks = job.spec.smoke?.server.external ? site.checks.filter(({ isExternal }) => isExternal) : site.checks;
+  return findPages(job, (ids, hook) => runChecks({ ...site, ...hook, checks }, ids, FREE));
 }
 
 /** For a folder with no earlier state: every page that is found must pass. */
