@@ -7,6 +7,9 @@ import { Project, REPO, type Files } from '../support/project.js';
 const page = (price: string, more = '') => `<h1>A shop that sells gifts</h1><p id="total">0</p>${more}
   <button onclick="total.textContent = ${price}">Buy</button>`;
 const WRAP = `<p id="note">-</p><button onclick="note.textContent = 'Wrapped'">Wrap</button>`;
+const LOGIN = `<form id="form" method="post" onsubmit="document.cookie = 'session=1'">
+  <label>Password <input type="password"></label><button>Log in</button></form>
+  <script>if (document.cookie) form.remove()</script>`;
 const planned = (id: string, more: object = {}) => ({ id, statement: `It does ${id}.`, howToVerify: 'Try.', ...more });
 
 /** `plans` has, for the first word of a prompt's title, what the planner submits. `builds` are the pages of each turn. */
@@ -100,8 +103,15 @@ test('on a branch, a guard fails only if it held before, and an addition gives a
     planned('wrap', { kind: 'claimed', quote: 'Wrap gifts' }),
   ];
   const project = await shop({ Guard: [{ assertions }] });
+  // Only the branch has the form, so this user cannot log in on the starting tree.
+  const ada = { login: { path: '/', fill: { Password: 'right-one' }, click: 'Log in' } };
+  project.write({
+    '.harness/spec.yaml': { validators: { playwright: '.harness/smoke.yaml' }, users: { ada } },
+    '.harness/smoke.yaml': { server: { command: 'node server.cjs' }, defaults: { timeoutMs: 8000 } },
+  });
+  await project.git('.', 'commit', '-am', 'Name a user');
   await project.git('.', 'switch', '-c', 'gifts');
-  project.write({ 'index.html': page('6', WRAP) });
+  project.write({ 'index.html': page('6', WRAP + LOGIN) });
   await project.git('.', 'commit', '-am', 'Wrap gifts');
 
   const { code, output } = await project.harness(['validate', '--base', 'main', ...AGENT]);
