@@ -13,7 +13,7 @@ const REFERENCE = ['docs/reference/command-line.md', 'docs/reference/spec-files.
 test.each([...AUTHORING_PAGES, ...REFERENCE])('every flag and key that %s names is real', (page) => {
   const text = textOf(page);
   for (const [flag] of text.matchAll(/(?<=[` ])--[a-z][a-z-]+/g)) expect(ALL_FLAGS).toContain(flag);
-  const ours = ['formatVersion', 'packageManager', 'onEvent'];
+  const ours = ['formatVersion', 'packageManager', 'onEvent', 'evaluationPassed'];
   const keys = [...text.matchAll(/`([a-z]+[A-Z]\w*(?:\.\w+)*|(?:validators|tests|semantic|seed)\.\w+)[`:]/g)].map(
     ([, key]) => key,
   );
