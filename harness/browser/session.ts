@@ -26,7 +26,11 @@ export function credentialsOf({ storageState: { cookies, origins }, sessionStora
   const stored = [...origins.flatMap(({ localStorage }) => localStorage), ...sessionStorage];
   const entries = [...stored.map(({ name, value }) => [name, value] as const), ...Object.entries(headers)];
   const named = entries.flatMap(([name, value]) => [...secretsOf(name, value), ...(value.match(JWT) ?? [])]);
-  return [...cookies.flatMap(({ value }) => [value, unescape(value)]), ...named].filter((value) => TOKEN.test(value));
+  // Firebase keeps its tokens in IndexedDB.
+  const inDatabases = JSON.stringify(origins.map((each) => Reflect.get(each, 'indexedDB'))).match(JWT) ?? [];
+  return [...cookies.flatMap(({ value }) => [value, unescape(value)]), ...named, ...inDatabases].filter((value) =>
+    TOKEN.test(value),
+  );
 }
 
 export async function readState(page: Page, appUrl: string): Promise<BrowserState> {

@@ -20,6 +20,7 @@ test("only the app's own errors fail a route, on a server with a self-signed cer
       `<link rel="stylesheet" href="${closed}/font.css">${script(`navigator.sendBeacon('${closed}')`)}`,
     ],
     'own-api': ['fail', script(`fetch('${closed}/api').catch(() => {})`)],
+    'own-stream': ['fail', script(`new EventSource('${closed}/events').onerror = ({ target }) => target.close()`)],
     visitor: ['advisory', script("fetch('/401'); fetch('/403')")],
     user: ['fail', script("fetch('/401')")],
     mishandled: ['fail', script("fetch('/401').then((reply) => reply.json())")],

@@ -4,6 +4,8 @@ import { isServedOn } from '../addresses.js';
 import { frameOf, isFetch } from './traffic.js';
 
 const UNREACHABLE = /^net::ERR_(NAME|DNS|INTERNET|NETWORK|ADDRESS|CONNECTION|TIMED|PROXY|TUNNEL|SOCKS|SSL|CERT|EMPTY)_/;
+/** No third party has such a host. It comes from a slip such as `//api/notes` or `http://${undefined}`. */
+const NO_PUBLIC_NAME = /^[\w-]+$/;
 
 export interface ErrorRules {
   /** The ports of the app and its services. With none, the app is whatever the top frame shows. */
@@ -28,6 +30,7 @@ export class PageErrors {
   readonly #documents = new Set<string>();
   /** The addresses that scripts have asked for data. */
   readonly #fetched = new Set<string>();
+  readonly #streams = new Set<string>();
 
   constructor(private readonly rules: ErrorRules) {}
 
@@ -42,6 +45,7 @@ export class PageErrors {
     const isDocument = request.isNavigationRequest();
     if (isDocument && !frame?.parentFrame()) this.#documents.add(url);
     if (isFetch(request)) this.#fetched.add(url);
+    if (request.resourceType() === 'eventsource') this.#streams.add(url);
     const isForeign = this.#isForeignFrame(frame, isDocument || !frame ? url : frame.url());
     this.#isForeign.set(url, isForeign && this.#isForeign.get(url) !== false);
   }
@@ -74,7 +78,8 @@ export class PageErrors {
   #isThirdParty(url: string): boolean {
     if (!/^https?:/.test(url)) return false;
     const { hostname, origin } = new URL(url);
-    if (isLoopback(hostname) && this.#fetched.has(url)) return false;
+    if (isLoopback(hostname) ? this.#fetched.has(url) || this.#streams.has(url) : NO_PUBLIC_NAME.test(hostname))
+      return false;
     if (this.rules.ownPorts) return !isServedOn(url, this.rules.ownPorts);
     return ![...this.#documents].some((document) => document.startsWith(`${origin}/`));
   }
