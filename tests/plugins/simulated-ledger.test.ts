@@ -13,6 +13,7 @@ const HTS_ABI = parseAbi([
   `function createNonFungibleToken((string, string, address, string, bool, int64, bool, ${KEY}[], (int64, address, int64))) payable returns (int64, address)`,
   'function mintToken(address, int64, bytes[]) returns (int64, int64, int64[])',
   'function associateToken(address, address) returns (int64)',
+  'function transferNFTs(address, address[], address[], int64[]) returns (int64)',
 ]);
 const statusOf = (work: Promise<unknown>) =>
   work.then(
@@ -81,6 +82,10 @@ test("the node has Hedera's limits and fees", async () => {
     [newToken(accountId).setExpirationTime(new Date(Date.now() + 365 * 86_400_000)), 'INVALID_EXPIRATION_TIME'],
     [newToken(accountId).setAutoRenewAccountId('0.0.2'), 'INVALID_SIGNATURE'],
     [newToken(accountId).setMaxSupply(500), 'INVALID_TOKEN_MAX_SUPPLY'],
+    [
+      new sdk.AccountAllowanceApproveTransaction().approveHbarAllowance(accountId, accountId, 1),
+      'SPENDER_ACCOUNT_SAME_AS_OWNER',
+    ],
     [nft(), 'TOKEN_HAS_NO_SUPPLY_KEY'],
   ] as const)
     expect(await statusOf(send(transaction))).toBe(status);
@@ -170,6 +175,14 @@ test('a market moves tokens and NFTs by allowance, and the mirror shows them', a
   expect(await statusOf(mint(...'abcdefghijk'))).toBe('BATCH_SIZE_LIMIT_EXCEEDED');
   expect((await mint('ipfs://a', 'ipfs://b', 'ipfs://c')).serials.map(Number)).toEqual([1, 2, 3]);
   expect([await mayTake(coin, 1n), await mayTake(nft, 1n)]).toEqual([false, false]);
+  await expect(coin.write('transfer', [me, 1n])).rejects.toThrow('ACCOUNT_REPEATED_IN_ACCOUNT_AMOUNTS');
+  await expect(nft.write('setApprovalForAll', [me, true])).rejects.toThrow('SPENDER_ACCOUNT_SAME_AS_OWNER');
+  const closed = String((await send(new sdk.AccountCreateTransaction().setKeyWithoutAlias(publicKey))).accountId);
+  await expect(coin.write('transfer', [longZeroAddress(closed), 0n])).rejects.toThrow('TOKEN_NOT_ASSOCIATED');
+  await at(HTS, HTS_ABI).write('transferNFTs', [nft.address, [me, me], [market.address, STRANGER], [1n, 1n]]);
+  expect(ledger.state.entries.at(-1)!.result).toBe('INVALID_ACCOUNT_AMOUNTS');
+  await at(HTS, HTS_ABI).write('transferNFTs', [nft.address, [], [], []]);
+  expect(ledger.state.entries.at(-1)!.result).toBe('EMPTY_TOKEN_TRANSFER_ACCOUNT_AMOUNTS');
   await coin.write('approve', [market.address, 10n]);
   await nft.write('approve', [market.address, 1n]);
   expect([await mayTake(coin, 11n), await mayTake(nft, 2n)]).toEqual([false, false]);

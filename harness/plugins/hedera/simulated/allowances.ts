@@ -76,6 +76,8 @@ function grantAmount({ amount, ...grant }: z.output<typeof amountGrant>, context
   const between = partiesOf(grant, context);
   const token = context.state.tokens.get(between.token ?? '');
   ensure(!token?.isNft, 'NFT_IN_FUNGIBLE_TOKEN_ALLOWANCES');
+  // A fungible token allows it, as ERC-20 does.
+  ensure(token || between.owner !== between.spender, 'SPENDER_ACCOUNT_SAME_AS_OWNER');
   ensure(amount >= 0n, 'NEGATIVE_ALLOWANCE_AMOUNT');
   ensure(amount <= (token?.maxSupply || LIMITS.amount), 'AMOUNT_EXCEEDS_TOKEN_MAX_SUPPLY');
   return { ...between, amount, granted: amount };
@@ -84,6 +86,7 @@ function grantAmount({ amount, ...grant }: z.output<typeof amountGrant>, context
 function grantAll(grant: z.output<typeof nftGrant>, context: OperationContext): Allowance[] {
   const between = partiesOf(grant, context);
   ensure(context.state.tokens.get(grant.tokenId)?.isNft, 'FUNGIBLE_TOKEN_IN_NFT_ALLOWANCES');
+  ensure(between.owner !== between.spender, 'SPENDER_ACCOUNT_SAME_AS_OWNER');
   if (!grant.approvedForAll) return [];
   ensure(!grant.delegatingSpender, 'DELEGATING_SPENDER_CANNOT_GRANT_APPROVE_FOR_ALL');
   const amount = BigInt(grant.approvedForAll.value);

@@ -44,7 +44,8 @@ export const cryptoTransfer = operation(
     const allowances = moved.filter(({ amount }) => amount < 0n).flatMap((debit) => authorise(debit, context));
     const movements = netted(moved);
     const nfts = tokenTransfers.flatMap((list) => moveNfts(list, context));
-    const credits = [...movements, ...nfts.map(({ owner, token }) => ({ account: owner!, token, amount: 1n }))];
+    // An amount of 0 needs an association too.
+    const credits = [...moved, ...nfts.map(({ owner, token }) => ({ account: owner!, token, amount: 1n }))];
     const associations = credits.filter((credit) => associateIfNeeded(credit, context.state)).length;
     for (const { account, amount, token } of movements) {
       const lack = token ? 'INSUFFICIENT_TOKEN_BALANCE' : 'INSUFFICIENT_ACCOUNT_BALANCE';
@@ -57,6 +58,7 @@ export const cryptoTransfer = operation(
 function checkToken({ token: id, transfers, nftTransfers, expectedDecimals }: TokenList, state: State): void {
   const token = state.tokens.get(id);
   ensure(token, 'INVALID_TOKEN_ID');
+  ensure(transfers.length + nftTransfers.length > 0, 'EMPTY_TOKEN_TRANSFER_ACCOUNT_AMOUNTS');
   ensure(!token.isNft || transfers.length === 0, 'ACCOUNT_AMOUNT_TRANSFERS_ONLY_ALLOWED_FOR_FUNGIBLE_COMMON');
   ensure(token.isNft || nftTransfers.length === 0, 'INVALID_NFT_ID');
   ensure(!expectedDecimals || expectedDecimals.value === token.decimals, 'UNEXPECTED_TOKEN_DECIMALS');
@@ -70,6 +72,7 @@ function movementsOf(list: TokenList['transfers'], token: string | undefined, co
     ...(isApproval && { isApproval }),
   }));
   ensure(total(moved) === 0n, token ? 'TRANSFERS_NOT_ZERO_SUM_FOR_TOKEN' : 'INVALID_ACCOUNT_AMOUNTS');
+  ensure(new Set(moved.map(({ account }) => account)).size === moved.length, 'ACCOUNT_REPEATED_IN_ACCOUNT_AMOUNTS');
   return moved;
 }
 
@@ -90,7 +93,8 @@ function moveNfts({ token, nftTransfers }: TokenList, context: OperationContext)
   const { state, payer } = context;
   const moves: NftChange[] = [];
   for (const { senderAccountID, receiverAccountID, serialNumber, isApproval } of nftTransfers) {
-    const nft = moves.findLast(({ serial }) => serial === serialNumber) ?? state.nft(token, serialNumber);
+    ensure(!moves.some(({ serial }) => serial === serialNumber), 'INVALID_ACCOUNT_AMOUNTS');
+    const nft = state.nft(token, serialNumber);
     const [sender, receiver] = [state.liveAccount(senderAccountID), context.recipient(receiverAccountID)];
     ensure(nft, 'INVALID_NFT_ID');
     ensure(sender !== receiver, 'ACCOUNT_REPEATED_IN_ACCOUNT_AMOUNTS');
@@ -108,7 +112,7 @@ function associateIfNeeded({ account: id, amount, token }: Movement, state: Stat
   const account = state.liveAccount(id);
   if (!token || account.tokens.has(token)) return false;
   const { maxAssociations, usedAssociations = 0 } = account;
-  ensure(amount > 0n && maxAssociations !== 0, 'TOKEN_NOT_ASSOCIATED_TO_ACCOUNT');
+  ensure(amount >= 0n && maxAssociations !== 0, 'TOKEN_NOT_ASSOCIATED_TO_ACCOUNT');
   ensure(maxAssociations < 0 || usedAssociations < maxAssociations, 'NO_REMAINING_AUTOMATIC_ASSOCIATIONS');
   account.tokens.add(token);
   account.usedAssociations = usedAssociations + 1;
