@@ -79,6 +79,10 @@ page(
     (code) => code === '481516',
   ),
 );
+page('/notifies', FORM, (_, response) => {
+  setTimeout(mail, 3000, 'Somebody has logged in');
+  admit(response);
+});
 page('/link', FORM, async (_, response) => {
   await mail(`<a href="${process.env.SITE}/">Home</a> <a href="${process.env.SITE}/enter?t&#x3D;abc">Enter</a>`);
   response.send('Look in your mail');
@@ -95,11 +99,18 @@ app.get('/provider', ({ query, headers }, response) =>
     : response.send(FORM),
 );
 
+app.get('/sign-in', (_, response) => response.send('<a href="/sso">Sign in with the provider</a>'));
+
 app.get('/favicon.ico', (_, response) => response.end());
 // It checks no role.
 app.get('/admin', (request, response) =>
   response.status(sessions.has(sessionOf(request)) ? 200 : 403).send('<h1>Only for those who run the shelf</h1>'),
 );
+app.get('/api/once', (request, response) => response.sendStatus(sessions.delete(sessionOf(request)) ? 200 : 401));
+app.get('/asks-once', (_, response) =>
+  response.send(`<h1>The shelf of all of your books</h1><script>fetch('/api/once')</script>`),
+);
+app.post('/approves', (_, response) => response.end());
 app.use((request, response, next) => (sessions.has(sessionOf(request)) ? next() : response.redirect('/login')));
 app.get('/logout', (request, response) => {
   sessions.delete(sessionOf(request));

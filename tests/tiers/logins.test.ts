@@ -6,6 +6,7 @@ import { findChromium } from '../../harness/browser/chromium.js';
 import { sandboxFor } from '../../harness/job/agent-sandbox.js';
 import { loadSpec } from '../../harness/spec/load.js';
 import { freePort } from '../../harness/system/ports.js';
+import { SavedLogin } from '../../harness/tiers/users/saved-login.js';
 import { Project, REPO, spec } from '../support/project.js';
 import { MAIL } from '../support/team-app.js';
 
@@ -36,6 +37,7 @@ test('a login does what a person would, or says what stopped it, and its session
     covered: at('/covered'),
     locked: at('/locked'),
     'no-code': at('/totp'),
+    notified: at('/notifies'),
   };
   const paths = ['/rotates', '/rotates', '/logout', '/', '/logout', '/forgets'];
   const routes = paths.map((path, index) => ({ name: index, path: `${path}?${index}`, as: 'link' }));
@@ -46,21 +48,30 @@ test('a login does what a person would, or says what stopped it, and its session
     as: 'code',
     expect: { status: { '/nothing': 404, '/admin': 403 }[path] },
   }));
-  const project = await loginProject(logins, [...routes, refused], requests);
+  const unmailed = { name: 'mail', method: 'POST', path: '/approves', expect: { mail: { to: ADDRESS.mailTo } } };
+  const twice = (keys: object) => ['once', 'twice'].map((name) => ({ name, ...keys }));
+  const project = await loginProject(
+    logins,
+    [...routes, refused, ...twice({ path: '/asks-once', as: 'busy', assertions: { visibleText: 'The shelf' } })],
+    [unmailed, ...requests, ...twice({ path: '/api/once', as: 'notified' })],
+  );
 
   const { output } = await project.validate();
 
   expect(project.failing, output).toEqual([
     ...['covered', 'locked', 'no-code'].map((user) => `login:${user}`),
+    'request:mail',
+    'request:twice',
     'playwright:route:5:status',
     'playwright:route:refused:status',
+    'playwright:route:twice:console',
   ]);
   expect(project.evidence('login:covered')).toMatch(/"Log in" is covered by <div id="offer".*Half price today/);
   expect(project.evidence('login:locked')).toMatch(/POST \/locked answered 429[^]*wait 15 min 0 s\. Keep that limit/);
   expect(project.evidence('login:no-code')).toContain('The page asks for a code');
   const warnedOf = (text: string) =>
     project.report.checks.filter(({ warning }) => warning?.includes(text)).map(({ id }) => id);
-  expect(warnedOf('logged in again')).toEqual(['playwright:route:3:status', 'playwright:route:5:status']);
+  expect(warnedOf('logged in again')).toEqual([3, 5, 'twice'].map((name) => `playwright:route:${name}:status`));
   expect(warnedOf('this refusal says nothing')).toEqual(['request:4']);
   expect(project.artifact('events.jsonl')).not.toContain(SEED);
 });
@@ -70,7 +81,10 @@ test('a login that a person has saved is kept outside the project, and serves a 
     { name: 'home', path: '/', as: 'ada' },
     { name: 'fails', path: '/', as: 'ada', status: 404 },
   ];
-  const project = await loginProject({ ada: { saved: true, path: '/sso' } }, routes);
+  const project = await loginProject(
+    { ada: { saved: true, path: '/sso' }, bob: { saved: true, path: '/sign-in' } },
+    routes,
+  );
   const before = await project.run();
   expect([before.code, before.output]).toEqual([3, expect.stringContaining('harness login ada specs/x.yaml')]);
 
@@ -83,10 +97,12 @@ test('a login that a person has saved is kept outside the project, and serves a 
   const file = /Saved in (\S+)\./.exec(saving.output)?.[1];
   expect(file, saving.output).toContain(`${project.env.HOME}/.cache/`);
   expect(fs.statSync(file!).mode & 0o777).toBe(0o600);
-  const { hidden } = sandboxFor({ ...loadSpec(project.path('specs/x.yaml')).spec, seal: {} } as never, [], project.env);
+  const loaded = loadSpec(project.path('specs/x.yaml')).spec;
+  const { hidden } = sandboxFor({ ...loaded, seal: {} } as never, [], project.env);
   expect(hidden).toContain(dirname(file!));
 
+  fs.copyFileSync(file!, new SavedLogin(loaded, 'bob', project.env).file);
   const { output } = await project.validate();
-  expect(project.failing, output).toEqual(['playwright:route:fails:status']);
+  expect(project.failing, output).toEqual(['login:bob', 'playwright:route:fails:status']);
   expect(fs.readdirSync(project.runDirectory, { recursive: true }).join()).not.toContain('.zip');
 });

@@ -3,6 +3,7 @@ import type { App } from '../../browser/runner/job.js';
 import { notRun, outcomeOf, type Defect, type Outcome } from '../../model/check.js';
 import type { HttpRequest } from '../../spec/schemas/requests.js';
 import { hasHiddenVisits } from '../../spec/spec.js';
+import { usersWithLogin } from '../../spec/users.js';
 import { placeholderUses } from '../../spec/variables.js';
 import { messageOf } from '../../system/abort.js';
 import { isSecret } from '../../system/secret-variables.js';
@@ -32,6 +33,8 @@ export async function sendRequests(
 ): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const mailWatch = new MailWatch(context.services?.mailbox?.messages ?? []);
+  // A login may send mail too.
+  if (usersWithLogin(context.spec).length > 0) mailWatch.noteRequest(true);
   for (const request of context.spec.smoke!.requests ?? []) {
     if (context.signal.aborted) break;
     const id = requestId(request);
@@ -46,7 +49,7 @@ export async function sendRequests(
     const sender = { appUrl: app.url, captures, user, context };
     if (request.expect.mail) await mailWatch.begin(context.signal);
     const from = Date.now();
-    const { defect: ofReply, warning } = await checkWithLiveSession(request, app, sender);
+    const { defect: ofReply, warning } = await checkWithLiveSession(request, app, sender, mailWatch);
     const defect = ofReply ?? (await checkMail(request, mailWatch, sender));
     mailWatch.noteRequest(request.method !== 'GET' && (defect !== undefined || !request.expect.mail));
     if (defect) captures.lose(request, id);
@@ -62,6 +65,7 @@ async function checkWithLiveSession(
   request: HttpRequest,
   app: App,
   sender: Sender,
+  mailWatch: MailWatch,
 ): Promise<{ defect?: Defect; warning?: string }> {
   const { user, context } = sender;
   const hadEnded = user?.seemsEnded;
@@ -74,12 +78,25 @@ async function checkWithLiveSession(
   if (!user) return { defect };
   const isRenewed =
     defect !== undefined && reply !== undefined && isTurnedAway(reply, app, user.seemsEnded) && (await user.renew());
-  if (isRenewed) ({ defect } = await check(request, sender));
+  if (isRenewed) {
+    mailWatch.noteRequest(true);
+    if (request.expect.mail) await mailWatch.begin(context.signal);
+    defect = (await check(request, sender)).defect ?? (await checkSessionLasts(request, app, sender));
+  }
   user.isUsed = true;
   if (defect) return { defect };
   if (isRenewed) return { warning: renewalWarning(request.as!) };
   const isRefusedAsVisitor = hadEnded && [403, 404].includes(reply!.status);
   return isRefusedAsVisitor ? { warning: visitorWarning(request.as!) } : {};
+}
+
+/** A session that lasts for one request only is a fault, which a login before every request would hide. */
+async function checkSessionLasts(request: HttpRequest, app: App, sender: Sender): Promise<Defect | undefined> {
+  // A write cannot be repeated, and a read that drops the cookie is a logout.
+  if (request.method !== 'GET' || sender.user!.seemsEnded) return undefined;
+  const reply = await send(request, sender).catch(() => undefined);
+  if (!reply || !isTurnedAway(reply, app, false)) return undefined;
+  return { message: `${titleOf(request)} accepts a new session once, and then answers with status ${reply.status}.` };
 }
 
 function visitorWarning(user: string): string {

@@ -11,6 +11,7 @@ import { stepsOf } from '../../spec/users.js';
 import { Abort, messageOf } from '../../system/abort.js';
 import { isLoopback } from '../../system/loopback.js';
 import { duration } from '../../system/text.js';
+import { isLoginPath } from '../routes/redirects.js';
 import { FormFiller } from './form-filler.js';
 import type { LoginValues } from './login-codes.js';
 import { readLoginSigns } from './login-form.js';
@@ -130,10 +131,18 @@ export class LoginTry {
     if (!form.shows && !isOnApp(page.url(), this.options.appUrl))
       return `The browser stays at ${page.url().split('?')[0]}, away from the app.`;
     if (!form.shows && (await visible('input[autocomplete=one-time-code]')) > 0) return 'The page asks for a code.';
-    if (form.saved) return (await readLoginSigns(page, [])).isLoginForm ? 'The page asks for a password.' : undefined;
+    if (form.saved) return this.#whySavedIsRefused(form);
     if ((await this.#held()) !== this.#heldBefore) return undefined;
     // Some servers mark the cookie that the form came with as logged in. Only the page can tell that from a refusal.
     if ((await page.context().cookies()).length === 0) return NO_SESSION;
     return form.shows ? undefined : `${NO_SESSION} If the app keeps its cookie on logging in, give the login "shows".`;
+  }
+
+  /** A page for single sign-on has a button, and no password. */
+  async #whySavedIsRefused({ shows: proof }: LoginForm): Promise<string | undefined> {
+    const { isLoginForm, offersLogin } = await readLoginSigns(this.page, []);
+    if (isLoginForm) return 'The page asks for a password.';
+    const { pathname } = new URL(this.page.url());
+    return !proof && offersLogin && isLoginPath(pathname, []) ? `${pathname} still offers to log in.` : undefined;
   }
 }

@@ -70,7 +70,8 @@ function gradeConsole(id: string, observed: PageObservation, route: Route, smoke
   const { path, as, assertions, redirectsTo } = route;
   // A user's 401 means that the session was not accepted, unless the route shows that the page copes.
   const showsCoping = redirectsTo !== undefined || assertions.visibleText.length + assertions.selectors.length > 0;
-  const unhandled = as !== undefined && observed.isUnauthorized && !showsCoping ? refusals : [];
+  const isExcused = showsCoping && !observed.wasJustAccepted;
+  const unhandled = as !== undefined && observed.isUnauthorized && !isExcused ? refusals : [];
   const errors = [...exceptions, ...consoleErrors, ...unhandled];
   if (errors.length > 0) {
     const status = exceptions.length > 0 || smoke.defaults.failOnConsoleError ? 'fail' : 'advisory';

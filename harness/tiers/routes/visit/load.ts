@@ -39,12 +39,15 @@ export async function loadRoute(loading: Loading): Promise<PageObservation> {
     reused.clear(new URL(app.url).origin).then(() => visit(need));
 
   // An ended session would be refused too, whatever the user's role.
-  const first = await visit((route.status ?? 0) >= 400 ? 'confirmed' : 'current');
-  if (!isTurnedAway(first.observed, loading)) return first.observed;
+  const isRefused = (route.status ?? 0) >= 400;
+  const first = await visit(isRefused ? 'confirmed' : 'current');
+  if (!isTurnedAway(first.observed, loading))
+    return { ...first.observed, sessionNote: isRefused ? first.loan.renewalFailure : undefined };
   const second = first.loan.mayHaveEnded ? await revisit('new') : first;
   if (isTurnedAway(second.observed, loading)) return { ...second.observed, sessionNote: second.loan.renewalFailure };
   // A session that lasts for one page only is a fault, which a login before every route would hide.
-  return { ...(await revisit('current')).observed, sessionNote: renewalWarning(user) };
+  const { observed } = await revisit('current');
+  return { ...observed, sessionNote: renewalWarning(user), wasJustAccepted: true };
 }
 
 function isTurnedAway(observed: PageObservation, { app, route }: Loading): boolean {

@@ -34,6 +34,8 @@ export interface PageObservation extends Content {
   loginSigns: LoginSigns | undefined;
   /** That the user had to log in again, or could not. */
   sessionNote?: string;
+  /** The visit before it, with the same session, was not turned away. */
+  wasJustAccepted?: true;
   navigationError: string | undefined;
   exceptions: string[];
   consoleErrors: string[];
