@@ -83,7 +83,7 @@ async function runInOrder(context: TierContext): Promise<Validation> {
   const planned = new Map<string, Check>();
   let validation: Validation = { outcomes: [], commandResults: [] };
   requireSameChecksums(context.spec.seal);
-  const excuse = watchUnsupported(context);
+  const doubt = watchUnsupported(context);
   const stages = tiersOf(context.spec).flatMap((tier) => {
     const checks = tier.plan(context.spec).filter(({ id }) => context.chosen.has(id));
     if (checks.length === 0) return [];
@@ -104,7 +104,7 @@ async function runInOrder(context: TierContext): Promise<Validation> {
       if (tier.name !== staticTier.name) {
         result.outcomes = await explain(result.outcomes, checks, context, shared.server);
         if (context.tolerate) result.outcomes = result.outcomes.map(context.tolerate);
-        result.outcomes = result.outcomes.map(excuse);
+        result.outcomes = doubt(result.outcomes);
         if (result.outcomes.some(failed)) await requireAppAtFault(result.outcomes, tier, context);
       }
       // A later tier may overturn an earlier pass, as when the server dies under the judge.
@@ -129,17 +129,35 @@ function failedPreparation(earlier: Outcome[], planned: Map<string, Check>): str
   return failure && `${failure.id} failed`;
 }
 
-/** The result marks a failure as unverifiable if the app has since asked a plugin's stand-in for something it lacks. */
-function watchUnsupported({ provisions }: TierContext): (outcome: Outcome) => Outcome {
+/**
+ * The result marks a tier's failures as unverifiable if the app has since asked a plugin's stand-in for something it
+ * lacks. With no failure it marks the passes, since a check may have taken that refusal for the one that it expected.
+ */
+function watchUnsupported({ provisions }: TierContext): (outcomes: Outcome[]) => Outcome[] {
   const lists = [...(provisions?.values() ?? [])].map(({ unsupported = [] }) => ({
     unsupported,
     known: unsupported.length,
   }));
-  return (outcome) => {
+  return (outcomes) => {
     const lacking = [...new Set(lists.flatMap(({ unsupported, known }) => unsupported.slice(known)))];
-    if (!failed(outcome) || lacking.length === 0) return outcome;
+    if (lacking.length === 0) return outcomes;
     const cannotVerify = `${lacking.slice(0, MAX_UNSUPPORTED).join('. ')}.`;
-    return { ...outcome, cannotVerify, message: `${outcome.message} This may not be the app's fault: ${cannotVerify}` };
+    const hasFailure = outcomes.some(failed);
+    return outcomes.map((outcome): Outcome => {
+      if (failed(outcome))
+        return {
+          ...outcome,
+          cannotVerify,
+          message: `${outcome.message} This may not be the app's fault: ${cannotVerify}`,
+        };
+      if (hasFailure || outcome.status !== 'pass') return outcome;
+      return {
+        ...outcome,
+        status: 'fail',
+        cannotVerify,
+        message: `It passed, but perhaps only on a stand-in: ${cannotVerify}`,
+      };
+    });
   };
 }
 

@@ -12,7 +12,7 @@ export interface Provisions {
   variables?: Environment;
   judgeTools?: JudgeTool[];
   wallet?: Wallet;
-  /** A sentence is added whenever the app asks a stand-in for what only the real thing has. A failure then needs a person. */
+  /** A sentence is added whenever the app asks a stand-in for what only the real thing has. The verdict then needs a person. */
   unsupported?: readonly string[];
   /** Called when a check of this tier has failed. It throws if what the plugin provides is at fault, and not the app. */
   requireHealthy?(tier: string): Promise<void>;

@@ -81,19 +81,25 @@ test("a project that is laid out as scaffold-hbar, and names testnet's addresses
   });
 });
 
-test('a failure at what is not simulated ends as "cannot verify", and the app\'s own mistake is repaired', async () => {
-  const ask = `node -e 'fetch(process.env.HARNESS_HEDERA_MIRROR_URL + "/api/v1/" + fs.readFileSync("route")).then(({ ok }) => process.exit(+!ok))'`;
-  const project = new Project({
-    'specs/x.yaml': spec({
-      generator: shellAgent('if [ -f route ]; then printf schedules > route; else printf shedules > route; fi'),
-      validators: { commands: 'commands.json' },
-      chainValidation: { network: 'simulated' },
-    }),
-    'commands.json': commands({ ask }),
-  });
+test.for([
+  { result: 'failure', fails: '!ok', first: 'shedules' },
+  { result: 'pass', fails: 'ok', first: 'accounts/0.0.2' },
+])(
+  'a $result at what is not simulated ends as "cannot verify", after a repair of the app\'s own mistake',
+  async ({ fails, first }) => {
+    const ask = `node -e 'fetch(process.env.HARNESS_HEDERA_MIRROR_URL + "/api/v1/" + fs.readFileSync("route")).then(({ ok }) => process.exit(+${fails}))'`;
+    const project = new Project({
+      'specs/x.yaml': spec({
+        generator: shellAgent(`if [ -f route ]; then printf schedules > route; else printf ${first} > route; fi`),
+        validators: { commands: 'commands.json' },
+        chainValidation: { network: 'simulated' },
+      }),
+      'commands.json': commands({ ask }),
+    });
 
-  const { code, output } = await project.run();
+    const { code, output } = await project.run();
 
-  expect([code, project.report.attempts], output).toEqual([4, 2]);
-  expect(output).toContain("cannot verify command:ask: The mirror's route /schedules is not simulated.");
-});
+    expect([code, project.report.attempts], output).toEqual([4, 2]);
+    expect(output).toContain("cannot verify command:ask: The mirror's route /schedules is not simulated.");
+  },
+);

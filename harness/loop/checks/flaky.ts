@@ -45,7 +45,8 @@ export async function retryFailures(site: Site, found: Validation, round = 1): P
   // Waiting out a time limit a second time would cost too much.
   const timedOut = found.commandResults.filter((result) => result.timedOut).map(({ name }) => checkId('command', name));
   const retriable = retriableIds(site.checks).filter((id) => !timedOut.includes(id));
-  const failing = idsOf(found.outcomes.filter(earnsRepair)).filter((id) => retriable.includes(id));
+  const mayPass = found.outcomes.filter((outcome) => earnsRepair(outcome) && !outcome.cannotVerify);
+  const failing = idsOf(mayPass).filter((id) => retriable.includes(id));
   if (!site.spec.retryFailures || failing.length === 0) return found;
 
   const logs = path.join(site.logs, round > 1 ? `retry-${round}` : 'retry');
