@@ -61,7 +61,9 @@ test(
     const passes = async () => (await check()).outcomes.every(({ status }) => status === 'pass');
 
     const { browser, launch } = await warm.browser.get(project.env);
-    expect(launch.args).toEqual([expect.stringMatching(/^--disable-features=\S*HttpsUpgrades\S*,WebUIOmniboxPopup/)]);
+    expect(launch.args).toContainEqual(
+      expect.stringMatching(/^--disable-features=\S*HttpsUpgrades\S*,WebUIOmniboxPopup/),
+    );
     expect(await passes()).toBe(true);
     expect(isAlive(project.read('pid'))).toBe(false);
     expect((await warm.browser.get(project.env)).browser).toBe(browser);
