@@ -26,7 +26,7 @@ const httpShape = {
 export const SERVER_TOOLS: Tool[] = [
   sessionTool(
     'verify_http',
-    'Send a request to the app, as the current user, and verify the response.',
+    'Send a request to the app, as the current user, and verify the response. A redirect is not followed.',
     httpShape,
     verifyHttp,
   ),
