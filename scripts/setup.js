@@ -6,7 +6,8 @@ import { fileURLToPath } from 'node:url';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const SYSTEM_INSTALLS = {
-  'apt-get': 'apt-get update && apt-get install -y chromium',
+  // Debian has the lighter headless shell, and Ubuntu does not.
+  'apt-get': 'apt-get update && (apt-get install -y chromium chromium-headless-shell || apt-get install -y chromium)',
   dnf: 'dnf install -y chromium',
   apk: 'apk add chromium',
   pacman: 'pacman -S --noconfirm chromium',

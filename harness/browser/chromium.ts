@@ -7,6 +7,8 @@ import type { Environment } from '../system/environment.js';
 import { clip, plain } from '../system/text.js';
 
 const NAMES_ON_PATH = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome'];
+/** Chromium with no window, which does the same checks with about a third less work. */
+const HEADLESS_SHELL = 'chromium-headless-shell';
 export const INSTALL =
   'Run `npx playwright install --with-deps chromium`, or set HARNESS_CHROMIUM to a Chromium or Chrome.';
 
@@ -32,10 +34,11 @@ export function macApplications({ HOME }: Environment): string[] {
 }
 
 /** Tries each Chromium, and gives the options for the first that starts. */
-export async function findLaunch(env: Environment): Promise<Launch> {
+export async function findLaunch(env: Environment, { needsWindow = false } = {}): Promise<Launch> {
   const { chromium } = await import('@playwright/test');
   const setting = env.HARNESS_CHROMIUM;
-  const candidates = (setting ? [setting] : NAMES_ON_PATH)
+  const names = needsWindow ? NAMES_ON_PATH : [HEADLESS_SHELL, ...NAMES_ON_PATH];
+  const candidates = (setting ? [setting] : names)
     .flatMap((name) => which.sync(name, { path: env.PATH, nothrow: true }) ?? [])
     .concat(setting ? [] : [chromium.executablePath(), ...macApplications(env)].filter(existsSync));
   if (candidates.length === 0) {

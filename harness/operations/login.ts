@@ -31,7 +31,7 @@ export async function logInByHand(spec: Spec, user: string, options: Options): P
   const { env, url } = options;
   const saved = new SavedLogin(spec, user, env);
   const save = async (appUrl: string): Promise<void> => {
-    const launch = await findLaunch(env);
+    const launch = await findLaunch(env, { needsWindow: true });
     // The person types a real password, so only this machine's certificates go unchecked.
     const args = [...launch.args, ...(isLoopback(new URL(appUrl).hostname) ? ['--allow-insecure-localhost'] : [])];
     const browser = await launchChromium({ ...launch, args, headless: false }, env).catch((error: unknown) => {

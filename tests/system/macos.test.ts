@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { findChromium, macApplications } from '../../harness/browser/chromium.js';
+import { findChromium, findLaunch, macApplications } from '../../harness/browser/chromium.js';
 import { Project, REPO, shellAgent, spec } from '../support/project.js';
 
 const CHROME = 'Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
@@ -49,4 +49,13 @@ test.skipIf(fs.existsSync('/Applications'))('Chrome is found in an Applications 
 
   expect(macApplications(project.env)).toContain(`/${CHROME}`);
   expect(stdout).toBe(`${project.env.HOME}/${CHROME}\n`);
+});
+
+test('the headless shell comes first, unless a window is needed', async () => {
+  const script = `#!/bin/sh\nPATH='${process.env.PATH}' exec '${await findChromium(process.env)}' "$@"`;
+  const project = new Project({ 'bin/chromium': script, 'bin/chromium-headless-shell': script });
+  const env = { ...project.env, PATH: project.path('bin'), HARNESS_CHROMIUM: undefined };
+
+  expect(await findChromium(env)).toBe(project.path('bin/chromium-headless-shell'));
+  expect((await findLaunch(env, { needsWindow: true })).executablePath).toBe(project.path('bin/chromium'));
 });
