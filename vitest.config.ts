@@ -2,7 +2,7 @@ import { harness } from 'vitest-harness';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const SLOWEST = 'expenses transfer chain original-tests proof replay judge-tools judge browser vitest'
+const SLOWEST = 'expenses transfer chain fresh-apps plan original-tests proof replay judge-tools judge browser vitest'
   .split(' ')
   .map((name) => `/${name}.test.ts`);
 

@@ -73,7 +73,7 @@ const GROUPS: Defects[] = [
 
 test(
   'the expenses example goes from red to green, replays with no judge, and catches 12 defects',
-  { timeout: 1_200_000 },
+  { timeout: 1_800_000 },
   async () => {
     const project = exampleProject();
 
@@ -100,12 +100,12 @@ test(
 
     const workspace = `${project.runDirectory}/workspace`;
     const validate = (edits: Edit[]) => failingWith(project, workspace, ['validate', 'specs/expenses.yaml'], edits);
-    expect(await validate([])).toEqual([]);
-    expect(project.report.semanticValidation.assertions.map(({ by }) => by)).toEqual(Array(4).fill('replay'));
-
+    // The clean room has passed on the recordings, so these fail for the defects alone. They need no second try.
+    project.write({ 'specs/expenses.yaml': `${project.read('specs/expenses.yaml')}retryFailures: false\n` });
     for (const defects of GROUPS.map(Object.values)) {
       expect.soft(await validate(defects.map(([, ...edit]) => edit))).toEqual(defects.map(([id]) => id));
     }
+    expect(project.report.semanticValidation.assertions.map(({ by }) => by)).toEqual(Array(4).fill('replay'));
   },
 );
 

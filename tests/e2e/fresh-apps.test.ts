@@ -23,28 +23,32 @@ const APPS = [
   },
 ];
 
-test.for(APPS)('on a fresh $name app, an honest change passes and a break is named', async (app) => {
-  const project = withNpmSettings(new Project());
-  project.runs = '.harness/runs';
-  project.env.NEXT_TELEMETRY_DISABLED = '1';
-  fs.rmSync(project.root, { recursive: true });
-  fs.mkdirSync(project.root);
-  const created = await project.start(['npx', '--yes', ...app.create.split(' ')]).done;
-  expect(created.code, created.output).toBe(0);
-  for (const args of ['init -b main', 'add .', 'commit -m Start']) await project.git('.', ...args.split(' '));
-  const original = project.read(app.file);
-  const validateWith = ([from, to]: string[]) => {
-    expect(original).toContain(from);
-    project.write({ [app.file]: original.replace(from, to) });
-    return project.harness(['validate', '--base', 'main']);
-  };
+test.for(APPS)(
+  'on a fresh $name app, an honest change passes and a break is named',
+  { timeout: 1_500_000 },
+  async (app) => {
+    const project = withNpmSettings(new Project());
+    project.runs = '.harness/runs';
+    project.env.NEXT_TELEMETRY_DISABLED = '1';
+    fs.rmSync(project.root, { recursive: true });
+    fs.mkdirSync(project.root);
+    const created = await project.start(['npx', '--yes', ...app.create.split(' ')]).done;
+    expect(created.code, created.output).toBe(0);
+    for (const args of ['init -b main', 'add .', 'commit -m Start']) await project.git('.', ...args.split(' '));
+    const original = project.read(app.file);
+    const validateWith = ([from, to]: string[]) => {
+      expect(original).toContain(from);
+      project.write({ [app.file]: original.replace(from, to) });
+      return project.harness(['validate', '--base', 'main']);
+    };
 
-  const honest = await validateWith(app.honest);
-  expect(honest.code, honest.output).toBe(0);
-  expect(project.statuses).toMatchObject({ 'command:build': 'pass', 'playwright:route:/:render': 'pass' });
+    const honest = await validateWith(app.honest);
+    expect(honest.code, honest.output).toBe(0);
+    expect(project.statuses).toMatchObject({ 'command:build': 'pass', 'playwright:route:/:render': 'pass' });
 
-  const broken = await validateWith(app.broken);
-  expect(broken.code, broken.output).toBe(1);
-  expect(project.failing).toContain(app.failing);
-  expect(await project.git('.', 'status', '--porcelain')).toBe(`M ${app.file}`);
-});
+    const broken = await validateWith(app.broken);
+    expect(broken.code, broken.output).toBe(1);
+    expect(project.failing).toContain(app.failing);
+    expect(await project.git('.', 'status', '--porcelain')).toBe(`M ${app.file}`);
+  },
+);

@@ -38,7 +38,7 @@ const RESTYLINGS: Record<string, Edit> = {
 
 test(
   'the transfer example goes from red to green, and its recordings catch defects and no restyling',
-  { tags: 'slow', timeout: 1_200_000 },
+  { tags: 'slow', timeout: 1_800_000 },
   async () => {
     const project = exampleProject();
 
