@@ -15,9 +15,10 @@ const APPS = [
   },
   {
     name: 'Next.js',
-    create: 'create-next-app@16.4.3 . --yes --ts --app --empty --no-tailwind --no-eslint --skip-install --disable-git',
-    file: 'app/page.tsx',
-    honest: ['<main>', '<main><h1>Shop</h1>'],
+    create: 'create-next-app@16.4.3 . --yes --js --app --empty --no-tailwind --no-eslint --skip-install --disable-git',
+    file: 'app/page.js',
+    honest: ['<main>', '<main><a href="/about">About</a>'],
+    added: { 'app/about/page.js': 'export default () => <h1>All about this shop</h1>;' },
     broken: ['<main>', '<main><a href="/cart">Cart</a>'],
     failing: 'playwright:route:/cart:status',
   },
@@ -42,13 +43,14 @@ test.for(APPS)(
       return project.harness(['validate', '--base', 'main']);
     };
 
-    const honest = await validateWith(app.honest);
-    expect(honest.code, honest.output).toBe(0);
-    expect(project.statuses).toMatchObject({ 'command:build': 'pass', 'playwright:route:/:render': 'pass' });
-
     const broken = await validateWith(app.broken);
     expect(broken.code, broken.output).toBe(1);
     expect(project.failing).toContain(app.failing);
     expect(await project.git('.', 'status', '--porcelain')).toBe(`M ${app.file}`);
+
+    project.write(app.added ?? {});
+    const honest = await validateWith(app.honest);
+    expect(honest.code, honest.output).toBe(0);
+    expect(project.statuses).toMatchObject({ 'command:build': 'pass', 'playwright:route:/:render': 'pass' });
   },
 );
