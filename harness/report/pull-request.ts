@@ -20,8 +20,9 @@ interface Graded {
   steps: string[];
 }
 
-export function hasPullRequest({ branch, base }: Report): boolean {
-  return (branch ?? base) !== null;
+/** A run from a seed delivers no branch, but what it passed can be promoted to one. */
+export function hasPullRequest({ branch, base, passed, comparison }: Report): boolean {
+  return (branch ?? base) !== null || (passed && comparison !== null);
 }
 
 /** The description of a pull request for the branch that was delivered or checked. */
@@ -59,7 +60,7 @@ export function pullRequestOf(state: RunState, report: Report, hidden: Private):
 /** A delivered branch may hold less than the run went on to build. */
 function describeBranch(state: RunState, report: Report): { title: string; review: Review; contract: Graded[] } {
   const { plan, deliveries, validations } = state;
-  const delivery = deliveries.findLast(({ to }) => to);
+  const delivery = deliveries.findLast(({ to }) => to) ?? (plan.branch ? undefined : deliveries.at(-1));
   const checked = validations.findLast(({ commit }) => commit === (delivery?.commit ?? state.head))?.validation;
   const isLeftOut = ({ path, kind }: ChangedFile): boolean =>
     delivery !== undefined && path === NOTES_FILE && kind === 'added' && !requiresNotes(plan.checkIds);

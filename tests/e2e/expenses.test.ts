@@ -98,6 +98,10 @@ test(
         .slice(0, 4),
     ).toEqual(['C1', 'C2', 'C3', 'C4']);
 
+    expect(project.artifact('pull-request.md')).toMatch(
+      /\*\*Passed[^]*lib\/receipts\.js[^]*not checked[^]*No check ran/,
+    );
+
     const workspace = `${project.runDirectory}/workspace`;
     const validate = (edits: Edit[]) => failingWith(project, workspace, ['validate', 'specs/expenses.yaml'], edits);
     // The clean room has passed on the recordings, so these fail for the defects alone. They need no second try.
