@@ -155,3 +155,13 @@ test('a quote must be in the brief, and the sentences that none covers are known
     [7, '- A dark theme'],
   ]);
 });
+
+test.for([
+  ['a.feature', 'Feature: Café\n  Scenario: A café opens\n    When it is nine\n'],
+  ['spec.md', '#### Scenario: A café opens\n- **WHEN** it is nine\n'],
+])('%s gives the same assertion with no-break spaces and decomposed accents', ([file, text]) => {
+  const read = (saved: string) => load(file, { [file]: saved }).assertions.map(({ id, statement }) => [id, statement]);
+
+  expect(read(text)).toHaveLength(1);
+  expect(read(text.normalize('NFD').replaceAll(' ', '\u00a0'))).toEqual(read(text));
+});

@@ -31,7 +31,8 @@ export function loadScenarios(files: string[], problems: Problem[]): ContractFil
 
 function scenariosIn(file: string, problems: Problem[]): Scenario[] {
   const known = problems.length;
-  const text = readText(file, problems) ?? '';
+  // Text that was pasted from a page or saved on a Mac must give the same scenarios, with the same ids.
+  const text = (readText(file, problems) ?? '').normalize().replaceAll('\u00a0', ' ');
   const scenarios = /\.feature$/i.test(file)
     ? gherkinScenarios(file, text, problems)
     : markdownScenarios(file, text, problems);
