@@ -7,10 +7,10 @@ import { Project } from '../support/project.js';
 const APPS = [
   {
     name: 'Vite',
-    create: 'create-vite@9.4.1 . --template react-ts --no-interactive',
-    file: 'src/App.tsx',
-    honest: ['useState(0)', 'useState(1)'],
-    broken: ['useState(0)', "useState(Number(JSON.parse('count')))"],
+    create: 'create-vite@9.4.1 . --template vanilla --no-interactive',
+    file: 'src/counter.js',
+    honest: ['setCounter(0)', 'setCounter(1)'],
+    broken: ['setCounter(0)', "setCounter(JSON.parse('count'))"],
     failing: 'playwright:route:/:console',
   },
   {

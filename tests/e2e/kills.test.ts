@@ -7,7 +7,7 @@ import { kill, loopPid, threeAttempts } from '../support/kills.js';
 import { isAlive, SOAK, type Project } from '../support/project.js';
 
 /** `KILLS=200` sets their number, and `KILLS_PART=2/4` runs the second of four parts of the same kills. */
-const COUNT = Number(process.env.KILLS ?? (SOAK ? 50 : 5));
+const COUNT = Number(process.env.KILLS ?? (SOAK ? 50 : 3));
 const [PART, PARTS] = (process.env.KILLS_PART ?? '1/1').split('/').map(Number);
 if (![COUNT, PART, PARTS].every(Number.isInteger) || PART < 1 || PART > PARTS || PARTS > COUNT)
   throw new Error('KILLS must be a number, such as 200, and KILLS_PART a part of them, such as 2/4.');

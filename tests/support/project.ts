@@ -196,6 +196,11 @@ export function spec(keys: object = {}) {
   };
 }
 
+/** For an app with planted defects, which a second try would only find again. */
+export function specWithoutRetry(keys: object = {}) {
+  return spec({ retryFailures: false, ...keys });
+}
+
 /** An agent that is a shell script. The prompt is its `$1`. */
 export function shellAgent(script: string, keys: object = {}) {
   return { provider: 'command', command: '/bin/sh', args: ['-c', script, 'agent'], ...keys };

@@ -7,14 +7,14 @@ import path from 'node:path';
 import { inflateRawSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { answers, freePort } from '../../harness/system/ports.js';
-import { commands, Project, REPO, shellAgent, spec, type Files } from '../support/project.js';
+import { commands, Project, REPO, shellAgent, specWithoutRetry, type Files } from '../support/project.js';
 import { FILLER, webApp } from '../support/web-app.js';
 
 const server = { command: 'node server.cjs', url: 'http://localhost:{port}' };
 
 function app(smoke: object, files: Files, keys: object = {}) {
   return new Project({
-    'specs/x.yaml': spec({ validators: { playwright: 'smoke.yaml' }, ...keys }),
+    'specs/x.yaml': specWithoutRetry({ validators: { playwright: 'smoke.yaml' }, ...keys }),
     'smoke.yaml': { server, ...smoke },
     ...files,
   });

@@ -7,7 +7,7 @@ import { sandboxFor } from '../../harness/job/agent-sandbox.js';
 import { loadSpec } from '../../harness/spec/load.js';
 import { freePort } from '../../harness/system/ports.js';
 import { SavedLogin } from '../../harness/tiers/users/saved-login.js';
-import { Project, REPO, spec } from '../support/project.js';
+import { Project, REPO, specWithoutRetry } from '../support/project.js';
 import { MAIL } from '../support/team-app.js';
 
 const SEED = 'JBSWY3DPEHPK3PXP';
@@ -17,7 +17,7 @@ async function loginProject(logins: Record<string, object>, routes: object[], re
   const users = Object.fromEntries(Object.entries(logins).map(([name, login]) => [name, { login }]));
   const env = { ...MAIL.env, SITE: '{url}', API_PORT: await freePort() };
   const project = new Project({
-    'specs/x.yaml': spec({ ...MAIL, env, users, validators: { playwright: 'smoke.yaml' } }),
+    'specs/x.yaml': specWithoutRetry({ ...MAIL, env, users, validators: { playwright: 'smoke.yaml' } }),
     'smoke.yaml': { server: { command: 'node server.cjs' }, defaults: { timeoutMs: 8000 }, routes, requests },
     'app/server.cjs': `require(${JSON.stringify(`${REPO}/tests/support/login-app.cjs`)})`,
   });

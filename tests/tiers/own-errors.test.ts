@@ -2,7 +2,7 @@
 import { generate } from 'selfsigned';
 import { expect, test } from 'vitest';
 import { freePort } from '../../harness/system/ports.js';
-import { Project, spec } from '../support/project.js';
+import { Project, specWithoutRetry } from '../support/project.js';
 import { FILLER, webApp } from '../support/web-app.js';
 
 const script = (code: string) => `${FILLER}<script>${code}</script>`;
@@ -37,7 +37,10 @@ test("only the app's own errors fail a route, on a server with a self-signed cer
     '/dying.js': worker('/gone.css'),
   });
   const project = new Project({
-    'specs/x.yaml': spec({ users: { robot: { headers: { a: 'b' } } }, validators: { playwright: 'smoke.yaml' } }),
+    'specs/x.yaml': specWithoutRetry({
+      users: { robot: { headers: { a: 'b' } } },
+      validators: { playwright: 'smoke.yaml' },
+    }),
     'smoke.yaml': {
       server: { command: 'node server.cjs', url: 'https://localhost:{port}', timeoutMs: 8000 },
       routes: Object.keys(pages).map((name) => ({ name, path: `/${name}`, as: name === 'user' ? 'robot' : undefined })),

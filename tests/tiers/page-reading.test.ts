@@ -1,7 +1,7 @@
 /** @module-tag slow */
 import { expect, test } from 'vitest';
 import { isLoginPath, isRedirectTo, isSamePage } from '../../harness/tiers/routes/redirects.js';
-import { Project, spec } from '../support/project.js';
+import { Project, specWithoutRetry } from '../support/project.js';
 import { FILLER, webApp } from '../support/web-app.js';
 
 type Page = Parameters<typeof webApp>[0][string];
@@ -15,7 +15,7 @@ async function check(
 ) {
   const entries = Object.entries(cases);
   const project = new Project({
-    'specs/x.yaml': spec({ validators: { playwright: 'smoke.yaml' } }),
+    'specs/x.yaml': specWithoutRetry({ validators: { playwright: 'smoke.yaml' } }),
     'smoke.yaml': {
       server: { command: 'node server.cjs' },
       defaults: { timeoutMs: 6000, hydrationTimeoutMs: 6000 },

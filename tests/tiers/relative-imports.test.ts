@@ -1,7 +1,7 @@
 /** @module-tag slow */
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { Project, shellAgent, spec, type Files } from '../support/project.js';
+import { Project, shellAgent, specWithoutRetry, type Files } from '../support/project.js';
 
 const RIGHT = 'export const add = (a, b) => a + b;';
 const WRONG = 'export const add = () => 0;';
@@ -43,7 +43,7 @@ test.each(WORKSPACES)(
   async ({ status, checkout, workspace }) => {
     const files = Object.keys(FORMS).map((name) => `checks/${name}`);
     const project = new Project({
-      'specs/x.yaml': spec({ tests: { vitest: files } }),
+      'specs/x.yaml': specWithoutRetry({ tests: { vitest: files } }),
       ...Object.fromEntries(Object.entries(FORMS).map(([name, code]) => [`checks/${name}`, `${code}\n${ADDS}`])),
       'checks/helper.js': "export { add } from '../seed/src/add.js';",
       'checks/helper.cjs': "module.exports = require('../seed/src/common.cjs');",
@@ -63,7 +63,7 @@ test.each(WORKSPACES)(
 test.each(WORKSPACES)('Playwright files give the workspace its $status', async ({ status, checkout, workspace }) => {
   const files = ['checks/a.spec.ts', 'checks/b.spec.cjs'];
   const project = new Project({
-    'specs/x.yaml': spec({ validators: { playwright: 'smoke.yaml' }, tests: { playwright: files } }),
+    'specs/x.yaml': specWithoutRetry({ validators: { playwright: 'smoke.yaml' }, tests: { playwright: files } }),
     'smoke.yaml': { server: { command: 'node server.cjs' } },
     'app/server.cjs': "require('http').createServer((_, response) => response.end()).listen(process.env.PORT);",
     'checks/a.spec.ts': `import { test, expect } from '@playwright/test';\nimport { add } from './helper';\n${ADDS}`,
@@ -89,7 +89,7 @@ test.each([
   ['a local repository', { seed: { repo: '.' } }],
 ])('an agent can neither break the app nor weaken a helper when the seed is %s', async (_, keys) => {
   const project = new Project({
-    'specs/x.yaml': spec({
+    'specs/x.yaml': specWithoutRetry({
       ...keys,
       maxAttempts: 1,
       tests: { vitest: ['checks/sum.test.js', 'src/add.test.js', 'checks/deleted.test.js'] },
@@ -120,7 +120,7 @@ test.each([
 
 test('a module that the agent creates passes, in the clean room too, while the user edits their checkout', async () => {
   const project = new Project({
-    'specs/x.yaml': spec({
+    'specs/x.yaml': specWithoutRetry({
       tests: { vitest: ['checks/a.test.js'] },
       generator: shellAgent(`echo '${RIGHT}' > src/new.js; echo 'edited(' > ../../../seed/src/old.js`),
     }),
@@ -134,7 +134,7 @@ test('a module that the agent creates passes, in the clean room too, while the u
 
 test('an import that cannot be redirected is refused, with its line and a remedy', async () => {
   const project = new Project({
-    'specs/x.yaml': spec({ seed: { path: '.' }, tests: { vitest: ['acceptance/a.test.js'] } }),
+    'specs/x.yaml': specWithoutRetry({ seed: { path: '.' }, tests: { vitest: ['acceptance/a.test.js'] } }),
     'package.json': { ...ESM, imports: { '#add': './src/add.js' } },
     'src/add.js': RIGHT,
     'packages/core/index.js': RIGHT,
@@ -163,7 +163,7 @@ test('an import that cannot be redirected is refused, with its line and a remedy
 
 test('a computed path that turns out to lead to the checkout fails', async () => {
   const project = new Project({
-    'specs/x.yaml': spec({ tests: { vitest: ['checks/a.test.js'] } }),
+    'specs/x.yaml': specWithoutRetry({ tests: { vitest: ['checks/a.test.js'] } }),
     'seed/add.js': RIGHT,
     'app/add.js': RIGHT,
     'checks/a.test.js': `test.each(['workspace', 'checkout'])('%s', async (name) => {
@@ -188,7 +188,7 @@ test('a file that could be app code is never taken for a helper', async () => {
   const helpers = { 'tests/a.js': '', 'src/__fixtures__/a.js': '', 'support/a.js': "import 'vitest';" };
   const imports = Object.keys({ ...unclear, ...helpers }).map((file) => `import '../${file}';`);
   const project = new Project({
-    'specs/x.yaml': spec({ seed: { path: '.' }, tests: { vitest: ['validators/a.test.js'] } }),
+    'specs/x.yaml': specWithoutRetry({ seed: { path: '.' }, tests: { vitest: ['validators/a.test.js'] } }),
     'validators/a.test.js': `${imports.join('\n')}\ntest('a', () => {});`,
     ...unclear,
     ...helpers,

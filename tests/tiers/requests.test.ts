@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { whatIsMissing } from '../../harness/tiers/requests/json-subset.js';
-import { Project, spec } from '../support/project.js';
+import { Project, specWithoutRetry } from '../support/project.js';
 import { MAIL, teamApp } from '../support/team-app.js';
 
 const robot = { headers: { authorization: 'Bearer {env.TOKEN}' } };
 
 function apiProject(requests: string, keys: object = {}) {
   return new Project({
-    'specs/x.yaml': spec({
+    'specs/x.yaml': specWithoutRetry({
       ...MAIL,
       env: { ...MAIL.env, SITE: '{url}' },
       users: { robot },

@@ -1,6 +1,6 @@
 /** @module-tag slow */
 import { expect, test } from 'vitest';
-import { Project, spec } from '../support/project.js';
+import { Project, specWithoutRetry } from '../support/project.js';
 import { FILLER, webApp } from '../support/web-app.js';
 
 test('a route that hangs, never answers or is no page fails alone, and the next one is not harmed', async () => {
@@ -15,7 +15,7 @@ test('a route that hangs, never answers or is no page fails alone, and the next 
     '/pushy': `${FILLER}<script>alert(1); onbeforeunload = (event) => event.preventDefault(); open('/good')</script>`,
   };
   const project = new Project({
-    'specs/x.yaml': spec({ validators: { playwright: 'smoke.yaml' } }),
+    'specs/x.yaml': specWithoutRetry({ validators: { playwright: 'smoke.yaml' } }),
     'smoke.yaml': {
       server: { command: 'node server.cjs' },
       defaults: { timeoutMs: 3000, hydrationTimeoutMs: 2000 },
