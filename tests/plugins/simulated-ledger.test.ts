@@ -97,6 +97,24 @@ test("the node has Hedera's limits and fees", async () => {
   expect(before - ledger.state.balance(accountId)).toBeGreaterThan(833_333_333n);
 });
 
+test('an account has only so many allowances, and a call only so many children', async () => {
+  const { send, accountId, deploy, ledger } = await setUp();
+  const allow = (count: number) => {
+    const approval = new sdk.AccountAllowanceApproveTransaction();
+    for (let index = 0; index < count; index++)
+      approval.approveHbarAllowance(accountId, ledger.state.addAccount({}).id, 1);
+    return statusOf(send(approval.setMaxTransactionFee(20)));
+  };
+  expect(await allow(21)).toBe('MAX_ALLOWANCES_EXCEEDED');
+  for (let round = 0; round < 5; round++) expect(await allow(20)).toBe('SUCCESS');
+  expect(await allow(1)).toBe('MAX_ALLOWANCES_EXCEEDED');
+
+  const mint = await deploy('Mint', parseEther('10'));
+  const mintOften = async (times: bigint) => (await mint.write('mintOften', [times], { gas: 5_000_000n })).status;
+  expect([await mintOften(50n), await mintOften(51n)]).toEqual(['success', 'reverted']);
+  expect(ledger.state.entries.at(-1)!.result).toBe('MAX_CHILD_RECORDS_EXCEEDED');
+});
+
 test('the token service costs gas by its price, and an account is known by one address', async () => {
   const { wallet, deploy, at, me, accountId, mined, send } = await setUp();
   await expect(deploy('Mint', parseEther('9.9'))).rejects.toThrow('No fee');

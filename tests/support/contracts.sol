@@ -69,6 +69,7 @@ contract Mint {
     function mint(int64 amount) public returns (int64 code, int64 supply) {
         (code, supply, ) = HTS.mintToken(token, amount, new bytes[](0));
     }
+    function mintOften(uint256 times) external { for (; times > 0; times--) mint(1); }
     function mintAndRevert() external { mint(1000); revert(); }
     function mintAndCatch() external { try this.mintAndRevert() {} catch {} }
     function move(address from, address to, int64 amount) external returns (int64) {
