@@ -10,6 +10,12 @@ export const COMMANDS = [
   { name: 'build', command: 'npm run build', needs: ['install'], inputs: ['src', 'index.html'], outputs: ['dist'] },
 ];
 
+export const RULES = {
+  requiredFiles: ['src/main.tsx'],
+  secretScan: { patterns: [{ name: 'key', pattern: 'sk-[A-Za-z0-9]{32}' }] },
+};
+export const VALIDATORS = { commands: 'commands.json', playwright: 'smoke.yaml' };
+
 const PAGES = Array.from({ length: 10 }, (_, index) => index);
 
 export function routePaths(count: number): string[] {
@@ -25,6 +31,11 @@ export function smokeFile(routes: number): object {
       assertions: { visibleText: [`Page ${index % PAGES.length}`] },
     })),
   };
+}
+
+/** The files that `VALIDATORS` names. */
+export function validatorFiles(): Files {
+  return { [VALIDATORS.commands]: { commands: COMMANDS }, [VALIDATORS.playwright]: smokeFile(PAGES.length) };
 }
 
 /** A Vite and React app of ten pages, on the packages of the transfer example. */

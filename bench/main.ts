@@ -6,7 +6,9 @@ import { inheritedEnvironment, withoutProjectPackages } from '../harness/system/
 import { withScratch } from '../harness/system/scratch.js';
 import { findChromium } from '../harness/browser/chromium.js';
 import { summarise, type Figure, type Row } from './figure.js';
+import { branchRow } from './rows/branch.js';
 import { missingTextRow, repairRow, validateRow } from './rows/checks.js';
+import { hookRow } from './rows/hook.js';
 import { largeRepositoryRow } from './rows/large-repository.js';
 import { outputRow } from './rows/output.js';
 import { assertionsRow, filesRow, routesRow } from './rows/scale.js';
@@ -20,6 +22,8 @@ const ROWS: Row[] = [
   outputRow,
   validateRow,
   repairRow,
+  hookRow,
+  branchRow,
   missingTextRow,
   replayRow,
   judgeRow,

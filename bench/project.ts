@@ -8,6 +8,7 @@ import type { Validation } from '../harness/model/results.js';
 import type { Environment } from '../harness/system/environment.js';
 
 export const REPO = fileURLToPath(new URL('../..', import.meta.url));
+export const CLI = path.join(REPO, 'dist/harness/cli/main.js');
 
 /** An object is written as JSON, which is YAML too. */
 export type Files = Record<string, string | object>;
@@ -42,6 +43,10 @@ export class BenchProject {
     }
   }
 
+  replace(file: string, text: string, replacement: string): void {
+    this.write({ [file]: readFileSync(path.join(this.root, file), 'utf8').replace(text, replacement) });
+  }
+
   /** Writes a spec whose agent is a shell script, and returns its path. An agent that changes nothing would not pass. */
   spec(name: string, keys: object, script = 'date >> turns'): string {
     const generator = { provider: 'command', command: '/bin/sh', args: ['-c', script, 'agent'] };
@@ -57,7 +62,7 @@ export class BenchProject {
   }
 
   async harness(args: string[], env?: Environment): Promise<number> {
-    return (await this.time([process.execPath, path.join(REPO, 'dist/harness/cli/main.js'), ...args], env)).ms;
+    return (await this.time([process.execPath, CLI, ...args], env)).ms;
   }
 
   validate(spec: string, workspace: string): Promise<number> {

@@ -1,28 +1,13 @@
-import { fileURLToPath } from 'node:url';
-import { appFiles, COMMANDS, INSTALL, smokeFile } from '../app.js';
+import { appFiles, INSTALL, RULES, smokeFile, VALIDATORS } from '../app.js';
 import type { Figure, Row } from '../figure.js';
-import { cleanRoomMs, type BenchProject } from '../project.js';
-
-const BASELINE = fileURLToPath(new URL('../baseline.js', import.meta.url));
-const RULES = {
-  requiredFiles: ['src/main.tsx'],
-  secretScan: { patterns: [{ name: 'key', pattern: 'sk-[A-Za-z0-9]{32}' }] },
-};
-const validators = { commands: 'commands.json', playwright: 'smoke.yaml' };
-
-async function baseline(project: BenchProject): Promise<{ wholeMs: number; commandsMs: number }> {
-  project.write({ 'commands.json': { commands: COMMANDS }, 'smoke.yaml': smokeFile(10) });
-  project.write(appFiles(), 'plain');
-  project.write(appFiles(), 'app');
-  const { ms, stdout } = await project.time([process.execPath, BASELINE, 'plain']);
-  return { wholeMs: ms, commandsMs: Number(stdout) };
-}
+import { cleanRoomMs } from '../project.js';
+import { timeBaseline } from '../time-baseline.js';
 
 export const validateRow: Row = {
   name: 'validate',
   async measure(project): Promise<Figure[]> {
-    const { wholeMs, commandsMs } = await baseline(project);
-    const first = await project.validate(project.spec('whole', { ...RULES, validators }), 'app');
+    const { wholeMs, commandsMs } = await timeBaseline(project);
+    const first = await project.validate(project.spec('whole', { ...RULES, validators: VALIDATORS }), 'app');
     const again = await project.validate(
       project.spec('part', { ...RULES, validators: { commands: 'commands.json' } }),
       'app',
@@ -37,9 +22,9 @@ export const validateRow: Row = {
 export const repairRow: Row = {
   name: 'repair',
   async measure(project): Promise<Figure[]> {
-    const { wholeMs: reference } = await baseline(project);
+    const { wholeMs: reference } = await timeBaseline(project);
     project.write({ 'static.json': { textAssertions: [{ file: 'src/Page0.tsx', contains: ['// turn\n// turn'] }] } });
-    const keys = { ...RULES, seed: { path: 'app' }, validators: { ...validators, static: 'static.json' } };
+    const keys = { ...RULES, seed: { path: 'app' }, validators: { ...VALIDATORS, static: 'static.json' } };
     // No real agent answers within the second that it takes to open new tabs.
     await project.harness(['run', project.spec('repair', keys, 'sleep 3; echo "// turn" >> src/Page0.tsx')]);
     const cleanRoom = cleanRoomMs(project.lastEvent('checked'));

@@ -9,7 +9,7 @@ import type { Figure, Row } from '../figure.js';
 import { REPO, type BenchProject } from '../project.js';
 
 const SPEC = 'specs/transfer.yaml';
-const FIRST_RELEASE = 'b217259';
+const EARLIER_RELEASE = 'a2dd8df';
 /** Takes the place of the recordings' `watch`, so that their steps run with no wait, note or picture of ours. */
 const PLAIN_WATCH = `export * from './ours.mjs';
 const step = (text, work) => work();
@@ -60,7 +60,7 @@ export const replayRow: Row = {
     const reference = await plainReplayMs(project, workspace);
     const { durationMs: value } = await grade('--frozen');
     return [
-      { work: 'Replay of 12 recordings', value, reference, unit: 'ms', target: 1.1 },
+      { work: 'Replay of 12 recordings', value, reference, unit: 'ms', target: 1 },
       {
         work: 'Validating a recording',
         value: validatingMs / judged.length,
@@ -124,11 +124,11 @@ export const startRow: Row = {
   name: 'start',
   isMeasuredOnce: true,
   async measure(project): Promise<Figure[]> {
-    const old = path.join(project.root, '..', 'first-release');
+    const old = path.join(project.root, '..', 'earlier-release');
     mkdirSync(old);
     const inOld = (line: string): Promise<{ ms: number }> =>
       project.time(['/bin/sh', '-c', `cd "$OLD" && ${line}`], { OLD: old, REPO });
-    await inOld(`git -C "$REPO" archive ${FIRST_RELEASE} | tar x && node scripts/setup.js --no-browser`);
+    await inOld(`git -C "$REPO" archive ${EARLIER_RELEASE} | tar x && node scripts/setup.js --no-browser`);
     const { ms: reference } = await inOld(`node dist/harness/cli/main.js run ${SPEC}`);
     rmSync(project.env.XDG_CACHE_HOME!, { recursive: true, force: true });
     copyExample(project);

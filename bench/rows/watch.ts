@@ -34,7 +34,7 @@ export const watchRow: Row = {
     const route = project.spec('route', { seed, validators: { playwright: 'smoke.yaml' } });
     return [
       { work: 'Watch: save to verdict, a static check', ...(await timeSaves(project, files)), unit: 'ms', target: 0.5 },
-      { work: 'Watch: save to verdict, one route', ...(await timeSaves(project, route)), unit: 'ms', target: 1.5 },
+      { work: 'Watch: save to verdict, one route', ...(await timeSaves(project, route)), unit: 'ms', target: 1.2 },
     ];
   },
 };
