@@ -8,10 +8,10 @@ export const validateRow: Row = {
   async measure(project): Promise<Figure[]> {
     const { wholeMs, commandsMs } = await timeBaseline(project);
     const first = await project.validate(project.spec('whole', { ...RULES, validators: VALIDATORS }), 'app');
-    const again = await project.validate(
-      project.spec('part', { ...RULES, validators: { commands: 'commands.json' } }),
-      'app',
-    );
+    const part = project.spec('part', { ...RULES, validators: { commands: VALIDATORS.commands } });
+    // With no server it works in place, where nothing has run yet.
+    await project.validate(part, 'app');
+    const again = await project.validate(part, 'app');
     return [
       { work: 'First validation', value: first, reference: wholeMs, unit: 'ms', target: 0.9 },
       { work: 'Unchanged workspace, Tiers 0-1', value: again, reference: commandsMs, unit: 'ms', target: 0.1 },
