@@ -9,6 +9,7 @@ import type { Environment } from '../harness/system/environment.js';
 
 export const REPO = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = path.join(REPO, 'dist/harness/cli/main.js');
+export const GIT = 'git -c user.name=bench -c user.email=bench@localhost -c commit.gpgSign=false -c gc.auto=0';
 
 /** An object is written as JSON, which is YAML too. */
 export type Files = Record<string, string | object>;
@@ -59,6 +60,10 @@ export class BenchProject {
     const startedAt = performance.now();
     const { stdout } = await promisify(execFile)(file!, args, { cwd: this.root, env: { ...this.env, ...env } });
     return { ms: performance.now() - startedAt, stdout };
+  }
+
+  shell(line: string): Promise<{ ms: number }> {
+    return this.time(['/bin/sh', '-ec', line]);
   }
 
   async harness(args: string[], env?: Environment): Promise<number> {

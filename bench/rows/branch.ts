@@ -1,21 +1,17 @@
 import { appFiles, RULES, validatorFiles, VALIDATORS } from '../app.js';
 import type { Figure, Row } from '../figure.js';
-
-const GIT = ['git', '-c', 'user.name=bench', '-c', 'user.email=bench@localhost', '-c', 'commit.gpgSign=false'];
+import { GIT } from '../project.js';
 
 export const branchRow: Row = {
   name: 'branch',
   async measure(project): Promise<Figure[]> {
     project.write({ ...appFiles(), ...validatorFiles() });
     const spec = project.spec('branch', { ...RULES, seed: undefined, validators: VALIDATORS });
-    await project.time([...GIT, 'init', '--initial-branch=main']);
-    await project.time([...GIT, 'add', '.']);
-    await project.time([...GIT, 'commit', '--message=Start']);
+    await project.shell(`git init -b main; git add .; ${GIT} commit -m Start`);
     const reference = await project.validate(spec, '.');
 
-    await project.time([...GIT, 'switch', '--create', 'change']);
     project.replace('src/Page5.tsx', 'of the benchmark', 'of this benchmark');
-    await project.time([...GIT, 'commit', '--all', '--message=Reword a heading']);
+    await project.shell(`git switch -c change; ${GIT} commit -am 'Reword a heading'`);
     const value = await project.harness(['validate', spec, '--base', 'main'], {
       XDG_CACHE_HOME: `${project.root}-cache`,
     });

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Figure, Row } from '../figure.js';
+import { GIT } from '../project.js';
 
 const FILES = 50_000;
-const GIT = 'git -c user.name=bench -c user.email=bench@localhost -c commit.gpgSign=false -c gc.auto=0';
 const CHANGE = 'echo "export const done = true;" >> src/0/0.ts';
 
 /** About 1 KB, and unlike any other file, so that git can store none of them for free. */
@@ -17,18 +17,19 @@ function source(index: number): string {
 export const largeRepositoryRow: Row = {
   name: 'repository',
   async measure(project): Promise<Figure[]> {
-    const shell = (line: string): ReturnType<typeof project.time> => project.time(['/bin/sh', '-ec', line]);
     const megabytes = async (folder: string): Promise<number> =>
       parseInt((await project.time(['du', '-sk', folder])).stdout) / 1024;
     for (let index = 0; index < FILES; index++) project.write({ [`src/${index % 500}/${index}.ts`]: source(index) });
     // Packed, as a clone is. Neither side pays for what was written before it.
-    await shell(`git init -q -b main; git add .; ${GIT} commit -qm Start; git repack -adq; git status -s; sync`);
+    await project.shell(
+      `git init -q -b main; git add .; ${GIT} commit -qm Start; git repack -adq; git status -s; sync`,
+    );
 
     const checkOut = (folder: string): string => `git worktree add -q --detach ../${folder}`;
-    const { ms: reference } = await shell(
+    const { ms: reference } = await project.shell(
       `${checkOut('one')}; (cd ../one; ${CHANGE}; git add -A; ${GIT} commit -qm Change); ${checkOut('two')}`,
     );
-    await shell('sync');
+    await project.shell('sync');
     const flags = ['--task', 'Add a line.', '--run-cmd', CHANGE, '--verify-cmd', 'grep -q done src/0/0.ts'];
     const value = await project.harness(['run', ...flags]);
     const work = `A one-line task in ${FILES.toLocaleString('en')} files`;

@@ -1,12 +1,12 @@
 import { appFiles, INSTALL } from '../app.js';
 import type { Figure, Row } from '../figure.js';
+import { GIT } from '../project.js';
 
 export const seedRow: Row = {
   name: 'seed',
   async measure(project): Promise<Figure[]> {
     project.write(appFiles(), 'seed');
-    const commit = 'git -c user.name=bench -c user.email=bench@localhost -c commit.gpgSign=false commit -m Seed';
-    await project.time(['/bin/sh', '-c', `cd seed && git init -b main && git add . && ${commit}`]);
+    await project.shell(`cd seed; git init -b main; git add .; ${GIT} commit -m Seed`);
     const seed = { repo: `${project.root}/seed`, ref: 'main', preflight: { commands: [INSTALL] } };
     const spec = project.spec('seed', { seed, requiredFiles: ['src/main.tsx'] });
     const seedOnce = async (): Promise<number> => {
