@@ -142,22 +142,19 @@ function watchUnsupported({ provisions }: TierContext): (outcomes: Outcome[]) =>
     const lacking = [...new Set(lists.flatMap(({ unsupported, known }) => unsupported.slice(known)))];
     if (lacking.length === 0) return outcomes;
     const cannotVerify = `${lacking.slice(0, MAX_UNSUPPORTED).join('. ')}.`;
-    const hasFailure = outcomes.some(failed);
-    return outcomes.map((outcome): Outcome => {
-      if (failed(outcome))
-        return {
-          ...outcome,
-          cannotVerify,
-          message: `${outcome.message} This may not be the app's fault: ${cannotVerify}`,
-        };
-      if (hasFailure || outcome.status !== 'pass') return outcome;
-      return {
-        ...outcome,
-        status: 'fail',
-        cannotVerify,
-        message: `It passed, but perhaps only on a stand-in: ${cannotVerify}`,
-      };
+    const excuseFailure = (outcome: Outcome): Outcome => ({
+      ...outcome,
+      cannotVerify,
+      message: `${outcome.message} This may not be the app's fault: ${cannotVerify}`,
     });
+    const doubtPass = (outcome: Outcome): Outcome => ({
+      ...outcome,
+      status: 'fail',
+      cannotVerify,
+      message: `It passed, but perhaps only on a stand-in: ${cannotVerify}`,
+    });
+    if (outcomes.some(failed)) return outcomes.map((each) => (failed(each) ? excuseFailure(each) : each));
+    return outcomes.map((each) => (each.status === 'pass' ? doubtPass(each) : each));
   };
 }
 

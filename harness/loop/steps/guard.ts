@@ -6,6 +6,7 @@ import { sourceOfKey } from '../../spec/spec.js';
 import { usageInBudget } from '../../store/state.js';
 import { oneLine } from '../../system/text.js';
 import { semanticId } from '../../tiers/judge/outcome.js';
+import type { Site } from '../../tiers/tier.js';
 import { loginId } from '../../tiers/users/sessions.js';
 import { capReached } from '../budget.js';
 import { withFreshCheckout } from '../checks/fresh-checkout.js';
@@ -91,15 +92,21 @@ async function judgeOn(
     const spec = commit === run.recorder.state.head ? job.spec : { ...job.spec, prd: [] };
     const site = { spec, checks: job.checks.filter(isNeeded), judge: judgeAdapter(context, checkout) };
     const first = await checkout.check(ids, ['model'], site);
-    const absent = Object.keys(spec.users ?? {}).filter((user) => idsOf(first.filter(failed)).includes(loginId(user)));
+    const failedIds = idsOf(first.filter(failed));
+    const absent = Object.keys(spec.users ?? {}).filter((user) => failedIds.includes(loginId(user)));
     const others = assertions.filter(({ as }) => !absent.some((user) => user === as)).map(semanticId);
     if (absent.length === 0 || others.length === 0) return first;
-    const users = Object.fromEntries(Object.entries(spec.users!).filter(([user]) => !absent.includes(user)));
-    const checks = site.checks.filter(({ id }) => !absent.map(loginId).includes(id));
-    return [...(await checkout.check(others, ['model'], { ...site, spec: { ...spec, users }, checks })), ...first];
+    const second = await checkout.check(others, ['model'], { ...site, ...withoutUsers(site, absent) });
+    return [...second, ...first];
   }).finally(() => run.resources.checkouts.discard());
   // If the checkout could not be set up, that is its only outcome.
   const outcomeFor = (each: Assertion): Outcome | undefined =>
     outcomes.find(({ id }) => id === semanticId(each)) ?? outcomes.find(failed);
   return new Map(assertions.map((each) => [each, outcomeFor(each)]));
+}
+
+function withoutUsers({ spec, checks }: Pick<Site, 'spec' | 'checks'>, names: string[]): Pick<Site, 'spec' | 'checks'> {
+  const users = Object.fromEntries(Object.entries(spec.users ?? {}).filter(([user]) => !names.includes(user)));
+  const logins = names.map(loginId);
+  return { spec: { ...spec, users }, checks: checks.filter(({ id }) => !logins.includes(id)) };
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { JOURNEYS_FOLDER, RECIPE_FOLDER } from '../../model/workspace-layout.js';
+import { unlessMissing } from '../../system/errors.js';
 import { slug } from '../../system/text.js';
 import type { Problem } from '../parse/problems.js';
 import { readText } from '../parse/read-text.js';
@@ -32,9 +33,9 @@ function deliveredFolder({ root, file }: Located): string {
 
 /** The names of the project's other specs that were delivered with recordings, as each plan is. */
 export function otherRecordedSpecs(spec: Located): string[] {
+  if (spec.seed?.from.kind !== 'project') return [];
   const { dir, base } = path.parse(deliveredFolder(spec));
-  const entries =
-    spec.seed?.from.kind === 'project' && existsSync(`${dir}/`) ? readdirSync(dir, { withFileTypes: true }) : [];
+  const entries = unlessMissing(() => readdirSync(dir, { withFileTypes: true })) ?? [];
   return entries.filter((each) => each.isDirectory() && each.name !== base).map(({ name }) => name);
 }
 
