@@ -14,17 +14,8 @@ let testDir = path.dirname(files[0] ?? scratch);
 while (testDir !== '/' && !files.every((file) => file.startsWith(`${testDir}/`))) testDir = path.dirname(testDir);
 
 const PROJECTS: Record<PlaywrightJob['project'], Project> = {
-  // The smoke file's routes. A trace holds the page and its requests, and none of the harness's code.
-  routes: {
-    use: {
-      trace: {
-        mode: artifacts?.traces ? 'retain-on-failure' : 'off',
-        screenshots: false,
-        sources: false,
-        attachments: false,
-      },
-    },
-  },
+  // The smoke file's routes. A visit takes its own trace, if it is asked to.
+  routes: {},
   // The files in a spec's `tests.playwright`.
   tests: { use: { trace: artifacts?.traces ? 'retain-on-failure' : 'off' } },
   // The judge's recordings. A trace would show their steps, which the generator must not see.
@@ -52,8 +43,10 @@ const projects = [...new Set(files.map((file) => job.usersOfFiles?.[file]))].map
 export default defineConfig({
   testDir,
   projects,
-  // The tests share one server and may change its state.
-  workers: 1,
+  // Tests and recordings share one server, and may change its state.
+  workers: job.routes?.workers ?? 1,
+  // Each test of a routes' runner whose Chromium or harness has gone would fail in a new worker.
+  maxFailures: job.routes && 5,
   globalTimeout: timeoutMs,
   forbidOnly: true,
   updateSnapshots: 'none',
@@ -62,7 +55,7 @@ export default defineConfig({
   build: { external: [`${ownFile('')}**`] },
   captureGitInfo: { commit: false, diff: false },
   outputDir: outputDir ?? path.join(scratch, 'output'),
-  reporter: [[ownFile('browser/runner/reporter.js')], ['dot']],
+  reporter: job.routes ? 'dot' : [[ownFile('browser/runner/reporter.js')], ['dot']],
   use: {
     baseURL: app?.url,
     ignoreHTTPSErrors: true,

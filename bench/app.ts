@@ -24,7 +24,7 @@ export function routePaths(count: number): string[] {
 
 export function smokeFile(routes: number): object {
   return {
-    server: { command: SERVER, reloads: ['src', 'dist'] },
+    server: { command: SERVER, needs: [], reloads: ['src', 'dist'] },
     routes: routePaths(routes).map((route, index) => ({
       name: `page-${index}`,
       path: route,

@@ -17,6 +17,8 @@ export const outcomeSchema = z.object({
   diagnostics: z.record(z.string(), z.string()).optional(),
   /** When it used the app's server, in ms since 1970. It is not stored. */
   period: z.object({ from: z.number(), to: z.number() }).optional(),
+  /** What a failure gave when its tier tried it again at once. It is not stored. */
+  secondTry: z.enum(['pass', 'fail']).optional(),
   /** What is weak about a pass. */
   warning: z.string().optional(),
   /** A pass that the harness could not confirm, which counts only once a person has approved it. */

@@ -21,6 +21,12 @@ export function withoutDependants(checks: Check[], isLeftOut: (check: Check) => 
   return checks.filter(({ id }) => !leftOut.has(id));
 }
 
+/** Brings forward the items that have one of these checks, in their order. The others keep theirs. */
+export function suspectsFirst<Item>(items: Item[], idsOf: (item: Item) => string[], suspects: string[] = []): Item[] {
+  const likely = suspects.flatMap((id) => items.filter((item) => idsOf(item).includes(id)));
+  return [...new Set([...likely, ...items])];
+}
+
 /** A check that costs a model stays: without one, its recording is replayed. */
 function withinCost(checks: Check[], allowed: Cost[]): Check[] {
   if (allowed.includes('funds')) return checks;

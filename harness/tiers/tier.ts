@@ -51,6 +51,12 @@ export interface Site extends Host {
   keepsPictures?: boolean;
   /** The folder in which the app's processes and pages leave the scripts that ran, where that is asked for. */
   coverage?: string;
+  /** The checks that are likeliest to fail, which go first where the order is free. */
+  suspects?: string[];
+  /** Whether this failure is all that the caller needs. What has not run by then is not run. */
+  stopsAt?(failure: Outcome): boolean;
+  /** Whether each failure is to have a second try. A tier that can give it one at once says so in `secondTry`. */
+  isRetried?: boolean;
   onStep(step: string): void;
   /** Lets a failure through if it is no worse than on the starting tree. */
   tolerate?(outcome: Outcome): Outcome;
@@ -63,6 +69,10 @@ export interface Site extends Host {
 export interface TierContext extends Site {
   /** The ids of the checks to run. A tier does no work for any other. */
   chosen: Set<string>;
+  /** A tier that takes long tells of each outcome as it lands, so that others can start or stop. */
+  onOutcome(outcome: Outcome): void;
+  /** Fires, with its id, at a failure that `stopsAt` accepts. The tier then returns what it has. */
+  enough: AbortSignal;
 }
 
 export interface Tier {
@@ -75,6 +85,8 @@ export interface Tier {
   blockedBy?(earlier: Outcome[]): string | undefined;
   /** The ids of earlier checks whose pass it may overturn. */
   overturns?: string[];
+  /** If given, it starts once these checks have passed, beside the earlier tiers. If it is then blocked, its results are dropped. */
+  needs?(context: TierContext): string[] | undefined;
   /** Starts what is slow to start, while the earlier tiers run. */
   warmUp?(context: TierContext): Promise<void>;
   run(context: TierContext, shared: Shared): Promise<TierResult>;

@@ -3,8 +3,8 @@ import type { Spec } from '../spec/spec.js';
 import { loginScripts, usersWithLogin, usersWithSavedLogin } from '../spec/users.js';
 import type { Environment } from '../system/environment.js';
 import { KeptServer } from './routes/kept-server.js';
-import { StandbyRunner } from './routes/standby.js';
 import { WarmBrowser } from './routes/warm-browser.js';
+import { WarmRunner } from './routes/warm-runner.js';
 import { loadLoginScript } from './users/login-script.js';
 import { SavedLogin } from './users/saved-login.js';
 
@@ -16,11 +16,10 @@ export function needsBrowser(spec: Spec): boolean {
 /** What is slow to start, kept from one validation to the next. No result is kept here. */
 export class Warm {
   readonly browser = new WarmBrowser();
-  readonly routes: StandbyRunner;
+  readonly routes = new WarmRunner(this.browser);
   readonly server: KeptServer;
 
   constructor({ keepsServer = false }: { keepsServer?: boolean } = {}) {
-    this.routes = new StandbyRunner(this.browser, keepsServer);
     this.server = new KeptServer(keepsServer);
   }
 

@@ -7,6 +7,7 @@ test.each([
   ['adds a route', 'server: { command: a }\nroutes: [{ path: /b }, { path: /a }]', true],
   ['adds a first request', `${BEFORE}requests: [{ path: /b }]`, true],
   ['saves it another way', `\uFEFF# why\r\n${BEFORE.replaceAll('\n', '\r\n')}`, true],
+  ['adds an empty entry', 'server: { command: a }\nroutes:\n  - { path: /a }\n  -\n', true],
   ['removes a route', 'server: { command: a }\nroutes: []', false],
   ['removes the list', 'server: { command: a }', false],
   ['adds an excuse to a route', 'server: { command: a }\nroutes: [{ path: /a, ignoreErrors: [.] }]', false],

@@ -3,6 +3,7 @@ name: transfer-smoke
 server:
   command: npm run dev -- --port {port} --strictPort
   url: http://localhost:{port}
+  needs: [install]
 
 routes:
   - name: home

@@ -6,9 +6,8 @@ import type { StorageState } from '../session.js';
 import type { Launch } from '../chromium.js';
 
 export const JOB_VARIABLE = 'HARNESS_PLAYWRIGHT_JOB';
-/** Files in the runner's scratch folder. The routes' worker waits until the second appears. */
+/** In the runner's scratch folder. */
 export const REPORT_FILE = 'report.json';
-export const APP_FILE = 'app.json';
 
 export interface App {
   url: string;
@@ -36,8 +35,8 @@ export interface PlaywrightJob {
   app?: App;
   timeoutMs?: number;
   outputDir?: string;
-  /** The routes' runner waits during an agent's turn, so it is told no name or path of a hidden route until then. */
-  routes?: { phone: boolean }[];
+  /** The routes' workers get their orders at this socket. */
+  routes?: { workers: number; socket: string };
   replay?: {
     navigationTimeoutMs: number;
     resetTimeoutMs: number;
@@ -48,7 +47,7 @@ export interface PlaywrightJob {
   };
 }
 
-export function readJob(): PlaywrightJob & { scratch: string; ownerPid: number } {
+export function readJob(): PlaywrightJob & { scratch: string } {
   const file = process.env[JOB_VARIABLE];
   if (!file)
     throw new Error('This configuration is for Tier 2 of a spec. Run `harness validate SPEC --workspace DIR`.');

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { messageOf } from '../../system/abort.js';
 import { runningMs, when } from '../../system/clock.js';
 import { without, type Environment } from '../../system/environment.js';
 import { describeEnd, startProcess, type ProcessOptions, type RunningProcess } from '../../system/process.js';
@@ -32,7 +33,7 @@ export class PlaywrightRun {
   constructor(job: PlaywrightJob, { env, redactor, usersFiles, log, confinedTo }: RunOptions) {
     const { scratch } = this;
     const jobFile = path.join(scratch, 'job.json');
-    writeFileSync(jobFile, JSON.stringify({ ...job, scratch, ownerPid: process.pid }));
+    writeFileSync(jobFile, JSON.stringify({ ...job, scratch }));
     this.#process = startProcess({
       argv: [
         process.execPath,
@@ -59,6 +60,11 @@ export class PlaywrightRun {
       redactor,
       signal: new AbortController().signal,
     });
+  }
+
+  /** Resolves with what it printed. */
+  ended(): Promise<string> {
+    return this.#process.done.then(({ output }) => output, messageOf);
   }
 
   /** Waits for the runner's end, or stops it. The files of the attachments last until `close`. */

@@ -52,8 +52,9 @@ export async function retryFailures(site: Site, found: Validation, round = 1): P
   const logs = path.join(site.logs, round > 1 ? `retry-${round}` : 'retry');
   const onStep = (step: string): void => site.onStep(`${step}, again`);
   const again = { ...site, checks: afterCommands(site.checks, found.outcomes), logs, keepsPictures: false, onStep };
-  const retried = (await runChecks(again, failing, FREE)).outcomes;
-  const passed = new Set(idsOf(retried.filter(holds)));
+  const untried = failing.filter((id) => !mayPass.find((outcome) => outcome.id === id)!.secondTry);
+  const retried = (await runChecks({ ...again, suspects: untried, isRetried: false }, untried, FREE)).outcomes;
+  const passed = new Set(idsOf([...retried.filter(holds), ...mayPass.filter(({ secondTry }) => secondTry === 'pass')]));
   const outcomes = found.outcomes.map((outcome) =>
     earnsRepair(outcome) && passed.has(outcome.id) ? asFlaky(outcome, 'it passed when run again at once') : outcome,
   );

@@ -49,7 +49,7 @@ export function presentable(validation: Validation, redactor: Redactor): Validat
   const { outcomes, playwrightGate: gate } = validation;
   return {
     ...validation,
-    outcomes: outcomes.map((outcome) => ({
+    outcomes: outcomes.map(({ secondTry: _secondTry, ...outcome }) => ({
       ...outcome,
       warning: outcome.warning && clean(outcome.warning),
       message: outcome.message && clean(outcome.message),

@@ -89,8 +89,11 @@ async function checkAttempt(
   undoDamage: () => Promise<void>,
 ): Promise<Validation> {
   const { job, recorder } = run;
+  const own = siteOf(run, tree, subject.changes, subject.logs);
+  // A tier cannot tell whether its second try failed in a way that is tolerated.
+  const isRetried = job.spec.retryFailures && !own.tolerate;
   // A retry shares the services, which a command that is not run again may have filled.
-  const found = await withTierServices(siteOf(run, tree, subject.changes, subject.logs), async (site) =>
+  const found = await withTierServices({ ...own, isRetried }, async (site) =>
     retryFailures(site, await runChecks(site, idsOf(job.checks), ANY_COST)),
   );
   await undoDamage();

@@ -50,7 +50,7 @@ export async function takeTurn(run: Run, role: 'generator' | 'repair', text: str
   recorder.phase(role === 'generator' ? 'generating' : 'repairing');
 
   await resources.warm.server.stop();
-  resources.warm.routes.start(spec.smoke, { ...resources.hostFor(workspace.folder), wallet: resources.wallet });
+  resources.warm.routes.start(spec.smoke, resources.hostFor(workspace.folder));
   const tree = await workspace.snapshot();
   const failures = failuresToFix(run);
   const evidence = failures.flatMap(({ attachments = [] }) => attachments.map((attachment) => attachment.path));

@@ -15,6 +15,7 @@ export function findContradictions(spec: Spec, namesSmoke: boolean): Problem[] {
   return [
     forbiddenOwnCommands,
     unknownNeeds,
+    unknownNeedsOfServer,
     requiredAndForbidden,
     carryFileConflicts,
     secretContext,
@@ -39,6 +40,15 @@ function unknownNeeds({ commands }: Spec): Problem[] {
         remedy: 'Correct the name, or move the command that is needed up.',
       })),
   );
+}
+
+function unknownNeedsOfServer({ commands, smoke }: Spec): Problem[] {
+  const unknown = smoke?.server.needs?.filter((needed) => !commands.some(({ name }) => name === needed)) ?? [];
+  return unknown.map((needed) => ({
+    ...smoke!.server.source,
+    message: `The server needs "${needed}", and no command has that name.`,
+    remedy: 'Correct the name, or add the command to the file in "validators.commands".',
+  }));
 }
 
 function forbiddenOwnCommands(spec: Spec): Problem[] {

@@ -35,6 +35,9 @@ const serverSchema = entry({
     .optional()
     .describe('It is already up at "url", so it is neither started nor reset. For "validate" only.'),
   timeoutMs: milliseconds.default(120_000).describe('How long it may take to listen.'),
+  needs: optionalList(text).describe(
+    'The commands that must pass before it starts. The others then run beside Tier 2. Without this key, it waits for all.',
+  ),
   reloads: list(workspacePath).describe('In watch mode: paths whose changes need no restart.'),
 }).transform(({ command = '', ...server }, context) => {
   const sample = server.external ? server.url : server.url.replace('{port}', '1');
@@ -54,6 +57,9 @@ export const smokeSchema = entry({
   maxPages: numeric(z.number().int().min(0).max(500))
     .optional()
     .describe('How many pages `validate --base` finds by their links, for each user. 25 unless set.'),
+  workers: numeric(z.number().int().min(1).max(16))
+    .optional()
+    .describe('How many routes that only read are visited at once. By default, up to 4, by the routes and the cores.'),
   artifacts: section({
     screenshots: flag.default(true).describe('A screenshot.'),
     traces: flag.default(true).describe('A Playwright trace.'),

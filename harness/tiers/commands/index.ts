@@ -43,7 +43,8 @@ export const commandsTier: Tier = {
     })),
 
   async run(context): Promise<TierResult> {
-    const { spec, logs, chosen } = context;
+    const { spec, logs, chosen, enough } = context;
+    const signal = AbortSignal.any([context.signal, enough]);
     const all = [...new Map(spec.commands.map((command) => [command.name, command])).values()];
     const commands = all.filter(({ name }) => chosen.has(checkId('command', name)));
     const env = spec.requiresNoSecrets ? withStatedSecretsOnly(context) : context.env;
@@ -59,20 +60,28 @@ export const commandsTier: Tier = {
         const reason = ran.get(unmet)?.outcome.status === 'fail' ? 'failed' : 'did not run';
         return { outcome: notRun(checkId('command', name), `${checkId('command', unmet)} ${reason}`) };
       }
+      signal.throwIfAborted();
       if (name !== INSTALL) await (reset ??= resetWithoutServer(context));
       const log = path.join(logs, `command-${all.indexOf(command) + 1}-${slug(name)}.log`);
       const start = (whyNotSkipped?: string): Promise<Ran> => {
         context.onStep([...running.add(name)].join(', '));
         const label = whyNotSkipped ? `${name} (it runs since ${whyNotSkipped})` : name;
         const onProgress = (text: string): void => context.onProgress?.(`${label}, ${text}`);
-        return execute(command, log, env, { ...context, onProgress }).finally(() => running.delete(name));
+        return execute(command, log, env, { ...context, signal, onProgress }).finally(() => running.delete(name));
       };
       // A command may have filled a service with data, which the next services lack.
       if (spec.services && name !== INSTALL) return start('it may fill a service');
       return (await skipper.unlessCurrent(command, start, hasPassed)) ?? skipped(command);
     }
 
-    await schedule(commands, async (command) => void ran.set(command.name, await work(command)));
+    await schedule(commands, context.suspects, async (command) => {
+      const done = await work(command).catch((error: unknown): Ran => {
+        if (!enough.aborted) throw error;
+        return { outcome: notRun(checkId('command', command.name), `${enough.reason} failed`) };
+      });
+      ran.set(command.name, done);
+      context.onOutcome(done.outcome);
+    });
     const inOrder = commands.flatMap(({ name }) => ran.get(name) ?? []);
     return {
       outcomes: inOrder.map(({ outcome }) => outcome),

@@ -1,5 +1,7 @@
 import { availableParallelism } from 'node:os';
+import { checkId } from '../../model/check.js';
 import { INSTALL, type Command } from '../../spec/schemas/commands.js';
+import { suspectsFirst } from '../choose.js';
 
 /** The commands that must have passed. Without its packages, every later command fails for that reason alone. */
 export function requiredBy(command: Command, commands: Command[]): string[] {
@@ -8,7 +10,7 @@ export function requiredBy(command: Command, commands: Command[]): string[] {
 }
 
 /** Starts each command once those it needs have ended, or, if it names none, all that come before it. */
-export async function schedule(commands: Command[], work: (command: Command) => Promise<void>): Promise<void> {
+export async function schedule(commands: Command[], suspects: string[] | undefined, work: (command: Command) => Promise<void>): Promise<void> {
   const most = Math.max(2, availableParallelism());
   const ended = new Set<string>();
   const running = new Map<string, Promise<unknown>>();
@@ -18,7 +20,8 @@ export async function schedule(commands: Command[], work: (command: Command) => 
   };
   try {
     while (ended.size < commands.length) {
-      for (const command of commands.filter(isReady)) {
+      const ready = suspectsFirst(commands.filter(isReady), ({ name }) => [checkId('command', name)], suspects);
+      for (const command of ready) {
         const { name } = command;
         if (running.size === most || running.has(name) || ended.has(name)) continue;
         const done = work(command).then(() => ended.add(name) && running.delete(name));

@@ -25,7 +25,10 @@ export async function checkApp(smoke: Smoke, server: DevServer, context: TierCon
     const whileServed = { ...context, signal: AbortSignal.any([context.signal, server.ended]) };
     const sessions = new Sessions(whileServed, server.url);
     await sessions.serve(async (url) => {
-      for await (const result of checkInOrder(smoke, server, { sessions, url }, whileServed)) results.push(result);
+      for await (const result of checkInOrder(smoke, server, { sessions, url }, whileServed)) {
+        results.push(result);
+        result.outcomes.forEach(context.onOutcome);
+      }
     });
   } catch (error) {
     if (context.signal.aborted || !server.ended.aborted || error instanceof Abort) throw error;
@@ -73,7 +76,7 @@ async function* checkInOrder(
       routes.push({ ...route, path: captures.inPath(path), redirectsTo: redirectsTo && captures.inPath(redirectsTo) });
   }
   yield* await visitRoutes({ ...smoke, routes }, app, context);
-  if (!hasFiles) return;
+  if (!hasFiles || context.enough.aborted) return;
   context.signal.throwIfAborted();
   // The files must not depend on which routes ran before them, since a retry runs fewer.
   if (spec.reset) yield { outcomes: await startAfresh(app, sessions, server, context) };

@@ -12,7 +12,7 @@ type Extra = 'accessibility' | 'phone';
 export type RouteCheck = Check &
   ({ kind: 'status' | 'render' | 'console' | Extra } | { kind: 'text' | 'selector' | 'forbidden'; subject: string });
 
-/** What one load of a route found. `route` is absent on a phone, and if the page hung or crashed. */
+/** What a visit to a route found. `route` is absent if the page hung or crashed. */
 export interface Visit {
   outcomes: Outcome[];
   route?: RouteResult;
@@ -20,10 +20,6 @@ export interface Visit {
 
 export function distinctRoutes({ routes }: Smoke): Route[] {
   return [...new Map(routes.map((route) => [route.name, route])).values()];
-}
-
-export function visitTitle(index: number, onPhone: boolean): string {
-  return `route ${index + 1}${onPhone ? ' on a phone' : ''}`;
 }
 
 /** The longest that all the waits of one load can add up to, and time to inspect it. */

@@ -1,5 +1,7 @@
-import { failed, holds, outcomeOf, settle, type Check } from '../../model/check.js';
+import { checkId, failed, holds, outcomeOf, settle, type Check } from '../../model/check.js';
+import { INSTALL } from '../../spec/schemas/commands.js';
 import { AUTOMATIC_URL } from '../../spec/schemas/smoke.js';
+import { fixedPort } from '../../spec/server-address.js';
 import { sourceOfKey, type ListedSpec } from '../../spec/spec.js';
 import { requestChecks, requestId, requestsNeededBy } from '../requests/index.js';
 import type { Tier, TierContext, TierResult } from '../tier.js';
@@ -13,6 +15,12 @@ export const routesTier: Tier = {
   name: 'routes',
   title: 'Tier 2: browser',
   plan: (spec) => plan(spec).map((check) => (spec.smoke?.server.external ? { ...check, isExternal: true } : check)),
+
+  needs({ spec: { smoke, services, reset } }): string[] | undefined {
+    // A command could take the server's port, or change its data.
+    const isShared = !smoke || fixedPort(smoke.server) !== undefined || services || reset;
+    return isShared ? undefined : smoke.server.needs?.concat(INSTALL).map((name) => checkId('command', name));
+  },
 
   warmUp(context): Promise<void> {
     context.warm.routes.start(chosenPart(context).smoke, context);
@@ -31,7 +39,8 @@ export const routesTier: Tier = {
     const found = results.flatMap((result) => result.outcomes);
     const all = [outcomeOf(SERVER_ID, server.defect(), bootMs), ...found];
     const blocker = all.find((outcome) => failed(outcome) && [SERVER_ID, RESET_ID].includes(outcome.id));
-    const outcomes = settle(plan(context.spec), all, blocker && `${blocker.id} failed`);
+    const cause: string | undefined = blocker?.id ?? context.enough.reason;
+    const outcomes = settle(plan(context.spec), all, cause && `${cause} failed`);
     const playwrightGate = {
       passed: outcomes.every(holds),
       configPath: smoke.source.file,

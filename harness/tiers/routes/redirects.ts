@@ -64,24 +64,23 @@ export function wrongPage({ path, as }: Route, chain: string[], what: string): D
 }
 
 /** Fails the routes that were all sent to one other page: whatever that page shows says nothing of them. */
-export function failSharedRedirects(visits: [Route, Visit[]][]): Visit[] {
-  const redirected = visits.flatMap(([route, [visit]]) => {
-    const [first, ...rest] = visit?.route?.redirects ?? [];
+export function failSharedRedirects(visits: [Route, Visit][]): Visit[] {
+  const redirected = visits.flatMap(([route, visit]) => {
+    const [first, ...rest] = visit.route?.redirects ?? [];
     const isUnstated = first !== undefined && !statesRedirect(route) && !isSamePage(first, rest.at(-1) ?? first);
     return isUnstated ? [{ route, chain: [first, ...rest], from: pageOf(first), to: pageOf(rest.at(-1)!) }] : [];
   });
-  return visits.flatMap(([route, ofRoute]) => {
+  return visits.map(([route, visit]) => {
     const own = redirected.find((each) => each.route === route);
     const statusId = routeId(route, 'status');
     const isShared = own && redirected.some(({ from, to }) => to === own.to && from !== own.from);
-    if (!isShared || ofRoute[0]?.outcomes.some(({ id, status }) => id === statusId && status === 'fail'))
-      return ofRoute;
+    if (!isShared || visit.outcomes.some(({ id, status }) => id === statusId && status === 'fail')) return visit;
     const defect = wrongPage(route, own.chain, 'as another route does');
-    return ofRoute.map((visit) => ({
+    return {
       ...visit,
       outcomes: visit.outcomes.map(({ id, durationMs, period }) =>
         id === statusId ? { ...outcomeOf(id, defect, durationMs), period } : notRun(id, `${route.path} did not load`),
       ),
-    }));
+    };
   });
 }

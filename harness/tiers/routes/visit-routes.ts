@@ -1,90 +1,107 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { z } from 'zod';
-import { APP_FILE, type App } from '../../browser/runner/job.js';
-import {
-  attachedJson,
-  describeErrors,
-  pictureSchema,
-  type PlaywrightReport,
-  type PlaywrightTest,
-} from '../../browser/runner/report.js';
-import { failed, holds, type Attachment } from '../../model/check.js';
-import { outcomeSchema } from '../../model/outcome-schema.js';
-import { routeResultSchema } from '../../model/results.js';
+import { randomUUID } from 'node:crypto';
+import type { App } from '../../browser/runner/job.js';
+import { failed, holds, idsOf, type Outcome } from '../../model/check.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
-import { infrastructure } from '../../system/abort.js';
-import { slug } from '../../system/text.js';
-import { keepAttachment, keepPicture } from '../evidence/picture.js';
+import { suspectsFirst } from '../choose.js';
+import { allowedArtifacts } from '../provisions.js';
 import type { TierContext } from '../tier.js';
-import { distinctRoutes, visitLimitMs, visitTitle, wants, type Visit } from './checks.js';
+import { distinctRoutes, routeChecks, type Visit } from './checks.js';
 import { failSharedRedirects } from './redirects.js';
+import { visitRoute, type Pass, type RouteVisit } from './visit-route.js';
+import { onlyReads, workersFor } from './warm-runner.js';
 
-const MAX_RUNS = 3;
+const PASSED_ALONE = 'It passed when it was visited again, alone.';
+const IF_DISTURBED = 'If the routes disturb each other, give the smoke file "workers: 1".';
 
-const visitSchema = z.object({ outcomes: z.array(outcomeSchema), route: routeResultSchema.optional() });
-
-/** The visits, in the smoke file's order. They end early, with what there is, when the signal fires. */
-export async function visitRoutes(smoke: Smoke, app: App, context: TierContext): Promise<Visit[]> {
-  const { warm, signal, redactor } = context;
-  const all = distinctRoutes(smoke);
-  const visits = new Map<Route, Visit[]>();
-  // A route has no result only if the runner or its browser died, which is not the app's fault.
-  for (let runs = 1, routes = all; routes.length > 0 && !signal.aborted; runs++) {
-    const run = await warm.routes.take({ ...smoke, routes }, context);
-    let report: PlaywrightReport;
-    try {
-      // The runner may have waited through the agent's turn, in which a clean-up removed its folder.
-      if (!existsSync(run.scratch)) continue;
-      writeFileAtomic.sync(path.join(run.scratch, APP_FILE), JSON.stringify({ ...app, smoke: { ...smoke, routes } }), {
-        fsync: false,
-      });
-      report = await run.report(signal, 2 * routes.length * visitLimitMs(smoke));
-      for (const [index, route] of routes.entries()) {
-        const folder = path.join(context.logs, 'routes', `${all.indexOf(route) + 1}-${slug(route.name)}`);
-        const results = (wants('phone', route, smoke) ? [false, true] : [false]).map((onPhone) => {
-          const test = report.tests.find(({ title }) => title === visitTitle(index, onPhone));
-          return test && visitOf(test, onPhone ? path.join(folder, 'phone') : folder, smoke, context);
-        });
-        // A worker that restarted between the two has forgotten that the page rendered.
-        const isLost =
-          results[0]?.outcomes.every(holds) && results[1]?.outcomes.some(({ status }) => status === 'not-run');
-        if (!isLost && results.every((result) => result !== undefined)) visits.set(route, results);
-      }
-    } finally {
-      await run.close();
-    }
-    routes = all.filter((route) => !visits.has(route));
-    if (routes.length > 0 && runs === MAX_RUNS && !signal.aborted) {
-      const errors = describeErrors([...report.errors, ...report.tests.flatMap((test) => test.errors)]);
-      throw infrastructure(
-        `Playwright or Chromium died again and again on ${routes[0]?.path}.`,
-        'Check free memory.',
-        redactor.redact(errors),
-      );
+/**
+ * The visits, in the smoke file's order. They end early, with what there is, when a signal fires. Routes that only read
+ * are visited side by side and untraced until one fails. That one is confirmed, and the rest go alone and traced.
+ */
+export async function visitRoutes(stated: Smoke, app: App, context: TierContext): Promise<Visit[]> {
+  const smoke = { ...stated, routes: distinctRoutes(stated) };
+  const pass: Pass = { id: randomUUID(), app: { ...app, smoke }, context };
+  const isOrderFree = smoke.workers !== 1 && smoke.routes.every((route) => onlyReads(route, smoke));
+  const idsOfRoute = (route: Route): string[] => idsOf(routeChecks(route, smoke));
+  const queue = suspectsFirst(smoke.routes, idsOfRoute, isOrderFree ? context.suspects : []);
+  const visits = new Map<Route, RouteVisit>();
+  let workers = workersFor(smoke);
+  let hasFailed = false;
+  while (queue.length > 0 && !context.signal.aborted && !context.enough.aborted) {
+    const isCareful: boolean = hasFailed || !onlyReads(queue[0]!, smoke) || isSuspect(queue[0]!, pass);
+    const found: Map<Route, RouteVisit> = isCareful ? await visitNext(queue, pass) : await visitQuickly(queue, workers, pass);
+    for (const [route, visit] of found) {
+      const manner = { isTraced: isCareful, isAlone: workers === 1 || found.size === 1 };
+      const confirmed = visit.outcomes.some(failed) ? await confirm(route, visit, manner, pass) : visit;
+      visits.set(route, confirmed);
+      for (const outcome of confirmed.outcomes) context.onOutcome(outcome);
+      hasFailed ||= visit.outcomes.some(failed);
+      if (visit.hasWritten) workers = 1;
     }
   }
-  if (warm.routes.restarts) warm.routes.start(smoke, context);
-  return failSharedRedirects(all.map((route) => [route, visits.get(route) ?? []]));
+  return failSharedRedirects(smoke.routes.map((route) => [route, visits.get(route) ?? { outcomes: [] }]));
 }
 
-function visitOf(test: PlaywrightTest, folder: string, { artifacts }: Smoke, context: TierContext): Visit | undefined {
-  const text = test.attachments.find(({ name }) => name === 'harness-visit')?.text;
-  const visit = text ? visitSchema.parse(JSON.parse(text)) : undefined;
-  if (visit?.route) visit.route.picture = keepPicture(attachedJson(test, 'picture', pictureSchema), context);
-  if (!visit?.outcomes.some(failed)) return visit;
-  mkdirSync(folder, { recursive: true });
-  const inFolder = (name: string, extension: string): Attachment => ({
-    name,
-    path: path.join(folder, name + extension),
-  });
-  const attachments = [inFolder('screenshot', '.png'), inFolder('trace', '.zip')].filter((each) =>
-    keepAttachment(test, each.name, each.path, context.wallet),
-  );
-  if (artifacts.consoleErrors && visit.route?.consoleErrors.length) {
-    attachments.unshift(inFolder('console', '.log'));
-    writeFileSync(attachments[0]!.path, context.redactor.redact(visit.route.consoleErrors.join('\n')));
+function isSuspect(route: Route, { app, context }: Pass): boolean {
+  return routeChecks(route, app.smoke).some(({ id }) => context.suspects?.includes(id));
+}
+
+async function visitNext(queue: Route[], pass: Pass): Promise<Map<Route, RouteVisit>> {
+  const route = queue.shift()!;
+  return new Map([[route, await visitRoute(pass, route, { isTraced: true })]]);
+}
+
+/** Takes routes from the queue until one fails, writes, or does more than read. */
+async function visitQuickly(queue: Route[], workers: number, pass: Pass): Promise<Map<Route, RouteVisit>> {
+  const { app, context } = pass;
+  const found = new Map<Route, RouteVisit>();
+  let goesOn = true;
+  async function work(): Promise<void> {
+    while (goesOn && queue[0] && onlyReads(queue[0], app.smoke) && !context.signal.aborted) {
+      const route = queue.shift()!;
+      // The map keeps the order in which they were taken.
+      found.set(route, { outcomes: [] });
+      const visit = await visitRoute(pass, route, {});
+      found.set(route, visit);
+      goesOn &&= !visit.outcomes.some(failed) && !visit.hasWritten;
+    }
   }
-  return { ...visit, outcomes: visit.outcomes.map((each) => (failed(each) ? { ...each, attachments } : each)) };
+  await Promise.all(Array.from({ length: workers }, work)).finally(() => (goesOn = false));
+
+  // What comes after a page that writes must see what it wrote.
+  const taken = [...found.keys()];
+  const writer = taken.findIndex((route) => found.get(route)!.hasWritten);
+  const early = writer < 0 ? [] : taken.slice(writer + 1);
+  for (const route of early) found.delete(route);
+  queue.unshift(...early);
+  return found;
+}
+
+/** Visits a failed route again, for its trace, its own part of the server's output or a retry. No failure is taken back. */
+async function confirm(
+  route: Route,
+  first: RouteVisit,
+  { isTraced, isAlone }: { isTraced: boolean; isAlone: boolean },
+  pass: Pass,
+): Promise<RouteVisit> {
+  const { app, context } = pass;
+  // A page that hung gives none.
+  const lacksTrace = !isTraced && first.route !== undefined && allowedArtifacts(context.wallet, app.smoke).traces;
+  // A retry of a visit that may have changed something needs a new server.
+  const isRetry = context.isRetried === true && onlyReads(route, app.smoke) && !first.hasWritten;
+  if (isAlone && !lacksTrace && !isRetry) return first;
+  const second = await visitRoute(pass, route, { isTraced: true, isAgain: true });
+  const outcomes = first.outcomes.map((outcome): Outcome => {
+    const again = second.outcomes.find(({ id }) => id === outcome.id);
+    if (!failed(outcome) || !again) return outcome;
+    if (failed(again)) {
+      const trace = again.attachments?.filter(({ name }) => name === 'trace' && !isTraced) ?? [];
+      const attachments = [...(outcome.attachments ?? []), ...trace];
+      const period = isAlone ? outcome.period : again.period;
+      return { ...outcome, attachments, period, secondTry: isRetry ? 'fail' : undefined };
+    }
+    if (!holds(again)) return outcome;
+    const details = [outcome.details, PASSED_ALONE, !isAlone && IF_DISTURBED].filter(Boolean).join('\n');
+    return { ...outcome, details, secondTry: isRetry ? 'pass' : undefined };
+  });
+  return { ...first, outcomes };
 }

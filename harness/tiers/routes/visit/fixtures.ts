@@ -1,35 +1,44 @@
-import { existsSync, readFileSync } from 'node:fs';
-import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { test as base } from '@playwright/test';
-import { APP_FILE, readJob, type App } from '../../../browser/runner/job.js';
-import type { Smoke } from '../../../spec/schemas/smoke.js';
+import { readJob } from '../../../browser/runner/job.js';
+import { connectTo } from '../../../system/channel.js';
+import type { VisitAnswer, VisitOrder } from './order.js';
 import { ReusedPage } from './reused-page.js';
 
-export type ServedApp = App & { smoke: Smoke };
+/** After so long with no order, a pass has probably ended, and the next one will want a new page. */
+const IDLE_MS = 300;
 
-export const test = base.extend<object, { reused: ReusedPage; app: ServedApp }>({
-  reused: [
-    async ({ browser }, use) => {
-      const reused = new ReusedPage(browser);
+/** The test sets `answer`. It is sent once the page has been left, so that nothing of it reaches a later check. */
+export interface Errand {
+  order: VisitOrder;
+  answer?: VisitAnswer;
+}
+
+export const test = base.extend<{ errand: Errand }, { reused: ReusedPage }>({
+  reused: [async ({ browser }, use) => use(new ReusedPage(browser)), { scope: 'worker' }],
+  errand: [
+    async ({ browser, reused }, use) => {
       await reused.open();
-      await use(reused);
-    },
-    { scope: 'worker', auto: true },
-  ],
-  // Holds the worker, with its page open, until the app's server is up.
-  app: [
-    async ({ browser, reused: _opened }, use) => {
-      const { scratch, ownerPid } = readJob();
-      const file = path.join(scratch, APP_FILE);
-      while (!existsSync(file)) {
-        if (!browser.isConnected()) throw new Error('Chromium ended before the server was up.');
-        // Throws once the harness has gone.
-        process.kill(ownerPid, 0);
-        await sleep(20);
+      const channel = await connectTo<VisitOrder, VisitAnswer>(readJob().routes!.socket);
+      const close = (): void => channel.close();
+      browser.on('disconnected', close);
+      try {
+        let renewal: Promise<void> | undefined;
+        const idle = setTimeout(() => (renewal = reused.turnTo(undefined).catch(close)), IDLE_MS);
+        const order = await channel.receive();
+        clearTimeout(idle);
+        await renewal;
+        if (!order) throw new Error('The harness or Chromium has ended.');
+        await reused.turnTo(order.pass);
+        const errand: Errand = { order };
+        // The harness closes the channel to call a visit off.
+        void channel.closed.then(() => (errand.answer ? undefined : reused.page.close())).catch(() => {});
+        await use(errand);
+        if (errand.answer) channel.send(errand.answer);
+      } finally {
+        browser.off('disconnected', close);
+        close();
       }
-      await use(JSON.parse(readFileSync(file, 'utf8')) as ServedApp);
     },
-    { scope: 'worker', auto: true, timeout: 0 },
+    { auto: true, timeout: 0 },
   ],
 });

@@ -7,8 +7,9 @@ import { lenderAt, renewalWarning, type Loan, type Need } from '../../users/lend
 import { seemsLoggedOut } from '../../users/login-form.js';
 import { lacksApi, RETRY_MS } from '../../users/not-ready.js';
 import { visitLimitMs } from '../checks.js';
-import { test, type ServedApp } from './fixtures.js';
+import { test } from './fixtures.js';
 import { observe, type PageObservation } from './observe.js';
+import type { ServedApp } from './order.js';
 import type { ReusedPage } from './reused-page.js';
 
 const MAX_LOADS = 3;
@@ -73,8 +74,7 @@ async function loadUntilSteady(
     const session = await lending?.take();
     test.setTimeout(Date.now() - startedAt + visitLimitMs(smoke));
     await reused.open();
-    // A trace lists every request that its context has made, earlier tests' too.
-    reused.mustReplace ||= Boolean(route.hidden);
+    await reused.startTrace();
     if (wallet ?? session) await reused.page.context().setStorageState(mergeStates(wallet, session?.storageState));
     if (session) {
       const { headers, sessionStorage = [], storageState } = session;

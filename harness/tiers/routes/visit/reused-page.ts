@@ -19,8 +19,12 @@ export class ReusedPage {
   devtools!: CDPSession;
   /** Whether it holds something that cannot be cleared. */
   mustReplace = false;
+  /** Whether the present visit wants a trace. */
+  isTraced = false;
   readonly observer = new Observer();
   #hasCachedData = false;
+  #isTracing = false;
+  #pass: string | undefined;
 
   constructor(private readonly browser: Browser) {}
 
@@ -31,7 +35,7 @@ export class ReusedPage {
     await this.observer.track(context);
     this.page = await context.newPage();
     const devtools = (this.devtools = await context.newCDPSession(this.page));
-    this.mustReplace = this.#hasCachedData = false;
+    this.mustReplace = this.#hasCachedData = this.#isTracing = false;
     const replace = (): void => void (this.mustReplace = true);
     const origins = new Set<string>();
     this.page.on('crash', () => void context.close().catch(() => {}));
@@ -43,6 +47,27 @@ export class ReusedPage {
     devtools.on('Fetch.requestPaused', ({ requestId }) => {
       devtools.send('Fetch.fulfillRequest', { requestId, ...BLANK_RESPONSE }).catch(replace);
     });
+  }
+
+  /** Only a new context is sure to hold none of the scripts of another tree. */
+  async turnTo(pass: string | undefined): Promise<void> {
+    if (this.#pass !== undefined && this.#pass !== pass) await this.page.context().close();
+    this.#pass = pass;
+    await this.open();
+  }
+
+  /** A trace holds the page and its requests, and none of the harness's code. */
+  async startTrace(): Promise<void> {
+    if (!this.isTraced || this.#isTracing) return;
+    await this.page.context().tracing.start({ snapshots: true });
+    this.#isTracing = true;
+  }
+
+  async saveTrace(path: string): Promise<void> {
+    // An action is what puts a snapshot of the settled page into the trace.
+    await this.page.locator('body').isVisible();
+    this.#isTracing = false;
+    await this.page.context().tracing.stop({ path });
   }
 
   /** Unlike `page.evaluate`, it adds no snapshot to the trace, and so is cheap to repeat. */
@@ -62,6 +87,8 @@ export class ReusedPage {
 
   async #clearStorage(origin: string): Promise<void> {
     const { page, devtools } = this;
+    if (this.#isTracing) await page.context().tracing.stop();
+    this.#isTracing = false;
     // A page can still write as it is left, so it is left first.
     await devtools.send('Fetch.enable', { patterns: [{ urlPattern: origin + BLANK_PATH }] });
     await page.goto(origin + BLANK_PATH, { timeout: 3000 });

@@ -1,103 +1,99 @@
-// The test file of the project "routes". Each test attaches the outcomes of one visit, and fails if one of them does.
+// The test file of the project "routes". Each test waits for the harness to name a route, and visits it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { diagnose } from '../../../browser/diagnostics.js';
 import { takePicture } from '../../../browser/picture.js';
-import { attachJsonFile } from '../../../browser/runner/attach.js';
 import { readJob } from '../../../browser/runner/job.js';
 import { BROWSER_ERRORS, failed, notRun, outcomeOf, type Defect, type Outcome } from '../../../model/check.js';
-import type { Route } from '../../../spec/schemas/smoke.js';
 import { plain } from '../../../system/text.js';
 import { PAUSE_MS } from '../../evidence/server-output.js';
-import { DESKTOP, PHONE, routeId, visitTitle, wants, type Visit } from '../checks.js';
+import { DESKTOP, PHONE, routeId, wants } from '../checks.js';
 import { accessibilityDefect } from './accessibility.js';
 import { gradeArrival } from './arrival.js';
-import { test, type ServedApp } from './fixtures.js';
+import { test } from './fixtures.js';
 import { gradeRoute, hasRendered, resultOf } from './grade.js';
 import { loadRoute } from './load.js';
+import type { VisitAnswer, VisitOrder } from './order.js';
 import { phoneDefect } from './phone.js';
 import type { ReusedPage } from './reused-page.js';
 
-/** The check that fails if the page hangs or crashes before the test has its outcomes. */
-let pending: { route: Route; kind: 'render' | 'phone' } | undefined;
-/** The last route that rendered. An empty page would pass the accessibility and phone checks. */
-let rendered: string | undefined;
-let visitStartedAt = 0;
+/** Playwright must know its tests before it starts. Once they are used up, the harness starts another runner. */
+const VISITS_OF_A_WORKER = 250;
 
-for (const [index, { phone }] of (readJob().routes ?? []).entries()) {
-  test(visitTitle(index, false), async ({ reused, app }) => {
-    const { smoke } = app;
-    const route = smoke.routes[index]!;
-    const observed = await load(reused, app, route, 'render');
-    const arrival = gradeArrival(observed, route, smoke, app.loginForms?.map((form) => form.path) ?? []);
-    const outcomes = gradeRoute(observed, arrival, route, smoke);
-    if (!arrival.isElsewhere && hasRendered(observed, smoke)) rendered = route.name;
-    if (app.takesPictures && observed.isOnApp && !observed.download)
-      attachJsonFile(test.info(), 'picture', (await takePicture(reused.page)) ?? null);
-    if (wants('accessibility', route, smoke))
-      outcomes.push(await ifRendered(route, 'accessibility', () => accessibilityDefect(reused, route.path)));
-    await finish(reused, route, { outcomes, route: resultOf(observed, route, smoke) });
+let startedAt = 0;
+
+test.describe.configure({ mode: 'parallel' });
+for (let worker = 1; worker <= readJob().routes!.workers; worker++)
+  test.describe(`worker ${worker}`, () => {
+    test.describe.configure({ mode: 'default' });
+    for (let number = 1; number <= VISITS_OF_A_WORKER; number++)
+      test(`visit ${number}`, async ({ reused, errand }) => {
+        const { order } = errand;
+        startedAt = Date.now();
+        reused.isTraced = order.traceFile !== undefined;
+        const found = await (order.onPhone ? visitOnPhone : visitOnDesktop)(reused, order);
+        errand.answer = withPeriod(found.outcomes.some(failed) ? await withEvidence(found, reused, order) : found);
+        errand.answer.hasWritten = reused.observer.traffic.writes > 0;
+        if (order.route.hidden) await sleep(PAUSE_MS);
+      });
   });
 
-  if (!phone) continue;
-  test(visitTitle(index, true), async ({ reused, app }) => {
-    // A phone may show other things than a desktop, so they are not waited for.
-    const route = { ...app.smoke.routes[index]!, assertions: { visibleText: [], selectors: [] } };
-    const inspect = async (): Promise<Defect | undefined> => {
-      const observed = await load(reused, app, route, 'phone');
-      return phoneDefect(reused.page, observed, route, app.smoke);
+test.afterEach(async ({ reused, errand, browser }, info) => {
+  const { app, route, onPhone } = errand.order;
+  if (!errand.answer && browser.isConnected()) {
+    const defect = {
+      message: `${route.path} hung or crashed the browser's page.`,
+      details: plain(info.error?.message ?? ''),
     };
-    await finish(reused, route, { outcomes: [await ifRendered(route, 'phone', inspect)] });
-  });
-}
-
-test.afterEach(async ({ reused, app, browser }, info) => {
-  // The runner takes its snapshot of a failed page as the context closes, so that page must not be cleared first.
+    const id = routeId(route, onPhone ? 'phone' : 'render');
+    errand.answer = withPeriod({ outcomes: [outcomeOf(id, defect, Date.now() - startedAt)] });
+  }
   reused.mustReplace ||= info.errors.length > 0;
   await reused.clear(new URL(app.url).origin);
-  if (pending && browser.isConnected()) {
-    const { route, kind } = pending;
-    const message = `${route.path} hung or crashed the browser's page.`;
-    const details = plain(info.error?.message ?? '');
-    await attach({ outcomes: [outcomeOf(routeId(route, kind), { message, details }, info.duration)] });
-  } else if (info.status === 'failed' && browser.isConnected()) {
-    // After a failure the runner would start a new worker and browser. With this status it only keeps the trace.
-    info.status = 'skipped';
-  }
 });
 
-async function ifRendered(route: Route, kind: string, inspect: () => Promise<Defect | undefined>): Promise<Outcome> {
-  if (rendered !== route.name) return notRun(routeId(route, kind), `${route.path} did not render`);
-  const startedAt = performance.now();
-  return outcomeOf(routeId(route, kind), await inspect(), performance.now() - startedAt);
+async function visitOnDesktop(reused: ReusedPage, { app, route }: VisitOrder): Promise<VisitAnswer> {
+  const { smoke } = app;
+  const observed = await loadRoute({ reused, app, route, viewport: DESKTOP, startedAt });
+  const arrival = gradeArrival(observed, route, smoke, app.loginForms?.map((form) => form.path) ?? []);
+  const outcomes = gradeRoute(observed, arrival, route, smoke);
+  const isRendered = !arrival.isElsewhere && hasRendered(observed, smoke);
+  const isPictured = app.takesPictures && observed.isOnApp && !observed.download;
+  const picture = isPictured ? await takePicture(reused.page) : undefined;
+  if (wants('accessibility', route, smoke)) {
+    const id = routeId(route, 'accessibility');
+    // An empty page would pass.
+    if (isRendered) outcomes.push(await timed(id, () => accessibilityDefect(reused, route.path)));
+    else outcomes.push(notRun(id, `${route.path} did not render`));
+  }
+  return { outcomes, route: resultOf(observed, route, smoke), hasRendered: isRendered, picture };
 }
 
-function load(
-  reused: ReusedPage,
-  app: ServedApp,
-  route: Route,
-  kind: 'render' | 'phone',
-): ReturnType<typeof loadRoute> {
-  [visitStartedAt, pending] = [Date.now(), { route, kind }];
-  return loadRoute({ reused, app, route, viewport: kind === 'phone' ? PHONE : DESKTOP, startedAt: visitStartedAt });
+async function visitOnPhone(reused: ReusedPage, { app, route: stated }: VisitOrder): Promise<VisitAnswer> {
+  // A phone may show other things than a desktop, so they are not waited for.
+  const route = { ...stated, assertions: { visibleText: [], selectors: [] } };
+  const outcome = await timed(routeId(route, 'phone'), async () => {
+    const observed = await loadRoute({ reused, app, route, viewport: PHONE, startedAt });
+    return phoneDefect(reused.page, observed, route, app.smoke);
+  });
+  return { outcomes: [outcome] };
 }
 
-function attach(visit: Visit): Promise<void> {
-  const period = { from: visitStartedAt, to: Date.now() };
-  const outcomes = visit.outcomes.map((each) => (pending ? { ...each, period } : each));
-  pending = undefined;
-  return test.info().attach('harness-visit', { body: JSON.stringify({ ...visit, outcomes }) });
+async function timed(id: string, inspect: () => Promise<Defect | undefined>): Promise<Outcome> {
+  const from = performance.now();
+  return outcomeOf(id, await inspect(), performance.now() - from);
 }
 
-async function finish({ page, observer }: ReusedPage, route: Route, visit: Visit): Promise<void> {
-  const diagnostics = visit.outcomes.some(failed) ? await diagnose(observer, page) : {};
+async function withEvidence(found: VisitAnswer, reused: ReusedPage, order: VisitOrder): Promise<VisitAnswer> {
+  const diagnostics = await diagnose(reused.observer, reused.page);
   // The console check has these errors as its details.
   delete diagnostics[BROWSER_ERRORS];
-  const outcomes = visit.outcomes.map((each) => (failed(each) ? { ...each, diagnostics } : each));
-  await attach({ ...visit, outcomes });
-  if (route.hidden) await sleep(PAUSE_MS);
-  const failures = visit.outcomes.filter(failed).map(({ message }) => message);
-  if (failures.length === 0) return;
-  // An action is what puts a snapshot of the settled page into the trace.
-  await page.locator('body').isVisible();
-  throw new Error(failures.join('\n'));
+  const screenshot = order.app.smoke.artifacts.screenshots ? await takePicture(reused.page, 'png') : undefined;
+  if (order.traceFile) await reused.saveTrace(order.traceFile);
+  const outcomes = found.outcomes.map((each) => (failed(each) ? { ...each, diagnostics } : each));
+  return { ...found, outcomes, screenshot };
+}
+
+function withPeriod(answer: VisitAnswer): VisitAnswer {
+  const period = { from: startedAt, to: Date.now() };
+  return { ...answer, outcomes: answer.outcomes.map((each) => ({ ...each, period })) };
 }
