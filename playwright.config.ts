@@ -46,7 +46,7 @@ export default defineConfig({
   // Tests and recordings share one server, and may change its state.
   workers: job.routes?.workers ?? 1,
   // Each test of a routes' runner whose Chromium or harness has gone would fail in a new worker.
-  maxFailures: job.routes && 5,
+  maxFailures: job.routes && 2,
   globalTimeout: timeoutMs,
   forbidOnly: true,
   updateSnapshots: 'none',

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { idleCopies, removeCopy } from '../loop/copy/copy.js';
 import { leftovers, oldRuns, removeRun, type Leftover } from '../operations/clean.js';
 import { BUILT_IN } from '../plugins/index.js';
+import { endResidents } from '../runner/resident/client.js';
 import { EXIT_CODES } from '../store/events.js';
 import { messageOf } from '../system/abort.js';
 import { count, plain } from '../system/text.js';
@@ -14,6 +15,8 @@ export async function cleanCommand({ keep, olderThan, yes, dryRun }: Flags<typeo
   const headline = old.length > 0 ? `${count(old.length, 'old run')} would be removed:` : 'No run is old.';
   console.log(plain([`Keeping the newest ${keep} of each spec. ${headline}`, ...list].join('\n')));
   for (const leftover of leftovers(process.env)) console.log(plain(await clear(leftover, dryRun)));
+  const residents = await endResidents(process.env, dryRun);
+  if (residents > 0) console.log(`${dryRun ? 'Would end' : 'Ended'} the background process of ${count(residents, 'workspace')}.`);
   const copies = idleCopies(process.env);
   if (!dryRun) for (const copy of copies) await removeCopy(copy);
   if (copies.length > 0)

@@ -3,7 +3,7 @@ import { continuedTrial } from '../job/matrix.js';
 import { prepareJob } from '../job/prepare.js';
 import { summaryOf } from '../report/summary.js';
 import type { LoopChild } from '../runner/child.js';
-import { launchLoop } from '../runner/launch.js';
+import { launchWarm } from '../runner/launch.js';
 import { EXIT_CODES } from '../store/events.js';
 import { Abort } from '../system/abort.js';
 import { withRelativePaths } from '../system/text.js';
@@ -20,7 +20,7 @@ export async function showRun(specPath: string, options: JobOptions, child?: Loo
   if (!(job instanceof Abort) && job.matrix)
     return (await import('./show-matrix.js')).showMatrix(job, job.matrix, signal);
   const progress = terminalProgress(job instanceof Abort ? '' : job.spec.name, process.stderr);
-  const verdict = await launchLoop(job, { env, signal, child, onProgress: progress.show }).finally(progress.close);
+  const verdict = await launchWarm(job, { env, signal, child, onProgress: progress.show }).finally(progress.close);
   (verdict.report ? process.stdout : process.stderr).write(
     `${verdict.report ? '\n' : ''}${withRelativePaths(summaryOf(verdict))}\n`,
   );

@@ -16,6 +16,16 @@ export interface ValidateOptions {
   onlySemantic?: boolean;
   /** Set for a save in watch mode. */
   onSave?: boolean;
+  /** Set by the Stop hook. */
+  atStop?: AtStop;
+}
+
+export interface AtStop {
+  /** The ids of the checks that failed at the agent's last stop, and the files that have changed since. */
+  failedLast: string[];
+  changed: string[];
+  /** The checks at whose failure no more need run. */
+  stopsAt: string[] | 'any';
 }
 
 export interface JobOptions {

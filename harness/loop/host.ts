@@ -27,8 +27,10 @@ export type HarnessEvent =
 export interface LoopHost {
   env: Environment;
   signal: AbortSignal;
-  /** In watch mode, where both outlast a cycle. */
-  kept?: { warm: Warm; cache: CommandCache };
+  /** Given where it outlasts this job, as in watch mode and in a resident. */
+  warm?: Warm;
+  /** Given in watch mode. */
+  watch?: { cache: CommandCache };
   onEvent(event: HarnessEvent): void;
   onOutcomes?(final: Outcome[]): void;
   /** Subscribes to warnings from outside the run. */

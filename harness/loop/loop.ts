@@ -45,7 +45,7 @@ export async function runLoop(job: Job, directory: string, host: LoopHost): Prom
   const ending = await drive(run).catch((error: unknown) => endingOf(host.signal.reason ?? error, directory));
   await tearDownPlugins(run);
   // Watch mode goes on running commands in the workspace, and a sandbox hides the history.
-  const canShare = !host.kept && !run.job.spec.sandbox && recorder.state.head;
+  const canShare = !host.watch && !run.job.spec.sandbox && recorder.state.head;
   // If this fails, a continued run makes the .git anew.
   if (canShare) await run.workspace.history.shareGitWithWorkspace().catch(() => {});
   await release(run);

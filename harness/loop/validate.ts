@@ -10,12 +10,14 @@ import { latestOutcomes } from '../store/state.js';
 import { isInside } from '../system/scratch.js';
 import { cacheOnDisk } from '../tiers/commands/command-cache.js';
 import { runChecks } from '../tiers/index.js';
+import type { Site } from '../tiers/tier.js';
 import { usersGit } from '../workspace/git.js';
 import { Agents } from './agent/agents.js';
 import { confirmInCleanRoom } from './checks/clean-room.js';
 import { requireCodeSandbox } from '../job/code-sandbox.js';
 import { CheckResources } from './checks/resources.js';
 import { withFoundPages } from './checks/survey.js';
+import { failingEarly } from './checks/suspects.js';
 import { presentable, recordChecks, siteOf } from './checks/workspace-checks.js';
 import type { CheckContext } from './context.js';
 import { describeLeftOut, readCheckout, scopeOf } from './copy/checkout.js';
@@ -62,6 +64,8 @@ export async function validate(
   if (leftOut && ending.kind !== 'passed') recorder.warn(leftOut);
   await tearDownPlugins(context);
   await release(context);
+  // In watch mode, a server still runs there.
+  if (!host.watch) copy?.release();
   // A validation is meant to be quick, so `harness report` makes its page.
   return verdictOf(recorder.finish(ending));
 }
@@ -86,7 +90,7 @@ async function bringOver(
   const { workspace, onSave = false } = options;
   const checkout = await readCheckout(scopeOf(job.spec, workspace), host.env);
   const isFromScratch = job.cache === false;
-  if (!onSave || isFromScratch) await host.kept?.warm.server.stop();
+  if (!onSave || isFromScratch) await host.warm?.server.stop();
   await updateCopy(copy, checkout, {
     workspace,
     isFromScratch,
@@ -97,7 +101,7 @@ async function bringOver(
 
 async function checkFolder(
   context: CheckContext,
-  { cleanRoom, onSave }: ValidateOptions,
+  { workspace: usersFolder, cleanRoom, onSave, atStop }: ValidateOptions,
   isDevelopers: boolean,
 ): Promise<Ending> {
   const { job, host, recorder, workspace } = context;
@@ -123,11 +127,13 @@ async function checkFolder(
     host.onOutcomes?.(recorder.redactor.redactValues(shown, IDENTIFIER_KEYS));
   };
   const paged = { ...context, job: await withFoundPages(context, siteOf(context, tree, undefined, logs)) };
-  const found = await runChecks(
-    { ...siteOf(paged, tree, undefined, logs), onOutcomes },
-    idsOf(paged.job.checks),
-    ANY_COST,
-  );
+  const site: Site = {
+    ...siteOf(paged, tree, undefined, logs),
+    ...(atStop && failingEarly(paged.job.spec, usersFolder, atStop)),
+    keepsPictures: !atStop && !onSave,
+    onOutcomes,
+  };
+  const found = await runChecks(site, idsOf(paged.job.checks), ANY_COST);
   if (commit)
     found.outcomes.push((await confirmInCleanRoom(paged, { commit, changes: undefined, logs }, tree, found)).outcome);
   const durationMs = Math.round(performance.now() - startedAt);

@@ -7,18 +7,7 @@ import { killOrphans } from '../store/lock.js';
 import type { Environment } from '../system/environment.js';
 import { withFileLimit } from '../system/file-limit.js';
 import { LoopChild } from './child.js';
-
-export interface LoopRequest {
-  job: Job;
-  directory: string;
-  log: string;
-  isWatch: boolean;
-  /** An agent can have thousands of events a second, so they are sent only to those who want them. */
-  sendsAgentEvents: boolean;
-}
-
-export type ParentMessage = LoopRequest | { warning: string };
-export type LoopMessage = { event: HarnessEvent } | { outcomes: Outcome[] } | { verdict: Verdict };
+import type { LoopProcess, Stay } from './messages.js';
 
 export interface Listeners {
   signal: AbortSignal;
@@ -31,48 +20,48 @@ export interface Listeners {
 
 /** Gives jobs on one run directory to a process of their own. */
 export class LoopClient {
-  readonly child: LoopChild;
+  readonly child: LoopProcess;
   readonly #log: string;
 
   constructor(
     readonly directory: string,
     private readonly env: Environment,
-    private readonly options: { isWatch?: boolean; child?: LoopChild } = {},
+    private readonly options: { isWatch?: boolean; child?: LoopProcess; stay?: Stay } = {},
   ) {
     this.#log = path.join(directory, 'logs', 'harness.log');
     this.child = options.child ?? new LoopChild(env, this.#log);
   }
 
   async ask(job: Job, { signal, onProgress, onOutcomes, onEvent }: Listeners): Promise<Verdict> {
-    const child = this.child.process;
-    const send = (message: ParentMessage): void => void child.send(message, () => {});
-    const cancel = (): void => void child.kill('SIGTERM');
+    const { child } = this;
+    const cancel = (): void => child.cancel();
     const answered = new Promise<Verdict>((resolve) => {
-      child.removeAllListeners('message').on('message', (message: LoopMessage) => {
+      child.listen((message) => {
+        if ('verdict' in message && message.stays) child.leave();
         if ('verdict' in message) return resolve(message.verdict);
         if ('outcomes' in message) return onOutcomes?.(message.outcomes);
         if (message.event.type === 'progress') onProgress?.(message.event);
-        onEvent?.(message.event, (warning) => send({ warning }));
+        onEvent?.(message.event, (warning) => child.send({ warning }));
       });
     });
     signal.addEventListener('abort', cancel);
-    send({
+    child.send({
       job,
       directory: this.directory,
       log: this.#log,
       isWatch: this.options.isWatch ?? false,
+      stay: this.options.stay,
       sendsAgentEvents: Boolean(onEvent),
     });
-    const verdict = await Promise.race([answered, this.child.exited]);
+    const end = await Promise.race([answered, child.exited]);
     signal.removeEventListener('abort', cancel);
-    return verdict ?? this.#afterDeath(job, signal);
+    return typeof end === 'string' ? this.#afterDeath(job, end, signal) : end;
   }
 
-  async #afterDeath(job: Job, signal: AbortSignal): Promise<Verdict> {
-    const { signalCode, exitCode } = this.child.process;
+  async #afterDeath(job: Job, how: string, signal: AbortSignal): Promise<Verdict> {
     await this.child.close();
-    await killOrphans([this.child.tree.tag]);
-    const died = `The run's process died (${signalCode ?? `exit code ${exitCode}`}).\nSee ${this.#log}.`;
+    await killOrphans([this.child.tag]);
+    const died = `The run's process died (${how}).\nSee ${this.#log}.`;
     const verdict = signal.aborted
       ? endedEarly('cancelled', 'The run was cancelled.')
       : endedEarly('infrastructure', withFileLimit(died));

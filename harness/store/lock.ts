@@ -69,7 +69,9 @@ export async function lockRun(directory: string, tag?: string, signal?: AbortSig
     const file = path.join(directory, 'locks', `${parseInt(path.basename(lastFile)) + 1}.json`);
     const release = claim(file, tag);
     if (!release) continue;
-    await killOrphans(claims.flatMap((earlier) => earlier.claim?.tag ?? []));
+    // A holder that has released its claim may live on, as a resident.
+    const dead = claims.flatMap((earlier) => earlier.claim ?? []).filter((each) => !each.released || !isRunning(each.process));
+    await killOrphans(dead.flatMap((each) => each.tag ?? []));
     return release;
   }
 }

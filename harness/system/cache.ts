@@ -8,7 +8,7 @@ import { fileDigest, type DiskEntry } from './disk.js';
 import { without, type Environment } from './environment.js';
 import { bestEffort, readJson } from './errors.js';
 
-type Kind = 'commands' | 'copies' | 'hooks' | 'logins' | 'promotions' | 'sandboxes' | 'seeds' | 'tests';
+type Kind = 'commands' | 'copies' | 'hooks' | 'logins' | 'promotions' | 'residents' | 'sandboxes' | 'seeds' | 'tests';
 
 export interface CacheEntry<Value> {
   read(): Value | undefined;

@@ -17,7 +17,8 @@ export function temporaryFolder(): string {
 
 /** Libraries, such as Playwright, leave temporary files when they are cut short. From now on those can be found too. */
 export function keepLibraryScratch(): void {
-  usersFolder ??= tmpdir();
+  if (usersFolder) return;
+  usersFolder = tmpdir();
   process.env.TMPDIR = makeSocketScratch('lib');
 }
 

@@ -25,6 +25,7 @@ export class Project {
     HOME: path.join(this.scratch, 'home'),
     TMPDIR: path.join(this.scratch, 'tmp'),
     HARNESS_CHROMIUM: process.env.HARNESS_CHROMIUM,
+    HARNESS_KEEP_WARM_S: '0',
     NO_COLOR: '1',
     GIT_ALLOW_PROTOCOL: 'file',
   };

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { optionsFromEnvironment } from '../../job/env-options.js';
 import type { Job } from '../../job/job.js';
 import { hasPaidPlugin } from '../../job/narrow-spec.js';
@@ -6,13 +5,13 @@ import { prepareJob } from '../../job/prepare.js';
 import { describeLeftOut } from '../../loop/copy/checkout.js';
 import { describeFailures, vendorFailures } from '../../loop/prompts/failure-list.js';
 import { forAgent } from '../../loop/prompts/hide-checks.js';
-import { earnsRepair, holds } from '../../model/check.js';
-import { launchLoop } from '../../runner/launch.js';
+import { earnsRepair, holds, idsOf } from '../../model/check.js';
+import { launchWarm } from '../../runner/launch.js';
 import { Abort } from '../../system/abort.js';
-import { cacheEntry } from '../../system/cache.js';
 import type { Environment } from '../../system/environment.js';
 import { count, firstFew, oneLine } from '../../system/text.js';
 import type { LastPass } from './last-pass.js';
+import { Series } from './series.js';
 
 /** Claude Code moves a hook's output to a file beyond 10,000 characters. */
 const MAX_FAILURES_BYTES = 8500;
@@ -34,27 +33,28 @@ export type Decision = { block: string } | { message?: string };
 export async function decide(stop: Stop, lastPass: LastPass, signal: AbortSignal): Promise<Decision> {
   const { specFile, workspace, session, env } = stop;
   const job = await jobOf(stop, signal);
+  const series = new Series([specFile, workspace, session], stop.isNewPrompt, env);
   const { checkout, notePass } = await lastPass.begin(job);
-  const { ending, outcomes, report } = await launchLoop(job, { env, signal, onProgress: () => {} });
+  const validate = { ...job.validate!, atStop: series.plan(job.maxAttempts, checkout) };
+  const { ending, outcomes, report } = await launchWarm({ ...job, validate }, { env, signal });
   const leftOut = (!stop.inPlace && describeLeftOut(checkout, workspace)) || '';
   if (ending.kind !== 'passed' && ending.kind !== 'failed') throw new Error(`${ending.message}\n${leftOut}`.trim());
 
-  const blocks = cacheEntry(env, 'hooks', [specFile, workspace, session], z.number());
-  const attempt = (stop.isNewPrompt ? 0 : (blocks.read() ?? 0)) + 1;
-  blocks.delete();
-  const failures = forAgent(outcomes.filter(earnsRepair), job.checks);
+  const { attempt } = series;
+  const failing = outcomes.filter(earnsRepair);
+  const failures = forAgent(failing, job.checks);
   await vendorFailures(workspace, failures);
+  if (failures.length > 0 && attempt <= job.maxAttempts && series.noteBlock(idsOf(failing))) {
+    const unrun = outcomes.some(({ status }) => status === 'not-run') ? 'Some checks have not run yet.' : '';
+    const evidence = [describeFailures(failures, MAX_FAILURES_BYTES), unrun].filter(Boolean).join('\n\n');
+    return { block: repairPrompt(job, attempt, evidence, leftOut) };
+  }
+  series.noteRelease(idsOf(failing));
   if (ending.kind === 'passed') {
     notePass();
     return {};
   }
 
-  if (failures.length > 0 && attempt <= job.maxAttempts) {
-    blocks.write(attempt);
-    // A count that cannot be kept would block for ever.
-    if (blocks.read() === attempt)
-      return { block: repairPrompt(job, attempt, describeFailures(failures, MAX_FAILURES_BYTES), leftOut) };
-  }
   const isHidden = (id: string): boolean => job.checks.some((check) => check.id === id && check.hidden);
   const open = [
     ...new Set(outcomes.filter((each) => !holds(each)).map(({ id }) => (isHidden(id) ? 'a hidden check' : id))),

@@ -67,9 +67,10 @@ export async function checkVariant(
   subject: Subject,
   variant: { purpose: string; replacements: Replacement[] },
   ids: string[],
+  changed?: Partial<Site>,
 ): Promise<Outcome[]> {
   const commit = await context.workspace.history.variantOf(subject.commit, variant.replacements);
-  return withFreshCheckout(context, { ...subject, commit }, variant.purpose, ({ check }) => check(ids));
+  return withFreshCheckout(context, { ...subject, commit }, variant.purpose, ({ check }) => check(ids, FREE, changed));
 }
 
 async function prepare(

@@ -47,8 +47,8 @@ export class CheckResources {
     cache: CommandCache,
     private readonly usersFolder?: string,
   ) {
-    this.warm = host.kept?.warm ?? new Warm();
-    this.cache = job.cache === false ? undefined : (host.kept?.cache ?? cache);
+    this.warm = host.warm ?? new Warm();
+    this.cache = job.cache === false ? undefined : (host.watch?.cache ?? cache);
     this.recordings = new Map(job.recordings);
   }
 
@@ -95,6 +95,6 @@ export class CheckResources {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.checkouts.close(), !this.host.kept && this.warm.close()]);
+    await Promise.all([this.checkouts.close(), !this.host.warm && this.warm.close()]);
   }
 }

@@ -14,7 +14,10 @@ const KEPT_CLAIMS = 3;
 export class Copy {
   readonly prefix: string;
 
-  constructor(readonly directory: string) {
+  constructor(
+    readonly directory: string,
+    readonly release: () => void = () => {},
+  ) {
     this.prefix = path.join(directory, 'files');
   }
 
@@ -29,13 +32,15 @@ export class Copy {
   }
 }
 
-/** A copy for this workspace that no other process uses. It is this process's until that ends. */
+/** A copy for this workspace that no other process uses. It is this process's until it is released, or that ends. */
 export async function claimCopy(workspace: string, env: Environment): Promise<Copy> {
   const folder = cacheFolder(env, 'copies');
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (let number = 1; ; number++) {
     const directory = path.join(realpathSync(folder), `${digestOf(workspace).slice(0, 12)}-${number}`);
-    if (holderOf(directory)?.process.pid === process.pid || (await tryLock(directory))) return new Copy(directory);
+    if (holderOf(directory)?.process.pid === process.pid) return new Copy(directory);
+    const release = await tryLock(directory);
+    if (release) return new Copy(directory, release);
   }
 }
 
@@ -53,17 +58,16 @@ export async function removeCopy(directory: string): Promise<void> {
   await remove(directory);
 }
 
-async function tryLock(directory: string): Promise<boolean> {
-  if (holderOf(directory)) return false;
-  try {
-    await lockRun(directory, ownTag());
-  } catch (error) {
-    if (error instanceof Abort) return false;
-    throw error;
-  }
+/** Gives the function that releases it, unless another process has it. */
+async function tryLock(directory: string): Promise<(() => void) | undefined> {
+  if (holderOf(directory)) return undefined;
+  const release = await lockRun(directory, ownTag()).catch((error: unknown) => {
+    if (!(error instanceof Abort)) throw error;
+  });
+  if (!release) return undefined;
   const locks = path.join(directory, 'locks');
   const claims = readdirSync(locks).filter((name) => name.endsWith('.json'));
   const newestFirst = claims.toSorted((a, b) => parseInt(b) - parseInt(a));
   for (const name of newestFirst.slice(KEPT_CLAIMS)) rmSync(path.join(locks, name));
-  return true;
+  return release;
 }

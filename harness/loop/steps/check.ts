@@ -148,7 +148,7 @@ async function compare(run: Run, subject: Subject, start: StartingTree, found: V
   );
   // In watch mode the user goes on from the last attempt, with a warm server that a checkout would stop.
   const { current, plan } = run.recorder.state;
-  if (!run.host.kept || current!.attempts.length < plan.maxAttempts) await start.checkIfPossible(comparable);
+  if (!run.host.watch || current!.attempts.length < plan.maxAttempts) await start.checkIfPossible(comparable);
   const skipped = [ORIGINAL_TESTS_ID, PROOF_ID].filter(
     (id) => idsOf(checks).includes(id) && id !== originals?.outcome.id,
   );

@@ -11,6 +11,7 @@ const IDLE_MS = 300;
 export interface Errand {
   order: VisitOrder;
   answer?: VisitAnswer;
+  isCalledOff?: boolean;
 }
 
 export const test = base.extend<{ errand: Errand }, { reused: ReusedPage }>({
@@ -31,7 +32,10 @@ export const test = base.extend<{ errand: Errand }, { reused: ReusedPage }>({
         await reused.turnTo(order.pass);
         const errand: Errand = { order };
         // The harness closes the channel to call a visit off.
-        void channel.closed.then(() => (errand.answer ? undefined : reused.page.close())).catch(() => {});
+        void channel.closed.then(async () => {
+          errand.isCalledOff = !errand.answer;
+          if (errand.isCalledOff) await reused.page.context().close().catch(() => {});
+        });
         await use(errand);
         if (errand.answer) channel.send(errand.answer);
       } finally {

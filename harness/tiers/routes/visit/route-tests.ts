@@ -39,7 +39,8 @@ for (let worker = 1; worker <= readJob().routes!.workers; worker++)
 
 test.afterEach(async ({ reused, errand, browser }, info) => {
   const { app, route, onPhone } = errand.order;
-  if (!errand.answer && browser.isConnected()) {
+  // A test is interrupted when the runner stops.
+  if (!errand.answer && browser.isConnected() && info.status !== 'interrupted') {
     const defect = {
       message: `${route.path} hung or crashed the browser's page.`,
       details: plain(info.error?.message ?? ''),
@@ -49,6 +50,8 @@ test.afterEach(async ({ reused, errand, browser }, info) => {
   }
   reused.mustReplace ||= info.errors.length > 0;
   await reused.clear(new URL(app.url).origin);
+  // After a failure the runner would start a new worker and browser.
+  if (errand.isCalledOff) info.status = 'skipped';
 });
 
 async function visitOnDesktop(reused: ReusedPage, { app, route }: VisitOrder): Promise<VisitAnswer> {
