@@ -43,8 +43,8 @@ const projects = [...new Set(files.map((file) => job.usersOfFiles?.[file]))].map
 export default defineConfig({
   testDir,
   projects,
-  // Tests and recordings share one server, and may change its state.
-  workers: job.routes?.workers ?? 1,
+  // The tests share one server, and most may change its state.
+  workers: job.workers ?? 1,
   // Each test of a routes' runner whose Chromium or harness has gone would fail in a new worker.
   maxFailures: job.routes && 2,
   globalTimeout: timeoutMs,

@@ -54,7 +54,7 @@ export function Page${index}() {
     ...Object.fromEntries(PAGES.map((index) => [`src/Page${index}.tsx`, page(index)])),
     'src/main.tsx': `import { createRoot } from 'react-dom/client';
 ${PAGES.map((index) => `import { Page${index} } from './Page${index}.tsx';`).join('\n')}
-const Page = [${PAGES.map((index) => `Page${index}`).join(', ')}][Number(location.pathname.at(-1))]!;
+const Page = [${PAGES.map((index) => `Page${index}`).join(', ')}][Number(location.pathname.at(-1)) || 0]!;
 createRoot(document.getElementById('root')!).render(<Page />);
 `,
   };

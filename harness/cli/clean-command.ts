@@ -16,7 +16,8 @@ export async function cleanCommand({ keep, olderThan, yes, dryRun }: Flags<typeo
   console.log(plain([`Keeping the newest ${keep} of each spec. ${headline}`, ...list].join('\n')));
   for (const leftover of leftovers(process.env)) console.log(plain(await clear(leftover, dryRun)));
   const residents = await endResidents(process.env, dryRun);
-  if (residents > 0) console.log(`${dryRun ? 'Would end' : 'Ended'} the background process of ${count(residents, 'workspace')}.`);
+  if (residents > 0)
+    console.log(`${dryRun ? 'Would end' : 'Ended'} the background process of ${count(residents, 'workspace')}.`);
   const copies = idleCopies(process.env);
   if (!dryRun) for (const copy of copies) await removeCopy(copy);
   if (copies.length > 0)

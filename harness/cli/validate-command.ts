@@ -37,7 +37,9 @@ async function validate(named: string | undefined, flags: AnyFlags, onlySemantic
       : await branchOptions(specPath, flags.base, flags)),
   };
   // Starting up is most of a validation that has little to do, so the two processes start side by side.
-  const hasResident = asked.validate && residentRecord(bestEffort(() => realpathSync(asked.validate!.workspace)) ?? '', process.env).read();
+  const hasResident =
+    asked.validate &&
+    residentRecord(bestEffort(() => realpathSync(asked.validate!.workspace)) ?? '', process.env).read();
   const child = hasResident ? undefined : new LoopChild(process.env);
   try {
     return await (await import('./show-run.js')).showRun(specPath, asked, child);

@@ -10,17 +10,49 @@ export async function coverPages(
   { url, coverage }: { url: string; coverage?: string },
 ): Promise<() => Promise<void>> {
   if (!coverage) return async () => {};
-  const start = (page: Page): Promise<void> =>
-    page.coverage.startJSCoverage({ resetOnNavigation: false }).catch(() => {});
-  context.on('page', start);
-  await Promise.all(context.pages().map(start));
+  const counters: Promise<Counter | undefined>[] = [];
+  const start = (page: Page): number => counters.push(startCounting(page, url).catch(() => undefined));
+  context.on('page', start).pages().forEach(start);
+  await Promise.all(counters);
   return async () => {
     context.off('page', start);
-    for (const page of context.pages()) {
-      const ran = await page.coverage.stopJSCoverage().catch(() => []);
-      const own = ran.filter((script) => !NOT_THE_PROJECTS.test(script.url) && !isForeign(script.url, url));
-      saveScripts(coverage, await Promise.all(own.map((script) => withMap(script, context, url))));
+    for (const stop of await Promise.all(counters)) {
+      const ran = (await stop?.().catch(() => [])) ?? [];
+      saveScripts(coverage, await Promise.all(ran.map((script) => withMap(script, context, url))));
     }
+  };
+}
+
+type Counter = () => Promise<RanScript[]>;
+
+/** Playwright's own `page.coverage` fetches the source of every package too, which doubles the time of a visit. */
+async function startCounting(page: Page, app: string): Promise<Counter> {
+  const devtools = await page.context().newCDPSession(page);
+  const sources = new Map<string, Promise<string | undefined>>();
+  devtools.on('Debugger.scriptParsed', ({ scriptId, url }) => {
+    if (!url || NOT_THE_PROJECTS.test(url) || isForeign(url, app)) return;
+    const reply = devtools.send('Debugger.getScriptSource', { scriptId }).catch(() => undefined);
+    sources.set(
+      scriptId,
+      reply.then((each) => each?.scriptSource),
+    );
+  });
+  await Promise.all([
+    devtools.send('Profiler.enable'),
+    devtools.send('Profiler.startPreciseCoverage', { callCount: true, detailed: true }),
+    devtools.send('Debugger.enable'),
+    devtools.send('Debugger.setSkipAllPauses', { skip: true }),
+  ]);
+  // A navigation to another process forgets that pauses are skipped.
+  devtools.on('Debugger.paused', () => void devtools.send('Debugger.resume').catch(() => {}));
+  return async () => {
+    const { result } = await devtools.send('Profiler.takePreciseCoverage');
+    const own = result.filter(({ scriptId }) => sources.has(scriptId));
+    const ran = await Promise.all(
+      own.map(async (script) => ({ ...script, source: await sources.get(script.scriptId) })),
+    );
+    await devtools.detach();
+    return ran;
   };
 }
 

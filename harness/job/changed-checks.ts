@@ -59,7 +59,8 @@ function isKeptIn(before: Record<string, unknown>, after: Record<string, unknown
     const [old = [], now] = [before[key], after[key]];
     if (!LISTS_OF_CHECKS.includes(key) || !Array.isArray(old) || !Array.isArray(now))
       return isDeepStrictEqual(before[key], now);
-    const excuses = (entry: object): boolean => key === 'routes' && EXCUSES.some((excuse) => Object.hasOwn(entry ?? {}, excuse));
+    const excuses = (entry: object): boolean =>
+      key === 'routes' && EXCUSES.some((excuse) => Object.hasOwn(entry ?? {}, excuse));
     return notIn(now, old).length === 0 && !notIn(old, now).some(excuses);
   });
 }

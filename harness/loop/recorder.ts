@@ -14,7 +14,7 @@ import type { Progress } from '../report/verdict.js';
 import { EventLog } from '../store/event-log.js';
 import { FORMAT_VERSION, IDENTIFIER_KEYS, type Ending, type EventBody, type RunEvent } from '../store/events.js';
 import { stateOf } from '../store/reduce.js';
-import { lastAllowedAttempt, msInBudget, type RunState } from '../store/state.js';
+import { lastAllowedAttempt, msInBudget, warningsOfCycle, type RunState } from '../store/state.js';
 import { writeStatus, type Status } from '../store/status-file.js';
 import { messageOf } from '../system/abort.js';
 import { suspendedMs } from '../system/clock.js';
@@ -117,7 +117,7 @@ export class Recorder {
   }
 
   warnOnce(message: string): void {
-    if (!this.state.warnings.some((warning) => warning.message === message)) this.warn(message);
+    if (!warningsOfCycle(this.state).includes(message)) this.warn(message);
   }
 
   /** `tree` is the workspace as the run leaves it, by which the user's later edits are told apart. */

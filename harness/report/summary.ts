@@ -15,7 +15,7 @@ import { describeAttempt, type Report } from './report.js';
 import type { Verdict } from './verdict.js';
 
 /** What the command line prints at the end: the evidence, then the verdict, which is what stays on the screen. */
-export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
+export function summaryOf({ ending, outcomes, report, next, oldWarnings = [] }: Verdict): string {
   if (!report) return plain(ending.message ?? '');
   const entry =
     (label: string) =>
@@ -33,7 +33,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
   const checkWarnings = outcomes
     .filter(({ id, warning }) => warning && id !== PROOF_ID)
     .map(({ id, warning }) => `WARN ${id}: ${warning}`);
-  const runWarnings = report.warnings.map((warning) => `WARN ${warning}`);
+  const runWarnings = report.warnings.filter((each) => !oldWarnings.includes(each)).map((warning) => `WARN ${warning}`);
   const blocks = [
     ...outcomes
       .filter(({ status }) => status === 'advisory')
@@ -43,6 +43,7 @@ export function summaryOf({ ending, outcomes, report, next }: Verdict): string {
     ...groupByCause(notInEnding).map((failure) => entry(failure.status === 'flaky' ? 'FLAKY' : 'FAIL')(failure)),
     firstLines(unexplained.map(entry('SKIP')), 20),
     firstLines(runWarnings, 10),
+    oldWarnings.length > 0 && 'The report also has the warnings of earlier cycles.',
     report.notChecked.length > 0 && `Not checked:\n${indent(firstLines(report.notChecked, 30), 2)}`,
     ending.message,
     rejudgeAdvice(report),

@@ -9,6 +9,8 @@ export interface Verdict {
   report?: Report;
   /** The next command to run. */
   next?: string;
+  /** Those of the report's that only an earlier cycle gave. */
+  oldWarnings?: string[];
 }
 
 /** A run's live state, for the terminal and `status.json`. */

@@ -70,7 +70,9 @@ export async function lockRun(directory: string, tag?: string, signal?: AbortSig
     const release = claim(file, tag);
     if (!release) continue;
     // A holder that has released its claim may live on, as a resident.
-    const dead = claims.flatMap((earlier) => earlier.claim ?? []).filter((each) => !each.released || !isRunning(each.process));
+    const dead = claims
+      .flatMap((earlier) => earlier.claim ?? [])
+      .filter((each) => !each.released || !isRunning(each.process));
     await killOrphans(dead.flatMap((each) => each.tag ?? []));
     return release;
   }

@@ -96,6 +96,10 @@ export function guardsOf({ guardPasses, plan }: RunState): EventOf<'guarded'>['g
     .flatMap(({ guards }) => guards);
 }
 
+export function warningsOfCycle({ warnings, plan }: RunState): string[] {
+  return warnings.filter(({ cycle }) => cycle === plan.cycle).map(({ message }) => message);
+}
+
 export function editedByUser(edits: RunState['edits'], since = ''): string[] {
   return edits.filter(({ by, at }) => by === 'user' && at > since).flatMap(({ files }) => files);
 }

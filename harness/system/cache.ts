@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
@@ -7,6 +6,7 @@ import type { z } from 'zod';
 import { fileDigest, type DiskEntry } from './disk.js';
 import { without, type Environment } from './environment.js';
 import { bestEffort, readJson } from './errors.js';
+import { sha256 } from './sha256.js';
 
 type Kind = 'commands' | 'copies' | 'hooks' | 'logins' | 'promotions' | 'residents' | 'sandboxes' | 'seeds' | 'tests';
 
@@ -45,7 +45,7 @@ export function cacheEntry<Value>(
 }
 
 export function digestOf(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
+  return sha256(JSON.stringify(value));
 }
 
 /**

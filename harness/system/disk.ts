@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { up as foldersUp } from 'empathic/walk';
 import { bestEffort, unlessMissing } from './errors.js';
+import { sha256 } from './sha256.js';
 
 /**
  * The relative paths under a folder, each folder before its content, in a fixed order. Links are not followed. An app
@@ -31,7 +31,7 @@ export function stampOf({ ino, size, ctimeMs }: Stats): string {
 
 /** The digest of a file's content, or the empty text for whatever cannot be read as a file. */
 export function fileDigest(file: string): string {
-  const digest = (): string => createHash('sha256').update(readFileSync(file)).digest('hex');
+  const digest = (): string => sha256(readFileSync(file));
   return bestEffort(() => (statSync(file).isFile() ? digest() : '')) ?? '';
 }
 

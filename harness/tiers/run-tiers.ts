@@ -76,11 +76,7 @@ function whyBlocked(
 }
 
 /** Aborts if the machine, or what a plugin provides, is the cause of these failures. */
-async function requireAppAtFault(
-  outcomes: Outcome[],
-  tier: Tier,
-  { tree, env, provisions }: Site,
-): Promise<void> {
+async function requireAppAtFault(outcomes: Outcome[], tier: Tier, { tree, env, provisions }: Site): Promise<void> {
   const failures = outcomes.filter(failed).map(evidenceOf).join('\n');
   // Package managers keep their caches under HOME.
   const abort = machineLimitIn(failures, [tree.folder, temporaryFolder(), env.HOME ?? tree.folder]);

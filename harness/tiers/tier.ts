@@ -49,6 +49,8 @@ export interface Site extends Host {
   wallet?: Wallet;
   /** Whether what passes is pictured too, as it is for a report. */
   keepsPictures?: boolean;
+  /** Takes its place for the routes. */
+  picturesRoutes?: boolean;
   /** The folder in which the app's processes and pages leave the scripts that ran, where that is asked for. */
   coverage?: string;
   /** The checks that are likeliest to fail, which go first where the order is free. */

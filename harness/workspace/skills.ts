@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   cpSync,
   existsSync,
@@ -20,6 +19,7 @@ import { Abort } from '../system/abort.js';
 import { isInside, remove } from '../system/scratch.js';
 import { oneLine, slug } from '../system/text.js';
 import { fetchTree, withoutCredentials, type ProcessHost } from './fetch-tree.js';
+import { sha256 } from '../system/sha256.js';
 
 /** The folders that the Agent Skills format puts beside a SKILL.md. */
 const COMPANIONS = ['references', 'scripts', 'assets'];
@@ -73,7 +73,7 @@ async function fetchedFile(
   host: ProcessHost,
 ): Promise<string> {
   const address = withoutCredentials(repo);
-  const key = createHash('sha256').update(`${address}\0${ref}`).digest('hex').slice(0, 12);
+  const key = sha256(`${address}\0${ref}`).slice(0, 12);
   const cache = path.join(root, SKILL_CACHE_FOLDER);
   const folder = path.join(cache, `${slug(path.basename(address, '.git'))}-${key}`);
   if (!existsSync(folder)) {

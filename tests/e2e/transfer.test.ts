@@ -70,6 +70,11 @@ test(
     expect(await replay(Object.values(RESTYLINGS))).toEqual([]);
     expect(project.report.semanticValidation.assertions.map(({ by }) => by)).toEqual(Array(6).fill('replay'));
 
+    const toItself: Edit = ['server/bank.ts', ' || source === target', ''];
+    expect(await failingWith(project, workspace, ['validate', 'specs/transfer.yaml'], [toItself])).toEqual([
+      expect.stringContaining('to the same account, is refused'),
+    ]);
+
     // Only the recording that must catch a defect is replayed, since each failure waits for its time limit.
     const contract = JSON.parse(project.read('contracts/transfer.json'));
     for (const [name, [id, ...edit]] of Object.entries(DEFECTS)) {

@@ -302,7 +302,7 @@ test('another process on a fixed port aborts the run before the agent starts', a
 test('a process that takes the port, so that the app moves to another, is not taken for the app', async () => {
   const port = await freePort();
   const project = app(
-    { server: { command: 'node moves.cjs', url: `http://localhost:${port}`, timeoutMs: 60_000 } },
+    { server: { command: 'node moves.cjs', url: `http://localhost:${port}`, timeoutMs: 10_000 } },
     { 'app/moves.cjs': "require('http').createServer().listen(0, () => require('fs').writeFileSync('started', ''))" },
   );
   const watcher = fs.watch(project.path('app'));

@@ -6,10 +6,10 @@ async function balanceOf(request: APIRequestContext, id: string) {
   return accounts.find((account) => account.id === id)!.balanceCents;
 }
 
-function send(request: APIRequestContext, key: string, amountCents: number) {
+function send(request: APIRequestContext, key: string, amountCents: number, to = 'savings') {
   return request.post('/api/transfers', {
     headers: { 'Idempotency-Key': key },
-    data: { from: 'checking', to: 'savings', amountCents },
+    data: { from: 'checking', to, amountCents },
   });
 }
 
@@ -25,12 +25,14 @@ test('a retried transfer returns the first result and debits once', async ({ req
   expect(await retry.json()).toEqual(await first.json());
 });
 
-test('a transfer above the balance is refused', async ({ request }) => {
+test('a transfer above the balance, or to the same account, is refused', async ({ request }) => {
   const before = await balanceOf(request, 'checking');
 
-  const response = await send(request, randomUUID(), before + 1);
+  const tooMuch = await send(request, randomUUID(), before + 1);
+  const toItself = await send(request, randomUUID(), 100, 'checking');
 
-  expect(response.status()).toBe(422);
+  expect(tooMuch.status(), 'above the balance').toBe(422);
+  expect(toItself.status(), 'to the same account').toBe(422);
   expect(await balanceOf(request, 'checking')).toBe(before);
 });
 

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   existsSync,
   lstatSync,
@@ -34,10 +33,6 @@ export function jsonFile(value: unknown): FileContent {
 
 export function under(folder: string, tree: Tree): Tree {
   return new Map([...tree].map(([file, content]) => [path.join(folder, file), content]));
-}
-
-export function sha256(bytes: Buffer): string {
-  return createHash('sha256').update(bytes).digest('hex');
 }
 
 export function writeTree(root: string, tree: Tree): void {

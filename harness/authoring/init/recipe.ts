@@ -39,10 +39,11 @@ export function recipeOf(
     [`${RECIPE_FOLDER}/spec.yaml`, `${comments.map((line) => `# ${line}\n`).join('')}${stringify({ validators })}`],
   ]);
   if (commands.length > 0) files.set(COMMANDS, `${JSON.stringify({ commands }, null, 2)}\n`);
+  const needs = server?.needs?.filter((needed) => commands.some(({ name }) => name === needed));
   if (server)
     files.set(
       SMOKE,
-      stringify({ server: { command: server.command, url: server.url }, defaults: PAGE_DEFAULTS, routes }),
+      stringify({ server: { command: server.command, url: server.url, needs }, defaults: PAGE_DEFAULTS, routes }),
     );
   return { files, leftOut };
 }

@@ -36,7 +36,9 @@ export interface PlaywrightJob {
   timeoutMs?: number;
   outputDir?: string;
   /** The routes' workers get their orders at this socket. */
-  routes?: { workers: number; socket: string };
+  routes?: { socket: string };
+  /** With more than one, the replays only look, and none resets the app. */
+  workers?: number;
   replay?: {
     navigationTimeoutMs: number;
     resetTimeoutMs: number;

@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Job } from '../../job/job.js';
-import { readCheckout, scopeOf, stateOf, type Checkout } from '../../loop/copy/checkout.js';
+import { readCheckout, scopeOf, stateOf, type Checkout, type Scope } from '../../loop/copy/checkout.js';
 import { recordingFile } from '../../spec/resources/recordings.js';
 import { cacheEntry, digestOf, type CacheEntry } from '../../system/cache.js';
 import { fileDigest } from '../../system/disk.js';
@@ -15,6 +16,7 @@ const passSchema = z.object({
 /** The state in which a workspace last passed a spec: that of its checkout, and of the spec's own files. */
 export class LastPass {
   readonly #entry: CacheEntry<z.output<typeof passSchema>>;
+  #read: { scope: Scope; checkout: Checkout } | undefined;
 
   constructor(
     specFile: string,
@@ -26,7 +28,7 @@ export class LastPass {
 
   async stillHolds(): Promise<boolean> {
     const pass = this.#entry.read();
-    return pass !== undefined && pass.state === stateWith(await readCheckout(pass.scope, this.env), pass.inputs);
+    return pass !== undefined && pass.state === stateWith(await this.#checkoutOf(pass.scope), pass.inputs);
   }
 
   /** Call it before the checks, so that an edit made while they run counts as a change. */
@@ -34,9 +36,15 @@ export class LastPass {
     const recordings = (spec.contract?.assertions ?? []).map((assertion) => recordingFile(spec, assertion));
     const inputs = [...spec.inputs, ...Object.keys(spec.seal), ...recordings];
     const scope = scopeOf(spec, this.workspace);
-    const checkout = await readCheckout(scope, this.env);
+    const checkout = await this.#checkoutOf(scope);
     const state = stateWith(checkout, inputs);
     return { checkout, notePass: () => this.#entry.write({ scope, inputs, state }) };
+  }
+
+  async #checkoutOf(scope: Scope): Promise<Checkout> {
+    if (!isDeepStrictEqual(this.#read?.scope, scope))
+      this.#read = { scope, checkout: await readCheckout(scope, this.env) };
+    return this.#read!.checkout;
   }
 }
 

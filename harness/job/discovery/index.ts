@@ -53,7 +53,11 @@ export async function discover(spec: Spec, versions: ProjectFiles[], env: Enviro
         isNew: !earlier?.includes(each.name),
       },
     }));
-  const address = { command: server?.command, url: AUTOMATIC_URL, source };
+  const isBeside = (line: string): boolean =>
+    server?.beside.some((name) => line.endsWith(`${manager.name} run ${name}`)) ?? false;
+  const needed = commands.filter(({ command }) => !isBeside(command)).map(({ name }) => name);
+  const needs = needed.length < commands.length ? needed : undefined;
+  const address = { command: server?.command, url: AUTOMATIC_URL, needs, source };
   const smoke = server && {
     ...smokeSchema.parse({ server: address, defaults: PAGE_DEFAULTS, source }),
     discovered: earlier?.includes('server') ? ('old' as const) : ('new' as const),

@@ -1,14 +1,20 @@
 import path from 'node:path';
 import type { Framework, FrameworkDetectionItem } from '@vercel/frameworks';
+import { commandsOf } from '../../spec/parse/shell-line.js';
 import type { PackageManager } from '../../spec/resources/package-managers.js';
 import type { Package, ProjectFiles } from './project-files.js';
 import { hasScript, inFolder, whyUnsafe } from './scripts.js';
+
+/** These open no port, and write nothing that Vite's dev server reads. */
+const LEAVES_VITE_ALONE = /^(vite build|(vue-)?tsc|eslint|oxlint|vitest|jest)( |$)(?!.*--(fix|browser))/;
 
 export interface FoundServer {
   command: string;
   framework?: string;
   /** Whether it may serve what the build has written. */
   needsBuild: boolean;
+  /** The scripts that may run while it serves. */
+  beside: string[];
 }
 
 /** A package with a framework is the likeliest app. The address is not guessed: the server is started and watched. */
@@ -29,10 +35,18 @@ export async function findServer(
         : undefined;
     const line = script ? `${manager.name} run ${script}` : usual && `${manager.exec} ${usual}`;
     const needsBuild = script === 'start' || packages.length > 1;
+    // Other frameworks' builds and type checks write where their dev servers do.
+    const beside = framework?.slug === 'vite' && !needsBuild ? standAloneScripts(each) : [];
     if (line && (framework || !isCompiler(each.scripts[script ?? ''])))
-      found.push({ command: inFolder(each, line), framework: framework?.name, needsBuild });
+      found.push({ command: inFolder(each, line), framework: framework?.name, needsBuild, beside });
   }
   return found.find(({ framework }) => framework) ?? found[0];
+}
+
+function standAloneScripts({ scripts }: Package): string[] {
+  const linesOf = (name: string): string[] =>
+    [`pre${name}`, name, `post${name}`].flatMap((key) => commandsOf(scripts[key] ?? ''));
+  return Object.keys(scripts).filter((name) => linesOf(name).every((line) => LEAVES_VITE_ALONE.test(line)));
 }
 
 /** A library's `dev` script often only rebuilds it. */

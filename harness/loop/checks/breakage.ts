@@ -10,7 +10,9 @@ const BROKEN_TEXT = '<!-- <?php\n)]} broken on purpose\n';
 
 export async function noticesBreak(run: Run, subject: Subject, files: string[], ids: string[]): Promise<boolean> {
   const replacements = files.map((file) => ({ file, text: BROKEN_TEXT }));
-  return (await checkVariant(run, subject, { purpose: 'broken on purpose', replacements }, ids, { stopsAt: () => true })).some(failed);
+  return (
+    await checkVariant(run, subject, { purpose: 'broken on purpose', replacements }, ids, { stopsAt: () => true })
+  ).some(failed);
 }
 
 /** The test files that a command's failure was about, if the command now passes whatever they hold. */

@@ -12,7 +12,7 @@ import {
   type Defect,
   type Outcome,
 } from '../../model/check.js';
-import type { Coverage, Validation } from '../../model/results.js';
+import type { Coverage, RouteResult, Validation } from '../../model/results.js';
 import { withScratch } from '../../system/scratch.js';
 import { firstLines, indent } from '../../system/text.js';
 import type { Tree } from '../../tiers/tree.js';
@@ -31,10 +31,13 @@ export interface Confirmation {
   /** The failures of its earlier tries, if a later one passed. */
   passedLater: Outcome[];
   coverage?: Coverage;
+  /** With pictures, if the earlier checks took none. */
+  routes?: RouteResult[];
 }
 
 interface Try {
   outcomes: Outcome[];
+  routes: RouteResult[];
   coverage?: Coverage;
 }
 
@@ -49,14 +52,15 @@ export async function confirmInCleanRoom(
   if (!earlier.outcomes.every(holds)) return skipped('an earlier check did not pass');
   const startedAt = performance.now();
   const tries = await tryCleanRooms(context, subject, earlier);
-  const { outcomes } = tries.at(-1)!;
+  const { outcomes, routes } = tries.at(-1)!;
   const failures = outcomes.filter(failed);
   const unproven = outcomes.find((outcome) => !holds(outcome));
   if (unproven && failures.length === 0) return skipped(`${unproven.id} gave no result in the clean room`);
   const defect = unproven && (await explain(context, subject, tree, failures));
   const outcome = outcomeOf(CLEAN_ROOM_ID, defect, performance.now() - startedAt);
-  if (defect) return { outcome, passedLater: [] };
-  return { outcome, passedLater: tries.flatMap((each) => each.outcomes).filter(failed), coverage: tries[0]!.coverage };
+  if (defect) return { outcome, passedLater: [], routes };
+  const passedLater = tries.flatMap((each) => each.outcomes).filter(failed);
+  return { outcome, passedLater, routes, coverage: tries[0]!.coverage };
 }
 
 /** Each try owes nothing to an earlier checkout. A run has a second one before it pays for a repair. */
@@ -66,12 +70,13 @@ async function tryCleanRooms(context: CheckContext, subject: Subject, earlier: V
   const isFree = job.checks.every(({ cost }) => cost !== 'funds');
   const retriable = job.spec.retryFailures && !job.validate && isFree ? retriableIds(job.checks) : [];
   const flaky = idsWith('flaky', earlier.outcomes);
+  const picturesRoutes = !earlier.playwrightGate?.routes.some(({ picture }) => picture);
   const tries: Try[] = [];
   for (;;) {
     resources.checkouts.discard();
     // Only the first try is measured, in case measuring is what fails a check.
     const isMeasured = tries.length === 0 && (await changedSources(context, subject.commit)).length > 0;
-    tries.push(await tryCleanRoom(context, subject, ids, isMeasured));
+    tries.push(await tryCleanRoom(context, subject, ids, { isMeasured, picturesRoutes }));
     const failing = idsOf(tries.at(-1)!.outcomes.filter(failed));
     const triesFor = (id: string): number =>
       flaky.includes(id) ? MAX_TRIES_FOR_FLAKY : retriable.includes(id) ? 2 : 1;
@@ -79,13 +84,18 @@ async function tryCleanRooms(context: CheckContext, subject: Subject, earlier: V
   }
 }
 
-function tryCleanRoom(context: CheckContext, subject: Subject, ids: string[], isMeasured: boolean): Promise<Try> {
-  return withFreshCheckout(context, subject, 'clean room', async ({ check, folder: checkout }) => {
-    if (!isMeasured) return { outcomes: await check(ids, ['funds']) };
+function tryCleanRoom(
+  context: CheckContext,
+  subject: Subject,
+  ids: string[],
+  { isMeasured, picturesRoutes }: { isMeasured: boolean; picturesRoutes: boolean },
+): Promise<Try> {
+  return withFreshCheckout(context, subject, 'clean room', async ({ check, routes, folder: checkout }) => {
+    if (!isMeasured) return { outcomes: await check(ids, ['funds'], { picturesRoutes }), routes };
     return withScratch('coverage', async (records) => {
       prepareRecords(records);
-      const outcomes = await check(ids, ['funds'], { coverage: records });
-      return { outcomes, coverage: await coverageOf(context, subject.commit, { checkout, records }) };
+      const outcomes = await check(ids, ['funds'], { picturesRoutes, coverage: records });
+      return { outcomes, routes, coverage: await coverageOf(context, subject.commit, { checkout, records }) };
     });
   });
 }

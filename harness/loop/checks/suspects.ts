@@ -20,7 +20,9 @@ export function failingEarly(spec: Spec, workspace: string, atStop: AtStop): Pic
 export function routesNamedBy<Route extends { name: string; path: string }>(files: string[], routes: Route[]): Route[] {
   const named = files.flatMap((file) => {
     const words = wordsOf(file);
-    const scores = routes.map((route) => wordsOf(`${route.name} ${route.path}`).filter((word) => words.includes(word)).length);
+    const scores = routes.map(
+      (route) => wordsOf(`${route.name} ${route.path}`).filter((word) => words.includes(word)).length,
+    );
     const best = Math.max(1, ...scores);
     const likeliest = routes.filter((_, index) => scores[index] === best);
     return likeliest.length === 1 ? likeliest : [];

@@ -9,7 +9,7 @@ import {
   PROOF_ID,
   type Outcome,
 } from '../../model/check.js';
-import type { Validation } from '../../model/results.js';
+import type { RouteResult, Validation } from '../../model/results.js';
 import { runChecks } from '../../tiers/index.js';
 import { withTierServices } from '../../tiers/services/index.js';
 import type { Tree } from '../../tiers/tree.js';
@@ -92,8 +92,10 @@ async function checkAttempt(
   const own = siteOf(run, tree, subject.changes, subject.logs);
   // A tier cannot tell whether its second try failed in a way that is tolerated.
   const isRetried = job.spec.retryFailures && !own.tolerate;
+  // Until the last attempt, only a tree that reaches the clean room is reported, and it is pictured there.
+  const picturesRoutes = isLastAttempt(run);
   // A retry shares the services, which a command that is not run again may have filled.
-  const found = await withTierServices({ ...own, isRetried }, async (site) =>
+  const found = await withTierServices({ ...own, isRetried, picturesRoutes }, async (site) =>
     retryFailures(site, await runChecks(site, idsOf(job.checks), ANY_COST)),
   );
   await undoDamage();
@@ -122,14 +124,27 @@ async function confirm(
   tree: Tree,
   found: Validation,
 ): Promise<Validation> {
-  const { outcome: confirmation, passedLater, coverage } = await confirmInCleanRoom(run, subject, tree, found);
-  if (passedLater.length === 0) return { ...found, coverage, outcomes: [...found.outcomes, confirmation] };
+  const { outcome: confirmation, passedLater, coverage, routes } = await confirmInCleanRoom(run, subject, tree, found);
+  const shown = { ...withPictures(found, routes), coverage };
+  if (passedLater.length === 0) return { ...shown, outcomes: [...found.outcomes, confirmation] };
   const marked = found.outcomes.map((outcome) => {
     const failure = outcome.isFlaky ? undefined : passedLater.find(({ id }) => id === outcome.id);
     return failure ? asFlaky(failure, 'it passed in a second clean room') : outcome;
   });
   const settled = await settleFlaky(run, subject, start.subject, marked);
-  return { ...found, coverage, outcomes: [...settled, confirmation] };
+  return { ...shown, outcomes: [...settled, confirmation] };
+}
+
+function withPictures(found: Validation, pictured: RouteResult[] = []): Validation {
+  const { playwrightGate: gate } = found;
+  const pictureOf = ({ name }: RouteResult): string | undefined => pictured.find((each) => each.name === name)?.picture;
+  const routes = gate?.routes.map((route) => ({ ...route, picture: route.picture ?? pictureOf(route) })) ?? [];
+  return { ...found, playwrightGate: gate && { ...gate, routes } };
+}
+
+function isLastAttempt({ recorder }: Run): boolean {
+  const { current, plan } = recorder.state;
+  return current!.attempts.length >= plan.maxAttempts;
 }
 
 /** Compares with the starting tree: passes, to see what they prove, and failures, to see whether they are new. */
@@ -147,8 +162,7 @@ async function compare(run: Run, subject: Subject, start: StartingTree, found: V
     ({ id, isNew, isExternal }) => failing.includes(id) && !isNew && !isExternal,
   );
   // In watch mode the user goes on from the last attempt, with a warm server that a checkout would stop.
-  const { current, plan } = run.recorder.state;
-  if (!run.host.watch || current!.attempts.length < plan.maxAttempts) await start.checkIfPossible(comparable);
+  if (!run.host.watch || !isLastAttempt(run)) await start.checkIfPossible(comparable);
   const skipped = [ORIGINAL_TESTS_ID, PROOF_ID].filter(
     (id) => idsOf(checks).includes(id) && id !== originals?.outcome.id,
   );

@@ -2,6 +2,7 @@ import type { Report } from '../../report/report.js';
 import { nextCommand } from '../../report/next-command.js';
 import type { Verdict } from '../../report/verdict.js';
 import type { Ending } from '../../store/events.js';
+import { warningsOfCycle } from '../../store/state.js';
 import { Abort } from '../../system/abort.js';
 import { withFileLimit } from '../../system/file-limit.js';
 import { machineLimitIn } from '../../system/machine-limits.js';
@@ -35,7 +36,11 @@ export async function finish(
   const report = recorder.finish(ending, tree);
   const { writeHtmlReport } = await import('../html-report.js');
   await writeHtmlReport(recorder.directory, recorder.state, recorder.redactor).catch(console.error);
-  return verdictOf(report, nextCommand(recorder.state));
+  const { state } = recorder;
+  const oldWarnings = state.warnings
+    .map(({ message }) => message)
+    .filter((each) => !warningsOfCycle(state).includes(each));
+  return { ...verdictOf(report, nextCommand(state)), oldWarnings };
 }
 
 export function verdictOf(report: Report, next?: Verdict['next']): Verdict {

@@ -22,6 +22,8 @@ export async function checkPrerequisites(run: Run): Promise<void> {
   await requireJudge(run);
   await requirePort(run);
   await resources.warm.prepare(spec, host.env);
+  // A branch has no turn during which it could start.
+  if (job.branch) resources.warm.routes.start(spec.smoke, host);
 }
 
 /** Where recordings cover the contract, as in CI, the judge need not even be installed. */

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { JOURNEYS_FOLDER, RECIPE_FOLDER } from '../../model/workspace-layout.js';
@@ -8,6 +7,7 @@ import type { Problem } from '../parse/problems.js';
 import { readText } from '../parse/read-text.js';
 import type { Assertion } from '../schemas/contract.js';
 import type { Spec } from '../spec.js';
+import { sha256 } from '../../system/sha256.js';
 
 /** Format 1 has its helpers at its foot, and does not describe its steps. It runs as it is. */
 const FORMAT_VERSION = 2;
@@ -44,7 +44,7 @@ export function recordingsFolders(spec: Located): string[] {
 }
 
 export function recordingFiles(spec: Spec, { id, isJourney }: Assertion): { own: string; delivered: string } {
-  const name = slug(id) === id ? id : `${slug(id)}-${digest(id).slice(0, 6)}`;
+  const name = slug(id) === id ? id : `${slug(id)}-${sha256(id).slice(0, 6)}`;
   return {
     own: path.join(ownFolder(spec), `${name}.spec.mjs`),
     // The project's own test runner and linters would take a script for theirs.
@@ -96,9 +96,5 @@ export function loadRecordings(
 
 function assertionHash({ route, statement, howToVerify = '', as }: Assertion): string {
   const texts = [route, statement, howToVerify, ...(as ? [as] : [])].map((text) => text.replace(/\s+/g, ' ').trim());
-  return digest(JSON.stringify(texts)).slice(0, 16);
-}
-
-function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
+  return sha256(JSON.stringify(texts)).slice(0, 16);
 }

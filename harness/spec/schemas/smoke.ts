@@ -59,7 +59,9 @@ export const smokeSchema = entry({
     .describe('How many pages `validate --base` finds by their links, for each user. 25 unless set.'),
   workers: numeric(z.number().int().min(1).max(16))
     .optional()
-    .describe('How many routes that only read are visited at once. By default, up to 4, by the routes and the cores.'),
+    .describe(
+      'How many routes or recordings that only read run at once. By default, one for every four of them, and at most 4 or as many as there are cores.',
+    ),
   artifacts: section({
     screenshots: flag.default(true).describe('A screenshot.'),
     traces: flag.default(true).describe('A Playwright trace.'),

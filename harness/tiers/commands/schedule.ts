@@ -10,7 +10,11 @@ export function requiredBy(command: Command, commands: Command[]): string[] {
 }
 
 /** Starts each command once those it needs have ended, or, if it names none, all that come before it. */
-export async function schedule(commands: Command[], suspects: string[] | undefined, work: (command: Command) => Promise<void>): Promise<void> {
+export async function schedule(
+  commands: Command[],
+  suspects: string[] | undefined,
+  work: (command: Command) => Promise<void>,
+): Promise<void> {
   const most = Math.max(2, availableParallelism());
   const ended = new Set<string>();
   const running = new Map<string, Promise<unknown>>();

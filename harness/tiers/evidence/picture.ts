@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Picture } from '../../browser/picture.js';
 import { errorContextOf, type PlaywrightTest } from '../../browser/runner/report.js';
 import type { Wallet } from '../provisions.js';
 import type { TierContext } from '../tier.js';
+import { sha256 } from '../../system/sha256.js';
 
 export function wantsPictures({ keepsPictures, spec }: TierContext): boolean {
   return Boolean(keepsPictures && spec.smoke?.artifacts.screenshots);
@@ -13,7 +13,7 @@ export function wantsPictures({ keepsPictures, spec }: TierContext): boolean {
 /** Gives the file's path. A picture cannot be masked, so one of a page that shows a secret is not kept. */
 export function keepPicture(picture: Picture | undefined, { logs, redactor, wallet }: TierContext): string | undefined {
   if (!picture || redactor.redact(picture.text) !== picture.text || wallet?.isShownIn(picture.text)) return undefined;
-  const name = createHash('sha256').update(picture.image).digest('hex').slice(0, 16);
+  const name = sha256(picture.image).slice(0, 16);
   const file = path.join(logs, 'pictures', `${name}.jpg`);
   mkdirSync(path.dirname(file), { recursive: true });
   writeFileSync(file, picture.image, 'base64');

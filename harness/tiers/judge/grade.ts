@@ -5,6 +5,7 @@ import { walletFor } from '../provisions.js';
 import type { JudgeAdapter } from '../tier.js';
 import type { AppUnderTest } from './app-under-test.js';
 import { replay } from './recordings/replay.js';
+import { replayFree } from './recordings/side-by-side.js';
 import { failsAgain } from './recordings/reproduction.js';
 
 type Results = Map<string, AssertionResult>;
@@ -74,7 +75,7 @@ async function replayAll(
   if (recorded.length > 0) onStep('replaying');
   const spends = ({ assertion }: { assertion: Assertion }): boolean => walletFor(app.context, assertion) !== undefined;
   const free = recorded.filter((entry) => !spends(entry));
-  const replayed = free.length > 0 ? await replay(app, free) : [];
+  const replayed = await replayFree(app, free);
   // One at a time, so that none fails for what another has spent.
   for (const entry of recorded.filter(spends)) replayed.push(...(await replay(app, [entry])));
   return new Map(replayed.map((result) => [result.id, result]));

@@ -53,7 +53,7 @@ async function* checkInOrder(
     startingUntil: startingUntil(smoke),
     loginForms: loginForms(spec),
     errorRules: errorRulesOf(context, server.url),
-    takesPictures: wantsPictures(context),
+    takesPictures: wantsPictures({ ...context, keepsPictures: context.picturesRoutes ?? context.keepsPictures }),
     coverage: context.coverage,
   };
 

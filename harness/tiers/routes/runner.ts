@@ -36,7 +36,7 @@ export class RouteRunner {
       this.#idle.push(worker);
       this.#events.emit('change');
     });
-    this.#run = new PlaywrightRun({ project: 'routes', routes: { workers, socket }, launch }, options);
+    this.#run = new PlaywrightRun({ project: 'routes', routes: { socket }, workers, launch }, options);
     void this.#run.ended().then((output) => {
       this.output = output;
       this.#events.emit('change');

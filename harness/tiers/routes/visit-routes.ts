@@ -8,7 +8,7 @@ import type { TierContext } from '../tier.js';
 import { distinctRoutes, routeChecks, type Visit } from './checks.js';
 import { failSharedRedirects } from './redirects.js';
 import { visitRoute, type Pass, type RouteVisit } from './visit-route.js';
-import { onlyReads, workersFor } from './warm-runner.js';
+import { onlyReads, workersForRoutes } from './warm-runner.js';
 
 const PASSED_ALONE = 'It passed when it was visited again, alone.';
 const IF_DISTURBED = 'If the routes disturb each other, give the smoke file "workers: 1".';
@@ -24,11 +24,13 @@ export async function visitRoutes(stated: Smoke, app: App, context: TierContext)
   const idsOfRoute = (route: Route): string[] => idsOf(routeChecks(route, smoke));
   const queue = suspectsFirst(smoke.routes, idsOfRoute, isOrderFree ? context.suspects : []);
   const visits = new Map<Route, RouteVisit>();
-  let workers = workersFor(smoke);
+  let workers = workersForRoutes(smoke);
   let hasFailed = false;
   while (queue.length > 0 && !context.signal.aborted && !context.enough.aborted) {
     const isCareful: boolean = hasFailed || !onlyReads(queue[0]!, smoke) || isSuspect(queue[0]!, pass);
-    const found: Map<Route, RouteVisit> = isCareful ? await visitNext(queue, pass) : await visitQuickly(queue, workers, pass);
+    const found: Map<Route, RouteVisit> = isCareful
+      ? await visitNext(queue, pass)
+      : await visitQuickly(queue, workers, pass);
     for (const [route, visit] of found) {
       const manner = { isTraced: isCareful, isAlone: workers === 1 || found.size === 1 };
       const confirmed = visit.outcomes.some(failed) ? await confirm(route, visit, manner, pass) : visit;

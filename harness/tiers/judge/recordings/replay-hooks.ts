@@ -7,7 +7,7 @@ import { StepSupport } from '../steps/support.js';
 
 /** Called at the end of each recording's copy: gives it the fresh start, the users and the mailbox that the judge had. */
 export function prepareReplay(): void {
-  const { app, replay } = readJob();
+  const { app, replay, workers = 1 } = readJob();
   if (!app || !replay) throw new Error('The job is not a replay.');
   const ask = async <Answer>(query: Record<string, string>, body?: string): Promise<Answer> => {
     const response = await fetch(`${replay.supportUrl}?${new URLSearchParams(query)}`, { method: 'POST', body });
@@ -20,7 +20,7 @@ export function prepareReplay(): void {
   // This hook asks for no page, so the reset runs while the next one's page opens.
   test.beforeEach(() => {
     support = undefined;
-    (reset = ask({ want: 'reset' })).catch(() => {});
+    (reset = workers > 1 ? Promise.resolve() : ask({ want: 'reset' })).catch(() => {});
   });
   test.beforeEach(async ({ page }) => {
     await reset;

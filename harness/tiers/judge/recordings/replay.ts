@@ -34,13 +34,13 @@ const HOOKS = `import { prepareReplay } from ${JSON.stringify(new URL('./replay-
 
 const stepsSchema = shownStepSchema.extend({ picture: pictureSchema.optional() }).array();
 
-interface Recorded {
+export interface Recorded {
   assertion: Assertion;
   text: string;
 }
 
 /** Runs recordings from the text that the run holds, and not from what is now on disk. All of them sign, or none. */
-export async function replay(app: AppUnderTest, recorded: Recorded[]): Promise<AssertionResult[]> {
+export async function replay(app: AppUnderTest, recorded: Recorded[], workers = 1): Promise<AssertionResult[]> {
   let abort: Abort | undefined;
   const support = await serveJson((query, body) =>
     answerRunner(app, query, body).catch((error: unknown) => {
@@ -48,7 +48,7 @@ export async function replay(app: AppUnderTest, recorded: Recorded[]): Promise<A
       throw error;
     }),
   );
-  const results = await runRecordings(app, recorded, support.url).finally(() => support.close());
+  const results = await runRecordings(app, recorded, support.url, workers).finally(() => support.close());
   if (abort) throw abort;
   return results;
 }
@@ -62,7 +62,12 @@ async function answerRunner(app: AppUnderTest, query: URLSearchParams, body: str
   return undefined;
 }
 
-function runRecordings(app: AppUnderTest, recorded: Recorded[], supportUrl: string): Promise<AssertionResult[]> {
+function runRecordings(
+  app: AppUnderTest,
+  recorded: Recorded[],
+  supportUrl: string,
+  workers: number,
+): Promise<AssertionResult[]> {
   const { context, origin, navigationTimeoutMs, resetCommand } = app;
   const { spec, env, tree, wallet, warm } = context;
   return withScratch('replay', async (scratch) => {
@@ -79,6 +84,7 @@ function runRecordings(app: AppUnderTest, recorded: Recorded[], supportUrl: stri
     });
     const job: PlaywrightJob = {
       project: 'replays',
+      workers,
       files: copies.map(({ file }) => file),
       launch: await warm.browser.launchOptions(env),
       artifacts: spec.smoke?.artifacts,

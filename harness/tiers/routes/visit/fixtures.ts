@@ -34,7 +34,11 @@ export const test = base.extend<{ errand: Errand }, { reused: ReusedPage }>({
         // The harness closes the channel to call a visit off.
         void channel.closed.then(async () => {
           errand.isCalledOff = !errand.answer;
-          if (errand.isCalledOff) await reused.page.context().close().catch(() => {});
+          if (errand.isCalledOff)
+            await reused.page
+              .context()
+              .close()
+              .catch(() => {});
         });
         await use(errand);
         if (errand.answer) channel.send(errand.answer);

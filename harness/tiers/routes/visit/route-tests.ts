@@ -22,7 +22,7 @@ const VISITS_OF_A_WORKER = 250;
 let startedAt = 0;
 
 test.describe.configure({ mode: 'parallel' });
-for (let worker = 1; worker <= readJob().routes!.workers; worker++)
+for (let worker = 1; worker <= readJob().workers!; worker++)
   test.describe(`worker ${worker}`, () => {
     test.describe.configure({ mode: 'default' });
     for (let number = 1; number <= VISITS_OF_A_WORKER; number++)

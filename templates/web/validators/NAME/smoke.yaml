@@ -1,6 +1,7 @@
 # yaml-language-server: $schema={{schemas}}/smoke.json
 server:
   command: {{manager}} run start # it gets a free port in PORT
+  needs: [install] # the other commands run while the pages are checked
 
 defaults:
   timeoutMs: 10000 # raise it for a server that compiles a page at its first visit
