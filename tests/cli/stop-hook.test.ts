@@ -1,16 +1,8 @@
 /** @module-tag slow */
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { stop } from '../support/hook.js';
 import { commands, Project, REPO, spec } from '../support/project.js';
-
-/** Calls the hook as an agent does, from a folder of the project. */
-async function stop(project: Project, agent: string, input: object = { session_id: 'one' }, env = {}) {
-  const line = 'cd seed && printf %s "$1" | node "$0" hook --agent "$2" specs/x.yaml';
-  const argv = ['sh', '-c', line, `${REPO}/dist/harness/cli/main.js`, JSON.stringify(input), agent];
-  const { code, stdout, output } = await project.start(argv, env).done;
-  expect(code, output).toBe(0);
-  return JSON.parse(stdout);
-}
 
 test('the hook blocks while a check fails, gives up after maxAttempts, and trusts a pass only until a change', async () => {
   const project = new Project({
@@ -45,6 +37,34 @@ test('the hook blocks while a check fails, gives up after maxAttempts, and trust
   project.write({ greeting: 'howdy' });
   expect((await stop(project, 'claude')).reason).toMatch(/attempt 1 of 3[^]*### FAIL hidden/);
   expect(await stop(project, 'claude', {}, { HARNESS_PROCESS_TAGS: 'a-run' })).toEqual({});
+});
+
+test('the first block comes at the first failure, and the last block and a release after every check', async () => {
+  const project = new Project({
+    'specs/x.yaml': spec({ maxAttempts: 3, validators: { commands: 'commands.json' } }),
+    'commands.json': {
+      commands: [
+        { name: 'slow', command: 'while [ -e hangs ]; do sleep 0.1; done', needs: [] },
+        ...['a', 'b', 'c'].map((name) => ({ name, command: `cat ${name}`, ...(name === 'a' && { needs: [] }) })),
+      ],
+    },
+    hangs: '',
+  });
+  const told = async () => (await stop(project, 'claude')).reason?.match(/(?<=FAIL command:)\w+|not run yet/g);
+
+  expect(await told()).toEqual(['a', 'not run yet']);
+  expect(project.statuses['command:slow']).toBe('not-run');
+  expect(await told()).toEqual(['a', 'not run yet']);
+  fs.rmSync(project.path('hangs'));
+  expect(await told()).toEqual(['a', 'b', 'c']);
+  expect((await stop(project, 'claude')).systemMessage).toContain('command:a, command:b, command:c');
+
+  expect(await told()).toEqual(['a', 'not run yet']);
+  project.write({ a: '' });
+  expect(await told()).toEqual(['b', 'c']);
+  project.write({ b: '', c: '' });
+  expect(await stop(project, 'claude')).toEqual({});
+  expect(Object.values(project.statuses)).toEqual(['pass', 'pass', 'pass', 'pass']);
 });
 
 test('a pass is not trusted where source lies behind a link', async () => {

@@ -49,10 +49,15 @@ test('a run is continued with a changed brief, the edits of its user, and a fres
     'No longer checked from cycle 4 on: required-file:a, required-file:b, required-file:mine.',
   );
 
+  const later = await project.resume();
+  expect(later.stdout).toContain('warnings of earlier cycles');
+  expect(later.stdout).not.toContain('No longer checked');
+  expect(project.report.warnings.join()).toContain('No longer checked');
+
   project.write({ 'specs/y.yaml': spec({ name: 'y', requiredFiles: ['a'] }) });
   const other = await project.harness(['run', 'specs/y.yaml', '--continue', directory]);
   expect(other).toMatchObject({ code: 2, stderr: expect.stringContaining('is a run of "x"') });
-  expect(project.report.cycle).toBe(4);
+  expect(project.report.cycle).toBe(5);
 });
 
 test('increments are built in order, each on its own budget, and one that is built is not done again', async () => {

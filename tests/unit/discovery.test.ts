@@ -4,12 +4,25 @@ import { pathToFollow, patternOf } from '../../harness/tiers/routes/links.js';
 import { newSymptoms, symptomsOf } from '../../harness/verdict/old-failures.js';
 import { Project } from '../support/project.js';
 
-async function found(files: Record<string, object | string>) {
+async function discovered(files: Record<string, object | string>) {
   const project = new Project({ '.git/HEAD': '', 'package.json': '', ...files });
   const read = async (file: string) => (file in files ? project.read(file) : '');
   const spec = { root: project.root, file: 'task' } as never;
-  return (await discover(spec, [{ files: Object.keys(files), read }], process.env)).found;
+  return discover(spec, [{ files: Object.keys(files), read }], process.env);
 }
+
+const found = async (files: Record<string, object | string>) => (await discovered(files)).found;
+
+test.each([
+  ['plain tools', { build: 'tsc -b && vite build', lint: 'eslint .', test: 'vitest run' }, { vite: '7' }, []],
+  ['a test that may take its port', { build: 'vite build', test: 'playwright test' }, { vite: '7' }, ['test']],
+  ['a linter that writes', { build: 'vite build', lint: 'eslint . --fix' }, { vite: '7' }, ['lint']],
+  ['a generator before the build', { prebuild: 'node generate.js', build: 'vite build' }, { vite: '7' }, undefined],
+  ['a framework whose build writes where it serves', { build: 'vite build' }, { '@sveltejs/kit': '2' }, undefined],
+])('what a found server needs, with %s', async (_, scripts, devDependencies, needs) => {
+  const { spec } = await discovered({ 'package.json': { scripts: { dev: 'vite', ...scripts }, devDependencies } });
+  expect(spec.smoke!.server.needs).toEqual(needs);
+});
 
 test.each<[string, Record<string, object | string>, string[]]>([
   [

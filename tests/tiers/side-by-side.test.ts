@@ -1,0 +1,162 @@
+import { expect, test } from 'vitest';
+import { freePort } from '../../harness/system/ports.js';
+import { COUNTER, judgedProject, scriptedJudge } from '../support/judged-app.js';
+import { commands, isAlive, Project, spec } from '../support/project.js';
+import { rounds } from '../support/rounds.js';
+import { FILLER, webApp } from '../support/web-app.js';
+
+const SERVER = { command: 'node server.cjs' };
+const HTML = `response.setHeader('content-type', 'text/html')`;
+const note = (file: string, text = "'.'") => `require('fs').appendFileSync(process.env.HOME + '/${file}', ${text})`;
+const page = (before: string, html = JSON.stringify(FILLER)) => ({
+  handler: `async (request, response) => { ${before}; ${HTML}.end(${html}); }`,
+});
+/** Answers only once two such requests are under way. */
+const MEET = `await new Promise((go) => { if (globalThis.first) { first(); go(); } else globalThis.first = go; })`;
+const routes = (...paths: string[]) => paths.map((path) => ({ name: path.slice(1), path }));
+
+function served(smoke: object, server: string, files = {}, keys = {}) {
+  const validators = { playwright: 'smoke.yaml', ...('commands.json' in files && { commands: 'commands.json' }) };
+  return new Project({
+    'specs/x.yaml': spec({ validators, ...keys }),
+    'smoke.yaml': { server: SERVER, ...smoke },
+    'app/server.cjs': server,
+    ...files,
+  });
+}
+
+test('the routes run beside the commands that the server does not need, and are dropped if one fails', async () => {
+  const lines = {
+    generate: 'sleep 0.3; touch generated',
+    build: 'until [ -e ~/visited ]; do sleep 0.05; done; rm ~/visited; ! cat broken',
+  };
+  const server = `require('fs').statSync('generated'); ${note('pid', 'String(process.pid)')};${webApp({ '/a': page(note('visited')) })}`;
+  const smoke = { server: { ...SERVER, needs: ['generate'] }, routes: routes('/a') };
+  const project = served(smoke, server, { 'commands.json': commands(lines) });
+  const check = rounds(project);
+  const statuses = async () => (await check()).outcomes.map(({ status }) => status).join();
+
+  expect(await statuses()).toBe('pass,pass,pass,pass,pass,pass');
+
+  project.write({ 'app/broken': '', '../home/pid': '' });
+  expect(await statuses()).toBe('pass,fail,not-run,not-run,not-run,not-run');
+  expect(isAlive(project.read('../home/pid'))).toBe(false);
+
+  project.write({ 'smoke.yaml': { server: { ...SERVER, needs: ['biuld'] } } });
+  await expect(check()).rejects.toThrow(/smoke\.yaml:\d.*The server needs "biuld"/);
+});
+
+test.each([
+  ['a fixed port', async () => [{ url: `http://localhost:${await freePort()}` }, {}]],
+  ['a reset', async () => [{}, { reset: 'true' }]],
+])('a server with %s waits for every command', async (_, settings) => {
+  const [server, keys] = await settings();
+  const files = { 'commands.json': commands({ test: 'sleep 1; ! cat ~/started' }) };
+  const project = served(
+    { server: { ...SERVER, ...server, needs: [] } },
+    `${note('started')};${webApp({})}`,
+    files,
+    keys,
+  );
+
+  expect((await rounds(project)()).outcomes.filter(({ status }) => status !== 'pass')).toEqual([]);
+});
+
+test('routes are visited side by side, and a failure is confirmed alone and never taken back', async () => {
+  const failing = (name: string, status: string) =>
+    page(
+      `console.log('asked for ${name}'); if (!globalThis.${name}) ${MEET}; response.statusCode = ${status}; globalThis.${name} = true`,
+    );
+  const server = webApp({
+    '/always': failing('always', '500'),
+    '/once': failing('once', 'globalThis.once ? 200 : 500'),
+  });
+  const project = served({ workers: 2, routes: routes('/always', '/once') }, server);
+
+  const { outcomes } = await rounds(project)();
+
+  const [always, once] = ['always', 'once'].map((name) => outcomes.find(({ id }) => id.endsWith(`${name}:status`))!);
+  expect(always.diagnostics!['The server printed']).toMatch(/asked for always/);
+  expect(always.diagnostics!['The server printed']).not.toMatch(/asked for once/);
+  expect(always.attachments!.map(({ name }) => name)).toEqual(expect.arrayContaining(['screenshot', 'trace']));
+  expect(once).toMatchObject({ status: 'fail', details: expect.stringMatching(/again, alone[^]*"workers: 1"/) });
+});
+
+test('a route that was visited beside an earlier one which writes is visited again after it', async () => {
+  const server = webApp({
+    '/writes': `${FILLER}<script>setTimeout(() => fetch('/save', { method: 'POST' }), 700)</script>`,
+    '/save': page('globalThis.saved = true'),
+    '/shows': page('', `${JSON.stringify(FILLER)} + (globalThis.saved ? 'Corrupt' : '')`),
+  });
+  const smoke = { workers: 2, routes: routes('/writes', '/shows'), forbidden: { visibleText: ['Corrupt'] } };
+
+  const { outcomes } = await rounds(served(smoke, server))();
+
+  expect(outcomes.filter(({ status }) => status !== 'pass')).toMatchObject([
+    { id: 'playwright:route:shows:forbidden:Corrupt' },
+  ]);
+});
+
+test("the runner does not serve one tree the scripts that it has cached of another's", async () => {
+  const server = webApp({
+    '/a': `${FILLER}<script src="/app.js"></script>`,
+    '/app.js': {
+      handler: `(_, response) => response.setHeader('cache-control', 'max-age=9999').end(require('fs').readFileSync('app.js'))`,
+    },
+  });
+  const url = `http://localhost:${await freePort()}`;
+  const project = served({ server: { ...SERVER, url }, routes: routes('/a') }, server, { 'app/app.js': '' });
+  const check = rounds(project);
+  const console = async () => (await check()).outcomes.find(({ id }) => id.endsWith(':console'))!.status;
+
+  expect(await console()).toBe('pass');
+  project.write({ 'app/app.js': 'throw new Error("new")' });
+  expect(await console()).toBe('fail');
+});
+
+test("a run retries a route on the same server, and pictures only the reported tree's", { tags: 'slow' }, async () => {
+  const broken = page(`${note('visits', "process.pid + ' '")}; response.statusCode = 500`);
+  const project = served({ routes: routes('/a', '/b') }, '', {
+    'seed/server.cjs': webApp({ '/b': FILLER }),
+    'turns/1/files/server.cjs': webApp({ '/a': broken, '/b': FILLER }),
+    'turns/1/turn.yaml': { formatVersion: 1 },
+    'turns/2/files/server.cjs': webApp({ '/a': FILLER, '/b': FILLER }),
+    'turns/2/turn.yaml': { formatVersion: 1 },
+  });
+
+  expect((await project.run()).code).toBe(0);
+
+  const [first, second, ...more] = project.read('../home/visits').trim().split(' ');
+  expect([second, more]).toEqual([first, []]);
+  const events = project
+    .artifact('events.jsonl')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const pictured = events
+    .filter(({ type }) => type === 'checked')
+    .map(({ validation }) =>
+      validation.playwrightGate.routes.map(({ picture }) => Boolean(picture) && project.exists(picture)),
+    );
+  expect(pictured).toEqual([
+    [false, false],
+    [true, true],
+  ]);
+});
+
+test('recordings that only look are replayed side by side, and still catch a defect', { tags: 'slow' }, async () => {
+  const looks = (id: string) => `async ${id}({ use }) {
+    await use('browser_navigate', { url: '/' });
+    await use('verify_text', { target: '#count', equals: '0' });
+  }`;
+  const project = judgedProject(['It starts at 0.', 'It shows 0.'], scriptedJudge(['C1', 'C2'].map(looks).join()));
+  expect((await project.validateSemantic()).code).toBe(0);
+  const meeting = COUNTER.replace("if (searchParams.has('note'))", `${MEET}; $&`);
+  project.write({ 'smoke.yaml': { server: SERVER, workers: 2 }, 'app/server.cjs': meeting });
+
+  expect((await project.validateSemantic('--frozen')).code).toBe(0);
+
+  project.write({ 'app/server.cjs': meeting.replace('count = 0,', 'count = 1,') });
+  await project.validateSemantic('--frozen');
+  expect(project.failing).toEqual(['semantic:C1', 'semantic:C2']);
+});
