@@ -198,7 +198,7 @@ export const promote = program
 
 export const clean = program
   .command('clean')
-  .description('Remove old runs and cached copies, and give back the funds that killed runs left with test signers.')
+  .description("Remove old runs and cached copies, end background processes, and recover killed runs' test funds.")
   .option('--keep <N>', 'how many runs of each spec to keep', atLeast(0, '--keep'), 3)
   .option('--older-than <DAYS>', 'keep newer runs too', atLeast(0, '--older-than'))
   .option('-y, --yes', 'remove old runs without asking')
