@@ -24,8 +24,8 @@ export interface AtStop {
   /** The ids of the checks that failed at the agent's last stop, and the files that have changed since. */
   failedLast: string[];
   changed: string[];
-  /** The checks at whose failure no more need run. */
-  stopsAt: string[] | 'any';
+  /** The failures after which no more need run. Without it, everything runs. */
+  stopsAt?: 'any' | 'failed-last';
 }
 
 export interface JobOptions {

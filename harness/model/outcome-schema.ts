@@ -1,9 +1,11 @@
 import { z } from 'zod';
 
+const status = z.enum(['pass', 'advisory', 'fail', 'flaky', 'not-run']);
+
 // Apart from check.ts, so that a suite's worker need not load zod.
 export const outcomeSchema = z.object({
   id: z.string(),
-  status: z.enum(['pass', 'advisory', 'fail', 'flaky', 'not-run']),
+  status,
   /** What the check gave on the starting tree, if it was run there. */
   before: z.enum(['pass', 'fail', 'absent']).optional(),
   /** It both failed and passed, and its repeats showed that the change is not to blame. */
@@ -18,7 +20,7 @@ export const outcomeSchema = z.object({
   /** When it used the app's server, in ms since 1970. It is not stored. */
   period: z.object({ from: z.number(), to: z.number() }).optional(),
   /** What a failure gave when its tier tried it again at once. It is not stored. */
-  secondTry: z.enum(['pass', 'fail']).optional(),
+  secondTry: status.optional(),
   /** What is weak about a pass. */
   warning: z.string().optional(),
   /** A pass that the harness could not confirm, which counts only once a person has approved it. */

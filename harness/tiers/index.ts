@@ -64,6 +64,6 @@ export async function runChecks(site: Site, ids: string[], allowed: Cost[]): Pro
   const onlyReadsFiles = checks.every(({ tier }) => tier === staticTier.name);
   const found = await (onlyReadsFiles ? run(site) : withTierServices(site, run));
   // The failure at which it stopped may have turned out to be an old one.
-  const hasStoppedForNothing = site.stopsAt && !found.outcomes.some(earnsRepair) && !found.outcomes.every(holds);
-  return hasStoppedForNothing ? runChecks({ ...site, stopsAt: undefined }, ids, allowed) : found;
+  const isDecided = found.outcomes.some(earnsRepair) || found.outcomes.every(holds);
+  return site.stopsAt && !isDecided ? runChecks({ ...site, stopsAt: undefined }, ids, allowed) : found;
 }

@@ -7,7 +7,7 @@ import { explain } from './evidence/explain.js';
 import { scrubLogs } from './evidence/scrub-logs.js';
 import { stagesOf, type ListedTier, type Stage } from './stage.js';
 import { staticTier } from './static/index.js';
-import type { Shared, Site, Tier, TierContext, TierResult } from './tier.js';
+import { stoppedAt, type Shared, type Site, type Tier, type TierContext, type TierResult } from './tier.js';
 import { watchUnsupported } from './unsupported.js';
 import { requireSameChecksums } from './user-tests/checksums.js';
 
@@ -19,7 +19,7 @@ export async function runTiers(tiers: ListedTier[], site: Site, chosen: Set<stri
   const startWhatIsReady = (): void => stages.forEach((stage) => stage.startIfReady(passed));
   function onOutcome(outcome: Outcome): void {
     if (holds(outcome)) passed.add(outcome.id);
-    if (earnsRepair(outcome) && site.stopsAt?.(outcome)) enough.abort(outcome.id);
+    if (earnsRepair(outcome) && site.stopsAt?.(outcome.id)) enough.abort(outcome.id);
     startWhatIsReady();
   }
   const context: TierContext = { ...site, chosen, onOutcome, enough: enough.signal };
@@ -67,9 +67,10 @@ function whyBlocked(
   { tier, checks }: Stage,
   earlier: Outcome[],
   planned: Map<string, Check>,
-  { enough }: TierContext,
+  context: TierContext,
 ): string | undefined {
-  if (enough.aborted && !idsOf(checks).includes(enough.reason)) return `${enough.reason} failed`;
+  const cause = stoppedAt(context);
+  if (cause && !idsOf(checks).includes(cause)) return `${cause} failed`;
   if (tier.blockedBy) return tier.blockedBy(earlier);
   const failure = earlier.find((outcome) => failed(outcome) && planned.get(outcome.id)?.prepares);
   return failure && `${failure.id} failed`;

@@ -55,8 +55,8 @@ export interface Site extends Host {
   coverage?: string;
   /** The checks that are likeliest to fail, which go first where the order is free. */
   suspects?: string[];
-  /** Whether this failure is all that the caller needs. What has not run by then is not run. */
-  stopsAt?(failure: Outcome): boolean;
+  /** Whether this check's failure is all that the caller needs. What has not run by then is not run. */
+  stopsAt?: (id: string) => boolean;
   /** Whether each failure is to have a second try. A tier that can give it one at once says so in `secondTry`. */
   isRetried?: boolean;
   onStep(step: string): void;
@@ -73,8 +73,13 @@ export interface TierContext extends Site {
   chosen: Set<string>;
   /** A tier that takes long tells of each outcome as it lands, so that others can start or stop. */
   onOutcome(outcome: Outcome): void;
-  /** Fires, with its id, at a failure that `stopsAt` accepts. The tier then returns what it has. */
+  /** Fires at a failure that `stopsAt` accepts. The tier then returns what it has. */
   enough: AbortSignal;
+}
+
+/** The id of the check whose failure was enough. */
+export function stoppedAt({ enough }: TierContext): string | undefined {
+  return enough.reason as string | undefined;
 }
 
 export interface Tier {

@@ -63,7 +63,7 @@ test('the hook stays warm, visits first what was changed, and never takes a pass
   expect(await project.answerTo(BROKEN)).toBe('block, warm');
   expect(project.read('../home/visits')).toMatch(/^(\/history)+$/);
   expect(await project.answerTo(FILLER)).toBe('release, warm');
-  expect(project.read('../home/visits')).toBe('/history/home/orders');
+  expect(project.read('../home/visits')).toBe('/history/home/orders/history');
 
   const { tag } = project.resident!;
   expect((await project.harness(['clean'])).stdout).toContain('Ended the background process of 1 workspace');

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { stop } from '../support/hook.js';
 import { commands, Project, REPO, spec } from '../support/project.js';
+import { FILLER, webApp } from '../support/web-app.js';
 
 test('the hook blocks while a check fails, gives up after maxAttempts, and trusts a pass only until a change', async () => {
   const project = new Project({
@@ -65,6 +66,35 @@ test('the first block comes at the first failure, and the last block and a relea
   project.write({ b: '', c: '' });
   expect(await stop(project, 'claude')).toEqual({});
   expect(Object.values(project.statuses)).toEqual(['pass', 'pass', 'pass', 'pass']);
+});
+
+test('a route that the hook visits early must pass in its own place too, on a server that it has not changed', async () => {
+  const html = `response.setHeader('content-type', 'text/html').end(${JSON.stringify(FILLER)})`;
+  const posts = (path: string) => `${FILLER}<script>fetch('${path}', { method: 'POST' })</script>`;
+  const app = (status: string) =>
+    webApp({
+      '/cart': posts('/draft'),
+      '/draft': { handler: '(_, response) => response.end(globalThis.draft = "saved")' },
+      '/orders': { handler: `(_, response) => { response.statusCode = ${status}; ${html}; }` },
+      '/gift': posts('/claim'),
+      '/claim': {
+        handler: '(_, response) => response.writeHead(globalThis.taken ? 409 : 200).end(globalThis.taken = "yes")',
+      },
+    });
+  const project = new Project({
+    'specs/x.yaml': spec({ validators: { playwright: 'smoke.yaml' } }),
+    'smoke.yaml': {
+      server: { command: 'node server.cjs' },
+      routes: ['/cart', '/orders', '/gift'].map((path) => ({ path })),
+    },
+    'server.cjs': app('globalThis.draft ? 500 : 200'),
+  });
+  const afterPrompt = () => stop(project, 'claude', { stop_hook_active: false });
+
+  expect((await afterPrompt()).reason).toContain('/orders answered with status 500');
+  expect((await afterPrompt()).reason).toContain('/orders answered with status 500');
+  project.write({ 'server.cjs': app('200'), 'gift.txt': '' });
+  expect(await afterPrompt()).toEqual({});
 });
 
 test('a pass is not trusted where source lies behind a link', async () => {

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { freePort } from '../../harness/system/ports.js';
 import { COUNTER, judgedProject, scriptedJudge } from '../support/judged-app.js';
 import { commands, isAlive, Project, spec } from '../support/project.js';
@@ -62,39 +62,50 @@ test.each([
   expect((await rounds(project)()).outcomes.filter(({ status }) => status !== 'pass')).toEqual([]);
 });
 
-test('routes are visited side by side, and a failure is confirmed alone and never taken back', async () => {
-  const failing = (name: string, status: string) =>
-    page(
-      `console.log('asked for ${name}'); if (!globalThis.${name}) ${MEET}; response.statusCode = ${status}; globalThis.${name} = true`,
-    );
+test('two workers take turns with the server, and a failure keeps its own output and is never taken back', async () => {
   const server = webApp({
-    '/always': failing('always', '500'),
-    '/once': failing('once', 'globalThis.once ? 200 : 500'),
+    '/slow': page(`await new Promise((go) => setTimeout(go, 500)); globalThis.isSpoilt = true`),
+    '/after': page(`console.log('asked for after'); if (globalThis.isSpoilt) response.statusCode = 500`),
+    '/writes': `${FILLER}<script>setTimeout(() => fetch('/save', { method: 'POST' }), 700)</script>`,
+    '/save': page('globalThis.isSaved = true'),
+    '/once': page(`if (globalThis.isSaved) response.statusCode = 500; globalThis.isSaved = false`),
   });
-  const project = served({ workers: 2, routes: routes('/always', '/once') }, server);
+  const project = served({}, server);
+  const check = rounds(project);
+  const failuresOn = async (...paths: string[]) => {
+    project.write({ 'smoke.yaml': { server: SERVER, workers: 2, routes: routes(...paths) } });
+    return (await check()).outcomes.filter(({ id, status }) => id.endsWith(':status') && status !== 'pass');
+  };
 
-  const { outcomes } = await rounds(project)();
-
-  const [always, once] = ['always', 'once'].map((name) => outcomes.find(({ id }) => id.endsWith(`${name}:status`))!);
-  expect(always.diagnostics!['The server printed']).toMatch(/asked for always/);
-  expect(always.diagnostics!['The server printed']).not.toMatch(/asked for once/);
-  expect(always.attachments!.map(({ name }) => name)).toEqual(expect.arrayContaining(['screenshot', 'trace']));
-  expect(once).toMatchObject({ status: 'fail', details: expect.stringMatching(/again, alone[^]*"workers: 1"/) });
+  expect(await failuresOn('/slow', '/after')).toMatchObject([
+    {
+      id: 'playwright:route:after:status',
+      diagnostics: { 'The server printed': expect.stringContaining('asked for after') },
+      attachments: expect.arrayContaining([expect.objectContaining({ name: 'trace' })]),
+    },
+  ]);
+  expect(await failuresOn('/writes', '/once')).toMatchObject([
+    { id: 'playwright:route:once:status', status: 'fail', diagnostics: { 'On a second visit': 'It passed.' } },
+  ]);
 });
 
-test('a route that was visited beside an earlier one which writes is visited again after it', async () => {
+test('the next visit starts while the last page is still open', async () => {
   const server = webApp({
-    '/writes': `${FILLER}<script>setTimeout(() => fetch('/save', { method: 'POST' }), 700)</script>`,
-    '/save': page('globalThis.saved = true'),
-    '/shows': page('', `${JSON.stringify(FILLER)} + (globalThis.saved ? 'Corrupt' : '')`),
+    '/a': `${FILLER}<script>onpagehide = () => navigator.sendBeacon('/left')</script>`,
+    '/left': page(note('order', "'left '")),
+    '/b': page(note('order', "'b '")),
   });
-  const smoke = { workers: 2, routes: routes('/writes', '/shows'), forbidden: { visibleText: ['Corrupt'] } };
+  // Axe keeps the first page open long after it has gone quiet.
+  const smoke = { workers: 2, routes: [{ name: 'a', path: '/a', accessibility: true }, ...routes('/b')] };
+  const project = served({ ...smoke, artifacts: { traces: false } }, server);
+  const check = rounds(project);
 
-  const { outcomes } = await rounds(served(smoke, server))();
-
-  expect(outcomes.filter(({ status }) => status !== 'pass')).toMatchObject([
-    { id: 'playwright:route:shows:forbidden:Corrupt' },
-  ]);
+  // Both workers must have started.
+  await vi.waitFor(async () => {
+    project.write({ '../home/order': '' });
+    await check();
+    expect(project.read('../home/order')).toBe('b left ');
+  }, 120_000);
 });
 
 test("the runner does not serve one tree the scripts that it has cached of another's", async () => {

@@ -14,8 +14,9 @@ async function discovered(files: Record<string, object | string>) {
 const found = async (files: Record<string, object | string>) => (await discovered(files)).found;
 
 test.each([
-  ['plain tools', { build: 'tsc -b && vite build', lint: 'eslint .', test: 'vitest run' }, { vite: '7' }, []],
-  ['a test that may take its port', { build: 'vite build', test: 'playwright test' }, { vite: '7' }, ['test']],
+  ['plain tools', { build: 'tsc -b && vite build', lint: 'eslint .' }, { vite: '7' }, []],
+  ['tests, which may share its data', { build: 'vite build', test: 'vitest run' }, { vite: '7' }, ['test']],
+  ['an API beside it', { build: 'vite build', dev: 'node api.js & vite' }, { vite: '7' }, undefined],
   ['a linter that writes', { build: 'vite build', lint: 'eslint . --fix' }, { vite: '7' }, ['lint']],
   ['a generator before the build', { prebuild: 'node generate.js', build: 'vite build' }, { vite: '7' }, undefined],
   ['a framework whose build writes where it serves', { build: 'vite build' }, { '@sveltejs/kit': '2' }, undefined],

@@ -31,8 +31,12 @@ export class Series {
     const changed = [...entries]
       .filter(([, { role, kind, changedAt }]) => role === 'source' && kind === 'file' && changedAt > at)
       .map(([file]) => file);
-    const stopsAt = this.attempt >= maxAttempts ? [] : this.attempt === 1 ? 'any' : failing;
-    return { failedLast: failing, changed: changed.slice(0, MAX_CHANGED), stopsAt };
+    if (this.attempt >= maxAttempts) return { failedLast: [], changed: [] };
+    return {
+      failedLast: failing,
+      changed: changed.slice(0, MAX_CHANGED),
+      stopsAt: this.attempt === 1 ? 'any' : 'failed-last',
+    };
   }
 
   /** Says whether the block could be counted. One that cannot would be followed by others for ever. */

@@ -5,8 +5,9 @@ import type { PackageManager } from '../../spec/resources/package-managers.js';
 import type { Package, ProjectFiles } from './project-files.js';
 import { hasScript, inFolder, whyUnsafe } from './scripts.js';
 
+const PLAIN_VITE = /^vite( [^&|;]*)?$/;
 /** These open no port, and write nothing that Vite's dev server reads. */
-const LEAVES_VITE_ALONE = /^(vite build|(vue-)?tsc|eslint|oxlint|vitest|jest)( |$)(?!.*--(fix|browser))/;
+const LEAVES_VITE_ALONE = /^(vite build|(vue-)?tsc|eslint|oxlint)( |$)(?!.*--fix)/;
 
 export interface FoundServer {
   command: string;
@@ -36,7 +37,10 @@ export async function findServer(
     const line = script ? `${manager.name} run ${script}` : usual && `${manager.exec} ${usual}`;
     const needsBuild = script === 'start' || packages.length > 1;
     // Other frameworks' builds and type checks write where their dev servers do.
-    const beside = framework?.slug === 'vite' && !needsBuild ? standAloneScripts(each) : [];
+    const beside =
+      framework?.slug === 'vite' && !needsBuild && PLAIN_VITE.test(each.scripts.dev ?? '')
+        ? standAloneScripts(each)
+        : [];
     if (line && (framework || !isCompiler(each.scripts[script ?? ''])))
       found.push({ command: inFolder(each, line), framework: framework?.name, needsBuild, beside });
   }

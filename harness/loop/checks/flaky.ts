@@ -54,7 +54,8 @@ export async function retryFailures(site: Site, found: Validation, round = 1): P
   const again = { ...site, checks: afterCommands(site.checks, found.outcomes), logs, keepsPictures: false, onStep };
   const untried = failing.filter((id) => !mayPass.find((outcome) => outcome.id === id)!.secondTry);
   const retried = (await runChecks({ ...again, suspects: untried, isRetried: false }, untried, FREE)).outcomes;
-  const passed = new Set(idsOf([...retried.filter(holds), ...mayPass.filter(({ secondTry }) => secondTry === 'pass')]));
+  const triedInTier = mayPass.map((outcome) => ({ ...outcome, status: outcome.secondTry ?? 'not-run' }));
+  const passed = new Set(idsOf([...retried, ...triedInTier].filter(holds)));
   const outcomes = found.outcomes.map((outcome) =>
     earnsRepair(outcome) && passed.has(outcome.id) ? asFlaky(outcome, 'it passed when run again at once') : outcome,
   );

@@ -10,10 +10,11 @@ const MAX_TOUCHED = 3;
 /** Puts first what failed last, then the routes that the changed files are likeliest to have touched. */
 export function failingEarly(spec: Spec, workspace: string, atStop: AtStop): Pick<Site, 'suspects' | 'stopsAt'> {
   const { failedLast, changed, stopsAt } = atStop;
+  if (!stopsAt) return {};
   const files = changed.map((file) => path.relative(workspace, file));
   const routes = spec.smoke?.routes ?? [];
   const touched = routesNamedBy(files, routes).map((route) => routeId(route, 'status'));
-  return { suspects: [...failedLast, ...touched], stopsAt: ({ id }) => stopsAt === 'any' || stopsAt.includes(id) };
+  return { suspects: [...failedLast, ...touched], stopsAt: (id) => stopsAt === 'any' || failedLast.includes(id) };
 }
 
 /** For each file, the one route that shares the most words with its path. This guess only decides an order. */

@@ -31,7 +31,10 @@ export async function becomeResident(stay: Stay, env: Environment, worker: Worke
   let usedAt = Date.now();
   const server = await listenAt(socket, (caller: Caller) => {
     if (answering) return caller.close();
-    answering = answer(caller, worker).finally(() => ([answering, usedAt] = [undefined, Date.now()]));
+    answering = answer(caller, worker).finally(() => {
+      answering = undefined;
+      usedAt = Date.now();
+    });
   });
   record.write({ key: stay.key, socket, process: identityOf(process.pid), tag: ownTag()! });
 

@@ -27,11 +27,13 @@ export function stayFor(job: Job, env: Environment): Stay | undefined {
   return isRepeated || validate.atStop ? { workspace, idleMs, key: keyOf(job, env) } : undefined;
 }
 
-function trustsResident({ spec, validate, cache }: Job): boolean {
+function trustsResident({ spec, validate, cache, checks, judging }: Job): boolean {
   // Node keeps a module for good, with all that it imports.
   const loadsModules = Boolean(spec.plugins?.length) || loginScripts(spec).length > 0;
+  // A validation is repeated if the resident fails it.
+  const mayPay = checks.some(({ cost }) => cost === 'funds' || (cost === 'model' && judging !== 'frozen'));
   // Contained code must find no socket at which it could have commands run outside.
-  return cache !== false && !validate!.cleanRoom && !loadsModules && !spec.sandbox;
+  return cache !== false && !validate!.cleanRoom && !loadsModules && !mayPay && !spec.sandbox;
 }
 
 function keyOf({ spec }: Job, env: Environment): string {

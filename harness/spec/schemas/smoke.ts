@@ -36,7 +36,7 @@ const serverSchema = entry({
     .describe('It is already up at "url", so it is neither started nor reset. For "validate" only.'),
   timeoutMs: milliseconds.default(120_000).describe('How long it may take to listen.'),
   needs: optionalList(text).describe(
-    'The commands that must pass before it starts. The others then run beside Tier 2. Without this key, it waits for all.',
+    'The commands that must pass before it starts. The others, and your Vitest files, then run beside Tier 2. Without this key, it waits for all.',
   ),
   reloads: list(workspacePath).describe('In watch mode: paths whose changes need no restart.'),
 }).transform(({ command = '', ...server }, context) => {
@@ -60,7 +60,7 @@ export const smokeSchema = entry({
   workers: numeric(z.number().int().min(1).max(16))
     .optional()
     .describe(
-      'How many routes or recordings that only read run at once. By default, one for every four of them, and at most 4 or as many as there are cores.',
+      'How many browsers share the routes, and the recordings that only look. By default, one for every four of them, up to 3 and one a core.',
     ),
   artifacts: section({
     screenshots: flag.default(true).describe('A screenshot.'),

@@ -10,7 +10,7 @@ import { slug } from '../../system/text.js';
 import { COMMAND_NOT_FOUND, requireProgram } from '../programs.js';
 import { resetWithoutServer } from '../reset.js';
 import { MAILBOX_VARIABLE, withStatedSecretsOnly } from '../services/services.js';
-import type { Tier, TierContext, TierResult } from '../tier.js';
+import { stoppedAt, type Tier, type TierContext, type TierResult } from '../tier.js';
 import { requireRegistry } from './registry.js';
 import { requiredBy, schedule } from './schedule.js';
 import { CommandSkipper } from './skipper.js';
@@ -77,7 +77,7 @@ export const commandsTier: Tier = {
     await schedule(commands, context.suspects, async (command) => {
       const done = await work(command).catch((error: unknown): Ran => {
         if (!enough.aborted) throw error;
-        return { outcome: notRun(checkId('command', command.name), `${enough.reason} failed`) };
+        return { outcome: notRun(checkId('command', command.name), `${stoppedAt(context)} failed`) };
       });
       ran.set(command.name, done);
       context.onOutcome(done.outcome);

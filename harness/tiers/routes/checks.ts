@@ -16,10 +16,18 @@ export type RouteCheck = Check &
 export interface Visit {
   outcomes: Outcome[];
   route?: RouteResult;
+  isTraced?: boolean;
+  /** The page has sent a request that may have changed data. */
+  hasWritten?: boolean;
 }
 
 export function distinctRoutes({ routes }: Smoke): Route[] {
   return [...new Map(routes.map((route) => [route.name, route])).values()];
+}
+
+/** Whether a visit needs no session or wallet, and need not be kept from the agent. */
+export function isOpenToAll({ as, hidden }: Route, { defaults }: Smoke): boolean {
+  return as === undefined && !hidden && !defaults.requiresWallet;
 }
 
 /** The longest that all the waits of one load can add up to, and time to inspect it. */

@@ -4,11 +4,12 @@ import { AUTOMATIC_URL } from '../../spec/schemas/smoke.js';
 import { fixedPort } from '../../spec/server-address.js';
 import { sourceOfKey, type ListedSpec } from '../../spec/spec.js';
 import { requestChecks, requestId, requestsNeededBy } from '../requests/index.js';
-import type { Tier, TierContext, TierResult } from '../tier.js';
+import { stoppedAt, type Tier, type TierContext, type TierResult } from '../tier.js';
 import { filesOfChecks } from '../user-tests/index.js';
 import { loginChecks } from '../users/sessions.js';
 import { checkApp } from './check-app.js';
 import { RESET_ID, routeChecks, SERVER_ID } from './checks.js';
+import { scout } from './scout.js';
 import { playwrightFiles } from './user-files.js';
 
 export const routesTier: Tier = {
@@ -33,13 +34,19 @@ export const routesTier: Tier = {
     if (!smoke) return { outcomes: [] };
     const startedAt = performance.now();
     context.onStep('server');
-    const server = (shared.server = await context.warm.server.take(smoke, context));
+    let server = (shared.server = await context.warm.server.take(smoke, context));
     const bootMs = performance.now() - startedAt;
-    const results = server.defect() ? [] : await checkApp(smoke, server, context);
+    const scouted = server.defect() ? [] : await scout(smoke, server, context);
+    if (scouted.some(({ hasWritten }) => hasWritten) && !context.enough.aborted) {
+      await server.stop();
+      server = shared.server = await context.warm.server.take(smoke, context);
+    }
+    const results = server.defect() || context.enough.aborted ? [] : await checkApp(smoke, server, context);
+    const early = scouted.flatMap((visit) => visit.outcomes).filter(failed);
     const found = results.flatMap((result) => result.outcomes);
-    const all = [outcomeOf(SERVER_ID, server.defect(), bootMs), ...found];
+    const all = [outcomeOf(SERVER_ID, server.defect(), bootMs), ...early, ...found];
     const blocker = all.find((outcome) => failed(outcome) && [SERVER_ID, RESET_ID].includes(outcome.id));
-    const cause: string | undefined = blocker?.id ?? context.enough.reason;
+    const cause = blocker?.id ?? stoppedAt(context);
     const outcomes = settle(plan(context.spec), all, cause && `${cause} failed`);
     const playwrightGate = {
       passed: outcomes.every(holds),

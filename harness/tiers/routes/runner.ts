@@ -14,7 +14,7 @@ import type { VisitAnswer, VisitOrder } from './visit/order.js';
 const LIMITS_OF_A_VISIT = 4;
 const START_MS = 60_000;
 
-type Worker = Channel<VisitAnswer, VisitOrder>;
+type Worker = Channel<VisitAnswer | 'quiet', VisitOrder>;
 
 /** One process of Playwright Test whose workers each hold a page open, and visit whichever route they are given. */
 export class RouteRunner {
@@ -49,7 +49,7 @@ export class RouteRunner {
   }
 
   /** Gives undefined if the signal fires, or if the worker or its browser dies, which is not the app's fault. */
-  async visit(order: VisitOrder, signal: AbortSignal): Promise<VisitAnswer | undefined> {
+  async visit(order: VisitOrder, signal: AbortSignal, onQuiet?: () => void): Promise<VisitAnswer | undefined> {
     const deadline = runningMs() + START_MS + LIMITS_OF_A_VISIT * visitLimitMs(order.app.smoke);
     const cancelTimer = when(
       () => runningMs() > deadline,
@@ -59,7 +59,8 @@ export class RouteRunner {
     const callOff = (): void => worker?.close();
     signal.addEventListener('abort', callOff);
     worker?.send(order);
-    const answer = await worker?.receive();
+    let answer = await worker?.receive();
+    for (; answer === 'quiet'; answer = await worker?.receive()) onQuiet?.();
     signal.removeEventListener('abort', callOff);
     cancelTimer();
     return answer;

@@ -16,22 +16,27 @@ export interface Pass {
   context: TierContext;
 }
 
-export interface RouteVisit extends Visit {
-  hasWritten?: boolean;
+interface Manner {
+  isTraced: boolean;
+  isAgain?: boolean;
+  onQuiet?: () => void;
 }
 
 /** Visits a route, on a phone too if it asks for that, and keeps a failure's evidence. The signal may cut it short. */
-export async function visitRoute(pass: Pass, route: Route, { isTraced = false, isAgain = false }): Promise<RouteVisit> {
+export async function visitRoute(pass: Pass, route: Route, { isTraced, isAgain, onQuiet }: Manner): Promise<Visit> {
   const { id, app, context } = pass;
   const { smoke } = app;
   const name = `${smoke.routes.indexOf(route) + 1}-${slug(route.name)}`;
+  const wantsPhone = wants('phone', route, smoke);
   const visit = async (onPhone: boolean): Promise<VisitAnswer | undefined> => {
     const folder = path.join(context.logs, 'routes', name, isAgain ? 'again' : '', onPhone ? 'phone' : '');
     const wantsTrace = isTraced && allowedArtifacts(context.wallet, smoke).traces;
     const traceFile = wantsTrace ? path.join(folder, 'trace.zip') : undefined;
     // An earlier pass may have used the same folder.
     if (traceFile) rmSync(traceFile, { force: true });
-    const answer = await context.warm.routes.visit({ pass: id, app, route, onPhone, traceFile }, context);
+    const tellsWhenQuiet = onQuiet !== undefined && onPhone === wantsPhone;
+    const order = { pass: id, app, route, onPhone, traceFile, tellsWhenQuiet };
+    const answer = await context.warm.routes.visit(order, context, onQuiet);
     if (!answer?.outcomes.some(failed)) return answer;
     const attachments = keepEvidence(answer, folder, pass);
     if (traceFile && existsSync(traceFile)) attachments.push({ name: 'trace', path: traceFile });
@@ -41,10 +46,12 @@ export async function visitRoute(pass: Pass, route: Route, { isTraced = false, i
   const desktop = await visit(false);
   if (!desktop) return { outcomes: [] };
   const unrendered: VisitAnswer = { outcomes: [notRun(routeId(route, 'phone'), `${route.path} did not render`)] };
-  const phone = wants('phone', route, smoke) ? (desktop.hasRendered ? await visit(true) : unrendered) : undefined;
+  let phone: VisitAnswer | undefined;
+  if (wantsPhone) phone = desktop.hasRendered ? await visit(true) : unrendered;
   return {
     outcomes: [...desktop.outcomes, ...(phone?.outcomes ?? [])],
     route: desktop.route && { ...desktop.route, picture: keepPicture(desktop.picture, context) },
+    isTraced,
     hasWritten: desktop.hasWritten === true || phone?.hasWritten === true,
   };
 }

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Route, Smoke } from '../../spec/schemas/smoke.js';
+import type { Smoke } from '../../spec/schemas/smoke.js';
 import { infrastructure } from '../../system/abort.js';
 import type { ProcessOptions } from '../../system/process.js';
 import { workersFor } from '../workers.js';
+import { isOpenToAll } from './checks.js';
 import { RouteRunner } from './runner.js';
 import type { VisitAnswer, VisitOrder } from './visit/order.js';
 import type { WarmBrowser } from './warm-browser.js';
@@ -11,13 +12,8 @@ const MAX_TRIES = 3;
 
 type Options = Pick<ProcessOptions, 'env' | 'redactor'>;
 
-/** Whether a visit needs nothing that another could change or learn from: no session, wallet, captured value or secret. */
-export function onlyReads({ as, hidden }: Route, { defaults, requests }: Smoke): boolean {
-  return as === undefined && !hidden && !defaults.requiresWallet && !requests?.length;
-}
-
 export function workersForRoutes(smoke: Smoke): number {
-  return workersFor(smoke.routes.filter((route) => onlyReads(route, smoke)).length, smoke);
+  return workersFor(smoke.routes.filter((route) => isOpenToAll(route, smoke)).length, smoke);
 }
 
 /** The routes' runner. It is started ahead of need, serves every tree, and is replaced if it dies. */
@@ -32,13 +28,17 @@ export class WarmRunner {
   }
 
   /** Gives undefined if the signal fires. */
-  async visit(order: VisitOrder, host: Options & { signal: AbortSignal }): Promise<VisitAnswer | undefined> {
+  async visit(
+    order: VisitOrder,
+    host: Options & { signal: AbortSignal },
+    onQuiet?: () => void,
+  ): Promise<VisitAnswer | undefined> {
     for (let tries = 1; ; tries++) {
       const runner = await this.#get(workersForRoutes(order.app.smoke), host);
-      const answer = await runner.visit(order, host.signal);
+      const answer = await runner.visit(order, host.signal, onQuiet);
       if (answer || host.signal.aborted) return answer;
-      if (tries < MAX_TRIES) continue;
       await runner.close();
+      if (tries < MAX_TRIES) continue;
       const message = `Playwright or Chromium died again and again on ${order.route.path}.`;
       throw infrastructure(message, 'Check free memory.', runner.output);
     }

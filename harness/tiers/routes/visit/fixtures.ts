@@ -10,6 +10,7 @@ const IDLE_MS = 300;
 /** The test sets `answer`. It is sent once the page has been left, so that nothing of it reaches a later check. */
 export interface Errand {
   order: VisitOrder;
+  onQuiet?: () => void;
   answer?: VisitAnswer;
   isCalledOff?: boolean;
 }
@@ -19,7 +20,7 @@ export const test = base.extend<{ errand: Errand }, { reused: ReusedPage }>({
   errand: [
     async ({ browser, reused }, use) => {
       await reused.open();
-      const channel = await connectTo<VisitOrder, VisitAnswer>(readJob().routes!.socket);
+      const channel = await connectTo<VisitOrder, VisitAnswer | 'quiet'>(readJob().routes!.socket);
       const close = (): void => channel.close();
       browser.on('disconnected', close);
       try {
@@ -30,7 +31,7 @@ export const test = base.extend<{ errand: Errand }, { reused: ReusedPage }>({
         await renewal;
         if (!order) throw new Error('The harness or Chromium has ended.');
         await reused.turnTo(order.pass);
-        const errand: Errand = { order };
+        const errand: Errand = { order, onQuiet: order.tellsWhenQuiet ? () => channel.send('quiet') : undefined };
         // The harness closes the channel to call a visit off.
         void channel.closed.then(async () => {
           errand.isCalledOff = !errand.answer;

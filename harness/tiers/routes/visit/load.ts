@@ -21,6 +21,7 @@ export interface Loading {
   viewport: { width: number; height: number };
   /** Of the test, whose time limit counts from then. */
   startedAt: number;
+  onQuiet?: () => void;
 }
 
 /** Loads a route as its user. If an earlier check has ended the session, the user logs in again. */
@@ -63,7 +64,7 @@ function isTurnedAway(observed: PageObservation, { app, route }: Loading): boole
  * the app's API is still starting.
  */
 async function loadUntilSteady(
-  { reused, app, route, viewport, startedAt }: Loading,
+  { reused, app, route, viewport, startedAt, onQuiet }: Loading,
   lending?: { take(): Promise<Session>; giveBack(): Promise<void> },
 ): Promise<PageObservation> {
   const { smoke, wallet } = app;
@@ -85,7 +86,7 @@ async function loadUntilSteady(
     }
     if (reused.page.viewportSize()?.width !== viewport.width) await reused.page.setViewportSize(viewport);
     const saveCoverage = await coverPages(reused.page.context(), app);
-    const observed = await observe(reused, { app, route, smoke, isLast: loads === MAX_LOADS });
+    const observed = await observe(reused, { app, route, smoke, isLast: loads === MAX_LOADS, onQuiet });
     await saveCoverage();
     if (!observed?.navigationError) await lending?.giveBack().catch(() => {});
     const awaitsApi = lacksApi(reused.observer, app.url) && Date.now() < (app.startingUntil ?? 0);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOnApp, shortAddress, urlOfPath } from '../../../browser/addresses.js';
-import { settle, waitFor } from '../../../browser/observer/settle.js';
+import { isStill, settle, waitFor } from '../../../browser/observer/settle.js';
 import { readPageText, shows, type PageText } from '../../../browser/page-text.js';
 import type { App } from '../../../browser/runner/job.js';
 import type { Route, Smoke } from '../../../spec/schemas/smoke.js';
@@ -57,11 +57,13 @@ interface Target {
   smoke: Smoke;
   /** Whether a page that reloads itself is taken as it is. */
   isLast: boolean;
+  /** Called once the page has nothing more to ask of the server. */
+  onQuiet?: () => void;
 }
 
 /** Loads a route and waits until it has settled. Gives nothing if it must be visited again. */
 export async function observe(reused: ReusedPage, target: Target): Promise<PageObservation | undefined> {
-  const { app, route, smoke, isLast } = target;
+  const { app, route, smoke, isLast, onQuiet } = target;
   const { page, observer } = reused;
   const { timeoutMs, hydrationTimeoutMs, minBodyTextLength } = smoke.defaults;
   const { selectors, visibleText: needles } = route.assertions;
@@ -98,7 +100,9 @@ export async function observe(reused: ReusedPage, target: Target): Promise<PageO
   const rendered = await comesTo(hasRendered, hydrationTimeoutMs);
   const renderedAt = performance.now();
   if (rendered && (needles.length + selectors.length > 0 || route.redirectsTo)) await comesTo(isComplete, timeoutMs);
+  if (onQuiet && hasPage && (await isStill(observer, timeoutMs)) && !mustRevisit()) onQuiet();
   if (hasPage && !mustRevisit()) await settle(observer, { limitMs: timeoutMs });
+  if (!mustRevisit()) onQuiet?.();
   const settledAt = performance.now();
 
   // Read last: a page that showed its text and then lost it has not rendered.

@@ -14,13 +14,13 @@ export interface VisitOrder {
   onPhone: boolean;
   /** Where the trace goes, if the visit fails. Without it, none is taken. */
   traceFile?: string;
+  /** Whether to send "quiet" once the page has nothing more to ask of the server, so that the next visit can start. */
+  tellsWhenQuiet: boolean;
 }
 
 export interface VisitAnswer extends Visit {
   /** An empty page would pass the phone check. */
   hasRendered?: boolean;
-  /** The page has sent a request that may have changed data. */
-  hasWritten?: boolean;
   picture?: Picture;
   /** Of a failure. */
   screenshot?: Picture;

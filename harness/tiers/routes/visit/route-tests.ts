@@ -9,7 +9,7 @@ import { PAUSE_MS } from '../../evidence/server-output.js';
 import { DESKTOP, PHONE, routeId, wants } from '../checks.js';
 import { accessibilityDefect } from './accessibility.js';
 import { gradeArrival } from './arrival.js';
-import { test } from './fixtures.js';
+import { test, type Errand } from './fixtures.js';
 import { gradeRoute, hasRendered, resultOf } from './grade.js';
 import { loadRoute } from './load.js';
 import type { VisitAnswer, VisitOrder } from './order.js';
@@ -30,9 +30,12 @@ for (let worker = 1; worker <= readJob().workers!; worker++)
         const { order } = errand;
         startedAt = Date.now();
         reused.isTraced = order.traceFile !== undefined;
-        const found = await (order.onPhone ? visitOnPhone : visitOnDesktop)(reused, order);
-        errand.answer = withPeriod(found.outcomes.some(failed) ? await withEvidence(found, reused, order) : found);
-        errand.answer.hasWritten = reused.observer.traffic.writes > 0;
+        const found = await (order.onPhone ? visitOnPhone : visitOnDesktop)(reused, errand);
+        const shown = found.outcomes.some(failed) ? await withEvidence(found, reused, order) : found;
+        const { writes, quietMs } = reused.observer.traffic;
+        // What the server has printed since the last request may be the next visit's.
+        const endedAt = Date.now() - (order.tellsWhenQuiet ? quietMs : 0);
+        errand.answer = withPeriod({ ...shown, hasWritten: writes > 0 }, endedAt);
         if (order.route.hidden) await sleep(PAUSE_MS);
       });
   });
@@ -46,7 +49,7 @@ test.afterEach(async ({ reused, errand, browser }, info) => {
       details: plain(info.error?.message ?? ''),
     };
     const id = routeId(route, onPhone ? 'phone' : 'render');
-    errand.answer = withPeriod({ outcomes: [outcomeOf(id, defect, Date.now() - startedAt)] });
+    errand.answer = withPeriod({ outcomes: [outcomeOf(id, defect, Date.now() - startedAt)] }, Date.now());
   }
   reused.mustReplace ||= info.errors.length > 0;
   await reused.clear(new URL(app.url).origin);
@@ -54,9 +57,10 @@ test.afterEach(async ({ reused, errand, browser }, info) => {
   if (errand.isCalledOff) info.status = 'skipped';
 });
 
-async function visitOnDesktop(reused: ReusedPage, { app, route }: VisitOrder): Promise<VisitAnswer> {
+async function visitOnDesktop(reused: ReusedPage, { order, onQuiet }: Errand): Promise<VisitAnswer> {
+  const { app, route } = order;
   const { smoke } = app;
-  const observed = await loadRoute({ reused, app, route, viewport: DESKTOP, startedAt });
+  const observed = await loadRoute({ reused, app, route, viewport: DESKTOP, startedAt, onQuiet });
   const arrival = gradeArrival(observed, route, smoke, app.loginForms?.map((form) => form.path) ?? []);
   const outcomes = gradeRoute(observed, arrival, route, smoke);
   const isRendered = !arrival.isElsewhere && hasRendered(observed, smoke);
@@ -71,11 +75,12 @@ async function visitOnDesktop(reused: ReusedPage, { app, route }: VisitOrder): P
   return { outcomes, route: resultOf(observed, route, smoke), hasRendered: isRendered, picture };
 }
 
-async function visitOnPhone(reused: ReusedPage, { app, route: stated }: VisitOrder): Promise<VisitAnswer> {
+async function visitOnPhone(reused: ReusedPage, { order, onQuiet }: Errand): Promise<VisitAnswer> {
+  const { app, route: stated } = order;
   // A phone may show other things than a desktop, so they are not waited for.
   const route = { ...stated, assertions: { visibleText: [], selectors: [] } };
   const outcome = await timed(routeId(route, 'phone'), async () => {
-    const observed = await loadRoute({ reused, app, route, viewport: PHONE, startedAt });
+    const observed = await loadRoute({ reused, app, route, viewport: PHONE, startedAt, onQuiet });
     return phoneDefect(reused.page, observed, route, app.smoke);
   });
   return { outcomes: [outcome] };
@@ -96,7 +101,7 @@ async function withEvidence(found: VisitAnswer, reused: ReusedPage, order: Visit
   return { ...found, outcomes, screenshot };
 }
 
-function withPeriod(answer: VisitAnswer): VisitAnswer {
-  const period = { from: startedAt, to: Date.now() };
+function withPeriod(answer: VisitAnswer, endedAt: number): VisitAnswer {
+  const period = { from: startedAt, to: endedAt };
   return { ...answer, outcomes: answer.outcomes.map((each) => ({ ...each, period })) };
 }
