@@ -48,7 +48,7 @@ async function installChromium() {
 
   console.error('Installing Chromium…');
   const manager = Object.keys(SYSTEM_INSTALLS).find((name) => succeeds(`command -v ${name}`, false));
-  if (succeeds('npx playwright install --no-shell chromium', !manager) && !(await problem())) return;
+  if (succeeds('npx playwright install chromium', !manager) && !(await problem())) return;
   if (!manager) stop(await problem());
   const install = `sh -c '${SYSTEM_INSTALLS[manager]}'`;
   const asRoot = process.getuid?.() === 0 ? install : `sudo -n ${install}`;

@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Browser } from '@playwright/test';
 import which from 'which';
 import { infrastructure, messageOf } from '../system/abort.js';
 import type { Environment } from '../system/environment.js';
+import { bestEffort } from '../system/errors.js';
 import { clip, plain } from '../system/text.js';
 
 const NAMES_ON_PATH = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome'];
@@ -38,9 +39,10 @@ export async function findLaunch(env: Environment, { needsWindow = false } = {})
   const { chromium } = await import('@playwright/test');
   const setting = env.HARNESS_CHROMIUM;
   const names = needsWindow ? NAMES_ON_PATH : [HEADLESS_SHELL, ...NAMES_ON_PATH];
+  const downloaded = [...(needsWindow ? [] : shellsBeside(chromium.executablePath())), chromium.executablePath()];
   const candidates = (setting ? [setting] : names)
     .flatMap((name) => which.sync(name, { path: env.PATH, nothrow: true }) ?? [])
-    .concat(setting ? [] : [chromium.executablePath(), ...macApplications(env)].filter(existsSync));
+    .concat(setting ? [] : [...downloaded, ...macApplications(env)].filter(existsSync));
   if (candidates.length === 0) {
     throw infrastructure(
       setting ? `No Chromium was found at "${setting}" (HARNESS_CHROMIUM).` : 'No Chromium was found.',
@@ -57,6 +59,14 @@ export async function findLaunch(env: Environment, { needsWindow = false } = {})
     }
   }
   throw infrastructure('Chromium does not start.', INSTALL, failures.join('\n'));
+}
+
+/** Playwright downloads the headless shell with its Chromium, and tells only the path of the latter. */
+function shellsBeside(downloaded: string): string[] {
+  const folder = downloaded.replace(/chromium(-\d+)\/.*/, 'chromium_headless_shell$1');
+  return (bestEffort(() => readdirSync(folder)) ?? []).map((build) =>
+    path.join(folder, build, 'chrome-headless-shell'),
+  );
 }
 
 /** Chromium reads only the last `--disable-features`, so ours must repeat the one that Playwright gave it. */

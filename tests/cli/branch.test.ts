@@ -30,7 +30,7 @@ test('with no spec, a branch is held to the pages and tests of its base', async 
     'pages/home.html': `${HOME} <a href=/reports>Reports</a> <a href=/typo>Help</a>`,
     'migrations/002_reports.sql': 'create table reports ();\n',
     'pages/reports.html': '<h1>Reports</h1>',
-    'pages/orders.html': '<h1>Orders</h1><script>totl()</script>',
+    'pages/orders.html': '<h1>Your orders</h1><script>totl()</script>',
   });
   const status = await project.git('.', 'status', '--porcelain');
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { chromium } from '@playwright/test';
 import { expect, test } from 'vitest';
 import { findChromium, findLaunch, macApplications } from '../../harness/browser/chromium.js';
 import { Project, REPO, shellAgent, spec } from '../support/project.js';
@@ -38,17 +39,30 @@ test("with a TMPDIR as long as macOS's, a socket fits in an isolated agent's TMP
   expect([folders.filter(fs.existsSync), fs.readdirSync(TMPDIR)]).toEqual([[], []]);
 });
 
+const FIND = `import { findChromium } from '${REPO}/dist/harness/browser/chromium.js'; console.log(await findChromium(process.env));`;
+
 // A real Chrome in /Applications would come first.
 test.skipIf(fs.existsSync('/Applications'))('Chrome is found in an Applications folder', async () => {
   const real = await findChromium(process.env);
   const project = new Project({ [`../home/${CHROME}`]: `#!/bin/sh\nPATH='${process.env.PATH}' exec '${real}' "$@"` });
-  const script = `import { findChromium } from '${REPO}/dist/harness/browser/chromium.js'; console.log(await findChromium(process.env));`;
   const env = { PATH: project.path('bin'), HARNESS_CHROMIUM: undefined };
 
-  const { stdout } = await project.start([process.execPath, '--input-type=module', '-e', script], env).done;
+  const { stdout } = await project.start([process.execPath, '--input-type=module', '-e', FIND], env).done;
 
   expect(macApplications(project.env)).toContain(`/${CHROME}`);
   expect(stdout).toBe(`${project.env.HOME}/${CHROME}\n`);
+});
+
+test("Playwright's headless shell is found in its cache", async () => {
+  const real = await findChromium(process.env);
+  const revision = /chromium(-\d+)/.exec(chromium.executablePath())![1];
+  const shell = `browsers/chromium_headless_shell${revision}/any-platform/chrome-headless-shell`;
+  const project = new Project({ [shell]: `#!/bin/sh\nPATH='${process.env.PATH}' exec '${real}' "$@"` });
+  const env = { PATH: '', HARNESS_CHROMIUM: undefined, PLAYWRIGHT_BROWSERS_PATH: project.path('browsers') };
+
+  const { stdout } = await project.start([process.execPath, '--input-type=module', '-e', FIND], env).done;
+
+  expect(stdout).toBe(`${project.path(shell)}\n`);
 });
 
 test('the headless shell comes first, unless a window is needed', async () => {

@@ -25,6 +25,8 @@ const REPEATS_ON_NEW_TREE = 5;
 /** More, since missing an old fault there costs a turn. */
 const REPEATS_ON_STARTING_TREE = 10;
 
+const WITHOUT_PICTURES = { keepsPictures: false, picturesRoutes: false };
+
 export function asFlaky(failure: Outcome, how: string): Outcome {
   const details = evidenceOf({ ...failure, diagnostics: {}, attachments: [] });
   return {
@@ -51,7 +53,7 @@ export async function retryFailures(site: Site, found: Validation, round = 1): P
 
   const logs = path.join(site.logs, round > 1 ? `retry-${round}` : 'retry');
   const onStep = (step: string): void => site.onStep(`${step}, again`);
-  const again = { ...site, checks: afterCommands(site.checks, found.outcomes), logs, keepsPictures: false, onStep };
+  const again = { ...site, checks: afterCommands(site.checks, found.outcomes), logs, ...WITHOUT_PICTURES, onStep };
   const untried = failing.filter((id) => !mayPass.find((outcome) => outcome.id === id)!.secondTry);
   const retried = (await runChecks({ ...again, suspects: untried, isRetried: false }, untried, FREE)).outcomes;
   const triedInTier = mayPass.map((outcome) => ({ ...outcome, status: outcome.secondTry ?? 'not-run' }));
