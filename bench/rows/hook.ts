@@ -15,7 +15,9 @@ export const hookRow: Row = {
     const spec = project.spec('hook', { ...RULES, validators: VALIDATORS });
     const hook = [process.execPath, CLI, 'hook', '--agent', 'claude', spec, '--workspace', 'app'];
     async function timeStop(expected: RegExp): Promise<number> {
-      const { ms, stdout } = await project.time(['/bin/sh', '-c', 'echo {} | "$@"', 'agent', ...hook]);
+      const { ms, stdout } = await project.time(['/bin/sh', '-c', 'echo {} | "$@"', 'agent', ...hook], {
+        CI: undefined,
+      });
       if (!expected.test(stdout)) throw new Error(`The hook answered ${stdout}`);
       return ms;
     }
