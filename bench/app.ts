@@ -25,6 +25,7 @@ export function routePaths(count: number): string[] {
 export function smokeFile(routes: number): object {
   return {
     server: { command: SERVER, needs: [], reloads: ['src', 'dist'] },
+    independent: true,
     routes: routePaths(routes).map((route, index) => ({
       name: `page-${index}`,
       path: route,

@@ -1,4 +1,4 @@
-import { earnsRepair, holds, idsOf, isFinalCheck, type Check, type Cost } from '../model/check.js';
+import { earnsRepair, idsOf, isFinalCheck, type Check, type Cost } from '../model/check.js';
 import type { Validation } from '../model/results.js';
 import { pluginsOf } from '../plugins/index.js';
 import type { ListedSpec } from '../spec/spec.js';
@@ -59,11 +59,13 @@ export function tierTitles(spec: Pick<ListedSpec, 'plugins'>): Map<string, strin
 export async function runChecks(site: Site, ids: string[], allowed: Cost[]): Promise<Validation> {
   const checks = choose(site.checks, ids, allowed);
   const judge = site.judge && !allowed.includes('model') ? { ...site.judge, mode: 'frozen' as const } : site.judge;
+  let hasStopped = false;
+  const stopsAt = (id: string): boolean => (hasStopped ||= site.stopsAt?.(id) ?? false);
   const run = (served: Site): Promise<Validation> =>
-    runTiers(tiersOf(site.spec), { ...served, judge }, new Set(idsOf(checks)));
+    runTiers(tiersOf(site.spec), { ...served, judge, stopsAt }, new Set(idsOf(checks)));
   const onlyReadsFiles = checks.every(({ tier }) => tier === staticTier.name);
   const found = await (onlyReadsFiles ? run(site) : withTierServices(site, run));
   // The failure at which it stopped may have turned out to be an old one.
-  const isDecided = found.outcomes.some(earnsRepair) || found.outcomes.every(holds);
-  return site.stopsAt && !isDecided ? runChecks({ ...site, stopsAt: undefined }, ids, allowed) : found;
+  const isUndecided = hasStopped && !found.outcomes.some(earnsRepair);
+  return isUndecided ? runChecks({ ...site, stopsAt: undefined }, ids, allowed) : found;
 }

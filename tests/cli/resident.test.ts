@@ -24,6 +24,7 @@ class WarmProject extends Project {
       'specs/x.yaml': spec({ validators: { playwright: 'smoke.yaml' } }),
       'smoke.yaml': {
         server: { command: 'node server.cjs', reloads: ['pages'] },
+        independent: true,
         routes: NAMES.map((name) => ({ name, path: `/${name}` })),
       },
       'server.cjs': SERVER,
@@ -63,7 +64,7 @@ test('the hook stays warm, visits first what was changed, and never takes a pass
   expect(await project.answerTo(BROKEN)).toBe('block, warm');
   expect(project.read('../home/visits')).toMatch(/^(\/history)+$/);
   expect(await project.answerTo(FILLER)).toBe('release, warm');
-  expect(project.read('../home/visits')).toBe('/history/home/orders/history');
+  expect(project.read('../home/visits')).toBe('/history/home/orders');
 
   const { tag } = project.resident!;
   expect((await project.harness(['clean'])).stdout).toContain('Ended the background process of 1 workspace');

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { stop } from '../support/hook.js';
-import { commands, Project, REPO, spec } from '../support/project.js';
+import { commands, Project, REPO, spec, type Files } from '../support/project.js';
 import { FILLER, webApp } from '../support/web-app.js';
 
 test('the hook blocks while a check fails, gives up after maxAttempts, and trusts a pass only until a change', async () => {
@@ -68,33 +68,28 @@ test('the first block comes at the first failure, and the last block and a relea
   expect(Object.values(project.statuses)).toEqual(['pass', 'pass', 'pass', 'pass']);
 });
 
-test('a route that the hook visits early must pass in its own place too, on a server that it has not changed', async () => {
-  const html = `response.setHeader('content-type', 'text/html').end(${JSON.stringify(FILLER)})`;
-  const posts = (path: string) => `${FILLER}<script>fetch('${path}', { method: 'POST' })</script>`;
-  const app = (status: string) =>
+test('the hook keeps the order of routes that are not said to be independent', async () => {
+  const answer = (before: string, status: string) => ({
+    handler: `(_, response) => { ${before}; response.writeHead(${status}, { 'content-type': 'text/html' }).end('${FILLER}'); }`,
+  });
+  const app = (homeStatus: string) =>
     webApp({
-      '/cart': posts('/draft'),
-      '/draft': { handler: '(_, response) => response.end(globalThis.draft = "saved")' },
-      '/orders': { handler: `(_, response) => { response.statusCode = ${status}; ${html}; }` },
-      '/gift': posts('/claim'),
-      '/claim': {
-        handler: '(_, response) => response.writeHead(globalThis.taken ? 409 : 200).end(globalThis.taken = "yes")',
-      },
+      '/home': answer('globalThis.isSetUp = true', homeStatus),
+      '/catalog': answer('globalThis.isFilled = true', 'globalThis.isSetUp ? 200 : 404'),
     });
   const project = new Project({
     'specs/x.yaml': spec({ validators: { playwright: 'smoke.yaml' } }),
-    'smoke.yaml': {
-      server: { command: 'node server.cjs' },
-      routes: ['/cart', '/orders', '/gift'].map((path) => ({ path })),
-    },
-    'server.cjs': app('globalThis.draft ? 500 : 200'),
+    'smoke.yaml': { server: { command: 'node server.cjs' }, routes: [{ path: '/home' }, { path: '/catalog' }] },
+    'server.cjs': app('200'),
   });
-  const afterPrompt = () => stop(project, 'claude', { stop_hook_active: false });
+  const afterEdit = (files: Files) => (project.write(files), stop(project, 'claude', { stop_hook_active: false }));
 
-  expect((await afterPrompt()).reason).toContain('/orders answered with status 500');
-  expect((await afterPrompt()).reason).toContain('/orders answered with status 500');
-  project.write({ 'server.cjs': app('200'), 'gift.txt': '' });
-  expect(await afterPrompt()).toEqual({});
+  expect(await afterEdit({})).toEqual({});
+  expect(await afterEdit({ 'catalog.css': 'a' })).toEqual({});
+  const lazy = app('globalThis.isFilled ? 200 : 500');
+  expect((await afterEdit({ 'catalog.css': 'b', 'server.cjs': lazy })).reason).toContain(
+    '/home answered with status 500',
+  );
 });
 
 test('a pass is not trusted where source lies behind a link', async () => {

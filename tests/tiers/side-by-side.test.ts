@@ -95,9 +95,7 @@ test('the next visit starts while the last page is still open', async () => {
     '/left': page(note('order', "'left '")),
     '/b': page(note('order', "'b '")),
   });
-  // Axe keeps the first page open long after it has gone quiet.
-  const smoke = { workers: 2, routes: [{ name: 'a', path: '/a', accessibility: true }, ...routes('/b')] };
-  const project = served({ ...smoke, artifacts: { traces: false } }, server);
+  const project = served({ workers: 2, routes: routes('/a', '/b') }, server);
   const check = rounds(project);
 
   // Both workers must have started.
@@ -163,7 +161,7 @@ test('recordings that only look are replayed side by side, and still catch a def
   const project = judgedProject(['It starts at 0.', 'It shows 0.'], scriptedJudge(['C1', 'C2'].map(looks).join()));
   expect((await project.validateSemantic()).code).toBe(0);
   const meeting = COUNTER.replace("if (searchParams.has('note'))", `${MEET}; $&`);
-  project.write({ 'smoke.yaml': { server: SERVER, workers: 2 }, 'app/server.cjs': meeting });
+  project.write({ 'smoke.yaml': { server: SERVER, workers: 2, independent: true }, 'app/server.cjs': meeting });
 
   expect((await project.validateSemantic('--frozen')).code).toBe(0);
 

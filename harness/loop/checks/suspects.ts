@@ -4,7 +4,7 @@ import type { Spec } from '../../spec/spec.js';
 import { routeId } from '../../tiers/routes/checks.js';
 import type { Site } from '../../tiers/tier.js';
 
-/** Each is visited alone, so more would cost a stop that passes too much. */
+/** Each is traced, so more would cost a stop that passes too much. */
 const MAX_TOUCHED = 3;
 
 /** Puts first what failed last, then the routes that the changed files are likeliest to have touched. */
@@ -17,7 +17,7 @@ export function failingEarly(spec: Spec, workspace: string, atStop: AtStop): Pic
   return { suspects: [...failedLast, ...touched], stopsAt: (id) => stopsAt === 'any' || failedLast.includes(id) };
 }
 
-/** For each file, the one route that shares the most words with its path. This guess only decides an order. */
+/** For each file, the one route that shares the most words with its path. This guess decides no verdict. */
 export function routesNamedBy<Route extends { name: string; path: string }>(files: string[], routes: Route[]): Route[] {
   const named = files.flatMap((file) => {
     const words = wordsOf(file);

@@ -57,6 +57,9 @@ export const smokeSchema = entry({
   maxPages: numeric(z.number().int().min(0).max(500))
     .optional()
     .describe('How many pages `validate --base` finds by their links, for each user. 25 unless set.'),
+  independent: flag
+    .optional()
+    .describe('Your promise that loading a page changes nothing that another gets, so that their order is free.'),
   workers: numeric(z.number().int().min(1).max(16))
     .optional()
     .describe(

@@ -30,6 +30,11 @@ export function isOpenToAll({ as, hidden }: Route, { defaults }: Smoke): boolean
   return as === undefined && !hidden && !defaults.requiresWallet;
 }
 
+/** The next page may make a dev server reload this one, which axe or a measurement would then find blank. */
+export function mayOverlap(route: Route, smoke: Smoke): boolean {
+  return isOpenToAll(route, smoke) && !wants('accessibility', route, smoke) && !wants('phone', route, smoke);
+}
+
 /** The longest that all the waits of one load can add up to, and time to inspect it. */
 export function visitLimitMs({ defaults }: Smoke): number {
   return 3 * defaults.timeoutMs + defaults.hydrationTimeoutMs + 15_000;

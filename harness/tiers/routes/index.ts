@@ -9,7 +9,6 @@ import { filesOfChecks } from '../user-tests/index.js';
 import { loginChecks } from '../users/sessions.js';
 import { checkApp } from './check-app.js';
 import { RESET_ID, routeChecks, SERVER_ID } from './checks.js';
-import { scout } from './scout.js';
 import { playwrightFiles } from './user-files.js';
 
 export const routesTier: Tier = {
@@ -34,17 +33,11 @@ export const routesTier: Tier = {
     if (!smoke) return { outcomes: [] };
     const startedAt = performance.now();
     context.onStep('server');
-    let server = (shared.server = await context.warm.server.take(smoke, context));
+    const server = (shared.server = await context.warm.server.take(smoke, context));
     const bootMs = performance.now() - startedAt;
-    const scouted = server.defect() ? [] : await scout(smoke, server, context);
-    if (scouted.some(({ hasWritten }) => hasWritten) && !context.enough.aborted) {
-      await server.stop();
-      server = shared.server = await context.warm.server.take(smoke, context);
-    }
-    const results = server.defect() || context.enough.aborted ? [] : await checkApp(smoke, server, context);
-    const early = scouted.flatMap((visit) => visit.outcomes).filter(failed);
+    const results = server.defect() ? [] : await checkApp(smoke, server, context);
     const found = results.flatMap((result) => result.outcomes);
-    const all = [outcomeOf(SERVER_ID, server.defect(), bootMs), ...early, ...found];
+    const all = [outcomeOf(SERVER_ID, server.defect(), bootMs), ...found];
     const blocker = all.find((outcome) => failed(outcome) && [SERVER_ID, RESET_ID].includes(outcome.id));
     const cause = blocker?.id ?? stoppedAt(context);
     const outcomes = settle(plan(context.spec), all, cause && `${cause} failed`);

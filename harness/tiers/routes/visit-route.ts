@@ -27,14 +27,13 @@ export async function visitRoute(pass: Pass, route: Route, { isTraced, isAgain, 
   const { id, app, context } = pass;
   const { smoke } = app;
   const name = `${smoke.routes.indexOf(route) + 1}-${slug(route.name)}`;
-  const wantsPhone = wants('phone', route, smoke);
   const visit = async (onPhone: boolean): Promise<VisitAnswer | undefined> => {
     const folder = path.join(context.logs, 'routes', name, isAgain ? 'again' : '', onPhone ? 'phone' : '');
     const wantsTrace = isTraced && allowedArtifacts(context.wallet, smoke).traces;
     const traceFile = wantsTrace ? path.join(folder, 'trace.zip') : undefined;
     // An earlier pass may have used the same folder.
     if (traceFile) rmSync(traceFile, { force: true });
-    const tellsWhenQuiet = onQuiet !== undefined && onPhone === wantsPhone;
+    const tellsWhenQuiet = onQuiet !== undefined;
     const order = { pass: id, app, route, onPhone, traceFile, tellsWhenQuiet };
     const answer = await context.warm.routes.visit(order, context, onQuiet);
     if (!answer?.outcomes.some(failed)) return answer;
@@ -47,7 +46,7 @@ export async function visitRoute(pass: Pass, route: Route, { isTraced, isAgain, 
   if (!desktop) return { outcomes: [] };
   const unrendered: VisitAnswer = { outcomes: [notRun(routeId(route, 'phone'), `${route.path} did not render`)] };
   let phone: VisitAnswer | undefined;
-  if (wantsPhone) phone = desktop.hasRendered ? await visit(true) : unrendered;
+  if (wants('phone', route, smoke)) phone = desktop.hasRendered ? await visit(true) : unrendered;
   return {
     outcomes: [...desktop.outcomes, ...(phone?.outcomes ?? [])],
     route: desktop.route && { ...desktop.route, picture: keepPicture(desktop.picture, context) },

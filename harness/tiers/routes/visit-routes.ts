@@ -1,35 +1,39 @@
 import { randomUUID } from 'node:crypto';
 import type { App } from '../../browser/runner/job.js';
-import { failed, holds, type Outcome } from '../../model/check.js';
+import { failed, holds, idsOf, type Outcome } from '../../model/check.js';
 import type { Route, Smoke } from '../../spec/schemas/smoke.js';
+import { hasHiddenVisits } from '../../spec/spec.js';
+import { suspectsFirst } from '../choose.js';
 import { allowedArtifacts } from '../provisions.js';
 import type { TierContext } from '../tier.js';
-import { distinctRoutes, isOpenToAll, routeChecks, type Visit } from './checks.js';
+import { distinctRoutes, isOpenToAll, mayOverlap, routeChecks, type Visit } from './checks.js';
 import { failSharedRedirects } from './redirects.js';
 import { visitRoute, type Pass } from './visit-route.js';
 import { workersForRoutes } from './warm-runner.js';
 
 /**
- * The visits, which the server sees in the smoke file's order. They end early, with what there is, when a signal fires.
+ * The visits, which the server sees one after another. They end early, with what there is, when a signal fires.
  * Until one fails, a visit takes no trace, and the next starts as soon as its page has nothing more to ask.
  */
 export async function visitRoutes(stated: Smoke, app: App, context: TierContext): Promise<Visit[]> {
-  const smoke = { ...stated, routes: distinctRoutes(stated) };
+  const smoke = { ...stated, routes: inVisitingOrder(stated, context) };
   const pass: Pass = { id: randomUUID(), app: { ...app, smoke }, context };
-  const mayOverlap = workersForRoutes(smoke) > 1;
+  const hasWorkers = workersForRoutes(smoke) > 1;
   const started: Promise<Visit>[] = [];
-  let hasFailed = false;
+  // A second visit for a trace would come after the hidden ones, and could show what they left.
+  let tracesAll = hasHiddenVisits(context.spec);
   const note = (visit: Visit): Visit => {
-    hasFailed ||= visit.outcomes.some(failed);
+    tracesAll ||= visit.outcomes.some(failed);
     visit.outcomes.forEach(context.onOutcome);
     return visit;
   };
   for (const route of smoke.routes) {
-    const isCareful = hasFailed || !isOpenToAll(route, smoke) || isSuspect(route, pass);
+    const isCareful = tracesAll || !isOpenToAll(route, smoke) || isSuspect(route, pass);
     if (isCareful) await Promise.all(started);
     if (context.signal.aborted || context.enough.aborted) break;
     await new Promise((startNext, reject) => {
-      const onQuiet = mayOverlap && !isCareful ? (): void => startNext(undefined) : undefined;
+      const onQuiet =
+        hasWorkers && mayOverlap(route, smoke) && !isCareful ? (): void => startNext(undefined) : undefined;
       const visit = visitRoute(pass, route, { isTraced: isCareful, onQuiet }).then(note);
       visit.then(startNext, reject);
       started.push(visit);
@@ -45,6 +49,13 @@ export async function visitRoutes(stated: Smoke, app: App, context: TierContext)
     confirmed.push([route, await confirm(pass, route, visit, mayRetry && isOpenToAll(route, smoke))]);
   }
   return failSharedRedirects(confirmed);
+}
+
+function inVisitingOrder(smoke: Smoke, { spec, suspects }: TierContext): Route[] {
+  const routes = distinctRoutes(smoke);
+  // What the agent may see of a dying server's output is worked out from the file's order.
+  const isFree = smoke.independent && !hasHiddenVisits(spec) && routes.every((route) => isOpenToAll(route, smoke));
+  return isFree ? suspectsFirst(routes, (route) => idsOf(routeChecks(route, smoke)), suspects) : routes;
 }
 
 function isSuspect(route: Route, { app, context }: Pass): boolean {

@@ -3,7 +3,7 @@ import type { Smoke } from '../../spec/schemas/smoke.js';
 import { infrastructure } from '../../system/abort.js';
 import type { ProcessOptions } from '../../system/process.js';
 import { workersFor } from '../workers.js';
-import { isOpenToAll } from './checks.js';
+import { mayOverlap } from './checks.js';
 import { RouteRunner } from './runner.js';
 import type { VisitAnswer, VisitOrder } from './visit/order.js';
 import type { WarmBrowser } from './warm-browser.js';
@@ -13,7 +13,7 @@ const MAX_TRIES = 3;
 type Options = Pick<ProcessOptions, 'env' | 'redactor'>;
 
 export function workersForRoutes(smoke: Smoke): number {
-  return workersFor(smoke.routes.filter((route) => isOpenToAll(route, smoke)).length, smoke);
+  return workersFor(smoke.routes.filter((route) => mayOverlap(route, smoke)).length, smoke);
 }
 
 /** The routes' runner. It is started ahead of need, serves every tree, and is replaced if it dies. */

@@ -69,6 +69,8 @@ async function loadUntilSteady(
 ): Promise<PageObservation> {
   const { smoke, wallet } = app;
   const { origin } = new URL(app.url);
+  const isEarly = (): boolean => lacksApi(reused.observer, app.url) && Date.now() < (app.startingUntil ?? 0);
+  const ifFinal = (): void => (isEarly() ? undefined : onQuiet?.());
   for (let loads = 1; ;) {
     // A login has limits of its own.
     test.setTimeout(0);
@@ -86,10 +88,16 @@ async function loadUntilSteady(
     }
     if (reused.page.viewportSize()?.width !== viewport.width) await reused.page.setViewportSize(viewport);
     const saveCoverage = await coverPages(reused.page.context(), app);
-    const observed = await observe(reused, { app, route, smoke, isLast: loads === MAX_LOADS, onQuiet });
+    const observed = await observe(reused, {
+      app,
+      route,
+      smoke,
+      isLast: loads === MAX_LOADS,
+      onQuiet: onQuiet && ifFinal,
+    });
     await saveCoverage();
     if (!observed?.navigationError) await lending?.giveBack().catch(() => {});
-    const awaitsApi = lacksApi(reused.observer, app.url) && Date.now() < (app.startingUntil ?? 0);
+    const awaitsApi = isEarly();
     if (observed && !awaitsApi) return observed;
     await reused.clear(origin);
     if (awaitsApi) await sleep(RETRY_MS);

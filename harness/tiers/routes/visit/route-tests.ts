@@ -6,7 +6,7 @@ import { readJob } from '../../../browser/runner/job.js';
 import { BROWSER_ERRORS, failed, notRun, outcomeOf, type Defect, type Outcome } from '../../../model/check.js';
 import { plain } from '../../../system/text.js';
 import { PAUSE_MS } from '../../evidence/server-output.js';
-import { DESKTOP, PHONE, routeId, wants } from '../checks.js';
+import { DESKTOP, PHONE, routeChecks, routeId, wants } from '../checks.js';
 import { accessibilityDefect } from './accessibility.js';
 import { gradeArrival } from './arrival.js';
 import { test, type Errand } from './fixtures.js';
@@ -31,11 +31,12 @@ for (let worker = 1; worker <= readJob().workers!; worker++)
         startedAt = Date.now();
         reused.isTraced = order.traceFile !== undefined;
         const found = await (order.onPhone ? visitOnPhone : visitOnDesktop)(reused, errand);
-        const shown = found.outcomes.some(failed) ? await withEvidence(found, reused, order) : found;
         const { writes, quietMs } = reused.observer.traffic;
         // What the server has printed since the last request may be the next visit's.
         const endedAt = Date.now() - (order.tellsWhenQuiet ? quietMs : 0);
-        errand.answer = withPeriod({ ...shown, hasWritten: writes > 0 }, endedAt);
+        errand.answer = withPeriod({ ...found, hasWritten: writes > 0 }, endedAt);
+        // The outcomes stand even if the page hangs over its evidence.
+        if (found.outcomes.some(failed)) errand.answer = await withEvidence(errand.answer, reused, order);
         if (order.route.hidden) await sleep(PAUSE_MS);
       });
   });
@@ -48,7 +49,9 @@ test.afterEach(async ({ reused, errand, browser }, info) => {
       message: `${route.path} hung or crashed the browser's page.`,
       details: plain(info.error?.message ?? ''),
     };
-    const id = routeId(route, onPhone ? 'phone' : 'render');
+    const hasRenderCheck = routeChecks(route, app.smoke).some(({ kind }) => kind === 'render');
+    const onDesktop = hasRenderCheck ? 'render' : 'status';
+    const id = routeId(route, onPhone ? 'phone' : onDesktop);
     errand.answer = withPeriod({ outcomes: [outcomeOf(id, defect, Date.now() - startedAt)] }, Date.now());
   }
   reused.mustReplace ||= info.errors.length > 0;
@@ -75,12 +78,12 @@ async function visitOnDesktop(reused: ReusedPage, { order, onQuiet }: Errand): P
   return { outcomes, route: resultOf(observed, route, smoke), hasRendered: isRendered, picture };
 }
 
-async function visitOnPhone(reused: ReusedPage, { order, onQuiet }: Errand): Promise<VisitAnswer> {
+async function visitOnPhone(reused: ReusedPage, { order }: Errand): Promise<VisitAnswer> {
   const { app, route: stated } = order;
   // A phone may show other things than a desktop, so they are not waited for.
   const route = { ...stated, assertions: { visibleText: [], selectors: [] } };
   const outcome = await timed(routeId(route, 'phone'), async () => {
-    const observed = await loadRoute({ reused, app, route, viewport: PHONE, startedAt, onQuiet });
+    const observed = await loadRoute({ reused, app, route, viewport: PHONE, startedAt });
     return phoneDefect(reused.page, observed, route, app.smoke);
   });
   return { outcomes: [outcome] };
