@@ -8,6 +8,7 @@ import { findChromium } from '../harness/browser/chromium.js';
 import { summarise, type Figure, type Row } from './figure.js';
 import { branchRow } from './rows/branch.js';
 import { missingTextRow, repairRow, validateRow } from './rows/checks.js';
+import { floorRow } from './rows/floor.js';
 import { hookRow } from './rows/hook.js';
 import { largeRepositoryRow } from './rows/large-repository.js';
 import { outputRow } from './rows/output.js';
@@ -24,6 +25,7 @@ const ROWS: Row[] = [
   repairRow,
   hookRow,
   branchRow,
+  floorRow,
   missingTextRow,
   replayRow,
   judgeRow,
