@@ -1,11 +1,9 @@
-import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
-import { createInterface } from 'node:readline';
 import type { Outcome } from '../model/check.js';
 import { endedEarly } from '../report/verdict.js';
 import { messageOf } from '../system/abort.js';
+import { connectTo, listenAt, type Channel } from '../system/channel.js';
 import { makeSocketScratch } from '../system/scratch.js';
 import type { Answer, Question } from './protocol.js';
 
@@ -19,18 +17,21 @@ export type OutcomeListener = (outcomes: Outcome[]) => void;
 
 type Reply = { early: Outcome[] } | { answer: Answer };
 
-/** Answers suites, with a line of JSON for each message. The socket is in a folder that only this user can open. */
+/** Answers suites. The socket is in a folder that only this user can open. */
 export async function serveAnswers(
   answerTo: (question: Question, onOutcomes: OutcomeListener) => Promise<Answer>,
 ): Promise<AnswerServer> {
   const folder = makeSocketScratch('s');
-  const server = net.createServer((socket) => {
-    const send = (reply: Reply): void => void socket.write(lineOf(reply));
-    socket.on('error', () => socket.destroy());
-    void once(createInterface(socket), 'line')
-      .then(([line]) => answerTo(JSON.parse(String(line)) as Question, (early) => send({ early })))
-      .catch((error: unknown) => endedEarly('infrastructure', messageOf(error)))
-      .then((answer) => socket.end(lineOf({ answer })));
+  const socketPath = path.join(folder, 'socket');
+  const server = await listenAt(socketPath, async (suite: Channel<Question, Reply>) => {
+    const question = await suite.receive();
+    if (!question) return;
+    try {
+      suite.send({ answer: await answerTo(question, (early) => suite.send({ early })) });
+    } catch (error) {
+      suite.send({ answer: endedEarly('infrastructure', messageOf(error)) });
+    }
+    suite.close();
   });
   const close = (): void => {
     process.off('exit', close);
@@ -38,8 +39,6 @@ export async function serveAnswers(
     rmSync(folder, { recursive: true, force: true });
   };
   process.once('exit', close);
-  const socketPath = path.join(folder, 'socket');
-  await once(server.listen(socketPath), 'listening');
   return { path: socketPath, close };
 }
 
@@ -48,18 +47,11 @@ export async function askForAnswer(
   question: Question,
   onOutcomes: OutcomeListener,
 ): Promise<Answer> {
-  const socket = net.connect(socketPath);
-  await once(socket, 'connect');
-  socket.write(lineOf(question));
-  for await (const line of createInterface(socket)) {
-    const reply = JSON.parse(line) as Reply;
+  const channel = await connectTo<Reply, Question>(socketPath);
+  channel.send(question);
+  for (let reply = await channel.receive(); reply; reply = await channel.receive()) {
     if ('answer' in reply) return reply.answer;
     onOutcomes(reply.early);
   }
   throw new Error('The connection ended.');
-}
-
-/** Newer versions of Node also end a line at U+2028 and U+2029, which JSON leaves as they are. */
-function lineOf(message: Question | Reply): string {
-  return `${JSON.stringify(message).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029')}\n`;
 }

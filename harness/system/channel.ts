@@ -20,7 +20,7 @@ export class Channel<Received, Sent> {
   }
 
   send(message: Sent): void {
-    if (this.isOpen) this.socket.write(`${JSON.stringify(message)}\n`);
+    if (this.isOpen) this.socket.write(lineOf(message));
   }
 
   /** Gives undefined once it is closed. A line that a death has cut short is no message. */
@@ -50,4 +50,9 @@ export async function listenAt<Received, Sent>(
   const server = net.createServer((socket) => onChannel(new Channel(socket)));
   await once(server.listen(file), 'listening');
   return server;
+}
+
+/** Newer versions of Node also end a line at U+2028 and U+2029, which JSON leaves as they are. */
+function lineOf(message: unknown): string {
+  return `${JSON.stringify(message).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029')}\n`;
 }
