@@ -6,7 +6,6 @@ import { LoopChild } from '../runner/child.js';
 import { residentRecord } from '../runner/resident/record.js';
 import { taskSpecPath } from '../spec/task.js';
 import { usageError } from '../system/abort.js';
-import { bestEffort } from '../system/errors.js';
 import type { Flags, validate as command, validateSemantic } from './commands.js';
 import { projectOfRecipe, RECIPE, specOrRecipe, withSpecAfterRejudge } from './default-spec.js';
 
@@ -37,15 +36,16 @@ async function validate(named: string | undefined, flags: AnyFlags, onlySemantic
       : await branchOptions(specPath, flags.base, flags)),
   };
   // Starting up is most of a validation that has little to do, so the two processes start side by side.
-  const hasResident =
-    asked.validate &&
-    residentRecord(bestEffort(() => realpathSync(asked.validate!.workspace)) ?? '', process.env).read();
-  const child = hasResident ? undefined : new LoopChild(process.env);
+  const child = asked.validate && hasResident(asked.validate.workspace) ? undefined : new LoopChild(process.env);
   try {
     return await (await import('./show-run.js')).showRun(specPath, asked, child);
   } finally {
     await child?.close();
   }
+}
+
+function hasResident(workspace: string): boolean {
+  return existsSync(workspace) && residentRecord(realpathSync(workspace), process.env).read() !== undefined;
 }
 
 function folderOptions(

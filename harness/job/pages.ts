@@ -1,12 +1,14 @@
 // The pages that a crawl finds become routes of the job.
+import { spendsFunds } from '../model/check.js';
 import type { Route } from '../spec/schemas/smoke.js';
 import { planTiers } from '../tiers/index.js';
 import type { Crawl } from '../tiers/routes/crawl.js';
 import type { Job } from './job.js';
 
 export function crawlsPages({ spec: { smoke }, branch, checks }: Job): boolean {
-  const isFree = checks.every(({ cost }) => cost !== 'funds');
-  return smoke !== undefined && smoke.maxPages !== 0 && isFree && (smoke.discovered ?? branch) !== undefined;
+  return (
+    smoke !== undefined && smoke.maxPages !== 0 && !spendsFunds(checks) && (smoke.discovered ?? branch) !== undefined
+  );
 }
 
 /** A page that the spec already has, for that user, keeps the checks that were written for it. */

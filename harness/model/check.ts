@@ -92,6 +92,10 @@ export function idsOf(checks: { id: string }[]): string[] {
   return checks.map(({ id }) => id);
 }
 
+export function spendsFunds(checks: Check[]): boolean {
+  return checks.some(({ cost }) => cost === 'funds');
+}
+
 export function outcomeOf(id: string, defect: Defect | undefined, durationMs: number): Outcome {
   return { id, status: defect ? 'fail' : 'pass', durationMs, ...defect };
 }

@@ -23,7 +23,8 @@ export function withoutDependants(checks: Check[], isLeftOut: (check: Check) => 
 
 /** Brings forward the items that have one of these checks, in their order. The others keep theirs. */
 export function suspectsFirst<Item>(items: Item[], idsOf: (item: Item) => string[], suspects: string[] = []): Item[] {
-  const likely = suspects.flatMap((id) => items.filter((item) => idsOf(item).includes(id)));
+  const ids = items.map(idsOf);
+  const likely = suspects.flatMap((id) => items.filter((_, index) => ids[index]!.includes(id)));
   return [...new Set([...likely, ...items])];
 }
 

@@ -89,6 +89,14 @@ export class Project {
     return this.read(this.runDirectory, file);
   }
 
+  /** What each `checked` event of the newest run found. */
+  get validations() {
+    const lines = this.artifact('events.jsonl').trim().split('\n');
+    return lines
+      .map((line) => JSON.parse(line))
+      .flatMap(({ type, validation }) => (type === 'checked' ? [validation] : []));
+  }
+
   get report() {
     return JSON.parse(this.artifact('reports/report.json'));
   }

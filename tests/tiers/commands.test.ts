@@ -54,14 +54,7 @@ test('install is skipped only while manifests, lockfiles and packages are unchan
 
   await project.run();
 
-  const events = project
-    .artifact('events.jsonl')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
-  const skipped = events
-    .filter(({ type }) => type === 'checked')
-    .map(({ validation }) => validation.commandResults[0].skipped);
+  const skipped = project.validations.map((validation) => validation.commandResults[0].skipped);
   expect(skipped).toEqual([false, true, false, false, true]);
 });
 

@@ -137,16 +137,9 @@ test("a run retries a route on the same server, and pictures only the reported t
 
   const [first, second, ...more] = project.read('../home/visits').trim().split(' ');
   expect([second, more]).toEqual([first, []]);
-  const events = project
-    .artifact('events.jsonl')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
-  const pictured = events
-    .filter(({ type }) => type === 'checked')
-    .map(({ validation }) =>
-      validation.playwrightGate.routes.map(({ picture }) => Boolean(picture) && project.exists(picture)),
-    );
+  const pictured = project.validations.map((validation) =>
+    validation.playwrightGate.routes.map(({ picture }) => Boolean(picture) && project.exists(picture)),
+  );
   expect(pictured).toEqual([
     [false, false],
     [true, true],

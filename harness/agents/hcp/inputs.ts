@@ -7,7 +7,7 @@ import { readText } from '../../spec/parse/read-text.js';
 import { messageOf } from '../../system/abort.js';
 import { isInside } from '../../system/scratch.js';
 import { sha256 } from '../../system/sha256.js';
-import { type Tree } from './files.js';
+import type { Tree } from './files.js';
 import type { Hcp } from './schema.js';
 import type { ReportProblem, KeyPath } from './toml.js';
 

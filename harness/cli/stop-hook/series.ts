@@ -27,11 +27,11 @@ export class Series {
    * runs, so that the agent hears of all that fails while it has an attempt left.
    */
   plan(maxAttempts: number, { entries }: Checkout): AtStop {
+    if (this.attempt >= maxAttempts) return { failedLast: [], changed: [] };
     const { failing = [], at = Infinity } = this.#last ?? {};
     const changed = [...entries]
       .filter(([, { role, kind, changedAt }]) => role === 'source' && kind === 'file' && changedAt > at)
       .map(([file]) => file);
-    if (this.attempt >= maxAttempts) return { failedLast: [], changed: [] };
     return {
       failedLast: failing,
       changed: changed.slice(0, MAX_CHANGED),

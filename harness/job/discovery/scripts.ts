@@ -48,8 +48,6 @@ export function whyUnsafe(
   all: Package[],
   { mayWatch = false } = {},
 ): string | undefined {
-  const withHooks = (each: string, among: Package['scripts']): string[] =>
-    [`pre${each}`, each, `post${each}`].flatMap((key) => among[key] ?? []);
   const lines = new Set(withHooks(name, scripts));
   for (const line of lines) {
     const callsOthers = /\b(turbo|nx|lerna|--workspaces?|workspaces?|--filter|--recursive)\b| -r\b|--workspace/.test(
@@ -65,6 +63,11 @@ export function whyUnsafe(
   }
   if ([...lines].some((line) => PUBLISHES.test(line))) return 'it may deploy or publish';
   return !mayWatch && [...lines].some((line) => WATCHES.test(line)) ? 'it watches' : undefined;
+}
+
+/** The lines that run for a script: its own, and those of its `pre` and `post` hooks. */
+export function withHooks(name: string, scripts: Package['scripts']): string[] {
+  return [`pre${name}`, name, `post${name}`].flatMap((key) => scripts[key] ?? []);
 }
 
 export function hasScript({ scripts }: Package, name: string): boolean {

@@ -3,7 +3,7 @@ import type { Framework, FrameworkDetectionItem } from '@vercel/frameworks';
 import { commandsOf } from '../../spec/parse/shell-line.js';
 import type { PackageManager } from '../../spec/resources/package-managers.js';
 import type { Package, ProjectFiles } from './project-files.js';
-import { hasScript, inFolder, whyUnsafe } from './scripts.js';
+import { hasScript, inFolder, whyUnsafe, withHooks } from './scripts.js';
 
 const PLAIN_VITE = /^vite( [^&|;]*)?$/;
 /** These open no port, and write nothing that Vite's dev server reads. */
@@ -48,8 +48,7 @@ export async function findServer(
 }
 
 function standAloneScripts({ scripts }: Package): string[] {
-  const linesOf = (name: string): string[] =>
-    [`pre${name}`, name, `post${name}`].flatMap((key) => commandsOf(scripts[key] ?? ''));
+  const linesOf = (name: string): string[] => withHooks(name, scripts).flatMap(commandsOf);
   return Object.keys(scripts).filter((name) => linesOf(name).every((line) => LEAVES_VITE_ALONE.test(line)));
 }
 

@@ -9,6 +9,7 @@ import {
   idsOf,
   notRun,
   outcomeOf,
+  spendsFunds,
   type Defect,
   type Outcome,
 } from '../../model/check.js';
@@ -67,7 +68,7 @@ export async function confirmInCleanRoom(
 async function tryCleanRooms(context: CheckContext, subject: Subject, earlier: Validation): Promise<Try[]> {
   const { job, resources } = context;
   const ids = idsOf(repeatableChecks(job.checks, earlier));
-  const isFree = job.checks.every(({ cost }) => cost !== 'funds');
+  const isFree = !spendsFunds(job.checks);
   const retriable = job.spec.retryFailures && !job.validate && isFree ? retriableIds(job.checks) : [];
   const flaky = idsWith('flaky', earlier.outcomes);
   const picturesRoutes = !earlier.playwrightGate?.routes.some(({ picture }) => picture);

@@ -1,4 +1,4 @@
-import { failed, idsOf, outcomeOf, PROOF_ID, type Check, type Outcome } from '../../model/check.js';
+import { failed, idsOf, outcomeOf, PROOF_ID, spendsFunds, type Check, type Outcome } from '../../model/check.js';
 import type { Proof, Validation } from '../../model/results.js';
 import { NOTES_FILE } from '../../model/workspace-layout.js';
 import { proofReportOf, UNPROVEN } from '../../report/proof.js';
@@ -89,7 +89,7 @@ async function conclude(passing: Passing, checks: Check[], before: Before | unde
   const changed = (await start.changes()).filter(({ kind }) => kind !== 'deleted').map(({ file }) => file);
   const sources = changed.filter(isSourceFile);
   // A check that spends money cannot be tried on broken code, and has run the app.
-  const isPaidFor = run.job.checks.some(({ cost }) => cost === 'funds');
+  const isPaidFor = spendsFunds(run.job.checks);
   if (sources.length === 0 || isPaidFor || (await noticesBreak(run, subject, sources, idsOf(checks)))) return {};
   return { objection: unnoticedChange(state, sources), unnoticed: sources };
 }

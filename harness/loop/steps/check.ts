@@ -7,6 +7,7 @@ import {
   notRun,
   ORIGINAL_TESTS_ID,
   PROOF_ID,
+  spendsFunds,
   type Outcome,
 } from '../../model/check.js';
 import type { RouteResult, Validation } from '../../model/results.js';
@@ -91,7 +92,7 @@ async function checkAttempt(
   const { job, recorder } = run;
   const own = siteOf(run, tree, subject.changes, subject.logs);
   // A tier cannot tell whether its second try failed in a way that is tolerated.
-  const isRetried = job.spec.retryFailures && !own.tolerate && job.checks.every(({ cost }) => cost !== 'funds');
+  const isRetried = job.spec.retryFailures && !own.tolerate && !spendsFunds(job.checks);
   // Until the last attempt, only a tree that reaches the clean room is reported, and it is pictured there.
   const picturesRoutes = isLastAttempt(run);
   // A retry shares the services, which a command that is not run again may have filled.

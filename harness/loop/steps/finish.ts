@@ -37,9 +37,8 @@ export async function finish(
   const { writeHtmlReport } = await import('../html-report.js');
   await writeHtmlReport(recorder.directory, recorder.state, recorder.redactor).catch(console.error);
   const { state } = recorder;
-  const oldWarnings = state.warnings
-    .map(({ message }) => message)
-    .filter((each) => !warningsOfCycle(state).includes(each));
+  const current = warningsOfCycle(state);
+  const oldWarnings = state.warnings.map(({ message }) => message).filter((each) => !current.includes(each));
   return { ...verdictOf(report, nextCommand(state)), oldWarnings };
 }
 

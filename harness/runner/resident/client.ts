@@ -5,7 +5,7 @@ import type { Environment } from '../../system/environment.js';
 import { bestEffort } from '../../system/errors.js';
 import { isRunning } from '../../system/process-identity.js';
 import type { LoopMessage, LoopProcess, ParentMessage, Stay } from '../messages.js';
-import { residentRecord, residentRecords, type ResidentRecord } from './record.js';
+import { removeResidentRecords, residentRecord, residentRecords, type ResidentRecord } from './record.js';
 
 const GREETING_MS = 2000;
 const EXIT_MS = 10_000;
@@ -26,9 +26,11 @@ export async function findResident({ workspace, key }: Stay, env: Environment): 
 
 /** Has every project's resident end, and says how many there were. One that is busy ends after its validation. */
 export async function endResidents(env: Environment, isDryRun = false): Promise<number> {
-  const records = residentRecords(env, !isDryRun);
+  const records = residentRecords(env);
   const running = records.filter((record) => isRunning(record.process));
-  if (!isDryRun) await Promise.all(records.map(afterExit));
+  if (isDryRun) return running.length;
+  removeResidentRecords(env);
+  await Promise.all(records.map(afterExit));
   return running.length;
 }
 

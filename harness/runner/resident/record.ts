@@ -21,11 +21,13 @@ export function lastValidation(workspace: string, env: Environment): CacheEntry<
   return cacheEntry(env, 'residents', ['validated', workspace], z.number());
 }
 
-/** Those of every project. With `isTaken`, their files are removed. */
-export function residentRecords(env: Environment, isTaken: boolean): ResidentRecord[] {
+/** Those of every project. */
+export function residentRecords(env: Environment): ResidentRecord[] {
   const folder = cacheFolder(env, 'residents');
   const files = (unlessMissing(() => readdirSync(folder)) ?? []).map((name) => path.join(folder, name));
-  const records = files.flatMap((file) => bestEffort(() => readJson(file, recordSchema)) ?? []);
-  if (isTaken) rmSync(folder, { recursive: true, force: true });
-  return records;
+  return files.flatMap((file) => bestEffort(() => readJson(file, recordSchema)) ?? []);
+}
+
+export function removeResidentRecords(env: Environment): void {
+  rmSync(cacheFolder(env, 'residents'), { recursive: true, force: true });
 }

@@ -20,16 +20,11 @@ export function keepPicture(picture: Picture | undefined, { logs, redactor, wall
   return file;
 }
 
-/** Copies a failure's screenshot or trace out of the runner's scratch folder, and says whether there was one to keep. */
-export function keepAttachment(
-  test: PlaywrightTest,
-  name: string,
-  target: string,
-  wallet: Wallet | undefined,
-): boolean {
-  const file = test.attachments.find((each) => each.name === name)?.path;
+/** Copies a failure's screenshot out of the runner's scratch folder, and says whether there was one to keep. */
+export function keepScreenshot(test: PlaywrightTest, target: string, wallet: Wallet | undefined): boolean {
+  const file = test.attachments.find(({ name }) => name === 'screenshot')?.path;
   if (!file) return false;
-  if (wallet && name === 'screenshot') {
+  if (wallet) {
     // A picture cannot be redacted, so the runner's snapshot of the page must be there, and must lack the key.
     const snapshot = errorContextOf(test);
     if (!snapshot.includes('```yaml') || wallet.isShownIn(snapshot)) return false;

@@ -21,7 +21,7 @@ import { bestEffort } from '../../../system/errors.js';
 import { serveJson } from '../../../system/serve.js';
 import { withScratch } from '../../../system/scratch.js';
 import { slug } from '../../../system/text.js';
-import { keepAttachment, wantsPictures } from '../../evidence/picture.js';
+import { keepScreenshot, wantsPictures } from '../../evidence/picture.js';
 import { walletFor } from '../../provisions.js';
 import { runTestFiles } from '../../user-tests/playwright-files.js';
 import type { TierContext } from '../../tier.js';
@@ -154,8 +154,7 @@ function resultOf({ id }: Assertion, tests: PlaywrightTest[], context: TierConte
   const screenshot = path.join(logs, 'replay', `${slug(id)}.png`);
   const diagnostics = passed ? undefined : tests.filter((test) => test.errors.length > 0).map(diagnosticsOf)[0];
   const page = diagnostics?.[PAGE_SNAPSHOT] ?? '';
-  const isPictured =
-    redactor.redact(page) === page && tests.some((test) => keepAttachment(test, 'screenshot', screenshot, wallet));
+  const isPictured = redactor.redact(page) === page && tests.some((test) => keepScreenshot(test, screenshot, wallet));
   const now = new Date().toISOString();
   return {
     id,

@@ -13,7 +13,7 @@ export async function replayFree(app: AppUnderTest, recorded: Recorded[]): Promi
     : recorded.filter(({ text, assertion }) => text.includes(ONLY_LOOKS) && !assertion.hidden);
   // With no reset, one may rely on what an earlier one has left.
   const isOrderFree = app.resetCommand !== undefined || looking.length === recorded.length;
-  const workers = isOrderFree && spec.smoke?.independent ? workersFor(looking.length, spec.smoke!) : 1;
+  const workers = isOrderFree && spec.smoke?.independent ? workersFor(looking.length, spec.smoke) : 1;
   const together = workers > 1 && !(await app.reset()) ? looking : [];
   const inTurn = recorded.filter((each) => !together.includes(each));
   return [
